@@ -1,0 +1,1 @@
+"""Summaries and a design in, one frozen result out."""

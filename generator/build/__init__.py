@@ -1,0 +1,1 @@
+"""The pipeline, its cache and workers, and the only writer of the output folder."""

@@ -1,0 +1,1 @@
+"""What authors write: site settings, front matter and their schema."""

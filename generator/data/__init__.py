@@ -1,0 +1,1 @@
+"""Files, databases and typed totals, reduced to summaries. Raw rows end here."""

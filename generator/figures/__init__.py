@@ -1,0 +1,1 @@
+"""Results drawn by matplotlib, in one theme."""

@@ -1,0 +1,13 @@
+"""Limits, set above real use. Past one, the input is refused at once."""
+
+MAX_ARMS = 50
+MAX_METRICS = 50
+MAX_SEGMENT_COLUMNS = 10
+MAX_SEGMENT_VALUES = 100
+MAX_TESTS = 200_000
+MAX_DOCUMENT_BYTES = 2_000_000
+MAX_FRONT_MATTER_BYTES = 100_000
+MAX_YAML_VALUES = 20_000  # once aliases are expanded
+MAX_YAML_DEPTH = 20
+MAX_SCRIPT_SECONDS = 600
+MIN_PUBLISHED_CELL = 10  # units

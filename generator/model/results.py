@@ -1,0 +1,256 @@
+"""The one result behind the page, the charts, the terminal, JSON, CSV and the link preview.
+
+Rates and lifts are fractions. Differences and lifts are treatment minus control whichever way is
+better; probabilities, losses and outcomes follow `better`. No value is NaN or infinite: what cannot
+be computed is None, with its reason in `unavailable` under the field's name.
+"""
+
+from typing import Literal
+
+from generator.model.frozen import Frozen
+from generator.model.summaries import RowCounts
+
+Interval = tuple[float | None, float | None]  # None is an open side
+Decision = Literal["invalid", "keep-control", "ship", "promising", "inconclusive"]
+MetricType = Literal["rate", "mean", "count", "ratio", "quantile"]
+Correction = Literal["dunnett", "holm", "bonferroni", "none"]
+Outcome = Literal["better", "worse", "unclear"]
+Rule = Literal["significance", "probability", "expected-loss"]
+
+
+class Estimate(Frozen, frozen=True):
+    """One arm on one metric."""
+
+    size: int
+    estimate: float | None
+    interval: Interval | None
+    prob_best: float | None
+    expected_loss: float | None
+    events: float | None = None  # successes of a rate, or a count's total
+    credible_interval: Interval | None = None
+    unavailable: dict[str, str] = {}
+
+
+class Comparison(Frozen, frozen=True):
+    """One arm against the control on one metric."""
+
+    difference: float | None
+    difference_interval: Interval | None
+    lift: float | None
+    lift_interval: Interval | None
+    p_value: float | None
+    p_adjusted: float | None
+    cohens_h: float | None
+    prob_beats_control: float | None
+    credible_difference: Interval | None
+    credible_lift: Interval | None
+    outcome: Outcome  # after correction and guards
+    withheld: Literal["small-counts", "skew"] | None = None  # the guard that made it unclear
+    guardrail: Literal["cleared", "broken", "unresolved"] | None = None
+    min_effect_ruled_out: bool = False
+    shrunk_lift: float | None = None  # the lift to expect after launch, given an archive
+    shrunk_interval: Interval | None = None
+    unavailable: dict[str, str] = {}
+
+
+class Power(Frozen, frozen=True):
+    """What the deciding test could see, for the leading arm against the control."""
+
+    target: float  # 0.8
+    detectable_difference: float | None  # signed, toward better
+    detectable_lift: float | None
+    basis: Literal["min-effect", "observed"]  # where the effect to plan for came from
+    planned_difference: float | None
+    planned_lift: float | None
+    power: float | None  # at that effect and the actual size
+    needed_size: int | None  # all arms together, split as in this test
+    follow_up_size: int | None = None  # an arm, for the leader against the control alone
+    textbook_size: int | None = None  # an arm, from Cohen's h: one comparison, uncorrected
+    textbook_power: float | None = None  # from Cohen's h at the observed effect, uncorrected
+    unavailable: dict[str, str] = {}
+
+
+class Effect(Frozen, frozen=True):
+    """A comparison within part of the data: one segment, or everything up to one date."""
+
+    difference: float | None
+    difference_interval: Interval | None
+    lift: float | None
+    lift_interval: Interval | None
+    outcome: Outcome
+    unavailable: dict[str, str] = {}
+
+
+class SampleRatio(Frozen, frozen=True):
+    statistic: float | None
+    p_value: float | None
+    passed: bool | None  # None where the check was skipped
+    planned: dict[str, float] = {}  # shares by arm
+    observed: dict[str, float] = {}
+    assumed_equal: bool = False  # no allocation was given
+    unavailable: dict[str, str] = {}
+
+
+class Segment(Frozen, frozen=True):
+    size: int
+    effects: dict[str, Effect]  # by arm, corrected for every segment looked at
+    sample_ratio: SampleRatio
+
+
+class Breakdown(Frozen, frozen=True):
+    """The segments of one column."""
+
+    segments: dict[str, Segment]
+    p_value: float | None  # of the effect being the same in every segment
+    p_adjusted: float | None
+    differs: bool
+    unpublished: int = 0  # segments left out as too small
+    unavailable: dict[str, str] = {}
+
+
+class TimePoint(Frozen, frozen=True):
+    at: str | float
+    size: int
+    effects: dict[str, Effect]  # by arm: cumulative, with anytime-valid intervals
+
+
+class MetricResult(Frozen, frozen=True):
+    label: str
+    type: MetricType
+    role: Literal["primary", "secondary", "guardrail"]
+    better: Literal["higher", "lower"]
+    method: str  # the test's name, for the reader
+    variants: dict[str, Estimate]  # the control first
+    comparisons: dict[str, Comparison]
+    leader: str | None  # the treatment to feature: the verdict's, else the least expected loss
+    unit: str | None = None
+    quantile: float | None = None
+    prior: tuple[float, float] | None = None  # a rate's Beta prior
+    min_effect: float | None = None
+    guardrail: float | None = None
+    cap: float | None = None  # the value, not the quantile
+    variance_saved: dict[Literal["cap", "cuped"], float] = {}
+    caveats: tuple[str, ...] = ()  # whole sentences, such as that totals cannot show skew
+    power: Power | None = None
+    segments: dict[str, Breakdown] = {}
+    timeline: tuple[TimePoint, ...] = ()
+
+
+class Crossover(Frozen, frozen=True):
+    """Units seen in more than one arm."""
+
+    units: int
+    share: float
+    passed: bool
+
+
+class Checks(Frozen, frozen=True):
+    sample_ratio: SampleRatio
+    crossover: Crossover | None = None
+
+
+class Verdict(Frozen, frozen=True):
+    decision: Decision
+    variant: str | None
+    text: str  # one plain sentence
+    next_step: str  # what to do about it
+    ties: tuple[str, ...] = ()  # arms that `variant` cannot be told apart from
+    unresolved_guardrails: tuple[str, ...] = ()  # metric names
+    ruled_out: dict[str, Literal["worse", "guardrail", "min-effect"]] = {}
+    chance: float | None = None  # how often identical arms do as well: `promising`, opt-in rules
+
+
+class Worth(Frozen, frozen=True):
+    """What launching `variant` would change over the audience, on one metric."""
+
+    variant: str
+    metric: str
+    audience: int
+    per: str | None
+    extra: float  # events, or the metric's own unit
+    extra_interval: Interval
+    money: float | None = None
+    money_interval: Interval | None = None
+    currency: str | None = None
+
+
+class Alternative(Frozen, frozen=True):
+    """The verdict under another defensible analysis."""
+
+    change: str  # "Without capping"
+    decision: Decision
+    variant: str | None
+    lift: float | None
+    prob_beats_control: float | None
+    holds: bool
+
+
+class Settings(Frozen, frozen=True):
+    alpha: float
+    alternative: Literal["two-sided", "one-sided"]
+    correction: Correction
+    baseline: Literal["first", "lowest"] | None  # where set, the text says baseline, not control
+    status: Literal["running", "finished"]
+    anytime_valid: bool
+    rule: Rule
+    units: str  # a plural noun: "users"
+    comparisons: int  # how many the correction covers
+    uncorrected_error_rate: float  # of that many independent tests
+    planned_size: int | None = None
+    uncontrolled: bool = False
+    days_as_units: bool = False
+    threshold: float | None = None
+    above_mean_lift: bool = False
+
+
+class ArchivePrior(Frozen, frozen=True):
+    """The spread of true effects in a collection, on the log scale."""
+
+    sd: float
+    tests: int
+    mean: float = 0.0
+    collection: str | None = None  # its slug
+
+
+class Provenance(Frozen, frozen=True):
+    version: str
+    data_digest: str | None = None
+    rows: RowCounts | None = None
+
+
+class Curve(Frozen, frozen=True):
+    x: tuple[float, ...]
+    y: tuple[float, ...]
+
+
+class Curves(Frozen, frozen=True):
+    """One metric's points to plot. They are left out of results.json."""
+
+    posteriors: dict[str, Curve] = {}
+    prior: Curve | None = None  # only where it would show
+    effect: Curve | None = None  # the posterior of the leader's lift, or else of its difference
+    effect_is_lift: bool = True
+    power: Curve | None = None  # against the size of all arms together
+
+
+class ArmInfo(Frozen, frozen=True):
+    label: str  # distinct among the arms, and short enough for a sentence or a chart
+    size: int
+    description: str | None = None  # the author's, or the whole of a label that was shortened
+
+
+class Result(Frozen, frozen=True):
+    schema: int
+    title: str
+    control: str
+    primary: str  # the deciding metric's name
+    verdict: Verdict
+    arms: dict[str, ArmInfo]  # the control first
+    checks: Checks
+    metrics: dict[str, MetricResult]
+    settings: Settings
+    provenance: Provenance
+    worth: Worth | None = None
+    robustness: tuple[Alternative, ...] = ()
+    archive_prior: ArchivePrior | None = None
+    curves: dict[str, Curves] = {}

@@ -1,0 +1,51 @@
+"""What a rendered page tells the rest of the site."""
+
+from typing import Literal
+
+from generator.model.frozen import Frozen
+from generator.model.results import Decision
+
+Kind = Literal["experiment", "article", "project", "page"]
+
+
+class Link(Frozen, frozen=True):
+    title: str
+    url: str  # from the site's root, with no leading slash: "articles/primer/"
+
+
+class Entry(Frozen, frozen=True):
+    """A page as indexes, the feed, the sitemap and search list it."""
+
+    file: str  # its source, from the project's root
+    kind: Kind
+    url: str
+    title: str
+    summary: str
+    subtitle: str | None = None
+    date: str | None = None  # ISO
+    tags: tuple[str, ...] = ()
+    series: str | None = None
+    aliases: tuple[str, ...] = ()
+    draft: bool = False
+    unlisted: bool = False
+    decision: Decision | None = None
+    minutes: int | None = None
+    text: str = ""  # for search
+    figure: str | None = None  # the lead figure's path from the site's root
+    figure_alt: str = ""
+    members: tuple[str, ...] = ()  # URLs of a collection's reports
+
+
+class Reference(Frozen, frozen=True):
+    """A link in prose to somewhere on the site, checked once every page is known."""
+
+    target: str  # a file's path from the site's root
+    fragment: str
+    line: int
+
+
+class Rendered(Frozen, frozen=True):
+    files: dict[str, bytes]  # by path from the site's root
+    entry: Entry
+    references: tuple[Reference, ...] = ()
+    anchors: tuple[str, ...] = ()  # the ids on its page

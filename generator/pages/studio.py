@@ -1,0 +1,28 @@
+"""All that a page may ask of the world. The build notes each answer, to know when to redo it."""
+
+from typing import Protocol
+
+from generator.content.design import Design
+from generator.model.drawings import Drawing, Request, Style
+from generator.model.reports import Archive, Report
+from generator.model.site import Link
+
+
+class Studio(Protocol):
+    def draw(self, request: Request, style: Style) -> Drawing:
+        """Raises ProblemError where a script fails or a result has no such chart."""
+
+    def read(self, file: str) -> bytes:
+        """A file by its path from the project's root; ProblemError if absent or outside it."""
+
+    def analysis(self, slug: str) -> Report | Archive:
+        """Raises ProblemError, with the nearest slug, where the site has no such experiment."""
+
+    def design(self, slug: str) -> Design:
+        """That experiment's definition."""
+
+    def link(self, file: str) -> Link | None:
+        """The page made from a Markdown file, by its path from the project's root."""
+
+    def series(self, name: str) -> tuple[Link, ...]:
+        """The listed pages of a series, oldest first."""

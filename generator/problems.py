@@ -1,0 +1,59 @@
+"""Faults in what a user gave us, each with its place, cause and remedy."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+Key = tuple[str | int, ...]
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Code that does not know the file gives the definition's `key`; the document adds the rest."""
+
+    cause: str
+    remedy: str
+    key: Key = ()
+    file: str | None = None
+    line: int | None = None
+
+    def __str__(self) -> str:
+        place = ":".join(str(part) for part in (self.file, self.line) if part)
+        place = place or ".".join(map(str, self.key))
+        return f"{place}{': ' if place else ''}{self.cause}\n  {self.remedy}"
+
+
+class ProblemError(Exception):
+    """One or more problems that stop the work."""
+
+    def __init__(self, *problems: Problem) -> None:
+        super().__init__(*problems)
+        self.problems = problems
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.problems))
+
+
+class Problems:
+    """Gathers problems, so that one run reports them all."""
+
+    def __init__(self) -> None:
+        self.found: list[Problem] = []
+
+    def add(self, *problems: Problem) -> None:
+        self.found.extend(problems)
+
+    @contextmanager
+    def gathering(self) -> Iterator[None]:
+        try:
+            yield
+        except ProblemError as error:
+            self.add(*error.problems)
+
+    def raise_any(self) -> None:
+        raise_any(self.found)
+
+
+def raise_any(problems: Iterable[Problem]) -> None:
+    if distinct := dict.fromkeys(problems):
+        raise ProblemError(*distinct)

@@ -1,0 +1,1 @@
+"""Ways out for a built site: preview, GitHub Pages, a single file."""

@@ -1,0 +1,1 @@
+"""Pure functions on numbers: no I/O, no wording, no plotting."""

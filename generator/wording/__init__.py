@@ -1,0 +1,1 @@
+"""Numbers and findings as words, shared by pages, charts and the terminal."""
