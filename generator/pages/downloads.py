@@ -1,0 +1,106 @@
+"""A result as files for other programs: results.json and results.csv."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import msgspec
+
+from generator.model.results import Comparison, Interval, Result
+
+Cell = str | float | bool | None
+
+# A spreadsheet runs a cell that starts with one of these, even after white space.
+_FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+_COMPARISON_COLUMNS = (
+    "difference", "difference_low", "difference_high", "lift", "lift_low", "lift_high",
+    "p_value", "p_adjusted", "prob_beats_control", "credible_lift_low", "credible_lift_high",
+    "shrunk_lift", "guardrail",
+)  # fmt: skip
+_COLUMNS = (
+    "metric", "variant", "label", "is_control", "size", "events", "estimate", "low", "high",
+    "prob_best", "expected_loss", *_COMPARISON_COLUMNS, "decision",
+)  # fmt: skip
+
+
+def results_json(result: Result) -> bytes:
+    values = msgspec.to_builtins(msgspec.structs.replace(result, curves={}))
+    return msgspec.json.encode(_rounded(values)) + b"\n"
+
+
+def results_csv(result: Result) -> bytes:
+    """One row for each metric and arm."""
+    return csv_bytes([_COLUMNS, *_rows(result)])
+
+
+def csv_bytes(rows: Iterable[Sequence[Cell]]) -> bytes:
+    """UTF-8 CSV in which no text is a formula, numbers are numbers and None is blank."""
+    buffer = io.StringIO()
+    csv.writer(buffer).writerows([_cell(value) for value in row] for row in rows)
+    return buffer.getvalue().encode("utf-8")
+
+
+def _rows(result: Result) -> Iterator[tuple[Cell, ...]]:
+    for name, metric in result.metrics.items():
+        for arm, estimate in metric.variants.items():
+            yield (
+                name,
+                arm,
+                result.arms[arm].label,
+                arm == result.control,
+                estimate.size,
+                estimate.events,
+                estimate.estimate,
+                *_ends(estimate.interval),
+                estimate.prob_best,
+                estimate.expected_loss,
+                *_comparison_cells(metric.comparisons.get(arm)),
+                result.verdict.decision,
+            )
+
+
+def _comparison_cells(comparison: Comparison | None) -> tuple[Cell, ...]:
+    if comparison is None:
+        return (None,) * len(_COMPARISON_COLUMNS)
+    return (
+        comparison.difference,
+        *_ends(comparison.difference_interval),
+        comparison.lift,
+        *_ends(comparison.lift_interval),
+        comparison.p_value,
+        comparison.p_adjusted,
+        comparison.prob_beats_control,
+        *_ends(comparison.credible_lift),
+        comparison.shrunk_lift,
+        comparison.guardrail,
+    )
+
+
+def _ends(interval: Interval | None) -> Interval:
+    return interval or (None, None)
+
+
+def _cell(value: Cell) -> Cell:
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, float):
+        return int(value) if value.is_integer() and abs(value) < 1e15 else _round(value)
+    if isinstance(value, str) and value.lstrip().startswith(_FORMULA_STARTS):
+        return f"'{value}"
+    return value
+
+
+def _round(value: float) -> float:
+    """Ten significant digits, but never under six decimals: 1e9 ± 0.1 stays an interval."""
+    return float(f"{value:.10g}") if abs(value) < 1e4 else round(value, 6)
+
+
+def _rounded(value: Any) -> Any:
+    if isinstance(value, float):
+        return _round(value)
+    if isinstance(value, dict):
+        return {key: _rounded(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_rounded(item) for item in value]
+    return value
