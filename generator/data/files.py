@@ -1,0 +1,61 @@
+"""Which local files an experiment reads."""
+
+import glob
+from pathlib import Path
+
+from generator.content.schema import Data, Experiment
+from generator.names import suggest
+from generator.problems import Key, Problem, ProblemError, Problems
+
+
+def data_files(experiment: Experiment, folder: Path) -> list[Path]:
+    """Every file that the experiment's results depend on; none for a database."""
+    if experiment.data is None or experiment.data.database:
+        return []
+    problems = Problems()
+    files: set[Path] = set()
+    for key, pattern in _patterns(experiment.data).items():
+        with problems.gathering():
+            files.update(matching(pattern, folder, key))
+    problems.raise_any()
+    return sorted(files)
+
+
+def matching(pattern: str, folder: Path, key: Key) -> list[Path]:
+    """The files that a path or a glob names, sorted."""
+    pattern = pattern.replace("\\", "/")
+    try:
+        if (folder / pattern).is_file():
+            return [folder / pattern]
+        found = [folder / name for name in glob.glob(pattern, root_dir=folder, recursive=True)]
+        # Excel keeps a ~$ lock file beside an open workbook.
+        files = [path for path in found if path.is_file() and not path.name.startswith("~$")]
+        if files:
+            return sorted(files)
+        remedy = _remedy(pattern, folder)
+    except (OSError, ValueError):
+        remedy = "Give a path from the folder that holds this definition."
+    raise ProblemError(Problem(f"No file matches '{pattern}'.", remedy, key))
+
+
+def _remedy(pattern: str, folder: Path) -> str:
+    path = folder / pattern
+    if "://" in pattern:
+        return "Download the file and give its path. Nothing is fetched from the web."
+    if path.is_dir():
+        return f"That is a folder. Name its files with a glob, like '{pattern.rstrip('/')}/*.csv'."
+    beside = [other.name for other in sorted(path.parent.glob("*")) if other.suffix != ".md"]
+    nearest = suggest(path.name, beside)
+    hint = f"{nearest} " if nearest.startswith("Did you mean") else ""
+    return f"{hint}Paths start from the folder that holds this definition."
+
+
+def _patterns(data: Data) -> dict[Key, str]:
+    patterns: dict[Key, str | None] = {("data", "path"): data.path}
+    patterns |= {("data", "arms", arm, "path"): source.path for arm, source in data.arms.items()}
+    patterns |= {("data", "tables", name): path for name, path in data.tables.items()}
+    named = {key: pattern for key, pattern in patterns.items() if pattern}
+    if not named and not data.query:
+        remedy = "Add `path`, or `database` with a `query`."
+        raise ProblemError(Problem("`data` names no source.", remedy, ("data",)))
+    return named

@@ -1,0 +1,142 @@
+"""Totals typed into a definition, checked and turned into summaries."""
+
+from generator.content.design import Design, Metric, Spread, Variant
+from generator.model.summaries import Arm, Evidence, Sample
+from generator.names import find, fold, suggest
+from generator.problems import Key, Problem, ProblemError, Problems
+
+_SPREAD = "{mean: 2.3, sd: 14.1}"
+
+
+def typed_evidence(design: Design) -> Evidence:
+    """The summaries that `variants` spells out."""
+    if not design.variants:
+        raise ProblemError(
+            Problem(
+                "The experiment has no data.",
+                "Type each arm's totals under `variants`, or name a file under `data`.",
+                ("variants",),
+            )
+        )
+    problems = Problems()
+    typable = {}
+    for name, metric in design.metrics.items():
+        with problems.gathering():
+            _check_typable(name, metric)
+            typable[name] = metric
+    arms = {}
+    first_spelling: dict[str, str] = {}
+    for arm, variant in design.variants.items():
+        if (twin := first_spelling.setdefault(fold(arm), arm)) != arm:
+            cause = f"'{twin}' and '{arm}' are two spellings of one arm."
+            problems.add(Problem(cause, "Give each arm its own name.", ("variants", arm)))
+        with problems.gathering():
+            arms[arm] = _TypedArm(arm, variant, design).summarise(typable)
+    problems.raise_any()
+    return Evidence(arms)
+
+
+def _check_typable(name: str, metric: Metric) -> None:
+    rows = "Point `data.path` at a file with a row for each unit"
+    if metric.type in ("ratio", "quantile"):
+        other = ", or use `type: rate` with `of`" if metric.type == "ratio" else ""
+        cause = f"Totals cannot show how uncertain the {metric.type} '{name}' is."
+        raise ProblemError(Problem(cause, f"{rows}{other}.", ("metrics", name, "type")))
+    for option in ("cap", "covariate"):
+        if getattr(metric, option) is not None:
+            cause = f"`{option}` cannot be applied to the totals of '{name}'."
+            remedy = f"{rows}, or remove `{option}`."
+            raise ProblemError(Problem(cause, remedy, ("metrics", name, option)))
+
+
+def _total_names(name: str, metric: Metric) -> list[str]:
+    return [metric.column or name, *([metric.of] if metric.of else [])]
+
+
+class _TypedArm:
+    def __init__(self, name: str, variant: Variant, design: Design) -> None:
+        self.name = name
+        self.variant = variant
+        self.key: Key = ("variants", name)
+        wanted = {fold(n) for pair in design.metrics.items() for n in _total_names(*pair)}
+        self.unused = [total for total in variant.totals if fold(total) not in wanted]
+
+    def summarise(self, metrics: dict[str, Metric]) -> Arm:
+        size = self.variant.size
+        if size is None:
+            raise self._missing("size", "the number of units in the arm")
+        problems = Problems()
+        samples = {}
+        for name, metric in metrics.items():
+            with problems.gathering():
+                read = self._rate if metric.type == "rate" else self._measure
+                samples[name] = read(metric.column or name, metric, size)
+        problems.raise_any()
+        return Arm(size, samples)
+
+    def _rate(self, name: str, metric: Metric, size: int) -> Sample:
+        successes = self._whole(name)
+        among = "units"
+        if metric.of and fold(metric.of) != "size":
+            size, among = self._whole(metric.of), metric.of
+        if successes > size:
+            raise self._refuse(
+                name,
+                f"has {successes:,} {name} among {size:,} {among}, but a rate cannot pass 100%",
+                "Check the two numbers. If a unit can have several, use `type: count`.",
+            )
+        return Sample(size, float(successes))
+
+    def _measure(self, name: str, metric: Metric, size: int) -> Sample:
+        total = self._total(name, f"as {_SPREAD}")
+        if isinstance(total, Spread):
+            return self._spread(name, metric, total, size)
+        if metric.model == "poisson":
+            return Sample(size, float(self._whole(name)))
+        remedy = f"Write `{name}: {_SPREAD}`, with the standard deviation between units"
+        if metric.type == "count":
+            remedy += ", or assume that events are independent with `model: poisson`"
+        raise self._refuse(name, f"gives '{name}' without its spread", f"{remedy}.")
+
+    def _spread(self, name: str, metric: Metric, spread: Spread, size: int) -> Sample:
+        if spread.size is not None and spread.size > size:
+            cause = f"has '{name}' for {spread.size:,} units, but only {size:,} units in all"
+            raise self._refuse(name, cause, "Check the two sizes.")
+        size = spread.size or size
+        if spread.sd is not None and spread.variance is not None:
+            raise self._refuse(name, f"gives '{name}' both `sd` and `variance`", "Keep one.")
+        if metric.type == "count" and spread.mean < 0:
+            raise self._refuse(name, f"has a negative count of '{name}'", "Use `type: mean`.")
+        if max(abs(spread.mean), spread.sd or 0, (spread.variance or 0) ** 0.5) > 1e30:
+            raise self._refuse(name, f"has too large a value of '{name}'", "Use a larger unit.")
+        variance = spread.variance if spread.sd is None else spread.sd**2
+        if variance is None and size > 1 and metric.model != "poisson":
+            remedy = "Add `sd`, the standard deviation between units."
+            raise self._refuse(name, f"gives '{name}' without its spread", remedy)
+        return Sample(size, spread.mean * size, variance if size > 1 else None)
+
+    def _whole(self, name: str) -> int:
+        total = self._total(name, "the number counted")
+        if isinstance(total, Spread):
+            remedy = "Write the number counted, or give the metric `type: mean`."
+            raise self._refuse(name, f"gives '{name}' as a mean", remedy)
+        if not 0 <= total <= 1e15 or not total.is_integer():
+            remedy = "Write the number counted: a whole number, not a share or a percentage."
+            raise self._refuse(name, f"has {total:g} {name}", remedy)
+        return int(total)
+
+    def _total(self, name: str, hint: str) -> float | Spread:
+        spelt = find(name, self.variant.totals)
+        if spelt is None:
+            raise self._missing(name, hint)
+        return self.variant.totals[spelt]
+
+    def _missing(self, name: str, hint: str) -> ProblemError:
+        for other in self.unused:
+            if (remedy := suggest(other, [name])).startswith("Did you mean"):
+                return self._refuse(other, f"has '{other}' but no '{name}'", remedy)
+        return self._refuse(name, f"has no '{name}'", f"Add `{name}` to the arm: {hint}.")
+
+    def _refuse(self, total: str, fault: str, remedy: str) -> ProblemError:
+        key = (*self.key, find(total, self.variant.totals) or total)
+        return ProblemError(Problem(f"Arm '{self.name}' {fault}.", remedy, key))
