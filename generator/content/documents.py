@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 
 from generator.content.schema import FrontMatter
@@ -23,14 +23,17 @@ class Document:
     body_line: int  # the file's line on which the body starts
     lines: Lines
 
-    @contextmanager
-    def locating(self) -> Iterator[None]:
-        """Gives this file, and their key's line, to problems raised without a place."""
-        try:
-            yield
-        except ProblemError as error:
-            placed = (locate(problem, self.file, self.lines) for problem in error.problems)
-            raise ProblemError(*placed) from None
+    def locating(self) -> AbstractContextManager[None]:
+        return located(self.file, self.lines)
+
+
+@contextmanager
+def located(file: str, lines: Lines) -> Iterator[None]:
+    """Gives the file, and their key's line, to problems raised without a place."""
+    try:
+        yield
+    except ProblemError as error:
+        raise ProblemError(*(locate(problem, file, lines) for problem in error.problems)) from None
 
 
 def locate(problem: Problem, file: str, lines: Lines) -> Problem:

@@ -4,7 +4,15 @@ import datetime
 import re
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    model_validator,
+)
 
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([, '’_\u00a0\u202f])\d{3}(\1\d{3})*(\.\d+)?")
 _DOT_GROUPED = re.compile(r"[1-9]\d{0,2}\.\d{3}")
@@ -20,6 +28,13 @@ class Model(BaseModel):
         coerce_numbers_to_str=True,
         defer_build=True,
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _blank_is_absent(cls, values: Any) -> Any:
+        if not isinstance(values, dict):
+            return {} if values is None else values
+        return {k: v for k, v in values.items() if v is not None or k not in cls.model_fields}
 
 
 def _measure(value: Any) -> Any:
@@ -75,9 +90,18 @@ def _comma_separated(value: Any) -> Any:
     return [part for part in value.split(",") if part.strip()] if isinstance(value, str) else value
 
 
-def lower(value: Any) -> Any:
+def _lower(value: Any) -> Any:
     """Choices such as `Two_Sided` are taken as `two-sided`."""
     return re.sub(r"[_ ]", "-", value.strip().lower()) if isinstance(value, str) else value
+
+
+def matching(pattern: str, example: str) -> AfterValidator:
+    def check(text: str) -> str:
+        if not re.fullmatch(pattern, text):
+            raise ValueError(f"'{text}' is not in the right form. Write it like {example}")
+        return text
+
+    return AfterValidator(check)
 
 
 T = TypeVar("T")
@@ -89,6 +113,6 @@ Size = Annotated[int, Field(gt=0, le=10**15), BeforeValidator(_whole)]
 Fraction = Annotated[float, Field(gt=0, lt=1), BeforeValidator(_fraction)]
 Weight = Annotated[float, Field(gt=0, le=1e15), BeforeValidator(_fraction)]
 Date = Annotated[datetime.date, BeforeValidator(_date)]
-Choice = Annotated[T, BeforeValidator(lower)]
+Choice = Annotated[T, BeforeValidator(_lower)]
 Many = Annotated[tuple[T, ...], BeforeValidator(_as_list)]
 Words = Annotated[tuple[Text, ...], BeforeValidator(_comma_separated)]

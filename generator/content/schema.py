@@ -2,14 +2,18 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, StringConstraints
+from pydantic import AfterValidator, Field
 
 from generator.content.design import Design
-from generator.content.scalars import Date, Many, Model, Text, Words
+from generator.content.scalars import Date, Many, Model, Text, Words, matching
 from generator.model.limits import MAX_SEGMENT_COLUMNS
 
-Colour = Annotated[str, StringConstraints(pattern=r"^#[0-9a-fA-F]{6}$")]
-SiteUrl = Annotated[str, StringConstraints(pattern=r"^https?://[^\s/?#<>\"]+(/[^\s?#<>\"]*)?$")]
+Colour = Annotated[str, matching(r"#[0-9a-fA-F]{6}", '"#0F5499"')]
+SiteUrl = Annotated[
+    str,
+    matching(r"https?://[^\s/?#<>\"]+(/[^\s?#<>\"]*)?", "https://example.github.io/reports/"),
+    AfterValidator(lambda url: url.rstrip("/") + "/"),
+]
 
 
 class FrontMatter(Model):

@@ -1,0 +1,81 @@
+"""The files that make pages, found and read but not yet parsed. Light to import."""
+
+import unicodedata
+from pathlib import Path
+
+from generator.model.frozen import Frozen
+from generator.model.limits import MAX_DOCUMENT_BYTES
+from generator.model.site import Kind
+from generator.problems import Problem, ProblemError, Problems
+
+SETTINGS_FILE = "content/site.yaml"
+FOLDERS: dict[str, Kind] = {
+    "experiments": "experiment",
+    "articles": "article",
+    "projects": "project",
+    "pages": "page",
+}
+
+
+class Source(Frozen, frozen=True):
+    file: str  # from the project's root
+    kind: Kind
+    text: str
+
+    @property
+    def slug(self) -> str:
+        return unicodedata.normalize("NFC", Path(self.file).stem)
+
+    @property
+    def url(self) -> str:
+        return f"{self.slug}/" if self.kind == "page" else f"{self.kind}s/{self.slug}/"
+
+
+def read_sources(root: Path, problems: Problems) -> list[Source]:
+    sources = []
+    for folder, kind in FOLDERS.items():
+        for name in sorted(path.name for path in (root / "content" / folder).glob("*.[mM][dD]")):
+            # Editors leave `.#name.md` and `~$name.md` behind; `_name.md` is the author's own.
+            if not name.startswith((".", "_", "~")):
+                file = f"content/{folder}/{name}"
+                with problems.gathering():
+                    if (root / file).is_symlink():
+                        require_inside(root, file)
+                    sources.append(Source(file, kind, read_text(root, file)))
+    return sources
+
+
+def read_settings(root: Path) -> str:
+    if not (root / SETTINGS_FILE).is_file():
+        remedy = "Run liftlog in the project's folder, or start a project with `liftlog init`."
+        raise ProblemError(Problem("There is no such file here.", remedy, file=SETTINGS_FILE))
+    return read_text(root, SETTINGS_FILE)
+
+
+def read_text(root: Path, file: str) -> str:
+    try:
+        if (root / file).stat().st_size <= MAX_DOCUMENT_BYTES:
+            return (root / file).read_text(encoding="utf-8-sig")
+        cause = f"This file is over {MAX_DOCUMENT_BYTES:,} bytes."
+        problem = Problem(cause, "Split it, or move its data to a file of its own.", file=file)
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        problem = Problem("This is not UTF-8 text.", "Save the file as UTF-8.", (), file, line)
+    except OSError as error:
+        problem = Problem(f"{error.strerror}.", "Check the file and its permissions.", file=file)
+    raise ProblemError(problem)
+
+
+def require_inside(root: Path, file: str) -> None:
+    """What gets published must lie in the project, whatever `..` or a symlink says."""
+    path, base = (root / file).resolve(), root.resolve()
+    if not path.is_relative_to(base):
+        cause = f"'{file}' is outside the project, so it will not be published."
+        raise ProblemError(Problem(cause, "Copy it into content/."))
+    if any(part.startswith(".") for part in path.relative_to(base).parts):
+        cause = (
+            f"'{file}' is a hidden file or lies in a hidden folder, so it will not be published."
+        )
+        raise ProblemError(
+            Problem(cause, "Copy it into content/ under a name with no leading dot.")
+        )
