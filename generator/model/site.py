@@ -6,6 +6,7 @@ from generator.model.frozen import Frozen
 from generator.model.results import Decision
 
 Kind = Literal["experiment", "article", "project", "page"]
+Grouping = Literal["tags", "series"]
 
 
 class Link(Frozen, frozen=True):

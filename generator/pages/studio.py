@@ -5,7 +5,7 @@ from typing import Protocol
 from generator.content.design import Design
 from generator.model.drawings import Drawing, Request, Style
 from generator.model.reports import Archive, Report
-from generator.model.site import Link
+from generator.model.site import Grouping, Link
 
 
 class Studio(Protocol):
@@ -26,3 +26,9 @@ class Studio(Protocol):
 
     def series(self, name: str) -> tuple[Link, ...]:
         """The listed pages of a series, oldest first."""
+
+    def sections(self) -> tuple[Link, ...]:
+        """The default navigation, from `Outline`."""
+
+    def listing(self, grouping: Grouping, name: str) -> str | None:
+        """The URL of a tag's or a series' page, from `Outline`; None if no listed page has it."""

@@ -1,5 +1,6 @@
 """The site's settings and its Jinja templates: the project's own first, then the built-in ones."""
 
+import datetime
 from pathlib import Path
 
 import jinja2
@@ -8,6 +9,17 @@ from markupsafe import Markup
 from generator.content.schema import SiteSettings
 from generator.locations import BUILT_IN_TEMPLATES
 from generator.model.drawings import Palette
+
+# Not strftime's, which follow the machine's locale.
+_MONTHS = (
+    "January", "February", "March", "April", "May", "June",
+    "July", "August", "September", "October", "November", "December",
+)  # fmt: skip
+
+
+def long_date(date: datetime.date | str) -> str:
+    day = datetime.date.fromisoformat(str(date))
+    return f"{day.day} {_MONTHS[day.month - 1]} {day.year}"
 
 
 class Theme:
@@ -39,6 +51,7 @@ class Theme:
             undefined=jinja2.StrictUndefined,
         )
         self.environment.globals["site"] = site
+        self.environment.filters["long_date"] = long_date
 
     def render(self, template: str, /, **values: object) -> Markup:
         return Markup(self.environment.get_template(template).render(values))

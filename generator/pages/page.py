@@ -1,0 +1,161 @@
+"""One page being made: its links, its figures and the files beside it."""
+
+import html
+import posixpath
+from collections.abc import Iterable
+from dataclasses import dataclass
+from urllib.parse import quote
+
+from markupsafe import Markup
+
+from generator.digests import digest
+from generator.model.drawings import (
+    COMPACT_WIDTH,
+    WIDE_WIDTH,
+    Drawing,
+    Request,
+    ScriptFigure,
+    Style,
+)
+from generator.model.site import Link
+from generator.pages import urls
+from generator.pages.studio import Studio
+from generator.pages.theme import Theme
+
+SITE_CARD = "static/card.png"
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A drawing that the page publishes."""
+
+    path: str  # from the site's root
+    request: Request
+    drawing: Drawing
+
+
+class Page:
+    """`folder` holds the page's source file, from the project's root; `source` is its credit."""
+
+    def __init__(self, url: str, theme: Theme, studio: Studio, *, folder: str, source: str) -> None:
+        self.url = url
+        self.theme = theme
+        self.studio = studio
+        self.folder = folder
+        self.source = source
+        self.files: dict[str, bytes] = {}  # by path from the site's root
+        self.pictures: list[Picture] = []  # one for each figure, at its narrowest
+        self.preview = SITE_CARD
+        self._ids = {"main"}
+
+    def link(self, target: str) -> str:
+        """An href for a URL from the site's root, such as "methods/#dunnett"."""
+        if urls.is_external(target):
+            return target
+        url, mark, fragment = target.partition("#")
+        return urls.relative(self.url, url) + mark + fragment
+
+    def absolute(self, url: str) -> str:
+        """The address to share; a relative one while the site's own is unknown."""
+        root = self.theme.site.url
+        return root + quote(url) if root else self.link(url)
+
+    def navigation(self) -> tuple[Link, ...]:
+        chosen = self.theme.site.navigation
+        if chosen is None:
+            return self.studio.sections()
+        return tuple(Link(label, urls.as_url(target)) for label, target in chosen.items())
+
+    def add(self, name: str, content: bytes) -> str:
+        """Publishes a file beside the page, such as "results.json", and gives its href."""
+        self.files[self._beside(name)] = content
+        return quote(name)
+
+    def attach(self, path: str) -> str:
+        """Publishes a file, named relative to the page's source, and gives its href."""
+        content = self.studio.read(self.project_path(path))
+        stem, extension = posixpath.splitext(posixpath.basename(path))
+        extension = f".{urls.slug(extension)}".rstrip(".")
+        return self._asset(urls.slug(stem) or "file", extension, content)
+
+    def project_path(self, path: str) -> str:
+        return posixpath.normpath(posixpath.join(self.folder, path.replace("\\", "/")))
+
+    def reserve(self, ids: Iterable[str]) -> None:
+        """Keeps ids that a template will write from being given to headings and figures."""
+        self._ids.update(ids)
+
+    def anchor(self, wanted: str) -> str:
+        """An id that nothing else on the page has."""
+        free, count = wanted, 1
+        while free in self._ids:
+            count += 1
+            free = f"{wanted}-{count}"
+        self._ids.add(free)
+        return free
+
+    def figure(
+        self,
+        id: str,
+        request: Request,
+        *,
+        caption: str,
+        code: str,
+        wide: bool = False,
+        alt: str | None = None,
+        source: str | None = None,
+    ) -> Markup:
+        """A chart with its caption, anchor, download and source code. Markup is left unescaped.
+
+        A wide one has a compact twin, since its text would be too small on a phone.
+        """
+        source = self.source if source is None else source
+        scripted = isinstance(request, ScriptFigure)  # it has its own size, and draws no credit
+        drawing = self._draw(request, WIDE_WIDTH if wide else COMPACT_WIDTH, source)
+        twin = self._draw(request, COMPACT_WIDTH, source) if wide and not scripted else None
+        id = self.anchor(id)
+        href = self._publish(id, drawing)
+        twin_href = self._publish(f"{id}-compact", twin) if twin else None
+        self.pictures.append(Picture(self._beside(twin_href or href), request, twin or drawing))
+        return self.theme.render(
+            "figure.html",
+            id=id,
+            wide=wide,
+            href=href,
+            drawing=drawing,
+            twin=twin,
+            twin_href=twin_href,
+            alt=alt or drawing.alt or Markup(caption).striptags(),
+            caption=caption,
+            credit=source if scripted else "",
+            # Quotes are most of a shown source, and need no escaping between tags.
+            code=code if isinstance(code, Markup) else Markup(html.escape(code, quote=False)),
+        )
+
+    def card(self, request: Request) -> None:
+        """Draws the page's link preview. Call it before `write`."""
+        drawing = self._draw(request, COMPACT_WIDTH, self.source)
+        self.preview = self._beside(self._publish("card", drawing))
+
+    def render(self, template: str, /, **values: object) -> Markup:
+        """A part of the page. The template sees `page` and `site` as well as the values."""
+        return self.theme.render(template, page=self, **values)
+
+    def write(self, template: str, /, **values: object) -> None:
+        """Makes the page itself from a template that extends base.html."""
+        self.files[urls.file_of(self.url)] = self.render(template, **values).encode("utf-8")
+
+    def _draw(self, request: Request, width: int, source: str) -> Drawing:
+        return self.studio.draw(request, Style(source, width, self.theme.palette))
+
+    def _publish(self, name: str, drawing: Drawing) -> str:
+        return self._asset(urls.slug(name) or "figure", f".{drawing.extension}", drawing.content)
+
+    def _asset(self, stem: str, extension: str, content: bytes) -> str:
+        name = f"assets/{stem}{extension}"
+        if self.files.get(self._beside(name), content) != content:
+            name = f"assets/{stem}--{digest(content)[:10]}{extension}"
+        return self.add(name, content)
+
+    def _beside(self, name: str) -> str:
+        return self.url[: self.url.rfind("/") + 1] + name

@@ -1,0 +1,18 @@
+// Copy buttons. Each stays hidden without JavaScript; "{link}" in its text is the page's address.
+for (const button of document.querySelectorAll("button[data-copy]")) {
+  const label = button.textContent;
+  button.hidden = false;
+  button.setAttribute("aria-live", "polite");
+  button.addEventListener("click", async () => {
+    const link = document.querySelector("link[rel=canonical]")?.href ?? location.href.split("#")[0];
+    // Only the last one is ours: a title from the data may say "{link}" too.
+    const text = button.dataset.copy.replace(/\{link\}$/, () => link);
+    try {
+      await navigator.clipboard.writeText(text);
+      button.textContent = "Copied";
+      setTimeout(() => (button.textContent = label), 2000);
+    } catch {
+      prompt("Copy this:", text); // Browsers keep the clipboard from pages served over plain HTTP.
+    }
+  });
+}
