@@ -1,20 +1,112 @@
-"""What a collection of tests says as a whole."""
+"""What a collection of tests says as a whole, on its primary metric.
+
+Every part of an overview is optional: it is absent where the data cannot support it, and a chart's
+request carries only the part that it draws.
+"""
+
+from typing import Literal
 
 from generator.model.frozen import Frozen
-from generator.model.results import ArchivePrior, Decision
+from generator.model.results import ArchivePrior, Decision, Interval
+
+MIN_PRIOR_TESTS = 20
+MIN_TRAIT_TESTS = 5
 
 
 class Row(Frozen, frozen=True):
-    """One test's line in the overview and in results.csv."""
+    """One test's line in the overview. Its figures are the leading arm's against the control."""
 
     id: str
     title: str
     decision: Decision | None  # None where the test could not be analysed
-    reason: str | None = None
+    reason: str | None = None  # why not
+    date: str | None = None
+    arms: int | None = None
+    size: int | None = None
+    sample_ratio_p: float | None = None
+    sample_ratio_passed: bool | None = None
+    leader: str | None = None  # the arm's name; no arm leads an invalid test
+    lift: float | None = None
+    lift_interval: Interval | None = None
+    shrunk_lift: float | None = None
+    p_value: float | None = None  # corrected for the test's own arms
+    q_value: float | None = None  # a winner's, corrected for the whole collection
+    detectable_lift: float | None = None
+
+
+class Wins(Frozen, frozen=True):
+    valid: int  # tests that passed their checks
+    found: int  # those whose verdict is to ship
+    surviving: int  # after Benjamini-Hochberg
+
+
+class Histogram(Frozen, frozen=True):
+    """Equal bins of a fraction. The few values beyond them are left out."""
+
+    start: float
+    step: float
+    counts: tuple[int, ...]
+    total: int  # those left out included
+    median: float
+
+
+class Effects(Frozen, frozen=True):
+    """The lifts of the valid tests' leading arms."""
+
+    observed: Histogram
+    middle: tuple[float, float]  # the 10th and 90th percentiles
+    shrunk: Histogram | None = None  # on the same bins
+
+
+class Sensitivity(Frozen, frozen=True):
+    """The smallest lifts that the valid tests could detect, without their sign."""
+
+    detectable: Histogram
+    wanted: float
+    basis: Literal["min-effect", "typical", "convention"]  # where `wanted` came from
+    too_small: int
+
+
+class Faults(Frozen, frozen=True):
+    """Sample-ratio failures in consecutive periods."""
+
+    period: Literal["day", "week", "month", "quarter", "year"]
+    starts: tuple[str, ...]  # ISO
+    checked: tuple[int, ...]
+    failed: tuple[int, ...]
+    stretch: tuple[int, int] | None = None  # the first and last period of a cluster
+
+
+class Curse(Frozen, frozen=True):
+    """The leading arms of tests with one verdict. Lifts are geometric means."""
+
+    tests: int
+    observed: float
+    shrunk: float
+
+
+class Trait(Frozen, frozen=True):
+    """Arms with a trait against arms without it, within tests, pooled."""
+
+    tests: int  # valid tests with arms of both kinds
+    lift: float | None = None  # None with too few
+    interval: tuple[float, float] | None = None
+    spread: float | None = None  # the sd of the log effect between tests
 
 
 class Overview(Frozen, frozen=True):
-    title: str
-    text: str  # the collection's finding in one sentence
-    rows: tuple[Row, ...]
-    prior: ArchivePrior | None
+    title: str = ""
+    text: str = ""  # the collection's finding in one sentence
+    metric: str = ""  # the primary's label
+    better: Literal["higher", "lower"] = "higher"
+    reference: Literal["control", "baseline"] = "control"
+    alpha: float = 0.05
+    verdicts: dict[Decision, int] = {}
+    wins: Wins | None = None
+    prior: ArchivePrior | None = None
+    curse: dict[Decision, Curse] = {}
+    effects: Effects | None = None
+    sensitivity: Sensitivity | None = None
+    faults: Faults | None = None
+    traits: dict[str, Trait] = {}
+    rows: tuple[Row, ...] = ()
