@@ -81,6 +81,14 @@ class PageCard(Frozen, frozen=True, tag=True):
 Request = ResultChart | OverviewChart | BetaChart | ScriptFigure | ReportCard | PageCard
 
 
+class Heading(Frozen, frozen=True):
+    """A chart's words."""
+
+    title: str  # the finding
+    subtitle: str  # what is plotted, with its units
+    alt: str  # the finding with its numbers, for those who cannot see the chart
+
+
 class Drawing(Frozen, frozen=True):
     content: bytes
     extension: str  # "svg", "png"
