@@ -17,6 +17,12 @@ class Problem:
     file: str | None = None
     line: int | None = None
 
+    @classmethod
+    def of_system(cls, error: OSError) -> "Problem":
+        remedy = "Check that the disk has room and that you may read and write there."
+        file = str(error.filename) if error.filename else None
+        return cls(f"{error.strerror or error}.", remedy, file=file)
+
     def __str__(self) -> str:
         place = ":".join(str(part) for part in (self.file, self.line) if part)
         place = place or ".".join(map(str, self.key))

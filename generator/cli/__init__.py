@@ -1,1 +1,60 @@
-"""The `liftlog` command. Each subcommand imports its work only when it runs."""
+"""The `liftlog` command: the one place where problems become exit codes.
+
+Each subcommand is the module of its name, and imports its work only when it runs.
+"""
+
+import gc
+import importlib
+import os
+import sys
+from typing import Any
+
+import click
+
+from generator import __version__
+from generator.cli.console import show_problems
+from generator.problems import Problem, ProblemError
+
+_COMMANDS = ["init", "new", "plan", "analyze", "check", "serve", "build", "publish", "export"]
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return _COMMANDS
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        name = {"analyse": "analyze"}.get(cmd_name, cmd_name)
+        if name not in _COMMANDS:
+            return None
+        command: click.Command = getattr(importlib.import_module(f"{__name__}.{name}"), name)
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except ProblemError as error:
+            show_problems(error.problems)
+        except BrokenPipeError:
+            raise  # click ends quietly
+        except OSError as error:
+            show_problems([Problem.of_system(error)])
+        ctx.exit(1)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="liftlog")
+def liftlog() -> None:
+    """Turn A/B tests into a site of reports. Run it in the folder that holds content/."""
+
+
+def main() -> None:
+    if sys.getfilesystemencoding() != "utf-8":  # an ASCII locale could not name our files
+        os.execv(sys.executable, [sys.executable, "-PXutf8", "-m", "generator", *sys.argv[1:]])
+    # Our arrays are small and our workers fill the cores; BLAS threads would only compete.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports and summaries make many lasting objects and few cycles.
+    gc.set_threshold(100_000)
+    try:
+        liftlog(prog_name="liftlog")
+    finally:
+        gc.freeze()  # spares a last collection on the way out

@@ -37,7 +37,7 @@ def located(file: str, lines: Lines) -> Iterator[None]:
 
 
 def locate(problem: Problem, file: str, lines: Lines) -> Problem:
-    if problem.file:
+    if problem.file or not file:
         return problem
     key = problem.key
     while key and key not in lines:

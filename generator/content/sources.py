@@ -73,9 +73,5 @@ def require_inside(root: Path, file: str) -> None:
         cause = f"'{file}' is outside the project, so it will not be published."
         raise ProblemError(Problem(cause, "Copy it into content/."))
     if any(part.startswith(".") for part in path.relative_to(base).parts):
-        cause = (
-            f"'{file}' is a hidden file or lies in a hidden folder, so it will not be published."
-        )
-        raise ProblemError(
-            Problem(cause, "Copy it into content/ under a name with no leading dot.")
-        )
+        cause = f"'{file}' is hidden, so it will not be published."
+        raise ProblemError(Problem(cause, "Give it a path in which no name starts with a dot."))

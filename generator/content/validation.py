@@ -7,6 +7,7 @@ from typing import Any, TypeVar, get_args
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from generator.content.design import Total
 from generator.names import suggest
 from generator.problems import Key, Problem, ProblemError
 
@@ -90,8 +91,7 @@ def _model_at(model: type[BaseModel], key: Key) -> type[BaseModel]:
     parts = iter(key)
     for part in parts:
         field = model.model_fields.get(str(part))
-        annotation = field.annotation if field else model.__annotations__["__pydantic_extra__"]
-        inner = list(_within(annotation))
+        inner = list(_within(field.annotation if field else Total))  # an arm's free keys
         model = next(t for t in inner if isinstance(t, type) and issubclass(t, BaseModel))
         if field and any(getattr(t, "__origin__", None) is dict for t in inner):
             next(parts, None)

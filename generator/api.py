@@ -1,0 +1,120 @@
+"""The public Python API, for notebooks and for the source shown under each figure."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import msgspec
+
+from generator.model.archive import Overview
+from generator.model.drawings import (
+    COMPACT_WIDTH,
+    BetaChart,
+    OverviewChart,
+    Palette,
+    ResultChart,
+    Style,
+)
+from generator.model.results import ArchivePrior, Result
+from generator.model.summaries import Evidence
+from generator.problems import Problem, ProblemError, raise_any
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+T = TypeVar("T")
+
+
+def analyze(
+    definition: Mapping[str, Any] | str | os.PathLike[str],
+    *,
+    summaries: Mapping[str, Any] | None = None,
+    prior: Mapping[str, Any] | None = None,
+) -> Result | Overview:
+    """Analyses a definition, given as a file or as its keys. A collection gives an Overview.
+
+    `summaries` stands in for typed totals or `data`, and `prior` for `prior_from`. Raises
+    ProblemError with everything that is wrong.
+    """
+    if not isinstance(definition, Mapping):
+        from generator.build.single import analyse_file
+
+        return analyse_file(Path(definition))
+
+    from generator.content.rules import design_problems
+    from generator.content.schema import Experiment
+    from generator.content.validation import validate
+
+    experiment = validate(Experiment, {"title": "Experiment", **definition})
+    borrowed = _convert(prior, ArchivePrior, "prior") if prior else None
+    if summaries is None:
+        from generator.build.single import analyse_experiment
+
+        return analyse_experiment(experiment, borrowed)
+
+    from generator.analysis.experiment import analyze as analyze_evidence
+
+    raise_any(design_problems(experiment))
+    evidence = _convert(summaries, Evidence, "summaries")
+    return analyze_evidence(experiment, evidence, prior=borrowed).result
+
+
+def chart(
+    result: Result | Overview | Mapping[str, Any],
+    name: str,
+    *,
+    metric: str | None = None,
+    segment: str | None = None,
+    source: str = "",
+    width: int = COMPACT_WIDTH,
+    colors: Mapping[str, str] | None = None,
+) -> "Figure":
+    """One of a result's charts, or of a collection's. `width` is in CSS pixels."""
+    if isinstance(result, Result):
+        fields = {"result": result, "name": name, "metric": metric, "segment": segment}
+        return _figure(_convert(fields, ResultChart, "chart"), source, width, colors)
+    overview = _convert(result, Overview, "result")
+    return _figure(OverviewChart(overview, name), source, width, colors)
+
+
+def beta_chart(
+    curves: Mapping[str, Sequence[float]],
+    *,
+    show: str = "densities",
+    title: str | None = None,
+    draws: int = 100_000,
+    seed: int = 0,
+    source: str = "",
+    width: int = COMPACT_WIDTH,
+    colors: Mapping[str, str] | None = None,
+) -> "Figure":
+    """Beta densities by name, or the second minus the first ("difference" or "histogram")."""
+    fields = {"curves": curves, "show": show, "title": title, "draws": draws, "seed": seed}
+    return _figure(_convert(fields, BetaChart, "beta_chart"), source, width, colors)
+
+
+def use_theme() -> None:
+    """Gives your own matplotlib figures the site's look."""
+    from generator.figures import style
+
+    style.use_theme()
+
+
+def _figure(
+    request: ResultChart | OverviewChart | BetaChart,
+    source: str,
+    width: int,
+    colors: Mapping[str, str] | None,
+) -> "Figure":
+    from generator.figures.draw import figure
+
+    return figure(request, Style(source, width, _convert(colors or {}, Palette, "colors")))
+
+
+def _convert(value: object, kind: type[T], argument: str) -> T:
+    try:
+        return msgspec.convert(value, kind)
+    except msgspec.ValidationError as error:
+        problem = Problem(f"{error}.", "See docs/python.md for what it takes.", (argument,))
+        raise ProblemError(problem) from None

@@ -1,0 +1,92 @@
+"""One definition's way from its data to its result."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from generator.content.design import Design
+from generator.content.documents import Document
+from generator.content.schema import Experiment
+from generator.data.files import data_files
+from generator.digests import file_digest, value_digest
+from generator.model.archive import Row
+from generator.model.reports import Report
+from generator.model.results import ArchivePrior
+from generator.model.summaries import Member
+
+# Front matter that no result depends on.
+_PRESENTATION = {"subtitle", "description", "author", "date", "tags", "series", "aliases"}
+
+
+@dataclass(frozen=True)
+class Definition:
+    document: Document
+    experiment: Experiment
+    folder: Path
+    inputs: dict[str, str]  # each data file's digest, by its path from the project's root
+
+    @classmethod
+    def of(cls, document: Document, root: Path) -> "Definition":
+        experiment = document.meta
+        assert isinstance(experiment, Experiment)
+        folder = root / os.path.dirname(document.file)
+        with document.locating():
+            files = data_files(experiment, folder)
+        inputs = {os.path.relpath(file, root): file_digest(file) for file in files}
+        return cls(document, experiment, folder, inputs)
+
+    @property
+    def is_live(self) -> bool:
+        """A database can change without our knowing, so its results are never reused."""
+        return bool(self.experiment.data and self.experiment.data.database)
+
+    @property
+    def has_globs(self) -> bool:
+        """Whether a new file could join its inputs."""
+        data = self.experiment.data
+        if not data:
+            return False
+        paths = (data.path, *data.tables.values(), *(arm.path for arm in data.arms.values()))
+        return any(mark in path for path in paths if path for mark in "*?[")
+
+    @property
+    def key(self) -> str:
+        return value_digest(self.experiment.model_dump_json(exclude=_PRESENTATION), self.inputs)
+
+    @property
+    def data_digest(self) -> str | None:
+        digests = list(self.inputs.values())
+        if not digests:
+            return None
+        return f"xxh128:{digests[0] if len(digests) == 1 else value_digest(sorted(digests))}"
+
+    def report(self, prior: ArchivePrior | None) -> Report:
+        from generator.analysis.experiment import analyze
+
+        with self.document.locating():
+            if self.experiment.data:
+                from generator.data.summarise import summarise
+
+                evidence = summarise(self.experiment, self.folder)
+            else:
+                from generator.data.typed import typed_evidence
+
+                evidence = typed_evidence(self.experiment)
+            return analyze(self.experiment, evidence, digest=self.data_digest, prior=prior)
+
+    def members(self) -> tuple[list[Member], ArchivePrior | None]:
+        from generator.analysis.archive_prior import fit_prior
+        from generator.data.summarise import summarise_collection
+
+        with self.document.locating():
+            members = summarise_collection(self.experiment, self.folder)
+            return members, fit_prior(self.experiment, members, self.document.slug)
+
+    def member_report(
+        self, member: Member, prior: ArchivePrior | None
+    ) -> tuple[Row, Design, Report | None]:
+        from generator.analysis.archive import analyze_member
+
+        # Its own summaries, not the whole file: other tests' rows must not change its report.
+        digest = f"xxh128:{value_digest(member.evidence)}"
+        return analyze_member(self.experiment, member, digest=digest, prior=prior)

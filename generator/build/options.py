@@ -1,0 +1,51 @@
+"""What a build is asked to do, and what it says when done."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from generator.model.frozen import Frozen
+
+# Told what is being made, how many are done and how many there are.
+Progress = Callable[[str, int, int], None]
+
+
+def no_progress(_what: str, _done: int, _total: int) -> None:
+    """For callers that show none."""
+
+
+@dataclass(frozen=True)
+class Options:
+    root: Path
+    output: Path | None  # None checks everything and writes no site
+    base_url: str | None = None
+    drafts: bool = False
+    cache: bool = True
+    jobs: int | None = None  # at most; every core by default
+    only: str | None = None  # SLUG or SLUG/ID: that page, and nothing that it does not need
+
+    @property
+    def work_folder(self) -> Path:
+        return work_folder(self.root)
+
+
+def work_folder(root: Path) -> Path:
+    """Disposable: the cache, the lock, the preview and files on their way to the output."""
+    return root / ".liftlog"
+
+
+class Listed(Frozen, frozen=True):
+    """A page made from a source file."""
+
+    url: str
+    title: str
+    decision: str | None
+    members: int
+
+
+class Built(Frozen, frozen=True):
+    pages: tuple[Listed, ...]
+    inputs: dict[str, str]  # the digest of each data file, image and script read, by its path
+    url: str | None  # the site's address
+    written: int = 0
+    removed: int = 0

@@ -1,0 +1,87 @@
+"""The build's second step: a page for each document, redone only if something it used changed."""
+
+from dataclasses import dataclass
+
+import msgspec
+
+from generator.build.cache import Shelf
+from generator.build.context import Context
+from generator.build.library import Library, PageStudio, Question, files_read
+from generator.build.workshop import Workshop
+from generator.content.documents import Document
+from generator.digests import value_digest
+from generator.model.drawings import Drawing
+from generator.model.frozen import Frozen
+from generator.model.site import Rendered
+from generator.pages.site import render_site
+from generator.problems import Problem, ProblemError
+
+SITE_PAGES = "the site's own pages"
+
+
+class _Made(Frozen, frozen=True):
+    rendered: Rendered  # without its files' contents
+    asked: dict[Question, str]
+    drawings: dict[str, Drawing]
+
+
+def render_documents(
+    context: Context, library: Library, documents: list[Document]
+) -> list[Rendered]:
+    files = {document.file for document in documents}
+    shelf: Shelf[_Made] = context.output_shelf("pages", _Made, keep=files)
+    slots, tasks, keys = {}, [], {}
+    for document in documents:
+        keys[document.file] = key = value_digest(
+            context.workshop.key, document.meta.model_dump_json(), document.body, document.body_line
+        )
+        slot = shelf.get(document.file, key)
+        if slot and library.still_answers(slot.value.asked):
+            slots[document.file] = slot
+        else:
+            last = shelf.slots.get(document.file)
+            tasks.append((document, last.value.drawings if last else {}))
+    done = context.workers.map("pages", _PageWork(context.workshop, library), tasks)
+    for (document, _), (made, written, problems) in zip(tasks, done, strict=True):
+        context.problems.add(*problems)
+        if made:
+            slots[document.file] = shelf.put(document.file, keys[document.file], made, written)
+    ordered = {d.file: slots[d.file] for d in documents if d.file in slots}
+    for file, slot in ordered.items():
+        context.files.append((file, slot.files))
+        context.inputs |= files_read(slot.value.asked)
+    return [slot.value.rendered for slot in ordered.values()]
+
+
+@dataclass(frozen=True)
+class _PageWork:
+    workshop: Workshop
+    library: Library
+
+    def __call__(
+        self, task: tuple[Document, dict[str, Drawing]]
+    ) -> tuple[_Made | None, tuple[str, ...], tuple[Problem, ...]]:
+        from generator.pages.document import render_document
+
+        document, drawings = task
+        studio = PageStudio(self.library, drawings)
+        try:
+            with document.locating():
+                rendered = render_document(document, self.workshop.theme, studio)
+                written = self.workshop.staging.add(rendered.files)
+        except ProblemError as error:
+            return None, (), error.problems
+        emptied = msgspec.structs.replace(rendered, files={})
+        return _Made(emptied, studio.asked, studio.drawings), written, ()
+
+
+def render_site_pages(context: Context, library: Library, pages: list[Rendered]) -> None:
+    """Indexes, the feed and the like list every page, so only their drawings are kept."""
+    cache = context.workshop.cache
+    studio = PageStudio(library, cache.read("site-drawings", dict[str, Drawing]))
+    with context.problems.gathering():
+        files = render_site([page.entry for page in pages], context.workshop.theme, studio)
+        context.files.append((SITE_PAGES, context.workshop.staging.add(files)))
+        context.inputs |= files_read(studio.asked)
+        if studio.drawings != studio.earlier:
+            cache.write("site-drawings", studio.drawings)

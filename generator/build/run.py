@@ -1,0 +1,60 @@
+"""The way into a build. When nothing has changed it ends here, before any heavy import."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import msgspec
+
+from generator.build.cache import Cache, Shelf
+from generator.build.fingerprint import templates_digest
+from generator.build.manifest import MANIFEST
+from generator.build.options import Built, Options, Progress, no_progress
+from generator.content.sources import read_settings, read_sources
+from generator.digests import file_digest, value_digest
+from generator.problems import Problems
+
+_WHOLE = "site"
+
+
+def build(options: Options, progress: Progress = no_progress) -> Built:
+    """Raises ProblemError with every problem found, and then leaves the output as it was."""
+    problems = Problems()
+    settings = read_settings(options.root)
+    sources = read_sources(options.root, problems)
+    templates = templates_digest(options.root)
+    key = value_digest(settings, sources, templates, options.base_url, options.drafts)
+    cache = Cache.of_output(options)
+    shelf: Shelf[Built] = Shelf(cache, _WHOLE, Built, options.output)
+    last = shelf.get(_WHOLE, key)
+    if last and not problems.found and _inputs_unchanged(options, last.value):
+        return last.value
+
+    from generator.build.output import check_place
+    from generator.build.pipeline import run_pipeline
+
+    check_place(options)
+    with one_at_a_time(options, "build"):
+        done = run_pipeline(options, settings, sources, templates, problems, progress)
+        if done.repeatable:
+            unchanged = msgspec.structs.replace(done.built, written=0, removed=0)
+            shelf.put(_WHOLE, key, unchanged, (*done.files, MANIFEST))
+        shelf.save(keep=[_WHOLE] if done.repeatable else [])
+        cache.forget_old_siblings()
+    return done.built
+
+
+def _inputs_unchanged(options: Options, built: Built) -> bool:
+    try:
+        return all(file_digest(options.root / file) == was for file, was in built.inputs.items())
+    except OSError:
+        return False
+
+
+@contextmanager
+def one_at_a_time(options: Options, job: str) -> Iterator[None]:
+    from filelock import FileLock
+
+    options.work_folder.mkdir(exist_ok=True)
+    with FileLock(options.work_folder / f"{job}.lock"):
+        (options.work_folder / ".gitignore").write_bytes(b"*\n")
+        yield

@@ -1,0 +1,38 @@
+"""`liftlog build`."""
+
+import re
+import time
+from pathlib import Path
+
+import click
+
+from generator.cli.console import contents, counted, progress, say
+
+
+def site_address(_context: click.Context, _option: click.Parameter, url: str | None) -> str | None:
+    if url and not re.fullmatch(r"(https?://[^\s/?#<>\"]+)(/[^\s?#<>\"]*)?", url):
+        raise click.BadParameter("give a full address, like https://example.github.io/reports/")
+    return url.rstrip("/") + "/" if url else None
+
+
+@click.command()
+@click.option("--output", type=click.Path(path_type=Path), default="site", show_default=True)
+@click.option("--base-url", callback=site_address, help="The site's address; overrides `url`.")
+@click.option("--drafts", is_flag=True, help="Include pages marked `draft: true`.")
+@click.option("--no-cache", is_flag=True, help="Neither read nor write the cache.")
+@click.option("--jobs", type=click.IntRange(min=1), help="At most this many processes.")
+def build(
+    output: Path, base_url: str | None, drafts: bool, no_cache: bool, jobs: int | None
+) -> None:
+    """Build the site."""
+    from generator.build import run
+    from generator.build.options import Options
+
+    start = time.perf_counter()
+    options = Options(Path.cwd(), output.absolute(), base_url, drafts, not no_cache, jobs)
+    with progress() as report:
+        built = run.build(options, report)
+    changes = f"{counted(built.written, 'file')} written, {built.removed:,} removed"
+    seconds = time.perf_counter() - start
+    say(f"Built {contents(built)} in {seconds:.1f} s ({changes}).")
+    say(f"Open {output / 'index.html'}")

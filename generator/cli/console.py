@@ -1,0 +1,85 @@
+"""What the commands say as they work."""
+
+import re
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING
+
+import click
+
+from generator.problems import Problem
+
+if TYPE_CHECKING:
+    from generator.build.options import Built, Progress
+
+_CONTROL_CODES = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_QUIET_SECONDS = 1.0
+_SECONDS_BETWEEN_LINES = 5.0
+
+
+def say(text: str, *, err: bool = False) -> None:
+    """Users' text cannot move the cursor or recolour the terminal."""
+    click.echo(_CONTROL_CODES.sub(lambda code: ascii(code[0])[1:-1], text), err=err)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def contents(built: "Built") -> str:
+    reports = sum(page.members or bool(page.decision) for page in built.pages)
+    others = sum(not page.decision for page in built.pages)
+    return f"{counted(reports, 'report')} and {counted(others, 'other page')}"
+
+
+def show_problems(problems: Sequence[Problem]) -> None:
+    for problem in problems:
+        say(str(problem), err=True)
+    say(f"\n{counted(len(problems), 'problem')}.", err=True)
+
+
+@contextmanager
+def progress() -> Iterator["Progress"]:
+    """A bar on a terminal and plain lines elsewhere; nothing for work that is soon over."""
+    with ExitStack() as stack:
+        show = _bar(stack) if sys.stderr.isatty() else _line
+        pause = 0.1 if sys.stderr.isatty() else _SECONDS_BETWEEN_LINES
+        due = time.monotonic() + _QUIET_SECONDS
+
+        def report(what: str, done: int, total: int) -> None:
+            nonlocal due
+            if done < total and time.monotonic() >= due:
+                show(what, done, total)
+                due = time.monotonic() + pause
+
+        yield report
+
+
+def _line(what: str, done: int, total: int) -> None:
+    say(f"{done:,} of {total:,} {what}", err=True)
+
+
+def _bar(stack: ExitStack) -> "Progress":
+    bars = []
+
+    def show(what: str, done: int, total: int) -> None:
+        from rich import progress
+        from rich.console import Console
+
+        if not bars:
+            bar = progress.Progress(
+                progress.TextColumn("{task.description}", markup=False),
+                progress.BarColumn(),
+                progress.MofNCompleteColumn(),
+                progress.TimeRemainingColumn(),
+                console=Console(stderr=True),
+                auto_refresh=False,  # its thread would rule out forked workers
+                transient=True,
+            )
+            bars.append((stack.enter_context(bar), bar.add_task(what)))
+        bar, task = bars[0]
+        bar.update(task, description=what, completed=done, total=total, refresh=True)
+
+    return show
