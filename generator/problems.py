@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 Key = tuple[str | int, ...]
+Lines = dict[Key, int]  # where each key stands in its file
 
 
 @dataclass(frozen=True)
@@ -63,3 +64,21 @@ class Problems:
 def raise_any(problems: Iterable[Problem]) -> None:
     if distinct := dict.fromkeys(problems):
         raise ProblemError(*distinct)
+
+
+@contextmanager
+def located(file: str, lines: Lines) -> Iterator[None]:
+    """Gives the file, and their key's line, to problems raised without a place."""
+    try:
+        yield
+    except ProblemError as error:
+        raise ProblemError(*(locate(problem, file, lines) for problem in error.problems)) from None
+
+
+def locate(problem: Problem, file: str, lines: Lines) -> Problem:
+    if problem.file or not file:
+        return problem
+    key = problem.key
+    while key and key not in lines:
+        key = key[:-1]
+    return replace(problem, file=file, line=problem.line or lines.get(key, 1))

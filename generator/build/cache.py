@@ -14,7 +14,7 @@ from typing import Any, Generic, TypeVar
 import msgspec
 
 from generator.build.fingerprint import code_digest
-from generator.build.options import Options
+from generator.build.options import Options, work_folder
 from generator.digests import digest, value_digest
 
 T = TypeVar("T")
@@ -31,7 +31,7 @@ class Cache:
 
     @classmethod
     def of_project(cls, options: Options) -> "Cache":
-        return cls(options.work_folder / "cache" if options.cache else None)
+        return cls(work_folder(options.root) / "cache" if options.cache else None)
 
     @classmethod
     def of_output(cls, options: Options) -> "Cache":

@@ -8,6 +8,7 @@ from typing import Any
 
 from generator.build.loading import Content
 from generator.content.design import Design
+from generator.content.schema import Experiment
 from generator.content.sources import require_inside
 from generator.digests import digest, value_digest
 from generator.model.drawings import Drawing, Request, Style
@@ -29,7 +30,9 @@ class Library:
             for source, problems in content.broken.items()
             if source.kind == "experiment"
         } | analyses
-        self.designs = {d.slug: d.meta for d in content.documents if isinstance(d.meta, Design)}
+        self.designs: dict[str, Design] = {
+            d.slug: d.meta for d in content.documents if isinstance(d.meta, Experiment)
+        }
         self.links = {source.file: Link(source.slug, source.url) for source in content.broken}
         self.parts: dict[str, list[Link]] = defaultdict(list)
         for document in sorted(content.documents, key=lambda d: (str(d.meta.date), d.file)):

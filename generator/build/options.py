@@ -24,10 +24,6 @@ class Options:
     jobs: int | None = None  # at most; every core by default
     only: str | None = None  # SLUG or SLUG/ID: that page, and nothing that it does not need
 
-    @property
-    def work_folder(self) -> Path:
-        return work_folder(self.root)
-
 
 def work_folder(root: Path) -> Path:
     """Disposable: the cache, the lock, the preview and files on their way to the output."""

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from generator.build.manifest import MANIFEST, is_plain_path, manifest_bytes, read_manifest
-from generator.build.options import Options
+from generator.build.options import Options, work_folder
 from generator.problems import Problem, ProblemError, raise_any
 
 _STAGING = ".liftlog-staging"
@@ -78,7 +78,7 @@ def staged(options: Options) -> Iterator[Staging]:
         yield Staging()
         return
     missing = [folder for folder in (output, *output.parents) if not folder.exists()]
-    places = (options.work_folder / _STAGING, output / _STAGING)
+    places = (work_folder(options.root) / _STAGING, output / _STAGING)
     try:
         output.mkdir(parents=True, exist_ok=True)
         for place in places:

@@ -49,9 +49,11 @@ def run_pipeline(
         files = {path for _, paths in context.files for path in paths}
         if not options.only:
             built = {page.entry.file for page in pages}
-            failed = [*content.broken, *(d for d in documents if d.file not in built)]
+            failed = [s.url for s in content.broken] + [
+                d.url for d in documents if d.file not in built
+            ]
             problems.add(*collisions(context.files))
-            problems.add(*dead_links(pages, files, unknown=tuple(page.url for page in failed)))
+            problems.add(*dead_links(pages, files, unknown=tuple(failed)))
         raise_any(sorted(problems.found, key=lambda p: (p.file or "", p.line or 0)))
         written, removed = commit(staging, files)
     context.save_shelves()

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import msgspec
 
 from generator.build.cache import Cache, Shelf
 from generator.build.fingerprint import templates_digest
 from generator.build.manifest import MANIFEST
-from generator.build.options import Built, Options, Progress, no_progress
+from generator.build.options import Built, Options, Progress, no_progress, work_folder
 from generator.content.sources import read_settings, read_sources
 from generator.digests import file_digest, value_digest
 from generator.problems import Problems
@@ -33,7 +34,7 @@ def build(options: Options, progress: Progress = no_progress) -> Built:
     from generator.build.pipeline import run_pipeline
 
     check_place(options)
-    with one_at_a_time(options, "build"):
+    with one_at_a_time(options.root, "build"):
         done = run_pipeline(options, settings, sources, templates, problems, progress)
         if done.repeatable:
             unchanged = msgspec.structs.replace(done.built, written=0, removed=0)
@@ -51,10 +52,11 @@ def _inputs_unchanged(options: Options, built: Built) -> bool:
 
 
 @contextmanager
-def one_at_a_time(options: Options, job: str) -> Iterator[None]:
+def one_at_a_time(root: Path, job: str) -> Iterator[None]:
     from filelock import FileLock
 
-    options.work_folder.mkdir(exist_ok=True)
-    with FileLock(options.work_folder / f"{job}.lock"):
-        (options.work_folder / ".gitignore").write_bytes(b"*\n")
+    folder = work_folder(root)
+    folder.mkdir(exist_ok=True)
+    with FileLock(folder / f"{job}.lock"):
+        (folder / ".gitignore").write_bytes(b"*\n")
         yield

@@ -17,10 +17,13 @@ from generator.model.results import ArchivePrior, Result
 from generator.model.summaries import Member
 from generator.problems import Problem, ProblemError, raise_any
 
+# Workers would run a caller's script again, unless it guards its `__main__`.
+_IN_THIS_PROCESS = Workers(1, no_progress)
 
-def analyse_file(path: Path) -> Result | Overview:
+
+def analyse_file(path: Path, workers: Workers = _IN_THIS_PROCESS) -> Result | Overview:
     definition = _definition(path)
-    return _analyse(definition, _borrowed_prior(definition, path.parent))
+    return _analyse(definition, _borrowed_prior(definition, path.parent), workers)
 
 
 def analyse_experiment(experiment: Experiment, prior: ArchivePrior | None) -> Result | Overview:
@@ -29,12 +32,14 @@ def analyse_experiment(experiment: Experiment, prior: ArchivePrior | None) -> Re
     unfiled = Document("", "experiment", "", "", experiment, "", 1, {})
     definition = Definition.of(unfiled, Path.cwd())
     lent = _borrowed_prior(definition, Path("content/experiments"))
-    return _analyse(definition, prior or lent)
+    return _analyse(definition, prior or lent, _IN_THIS_PROCESS)
 
 
-def _analyse(definition: Definition, prior: ArchivePrior | None) -> Result | Overview:
+def _analyse(
+    definition: Definition, prior: ArchivePrior | None, workers: Workers
+) -> Result | Overview:
     if definition.experiment.collection:
-        return _overview(definition)
+        return _overview(definition, workers)
     return definition.report(prior).result
 
 
@@ -60,11 +65,11 @@ def _borrowed_prior(definition: Definition, folder: Path) -> ArchivePrior | None
         raise ProblemError(Problem(f"There is no collection '{slug}'.", remedy, ("prior_from",)))
 
 
-def _overview(definition: Definition) -> Overview:
+def _overview(definition: Definition, workers: Workers) -> Overview:
     from generator.analysis.archive import overview
 
     members, prior = definition.members()
-    rows = Workers(None, no_progress).map("tests", partial(_row, definition, prior), members)
+    rows = workers.map("tests", partial(_row, definition, prior), members)
     with definition.document.locating():
         return overview(definition.experiment, members, rows, prior)
 

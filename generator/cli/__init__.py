@@ -38,7 +38,7 @@ class _Commands(click.Group):
             raise  # click ends quietly
         except OSError as error:
             show_problems([Problem.of_system(error)])
-        ctx.exit(1)
+        raise click.exceptions.Exit(1)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import click
 
+from generator.cli.console import progress
+
 
 @click.command()
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
@@ -11,9 +13,11 @@ import click
 def analyze(file: Path, as_json: bool) -> None:
     """Show one definition's verdict and tables."""
     from generator.build.single import analyse_file
+    from generator.build.workers import Workers
     from generator.model.results import Result
 
-    result = analyse_file(file)
+    with progress() as report:
+        result = analyse_file(file, Workers(None, report))
     if isinstance(result, Result) and as_json:
         from generator.pages.downloads import results_json
 

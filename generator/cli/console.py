@@ -12,6 +12,9 @@ import click
 from generator.problems import Problem
 
 if TYPE_CHECKING:
+    from rich.progress import Progress as Bar
+    from rich.progress import TaskID
+
     from generator.build.options import Built, Progress
 
 _CONTROL_CODES = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -62,7 +65,7 @@ def _line(what: str, done: int, total: int) -> None:
 
 
 def _bar(stack: ExitStack) -> "Progress":
-    bars = []
+    bars: list[tuple[Bar, TaskID]] = []
 
     def show(what: str, done: int, total: int) -> None:
         from rich import progress

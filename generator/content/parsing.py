@@ -3,13 +3,13 @@
 import re
 from typing import Any
 
-from generator.content.documents import Document, Lines, located
+from generator.content.documents import Document
 from generator.content.rules import experiment_problems
 from generator.content.schema import Experiment, FrontMatter, SiteSettings
 from generator.content.sources import SETTINGS_FILE, Source
 from generator.content.validation import validate
 from generator.model.frozen import Frozen
-from generator.problems import Problem, ProblemError, raise_any
+from generator.problems import Lines, Problem, ProblemError, located, raise_any
 
 _OPENING = re.compile(r"\s*---+[ \t]*\n")
 _CLOSING = re.compile(r"^(---+|\.\.\.)[ \t]*(\n|\Z)", re.MULTILINE)

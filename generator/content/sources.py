@@ -6,7 +6,7 @@ from pathlib import Path
 from generator.model.frozen import Frozen
 from generator.model.limits import MAX_DOCUMENT_BYTES
 from generator.model.site import Kind
-from generator.problems import Problem, ProblemError, Problems
+from generator.problems import Problem, ProblemError, Problems, located
 
 SETTINGS_FILE = "content/site.yaml"
 FOLDERS: dict[str, Kind] = {
@@ -38,8 +38,8 @@ def read_sources(root: Path, problems: Problems) -> list[Source]:
             # Editors leave `.#name.md` and `~$name.md` behind; `_name.md` is the author's own.
             if not name.startswith((".", "_", "~")):
                 file = f"content/{folder}/{name}"
-                with problems.gathering():
-                    if (root / file).is_symlink():
+                with problems.gathering(), located(file, {}):
+                    if (root / file).is_symlink() or (root / file).parent.is_symlink():
                         require_inside(root, file)
                     sources.append(Source(file, kind, read_text(root, file)))
     return sources
@@ -68,8 +68,10 @@ def read_text(root: Path, file: str) -> str:
 
 def require_inside(root: Path, file: str) -> None:
     """What gets published must lie in the project, whatever `..` or a symlink says."""
-    path, base = (root / file).resolve(), root.resolve()
-    if not path.is_relative_to(base):
+    path = (root / file).resolve()
+    bases = ((root / "content").resolve(), root.resolve())
+    base = next((base for base in bases if path.is_relative_to(base)), None)
+    if not base:
         cause = f"'{file}' is outside the project, so it will not be published."
         raise ProblemError(Problem(cause, "Copy it into content/."))
     if any(part.startswith(".") for part in path.relative_to(base).parts):

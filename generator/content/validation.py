@@ -27,7 +27,7 @@ _BOUNDS = {"gt": "above", "ge": "at least", "lt": "below", "le": "at most"}
 
 
 def validate(model: type[M], values: Mapping[str, Any]) -> M:
-    """Problems carry their key; `documents.locate` turns it into a line."""
+    """Problems carry their key; `problems.located` turns it into a line."""
     try:
         return model.model_validate(values)
     except ValidationError as error:

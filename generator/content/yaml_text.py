@@ -8,9 +8,8 @@ from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 from ruamel.yaml.reader import ReaderError
 
-from generator.content.documents import Lines
 from generator.model.limits import MAX_FRONT_MATTER_BYTES, MAX_YAML_DEPTH, MAX_YAML_VALUES
-from generator.problems import Key, Problem, ProblemError, raise_any
+from generator.problems import Key, Lines, Problem, ProblemError, raise_any
 
 _NULLS = ("", "~", "null", "Null", "NULL")
 _PROSE_KEYS = ("title", "subtitle", "description", "label", "series", "source")

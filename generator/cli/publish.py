@@ -1,0 +1,57 @@
+"""`liftlog publish`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import quote
+
+import click
+
+from generator.cli.console import contents, counted, progress, say
+
+if TYPE_CHECKING:
+    from generator.publish.pages import Publication
+
+_MOST_LINKS = 20
+
+
+@click.command()
+@click.option("--remote", default="origin", show_default=True, help="A git remote's name or URL.")
+@click.option("--dry-run", is_flag=True, help="List what would change, and push nothing.")
+@click.option("--replace", is_flag=True, help="Replace files on the branch that are not liftlog's.")
+def publish(remote: str, dry_run: bool, replace: bool) -> None:
+    """Build without drafts and push the gh-pages branch."""
+    from generator.publish.pages import publish_site
+
+    with progress() as report:
+        done = publish_site(Path.cwd(), remote, dry_run=dry_run, replace=replace, progress=report)
+    changes = {"added": done.added, "changed": done.changed, "removed": done.removed}
+    if not any(changes.values()):
+        say("The published site is already up to date.")
+    elif dry_run:
+        for change, paths in changes.items():
+            for path in paths:
+                if path.endswith(".html"):
+                    say(f"{change:8}/{path.removesuffix('index.html')}")
+        files = counted(sum(map(len, changes.values())), "file")
+        say(f"With charts and downloads, {files} would change. Nothing was pushed.")
+    else:
+        say(f"Published {contents(done.built)} to gh-pages.")
+    if not dry_run:
+        _show_links(done)
+    if done.is_first:
+        say("\nA GitHub Pages site is public, even when its repository is private.")
+        settings = f"{done.repository}/settings/pages" if done.repository else "Settings > Pages"
+        say(f"If the links do not open in a few minutes, choose the gh-pages branch at {settings}")
+
+
+def _show_links(done: "Publication") -> None:
+    if not done.built.url:
+        say("Set `url` in content/site.yaml: link previews need the site's address.")
+    root = done.built.url or "/"
+    touched = {*done.added, *done.changed}
+    pages = sorted(done.built.pages, key=lambda page: f"{page.url}index.html" not in touched)
+    say(root)
+    for page in pages[:_MOST_LINKS]:
+        say(f"{root}{quote(page.url)}  {page.title}")
+    if pages[_MOST_LINKS:]:
+        say(f"and {len(pages) - _MOST_LINKS:,} more")

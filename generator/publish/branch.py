@@ -1,0 +1,107 @@
+"""The remote's gh-pages branch: which of its files are ours, and a new commit on top of it.
+
+Our commits say so in their message, and name the files of others that they kept. A list of our own
+files is never published, since it would give away unlisted pages.
+"""
+
+import json
+import os
+import time
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from generator.names import listed
+from generator.problems import Problem, ProblemError
+from generator.publish.git import Git
+
+BRANCH = "gh-pages"
+_FETCHED, _NEXT = "refs/liftlog/published", "refs/liftlog/next"
+_OURS = "Published-by: liftlog"
+_KEPT = "Kept: "
+_DOMAIN = "CNAME"
+
+
+@dataclass(frozen=True)
+class Branch:
+    git: Git
+    remote: str
+    tip: str | None
+    files: dict[str, str]
+    last_publish: str | None
+
+    @classmethod
+    def fetch(cls, git: Git, remote: str) -> "Branch":
+        remedy = "Check the remote's address, and that you may push to it."
+        heads = git.run("ls-remote", "--", remote, f"refs/heads/{BRANCH}", remedy=remedy)
+        if not heads:
+            return cls(git, remote, None, {}, None)
+        spec = f"+refs/heads/{BRANCH}:{_FETCHED}"
+        git.run("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--", remote, spec)
+        tip = git.run("rev-parse", _FETCHED)
+        last = git.run("rev-list", "-1", f"--grep=^{_OURS}$", tip, "--")
+        return cls(git, remote, tip, git.files(tip), last or None)
+
+    @property
+    def domain(self) -> str | None:
+        """The custom domain that GitHub's settings wrote to the branch."""
+        words = (
+            self.git.run("cat-file", "blob", f"{self.tip}:{_DOMAIN}").split()
+            if _DOMAIN in self.files
+            else []
+        )
+        return words[0] if words else None
+
+    def theirs(self, ours_next: Collection[str], replace: bool) -> dict[str, str]:
+        """The files to keep as they are. Refuses to lose anyone's work unless told to."""
+        if replace or not self.tip:
+            return {path: entry for path, entry in self.files.items() if path == _DOMAIN}
+        remedy = f"To replace all but its {_DOMAIN}, add --replace. Its history is kept."
+        if not self.last_publish:
+            raise ProblemError(Problem(f"liftlog did not make the {BRANCH} branch.", remedy))
+        message = self.git.run("cat-file", "commit", self.last_publish).splitlines()
+        kept = {json.loads(line[len(_KEPT) :]) for line in message if line.startswith(_KEPT)}
+        ours = {p: entry for p, entry in self.git.files(self.last_publish).items() if p not in kept}
+        theirs = {path: entry for path, entry in self.files.items() if ours.get(path) != entry}
+        if lost := sorted(path for path in theirs if path in ours or path in ours_next):
+            cause = f"Since the last publish, someone else wrote {listed(lost)} on {BRANCH}."
+            raise ProblemError(Problem(cause, remedy))
+        return theirs
+
+    def commit(self, site: Path, files: Collection[str], theirs: dict[str, str]) -> str:
+        stream = self._stream(site, files, theirs)
+        self.git.run("fast-import", "--quiet", "--force", "--done", feed=stream)
+        commit = self.git.run("rev-parse", _NEXT)
+        self.git.run("update-ref", "-d", _NEXT)
+        return commit
+
+    def push(self, commit: str) -> None:
+        remedy = "Nothing was published. If someone pushed meanwhile, publish again."
+        spec = f"{commit}:refs/heads/{BRANCH}"
+        self.git.run("push", "--quiet", "--no-follow-tags", "--", self.remote, spec, remedy=remedy)
+
+    def _stream(
+        self, site: Path, files: Collection[str], theirs: dict[str, str]
+    ) -> Iterator[bytes]:
+        """Input for git-fast-import, which no ignore rule or line-ending filter alters."""
+        nobody = f"liftlog <liftlog@localhost> {int(time.time())} +0000"
+        committer = self.git.ask("var", "GIT_COMMITTER_IDENT") or nobody
+        trailers = [_OURS, *(_KEPT + json.dumps(path) for path in sorted(theirs))]
+        yield os.fsencode(f"commit {_NEXT}\ncommitter {committer}\n")
+        yield _data(("Publish the site\n\n" + "\n".join(trailers) + "\n").encode())
+        if self.tip:
+            yield f"from {self.tip}\ndeleteall\n".encode()
+        for path, entry in theirs.items():
+            yield f"M {entry} ".encode() + _quoted(path)
+        for path in sorted(files):
+            yield b"M 100644 inline " + _quoted(path) + _data((site / path).read_bytes())
+        yield b"M 100644 inline .nojekyll\n" + _data(b"") + b"done\n"
+
+
+def _data(content: bytes) -> bytes:
+    return b"data %d\n%s\n" % (len(content), content)
+
+
+def _quoted(path: str) -> bytes:
+    escaped = path.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
+    return os.fsencode(f'"{escaped}"\n')

@@ -1,0 +1,93 @@
+"""One page as one HTML file, with its styles, scripts, charts and downloads inside."""
+
+import base64
+import html
+import mimetypes
+import os
+import posixpath
+import re
+import tempfile
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from generator.build.options import Options, Progress
+from generator.build.run import build
+from generator.pages.archive import member_urls
+from generator.pages.urls import file_of, is_external
+from generator.problems import Problem, ProblemError
+
+_MARK = '<meta name="generator" content="liftlog export">'
+# There is no site around the file to navigate, and no address to copy.
+_HEAD = f"{_MARK}\n<style>.masthead nav,.colophon nav,.on-site{{display:none!important}}</style>\n"
+_TAG = re.compile(r"<(a|audio|img|link|meta|script|source|video)\s[^>]*>", re.IGNORECASE)
+_ADDRESS = re.compile(r"""\s(href|src|srcset|poster)=("[^"]*"|'[^']*'|[^\s>]+)""", re.IGNORECASE)
+_ABOUT_THE_SITE = re.compile(r'(property="og:|name="twitter:|rel="canonical"|rel="alternate")')
+_CSS_ADDRESS = re.compile(r"""url\((["']?)([^"')#:]+)\1\)""")
+_TYPES = mimetypes.MimeTypes()  # the built-in table alone, the same on every machine
+
+
+def export_page(root: Path, slug: str, target: Path, progress: Progress) -> None:
+    if target.exists() and _MARK.encode() not in target.read_bytes():
+        remedy = "Move it away, or name another file with --output."
+        raise ProblemError(Problem("This file is not an earlier export.", remedy, file=str(target)))
+    with tempfile.TemporaryDirectory() as folder:
+        site = Path(folder)
+        (page,) = build(Options(root, site, drafts=True, only=slug), progress).pages
+        test = slug.partition("/")[2]
+        file = file_of(member_urls(page.url, [test])[test] if test else page.url)
+        if not (site / file).is_file():
+            remedy = "Take an id from the collection's results.csv."
+            raise ProblemError(Problem(f"'{page.title}' has no report for '{test}'.", remedy))
+        content = _Inliner(site, file).page()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    partial = target.with_name(f".{target.name}.{os.getpid()}")
+    try:
+        partial.write_bytes(content.encode())
+        partial.replace(target)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+class _Inliner:
+    def __init__(self, site: Path, file: str) -> None:
+        self.site, self.file = site, file
+
+    def page(self) -> str:
+        text = _TAG.sub(self._tag, (self.site / self.file).read_text(encoding="utf-8"))
+        return text.replace("</head>", f"{_HEAD}</head>", 1)
+
+    def _tag(self, tag: re.Match[str]) -> str:
+        if tag[1] in ("link", "meta") and _ABOUT_THE_SITE.search(tag[0]):
+            return ""
+        text = tag[0].replace(" download>", ">")
+        return _ADDRESS.sub(lambda address: self._address(address, tag[1].lower()), text)
+
+    def _address(self, attribute: re.Match[str], tag: str) -> str:
+        href = html.unescape(attribute[2].strip("\"'"))
+        if is_external(href) or href.startswith("#"):
+            return attribute[0]
+        parts = urlsplit(href)
+        path = self._resolve(self.file, parts.path)
+        if path == self.file:
+            return f' href="#{html.escape(parts.fragment)}"'
+        if path.endswith(".html") or not (self.site / path).is_file():
+            return ""  # the words stay, without their link
+        name = f' download="{html.escape(posixpath.basename(path))}"' if tag == "a" else ""
+        return f' {attribute[1]}="{self._data_url(path)}"{name}'
+
+    def _resolve(self, origin: str, href: str) -> str:
+        return posixpath.normpath(posixpath.join("/", origin, "..", unquote(href))).lstrip("/")
+
+    def _data_url(self, path: str) -> str:
+        content = (self.site / path).read_bytes()
+        if path.endswith(".css"):
+            content = _CSS_ADDRESS.sub(
+                lambda url: self._in_css(path, url), content.decode()
+            ).encode()
+        kind = _TYPES.guess_type(path)[0] or "application/octet-stream"
+        return f"data:{kind};base64,{base64.b64encode(content).decode()}"
+
+    def _in_css(self, sheet: str, url: re.Match[str]) -> str:
+        path = self._resolve(sheet, url[2])
+        is_asset = (self.site / path).is_file() and not path.endswith(".css")
+        return f"url({self._data_url(path)})" if is_asset else url[0]

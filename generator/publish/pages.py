@@ -1,0 +1,81 @@
+"""Builds the site afresh, without drafts, and pushes it to GitHub Pages."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from generator.build.manifest import read_manifest
+from generator.build.options import Built, Options, Progress, work_folder
+from generator.build.run import build, one_at_a_time
+from generator.content.parsing import parse, site_settings
+from generator.content.sources import SETTINGS_FILE, read_settings
+from generator.names import suggest
+from generator.problems import Problem, ProblemError
+from generator.publish.branch import Branch
+from generator.publish.git import Git
+from generator.publish.github import pages_url, repository_url
+
+PAGES_LIMIT_BYTES = 10**9
+
+
+@dataclass(frozen=True)
+class Publication:
+    built: Built
+    added: list[str]
+    changed: list[str]
+    removed: list[str]
+    is_first: bool
+    repository: str | None  # its address on GitHub
+
+
+def publish_site(
+    root: Path, remote: str, *, dry_run: bool, replace: bool, progress: Progress
+) -> Publication:
+    settings = site_settings(parse(SETTINGS_FILE, read_settings(root)))
+    with one_at_a_time(root, "publish"):
+        git, target, address = _destination(root, remote)
+        branch = Branch.fetch(git, target)
+        domain = branch.domain
+        url = settings.url or (f"https://{domain}/" if domain else pages_url(address))
+        branch.theirs((), replace)  # refuses before a long build, where it can
+        site = work_folder(root) / "publish"
+        built = build(Options(root, site, base_url=url), progress)
+        files = read_manifest(site)
+        _check_size(sum((site / path).stat().st_size for path in files))
+        commit = branch.commit(site, files, branch.theirs(files, replace))
+        before, after = branch.files, git.files(commit)
+        if not dry_run and (before != after or not branch.last_publish):
+            branch.push(commit)
+    return Publication(
+        built,
+        added=sorted(after.keys() - before.keys()),
+        changed=sorted(path for path in after if before.get(path, after[path]) != after[path]),
+        removed=sorted(before.keys() - after.keys()),
+        is_first=not branch.last_publish,
+        repository=repository_url(address),
+    )
+
+
+def _destination(root: Path, remote: str) -> tuple[Git, str, str]:
+    """The repository to work in, what to call the remote there, and the remote's address."""
+    git = Git(root)
+    git.run("version")
+    names = git.ask("remote")  # None outside a repository
+    if remote in (names or "").split():
+        return git, remote, git.run("config", "--get", f"remote.{remote}.url")
+    if (root / remote).is_dir():
+        remote = str((root / remote).resolve())
+    elif ":" not in remote:
+        remedy = "Give a repository's URL to --remote, or run `git remote add origin URL`."
+        remedy = f"{suggest(remote, names.split())} {remedy}" if names else remedy
+        raise ProblemError(Problem(f"There is no git remote named '{remote}'.", remedy))
+    if names is None:  # a project that is not in git borrows a repository of ours
+        git.run("init", "--quiet", "--bare", str(work_folder(root) / "pages.git"))
+        git = Git(work_folder(root) / "pages.git")
+    return git, remote, remote
+
+
+def _check_size(size: int) -> None:
+    if size > PAGES_LIMIT_BYTES:
+        cause = f"The site is {size / 1e9:.2f} GB, and GitHub Pages takes 1 GB at most."
+        remedy = "Shrink its images, or publish part of a collection with `data.where`."
+        raise ProblemError(Problem(cause, remedy))

@@ -1,0 +1,57 @@
+"""Rebuilds the preview, drafts and all, whenever something that it reads is saved."""
+
+import errno
+import importlib
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+from pathlib import Path
+
+from generator.build.options import Built, Options, Progress, work_folder
+from generator.build.run import build
+from generator.problems import Problem, ProblemError
+from generator.publish.server import PreviewServer
+from generator.publish.watcher import Watcher
+
+DEFAULT_PORT = 8000
+# Loaded while the author reads, so that the first save is as quick as the rest.
+_NEEDED_BY_AN_EDIT = ("build.pipeline", "analysis.experiment", "figures.draw", "pages.document")
+
+Outcome = Built | tuple[Problem, ...]
+
+
+def start_server(root: Path, port: int | None) -> PreviewServer:
+    """With no port asked for, takes the usual one or else any that is free."""
+    folder = work_folder(root) / "preview"
+    try:
+        server = PreviewServer(folder, DEFAULT_PORT if port is None else port)
+    except OSError as error:
+        if port is not None or error.errno != errno.EADDRINUSE:
+            problem = Problem(f"Port {port}: {error.strerror}.", "Choose another with --port.")
+            raise ProblemError(problem) from None
+        server = PreviewServer(folder, 0)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    return server
+
+
+def rebuilds(
+    root: Path, server: PreviewServer, progress: Callable[[], AbstractContextManager[Progress]]
+) -> Iterator[Outcome]:
+    """Builds now and after each change, for ever. A failed build leaves the last site up."""
+    options = Options(root, server.folder, base_url=server.url, drafts=True)
+    watcher = Watcher(root)
+    while True:
+        try:
+            with progress() as report:
+                built = build(options, report)
+        except (ProblemError, OSError) as error:
+            problems = (Problem.of_system(error),) if isinstance(error, OSError) else error.problems
+            server.announce(reload=False, problems=[str(problem) for problem in problems])
+            yield problems
+        else:
+            server.announce(reload=bool(built.written or built.removed), problems=[])
+            watcher.follow(root / file for file in built.inputs)
+            yield built
+        for module in _NEEDED_BY_AN_EDIT:
+            importlib.import_module(f"generator.{module}")
+        watcher.wait()

@@ -1,0 +1,47 @@
+# Publishes the site on every push. In Settings > Pages, set the source to GitHub Actions.
+# A Pages site is public, even when its repository is private.
+name: Publish to GitHub Pages
+
+on:
+  push:
+    branches: [main, master]
+  workflow_dispatch:
+
+permissions:
+  contents: read
+  pages: write
+  id-token: write
+
+concurrency:
+  group: pages
+  cancel-in-progress: false
+
+jobs:
+  publish:
+    runs-on: ubuntu-latest
+    environment:
+      name: github-pages
+      url: ${{ steps.deployment.outputs.page_url }}
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.13"
+      - name: Install liftlog
+        # liftlog is not on PyPI, so it is never installed by name.
+        env:
+          LIFTLOG_SOURCE: "@SOURCE@"
+        run: pip install "${LIFTLOG_SOURCE:?Set it in this workflow to the git or wheel URL of liftlog}"
+      - id: pages
+        uses: actions/configure-pages@v6
+      - name: Build the site
+        env:
+          BASE_URL: ${{ steps.pages.outputs.base_url }}
+        run: liftlog build --base-url "$BASE_URL"
+      - uses: actions/upload-pages-artifact@v5
+        with:
+          path: site
+      - id: deployment
+        uses: actions/deploy-pages@v5
