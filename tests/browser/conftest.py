@@ -1,0 +1,119 @@
+"""Real Chromium, and a static server that behaves as GitHub Pages does."""
+
+import os
+import shutil
+import threading
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from http import HTTPStatus
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+
+_QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--no-first-run",
+    "--disable-quic",
+]
+
+
+@pytest.fixture(scope="session")
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        if os.environ.get("CI") == "true":
+            pytest.fail("Chromium is not installed, and CI must run the browser tests")
+        pytest.skip("Chromium is not installed")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        launched = playwright.chromium.launch(executable_path=chromium, args=_QUIET)
+        yield launched
+        launched.close()
+
+
+class Tab:
+    """A page that notes what goes wrong. A request that would leave the machine is never sent."""
+
+    def __init__(self, context):
+        self.faults = []
+        context.route(_is_outside, self._refuse)
+        self.page = context.new_page()
+        self.page.set_default_timeout(15_000)
+        self.page.on("pageerror", lambda error: self.faults.append(f"script: {error}"))
+        self.page.on("console", self._note_console)
+        self.page.on("response", self._note_response)
+
+    def _refuse(self, route):
+        self.faults.append(f"outside request: {route.request.url}")
+        route.abort()
+
+    def _note_console(self, message):
+        if message.type == "error":
+            self.faults.append(f"console: {message.text} at {message.location['url']}")
+
+    def _note_response(self, response):
+        if response.status >= 400:
+            self.faults.append(f"{response.status}: {response.url}")
+
+
+def _is_outside(url):
+    return not url.startswith(("http://127.0.0.1:", "http://localhost:", "file:", "data:"))
+
+
+@pytest.fixture
+def open_tab(browser):
+    """`open_tab(width, **context_options)` gives a Tab."""
+    with ExitStack() as stack:
+
+        def open_one(width=1280, **options):
+            context = browser.new_context(viewport={"width": width, "height": 800}, **options)
+            stack.callback(context.close)
+            return Tab(context)
+
+        yield open_one
+
+
+class _PagesHandler(SimpleHTTPRequestHandler):
+    def __init__(self, *args, prefix, **kwargs):
+        self.prefix = prefix
+        super().__init__(*args, **kwargs)
+
+    def translate_path(self, path):
+        inside = path.startswith(self.prefix)
+        return super().translate_path("/" + path.removeprefix(self.prefix)) if inside else ""
+
+    def list_directory(self, path):
+        self.send_error(HTTPStatus.NOT_FOUND)
+
+    def send_error(self, code, message=None, explain=None):
+        own = Path(self.directory, "404.html")
+        content = own.read_bytes() if own.exists() else b""
+        self.send_response(code)
+        self.send_header("Content-Type", "text/html")
+        self.send_header("Content-Length", str(len(content)))
+        self.end_headers()
+        if self.command != "HEAD":
+            self.wfile.write(content)
+
+    def log_message(self, *args):
+        pass
+
+
+@contextmanager
+def _serving(folder, prefix):
+    handler = partial(_PagesHandler, directory=str(folder), prefix=prefix)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}{prefix}"
+        server.shutdown()
+
+
+@pytest.fixture(scope="session")
+def static_server():
+    """`static_server(folder, prefix="/repo/")` serves it on loopback and gives its URL."""
+    with ExitStack() as stack:
+        yield lambda folder, prefix="/repo/": stack.enter_context(_serving(folder, prefix))
