@@ -1,0 +1,181 @@
+"""An experiment's report: the page, and the parts of it that an author can place in prose."""
+
+import dataclasses
+from collections.abc import Callable, Collection
+from functools import partial
+from typing import cast, get_args
+
+from markupsafe import Markup
+
+from generator.content.design import Design
+from generator.content.schema import FrontMatter
+from generator.model.drawings import ChartName, ReportCard, ResultChart, Style
+from generator.model.reports import Report
+from generator.model.site import Link
+from generator.names import find
+from generator.pages import outline
+from generator.pages.downloads import results_csv, results_json
+from generator.pages.page import Page
+from generator.pages.source import result_source
+from generator.pages.urls import slug
+from generator.problems import Problem, ProblemError, Problems
+from generator.wording import headline, numbers, readings, tables
+from generator.wording.charts import available_charts
+from generator.wording.story import Story
+from generator.wording.values import chosen
+
+
+def _has_arms(story: Story, design: Design) -> bool:
+    described = any(arm.description for arm in story.result.arms.values())
+    return described or any(arm.image for arm in design.variants.values())
+
+
+# In page order, each with whether the data supports it. An invalid test shows no estimates.
+SECTIONS: dict[str, Callable[[Story, Design], object]] = {
+    "verdict": lambda story, _: True,
+    "arms": _has_arms,
+    "checks": lambda story, _: True,
+    "results": lambda story, _: not story.invalid,
+    "readings": lambda story, _: not story.invalid,
+    "metrics": lambda story, _: not story.invalid and len(story.result.metrics) > 1,
+    "segments": lambda story, _: not story.invalid and story.metric.segments,
+    "over-time": lambda story, _: (
+        not story.invalid and "timeline" in available_charts(story.result)
+    ),
+    "power": lambda story, _: not story.invalid and story.metric.power,
+    "robustness": lambda story, _: not story.invalid and story.result.robustness,
+    "method": lambda story, _: True,
+}
+_TABLES = {
+    "results": tables.results_table,
+    "frequentist": tables.frequentist_table,
+    "bayesian": tables.bayesian_table,
+    "scorecard": tables.scorecard_table,
+    "robustness": tables.robustness_table,
+    "traffic": tables.traffic_table,
+}
+
+
+def render_report(
+    page: Page,
+    meta: FrontMatter,
+    design: Design,
+    report: Report,
+    prose: Markup = Markup(),  # noqa: B008
+    placed: Collection[str] = (),
+    parent: Link | None = None,
+) -> None:
+    """Adds the page and all its files. `parent` is the collection that the test belongs to."""
+    result = report.result
+    story = Story(result)
+    # Thousands of members are built, so each leaves out the one chart that a table repeats.
+    omitted = ("estimates",) if parent else ()
+    sections = {
+        name: _section(page, name, design, report, story, omitted)
+        for name in SECTIONS
+        if name not in placed
+    }
+    page.card(ReportCard(result, page.theme.site.title))
+    page.write(
+        "report/report.html",
+        meta=meta,
+        description=result.verdict.text,
+        parent=parent or (None if meta.unlisted else outline.SECTIONS["experiment"]),
+        verdict=sections.pop("verdict", ""),
+        prose=prose,
+        sections=sections,
+        json=page.add("results.json", results_json(result)),
+        csv=page.add("results.csv", results_csv(result)),
+    )
+
+
+def render_section(page: Page, name: str, design: Design, report: Report) -> Markup:
+    """Empty where the data does not support that section."""
+    return _section(page, chosen(name, SECTIONS, "section"), design, report, Story(report.result))
+
+
+def render_verdict(page: Page, report: Report, link: str | None = None) -> Markup:
+    """The verdict and its numbers in a box. `link` is the report's URL, for another page."""
+    story = Story(report.result)
+    return page.render("report/callout.html", story=story, headline=headline, link=link)
+
+
+def render_table(
+    page: Page, report: Report, name: str | None = None, metric: str | None = None
+) -> Markup:
+    """One of the report's tables: each arm's result by default."""
+    result = report.result
+    story = Story(result, metric and chosen(metric, result.metrics, "metric"))
+    name = chosen(name or "results", _TABLES, "table")
+    if story.invalid and name != "traffic":
+        return page.render("report/withheld.html")
+    return page.render("report/table.html", table=_TABLES[name](story))
+
+
+def render_chart(
+    page: Page,
+    design: Design,
+    report: Report,
+    name: str,
+    metric: str | None = None,
+    segment: str | None = None,
+    caption: str = "",
+) -> Markup:
+    result = report.result
+    chart = cast(ChartName, chosen(name, get_args(ChartName), "chart"))
+    metric = chosen(metric or result.primary, result.metrics, "metric")
+    segment = segment and chosen(segment, result.metrics[metric].segments, "segment column")
+    if result.verdict.decision == "invalid" and chart != "traffic":
+        return page.render("report/withheld.html")
+    if chart not in (available := available_charts(result, metric)):
+        raise ProblemError(
+            Problem(
+                f"The data for '{metric}' cannot give a '{chart}' chart.",
+                f"Choose from {numbers.joined(available, 'or')}.",
+            )
+        )
+    request = ResultChart(result, chart, None if metric == result.primary else metric, segment)
+    style = Style(page.source, palette=page.theme.palette)
+    code = result_source(design, report.evidence, request, style)
+    id = "-".join(filter(None, (chart, request.metric, segment, "chart")))
+    return page.figure(slug(id), request, caption=caption, code=code)
+
+
+def _section(
+    page: Page,
+    name: str,
+    design: Design,
+    report: Report,
+    story: Story,
+    omitted: Collection[str] = (),
+) -> Markup:
+    if not SECTIONS[name](story, design):
+        return Markup()
+    charts = [chart for chart in available_charts(story.result) if chart not in omitted]
+    return page.render(
+        f"report/{name}.html",
+        id=page.anchor(name),
+        story=story,
+        charts=charts,
+        chart=partial(render_chart, page, design, report),
+        images=_images(page, design, story) if name == "arms" else {},
+        n=numbers,
+        headline=headline,
+        readings=readings,
+        tables=tables,
+    )
+
+
+def _images(page: Page, design: Design, story: Story) -> dict[str, str]:
+    """Publishes each arm's picture, and gives its href by the arm's name."""
+    hrefs = {}
+    problems = Problems()
+    for name, variant in design.variants.items():
+        if variant.image and (arm := find(name, story.result.arms)):
+            try:
+                hrefs[arm] = page.attach(variant.image)
+            except ProblemError as error:
+                key = ("variants", name, "image")
+                problems.add(*(dataclasses.replace(each, key=key) for each in error.problems))
+    problems.raise_any()
+    return hrefs

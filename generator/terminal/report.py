@@ -1,0 +1,104 @@
+"""A result in the terminal: the report's verdict, numbers and tables."""
+
+import unicodedata
+from collections.abc import Iterator
+
+from rich import box
+from rich.console import Console, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from generator.model.results import Result
+from generator.wording import headline, numbers, tables
+from generator.wording.story import Story
+
+_DECISION_COLOURS = {
+    "ship": "green",
+    "promising": "yellow",
+    "keep-control": "blue",
+    "inconclusive": "default",
+    "invalid": "red",
+}
+_TONE_COLOURS = {"better": "green", "worse": "red", "": ""}
+_WIDEST = 100
+
+
+def print_result(result: Result) -> None:
+    console = Console()
+    story = Story(result)
+    for part in (*_verdict(story), *_evidence(story)):
+        console.print(part, width=min(console.width, _WIDEST))
+        console.print()
+
+
+def plain(text: str, style: str = "") -> Text:
+    """Text that is neither markup nor a control code, whoever wrote it."""
+    safe = (" " if unicodedata.category(letter) == "Cc" else letter for letter in text)
+    return Text("".join(safe), style=style)
+
+
+def _verdict(story: Story) -> Iterator[RenderableType]:
+    verdict = story.verdict
+    label = headline.decision_label(story.result).upper()
+    yield plain(story.result.title, "bold")
+    yield Text.assemble(
+        (label, f"bold {_DECISION_COLOURS[verdict.decision]}"), plain(f"  {verdict.text}")
+    )
+    figures = Table.grid(padding=(0, 2))
+    for figure in headline.key_figures(story):
+        value = plain(figure.value, f"bold {_TONE_COLOURS[figure.tone]}")
+        figures.add_row(plain(figure.label), value, plain(figure.detail, "dim"))
+    yield figures
+    yield Text.assemble(("What to do: ", "bold"), plain(verdict.next_step))
+    yield from map(plain, headline.verdict_notes(story))
+
+
+def _evidence(story: Story) -> Iterator[RenderableType]:
+    ratio = story.result.checks.sample_ratio
+    if ratio.passed:
+        yield plain(f"Sample-ratio check passed ({numbers.p_equals(ratio.p_value, 0.001)}).")
+    for table in _tables(story):
+        yield _drawn(table)
+    if not story.invalid:
+        yield from map(plain, (*story.metric.caveats, *story.further_caveats()))
+
+
+def _tables(story: Story) -> Iterator[tables.Table]:
+    if story.invalid:
+        yield tables.traffic_table(story)
+    else:
+        yield tables.results_table(story)
+        yield tables.frequentist_table(story)
+        yield tables.bayesian_table(story)
+        if len(story.result.metrics) > 1:
+            yield from map(tables.scorecard_table, (story, *story.others()))
+        for column, breakdown in story.metric.segments.items():
+            if breakdown.segments:
+                yield tables.segments_table(story, column)
+        if story.result.robustness:
+            yield tables.robustness_table(story)
+    if rows := tables.rows_table(story):
+        yield rows
+
+
+def _drawn(table: tables.Table) -> Table:
+    drawn = Table(
+        title=plain(table.caption, "bold"),
+        caption=plain(table.note, "dim") if table.note else None,
+        title_justify="left",
+        caption_justify="left",
+        box=box.SIMPLE_HEAD,
+        show_edge=False,
+        pad_edge=False,
+        min_width=60,
+    )
+    for index, column in enumerate(table.columns):
+        drawn.add_column(plain(column), justify="right" if index else "left", overflow="fold")
+    for row in table.rows:
+        drawn.add_row(*map(_cell, row))
+    return drawn
+
+
+def _cell(cell: tables.Cell) -> Text:
+    detail = plain(f" ({cell.detail})" if cell.detail else "", "dim")
+    return Text.assemble(plain(cell.text, _TONE_COLOURS[cell.tone]), detail)

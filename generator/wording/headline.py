@@ -1,0 +1,193 @@
+"""What a reader gets first: the few numbers behind the verdict, and what qualifies it."""
+
+from collections.abc import Iterator
+
+from generator.model.frozen import Frozen
+from generator.model.results import Decision, Result, Worth
+from generator.wording import numbers
+from generator.wording.story import Story, with_interval
+
+
+class KeyFigure(Frozen, frozen=True):
+    label: str
+    value: str
+    detail: str = ""
+    tone: str = ""  # "better" or "worse", where the evidence is clear
+
+
+def decision_label(result: Result, decision: Decision | None = None) -> str:
+    decision = decision or result.verdict.decision
+    if decision == "keep-control" and result.settings.baseline:
+        return "Keep baseline"
+    return decision.replace("-", " ").capitalize()
+
+
+def key_figures(story: Story) -> list[KeyFigure]:
+    if story.invalid:
+        return list(_fault_figures(story))
+    figures = (_change(story), _arms(story), _confidence(story), _expected(story))
+    worth = story.result.worth
+    return [*filter(None, figures), *([_worth(story, worth)] if worth else [])]
+
+
+def verdict_notes(story: Story) -> Iterator[str]:
+    """Whatever changes how far the verdict can be trusted, and so must stand beside it."""
+    settings, verdict = story.settings, story.verdict
+    if settings.uncontrolled:
+        yield (
+            "A platform chose who saw each arm, so the arms may have reached different kinds of "
+            f"{settings.units}. A difference may come from that, and the split cannot be checked."
+        )
+    if story.invalid:
+        return
+    if settings.status == "running":
+        yield f"Still running{_progress(story)}. The verdict allows for looking early and often."
+    elif settings.anytime_valid:
+        yield f"Stopped early{_progress(story)}. The verdict allows for that."
+    if settings.rule != "significance":
+        yield _rule_note(story)
+    elif verdict.chance is not None:
+        yield f"Chance alone does this well in {numbers.chance(verdict.chance)} of such tests."
+    if settings.correction == "none" and settings.comparisons > 1:
+        yield (
+            f"The {settings.comparisons} comparisons are not corrected, which raises the risk of "
+            f"a false alarm to as much as {numbers.chance(settings.uncorrected_error_rate)}."
+        )
+
+
+def chat_summary(story: Story) -> str:
+    """Two lines, for the link to follow as the third."""
+    verdict = story.verdict
+    lines = (
+        f"{story.result.title} [{decision_label(story.result)}]",
+        f"{verdict.text} {verdict.next_step}",
+    )
+    return "\n".join(" ".join(line.split()) for line in lines)
+
+
+def worth_amounts(story: Story, worth: Worth) -> dict[str, tuple[str, str]]:
+    """The extra events or units, and any money, each with its interval."""
+    metric = story.result.metrics[worth.metric]
+    counts = metric.type in ("rate", "count")
+    style = numbers.unit_format(None if counts else metric.unit, signed=True)
+    amounts = {"extra": with_interval(style, worth.extra, worth.extra_interval)}
+    if worth.money is not None:
+        money = numbers.unit_format(worth.currency, signed=True)
+        amounts["money"] = with_interval(money, worth.money, worth.money_interval)
+    return amounts
+
+
+def _change(story: Story) -> KeyFigure | None:
+    comparison = story.comparison
+    if comparison.difference is None:
+        return None
+    value, interval = story.change()
+    kind = "Difference" if comparison.lift is None else "Lift"
+    lower = " (lower is better)" if story.metric.better == "lower" else ""
+    return KeyFigure(
+        f"{kind} in {story.metric.label}{lower}",
+        value,
+        interval and f"{story.interval_name}: {interval}",
+        "" if comparison.outcome == "unclear" else comparison.outcome,
+    )
+
+
+def _arms(story: Story) -> KeyFigure:
+    result = story.result
+    arms = f" in {len(result.arms)} arms" if story.challengers > 1 else ""
+    return KeyFigure(
+        f"{story.leader} against {story.control}",
+        f"{story.estimate(story.arm)} v {story.estimate(result.control)}",
+        f"{numbers.count(story.size)} {story.settings.units}{arms}",
+    )
+
+
+def _confidence(story: Story) -> KeyFigure | None:
+    """How sure we are; or, where the test is not sure, what it could have seen."""
+    comparison, power = story.comparison, story.metric.power
+    if story.verdict.decision == "inconclusive":
+        if power is None or power.detectable_difference is None:
+            return None
+        detail = f"with {numbers.percent(power.target)} power"
+        if power.detectable_lift is None:
+            size = story.difference(power.detectable_difference)
+            return KeyFigure("Smallest difference it could detect", size, detail)
+        return KeyFigure(
+            "Smallest lift it could detect", numbers.lift(power.detectable_lift), detail
+        )
+    if comparison.prob_beats_control is None:
+        return None
+    best = story.treated.prob_best
+    detail = "" if comparison.p_adjusted is None else story.p(comparison.p_adjusted)
+    if story.challengers > 1 and best is not None:
+        detail = f"{numbers.probability(best)} that it is the best of all {story.challengers + 1}"
+    return KeyFigure(
+        f"Chance it beats the {story.reference}",
+        numbers.probability(comparison.prob_beats_control),
+        detail,
+    )
+
+
+def _expected(story: Story) -> KeyFigure | None:
+    comparison = story.comparison
+    if comparison.shrunk_lift is None:
+        return None
+    value, interval = with_interval(
+        numbers.lift, comparison.shrunk_lift, comparison.shrunk_interval
+    )
+    return KeyFigure("Lift to expect after launch", value, f"Given past tests: {interval}")
+
+
+def _worth(story: Story, worth: Worth) -> KeyFigure:
+    amounts = worth_amounts(story, worth)
+    label = story.result.metrics[worth.metric].label
+    per = f" per {worth.per}" if worth.per else ""
+    audience = f"across {numbers.rounded(worth.audience)} {story.settings.units}"
+    extra, extra_interval = amounts["extra"]
+    if "money" not in amounts:
+        return KeyFigure(f"If launched: {label}{per}", extra, f"{extra_interval}, {audience}")
+    money, interval = amounts["money"]
+    detail = f"{interval}, from {label} of {extra} ({extra_interval}) {audience}"
+    return KeyFigure(f"If launched: value{per}", money, detail)
+
+
+def _fault_figures(story: Story) -> Iterator[KeyFigure]:
+    ratio, crossover = story.result.checks.sample_ratio, story.result.checks.crossover
+    units = story.settings.units
+    yield KeyFigure(f"Total {units}", numbers.count(story.size), f"in {story.challengers + 1} arms")
+    if ratio.passed is False:
+        gap = max(abs(ratio.observed[arm] - share) for arm, share in ratio.planned.items())
+        plan = "an equal split" if ratio.assumed_equal else "the plan"
+        detail = f"Sample-ratio check: {numbers.p_equals(ratio.p_value, 0.001)}"
+        yield KeyFigure(f"Largest gap from {plan}", numbers.points.unsigned(gap), detail, "worse")
+    if crossover and not crossover.passed:
+        detail = f"{numbers.count(crossover.units)} {units}"
+        yield KeyFigure("Seen in more than one arm", numbers.rate(crossover.share), detail, "worse")
+
+
+def _progress(story: Story) -> str:
+    planned = story.settings.planned_size
+    if planned is None:
+        return ""
+    size, units = numbers.count(story.size), story.settings.units
+    if story.size > planned:
+        return f", with {size} {units} against a plan of {numbers.count(planned)}"
+    return f", with {size} of a planned {numbers.count(planned)} {units}"
+
+
+def _rule_note(story: Story) -> str:
+    settings, chance = story.settings, story.verdict.chance
+    if settings.rule == "expected-loss":
+        rule = "a small enough expected loss"
+    else:
+        rule = (
+            f"a {numbers.percent(settings.threshold or 0)} chance of beating the {story.reference}"
+        )
+        rule += " and a lift above the mean lift" if settings.above_mean_lift else ""
+    note = f"This verdict follows the author’s rule, not a significance test: it asks for {rule}."
+    if chance is None:
+        return note
+    return (
+        f"{note} Among identical arms of these sizes, that rule names a winner in "
+        f"{numbers.chance(chance)} of simulated tests."
+    )

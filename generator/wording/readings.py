@@ -1,0 +1,77 @@
+"""Whether the frequentist and the Bayesian reading agree about one arm, and if not, why."""
+
+from typing import Literal
+
+from generator.model.frozen import Frozen
+from generator.model.results import Interval
+from generator.wording.story import Story
+
+# From here on, a reader takes a probability for a finding.
+_PERSUASIVE = 0.9
+
+Case = Literal["no-events", "both-clear", "both-unsure", "withheld", "test-only", "bayes-only"]
+Reason = Literal["bar", "selection", "anytime", "prior", "approximation"]
+
+
+class Agreement(Frozen, frozen=True):
+    case: Case
+    direction: Literal["better", "worse"]  # the test's finding, or else the way the posterior leans
+    probability: float  # of that direction
+    bar: float  # the probability that roughly matches one uncorrected test
+    spans_zero: bool  # the credible interval
+    reasons: tuple[Reason, ...] = ()
+
+    @property
+    def agrees(self) -> bool:
+        return self.case in ("no-events", "both-clear", "both-unsure")
+
+
+def agreement(story: Story) -> Agreement | None:
+    """None where either reading is unavailable."""
+    comparison = story.comparison
+    beats = comparison.prob_beats_control
+    if beats is None or comparison.p_adjusted is None:
+        return None
+    clear = comparison.outcome != "unclear"
+    better = comparison.outcome == "better" if clear else beats >= 0.5
+    probability = beats if better else 1 - beats
+    # Harm is always judged two-sided.
+    bar = 1 - story.settings.alpha / (1 if story.one_sided and better else 2)
+    persuaded = probability >= min(_PERSUASIVE, bar)
+    case: Case
+    if story.no_events:
+        case = "no-events"
+    elif comparison.withheld:
+        case = "withheld"
+    elif clear:
+        case = "both-clear" if persuaded else "test-only"
+    else:
+        case = "bayes-only" if persuaded else "both-unsure"
+    return Agreement(
+        case,
+        "better" if better else "worse",
+        probability,
+        bar,
+        _spans_zero(comparison.credible_difference),
+        _reasons(story, probability < bar) if case == "bayes-only" else (),
+    )
+
+
+def has_own_prior(story: Story) -> bool:
+    return story.metric.prior not in (None, (1, 1))
+
+
+def _reasons(story: Story, below_bar: bool) -> tuple[Reason, ...]:
+    """Why the test is not convinced by what persuades the posterior."""
+    holds: dict[Reason, bool] = {
+        "bar": below_bar,
+        "selection": story.corrected,
+        "anytime": story.settings.anytime_valid,
+        "prior": has_own_prior(story),
+    }
+    return tuple(reason for reason, held in holds.items() if held) or ("approximation",)
+
+
+def _spans_zero(interval: Interval | None) -> bool:
+    low, high = interval or (None, None)
+    return low is not None and high is not None and low <= 0 <= high

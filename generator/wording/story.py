@@ -1,0 +1,133 @@
+"""One metric of a result, with the names and numbers that sentences about it need."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import takewhile
+
+from generator.model.results import Comparison, Interval, Outcome, Result
+from generator.wording import numbers
+
+CORRECTIONS = {"dunnett": "Dunnett", "holm": "Holm", "bonferroni": "Bonferroni"}
+_MOST_NAMED = 3
+
+
+class Story:
+    """About the primary metric and its leading arm, unless others are named."""
+
+    def __init__(self, result: Result, metric: str | None = None, arm: str | None = None) -> None:
+        self.result = result
+        self.settings = result.settings
+        self.verdict = result.verdict
+        self.name = metric or result.primary
+        self.metric = result.metrics[self.name]
+        self.arm = arm or self.metric.leader or next(iter(self.metric.comparisons))
+        self.comparison = self.metric.comparisons[self.arm]
+        self.treated = self.metric.variants[self.arm]
+        self.untreated = self.metric.variants[result.control]
+        self.reference = "baseline" if self.settings.baseline else "control"
+        self.level = numbers.percent(1 - self.settings.alpha)
+        self.value = numbers.value_format(self.metric)
+        self.difference = numbers.difference_format(self.metric)
+        self.size = sum(each.size for each in result.arms.values())
+        self.invalid = self.verdict.decision == "invalid"
+
+    def named(self, arm: str) -> str:
+        """An arm within a sentence."""
+        return self.result.arms[arm].label
+
+    @property
+    def leader(self) -> str:
+        return self.named(self.arm)
+
+    @property
+    def control(self) -> str:
+        return self.named(self.result.control)
+
+    @property
+    def challengers(self) -> int:
+        return len(self.result.arms) - 1
+
+    @property
+    def corrected(self) -> bool:
+        """Whether the intervals and p-values allow for several comparisons."""
+        return self.settings.comparisons > 1 and self.settings.correction != "none"
+
+    @property
+    def one_sided(self) -> bool:
+        return self.settings.alternative == "one-sided"
+
+    @property
+    def interval_name(self) -> str:
+        if self.settings.anytime_valid:
+            return f"{self.level} anytime-valid interval"
+        if self.corrected and self.settings.correction == "holm":
+            return f"{self.level} Bonferroni interval"
+        return f"{self.level} interval"
+
+    @property
+    def no_events(self) -> bool:
+        return all(arm.events == 0 for arm in self.metric.variants.values())
+
+    @property
+    def leads(self) -> bool:
+        """Whether this arm's estimate is better than that of every other challenger."""
+        toward = 1 if self.metric.better == "higher" else -1
+        own = self.treated.estimate
+        rivals = [self.metric.variants[arm] for arm in self.metric.comparisons if arm != self.arm]
+        return own is not None and all(
+            rival.estimate is not None and toward * own > toward * rival.estimate
+            for rival in rivals
+        )
+
+    def estimate(self, arm: str) -> str:
+        """With the same digits for every arm, so that they can be compared."""
+        fitted = self.value.fitted(*(each.interval for each in self.metric.variants.values()))
+        return fitted(self.metric.variants[arm].estimate)
+
+    def change(self, comparison: Comparison | None = None) -> tuple[str, str]:
+        """The lift and its interval; the difference, where there is no lift."""
+        found = comparison or self.comparison
+        if found.lift is not None:
+            return with_interval(numbers.lift, found.lift, found.lift_interval)
+        return with_interval(self.difference, found.difference, found.difference_interval)
+
+    def listed(self, arms: Sequence[str], conjunction: str = "and") -> str:
+        """A few arms by name; more than that by their number."""
+        if len(arms) > _MOST_NAMED:
+            return f"{len(arms)} other arms"
+        return numbers.joined(map(self.named, arms), conjunction)
+
+    def others(self) -> list["Story"]:
+        """The same metric, for each other challenger."""
+        return [Story(self.result, self.name, a) for a in self.metric.comparisons if a != self.arm]
+
+    def guardrails(self) -> list["Story"]:
+        """The same arm, on each guardrail."""
+        guarded = (name for name, metric in self.result.metrics.items() if metric.guardrail)
+        return [Story(self.result, name, self.arm) for name in guarded]
+
+    def further_caveats(self) -> list[str]:
+        """Those of the other metrics, each once, with the metrics that it concerns."""
+        labels = defaultdict(list)
+        for name, metric in self.result.metrics.items():
+            for caveat in metric.caveats if name != self.name else ():
+                labels[caveat].append(metric.label)
+        return [f"On {numbers.joined(names)}: {caveat}" for caveat, names in labels.items()]
+
+    def settled(self) -> tuple[Outcome, str | float]:
+        """What the last look over time shows, and the look since which every one has shown it."""
+        looks = [
+            (point.effects[self.arm].outcome if self.arm in point.effects else "unclear", point.at)
+            for point in reversed(self.metric.timeline)
+        ]
+        return list(takewhile(lambda look: look[0] == looks[0][0], looks))[-1]
+
+    def p(self, value: float | None) -> str:
+        return numbers.p_equals(value, self.settings.alpha)
+
+
+def with_interval(
+    style: numbers.Format, value: float | None, interval: Interval | None
+) -> tuple[str, str]:
+    """A value and its interval to the same digits; the interval is empty where there is none."""
+    return style(value, interval), style.interval(interval, value) if interval else ""

@@ -1,0 +1,312 @@
+"""A report's tables as text, for the page and the terminal alike.
+
+None has more than four columns, so that each fits a phone; an interval goes under its value.
+"""
+
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from generator.model.frozen import Frozen
+from generator.model.results import Comparison, Effect, Estimate, Interval
+from generator.wording import numbers
+from generator.wording.headline import decision_label
+from generator.wording.story import CORRECTIONS, Story, with_interval
+
+_WITHHELD = {"small-counts": "too few events to judge", "skew": "too skewed to judge"}
+_GUARDRAIL_TONES = {"cleared": "better", "broken": "worse", "unresolved": ""}
+
+
+class Cell(Frozen, frozen=True):
+    text: str
+    detail: str = ""
+    tone: str = ""  # "better" or "worse"; the words always say so too
+
+
+class Table(Frozen, frozen=True):
+    caption: str
+    columns: tuple[str, ...]
+    rows: list[tuple[Cell, ...]]
+    note: str = ""
+
+
+def results_table(story: Story) -> Table:
+    metric, variants = story.metric, story.metric.variants
+    style = story.value.fitted(*(arm.interval for arm in variants.values()))
+    counted = all(arm.events is not None for arm in variants.values())
+    rows = [
+        (
+            _arm(story, name),
+            Cell(numbers.count(arm.size)),
+            *([Cell(numbers.count(arm.events))] if counted else []),
+            _ranged(style, arm.estimate, arm.interval),
+        )
+        for name, arm in variants.items()
+    ]
+    columns = ("Arm", _capital(story.settings.units), *["Events"] * counted, _measure(story))
+    note = f"Under each figure is its {story.level} interval."
+    reasons = _reasons(variants.values(), "estimate", "interval")
+    return Table(f"{_capital(metric.label)} by arm", columns, rows, note + reasons)
+
+
+def frequentist_table(story: Story) -> Table:
+    comparisons = story.metric.comparisons
+    difference = story.difference.fitted(*(c.difference_interval for c in comparisons.values()))
+    lift = numbers.lift.fitted(*(c.lift_interval for c in comparisons.values()))
+    rows = [
+        (
+            replace(_arm(story, name), detail=_finding(each), tone=""),
+            replace(_ranged(lift, each.lift, each.lift_interval), tone=_tone(each)),
+            _ranged(difference.bare, each.difference, each.difference_interval),
+            _p_values(story, each),
+        )
+        for name, each in comparisons.items()
+    ]
+    unit = f", {difference.unit}" if difference.unit else ""
+    reasons = _reasons(comparisons.values(), "difference", "lift", "lift_interval", "p_value")
+    return Table(
+        f"Against the {story.reference}",
+        ("Arm", "Lift", f"Difference{unit}", "p-value"),
+        rows,
+        _interval_note(story) + reasons,
+    )
+
+
+def bayesian_table(story: Story) -> Table:
+    variants, comparisons = story.metric.variants, story.metric.comparisons
+    loss = replace(story.difference, signed=False)
+    worst = max(arm.expected_loss or 0 for arm in variants.values())
+    rows = [
+        (
+            _arm(story, name),
+            Cell(
+                numbers.probability(comparisons[name].prob_beats_control)
+                if name in comparisons
+                else "–"
+            ),
+            Cell(numbers.probability(arm.prob_best)),
+            Cell(_small(loss.bare, arm.expected_loss, worst)),
+        )
+        for name, arm in variants.items()
+    ]
+    unit = f", {loss.unit}" if loss.unit else ""
+    note = "Expected loss is what choosing an arm gives up, on average, against the true best."
+    return Table(
+        "Chances and risks",
+        ("Arm", f"Beats {story.reference}", "Best of all", f"Expected loss{unit}"),
+        rows,
+        note + _reasons(variants.values(), "prob_best"),
+    )
+
+
+def scorecard_table(story: Story) -> Table:
+    """Every metric, for the story's arm."""
+    stories = [Story(story.result, name, story.arm) for name in story.result.metrics]
+    rows = [
+        (
+            Cell(_capital(each.metric.label), _role(each)),
+            Cell(each.estimate(each.arm), f"v {each.estimate(each.result.control)}"),
+            Cell(*each.change(), _tone(each.comparison)),
+            _reading(each),
+        )
+        for each in stories
+    ]
+    note = f"Under each change is its {story.interval_name}."
+    return Table(
+        f"{story.leader} against {story.control}",
+        ("Metric", "Result", "Change", "Reading"),
+        rows,
+        note + _reasons((each.comparison for each in stories), "difference", "p_value"),
+    )
+
+
+def segments_table(story: Story, column: str) -> Table:
+    segments = story.metric.segments[column].segments
+    effects = {name: segment.effects.get(story.arm) for name, segment in segments.items()}
+    splits = {True: Cell("Passed"), False: Cell("Failed", tone="worse"), None: Cell("–")}
+    rows = [
+        (
+            Cell(name),
+            Cell(numbers.count(segment.size)),
+            _effect(story, effects[name]),
+            splits[segment.sample_ratio.passed],
+        )
+        for name, segment in segments.items()
+    ]
+    note = f"The {story.level} intervals allow for every segment looked at."
+    return Table(
+        f"{story.leader} against {story.control}, by {column}",
+        (_capital(column), _capital(story.settings.units), "Change", "Split check"),
+        rows,
+        note + _reasons(filter(None, effects.values()), "difference", "difference_interval"),
+    )
+
+
+def robustness_table(story: Story) -> Table:
+    result = story.result
+    lift = numbers.lift.fitted(story.comparison.lift_interval)
+    published = story.comparison.lift, story.comparison.prob_beats_control
+    rows = [
+        (
+            Cell(change),
+            Cell(
+                decision_label(result, decision),
+                result.arms[variant].label if variant and story.challengers > 1 else "",
+                "" if holds else "worse",
+            ),
+            Cell(lift(size)),
+            Cell(numbers.probability(beats)),
+        )
+        for change, decision, variant, size, beats, holds in (
+            ("As published", story.verdict.decision, story.verdict.variant, *published, True),
+            *(
+                (a.change, a.decision, a.variant, a.lift, a.prob_beats_control, a.holds)
+                for a in result.robustness
+            ),
+        )
+    ]
+    columns = ("Analysis", "Verdict", "Lift", f"Beats {story.reference}")
+    return Table("The verdict under other choices", columns, rows)
+
+
+def traffic_table(story: Story) -> Table:
+    result, ratio = story.result, story.result.checks.sample_ratio
+    share = replace(numbers.rate, decimals=1)
+    rows = [
+        (
+            _arm(story, name),
+            Cell(numbers.count(arm.size)),
+            Cell(share(arm.size / story.size)),
+            *([Cell(share(ratio.planned[name]))] if ratio.planned else []),
+        )
+        for name, arm in result.arms.items()
+    ]
+    plan = ["Assumed" if ratio.assumed_equal else "Planned"] if ratio.planned else []
+    return Table("Traffic by arm", ("Arm", _capital(story.settings.units), "Share", *plan), rows)
+
+
+def rows_table(story: Story) -> Table | None:
+    """What became of every row read; None for typed totals."""
+    counts = story.result.provenance.rows
+    if counts is None:
+        return None
+    steps = {
+        "Read": counts.read,
+        "Empty, or totals of other rows": -counts.skipped,
+        "Filtered out": -counts.filtered,
+        "With no arm or no id": -counts.no_arm,
+        "Merged with another row": -counts.merged,
+        "Seen in more than one arm": -counts.in_two_arms,
+        "Analysed": counts.analysed,
+    }
+    steps |= {
+        f"Of those, with no value for {story.result.metrics[name].label}": missing
+        for name, missing in counts.missing.items()
+    }
+    rows: list[tuple[Cell, ...]] = [
+        (Cell(step), Cell(numbers.count(count))) for step, count in steps.items() if count
+    ]
+    return Table("What became of the rows", ("Rows", "Number"), rows)
+
+
+def _arm(story: Story, name: str) -> Cell:
+    label = story.result.arms[name].label
+    marked = name == story.result.control and label.casefold() != story.reference
+    return Cell(label, story.reference if marked else "")
+
+
+def _measure(story: Story) -> str:
+    metric = story.metric
+    if metric.quantile is not None:
+        return (
+            "Median" if metric.quantile == 0.5 else f"{numbers.percent(metric.quantile)} quantile"
+        )
+    return {"rate": "Rate", "ratio": "Ratio"}.get(metric.type, "Average")
+
+
+def _ranged(style: numbers.Format, value: float | None, interval: Interval | None) -> Cell:
+    return Cell(*with_interval(style, value, interval))
+
+
+def _small(style: numbers.Format, value: float | None, largest: float) -> str:
+    """To the column's precision, without the run of zeros that a sure winner's loss has."""
+    least = float(f"1e{int(f'{largest:e}'.partition('e')[2]) - 2}")
+    if value is not None and value < least:
+        return f"< {style.fitted((-10 * least, 10 * least))(least)}"
+    return style.fitted((-10 * least, 10 * least))(value)
+
+
+def _tone(found: Comparison | Effect) -> str:
+    return "" if found.outcome == "unclear" else found.outcome
+
+
+def _finding(comparison: Comparison) -> str:
+    if comparison.withheld:
+        return _WITHHELD[comparison.withheld]
+    if comparison.outcome != "unclear":
+        return f"significantly {comparison.outcome}"
+    return "gain too small to matter" if comparison.min_effect_ruled_out else ""
+
+
+def _p_values(story: Story, comparison: Comparison) -> Cell:
+    alpha = story.settings.alpha
+    adjusted = numbers.p_value(comparison.p_adjusted, alpha)
+    alone = numbers.p_value(comparison.p_value, alpha)
+    return Cell(adjusted, f"{alone} alone" if story.corrected and alone != adjusted else "")
+
+
+def _effect(story: Story, effect: Effect | None) -> Cell:
+    if effect is None:
+        return Cell(numbers.UNAVAILABLE)
+    if effect.lift is None:
+        cell = _ranged(story.difference, effect.difference, effect.difference_interval)
+    else:
+        cell = _ranged(numbers.lift, effect.lift, effect.lift_interval)
+    return replace(cell, tone=_tone(effect))
+
+
+def _role(story: Story) -> str:
+    metric = story.metric
+    roles = ["decides the verdict"] if metric.role == "primary" else []
+    if metric.guardrail is not None:
+        roles.append(f"guardrail: at most {numbers.percent(metric.guardrail)} worse")
+    return "; ".join(roles + ["lower is better"] * (metric.better == "lower"))
+
+
+def _reading(story: Story) -> Cell:
+    comparison = story.comparison
+    beats = comparison.prob_beats_control
+    detail = "" if beats is None else f"{numbers.probability(beats)} chance it is better"
+    if comparison.guardrail:
+        return Cell(
+            comparison.guardrail.capitalize(), detail, _GUARDRAIL_TONES[comparison.guardrail]
+        )
+    if comparison.withheld:
+        return Cell("Unclear", _WITHHELD[comparison.withheld])
+    return Cell(comparison.outcome.capitalize(), detail, _tone(comparison))
+
+
+def _interval_note(story: Story) -> str:
+    settings = story.settings
+    sided = "one-sided " if story.one_sided else ""
+    note = f"Under each change is its {sided}{story.interval_name}."
+    if not story.corrected:
+        return note
+    if settings.correction == "holm" and not settings.anytime_valid:
+        return (
+            f"{note} The verdict follows Holm’s p-values, which can be significant where this "
+            "wider interval includes zero."
+        )
+    name = CORRECTIONS[settings.correction]
+    return f"{note} Intervals and p-values allow for {settings.comparisons} comparisons ({name})."
+
+
+def _reasons(records: Iterable[Estimate | Comparison | Effect], *fields: str) -> str:
+    """Why figures in these fields are missing, each reason once."""
+    reasons = (record.unavailable.get(field) for record in records for field in fields)
+    distinct = dict.fromkeys(reason.rstrip(".") for reason in reasons if reason)
+    return f" Where a figure is missing: {'; '.join(distinct)}." if distinct else ""
+
+
+def _capital(text: str) -> str:
+    return text[:1].upper() + text[1:] if text.split()[0].islower() else text
