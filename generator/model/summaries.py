@@ -75,6 +75,7 @@ class Evidence(Frozen, frozen=True):
     segments: dict[str, dict[str, Arms]] = {}  # column -> value -> arms
     timeline: tuple[Look, ...] = ()
     rows: RowCounts | None = None  # None for typed totals
+    unpublished: dict[str, int] = {}  # by segment column: values that the analysis held back
 
 
 class Member(Frozen, frozen=True):

@@ -1,0 +1,159 @@
+"""One arm against another on one metric: the test, its intervals, its guard and its power."""
+
+import math
+from abc import ABC, abstractmethod
+from typing import Literal, NamedTuple
+
+from generator.stats import means, power, proportions, skew
+from generator.stats.means import Mean
+from generator.stats.normal import Bounds, tail
+from generator.stats.proportions import Tally
+
+Guard = Literal["small-counts", "skew"]
+Growth = tuple[float, float]  # multiples of the arm's and the control's present sizes
+
+_CLEARLY_POSITIVE = 3.0  # standard errors above zero, for a mean to be a base for a lift
+_ENOUGH_EVENTS = 10
+
+
+class Gap(NamedTuple):
+    """An effect that is roughly normal, with the arm's and the control's parts of its variance."""
+
+    value: float
+    own_variance: float
+    shared_variance: float
+
+
+class Contrast(ABC):
+    """Everything is arm minus control, whichever way is better."""
+
+    base: float  # the control's estimate
+    difference: float
+    z: float
+    error: float  # of the difference
+    loading: float  # the control's share of that error: Dunnett's lambda
+    lift: float | None
+    tallies: tuple[Tally, Tally] | None  # where the metric counts events
+
+    @property
+    @abstractmethod
+    def means(self) -> tuple[Mean, Mean]:
+        """The arm's estimate and the control's, each with its own variance."""
+
+    @abstractmethod
+    def difference_interval(self, critical: float) -> Bounds: ...
+
+    @abstractmethod
+    def lift_interval(self, critical: float) -> Bounds | None: ...
+
+    @abstractmethod
+    def power(self, difference: float, critical: float, growth: Growth = (1, 1)) -> float: ...
+
+    def doubt(self, critical: float) -> Guard | None:
+        """Why a significant z cannot be taken at its word, if it cannot."""
+        if self.tallies is None or proportions.least_expected(*self.tallies) >= power.SMALL_CELL:
+            return None
+        return None if proportions.fisher_tail(*self.tallies) < tail(critical) else "small-counts"
+
+    def plain_gap(self) -> Gap:
+        arm, control = self.means
+        return Gap(self.difference, arm.variance, control.variance)
+
+    def log_ratio(self) -> Gap | None:
+        """By the delta method, where both estimates are clearly positive."""
+        if any(mean.value <= _CLEARLY_POSITIVE * mean.error for mean in self.means):
+            return None
+        arm, control = self.means
+        variances = (mean.variance / mean.value**2 for mean in self.means)
+        return Gap(math.log(arm.value / control.value), *variances)
+
+    @property
+    def has_enough_events(self) -> bool:
+        return all(min(t.events, t.misses) >= _ENOUGH_EVENTS for t in self.tallies or ())
+
+
+class RateContrast(Contrast):
+    def __init__(self, arm: Tally, control: Tally, unit: float) -> None:
+        self._arm, self._control, self._unit = arm, control, unit
+        self.tallies = arm, control
+        self.base = unit * control.rate
+        self.difference = unit * (arm.rate - control.rate)
+        self.z = proportions.score_z(arm, control)
+        self.error = unit * proportions.pooled_error(arm, control)
+        self.loading = math.sqrt(arm.trials / (arm.trials + control.trials))
+        self.lift = (arm.rate - control.rate) / control.rate if control.events else None
+
+    @property
+    def means(self) -> tuple[Mean, Mean]:
+        arm, control = (
+            Mean(self._unit * t.rate, self._unit**2 * t.rate * (1 - t.rate) / t.trials, math.inf)
+            for t in (self._arm, self._control)
+        )
+        return arm, control
+
+    def difference_interval(self, critical: float) -> Bounds:
+        low, high = proportions.difference_interval(self._arm, self._control, critical)
+        return self._unit * low, self._unit * high
+
+    def lift_interval(self, critical: float) -> Bounds | None:
+        if self.lift is None:
+            return None
+        low, high = proportions.ratio_interval(self._arm, self._control, critical)
+        return low - 1, high - 1
+
+    def power(self, difference: float, critical: float, growth: Growth = (1, 1)) -> float:
+        sizes = self._arm.trials * growth[0], self._control.trials * growth[1]
+        return power.rate_power(self._control.rate, difference / self._unit, *sizes, critical)
+
+    def doubt(self, critical: float) -> Guard | None:
+        arm, control = self._arm, self._control
+        if proportions.least_expected(arm, control) < power.SMALL_CELL:
+            return super().doubt(critical)
+        # Just above Fisher's range, a rare event still skews an uneven comparison.
+        unit_skewness = proportions.unit_skewness(proportions.pooled(arm, control))
+        skewness = skew.difference_skewness(unit_skewness, arm.trials, control.trials)
+        return None if skew.clears_score(self.z, skewness, critical) else "small-counts"
+
+
+class MeanContrast(Contrast):
+    def __init__(
+        self,
+        arm: Mean,
+        control: Mean,
+        shared: float = 0.0,
+        skewness: float = 0.0,
+        tallies: tuple[Tally, Tally] | None = None,
+    ) -> None:
+        self._arm, self._control, self._shared, self._skewness = arm, control, shared, skewness
+        self._gap = means.welch_difference(arm, control)
+        self.tallies = tallies
+        self.base = control.value
+        self.difference = self._gap.value
+        self.z = means.t_test_z(self._gap)
+        self.error = self._gap.error
+        self.loading = control.error / self.error
+        clear = control.value > _CLEARLY_POSITIVE * math.sqrt(control.variance + shared)
+        self.lift = self.difference / control.value if clear else None
+
+    @property
+    def means(self) -> tuple[Mean, Mean]:
+        return self._arm, self._control
+
+    def difference_interval(self, critical: float) -> Bounds:
+        return means.t_interval(self._gap, critical)
+
+    def lift_interval(self, critical: float) -> Bounds | None:
+        if self.lift is None:
+            return None
+        return means.fieller_interval(self._arm, self._control, critical, self._shared)
+
+    def power(self, difference: float, critical: float, growth: Growth = (1, 1)) -> float:
+        arm, control = (
+            Mean(mean.value, mean.variance / times, max(1.0, (mean.dof + 1) * times - 1))
+            for mean, times in zip((self._arm, self._control), growth, strict=True)
+        )
+        return power.mean_power(arm, control, difference, critical)
+
+    def doubt(self, critical: float) -> Guard | None:
+        clear = skew.clears_studentised(self.z, self._skewness, critical)
+        return super().doubt(critical) or (None if clear else "skew")

@@ -1,0 +1,93 @@
+"""From a design and its evidence to the one result that everything else shows."""
+
+from msgspec.structs import replace
+
+from generator import __version__
+from generator.analysis.arms import describe_arms
+from generator.analysis.metrics import MetricAnalysis
+from generator.analysis.privacy import publishable
+from generator.analysis.robustness import robustness
+from generator.analysis.trial import Trial, rule_threshold, set_up
+from generator.analysis.verdict import Ruling, chance_alone, rule_on, ties, unresolved_guardrails
+from generator.analysis.worth import worth
+from generator.content.design import Design
+from generator.model.reports import Report
+from generator.model.results import ArchivePrior, Provenance, Result, Settings, Verdict
+from generator.model.summaries import Evidence
+from generator.wording.next_step import next_step
+from generator.wording.verdict import verdict_text
+
+SCHEMA = 1
+
+
+def analyze(
+    design: Design,
+    evidence: Evidence,
+    *,
+    digest: str | None = None,
+    prior: ArchivePrior | None = None,
+) -> Report:
+    evidence = publishable(evidence)
+    trial = set_up(design, evidence)
+    ruling = rule_on(trial)
+    primary, *others = design.metrics
+    analyses = {primary: MetricAnalysis(trial, primary, ruling.variant)}
+    leader = analyses[primary].leader
+    analyses |= {name: MetricAnalysis(trial, name, ruling.variant) for name in others}
+    metrics = {name: analysis.result(evidence) for name, analysis in analyses.items()}
+    result = Result(
+        schema=SCHEMA,
+        title=design.title,
+        control=trial.primary.control,
+        primary=primary,
+        verdict=_verdict(trial, ruling),
+        arms=describe_arms(design, trial.arms),
+        checks=trial.checks,
+        metrics=metrics,
+        settings=_settings(trial),
+        provenance=Provenance(__version__, digest, evidence.rows),
+        worth=None if ruling.decision == "invalid" else worth(trial, metrics, leader),
+        robustness=robustness(trial, ruling, leader),
+        curves={name: analysis.curves() for name, analysis in analyses.items()},
+    )
+    verdict = replace(result.verdict, text=verdict_text(result), next_step=next_step(result))
+    result = replace(result, verdict=verdict)
+    return Report(result, evidence)
+
+
+def _verdict(trial: Trial, ruling: Ruling) -> Verdict:
+    """Still without its words, which are written from the whole result."""
+    variant = ruling.variant
+    return Verdict(
+        decision=ruling.decision,
+        variant=variant,
+        text="",
+        next_step="",
+        ties=ties(trial, ruling),
+        unresolved_guardrails=() if variant is None else unresolved_guardrails(trial, variant),
+        ruled_out=ruling.ruled_out,
+        chance=chance_alone(trial, ruling),
+    )
+
+
+def _settings(trial: Trial) -> Settings:
+    """As applied, which is not always as asked: a baseline picked by outcome is two-sided."""
+    design, standard = trial.design, trial.primary.standard
+    comparisons = standard.comparisons(len(trial.primary.contrasts) or len(trial.arms) - 1)
+    return Settings(
+        alpha=design.alpha,
+        alternative="two-sided" if standard.sides == 2 else "one-sided",
+        correction=standard.applied_correction,
+        baseline=design.baseline,
+        status=design.status,
+        anytime_valid=standard.progress is not None,
+        rule=design.decision.rule,
+        units=design.units,
+        comparisons=comparisons,
+        uncorrected_error_rate=1 - (1 - design.alpha) ** comparisons,
+        planned_size=design.planned_size,
+        uncontrolled=design.uncontrolled,
+        days_as_units=trial.primary.model.days_as_units,
+        threshold=rule_threshold(design) or None,
+        above_mean_lift=design.decision.above_mean_lift,
+    )

@@ -1,0 +1,216 @@
+"""How each metric type turns its samples into a model. A new type is one more entry in `_TYPES`."""
+
+import math
+from collections.abc import Callable
+from itertools import pairwise
+
+from generator.analysis.models import MeanModel, Model, RateModel
+from generator.content.design import Metric
+from generator.model.results import MetricType
+from generator.model.summaries import ORDER_STEPS, Arms, Sample
+from generator.stats import moments, quantiles, skew
+from generator.stats.means import Mean
+from generator.stats.moments import Moments
+from generator.stats.power import SMALL_CELL
+from generator.stats.proportions import Tally
+
+Samples = dict[str, Sample]
+
+# Poisson counts are the limit of a rate whose units are cut into ever more slices, so the rate's
+# tests serve for them, and its flat Beta prior becomes a flat Gamma prior.
+_SLICES_PER_EVENT = 1e9
+
+_NO_VALUES = "An arm has no values for this metric."
+_ONE_UNIT = "An arm has only one unit, which cannot show how values vary."
+_NO_SPREAD = "The data gives no standard deviation for an arm."
+NO_VARIATION = "The values do not vary, so their uncertainty cannot be judged."
+
+
+def build_model(name: str, metric: Metric, arms: Arms, uncontrolled: bool) -> Model:
+    found = {arm: each.samples.get(name) for arm, each in arms.items()}
+    samples = {arm: sample for arm, sample in found.items() if sample and sample.size}
+    by_day = _by_day(metric, samples, uncontrolled)
+    model = by_day or _TYPES[metric.type](metric, samples)
+    model.faults |= {arm: _NO_VALUES for arm in arms if arm not in samples}
+    uncapped = [sample.uncapped for sample in samples.values() if sample.uncapped]
+    if uncapped and len(uncapped) == len(samples):
+        before, after = _pooled_variance(uncapped), _pooled_variance(list(samples.values()))
+        model.variance_saved["cap"] = 1 - after / before if before else 0.0
+    return model
+
+
+def _rate(metric: Metric, samples: Samples) -> Model:
+    tallies = _tallies(samples)
+    prior = (metric.prior.alpha, metric.prior.beta) if metric.prior else (1.0, 1.0)
+    model = RateModel(
+        method="Score test",
+        estimates={arm: tally.rate for arm, tally in tallies.items()},
+        tallies=tallies,
+        limits=(0.0, 1.0),
+        prior=prior,
+    )
+    if not (metric.covariate and tallies):
+        return model
+    if min(min(tally.events, tally.misses) for tally in tallies.values()) < SMALL_CELL:
+        model.caveats.append("There are too few events to adjust for the pre-test covariate.")
+        return model
+    adjusted = _mean(metric, {arm: moments.as_yes_or_no(each) for arm, each in samples.items()})
+    if "cuped" not in adjusted.variance_saved:
+        model.caveats += adjusted.caveats
+        return model
+    adjusted.tallies, adjusted.limits = tallies, model.limits
+    return adjusted
+
+
+def _mean(metric: Metric, samples: Samples) -> Model:
+    plain = {arm: moments.plain_moments(sample) for arm, sample in samples.items()}
+    if not metric.covariate:
+        return _from_moments("Welch’s t-test", plain)
+    if (fitted := moments.cuped_moments(list(samples.values()))) is None:
+        model = _from_moments("Welch’s t-test", plain)
+        model.caveats.append("The pre-test covariate is missing or constant, so it is not used.")
+        return model
+    adjusted, shared = fitted
+    model = _from_moments("Welch’s t-test with CUPED", dict(zip(samples, adjusted, strict=True)))
+    model.shared = shared
+    before = moments.pooled_shape(list(plain.values()))[0]
+    model.variance_saved["cuped"] = max(0.0, 1 - model.unit_variance / before) if before else 0.0
+    return model
+
+
+def _count(metric: Metric, samples: Samples) -> Model:
+    if metric.model == "poisson":
+        return _poisson(samples)
+    model = _mean(metric, {arm: moments.with_least_skew(each) for arm, each in samples.items()})
+    model.limits = (0.0, math.inf)
+    if any(sample.third is None and sample.variance for sample in samples.values()):
+        model.caveats.append(_UNSEEN_SKEW)
+    return model
+
+
+def _poisson(samples: Samples) -> Model:
+    estimates = {arm: sample.total / sample.size for arm, sample in samples.items()}
+    slices = _SLICES_PER_EVENT * (max(estimates.values(), default=0.0) or 1.0)
+    caveat = (
+        "Events are taken to be independent of one another (a Poisson model). "
+        "If some units are more active than others, these intervals are too narrow."
+    )
+    return RateModel(
+        method="Poisson score test",
+        estimates=estimates,
+        tallies={arm: Tally(sample.total, sample.size * slices) for arm, sample in samples.items()},
+        limits=(0.0, math.inf),
+        caveats=[caveat],
+        unit=slices,
+    )
+
+
+def _ratio(metric: Metric, samples: Samples) -> Model:
+    found = {arm: moments.ratio_moments(sample) for arm, sample in samples.items()}
+    model = _from_moments("Delta method", {arm: each for arm, each in found.items() if each})
+    model.faults |= {arm: "An arm’s denominator is zero." for arm in found if not found[arm]}
+    return model
+
+
+def _quantile(metric: Metric, samples: Samples) -> Model:
+    q = metric.q or 0.5
+    estimates = {arm: each.quantile for arm, each in samples.items() if each.quantile is not None}
+    means, faults = {}, {}
+    for arm, sample in samples.items():
+        enough = sample.size * min(q, 1 - q) >= quantiles.LEAST_BEYOND - 1e-9
+        if enough and sample.order and arm in estimates:
+            means[arm] = quantiles.quantile_mean(estimates[arm], sample.order, sample.size, q)
+        else:
+            faults[arm] = f"An arm has under {quantiles.LEAST_BEYOND} units beyond this quantile."
+    levels = sorted({value for arm in means for _, value in samples[arm].order})
+    if len(levels) == 1:
+        faults |= dict.fromkeys(means, NO_VARIATION)
+    # Where every kept value of an arm ties, the next level is at least that many steps away.
+    gap = min((high - low for low, high in pairwise(levels)), default=0.0)
+    pinned = (gap / max(ORDER_STEPS)) ** 2 / 2
+    return MeanModel(
+        method="Order statistics",
+        estimates=estimates,
+        faults=faults,
+        means={arm: mean._replace(variance=mean.variance or pinned) for arm, mean in means.items()},
+        own_interval=lambda arm, critical: quantiles.order_interval(
+            samples[arm].order, samples[arm].size, q, critical
+        ),
+    )
+
+
+_TYPES: dict[MetricType, Callable[[Metric, Samples], Model]] = {
+    "rate": _rate,
+    "mean": _mean,
+    "count": _count,
+    "ratio": _ratio,
+    "quantile": _quantile,
+}
+
+
+def _by_day(metric: Metric, samples: Samples, uncontrolled: bool) -> Model | None:
+    """Days as the units: where a platform chose who saw what, or totals show no other spread."""
+    days = {arm: sample.days for arm, sample in samples.items() if sample.days}
+    counts_events = metric.type == "rate" or metric.model == "poisson"
+    spreadless = not counts_events and all(each.variance is None for each in samples.values())
+    if not days or len(days) < len(samples) or not (uncontrolled or spreadless):
+        return None
+    model = _ratio(metric, days)
+    model.method, model.days_as_units = "Delta method over days", True
+    for arm, fault in model.faults.items():
+        model.faults[arm] = fault.replace("one unit", "one day")
+    if metric.type == "rate":
+        model.tallies, model.limits = _tallies(samples), (0.0, 1.0)
+    return model
+
+
+_UNSEEN_SKEW = (
+    "Totals cannot show skew. If a few units account for much of the total, and the arms are "
+    "small or uneven, this result is less certain than it looks."
+)
+_POOLED = (
+    "The values are too skewed, or too alike, for an arm to show its own spread reliably, so it is "
+    "given at least the spread of all the arms together. This widens its intervals."
+)
+
+
+def _from_moments(method: str, arms: dict[str, Moments]) -> MeanModel:
+    varying = {arm: m for arm, m in arms.items() if m.size > 1 and m.variance is not None}
+    variance, skewness = moments.pooled_shape(list(varying.values()))
+    faults = {arm: _NO_SPREAD if m.size > 1 else _ONE_UNIT for arm, m in arms.items()}
+    faults = {arm: NO_VARIATION if arm in varying else fault for arm, fault in faults.items()}
+    if not variance:
+        varying = {}
+    largest = max((m.size for m in varying.values()), default=0)
+    constant = frozenset(arm for arm, m in varying.items() if not m.variance)
+    pooled = constant | {
+        arm
+        for arm, m in varying.items()
+        if abs(skew.difference_skewness(skewness or 0.0, m.size, largest)) > skew.SEVERE
+    }
+    means = {
+        arm: Mean(
+            m.mean, max(m.variance or 0, variance if arm in pooled else 0) / m.size, m.size - 1
+        )
+        for arm, m in varying.items()
+    }
+    return MeanModel(
+        method=method,
+        estimates={arm: m.mean for arm, m in arms.items()},
+        faults={arm: fault for arm, fault in faults.items() if arm not in means},
+        caveats=[_UNSEEN_SKEW] * (skewness is None) + [_POOLED] * bool(pooled),
+        means=means,
+        sizes={arm: m.size for arm, m in arms.items()},
+        unit_variance=variance,
+        unit_skewness=skewness or 0.0,
+        pooled=pooled,
+        constant=constant,
+    )
+
+
+def _tallies(samples: Samples) -> dict[str, Tally]:
+    return {arm: Tally(sample.total, float(sample.size)) for arm, sample in samples.items()}
+
+
+def _pooled_variance(samples: list[Sample]) -> float:
+    return moments.pooled_shape([moments.plain_moments(each) for each in samples])[0]

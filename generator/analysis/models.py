@@ -1,0 +1,123 @@
+"""One metric over one set of arms. Every metric type comes down to one of two models."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+from generator.analysis.contrasts import Contrast, MeanContrast, RateContrast
+from generator.stats import chance, means, posteriors, proportions, skew
+from generator.stats.means import Mean
+from generator.stats.normal import Bounds, t_from_z
+from generator.stats.posteriors import Posterior
+from generator.stats.proportions import Tally
+
+
+@dataclass(kw_only=True)
+class Model(ABC):
+    method: str  # the test's name, for the reader
+    estimates: dict[str, float]
+    faults: dict[str, str] = field(default_factory=dict)  # why an arm cannot be tested
+    tallies: dict[str, Tally] = field(default_factory=dict)  # where the metric counts events
+    limits: Bounds = (-math.inf, math.inf)  # of a true value
+    caveats: list[str] = field(default_factory=list)
+    variance_saved: dict[Literal["cap", "cuped"], float] = field(default_factory=dict)
+    days_as_units: bool = False
+
+    @property
+    def testable(self) -> list[str]:
+        return [arm for arm in self.estimates if arm not in self.faults]
+
+    @cached_property
+    def posteriors(self) -> dict[str, Posterior]:
+        arms = self.testable
+        return dict(zip(arms, self._tabulated(arms), strict=True)) if arms else {}
+
+    def within_limits(self, bounds: Bounds) -> Bounds:
+        low, high = (min(max(end, self.limits[0]), self.limits[1]) for end in bounds)
+        return low, high
+
+    @abstractmethod
+    def interval(self, arm: str, critical: float) -> Bounds | None:
+        """For a testable arm's own value; None where its values do not vary."""
+
+    @abstractmethod
+    def contrast(self, arm: str, control: str) -> Contrast: ...
+
+    @abstractmethod
+    def identical_runs(self, arms: Sequence[str]) -> chance.Runs:
+        """Simulated tests of these arms' sizes, in which no arm differs."""
+
+    @abstractmethod
+    def _tabulated(self, arms: Sequence[str]) -> list[Posterior]: ...
+
+
+@dataclass(kw_only=True)
+class RateModel(Model):
+    """Events among trials: the score test, Wilson's interval and a Beta posterior."""
+
+    prior: tuple[float, float] = (1.0, 1.0)
+    unit: float = 1.0  # trials for each unit
+
+    def interval(self, arm: str, critical: float) -> Bounds:
+        low, high = proportions.wilson_interval(self.tallies[arm], critical)
+        return self.unit * low, self.unit * high
+
+    def contrast(self, arm: str, control: str) -> Contrast:
+        return RateContrast(self.tallies[arm], self.tallies[control], self.unit)
+
+    def identical_runs(self, arms: Sequence[str]) -> chance.Runs:
+        sizes = [self.tallies[arm].trials for arm in arms]
+        rate = sum(self.tallies[arm].events for arm in arms) / sum(sizes)
+        return chance.identical_rates(rate, sizes, self.prior, self.unit)
+
+    def _tabulated(self, arms: Sequence[str]) -> list[Posterior]:
+        a, b = self.prior
+        shapes = [(a + self.tallies[arm].events, b + self.tallies[arm].misses) for arm in arms]
+        return posteriors.beta_posteriors(shapes, self.unit)
+
+
+@dataclass(kw_only=True)
+class MeanModel(Model):
+    """Estimates with standard errors: Welch's test, Fieller's interval and a Student posterior."""
+
+    means: dict[str, Mean]
+    shared: float = 0.0  # the variance of an error common to every arm
+    sizes: dict[str, int] = field(default_factory=dict)
+    unit_variance: float = 0.0  # pooled over the arms, as is the skewness
+    unit_skewness: float = 0.0
+    pooled: frozenset[str] = frozenset()  # arms whose variance is at least the pooled one
+    constant: frozenset[str] = frozenset()
+    own_interval: Callable[[str, float], Bounds] | None = None
+
+    def interval(self, arm: str, critical: float) -> Bounds | None:
+        if self.own_interval:
+            return self.own_interval(arm, critical)
+        if arm in self.constant:
+            return None
+        mean, size = self.means[arm], self.sizes[arm]
+        low, high = means.t_interval(mean._replace(variance=mean.variance + self.shared), critical)
+        skewness = self.unit_skewness / math.sqrt(size)
+        if abs(skewness) > skew.SEVERE:
+            # A sample that missed its rare large values understates both its mean and its spread.
+            error = math.sqrt(max(mean.variance, self.unit_variance / size) + self.shared)
+            shift = skew.studentised_shift(abs(skewness), critical)
+            reach = (t_from_z(critical, mean.dof) + shift) * error
+            low, high = (low, mean.value + reach) if skewness > 0 else (mean.value - reach, high)
+        return self.within_limits((low, high))
+
+    def contrast(self, arm: str, control: str) -> Contrast:
+        skewness = 0.0
+        if self.unit_skewness and min(arm, control, key=self.sizes.__getitem__) not in self.pooled:
+            sizes = self.sizes[arm], self.sizes[control]
+            skewness = skew.difference_skewness(self.unit_skewness, *sizes)
+        tallies = (self.tallies[arm], self.tallies[control]) if self.tallies else None
+        return MeanContrast(self.means[arm], self.means[control], self.shared, skewness, tallies)
+
+    def identical_runs(self, arms: Sequence[str]) -> chance.Runs:
+        return chance.identical_means([self.means[arm].variance for arm in arms])
+
+    def _tabulated(self, arms: Sequence[str]) -> list[Posterior]:
+        return posteriors.student_posteriors([self.means[arm] for arm in arms])

@@ -1,0 +1,113 @@
+"""What the deciding test could have seen, and how large a test would see it."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from generator.analysis.reading import NO_LIFT, Reading
+from generator.analysis.trial import Trial
+from generator.model.results import Curve, Power
+from generator.stats import power
+from generator.stats.normal import beyond
+from generator.stats.proportions import cohens_h
+
+TARGET_POWER = 0.8
+_CURVE_POINTS = 40
+
+
+class Prospects:
+    """The power of one arm's test against the control, as its effect or the test's size varies."""
+
+    def __init__(self, trial: Trial, reading: Reading, arm: str) -> None:
+        self._reading, self._contrast, self._size = reading, reading.contrasts[arm], trial.size
+        self._sizes = trial.arms[arm].size or 1, trial.arms[reading.control].size or 1
+        wanted, base = reading.metric.min_effect, self._contrast.base
+        self._from_min_effect = bool(wanted and base)
+        self._planned = reading.sign * wanted * abs(base) if wanted and base else None
+        self._planned = self._planned or self._contrast.difference
+        # Harm is always judged two-sided.
+        self._sides = reading.standard.sides if reading.sign * self._planned > 0 else 2
+        self._critical = reading.critical(self._sides)
+        self._needed = None
+        if self._planned:
+            self._needed = power.least_size(self._at_size, TARGET_POWER, self._size)
+
+    def summary(self) -> Power:
+        contrast, planned = self._contrast, self._planned
+        detectable, has_lift = self._detectable(), contrast.lift is not None
+        textbook_size, textbook_power = self._textbook()
+        figures = Power(
+            target=TARGET_POWER,
+            detectable_difference=detectable,
+            detectable_lift=detectable / contrast.base if detectable and has_lift else None,
+            basis="min-effect" if self._from_min_effect else "observed",
+            planned_difference=planned or None,
+            planned_lift=planned / contrast.base if planned and has_lift else None,
+            power=self._at_size(self._size) if planned else None,
+            needed_size=self._needed,
+            follow_up_size=self._follow_up() if planned else None,
+            textbook_size=textbook_size,
+            textbook_power=textbook_power,
+        )
+        no_reach = "No possible effect would be found reliably at this size."
+        no_effect = "No size would do." if planned else "There is no difference to plan for."
+        reasons = {
+            "detectable_difference": no_reach,
+            "detectable_lift": no_reach if has_lift else NO_LIFT,
+            "planned_lift": no_effect if has_lift else NO_LIFT,
+        } | dict.fromkeys(("planned_difference", "power", "needed_size"), no_effect)
+        figures.unavailable.update(
+            (name, reason) for name, reason in reasons.items() if getattr(figures, name) is None
+        )
+        return figures
+
+    def curve(self) -> Curve | None:
+        """Power against the size of all arms together, through the actual and the needed size."""
+        if self._needed is None:
+            return None
+        end = max(1.6 * self._needed, 1.15 * self._size)
+        # The climb is drawn in full even where the test was far larger than it needed to be.
+        climb = min(end, 3.0 * self._needed) * np.linspace(0.1, 1, _CURVE_POINTS - 3) ** 2
+        sizes = sorted({*climb.tolist(), float(self._size), float(self._needed), end})
+        return Curve(tuple(sizes), tuple(map(self._at_size, sizes)))
+
+    def _at_size(self, size: float) -> float:
+        growth, standard, critical = size / self._size, self._reading.standard, self._critical
+        if standard.progress is not None:
+            later = replace(standard, progress=standard.progress * growth)
+            critical = later.critical(self._reading.loadings, self._sides)
+        return self._contrast.power(self._planned, critical, (growth, growth))
+
+    def _detectable(self) -> float | None:
+        reading, contrast = self._reading, self._contrast
+        critical, (low, high) = reading.critical(reading.standard.sides), reading.model.limits
+        size = power.least_effect(
+            lambda effect: contrast.power(reading.sign * effect, critical),
+            TARGET_POWER,
+            guess=(critical + 1) * contrast.error or 1 / self._size,
+            room=high - contrast.base if reading.sign > 0 else contrast.base - low,
+        )
+        return size and reading.sign * size
+
+    def _follow_up(self) -> int | None:
+        """An arm's size in a new, even test of this arm against the control alone."""
+        critical, sizes = beyond(self._reading.standard.alpha / self._sides), self._sizes
+
+        def power_at(size: float) -> float:
+            return self._contrast.power(self._planned, critical, (size / sizes[0], size / sizes[1]))
+
+        return power.least_size(power_at, TARGET_POWER, sizes[0])
+
+    def _textbook(self) -> tuple[int | None, float | None]:
+        reading, tallies = self._reading, self._contrast.tallies
+        if reading.metric.type != "rate" or tallies is None:
+            return None, None
+        arm, control = tallies
+        h, standard = reading.sign * cohens_h(arm.rate, control.rate), reading.standard
+        if math.isclose(h, 0, abs_tol=1e-12):
+            return None, None
+        return (
+            power.textbook_size(h, standard.alpha, standard.sides, TARGET_POWER),
+            power.textbook_power(h, arm.trials, control.trials, standard.alpha, standard.sides),
+        )

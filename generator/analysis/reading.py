@@ -1,0 +1,150 @@
+"""One metric held to the standard of proof. Each figure is worked out when first asked for."""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from generator.analysis.contrasts import Contrast, Guard
+from generator.analysis.models import Model
+from generator.analysis.standard import Loadings, Standard
+from generator.content.design import Metric
+from generator.model.results import Effect, Interval, Outcome
+from generator.stats import bayes
+from generator.stats.normal import Bounds
+
+GuardrailState = Literal["cleared", "broken", "unresolved"]
+
+NO_LIFT = "A lift needs a starting value that is clearly above zero."
+
+
+class Finding(NamedTuple):
+    outcome: Outcome = "unclear"
+    withheld: Guard | None = None
+
+
+class Beliefs(NamedTuple):
+    prob_best: dict[str, float]
+    expected_loss: dict[str, float]
+    prob_beats_control: dict[str, float]
+
+
+class Reading:
+    def __init__(
+        self, metric: Metric, model: Model, arms: Sequence[str], standard: Standard
+    ) -> None:
+        """`arms` has the control first, as has the model."""
+        self.metric, self.model, self.standard = metric, model, standard
+        self.control, *self.treatments = arms
+        self.sign = 1 if metric.better == "higher" else -1
+        self.family: Sequence[Reading] = ()  # the metrics that are corrected together
+        self.contrasts: dict[str, Contrast] = {
+            arm: model.contrast(arm, self.control)
+            for arm in self.treatments
+            if self.fault(arm) is None
+        }
+        self.loadings: Loadings = tuple(each.loading for each in self.contrasts.values())
+        self._adjusted: dict[int, dict[str, float]] = {}
+
+    def fault(self, arm: str) -> str | None:
+        """Why this arm cannot be tested against the control."""
+        return self.model.faults.get(arm) or self.model.faults.get(self.control)
+
+    @cached_property
+    def scores(self) -> dict[str, float]:
+        """Each comparison's z, positive for a gain."""
+        return {arm: self.sign * contrast.z for arm, contrast in self.contrasts.items()}
+
+    def adjusted(self, sides: int) -> dict[str, float]:
+        if sides not in self._adjusted:
+            others = [z for each in self.family if each is not self for z in each.scores.values()]
+            scores = list(self.scores.values())
+            found = self.standard.adjusted(scores, self.loadings, sides, others) if scores else []
+            self._adjusted[sides] = dict(zip(self.scores, found, strict=True))
+        return self._adjusted[sides]
+
+    def critical(self, sides: int) -> float:
+        return self.standard.critical(self.loadings, sides)
+
+    @cached_property
+    def findings(self) -> dict[str, Finding]:
+        return {arm: self._finding(arm) for arm in self.treatments}
+
+    def _finding(self, arm: str) -> Finding:
+        if arm not in self.contrasts:
+            return Finding()
+        gain = self.scores[arm] > 0
+        sides = self.standard.sides if gain else 2
+        if self.adjusted(sides)[arm] >= self.standard.alpha:
+            return Finding()
+        if guard := self.contrasts[arm].doubt(self.critical(sides)):
+            return Finding(withheld=guard)
+        return Finding("better" if gain else "worse")
+
+    @cached_property
+    def beliefs(self) -> Beliefs:
+        posteriors = self.model.posteriors
+        if len(posteriors) < 2:
+            return Beliefs({}, {}, {})
+        ranking = bayes.rank(list(posteriors.values()), self.sign > 0)
+        best, loss, beats = (dict(zip(posteriors, each, strict=True)) for each in ranking)
+        return Beliefs(best, loss, {arm: beats[arm] for arm in self.contrasts})
+
+    def prob_beats_control(self, arm: str) -> float:
+        return self.beliefs.prob_beats_control[arm]
+
+    def least_loss(self, arms: Sequence[str]) -> str:
+        """Of these testable arms; a tie goes to the first."""
+        return arms[0] if len(arms) == 1 else min(arms, key=self.beliefs.expected_loss.__getitem__)
+
+    def guardrail(self, arm: str) -> GuardrailState | None:
+        if self.metric.guardrail is None:
+            return None
+        least, most = self._gain_beyond(arm, -self.metric.guardrail)
+        return "cleared" if least > 0 else "broken" if most < 0 else "unresolved"
+
+    def min_effect_ruled_out(self, arm: str) -> bool:
+        wanted = self.metric.min_effect
+        return wanted is not None and self._gain_beyond(arm, wanted)[1] < 0
+
+    def _gain_beyond(self, arm: str, mark: float) -> Bounds:
+        """The two-sided interval of the gain, less a relative `mark`. Only its signs matter."""
+        if arm not in self.contrasts or self.findings[arm].withheld:
+            return -math.inf, math.inf
+        contrast, critical = self.contrasts[arm], self.critical(2)
+        ends = contrast.lift_interval(critical)
+        if ends is None:
+            ends, mark = contrast.difference_interval(critical), mark * abs(contrast.base)
+        least, most = sorted(self.sign * end - mark for end in ends)
+        return least, most
+
+    def effect(self, arm: str) -> Effect:
+        """The difference and lift, with intervals at the standard's own sidedness."""
+        if fault := self.fault(arm):
+            return self._untested(arm, fault)
+        contrast, critical = self.contrasts[arm], self.critical(self.standard.sides)
+        lifts = contrast.lift_interval(critical)
+        reason = NO_LIFT
+        if contrast.lift is not None:
+            reason = "The starting value is too uncertain to put bounds on the lift."
+        missing = ["lift"] * (contrast.lift is None) + ["lift_interval"] * (lifts is None)
+        return Effect(
+            difference=contrast.difference,
+            difference_interval=self._sided(contrast.difference_interval(critical)),
+            lift=contrast.lift,
+            lift_interval=lifts and self._sided(lifts),
+            outcome=self.findings[arm].outcome,
+            unavailable=dict.fromkeys(missing, reason),
+        )
+
+    def _untested(self, arm: str, fault: str) -> Effect:
+        value, base = self.model.estimates.get(arm), self.model.estimates.get(self.control)
+        difference = None if value is None or base is None else value - base
+        missing = ["difference"] * (difference is None)
+        missing += ["difference_interval", "lift", "lift_interval"]
+        return Effect(difference, None, None, None, "unclear", dict.fromkeys(missing, fault))
+
+    def _sided(self, bounds: Bounds) -> Interval:
+        if self.standard.sides == 2:
+            return bounds
+        return (bounds[0], None) if self.sign > 0 else (None, bounds[1])

@@ -1,0 +1,96 @@
+"""One metric broken down by segment. Nothing here reaches the verdict."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from generator.analysis.checks import check_split
+from generator.analysis.reading import Reading
+from generator.analysis.trial import Trial, progress, total_size
+from generator.model.limits import MIN_PUBLISHED_CELL
+from generator.model.results import Breakdown, SampleRatio, Segment
+from generator.model.summaries import Arms, Evidence
+from generator.stats.homogeneity import same_effects_p
+from generator.stats.normal import beyond
+
+
+def breakdowns(trial: Trial, name: str, evidence: Evidence) -> dict[str, Breakdown]:
+    whole = trial.readings[name].standard
+    looked_at = sum(len(column) for column in evidence.segments.values())
+    found = {}
+    for column, segments in evidence.segments.items():
+        readings = {}
+        for value, arms in segments.items():
+            reached = whole.progress and progress(trial.design, total_size(arms))
+            standard = replace(
+                whole,
+                # With so many looks a correction is never optional, and Holm's has no intervals.
+                correction="dunnett" if whole.correction == "dunnett" else "bonferroni",
+                sides=2,
+                families=whole.families * looked_at,
+                progress=reached,
+            )
+            readings[value] = trial.reading_of(name, arms, standard)
+        p = _same_effect_p(list(readings.values()))
+        if p is not None and whole.progress is not None:
+            p = whole.p_value(beyond(p / 2), 2)
+        adjusted = p and min(1.0, p * len(evidence.segments) * whole.families)
+        reason = "Fewer than two segments have enough data to compare."
+        found[column] = Breakdown(
+            segments={
+                value: Segment(
+                    size=total_size(segments[value]),
+                    effects={arm: reading.effect(arm) for arm in reading.treatments},
+                    sample_ratio=_sample_ratio(trial, segments[value]),
+                )
+                for value, reading in readings.items()
+            },
+            p_value=p,
+            p_adjusted=adjusted,
+            differs=adjusted is not None and adjusted < whole.alpha,
+            unpublished=evidence.unpublished.get(column, 0),
+            unavailable={} if p else dict.fromkeys(("p_value", "p_adjusted"), reason),
+        )
+    return found
+
+
+def _same_effect_p(readings: Sequence[Reading]) -> float | None:
+    """Whether the effects differ: as lifts, which the chart shows, or else as differences."""
+    usable = [
+        {arm: each for arm, each in reading.contrasts.items() if each.has_enough_events}
+        for reading in readings
+    ]
+    usable = [contrasts for contrasts in usable if contrasts]
+    arms = (
+        [arm for arm in readings[0].treatments if sum(arm in c for c in usable) > 1]
+        if usable
+        else []
+    )
+    if not arms:
+        return None
+    logs = [{arm: each.log_ratio() for arm, each in contrasts.items()} for contrasts in usable]
+    as_lifts = all(term for row in logs for term in row.values())
+    effects, variances = np.full((2, len(usable), len(arms)), np.nan)
+    shared = np.zeros(len(usable))
+    for row, contrasts in enumerate(usable):
+        for place, arm in enumerate(arms):
+            if arm in contrasts:
+                term = (as_lifts and logs[row][arm]) or contrasts[arm].plain_gap()
+                effects[row, place], variances[row, place], shared[row] = term
+    return max(1e-300, same_effects_p(effects, variances, shared))
+
+
+def _sample_ratio(trial: Trial, arms: Arms) -> SampleRatio:
+    planned = trial.checks.sample_ratio.planned
+    if len(arms) == len(trial.arms) or not planned:
+        return check_split(
+            trial.design, {a: arms[a].size for a in trial.arms if a in arms}, planned
+        )
+    # An unpublished cell is given the size closest to its plan that it could have.
+    expected = total_size(arms) / sum(planned[arm] for arm in arms)
+    sizes = {
+        arm: arms[arm].size if arm in arms else min(MIN_PUBLISHED_CELL - 1, round(expected * share))
+        for arm, share in planned.items()
+    }
+    return check_split(trial.design, sizes, planned)

@@ -1,0 +1,124 @@
+"""An experiment set up for judging: its arms in order, its checks and a reading of each metric."""
+
+from dataclasses import dataclass, replace
+
+from generator.analysis.arms import find_control, match_variants, require_two_arms
+from generator.analysis.checks import run_checks
+from generator.analysis.metric_types import build_model
+from generator.analysis.models import Model
+from generator.analysis.reading import Reading
+from generator.analysis.standard import UNPLANNED_SIZE, Standard
+from generator.content.design import Design
+from generator.model.results import Checks
+from generator.model.summaries import Arms, Evidence
+from generator.problems import Problem, ProblemError, Problems
+
+_USUAL_PROBABILITY = 0.95
+
+
+@dataclass(frozen=True)
+class Trial:
+    design: Design
+    arms: Arms  # the control first
+    checks: Checks
+    readings: dict[str, Reading]  # the primary metric first
+
+    @property
+    def primary(self) -> Reading:
+        return next(iter(self.readings.values()))
+
+    @property
+    def size(self) -> int:
+        return total_size(self.arms)
+
+    @property
+    def models(self) -> dict[str, Model]:
+        return {name: reading.model for name, reading in self.readings.items()}
+
+    def changed(
+        self, design: Design | None = None, models: dict[str, Model] | None = None
+    ) -> "Trial":
+        """The same arms under other settings or other models."""
+        design = design or self.design
+        readings = _readings(design, self.arms, models or self.models)
+        return Trial(design, self.arms, self.checks, readings)
+
+    def reading_of(self, name: str, arms: Arms, standard: Standard) -> Reading:
+        """One metric in part of the data: a segment, or everything up to a date."""
+        metric = self.design.metrics[name]
+        present = {arm: arms[arm] for arm in self.arms if arm in arms}
+        model = build_model(name, metric, present, self.design.uncontrolled)
+        absent = "An arm has too few units here, or none."
+        model.faults |= {arm: absent for arm in self.arms if arm not in present}
+        return Reading(metric, model, list(self.arms), standard)
+
+
+def set_up(design: Design, evidence: Evidence) -> Trial:
+    require_two_arms(evidence.arms)
+    problems, arms = Problems(), evidence.arms
+    with problems.gathering():
+        control = find_control(design, arms)
+        arms = {control: arms[control]} | arms
+    with problems.gathering():
+        checks = run_checks(design, arms, evidence.rows)
+    with problems.gathering():
+        match_variants(design, arms)
+    with problems.gathering():
+        rule_threshold(design)
+    problems.raise_any()
+    return Trial(design, arms, checks, _readings(design, arms, build_models(design, arms)))
+
+
+def build_models(design: Design, arms: Arms) -> dict[str, Model]:
+    metrics = design.metrics.items()
+    return {name: build_model(name, metric, arms, design.uncontrolled) for name, metric in metrics}
+
+
+def total_size(arms: Arms) -> int:
+    return sum(arm.size for arm in arms.values())
+
+
+def progress(design: Design, size: float) -> float:
+    return max(size, 1) / (design.planned_size or UNPLANNED_SIZE)
+
+
+def rule_threshold(design: Design) -> float:
+    """The opt-in rule's threshold; the default rule has none, and gives 0."""
+    rule, threshold = design.decision.rule, design.decision.threshold
+    if rule == "significance":
+        return 0.0
+    is_rate = next(iter(design.metrics.values())).type == "rate"
+    if rule == "probability":
+        if threshold is None or 0.5 < threshold < 1:
+            return threshold or _USUAL_PROBABILITY
+        cause = f"A threshold of {threshold:g} is not a probability between 0.5 and 1."
+        remedy = "Write the chance that a winner must reach, such as 0.95 or 95%."
+    elif threshold is None or (is_rate and threshold >= 1):
+        cause = "The expected-loss rule needs a `threshold` in the primary metric’s own terms."
+        remedy = "Write the loss that you would accept. For a rate, 0.0001 is 0.01 points."
+    else:
+        return threshold
+    raise ProblemError(Problem(cause, remedy, ("decision", "threshold")))
+
+
+def _readings(design: Design, arms: Arms, models: dict[str, Model]) -> dict[str, Reading]:
+    size, lowest = total_size(arms), design.baseline == "lowest"
+    anytime = design.status == "running" or size < (design.planned_size or 0)
+    standard = Standard(
+        alpha=design.alpha,
+        sides=1 if design.alternative == "one-sided" and not lowest else 2,
+        correction=design.correction,
+        all_pairs=lowest,
+        progress=progress(design, size) if anytime else None,
+    )
+    readings: dict[str, Reading] = {}
+    for name, metric in design.metrics.items():
+        own = standard
+        if readings:  # not the primary
+            sides = standard.sides if metric.guardrail is None else 2
+            own = replace(standard, sides=sides, families=len(design.metrics) - 1)
+        readings[name] = Reading(metric, models[name], list(arms), own)
+    family = list(readings.values())[1:]
+    for reading in family:
+        reading.family = family
+    return readings

@@ -1,0 +1,131 @@
+"""The decision: the first of invalid, keep-control, ship, promising and inconclusive that holds."""
+
+from dataclasses import replace
+from typing import Literal, NamedTuple
+
+from generator.analysis.checks import is_valid
+from generator.analysis.trial import Trial, rule_threshold, set_up
+from generator.content.design import Design
+from generator.model.results import Decision
+from generator.model.summaries import Evidence
+from generator.stats import chance
+
+RuledOut = dict[str, Literal["worse", "guardrail", "min-effect"]]
+
+_PROMISING_PROBABILITY = 0.9
+_PROMISING_P = 0.25
+
+
+class Ruling(NamedTuple):
+    decision: Decision
+    variant: str | None
+    ruled_out: RuledOut
+
+
+def decide(design: Design, evidence: Evidence) -> Ruling:
+    """The verdict alone, without the cost of the figures around it."""
+    return rule_on(set_up(design, evidence))
+
+
+def rule_on(trial: Trial) -> Ruling:
+    if not is_valid(trial.checks):
+        return Ruling("invalid", None, {})
+    primary, ruled_out = trial.primary, _ruled_out(trial)
+    if len(ruled_out) == len(primary.treatments):
+        return Ruling("keep-control", None, ruled_out)
+    open_arms = [arm for arm in primary.contrasts if arm not in ruled_out]
+    winners = [arm for arm in open_arms if _wins(trial, arm)]
+    if cleared := [arm for arm in winners if not unresolved_guardrails(trial, arm)]:
+        return Ruling("ship", primary.least_loss(cleared), ruled_out)
+    if hopefuls := winners or [arm for arm in open_arms if _is_promising(trial, arm)]:
+        return Ruling("promising", primary.least_loss(hopefuls), ruled_out)
+    if trial.design.decision.rule == "expected-loss" and _risks_little(trial, primary.control):
+        return Ruling("keep-control", None, ruled_out)
+    return Ruling("inconclusive", None, ruled_out)
+
+
+def _ruled_out(trial: Trial) -> RuledOut:
+    primary = trial.primary
+    reasons: RuledOut = {}
+    for arm in primary.treatments:
+        if primary.findings[arm].outcome == "worse":
+            reasons[arm] = "worse"
+        elif any(reading.guardrail(arm) == "broken" for reading in trial.readings.values()):
+            reasons[arm] = "guardrail"
+        elif primary.min_effect_ruled_out(arm):
+            reasons[arm] = "min-effect"
+    return reasons
+
+
+def _wins(trial: Trial, arm: str) -> bool:
+    primary, decision = trial.primary, trial.design.decision
+    if decision.rule == "significance":
+        return primary.findings[arm].outcome == "better"
+    # A prior alone can favour a small arm, so an opt-in rule still needs a gain in the data.
+    if primary.scores[arm] <= 0:
+        return False
+    if decision.rule == "expected-loss":
+        return _risks_little(trial, arm)
+    gains = {name: primary.sign * each.difference for name, each in primary.contrasts.items()}
+    if decision.above_mean_lift and sum(gains[arm] - gain for gain in gains.values()) < 0:
+        return False
+    return primary.prob_beats_control(arm) >= rule_threshold(trial.design)
+
+
+def _risks_little(trial: Trial, arm: str) -> bool:
+    losses = trial.primary.beliefs.expected_loss
+    return arm in losses and losses[arm] <= min(rule_threshold(trial.design), *losses.values())
+
+
+def _is_promising(trial: Trial, arm: str) -> bool:
+    primary = trial.primary
+    return (
+        trial.design.status == "finished"
+        and primary.scores[arm] > 0
+        and primary.contrasts[arm].has_enough_events
+        and primary.adjusted(2 if primary.standard.all_pairs else 1)[arm] <= _PROMISING_P
+        and primary.prob_beats_control(arm) >= _PROMISING_PROBABILITY
+    )
+
+
+def unresolved_guardrails(trial: Trial, arm: str) -> tuple[str, ...]:
+    readings = trial.readings.items()
+    return tuple(name for name, reading in readings if reading.guardrail(arm) == "unresolved")
+
+
+def ties(trial: Trial, ruling: Ruling) -> tuple[str, ...]:
+    """The arms still in the running that the chosen one does not beat."""
+    primary, chosen = trial.primary, ruling.variant
+    if chosen is None:
+        return ()
+    bar = primary.critical(2)
+
+    def beats(other: str) -> bool:
+        contrast = primary.model.contrast(chosen, other)
+        return abs(contrast.z) > bar and not contrast.doubt(bar)
+
+    rivals = [arm for arm in primary.contrasts if arm != chosen and arm not in ruling.ruled_out]
+    return tuple(arm for arm in rivals if not beats(arm))
+
+
+def chance_alone(trial: Trial, ruling: Ruling) -> float | None:
+    """How often identical arms pass the opt-in rule, or else show as strong a lead as this one."""
+    primary = trial.primary
+    if trial.design.decision.rule != "significance":
+        return _rule_error_rate(trial) if primary.contrasts else None
+    if ruling.decision != "promising" or ruling.variant is None:
+        return None
+    exact = replace(primary.standard, correction="dunnett")
+    tails = exact.adjusted(list(primary.scores.values()), primary.loadings, sides=1)
+    return tails[list(primary.scores).index(ruling.variant)]
+
+
+def _rule_error_rate(trial: Trial) -> float:
+    primary, decision = trial.primary, trial.design.decision
+    runs = primary.model.identical_runs(primary.model.testable)
+    runs = runs if primary.sign > 0 else runs.mirrored()
+    runs = runs.worst_first() if primary.standard.all_pairs else runs
+    threshold = rule_threshold(trial.design)
+    if decision.rule == "probability":
+        return chance.probability_rule_rate(runs, threshold, decision.above_mean_lift)
+    return chance.expected_loss_rule_rate(runs, threshold)

@@ -1,0 +1,103 @@
+"""The spread and skew of one unit's value, as it stands or after a linear adjustment."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from generator.model.summaries import Sample
+
+_ROUNDING = 1e-12  # a variance this small beside the terms it came from is really zero
+
+
+class Moments(NamedTuple):
+    size: int
+    mean: float
+    variance: float | None  # of one unit
+    third: float | None  # central
+
+
+def plain_moments(sample: Sample) -> Moments:
+    return Moments(sample.size, sample.total / sample.size, sample.variance, sample.third)
+
+
+def as_yes_or_no(sample: Sample) -> Sample:
+    """A rate's sample with the moments of its zeros and ones filled in."""
+    rate = sample.total / sample.size
+    spread = rate * (1 - rate)
+    variance = spread * sample.size / (sample.size - 1)
+    return replace(sample, variance=variance, third=spread * (1 - 2 * rate))
+
+
+def with_least_skew(sample: Sample) -> Sample:
+    """Where a count's skew is not known, the least that it can be: no count is below zero."""
+    if sample.third is not None or sample.variance is None or sample.total <= 0:
+        return sample
+    mean = sample.total / sample.size
+    return replace(sample, third=max(0.0, sample.variance * (sample.variance / mean - mean)))
+
+
+def ratio_moments(sample: Sample) -> Moments | None:
+    """The delta method: a ratio of means varies as y - ratio * x does, over the mean of x.
+
+    Deng, Knoblich and Lu (2018). None where the denominator is zero.
+    """
+    if not (sample.paired and sample.paired.total):
+        return None
+    ratio, scale = sample.total / sample.paired.total, sample.paired.total / sample.size
+    variance, third = _residual(sample, ratio)
+    return Moments(sample.size, ratio, variance and variance / scale**2, third and third / scale**3)
+
+
+def cuped_moments(samples: Sequence[Sample]) -> tuple[list[Moments], float] | None:
+    """CUPED (Deng, Xu, Kohavi and Walker 2013), with one slope fitted to all the arms together.
+
+    Also gives the variance that centring on the covariate's overall mean adds to every arm alike.
+    None where the covariate is missing or constant.
+    """
+    pairs = [(sample, sample.paired) for sample in samples if sample.paired]
+    if len(pairs) < len(samples) or not pairs:
+        return None
+    size = sum(y.size for y, _ in pairs)
+    mean_y, mean_x = sum(y.total for y, _ in pairs) / size, sum(x.total for _, x in pairs) / size
+    offsets = [x.total / y.size - mean_x for y, x in pairs]
+    within = sum((y.size - 1) * (x.variance or 0.0) for y, x in pairs)
+    if within <= 0:
+        return None
+    squares, products = within, sum((y.size - 1) * (x.covariance or 0.0) for y, x in pairs)
+    for y, offset in zip(samples, offsets, strict=True):
+        squares += y.size * offset**2
+        products += y.size * offset * (y.total / y.size - mean_y)
+    slope = products / squares
+    adjusted = [
+        Moments(y.size, y.total / y.size - slope * offset, *_residual(y, slope))
+        for y, offset in zip(samples, offsets, strict=True)
+    ]
+    return adjusted, slope**2 * squares / (size - 1) / size
+
+
+def _residual(y: Sample, slope: float) -> tuple[float | None, float | None]:
+    """The variance and third moment of y - slope * x."""
+    x = y.paired
+    if x is None or y.variance is None or x.variance is None or x.covariance is None:
+        return None, None
+    gross = y.variance + slope**2 * x.variance
+    variance = gross - 2 * slope * x.covariance
+    if variance <= _ROUNDING * gross:
+        return 0.0, 0.0
+    if y.third is None or x.xyy is None or x.xxy is None or x.xxx is None:
+        return variance, None
+    return variance, y.third - 3 * slope * x.xyy + 3 * slope**2 * x.xxy - slope**3 * x.xxx
+
+
+def pooled_shape(groups: Sequence[Moments]) -> tuple[float, float | None]:
+    """One unit's variance and skewness within arms, over all of them. Skewness may be unknown."""
+    size = sum(group.size for group in groups)
+    squares = sum((group.size - 1) * (group.variance or 0.0) for group in groups)
+    if not squares:
+        return 0.0, 0.0
+    variance = squares / (size - len(groups))
+    if any(group.third is None for group in groups):
+        return variance, None
+    third = sum(group.size * (group.third or 0.0) for group in groups) / size
+    return variance, third / (squares / size) ** 1.5

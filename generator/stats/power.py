@@ -1,0 +1,63 @@
+"""The power of the deciding tests, and the effects and sizes that reach a target."""
+
+import math
+from collections.abc import Callable
+
+from generator.stats.means import Mean, welch_difference
+from generator.stats.normal import beyond, t_from_z, tail
+from generator.stats.proportions import Tally, least_expected, pooled_error
+from generator.stats.roots import positive_root
+
+SMALL_CELL = 10  # with a smaller expected cell, Fisher's test must agree
+_LARGEST_SIZE = 1e18
+
+
+def rate_power(
+    base: float, difference: float, size: float, control_size: float, critical: float
+) -> float:
+    """The chance that the score test finds this difference, in its own direction.
+
+    Fleiss, Levin and Paik (2003), chapter 4. Their continuity correction stands in for Fisher's
+    test where counts are small.
+    """
+    rate = min(1.0, max(0.0, base + difference))
+    arm, control = Tally(rate * size, size), Tally(base * control_size, control_size)
+    bar = critical * pooled_error(arm, control)
+    if least_expected(arm, control) < SMALL_CELL:
+        bar += (1 / size + 1 / control_size) / 2
+    error = math.sqrt(rate * (1 - rate) / size + base * (1 - base) / control_size)
+    shortfall = bar - abs(rate - base)
+    return tail(shortfall / error) if error else float(shortfall < 0)
+
+
+def mean_power(arm: Mean, control: Mean, difference: float, critical: float) -> float:
+    """The same for Welch's test, by the normal form of the noncentral t (Johnson and Welch 1940)."""
+    spread = welch_difference(arm, control)
+    bar = t_from_z(critical, spread.dof)
+    shortfall = bar * (1 - 1 / (4 * spread.dof)) - abs(difference) / spread.error
+    return tail(shortfall / math.sqrt(1 + bar**2 / (2 * spread.dof)))
+
+
+def least_effect(
+    power_at: Callable[[float], float], target: float, guess: float, room: float
+) -> float | None:
+    """The smallest effect, up to `room`, that is found with the target power."""
+    return positive_root(lambda x: power_at(x) - target, guess, room) if room > 0 else None
+
+
+def least_size(power_at: Callable[[float], float], target: float, guess: float) -> int | None:
+    if power_at(2) >= target:
+        return 2
+    size = positive_root(lambda n: power_at(n) - target, guess, _LARGEST_SIZE)
+    return math.ceil(size) if size else None
+
+
+def textbook_size(h: float, alpha: float, sides: int, target: float) -> int:
+    """An arm's size from Cohen's h, for one comparison (Cohen 1988, chapter 6)."""
+    return math.ceil(2 * ((beyond(alpha / sides) + beyond(1 - target)) / h) ** 2)
+
+
+def textbook_power(h: float, size: float, control_size: float, alpha: float, sides: int) -> float:
+    """Power from Cohen's h, which is positive in the direction of a one-sided test."""
+    z, bar = h / math.sqrt(1 / size + 1 / control_size), beyond(alpha / sides)
+    return tail(bar - z) + (tail(bar + z) if sides == 2 else 0.0)

@@ -1,0 +1,37 @@
+"""How far skew bends a test statistic away from the normal curve.
+
+The first Edgeworth term (Hall 1992, The Bootstrap and Edgeworth Expansion, chapter 2). The two
+thresholds were set with the calibration suite.
+"""
+
+import math
+
+SEVERE = 0.25  # beyond this skewness of an estimate, Student's interval no longer covers
+_TOLERATED = 0.1  # the rough share by which a tail may swell before the bar is raised
+
+
+def difference_skewness(unit_skewness: float, size: float, control_size: float) -> float:
+    """Of arm minus control, if both draw from one distribution. Equal sizes cancel it."""
+    total = size + control_size
+    return unit_skewness * (control_size - size) / math.sqrt(size * control_size * total)
+
+
+def studentised_shift(skewness: float, critical: float) -> float:
+    """How far a t statistic's heavy tail reaches past `critical`. It lies against the skew."""
+    return skewness * (2 * critical**2 + 1) / 6
+
+
+def clears_studentised(z: float, skewness: float, critical: float) -> bool:
+    """Whether a t statistic beyond `critical` is still beyond it once skew is allowed for."""
+    shift = studentised_shift(-skewness if z > 0 else skewness, critical)
+    return _clears(z, shift, critical)
+
+
+def clears_score(z: float, skewness: float, critical: float) -> bool:
+    """The same for a statistic with a pooled variance, whose heavy tail lies with the skew."""
+    shift = (skewness if z > 0 else -skewness) * (critical**2 - 1) / 6
+    return _clears(z, shift, critical)
+
+
+def _clears(z: float, shift: float, critical: float) -> bool:
+    return shift * critical <= _TOLERATED or abs(z) > critical + shift

@@ -1,0 +1,96 @@
+"""What to do about the verdict."""
+
+from generator.model.results import Result
+from generator.wording import numbers
+from generator.wording.story import Story
+from generator.wording.verdict import control, has_won, metric_labels, name
+
+_HOPELESS = 20  # times the present size: a follow-up this large is not worth proposing
+
+
+def next_step(result: Result) -> str:
+    write = {
+        "invalid": _repair,
+        "keep-control": _keep,
+        "ship": _launch,
+        "promising": _follow_up,
+        "inconclusive": _wait if result.settings.status == "running" else _move_on,
+    }
+    return write[result.verdict.decision](Story(result))
+
+
+def _repair(story: Story) -> str:
+    ratio = story.result.checks.sample_ratio
+    step = f"Find the fault in how {story.settings.units} were assigned or logged, then test again."
+    if ratio.passed is False and ratio.assumed_equal:
+        step += " If an uneven split was intended, state that plan under “allocation”."
+    return step
+
+
+def _keep(story: Story) -> str:
+    opening = "Stop the test and stay" if story.settings.status == "running" else "Stay"
+    if "guardrail" in story.verdict.ruled_out.values():
+        return f"{opening} with {control(story)}, and find the cause of the harm before retesting."
+    return f"{opening} with {control(story)}, and put the traffic toward a different idea."
+
+
+def _launch(story: Story) -> str:
+    opening = "Stop the test and roll" if story.settings.status == "running" else "Roll"
+    step = f"{opening} out {name(story, story.arm)}."
+    if story.settings.rule != "significance" and story.comparison.outcome != "better":
+        return f"{step} The gain is not statistically significant, so watch it after launch."
+    if story.verdict.ties:
+        return f"{step} It is the safest choice, but a close rival may do as well."
+    wanted, toward = story.metric.min_effect, 1 if story.metric.better == "higher" else -1
+    ends = [toward * end for end in story.comparison.lift_interval or () if end is not None]
+    if wanted and ends and min(ends) < wanted:
+        return f"{step} The gain is real, but may be under the {numbers.percent(wanted)} hoped for."
+    return step
+
+
+def _follow_up(story: Story) -> str:
+    leader, power = name(story, story.arm), story.metric.power
+    if has_won(story):
+        guardrails = metric_labels(story, story.verdict.unresolved_guardrails)
+        more = "Keep running" if story.settings.status == "running" else "Gather more data"
+        return f"{more} until the effect on {guardrails} is clear, and only then roll out {leader}."
+    step = f"Run a follow-up test of {leader} against {control(story)}"
+    if power is None or power.follow_up_size is None:
+        return f"{step}."
+    # An observed lead is usually flattered by luck, so a size planned on it is a floor.
+    about = "at least" if power.basis == "observed" else "about"
+    size = numbers.rounded(power.follow_up_size)
+    return f"{step}, with {about} {size} {story.settings.units} in each arm."
+
+
+def _wait(story: Story) -> str:
+    planned, units = story.settings.planned_size, story.settings.units
+    step = "Keep running."
+    if planned and story.size < planned:
+        step = f"Keep running: {numbers.rounded(planned - story.size)} more {units} reach the plan."
+    if detectable := _detectable(story):
+        step += f" So far the test could reliably detect only a change of {detectable} or more."
+    return step
+
+
+def _move_on(story: Story) -> str:
+    power, units = story.metric.power, story.settings.units
+    if story.no_events:
+        return f"Check the tracking of {story.metric.label}, then test again with more {units}."
+    if power is None or story.comparison.withheld or not (detectable := _detectable(story)):
+        return f"Do not act on this result. Test again with more {units} in every arm."
+    seen = f"This test could reliably detect only a change of {detectable} or more."
+    needed = power.needed_size
+    if power.basis == "min-effect" and needed and story.size < needed <= _HOPELESS * story.size:
+        wanted = numbers.percent(story.metric.min_effect or 0)
+        return f"{seen} To detect {wanted}, test again with {numbers.about(needed)} {units}."
+    return f"{seen} If a smaller one would matter, run a larger test; if not, move on."
+
+
+def _detectable(story: Story) -> str | None:
+    power = story.metric.power
+    if power is None or power.detectable_difference is None:
+        return None
+    if power.detectable_lift is None:
+        return story.difference.unsigned(power.detectable_difference)
+    return numbers.lift.unsigned(power.detectable_lift)

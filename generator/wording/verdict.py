@@ -1,0 +1,199 @@
+"""The verdict in one plain sentence. It is also the link preview, so it has to stand alone.
+
+A metric's label is only ever the object of a verb or a preposition, so it may be singular or plural.
+"""
+
+import re
+from collections.abc import Sequence
+
+from generator.model.results import Result
+from generator.wording import numbers
+from generator.wording.story import Story
+
+_MOST_NAMED = 4
+# A plain word ("new", "off") or a phrase would otherwise melt into the sentence around it.
+_NEEDS_QUOTES = re.compile(r"^[a-z ]+$|[,:;!?…]|\.(\s|$)|(\S+\s){3}")
+
+
+def verdict_text(result: Result) -> str:
+    story = Story(result)
+    write = {
+        "invalid": _invalid,
+        "keep-control": _keep,
+        "ship": _ship,
+        "promising": _promising,
+        "inconclusive": _inconclusive,
+    }
+    return write[result.verdict.decision](story) + "."
+
+
+def name(story: Story, arm: str) -> str:
+    label = story.named(arm)
+    if label.lower() == story.reference and arm == story.result.control:
+        return f"the {story.reference}"
+    return f"“{label}”" if _NEEDS_QUOTES.search(label) else label
+
+
+def names(story: Story, arms: Sequence[str], conjunction: str = "and") -> str:
+    """Every name where they are few, and else the first of them and a count."""
+    named = [name(story, arm) for arm in arms]
+    if len(named) > _MOST_NAMED:
+        named[2:] = [f"{len(named) - 2} other variants"]
+    return numbers.joined(named, conjunction)
+
+
+def control(story: Story) -> str:
+    """A baseline is always called one, since a reader might take it for the status quo."""
+    named = name(story, story.result.control)
+    if story.settings.baseline and named != "the baseline":
+        return f"the baseline ({story.control})"
+    return named
+
+
+def metric_labels(story: Story, metrics: Sequence[str], conjunction: str = "and") -> str:
+    return numbers.joined((story.result.metrics[each].label for each in metrics), conjunction)
+
+
+def _invalid(story: Story) -> str:
+    checks, units = story.result.checks, story.settings.units
+    faults = []
+    if checks.sample_ratio.passed is False:
+        how = "evenly" if checks.sample_ratio.assumed_equal else "as planned"
+        faults.append(f"{units} were not split {how} between its arms")
+    if checks.crossover and not checks.crossover.passed:
+        faults.append(
+            f"{numbers.rate(checks.crossover.share)} of {units} were in more than one arm"
+        )
+    return f"This test cannot be trusted, because {numbers.joined(faults)}"
+
+
+def _ship(story: Story) -> str:
+    leader = name(story, story.arm)
+    if story.settings.rule != "significance":
+        return f"By the rule chosen for this test, ship {leader}: it {_gap(story)}{_ties(story)}"
+    return f"Ship {leader}: it {_change(story)}{_ties(story)}"
+
+
+def _promising(story: Story) -> str:
+    opening = f"{name(story, story.arm)} looks promising"
+    guardrails = metric_labels(story, story.verdict.unresolved_guardrails, "or")
+    harm = f"the test cannot rule out too much harm to {guardrails}"
+    if has_won(story):
+        did = _change(story) if story.settings.rule == "significance" else _gap(story)
+        return f"{opening}: it {did}, but {harm}{_ties(story, 'and')}"
+    doubt = {
+        None: "that could still be chance",
+        "small-counts": "there are too few events to be sure",
+        "skew": "the values are too skewed to be sure",
+    }[story.comparison.withheld]
+    if story.settings.rule != "significance":
+        doubt = "that falls short of the rule chosen for this test"
+    also = f" and {harm}" if guardrails else ""
+    return f"{opening}: it {_gap(story)}, but {doubt}{also}{_ties(story, 'and')}"
+
+
+def has_won(story: Story) -> bool:
+    """Whether a promising arm is held back by nothing but a guardrail."""
+    settings, threshold = story.settings, story.settings.threshold or 0.0
+    if not story.verdict.unresolved_guardrails:
+        return False
+    if settings.rule == "probability":
+        return (story.comparison.prob_beats_control or 0.0) >= threshold
+    if settings.rule == "expected-loss":
+        return (story.treated.expected_loss or 0.0) <= threshold
+    return story.comparison.outcome == "better"
+
+
+def _keep(story: Story) -> str:
+    ruled_out, label = story.verdict.ruled_out, story.metric.label
+    opening = f"Keep {control(story)}"
+    if len(ruled_out) < story.challengers:
+        return f"{opening}: by the rule chosen for this test, it risks the least on {label}"
+    reasons = set(ruled_out.values())
+    if story.challengers == 1 and reasons == {"worse"}:
+        return f"{opening}: {name(story, story.arm)} {_moved(story)}"
+    wanted = numbers.percent(story.metric.min_effect or 0)
+    phrases = {
+        "worse": f"did clearly worse on {label}",
+        "guardrail": f"did more harm to {_broken(story)} than can be tolerated",
+        "min-effect": f"fell short of the {wanted} improvement in {label} that is worth having",
+    }
+    did = numbers.joined((phrases[each] for each in phrases if each in reasons), "or")
+    if story.challengers == 1:
+        return f"{opening}: {name(story, story.arm)} {did}"
+    return f"{opening}: every other variant {'either ' if len(reasons) == 2 else ''}{did}"
+
+
+def _broken(story: Story) -> str:
+    arms = [arm for arm, reason in story.verdict.ruled_out.items() if reason == "guardrail"]
+    broken = [
+        key
+        for key, metric in story.result.metrics.items()
+        if any(metric.comparisons[arm].guardrail == "broken" for arm in arms)
+    ]
+    return metric_labels(story, broken, "and" if len(arms) == 1 else "or")
+
+
+def _inconclusive(story: Story) -> str:
+    running = story.settings.status == "running"
+    opening = "No clear winner yet, so keep running" if running else "No clear winner"
+    return f"{opening}: {_why_unclear(story, running)}"
+
+
+def _why_unclear(story: Story, running: bool) -> str:
+    comparison, label, leader = story.comparison, story.metric.label, name(story, story.arm)
+    if story.no_events:
+        return f"no arm {'has ' if running else ''}recorded any {label}"
+    if comparison.p_value is None:
+        return f"the data on {label} is too thin, or varies too little, to compare the arms"
+    if comparison.withheld:
+        thin = comparison.withheld == "small-counts"
+        doubt = "there are too few events" if thin else "the values are too skewed"
+        return f"{leader} {_gap(story)}, but {doubt} to trust that"
+    if story.verdict.ruled_out.get(story.arm) == "guardrail":
+        return (
+            f"{leader} did too much harm to {_broken(story)}, "
+            f"and no other variant clearly beat {control(story)} on {label}"
+        )
+    if story.settings.rule != "significance":
+        return f"no variant {'has ' if running else ''}met the rule chosen for this test on {label}"
+    if story.challengers == 1:
+        return f"the test cannot tell {leader} from {control(story)} on {label}"
+    beat = "has clearly beaten" if running else "clearly beat"
+    enough = " by enough to matter" if comparison.outcome == "better" else ""
+    return f"none of the {story.challengers} variants {beat} {control(story)} on {label}{enough}"
+
+
+def _moved(story: Story) -> str:
+    """raised purchases by 18%, from 2.50% to 2.96%"""
+    verb = "raised" if (story.comparison.difference or 0) > 0 else "lowered"
+    before, after = story.estimate(story.result.control), story.estimate(story.arm)
+    values = f", from {before} to {after}" if before != after else ""
+    return f"{verb} {story.metric.label} by {_amount(story)}{values}"
+
+
+def _change(story: Story) -> str:
+    """For a clear result. Where a platform chose the audience, no cause is claimed."""
+    if story.settings.baseline or story.settings.uncontrolled:
+        return _gap(story)
+    return _moved(story)
+
+
+def _gap(story: Story) -> str:
+    """came out 46% higher than Old on purchases"""
+    way = "higher" if (story.comparison.difference or 0) > 0 else "lower"
+    verb = "is" if story.settings.status == "running" else "came out"
+    return f"{verb} {_amount(story)} {way} than {control(story)} on {story.metric.label}"
+
+
+def _amount(story: Story) -> str:
+    comparison = story.comparison
+    if comparison.lift is not None:
+        return numbers.lift.unsigned(comparison.lift, comparison.lift_interval)
+    return story.difference.unsigned(comparison.difference, comparison.difference_interval)
+
+
+def _ties(story: Story, conjunction: str = "though") -> str:
+    if not story.verdict.ties:
+        return ""
+    return f", {conjunction} it cannot be told apart from {names(story, story.verdict.ties, 'or')}"
