@@ -17,16 +17,14 @@ NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
 # The writer escapes "<" in text, so nothing that a user wrote can match.
 _PATH = re.compile(r"<path [^>]*>")
 _INDENT = re.compile(r"\n *")
-_PADDING = (("\n", ""), (" L ", " "), (" M ", "M"), ("M ", "M"), (' "', '"'), (": ", ":"), ("; ", ";"))  # fmt: skip
+_PADDING = {"\n": "", " L ": " ", " M ": "M", "M ": "M", ' "': '"', ": ": ":", "; ": ";"}
+_IDENTITY = Affine2D()
 
 
 class _Renderer(RendererSVG):
     def _make_flip_transform(self, transform: Transform) -> Affine2D:
-        # A canvas is already the way up that SVG wants; flipping it twice is half a chart's cost.
+        # A canvas is already the way up that SVG wants, and flipping it twice is slow.
         return _IDENTITY
-
-
-_IDENTITY = Affine2D()
 
 
 def svg(canvas: Canvas) -> bytes:
@@ -67,6 +65,6 @@ def _letter(renderer: RendererBase, texts: Sequence[Text], place: Transform) -> 
 
 def _tightened(path: re.Match[str]) -> str:
     element = path[0]
-    for padded, tight in _PADDING:
+    for padded, tight in _PADDING.items():
         element = element.replace(padded, tight)
     return element

@@ -1,0 +1,150 @@
+"""Titles and alt text for the charts that follow one arm against the control."""
+
+from generator.model.drawings import Heading
+from generator.model.results import Breakdown, Comparison, Effect, MetricResult, Power, TimePoint
+from generator.wording import numbers
+from generator.wording.chart_arms import UNSOUND, article
+from generator.wording.charts import Measure, Subject, in_sentence, recited
+
+
+def credible(subject: Subject, measure: Measure) -> str:
+    comparison = subject.metric.comparisons[subject.featured]
+    interval = comparison.credible_lift if measure.relative else comparison.credible_difference
+    return f"{subject.level} credible interval: {measure.number.interval(interval)}"
+
+
+def effect(subject: Subject, measure: Measure) -> Heading:
+    arm, control = subject.name(subject.featured), subject.control
+    chance = subject.metric.comparisons[subject.featured].prob_beats_control
+    if chance is None:
+        title = f"How far {arm} is likely to be from {control}"
+    else:
+        side = "better" if chance >= 0.5 else "worse"
+        odds = article(numbers.chance(max(chance, 1 - chance)))
+        title = f"There is {odds} chance that {arm} is {side} than {control}"
+    subtitle = f"{subject.quantity(measure)}: how plausible each true value is, given the data"
+    return Heading(title, subtitle, f"{title}. {credible(subject, measure)}.")
+
+
+def power(subject: Subject, plan: Power, size: int) -> Heading:
+    units, target = subject.result.settings.units, numbers.percent(plan.target)
+    if plan.planned_lift is None:
+        gap = numbers.difference_format(subject.metric).unsigned(plan.planned_difference)
+    else:
+        gap = numbers.lift.unsigned(plan.planned_lift)
+    change = f"a change of {gap}"
+    if plan.power is not None and plan.power >= plan.target:
+        title = f"The test was large enough to detect {change}"
+    elif plan.needed_size:
+        title = f"Reliably detecting {change} would take {numbers.about(plan.needed_size)} {units}"
+    else:
+        title = f"The test was too small to detect {change} reliably"
+    basis = "the smallest worth having" if plan.basis == "min-effect" else "the size observed"
+    subtitle = f"Chance of detecting a true change of {gap} in {subject.metric.label}, {basis}"
+    alt = (
+        f"{title}. With {numbers.count(size)} {units}, power was {numbers.chance(plan.power or 0)}"
+    )
+    if plan.needed_size:
+        alt += f"; {target} power takes {numbers.about(plan.needed_size)}"
+    return Heading(title, subtitle, f"{alt}.")
+
+
+def standing(subject: Subject, metric: MetricResult, comparison: Comparison | None) -> str:
+    """A metric's part in the decision and how it fared, for under its name on a scorecard."""
+    parts = ["Primary"] if metric.role == "primary" else []
+    if metric.guardrail is not None:
+        state = None if subject.invalid or not comparison else comparison.guardrail
+        parts.append(f"Guardrail {state or ''}".strip())
+    if metric.better == "lower":
+        parts.append("lower is better")
+    return ", ".join(parts).capitalize()
+
+
+def scorecard(subject: Subject, stated: dict[str, str]) -> Heading:
+    """`stated` has each metric's change in words, by the metric's label."""
+    arm, metrics = subject.featured, subject.result.metrics.values()
+    scored = [(metric, metric.comparisons[arm]) for metric in metrics if arm in metric.comparisons]
+    title = UNSOUND if subject.invalid else _scorecard_title(subject, scored)
+    subtitle = (
+        f"Relative change for {subject.name(arm)} against {subject.control}, "
+        f"with {subject.level} intervals"
+    )
+    each = recited(f"{label} {change}" for label, change in stated.items())
+    return Heading(title, subtitle, f"{title}. {subtitle}: {each}.")
+
+
+def segments(subject: Subject, column: str, breakdown: Breakdown, measure: Measure) -> Heading:
+    column = in_sentence(column)
+    if subject.invalid:
+        title = UNSOUND
+    elif breakdown.differs:
+        title = f"The effect differs by {column}"
+    elif breakdown.p_value is None:
+        title = f"There is too little data to compare the effect by {column}"
+    else:
+        title = f"There is no clear sign that the effect differs by {column}"
+    subtitle = f"{_pair(subject, measure)}, with {subject.level} intervals widened for many looks"
+    each = recited(
+        f"{in_sentence(name)} {measure.stated(segment.effects[subject.featured])}"
+        for name, segment in breakdown.segments.items()
+        if subject.featured in segment.effects
+    )
+    return Heading(title, subtitle, f"{title}. {_pair(subject, measure)}: {each}.")
+
+
+def timeline(subject: Subject, looks: list[tuple[TimePoint, Effect]], measure: Measure) -> Heading:
+    arm, (_, last) = subject.name(subject.featured), looks[-1]
+    if subject.invalid:
+        title = UNSOUND
+    elif last.outcome != "unclear":
+        start = len(looks) - 1
+        while start and looks[start - 1][1].outcome == last.outcome:
+            start -= 1
+        side = "ahead of" if last.outcome == "better" else "behind"
+        title = f"{arm} has been clearly {side} {subject.control} since {moment(looks[start][0])}"
+    elif subject.so_far:
+        title = f"{arm} has not yet separated from {subject.control}"
+    elif subject.metric.comparisons[subject.featured].outcome != "unclear":
+        title = "The gap was clear at the planned end, but not enough to stop early"
+    else:
+        title = f"{arm} ended with no clear gap from {subject.control}"
+    subtitle = (
+        f"{_pair(subject, measure)}, on all data to date, "
+        f"with a {subject.level} band that is valid however often you look"
+    )
+    latest = f"{_pair(subject, measure)} at {moment(looks[-1][0])}: {measure.stated(last)}"
+    return Heading(title, subtitle, f"{title}. {latest}.")
+
+
+def moment(point: TimePoint) -> str:
+    if isinstance(point.at, str):
+        return numbers.date(point.at, year=False)
+    return f"time {numbers.exact(round(point.at, 2))}"
+
+
+def _pair(subject: Subject, measure: Measure) -> str:
+    arm = subject.name(subject.featured)
+    return f"{subject.quantity(measure)} for {arm} against {subject.control}"
+
+
+def _scorecard_title(subject: Subject, scored: list[tuple[MetricResult, Comparison]]) -> str:
+    def named(metrics: list[MetricResult]) -> str:
+        if len(metrics) > 2:
+            return f"{len(metrics)} metrics"
+        return numbers.joined(in_sentence(metric.label) for metric in metrics)
+
+    arm = subject.name(subject.featured)
+    better = [metric for metric, each in scored if each.outcome == "better"]
+    worse = [metric for metric, each in scored if each.outcome == "worse"]
+    broken = [metric for metric, each in scored if each.guardrail == "broken"]
+    unresolved = [metric for metric, each in scored if each.guardrail == "unresolved"]
+    harm = ""
+    if broken:
+        harm = f"broke the guardrail on {named(broken)}"
+    elif worse:
+        harm = f"did worse on {named(worse)}"
+    if not better:
+        return f"{arm} {harm or 'made no clear difference to any metric'}{subject.so_far}"
+    if unresolved and not harm:
+        harm = f"has not cleared the guardrail on {named(unresolved)}"
+    return f"{arm} did better on {named(better)}{subject.so_far}" + (f", but {harm}" * bool(harm))
