@@ -9,6 +9,8 @@ from typing import Literal
 from generator.model.frozen import Frozen
 from generator.model.results import ArchivePrior, Decision, Interval
 
+Period = Literal["day", "week", "month", "quarter", "year"]
+
 MIN_PRIOR_TESTS = 20
 MIN_TRAIT_TESTS = 5
 
@@ -49,6 +51,10 @@ class Histogram(Frozen, frozen=True):
     total: int  # those left out included
     median: float
 
+    @property
+    def edges(self) -> list[float]:
+        return [self.start + self.step * index for index in range(len(self.counts) + 1)]
+
 
 class Effects(Frozen, frozen=True):
     """The lifts of the valid tests' leading arms."""
@@ -70,7 +76,7 @@ class Sensitivity(Frozen, frozen=True):
 class Faults(Frozen, frozen=True):
     """Sample-ratio failures in consecutive periods."""
 
-    period: Literal["day", "week", "month", "quarter", "year"]
+    period: Period
     starts: tuple[str, ...]  # ISO
     checked: tuple[int, ...]
     failed: tuple[int, ...]
@@ -92,6 +98,10 @@ class Trait(Frozen, frozen=True):
     lift: float | None = None  # None with too few
     interval: tuple[float, float] | None = None
     spread: float | None = None  # the sd of the log effect between tests
+
+    @property
+    def is_clear(self) -> bool:
+        return self.interval is not None and self.interval[0] * self.interval[1] > 0
 
 
 class Overview(Frozen, frozen=True):

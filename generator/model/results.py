@@ -206,9 +206,9 @@ class Settings(Frozen, frozen=True):
 class ArchivePrior(Frozen, frozen=True):
     """The spread of true effects in a collection, on the log scale."""
 
-    sd: float
-    tests: int
-    mean: float = 0.0
+    sd: float  # of one arm about its test's level
+    tests: int  # rounded down to two figures
+    mean: float = 0.0  # treatments' shift over their control, toward better
     collection: str | None = None  # its slug
 
 

@@ -25,8 +25,11 @@ _COLUMNS = (
 
 
 def results_json(result: Result) -> bytes:
-    values = msgspec.to_builtins(msgspec.structs.replace(result, curves={}))
-    return msgspec.json.encode(_rounded(values)) + b"\n"
+    return json_bytes(msgspec.structs.replace(result, curves={}))
+
+
+def json_bytes(value: msgspec.Struct) -> bytes:
+    return msgspec.json.encode(_rounded(msgspec.to_builtins(value))) + b"\n"
 
 
 def results_csv(result: Result) -> bytes:

@@ -1,7 +1,7 @@
 """A result in the terminal: the report's verdict, numbers and tables."""
 
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from rich import box
 from rich.console import Console, RenderableType
@@ -24,9 +24,13 @@ _WIDEST = 100
 
 
 def print_result(result: Result) -> None:
-    console = Console()
     story = Story(result)
-    for part in (*_verdict(story), *_evidence(story)):
+    print_parts((*_verdict(story), *_evidence(story)))
+
+
+def print_parts(parts: Iterable[RenderableType]) -> None:
+    console = Console()
+    for part in parts:
         console.print(part, width=min(console.width, _WIDEST))
         console.print()
 

@@ -1,0 +1,145 @@
+"""A collection's pages: a report for each test, and the overview of what they teach."""
+
+import datetime
+import posixpath
+from collections.abc import Iterable
+
+import msgspec
+from markupsafe import Markup
+
+from generator.content.design import Design
+from generator.content.schema import Experiment
+from generator.model.archive import Overview
+from generator.model.drawings import WIDE_WIDTH, OverviewChart, PageCard, Style
+from generator.model.reports import Archive, Report
+from generator.model.site import Link
+from generator.model.summaries import Member
+from generator.pages import archive_table, urls
+from generator.pages.archive_table import Line
+from generator.pages.downloads import json_bytes
+from generator.pages.outline import SECTIONS
+from generator.pages.page import Page
+from generator.pages.source import _keywords, _spread, _style_options
+from generator.pages.studio import Studio
+from generator.pages.theme import Theme
+from generator.wording import archive as words
+from generator.wording.archive_charts import needed_for, overview_charts, verdict_name
+from generator.wording.numbers import count
+
+_ON_OVERVIEW = 25  # rows of the table at a time
+_ON_A_LIST = 500
+
+
+def member_urls(collection_url: str, ids: Iterable[str]) -> dict[str, str]:
+    return {id: f"{collection_url}{segment}/" for id, segment in urls.segments(ids).items()}
+
+
+def render_member(
+    url: str,
+    parent: Link,
+    meta: Experiment,
+    file: str,
+    member: Member,
+    design: Design,
+    report: Report,
+    theme: Theme,
+    studio: Studio,
+) -> dict[str, bytes]:
+    """`meta` and `file` are the collection's. The test keeps its credit and its visibility."""
+    from generator.pages.report import render_report
+
+    source = meta.source or theme.site.source or ""
+    page = Page(url, theme, studio, folder=posixpath.dirname(file), source=source)
+    own = {
+        "title": design.title,
+        "date": datetime.date.fromisoformat(member.date[:10]) if member.date else None,
+        "subtitle": None,
+        "description": None,
+        "series": None,
+        "tags": (),
+    }
+    render_report(page, meta.model_copy(update=own), design, report, parent=parent)
+    return page.files
+
+
+def render_overview(page: Page, meta: Experiment, archive: Archive, prose: Markup) -> list[str]:
+    """Gives the URLs of the collection's reports."""
+    overview = archive.overview
+    addresses = member_urls(page.url, (row.id for row in overview.rows))
+    lines = archive_table.lines(page, overview, addresses)
+    columns = archive_table.columns(overview, meta.units)
+    charts = {name: _chart(page, overview, name) for name in overview_charts(overview)}
+    key_chart = OverviewChart(needed_for("verdicts", overview), "verdicts")
+    page.card(PageCard(meta.title, overview.text, page.theme.site.title, key_chart))
+    decisions = (*overview.verdicts, None)
+    present = {row.decision for row in overview.rows}
+    page.write(
+        "archive/overview.html",
+        meta=meta,
+        description=overview.text,
+        parent=None if meta.unlisted else SECTIONS["experiment"],
+        overview=overview,
+        key_figures=list(words.key_figures(overview)),
+        topics=words.topics(overview),
+        skipped=words.reasons_skipped(overview),
+        charts=charts,
+        prose=prose,
+        lines=lines[:_ON_OVERVIEW],
+        total=count(len(lines)),
+        columns=columns,
+        verdicts={d or "skipped": verdict_name(d, overview) for d in decisions if d in present},
+        lists=_write_lists(page, meta, lines, columns) if len(lines) > _ON_OVERVIEW else [],
+        script=page.add("assets/tests.js", archive_table.lines_script(lines)),
+        csv=page.add("results.csv", archive_table.overview_csv(overview)),
+        json=page.add("results.json", overview_json(overview)),
+    )
+    return [addresses[row.id] for row in overview.rows if row.decision]
+
+
+def overview_json(overview: Overview) -> bytes:
+    return json_bytes(overview)
+
+
+def _chart(page: Page, overview: Overview, name: str) -> Markup:
+    request = OverviewChart(needed_for(name, overview), name)
+    wide = name != "verdicts"
+    style = Style(page.source, WIDE_WIDTH if wide else Style().width, page.theme.palette)
+    code = overview_source(request, style)
+    return page.figure(f"{name}-chart", request, caption="", code=code, wide=wide)
+
+
+def overview_source(request: OverviewChart, style: Style) -> str:
+    return (
+        "from generator import chart\n\n"
+        f"overview = {_spread(msgspec.to_builtins(request.overview))}\n"
+        f'figure = chart(overview, "{request.name}"{_keywords(_style_options(style))})\n'
+        f'figure.savefig("{request.name}.png")\n'
+    )
+
+
+def _write_lists(
+    page: Page, meta: Experiment, lines: list[Line], columns: dict[str, str]
+) -> list[Link]:
+    """Files beside the overview, so that they share its links and no test's id can clash."""
+    parts = [lines[start : start + _ON_A_LIST] for start in range(0, len(lines), _ON_A_LIST)]
+    lists = [
+        Link(
+            f"{count(index * _ON_A_LIST + 1)}–{count(index * _ON_A_LIST + len(part))}",
+            f"{page.url}tests-{index + 1}.html",
+        )
+        for index, part in enumerate(parts)
+    ]
+    for link, part in zip(lists, parts, strict=True):
+        listing = Page(link.url, page.theme, page.studio, folder=page.folder, source=page.source)
+        listing.preview = page.preview
+        own = {"title": f"Tests {link.title}", "subtitle": None, "series": None, "tags": ()}
+        listing.write(
+            "archive/list.html",
+            meta=meta.model_copy(update=own),
+            parent=Link(meta.title, page.url),
+            lines=part,
+            columns=columns,
+            lists=lists,
+        )
+        page.files |= listing.files
+    return lists

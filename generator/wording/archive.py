@@ -1,0 +1,193 @@
+"""The sentences of a collection's overview. A topic that the data cannot support has none."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from generator.model.archive import MIN_PRIOR_TESTS, MIN_TRAIT_TESTS, Overview
+from generator.names import listed
+from generator.wording import numbers
+from generator.wording.archive_charts import failure_shares, share, stretch_span
+from generator.wording.numbers import count, counted, lift, percent
+
+KeyFigure = tuple[str, str]  # a number, and what it counts
+
+_MOST_REASONS = 10
+
+
+class Topic(NamedTuple):
+    name: str  # its chart's too, where it has one
+    question: str
+    text: str
+
+
+def finding(overview: Overview) -> str:
+    invalid = overview.verdicts.get("invalid", 0)
+    wins = overview.wins
+    if not wins:
+        return f"No test passed its validity checks, so none of the {count(invalid)} can be read."
+    text = f"{count(wins.found) if wins.found else 'None'} of {counted(wins.valid, 'sound test')}"
+    text += " found a winner"
+    if wins.found and wins.valid > 1:
+        kept = "all" if wins.surviving == wins.found else count(wins.surviving)
+        kept = {0: "none stands", 1: "one stands"}.get(wins.surviving, f"{kept} stand")
+        if wins.found == 1:
+            kept = "it stands" if wins.surviving else "it does not stand"
+        text += f", {'and' if wins.surviving else 'but'} {kept} after allowing for so many tries"
+    if invalid:
+        text += f"; another {count(invalid)} failed a validity check"
+    return text + "."
+
+
+def key_figures(overview: Overview) -> Iterator[KeyFigure]:
+    if wins := overview.wins:
+        yield share(wins.found, wins.valid), "of sound tests found a winner"
+        if wins.found:
+            yield share(wins.surviving, wins.valid), "after correcting for the number of tests"
+    if winners := overview.curse.get("ship"):
+        yield (
+            lift(winners.shrunk),
+            f"to expect from a winner, against {lift(winners.observed)} seen",
+        )
+    if invalid := overview.verdicts.get("invalid"):
+        yield share(invalid, sum(overview.verdicts.values())), "of all tests are invalid"
+
+
+def topics(overview: Overview) -> list[Topic]:
+    found = (
+        Topic("wins", "How many wins are real?", _on_wins(overview)),
+        Topic("effects", "How large are the effects?", _on_effects(overview)),
+        Topic("curse", "What will a winner deliver?", _on_curse(overview)),
+        Topic("sensitivity", "Were the tests large enough?", _on_sensitivity(overview)),
+        Topic("traits", "Which traits help?", _on_traits(overview)),
+        Topic("faults", "Were the tests sound?", _on_faults(overview)),
+    )
+    return [topic for topic in found if topic.text]
+
+
+def reasons_skipped(overview: Overview) -> list[tuple[str, str]]:
+    """Why tests could not be analysed, the commonest reason first, and which they are."""
+    ids: dict[str, list[str]] = {}
+    for row in overview.rows:
+        if row.reason:
+            ids.setdefault(row.reason, []).append(row.id)
+    groups = sorted(ids.items(), key=lambda group: -len(group[1]))
+    if rest := [id for _, which in groups[_MOST_REASONS:] for id in which]:
+        groups[_MOST_REASONS:] = [("Other reasons, which the table of tests gives.", rest)]
+    return [(reason, f"{counted(len(which), 'test')}: {listed(which)}") for reason, which in groups]
+
+
+def _on_wins(overview: Overview) -> str:
+    wins = overview.wins
+    if not wins or not wins.found or wins.valid < 2:
+        return ""
+    return (
+        f"Each verdict allows for the arms of its own test, but over {count(wins.valid)} tests "
+        f"some wins can come by luck. The Benjamini–Hochberg correction keeps "
+        f"{count(wins.surviving)} of the {counted(wins.found, 'win')}, "
+        + (
+            "so the win rate stays at "
+            if wins.surviving == wins.found
+            else f"which takes the win rate from {share(wins.found, wins.valid)} to "
+        )
+        + f"{share(wins.surviving, wins.valid)}. On average, at most {percent(overview.alpha)} of "
+        "the wins that it keeps are false. It changes no test’s own verdict."
+    )
+
+
+def _on_effects(overview: Overview) -> str:
+    sentences = []
+    if effects := overview.effects:
+        sentences.append(
+            f"In eight sound tests out of ten, the leading arm’s observed lift over the "
+            f"{overview.reference} lay between {lift(effects.middle[0])} and "
+            f"{lift(effects.middle[1])}."
+        )
+    if prior := overview.prior:
+        centre = prior.mean if overview.better == "higher" else -prior.mean
+        low, high = (math.expm1(centre + side * math.sqrt(2) * prior.sd) for side in (-1, 1))
+        sentences.append(
+            f"With sampling noise taken out, and counting every arm, about two true lifts in three "
+            f"lie between {lift(low)} and {lift(high)}."
+        )
+    return " ".join(sentences)
+
+
+def _on_curse(overview: Overview) -> str:
+    if not overview.wins:
+        return ""
+    text = "An arm picked for coming first has usually had some luck, which will not recur. "
+    if not overview.prior:
+        return text + (
+            f"Correcting for that takes at least {MIN_PRIOR_TESTS} sound tests with a measurable "
+            "lift. This collection has too few, so its reports show the observed lift alone."
+        )
+    text += (
+        "Each report weighs its own evidence against the spread of true effects in this "
+        "collection, to give the lift to expect after launch."
+    )
+    if winners := overview.curse.get("ship"):
+        subject = f"The {count(winners.tests)} winners" if winners.tests > 1 else "The one winner"
+        text += (
+            f" {subject} with a measurable lift showed {lift(winners.observed)}"
+            f"{' on average' * (winners.tests > 1)}; expect {lift(winners.shrunk)}."
+        )
+    return text
+
+
+def _on_sensitivity(overview: Overview) -> str:
+    found = overview.sensitivity
+    if not found:
+        return ""
+    basis = {
+        "min-effect": "the smallest worth having",
+        "typical": "the typical true gap between two arms here",
+        "convention": "a common target",
+    }[found.basis]
+    return (
+        f"Of {count(found.detectable.total)} sound tests with a measurable lift, "
+        f"{count(found.too_small) if found.too_small else 'none'} had less than an 80% chance of "
+        f"detecting a change of {lift.unsigned(found.wanted)}, {basis}. The median test could "
+        f"detect {lift.unsigned(found.detectable.median)}."
+        + (" A small test with no winner is weak evidence of no effect." if found.too_small else "")
+    )
+
+
+def _on_faults(overview: Overview) -> str:
+    checked = [row for row in overview.rows if row.sample_ratio_passed is not None]
+    failed = sum(not row.sample_ratio_passed for row in checked)
+    if not checked:
+        text = "No test’s split of traffic could be checked against a plan."
+    elif not failed:
+        text = "Every test that could be checked split its traffic as planned."
+    else:
+        text = (
+            f"In {count(failed)} of {counted(len(checked), 'test')} the split of traffic was too "
+            "far from the plan to be chance, which alone fails one test in a thousand. A test that "
+            "fails names no winner, and counts toward none of the findings above."
+        )
+    if (faults := overview.faults) and faults.stretch:
+        inside, outside = failure_shares(faults)
+        text += (
+            f" The failures cluster: {inside} of tests {stretch_span(faults)}, against {outside} "
+            "at other times. Tests that passed then deserve suspicion too."
+        )
+    if others := sum(row.decision == "invalid" for row in overview.rows) - failed:
+        text += f" {counted(others, 'test')} had too many units in more than one arm."
+    return text
+
+
+def _on_traits(overview: Overview) -> str:
+    if not overview.traits:
+        return ""
+    text = (
+        "Arms with each trait are compared with arms without it in the same test, and the "
+        "comparisons are pooled. Traits were not assigned at random, so whatever tends to come "
+        "with one shares the credit."
+    )
+    if rare := [f"“{name}”" for name, trait in overview.traits.items() if trait.lift is None]:
+        text += (
+            f" There is no estimate for {numbers.joined(rare, 'or')}: that takes "
+            f"{MIN_TRAIT_TESTS} sound tests with arms of both kinds."
+        )
+    return text
