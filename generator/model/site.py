@@ -14,6 +14,15 @@ class Link(Frozen, frozen=True):
     url: str  # from the site's root, with no leading slash: "articles/primer/"
 
 
+class Thumbnail(Frozen, frozen=True):
+    """A page's lead figure, for the home page."""
+
+    path: str  # from the site's root
+    alt: str
+    width: int | None = None
+    height: int | None = None
+
+
 class Entry(Frozen, frozen=True):
     """A page as indexes, the feed, the sitemap and search list it."""
 
@@ -23,17 +32,18 @@ class Entry(Frozen, frozen=True):
     title: str
     summary: str
     subtitle: str | None = None
+    author: str | None = None
     date: str | None = None  # ISO
     tags: tuple[str, ...] = ()
     series: str | None = None
-    aliases: tuple[str, ...] = ()
+    aliases: dict[str, int] = {}  # earlier URLs, each with the line that gives it
     draft: bool = False
     unlisted: bool = False
     decision: Decision | None = None
+    verdict: str | None = None  # the decision as its badge words it
     minutes: int | None = None
     text: str = ""  # for search
-    figure: str | None = None  # the lead figure's path from the site's root
-    figure_alt: str = ""
+    figure: Thumbnail | None = None
     members: tuple[str, ...] = ()  # URLs of a collection's reports
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from generator.content.documents import Document
 from generator.model.site import Grouping, Kind, Link
+from generator.names import fold
 from generator.pages.urls import word_segments
 
 SECTIONS: dict[Kind, Link] = {
@@ -27,12 +28,12 @@ class Outline:
         )
         self._segments = {
             "tags": word_segments(tag for each in listed for tag in each.meta.tags),
-            "series": word_segments(each.meta.series for each in listed if each.meta.series),
+            "series": word_segments(fold(each.meta.series) for each in listed if each.meta.series),
         }
 
     def sections(self) -> tuple[Link, ...]:
         return self._sections
 
     def listing(self, grouping: Grouping, name: str) -> str | None:
-        segment = self._segments[grouping].get(name)
+        segment = self._segments[grouping].get(fold(name) if grouping == "series" else name)
         return f"{grouping}/{segment}/" if segment else None

@@ -2,7 +2,8 @@
 
 import html
 import posixpath
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from urllib.parse import quote
 
@@ -32,6 +33,8 @@ class Picture:
     path: str  # from the site's root
     request: Request
     drawing: Drawing
+    alt: str
+    source: str
 
 
 class Page:
@@ -46,6 +49,7 @@ class Page:
         self.files: dict[str, bytes] = {}  # by path from the site's root
         self.pictures: list[Picture] = []  # one for each figure, at its narrowest
         self.preview = SITE_CARD
+        self.stylesheets: set[str] = set()  # besides the site's own, by URL
         self._ids = {"main"}
 
     def link(self, target: str) -> str:
@@ -82,7 +86,7 @@ class Page:
         return posixpath.normpath(posixpath.join(self.folder, path.replace("\\", "/")))
 
     def reserve(self, ids: Iterable[str]) -> None:
-        """Keeps ids that a template will write from being given to headings and figures."""
+        """Keeps ids that the author wrote from being given to headings and figures."""
         self._ids.update(ids)
 
     def anchor(self, wanted: str) -> str:
@@ -94,6 +98,15 @@ class Page:
         self._ids.add(free)
         return free
 
+    @contextmanager
+    def crediting(self, source: str) -> Iterator[None]:
+        """Gives another source line to the figures drawn within."""
+        own, self.source = self.source, source
+        try:
+            yield
+        finally:
+            self.source = own
+
     def figure(
         self,
         id: str,
@@ -103,20 +116,21 @@ class Page:
         code: str,
         wide: bool = False,
         alt: str | None = None,
-        source: str | None = None,
     ) -> Markup:
         """A chart with its caption, anchor, download and source code. Markup is left unescaped.
 
         A wide one has a compact twin, since its text would be too small on a phone.
         """
-        source = self.source if source is None else source
         scripted = isinstance(request, ScriptFigure)  # it has its own size, and draws no credit
-        drawing = self._draw(request, WIDE_WIDTH if wide else COMPACT_WIDTH, source)
-        twin = self._draw(request, COMPACT_WIDTH, source) if wide and not scripted else None
+        drawing = self._draw(request, WIDE_WIDTH if wide else COMPACT_WIDTH)
+        twin = self._draw(request, COMPACT_WIDTH) if wide and not scripted else None
         id = self.anchor(id)
         href = self._publish(id, drawing)
         twin_href = self._publish(f"{id}-compact", twin) if twin else None
-        self.pictures.append(Picture(self._beside(twin_href or href), request, twin or drawing))
+        alt = alt or drawing.alt or Markup.escape(caption).striptags() or "A chart"
+        self.pictures.append(
+            Picture(self._beside(twin_href or href), request, twin or drawing, alt, self.source)
+        )
         return self.theme.render(
             "figure.html",
             id=id,
@@ -125,16 +139,16 @@ class Page:
             drawing=drawing,
             twin=twin,
             twin_href=twin_href,
-            alt=alt or drawing.alt or Markup(caption).striptags(),
+            alt=alt,
             caption=caption,
-            credit=source if scripted else "",
+            credit=self.source if scripted else "",
             # Quotes are most of a shown source, and need no escaping between tags.
             code=code if isinstance(code, Markup) else Markup(html.escape(code, quote=False)),
         )
 
     def card(self, request: Request) -> None:
         """Draws the page's link preview. Call it before `write`."""
-        drawing = self._draw(request, COMPACT_WIDTH, self.source)
+        drawing = self._draw(request, COMPACT_WIDTH)
         self.preview = self._beside(self._publish("card", drawing))
 
     def render(self, template: str, /, **values: object) -> Markup:
@@ -145,8 +159,8 @@ class Page:
         """Makes the page itself from a template that extends base.html."""
         self.files[urls.file_of(self.url)] = self.render(template, **values).encode("utf-8")
 
-    def _draw(self, request: Request, width: int, source: str) -> Drawing:
-        return self.studio.draw(request, Style(source, width, self.theme.palette))
+    def _draw(self, request: Request, width: int) -> Drawing:
+        return self.studio.draw(request, Style(self.source, width, self.theme.palette))
 
     def _publish(self, name: str, drawing: Drawing) -> str:
         return self._asset(urls.slug(name) or "figure", f".{drawing.extension}", drawing.content)

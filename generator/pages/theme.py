@@ -1,20 +1,29 @@
 """The site's settings and its Jinja templates: the project's own first, then the built-in ones."""
 
 import datetime
+import re
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import jinja2
+import msgspec
 from markupsafe import Markup
 
 from generator.content.schema import SiteSettings
+from generator.content.sources import read_text, require_inside
 from generator.locations import BUILT_IN_TEMPLATES
 from generator.model.drawings import Palette
+from generator.problems import Problem, ProblemError
 
+STYLESHEET = "static/site.css"
 # Not strftime's, which follow the machine's locale.
 _MONTHS = (
     "January", "February", "March", "April", "May", "June",
     "July", "August", "September", "October", "November", "December",
 )  # fmt: skip
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def long_date(date: datetime.date | str) -> str:
@@ -33,11 +42,12 @@ class Theme:
     ) -> None:
         self.site = site
         self.palette = Palette(**site.colors.model_dump(exclude_none=True))
+        self._overrides = overrides.absolute()
         built_in = jinja2.FileSystemLoader(BUILT_IN_TEMPLATES)
         self.environment = jinja2.Environment(
             loader=jinja2.ChoiceLoader(
                 [
-                    jinja2.FileSystemLoader(overrides, encoding="utf-8-sig"),
+                    jinja2.FunctionLoader(self._own_template),
                     built_in,
                     # Lets an override extend the template that it replaces.
                     jinja2.PrefixLoader({"liftlog": built_in}),
@@ -54,4 +64,80 @@ class Theme:
         self.environment.filters["long_date"] = long_date
 
     def render(self, template: str, /, **values: object) -> Markup:
-        return Markup(self.environment.get_template(template).render(values))
+        with self._blaming_overrides():
+            return Markup(self.environment.get_template(template).render(values))
+
+    def render_xml(self, template: str, /, **values: object) -> bytes:
+        return _NOT_IN_XML.sub("", self.render(template, **values)).encode("utf-8")
+
+    def text(self, name: str) -> str:
+        """A file among the templates, as it stands."""
+        assert self.environment.loader
+        return self.environment.loader.get_source(self.environment, name)[0]
+
+    def static_files(self) -> dict[str, bytes]:
+        """By path from the site's root. The stylesheet gets the palette."""
+        files = {name: path.read_bytes() for name, path in _static(BUILT_IN_TEMPLATES)}
+        for name, path in _static(self._overrides):
+            try:
+                require_inside(self._overrides.parent, self._project_path(name))
+                files[name] = path.read_bytes()
+            except ProblemError as error:
+                cause, remedy = error.problems[0].cause, "Put the file itself here, not a link."
+                raise ProblemError(Problem(cause, remedy, file=self._project_path(name))) from None
+            except OSError as error:
+                cause, remedy = f"{error.strerror}.", "Check the file and its permissions."
+                raise ProblemError(Problem(cause, remedy, file=self._project_path(name))) from None
+        colours = msgspec.structs.asdict(self.palette).items()
+        palette = ":root { " + " ".join(f"--{name}: {value};" for name, value in colours) + " }\n"
+        files[STYLESHEET] += palette.encode("utf-8")
+        return files
+
+    def _project_path(self, name: str) -> str:
+        return f"{self._overrides.name}/{name}"
+
+    def _own_template(self, name: str) -> tuple[str, str, None] | None:
+        path = self._overrides.joinpath(*jinja2.loaders.split_template_path(name))
+        if not path.is_file():
+            return None
+        return read_text(self._overrides.parent, self._project_path(name)), str(path), None
+
+    @contextmanager
+    def _blaming_overrides(self) -> Iterator[None]:
+        """An error under one of the project's templates is the author's to mend, not a crash."""
+        try:
+            yield
+        except ProblemError:
+            raise
+        except Exception as error:
+            # Jinja rewrites tracebacks, so that its frames name the template and its line.
+            own = [
+                (Path(frame.f_code.co_filename).relative_to(self._overrides), line)
+                for frame, line in traceback.walk_tb(error.__traceback__)
+                if Path(frame.f_code.co_filename).is_relative_to(self._overrides)
+            ]
+            if not own:
+                raise
+            name, line = own[-1][0].as_posix(), own[-1][1]
+            cause, remedy = _explained(error, name)
+            raise ProblemError(Problem(cause, remedy, (), self._project_path(name), line)) from None
+
+
+def _explained(error: Exception, name: str) -> tuple[str, str]:
+    if isinstance(error, RecursionError):
+        remedy = f'To build on the built-in one, write {{% extends "liftlog/{name}" %}}.'
+        return "This template extends or includes itself.", remedy
+    if isinstance(error, jinja2.TemplateNotFound):
+        return f"There is no template '{error.name}'.", "Name it by its path within templates/."
+    reason = error.message if isinstance(error, jinja2.TemplateError) else str(error)
+    return (
+        f"This template fails: {str(reason).rstrip('.')}.",
+        "Correct this line, or remove the file to go back to the built-in template.",
+    )
+
+
+def _static(templates: Path) -> Iterator[tuple[str, Path]]:
+    for path in sorted((templates / "static").rglob("*")):
+        name = path.relative_to(templates).as_posix()
+        if path.is_file() and "/." not in name and not name.endswith("~"):
+            yield name, path

@@ -20,7 +20,7 @@ _QUIET = [
 ]
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def browser():
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     if not chromium:
@@ -112,7 +112,7 @@ def _serving(folder, prefix):
         server.shutdown()
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def static_server():
     """`static_server(folder, prefix="/repo/")` serves it on loopback and gives its URL."""
     with ExitStack() as stack:

@@ -1,0 +1,156 @@
+"""One document's page and files, and what the rest of the site should know of it."""
+
+import html
+import posixpath
+import re
+from urllib.parse import unquote
+
+import msgspec
+
+from generator.content.documents import Document
+from generator.content.schema import Experiment
+from generator.model.drawings import PageCard, ReportCard, ResultChart
+from generator.model.reports import Archive, Report
+from generator.model.results import Result
+from generator.model.site import Entry, Rendered, Thumbnail
+from generator.pages.outline import SECTIONS
+from generator.pages.page import Page, Picture
+from generator.pages.prose.render import Prose, render_prose
+from generator.pages.redirects import alias_urls
+from generator.pages.report import render_report
+from generator.pages.studio import Studio
+from generator.pages.theme import Theme
+from generator.problems import Problems
+from generator.wording.headline import decision_label
+
+_WORDS_A_MINUTE = 220
+_LONGEST_SUMMARY = 200
+_ID = re.compile(r"""<[A-Za-z][^<>]*?\s(?:id|name)=["']([^"'<>]+)""")
+_PREVIEWABLE = (".png", ".jpg", ".jpeg", ".webp", ".gif")
+
+
+def render_document(document: Document, theme: Theme, studio: Studio) -> Rendered:
+    """A pure function of its arguments. Problems carry their line in the document's file."""
+    meta = document.meta
+    source = meta.source or theme.site.source or ""
+    page = Page(document.url, theme, studio, folder=posixpath.dirname(document.file), source=source)
+    slug = document.slug if isinstance(meta, Experiment) else None
+    problems = Problems()
+    prose, aliases = Prose(), {}
+    with problems.gathering():
+        aliases = alias_urls(document)
+    with problems.gathering():
+        prose = render_prose(page, document.body, document.body_line, slug)
+    entry = Entry(
+        file=document.file,
+        kind=document.kind,
+        url=document.url,
+        title=meta.title,
+        summary=meta.description or meta.subtitle or _shortened(prose.opening),
+        subtitle=meta.subtitle,
+        author=meta.author,
+        date=meta.date.isoformat() if meta.date else None,
+        tags=meta.tags,
+        series=meta.series,
+        aliases=aliases,
+        draft=meta.draft,
+        unlisted=meta.unlisted,
+        text=prose.text,
+    )
+    with problems.gathering():
+        if isinstance(meta, Experiment):
+            analysis = studio.analysis(document.slug)
+            if isinstance(analysis, Archive):
+                entry = _write_overview(page, meta, analysis, prose, entry)
+            else:
+                entry = _write_report(page, meta, analysis, prose, entry)
+        else:
+            entry = _write_essay(page, document, prose, entry)
+    problems.raise_any()
+    written = page.files[f"{page.url}index.html"].decode("utf-8")
+    anchors = tuple(dict.fromkeys(map(html.unescape, _ID.findall(written))))
+    return Rendered(page.files, entry, prose.references, anchors)
+
+
+def _write_essay(page: Page, document: Document, prose: Prose, entry: Entry) -> Entry:
+    meta, site = document.meta, page.theme.site
+    thumbnail = None
+    if page.pictures:
+        lead = page.pictures[0]
+        assert not isinstance(lead.request, PageCard | ReportCard)
+        with page.crediting(lead.source):
+            page.card(PageCard(meta.title, meta.subtitle or "", site.title, lead.request))
+        thumbnail = _thumbnail(lead)
+    elif prose.image:
+        thumbnail = Thumbnail(page.url + unquote(prose.image[0]), prose.image[1])
+        if thumbnail.path.endswith(_PREVIEWABLE):
+            page.preview = thumbnail.path
+    is_plain = document.kind == "page"
+    minutes = None if is_plain else max(1, round(len(prose.text.split()) / _WORDS_A_MINUTE))
+    section = SECTIONS.get(document.kind)
+    page.write(
+        f"{document.kind}.html",
+        meta=meta,
+        description=entry.summary or site.description,
+        prose=prose,
+        minutes=minutes,
+        parent=None if meta.unlisted else section,  # an index exists only for listed pages
+    )
+    return msgspec.structs.replace(entry, minutes=minutes, figure=thumbnail)
+
+
+def _write_report(
+    page: Page, meta: Experiment, report: Report, prose: Prose, entry: Entry
+) -> Entry:
+    render_report(page, meta, meta, report, prose.html, prose.placed)
+    result = report.result
+    arms = (f"{arm.label} {arm.description or ''}" for arm in result.arms.values())
+    metrics = (metric.label for metric in result.metrics.values())
+    return msgspec.structs.replace(
+        entry,
+        summary=result.verdict.text,
+        decision=result.verdict.decision,
+        verdict=decision_label(result),
+        text=" ".join([prose.text, *arms, *metrics]).strip(),
+        figure=_key_chart(page, result),
+    )
+
+
+def _write_overview(
+    page: Page, meta: Experiment, archive: Archive, prose: Prose, entry: Entry
+) -> Entry:
+    from generator.pages.archive import render_overview
+
+    members = render_overview(page, meta, archive, prose.html)
+    figure = _thumbnail(page.pictures[0]) if page.pictures else None
+    return msgspec.structs.replace(
+        entry, summary=archive.overview.text, figure=figure, members=tuple(members)
+    )
+
+
+def _key_chart(page: Page, result: Result) -> Thumbnail | None:
+    """An invalid test shows why it is, and never its estimates."""
+    wanted = ("traffic",) if result.verdict.decision == "invalid" else ("lifts", "estimates")
+    for name in wanted:
+        for picture in page.pictures:
+            chart = picture.request
+            if isinstance(chart, ResultChart) and chart.name == name and _is_primary(chart, result):
+                return _thumbnail(picture)
+    return None
+
+
+def _is_primary(chart: ResultChart, result: Result) -> bool:
+    return chart.metric in (None, result.primary) and chart.result == result
+
+
+def _thumbnail(picture: Picture) -> Thumbnail:
+    return Thumbnail(picture.path, picture.alt, picture.drawing.width, picture.drawing.height)
+
+
+def _shortened(text: str) -> str:
+    if len(text) <= _LONGEST_SUMMARY:
+        return text
+    start = text[:_LONGEST_SUMMARY]
+    if sentences := re.match(r".{60,}[.?!。](?= )", start):
+        return sentences[0]
+    return f"{start.rsplit(' ', 1)[0].rstrip(',;:')}…"

@@ -1,0 +1,70 @@
+"""The files that programs read: the Atom feed, the sitemap and the search index."""
+
+import uuid
+from urllib.parse import quote
+
+import msgspec
+
+from generator.model.site import Entry
+from generator.pages import urls
+from generator.pages.theme import Theme, long_date
+
+SEARCH_INDEX = "search/index.js"
+_UNDATED = "1970-01-01"  # Atom needs a date, and the clock must not reach the output
+_MOST_IN_SITEMAP = 50_000  # the protocol's limit for one file
+
+
+def feed(entries: list[Entry], theme: Theme) -> dict[str, bytes]:
+    """Without the site's URL its links are relative, which Atom allows; its ids never may be."""
+    root = theme.site.url or ""
+
+    def identity(url: str) -> str:
+        name = f"{theme.site.title}/{url}"
+        return root + quote(url) if root else uuid.uuid5(uuid.NAMESPACE_URL, name).urn
+
+    stories = [entry for entry in entries if entry.kind != "page"]
+    content = theme.render_xml(
+        "feed.xml",
+        entries=stories,
+        root=root,
+        identity=identity,
+        undated=_UNDATED,
+        updated=max((entry.date or _UNDATED for entry in stories), default=_UNDATED),
+    )
+    return {"feed.xml": content}
+
+
+def sitemap(entries: list[Entry], others: list[str], theme: Theme) -> dict[str, bytes]:
+    dates = dict.fromkeys(others) | {entry.url: entry.date for entry in entries}
+    dates |= {member: None for entry in entries for member in entry.members}
+    root = theme.site.url or "./"
+    pages = [(root + quote(url), date) for url, date in sorted(dates.items())]
+    parts = [pages[at : at + _MOST_IN_SITEMAP] for at in range(0, len(pages), _MOST_IN_SITEMAP)]
+    if len(parts) == 1:
+        return {"sitemap.xml": theme.render_xml("sitemap.xml", pages=pages, parts=())}
+    files = {
+        f"sitemap-{number}.xml": theme.render_xml("sitemap.xml", pages=part, parts=())
+        for number, part in enumerate(parts, 1)
+    }
+    index = theme.render_xml("sitemap.xml", pages=(), parts=[root + name for name in files])
+    return files | {"sitemap.xml": index}
+
+
+def search_index(entries: list[Entry]) -> dict[str, bytes]:
+    """A script and not JSON, since a page opened from disk may load the one but not the other."""
+    rows = [
+        {
+            "href": urls.relative("search/", entry.url),
+            "title": entry.title,
+            "kind": entry.kind,
+            "date": long_date(entry.date) if entry.date else "",
+            "decision": entry.decision,
+            "verdict": entry.verdict,
+            "topics": " ".join([*entry.tags, entry.series or "", entry.subtitle or ""]),
+            "summary": entry.summary,
+            "text": entry.text,
+        }
+        for entry in entries
+    ]
+    content = msgspec.json.encode(rows).replace(b"<", b"\\u003c")
+    return {SEARCH_INDEX: b"const searchIndex = " + content + b";\n"}

@@ -1,0 +1,43 @@
+"""Lists as people type them on GitHub, put the way that Python-Markdown needs them.
+
+It wants four spaces for each level of nesting, and a blank line between a paragraph and a list.
+"""
+
+import re
+
+_ITEM = re.compile(r"(?:[-+*]|(?P<number>\d{1,9})[.)]) +(?=\S)")
+_RULE = re.compile(r"([-*])(?: *\1){2,} *")
+_LEVEL = 4
+
+
+def regular_lists(text: str) -> str:
+    lines: list[str] = []
+    open_items: list[int] = []  # the column at which each enclosing item's text starts
+    previous = ""
+    item_above = False  # the paragraph above is an item's first
+    for line in text.expandtabs(_LEVEL).split("\n"):
+        content = line.lstrip(" ")
+        indent = len(line) - len(content)
+        item = None if _RULE.fullmatch(content) else _ITEM.match(content)
+        if item and previous and not open_items and item["number"] not in (None, "1"):
+            item = None  # a wrapped sentence that happens to go on with "2026. Then"
+        if content and (item or not previous):
+            # Two spaces are enough to nest, even under "1.".
+            open_items = [column for column in open_items if indent >= column]
+            extra = indent - (open_items[-1] if open_items else 0)
+            if item and extra < _LEVEL:
+                if previous and not item_above:
+                    lines.append("")
+                marker = f"{item['number']}. " if item["number"] else item[0]
+                line = " " * (_LEVEL * len(open_items)) + marker + content[item.end() :]
+                open_items.append(indent + 2)
+                item_above = True
+            elif not previous:
+                item_above = False
+                if open_items:
+                    line = " " * (_LEVEL * (len(open_items) + (extra >= _LEVEL))) + content
+        elif content and open_items and indent >= open_items[-1]:
+            line = " " * (_LEVEL * (len(open_items) - item_above)) + content
+        lines.append(line)
+        previous = content
+    return "\n".join(lines)

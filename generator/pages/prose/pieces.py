@@ -1,0 +1,124 @@
+"""Fences, maths and live tags, lifted out of the text before Markdown sees it.
+
+Each leaves a marker and keeps its line. What it becomes goes in last, so it is never read again.
+"""
+
+import html
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from generator.problems import ProblemError
+
+# Noncharacters: Unicode keeps them for a program's own use.
+_OPEN, _CLOSE = "\ufdd0", "\ufdd1"
+MARKER = re.compile(f"{_OPEN}([0-9]+){_CLOSE}")
+BLOCK_TAGS = ("chart", "section", "table", "verdict")
+
+_IN_PARAGRAPH = r"(?:(?!\n[ \t]*\n).)"
+_SYNTAX = re.compile(
+    rf"""
+      ^(?P<margin>[ \t>]*)(?P<rule>`{{3,}}+|~{{3,}}+)(?P<info>[^`\n]*)\n
+        (?P<fence>.*?)(?:^[ \t>]*(?P=rule)[`~]*[ \t]*$|(?P<unclosed>\Z))
+    | (?P<comment><!--.*?-->)
+    | \\(?P<escaped>\$|\{{\{{)
+    | \\.
+    | (?<!`)(?P<ticks>`++){_IN_PARAGRAPH}+?(?<!`)(?P=ticks)(?!`)
+    | <(?P<raw>script|style|pre|code)\b.*?</(?P=raw)>
+    | \{{\{{[ ]*(?P<tag>(?:[^\W\d]|[\w.-]+:)(?:(?!\{{\{{){_IN_PARAGRAPH})*?)\s*\}}\}}
+    | (?<![$\w])\$\$(?P<display>(?:\\.|(?!\n[ \t]*\n)[^$`\\])+)\$\$(?![$\w])
+    | (?<![$\w])\$(?![\s$]|\{{\{{)(?P<maths>(?:\\.|(?!\n[ \t]*\n)[^$`\\])+?)(?<![\s(])\$(?![$\d])
+    """,
+    re.DOTALL | re.MULTILINE | re.VERBOSE,
+)
+# "$5 or 4$": a price, then words.
+_PRICE = re.compile(r"\d[^\\]*\s[^\W\d]{2,}\s[^\\]*")
+# "from $$ to $$": a price guide's scale.
+_WORDS = re.compile(r"[\s,.;)][^\\^_=]*")
+
+
+@dataclass(frozen=True)
+class Piece:
+    kind: Literal["fence", "tag", "display", "maths", "escaped"]
+    text: str
+    line: int  # in the file; a fence's text starts on the next
+    typed: str
+    info: str = ""  # what follows a fence's opening backticks
+    alone: bool = False  # it stands between paragraphs
+    closed: bool = True
+
+
+def lift(body: str, first_line: int) -> tuple[str, list[Piece]]:
+    """The text with a marker for each piece, and without its comments, which are private."""
+    body = re.sub(f"[{_OPEN}{_CLOSE}]", "", body) + "\n"
+    pieces: list[Piece] = []
+
+    def marked(match: re.Match[str]) -> str:
+        if match["comment"]:
+            return ""
+        piece = _piece(match, first_line)
+        if piece is None:
+            return match[0]
+        pieces.append(piece)
+        marker = f"{_OPEN}{len(pieces) - 1}{_CLOSE}"
+        if not piece.alone:
+            return marker
+        # Blank lines make it a paragraph of its own, within the same list item or quotation.
+        margin = match["margin"] or _before(match)
+        return f"{match['margin'] or ''}\n{margin}{marker}\n{margin}"
+
+    return _SYNTAX.sub(marked, body), pieces
+
+
+def as_typed(text: str, pieces: list[Piece]) -> str:
+    """HTML with each marker put back as the author wrote it."""
+    return MARKER.sub(lambda marker: html.escape(pieces[int(marker[1])].typed), text)
+
+
+@contextmanager
+def at_line(line: int) -> Iterator[None]:
+    """Gives a line of the page to problems raised without a place."""
+    try:
+        yield
+    except ProblemError as error:
+        placed = (p if p.file or p.line else replace(p, line=line) for p in error.problems)
+        raise ProblemError(*placed) from None
+
+
+def _piece(match: re.Match[str], first_line: int) -> Piece | None:
+    if not any(match[name] for name in ("rule", "escaped", "tag", "display", "maths")):
+        return None
+    line = first_line + match.string.count("\n", 0, match.start())
+    typed = match[0]
+    if match["rule"]:
+        margin = re.compile(rf"^[ \t>]{{0,{len(match['margin'])}}}", re.MULTILINE)
+        code, typed = margin.sub("", match["fence"]), margin.sub("", typed)
+        closed = match["unclosed"] is None
+        return Piece("fence", code, line, typed, match["info"].strip(), alone=True, closed=closed)
+    if match["escaped"]:
+        return Piece("escaped", match["escaped"], line, typed)
+    if match["tag"]:
+        name = re.sub(r"^[^\s:]+:\s*", "", match["tag"]).split()[:1]
+        is_block = bool(name) and name[0].lower() in BLOCK_TAGS
+        return Piece("tag", match["tag"], line, typed, alone=is_block and _has_own_line(match))
+    if match["display"]:
+        formula = match["display"]
+        if not _has_own_line(match) and _WORDS.fullmatch(formula):
+            return None
+        if ">" in _before(match):
+            formula = re.sub(r"\n[ \t>]*", "\n", formula)
+        return Piece("display", formula, line, typed, alone=_has_own_line(match))
+    if _PRICE.fullmatch(match["maths"]):
+        return None
+    return Piece("maths", match["maths"], line, typed)
+
+
+def _before(match: re.Match[str]) -> str:
+    return match.string[match.string.rfind("\n", 0, match.start()) + 1 : match.start()]
+
+
+def _has_own_line(match: re.Match[str]) -> bool:
+    after = match.string[match.end() : match.string.index("\n", match.end())]
+    return not _before(match).strip(" \t>") and not after.strip()

@@ -1,0 +1,122 @@
+"""Every file of the site that no single document makes."""
+
+from dataclasses import replace
+from urllib.parse import quote, urlsplit
+
+from markupsafe import Markup
+
+from generator.content.schema import FrontMatter
+from generator.content.sources import SETTINGS_FILE
+from generator.model.drawings import PageCard, Style
+from generator.model.site import Entry
+from generator.names import suggest
+from generator.pages import feeds, urls
+from generator.pages.listings import Listings
+from generator.pages.page import SITE_CARD, Page
+from generator.pages.prose.render import render_prose
+from generator.pages.redirects import render_redirects
+from generator.pages.studio import Studio
+from generator.pages.theme import STYLESHEET, Theme
+from generator.problems import Problem, ProblemError, Problems
+
+_FAVICON = "static/favicon.svg"
+_METHODS = "methods/"
+
+
+def render_site(entries: list[Entry], theme: Theme, studio: Studio) -> dict[str, bytes]:
+    """By path from the site's root."""
+    listed = sorted((entry for entry in entries if not entry.unlisted), key=lambda e: e.url)
+    listed.sort(key=lambda entry: entry.date or "", reverse=True)
+    public = [entry for entry in listed if not entry.draft]
+    pages: list[Page] = []
+
+    def new_page(url: str) -> Page:
+        pages.append(Page(url, theme, studio, folder="templates", source=""))
+        return pages[-1]
+
+    Listings(listed, new_page).write()
+    _write_methods(new_page(_METHODS))
+    files = feeds.sitemap(public, [page.url for page in pages], theme)
+    files |= feeds.feed(public, theme) | feeds.search_index(listed) | _static(theme, studio)
+    new_page("search/").write("search.html", title="Search", hidden=True)
+    for page in pages:
+        files |= page.files
+    files |= _not_found(theme, studio, files)
+
+    taken = {*files, *(urls.file_of(url) for e in entries for url in (e.url, *e.members))}
+    problems = Problems()
+    with problems.gathering():
+        files |= render_redirects(entries, theme, taken)
+    problems.add(*_navigation_problems(pages[0], taken | files.keys()))
+    problems.raise_any()
+    return files
+
+
+def _static(theme: Theme, studio: Studio) -> dict[str, bytes]:
+    files = theme.static_files()
+    if _FAVICON not in files:
+        files[_FAVICON] = theme.render_xml("favicon.svg", palette=theme.palette)
+    if SITE_CARD not in files:
+        site = theme.site
+        card = PageCard(site.title, site.description or "", site.title)
+        files[SITE_CARD] = studio.draw(card, Style(palette=theme.palette)).content
+    return files
+
+
+def _write_methods(page: Page) -> None:
+    text = page.theme.text("methods.md")
+    # Its first line is its title, so that it reads well as a file too.
+    first, _, rest = text.partition("\n")
+    title, body, line = (first[2:], rest, 2) if first.startswith("# ") else ("Methods", text, 1)
+    try:
+        prose = render_prose(page, body, line)
+    except ProblemError as error:
+        placed = (replace(p, file=p.file or "templates/methods.md") for p in error.problems)
+        raise ProblemError(*placed) from None
+    page.write("page.html", meta=FrontMatter(title=title), description=prose.opening, prose=prose)
+
+
+class _LostPage(Page):
+    """A host serves it at any depth, so only links from the domain's root are sure to work."""
+
+    def link(self, target: str) -> str:
+        root = urlsplit(self.theme.site.url or "").path
+        href = super().link(target)
+        return href if urls.is_external(href) else root + href
+
+
+def _not_found(theme: Theme, studio: Studio, files: dict[str, bytes]) -> dict[str, bytes]:
+    page = _LostPage("404.html", theme, studio, folder="templates", source="")
+    page.write(
+        "404.html",
+        title="Page not found",
+        hidden=True,
+        root=urlsplit(theme.site.url or "").path,
+        stylesheet=Markup(files[STYLESHEET].decode("utf-8", "replace")),
+        favicon=f"data:image/svg+xml,{quote(files[_FAVICON])}",
+    )
+    return page.files
+
+
+def _navigation_problems(page: Page, files: set[str]) -> list[Problem]:
+    def exists(url: str) -> bool:
+        # A page that failed to build has no files, but has a problem of its own.
+        sources = (f"content/{folder}{url[:-1]}.md" for folder in ("", "pages/"))
+        return (
+            urls.is_external(url)
+            or urls.file_of(url) in files
+            or any(section.url == url for section in page.studio.sections())
+            or any(map(page.studio.link, sources))
+        )
+
+    dead = [link for link in page.navigation() if not exists(link.url.partition("#")[0])]
+    known = [file.removesuffix("index.html") for file in sorted(files)] if dead else []
+    return [
+        Problem(
+            f"navigation.{link.title} leads to /{link.url}, which is not on the site.",
+            suggest(link.url, known),
+            key=("navigation", link.title),
+            file=SETTINGS_FILE,
+        )
+        for link in dead
+    ]
