@@ -4,7 +4,6 @@ import datetime
 import posixpath
 from collections.abc import Iterable
 
-import msgspec
 from markupsafe import Markup
 
 from generator.content.design import Design
@@ -19,7 +18,7 @@ from generator.pages.archive_table import Line
 from generator.pages.downloads import json_bytes
 from generator.pages.outline import SECTIONS
 from generator.pages.page import Page
-from generator.pages.source import _keywords, _spread, _style_options
+from generator.pages.source import overview_source
 from generator.pages.studio import Studio
 from generator.pages.theme import Theme
 from generator.wording import archive as words
@@ -106,15 +105,6 @@ def _chart(page: Page, overview: Overview, name: str) -> Markup:
     style = Style(page.source, WIDE_WIDTH if wide else Style().width, page.theme.palette)
     code = overview_source(request, style)
     return page.figure(f"{name}-chart", request, caption="", code=code, wide=wide)
-
-
-def overview_source(request: OverviewChart, style: Style) -> str:
-    return (
-        "from generator import chart\n\n"
-        f"overview = {_spread(msgspec.to_builtins(request.overview))}\n"
-        f'figure = chart(overview, "{request.name}"{_keywords(_style_options(style))})\n'
-        f'figure.savefig("{request.name}.png")\n'
-    )
 
 
 def _write_lists(

@@ -8,7 +8,7 @@ from typing import cast, get_args
 from markupsafe import Markup
 
 from generator.content.design import Design
-from generator.content.schema import FrontMatter
+from generator.content.schema import Experiment, FrontMatter
 from generator.model.drawings import ChartName, ReportCard, ResultChart, Style
 from generator.model.reports import Report
 from generator.model.site import Link
@@ -159,6 +159,7 @@ def _section(
         charts=charts,
         chart=partial(render_chart, page, design, report),
         images=_images(page, design, story) if name == "arms" else {},
+        borrows=isinstance(design, Experiment) and design.prior_from,
         n=numbers,
         headline=headline,
         readings=readings,

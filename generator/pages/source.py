@@ -4,12 +4,14 @@ It holds the design and the summaries, and never a path, a query or a column's n
 """
 
 import json
+import textwrap
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from generator.content.design import Design, Metric, Variant
-from generator.model.drawings import BetaChart, Palette, ResultChart, Style
+from generator.model.drawings import BetaChart, OverviewChart, Palette, ResultChart, Style
 from generator.model.summaries import Arm, Evidence, Sample
 
 _LINE = 88
@@ -26,7 +28,7 @@ def result_source(design: Design, evidence: Evidence, request: ResultChart, styl
     if isinstance(design.allocation, str) and not design.uncontrolled:
         settings["allocation"] = {name: arm.weight for name, arm in evidence.arms.items()}
     settings["metrics"] = {name: _metric_keys(metric) for name, metric in design.metrics.items()}
-    labels = {name: arm.label for name, arm in design.variants.items() if arm.label}
+    labels = {name: arm.label for name, arm in result.arms.items() if arm.label != name}
     inputs = {}
     if _can_be_typed(design, evidence):
         settings["variants"] = {
@@ -59,12 +61,23 @@ def beta_source(request: BetaChart, style: Style) -> str:
     )
 
 
+def overview_source(request: OverviewChart, style: Style) -> str:
+    return (
+        "from generator import chart\n\n"
+        f"overview = {_spread(msgspec.to_builtins(request.overview))}\n"
+        f'figure = chart(overview, "{request.name}"{_keywords(_style_options(style))})\n'
+        f'figure.savefig("{request.name}.png")\n'
+    )
+
+
 def _needed(evidence: Evidence, request: ResultChart) -> Evidence:
     """Segments and dates never change another chart, and row counts only through crossover."""
     rows = evidence.rows
+    segmented = request.name == "segments"
     return Evidence(
-        arms={name: msgspec.structs.replace(arm, traits={}) for name, arm in evidence.arms.items()},
-        segments=evidence.segments if request.name == "segments" else {},
+        arms={name: replace(arm, label=None, traits={}) for name, arm in evidence.arms.items()},
+        segments=evidence.segments if segmented else {},
+        unpublished=evidence.unpublished if segmented else {},
         timeline=evidence.timeline if request.name == "timeline" else (),
         rows=rows if rows and rows.units_in_two_arms else None,
     )
@@ -91,7 +104,6 @@ def _can_be_typed(design: Design, evidence: Evidence) -> bool:
 
 def _typed_arm(arm: Arm, label: str | None) -> dict[str, Any]:
     totals = {"size": arm.size} | {name: sample.total for name, sample in arm.samples.items()}
-    label = label or arm.label
     return {**totals, "label": label} if label else totals
 
 
@@ -118,6 +130,9 @@ def _spread(value: Any, indent: int = 0) -> str:
             f"{pad}{_flat(key)}: {_spread(item, indent + 2)},\n" for key, item in value.items()
         )
         return "{\n" + "".join(lines) + " " * indent + "}"
+    if all(isinstance(item, int | float) for item in value):
+        filled = textwrap.fill(flat[1:-1], _LINE, initial_indent=pad, subsequent_indent=pad)
+        return f"[\n{filled}\n{' ' * indent}]"
     lines = (f"{pad}{_spread(item, indent + 2)},\n" for item in value)
     return "[\n" + "".join(lines) + " " * indent + "]"
 

@@ -1,5 +1,6 @@
 """One metric of a result, with the names and numbers that sentences about it need."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import takewhile
@@ -9,6 +10,8 @@ from generator.wording import numbers
 
 CORRECTIONS = {"dunnett": "Dunnett", "holm": "Holm", "bonferroni": "Bonferroni"}
 _MOST_NAMED = 3
+# A plain word ("new", "off") or a phrase would otherwise melt into the sentence around it.
+_NEEDS_QUOTES = re.compile(r"^[a-z ]+$|[,:;!?…]|\.(\s|$)|(\S+\s){3}")
 
 
 class Story:
@@ -33,7 +36,8 @@ class Story:
 
     def named(self, arm: str) -> str:
         """An arm within a sentence."""
-        return self.result.arms[arm].label
+        label = self.result.arms[arm].label
+        return f"“{label}”" if _NEEDS_QUOTES.search(label) else label
 
     @property
     def leader(self) -> str:

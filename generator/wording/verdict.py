@@ -3,7 +3,6 @@
 A metric's label is only ever the object of a verb or a preposition, so it may be singular or plural.
 """
 
-import re
 from collections.abc import Sequence
 
 from generator.model.results import Result
@@ -11,8 +10,6 @@ from generator.wording import numbers
 from generator.wording.story import Story
 
 _MOST_NAMED = 4
-# A plain word ("new", "off") or a phrase would otherwise melt into the sentence around it.
-_NEEDS_QUOTES = re.compile(r"^[a-z ]+$|[,:;!?…]|\.(\s|$)|(\S+\s){3}")
 
 
 def verdict_text(result: Result) -> str:
@@ -28,10 +25,9 @@ def verdict_text(result: Result) -> str:
 
 
 def name(story: Story, arm: str) -> str:
-    label = story.named(arm)
-    if label.lower() == story.reference and arm == story.result.control:
+    if story.result.arms[arm].label.lower() == story.reference and arm == story.result.control:
         return f"the {story.reference}"
-    return f"“{label}”" if _NEEDS_QUOTES.search(label) else label
+    return story.named(arm)
 
 
 def names(story: Story, arms: Sequence[str], conjunction: str = "and") -> str:
