@@ -3,6 +3,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests.projects import Project
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -19,3 +21,8 @@ def public_data():
         return PUBLIC_DATA / name
 
     return find
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path / "project")
