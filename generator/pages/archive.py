@@ -67,7 +67,7 @@ def render_overview(page: Page, meta: Experiment, archive: Archive, prose: Marku
     addresses = member_urls(page.url, (row.id for row in overview.rows))
     lines = archive_table.lines(page, overview, addresses)
     columns = archive_table.columns(overview, meta.units)
-    charts = {name: _chart(page, overview, name) for name in overview_charts(overview)}
+    charts = {name: render_chart(page, overview, name) for name in overview_charts(overview)}
     key_chart = OverviewChart(needed_for("verdicts", overview), "verdicts")
     page.card(PageCard(meta.title, overview.text, page.theme.site.title, key_chart))
     decisions = (*overview.verdicts, None)
@@ -99,12 +99,12 @@ def overview_json(overview: Overview) -> bytes:
     return json_bytes(overview)
 
 
-def _chart(page: Page, overview: Overview, name: str) -> Markup:
+def render_chart(page: Page, overview: Overview, name: str, caption: str = "") -> Markup:
     request = OverviewChart(needed_for(name, overview), name)
     wide = name != "verdicts"
     style = Style(page.source, WIDE_WIDTH if wide else Style().width, page.theme.palette)
     code = overview_source(request, style)
-    return page.figure(f"{name}-chart", request, caption="", code=code, wide=wide)
+    return page.figure(f"{name}-chart", request, caption=caption, code=code, wide=wide)
 
 
 def _write_lists(

@@ -8,7 +8,6 @@ from typing import Annotated, Literal
 from markupsafe import Markup
 from pydantic import BeforeValidator, Field
 
-from generator.problems import Lines
 from generator.content.scalars import Choice, Many, Model, Positive, Size, Text
 from generator.content.validation import validate
 from generator.content.yaml_text import read_yaml
@@ -19,7 +18,7 @@ from generator.pages.page import Page
 from generator.pages.prose.markup import highlighted
 from generator.pages.prose.pieces import Piece, at_line
 from generator.pages.source import beta_source
-from generator.problems import Key, Problem, ProblemError, Problems, raise_any
+from generator.problems import Key, Lines, Problem, ProblemError, Problems, raise_any
 
 _OPTION_LINES = re.compile(r"(?:[ \t]*\n)*(?:#\|.*\n)*")
 _MOST_DRAWS = 10_000_000

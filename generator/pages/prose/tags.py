@@ -114,8 +114,10 @@ class Tags:
         if tag.name != "chart":
             raise _not_of_collection(tag)
         from generator.pages.archive import render_chart
+        from generator.wording.archive_charts import overview_charts
 
-        return render_chart(self.page, archive.overview, tag.subject or "verdicts", caption)
+        name = chosen(tag.subject or "verdicts", overview_charts(archive.overview), "chart")
+        return render_chart(self.page, archive.overview, name, caption)
 
 
 def _check(tag: Tag, alone: bool) -> None:
