@@ -49,7 +49,7 @@ class Data(Model):
     unit_id: Text | None = None
     size: Text | None = None
     date: Text | None = None
-    cumulative: bool = False
+    cumulative: bool | None = None  # left unsaid, totals that look like running ones are refused
     decimal: Literal[".", ","] | None = None
     date_format: Text | None = None
     encoding: Text | None = None

@@ -1,11 +1,16 @@
 """Which local files an experiment reads."""
 
 import glob
+import os
+import re
+from contextlib import suppress
 from pathlib import Path
 
 from generator.content.schema import Data, Experiment
 from generator.names import suggest
 from generator.problems import Key, Problem, ProblemError, Problems
+
+_QUOTED_FILE = re.compile(r"(?i)'[^'\n]+\.(csv|tsv|txt|parquet|jsonl?|ndjson|xlsx)(\.gz)?'")
 
 
 def data_files(experiment: Experiment, folder: Path) -> list[Path]:
@@ -18,7 +23,23 @@ def data_files(experiment: Experiment, folder: Path) -> list[Path]:
         with problems.gathering():
             files.update(matching(pattern, folder, key))
     problems.raise_any()
-    return sorted(files)
+    return sorted(files.union(*files_in_query(experiment.data.query or "", folder).values()))
+
+
+def files_in_query(query: str, folder: Path) -> dict[str, list[Path]]:
+    """The files behind each quoted path in a query. Other text may only look like a path."""
+    found = {}
+    for quoted in _QUOTED_FILE.finditer(query):
+        with suppress(ProblemError):
+            found[quoted[0]] = matching(quoted[0][1:-1], folder, ())
+    return found
+
+
+def shown_path(path: Path) -> str:
+    """A file's name in a message: from the project's folder, where commands run."""
+    with suppress(ValueError):  # on another drive
+        path = Path(os.path.relpath(path))
+    return path.as_posix()
 
 
 def matching(pattern: str, folder: Path, key: Key) -> list[Path]:

@@ -25,11 +25,7 @@ def typed_evidence(design: Design) -> Evidence:
             _check_typable(name, metric)
             typable[name] = metric
     arms = {}
-    first_spelling: dict[str, str] = {}
     for arm, variant in design.variants.items():
-        if (twin := first_spelling.setdefault(fold(arm), arm)) != arm:
-            cause = f"'{twin}' and '{arm}' are two spellings of one arm."
-            problems.add(Problem(cause, "Give each arm its own name.", ("variants", arm)))
         with problems.gathering():
             arms[arm] = _TypedArm(arm, variant, design).summarise(typable)
     problems.raise_any()

@@ -68,6 +68,7 @@ class RowCounts(Frozen, frozen=True):
     in_two_arms: int = 0
     units_in_two_arms: int = 0
     missing: dict[str, int] = {}  # by metric: analysed rows that it left out for lack of a value
+    partly_missing: dict[str, int] = {}  # by metric: blank rows of units that have other values
 
 
 class Evidence(Frozen, frozen=True):

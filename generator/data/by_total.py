@@ -1,0 +1,215 @@
+"""Summaries of data whose rows are totals. They are summaries already, so they are only added."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from decimal import Decimal
+from itertools import product
+
+import msgspec
+
+from generator.data import units
+from generator.data.checks import checks_of
+from generator.data.drafts import Draft, thinned
+from generator.data.over_time import Strand, Total, by_arm, refuse_running_totals, states, with_day
+from generator.data.plan import Measure
+from generator.data.rows import Fate, Rows
+from generator.data.source import Record
+from generator.data.sql import select
+from generator.data.sums import Exact, Power, Sums, Tally
+from generator.data.total_rows import TotalRows
+from generator.model.limits import MAX_TOTAL_ROWS
+from generator.model.summaries import Arm, Arms, Look, Sample
+from generator.problems import Problem, ProblemError
+
+Days = dict[tuple[str, str], Sums | None]  # by arm and metric
+
+
+def reduce_totals(rows: Rows) -> dict[str, Draft]:
+    return _TotalsReduction(rows).drafts()
+
+
+class _TotalsReduction:
+    def __init__(self, rows: Rows) -> None:
+        self.rows, self.plan = rows, rows.plan
+        assert self.plan.size
+        self.size = self.plan.name_of(self.plan.size)
+        self.numbers = [self.plan.name_of(field) for field in self.plan.fields]
+        self.checks = checks_of(self.plan)
+        self.total_rows = TotalRows(self.plan, rows.source)
+
+    def drafts(self) -> dict[str, Draft]:
+        drafts: dict[str, Draft] = defaultdict(Draft)
+        by_test = defaultdict(list)
+        for record in self._fetch():
+            by_test[record["test"]].append(record)
+        if self.plan.keep or self.plan.data.where:
+            counting = f"""SELECT test, COUNT(*) AS row_count FROM {self.rows.relation}
+                WHERE fate = {Fate.filtered:d} GROUP BY test"""
+            for record in self.rows.source.fetch(counting):
+                drafts[record["test"]].counts["filtered"] = record["row_count"]
+        while by_test:
+            test, records = by_test.popitem()
+            draft = drafts[test]
+            try:
+                analysed = self._sift(records, draft)
+                if analysed and not draft.faults:
+                    self._summarise(analysed, draft)
+            except ProblemError as error:
+                draft.problems += error.problems
+        return drafts
+
+    def _fetch(self) -> Iterable[Record]:
+        plan = self.plan
+        names = ["fate", "test", "arm", "place", "label", "title", "started", "moment"]
+        names += [*self.numbers, *units.segment_columns(plan), *units.trait_columns(plan)]
+        faults = " ".join(
+            f"WHEN {check.condition} THEN '{number} ' || {check.example}"
+            for number, check in enumerate(self.checks)
+        )
+        columns = {name: name for name in names}
+        columns |= {"marks": self.total_rows.marks, "fault": f"CASE {faults} END"}
+        query = f"{select(columns, self.rows.relation)} WHERE fate <> {Fate.filtered:d}"
+        for count, record in enumerate(
+            self.rows.source.fetch(f"{query} LIMIT {MAX_TOTAL_ROWS + 1}")
+        ):
+            if count == MAX_TOTAL_ROWS:
+                cause = (
+                    f"There are more than {MAX_TOTAL_ROWS:,} rows of totals, which is the limit."
+                )
+                remedy = "Add them up with GROUP BY in `data.query`."
+                raise ProblemError(Problem(cause, remedy, ("data", "size")))
+            yield record
+
+    def _sift(self, records: list[Record], draft: Draft) -> list[Record]:
+        """The rows to analyse. The others are counted, and any faults noted."""
+        numbered = [r for r in records if any(r[name] is not None for name in self.numbers)]
+        placed = [record for record in numbered if record["fate"] == Fate.analysed]
+        unplaced = [record for record in numbered if record["fate"] == Fate.no_arm]
+        analysed = self.total_rows.without_totals(placed)
+        unplaced = [r for r in unplaced if not self.total_rows.is_labelled(r)]
+        if self.total_rows.add_up(unplaced, analysed):
+            unplaced = []
+        unplaced = [
+            r for r in unplaced if len(unplaced) > 2 or not self.total_rows.add_up([r], analysed)
+        ]
+        if self.plan.arm and analysed and len(unplaced) >= len(analysed):
+            cause = f"Half of the rows or more have no arm in column '{self.plan.arm.name}'."
+            remedy = "Write the arm on every row, or choose the rows to use with `data.keep`."
+            raise ProblemError(Problem(cause, remedy, ("data", "variant")))
+        skipped = len(records) - len(analysed) - len(unplaced)
+        draft.counts.update(no_arm=len(unplaced), skipped=skipped)
+        if not self.plan.arm:
+            for number, record in enumerate(sorted(analysed, key=lambda record: record["place"])):
+                record["arm"] = _letters(number)
+        weight = self.plan.name_of(self.plan.weight) if self.plan.weight else ""
+        for record in analysed:
+            draft.note(self.plan, record["arm"], record, [record.get(weight)])
+            if record["fault"]:
+                number, _, example = record["fault"].partition(" ")
+                draft.faults.setdefault(self.checks[int(number)], set()).add(example)
+                draft.faulty_arms[example] = record["arm"]
+        return analysed
+
+    def _summarise(self, records: list[Record], draft: Draft) -> None:
+        plan, keys = self.plan, ["arm", *units.segment_columns(self.plan)]
+        totals = [
+            Total(tuple(record[key] for key in keys), record["moment"], self._tally(record))
+            for record in records
+        ]
+        if plan.data.cumulative is None and plan.date:
+            refuse_running_totals(totals)
+        counted = _latest(totals) if plan.data.cumulative else totals
+        draft.counts.update(analysed=len(counted), merged=len(totals) - len(counted))
+        for measure in plan.measures:
+            draft.missing[measure.name] = sum(measure.name not in t.tally.sums for t in counted)
+        strands, days = self._follow(totals, draft) if plan.date else ({}, {})
+        for total in totals:
+            if total.moment is None:
+                strands[total.strand] = strands.get(total.strand, Tally()) + total.tally
+        draft.arms = self._arms(by_arm(strands), days)
+        if draft.timeline:  # the last look holds undated rows too
+            draft.timeline[-1] = Look(draft.timeline[-1].at, draft.arms)
+        for place, name in enumerate(plan.segments, 1):
+            draft.segments[name] = {}
+            for value in {strand[place] for strand in strands}:
+                own = {strand: tally for strand, tally in strands.items() if strand[place] == value}
+                days = (
+                    self._follow([t for t in totals if t.strand in own], Draft())[1] if days else {}
+                )
+                draft.segments[name][value] = self._arms(by_arm(own), days)
+
+    def _follow(self, totals: list[Total], draft: Draft) -> tuple[dict[Strand, Tally], Days]:
+        """Fills the timeline. Gives the last totals, and the sums over days where days are units."""
+        plan = self.plan
+        assert plan.date
+        moments = self.rows.vocabulary.moments[plan.date]
+        dated = list(states(totals, moments, cumulative=bool(plan.data.cumulative)))
+        published = thinned([date for date, _ in dated])
+        daily = [m.name for m in plan.measures if m.x or plan.experiment.uncontrolled]
+        days: Days = {}
+        before: dict[str, Tally] = {}
+        for date, strands in dated:
+            arms = by_arm(strands)
+            for arm, name in product(arms, daily):
+                earlier = before.get(arm, Tally()).sums.get(name)
+                if now := arms[arm].sums.get(name):
+                    days[arm, name] = with_day(days.get((arm, name)), earlier, now)
+            if date in published:
+                draft.timeline.append(Look(date, self._arms(arms, days)))
+            before = arms
+        return dated[-1][1] if dated else {}, days
+
+    def _tally(self, record: Record) -> Tally:
+        found = ((measure.name, self._sums(record, measure)) for measure in self.plan.measures)
+        return Tally(int(record[self.size] or 0), {name: sums for name, sums in found if sums})
+
+    def _sums(self, record: Record, measure: Measure) -> Sums | None:
+        name_of = self.plan.name_of
+        value, size = (
+            record[name_of(measure.y)],
+            record[name_of(measure.of) if measure.of else self.size],
+        )
+        if value is None or size is None:
+            return None
+        size = int(size)
+        if measure.x:
+            below = record[name_of(measure.x)]
+            return (
+                None
+                if below is None
+                else Sums(size, {(1, 0): Decimal(value), (0, 1): Decimal(below)})
+            )
+        if not measure.metric.mean:
+            return Sums(size, {(1, 0): int(value)})
+        if measure.metric.type == "rate":
+            return Sums(size, {(1, 0): round(value * size)})
+        powers: dict[Power, Exact] = {(1, 0): size * Decimal(value)}
+        spread = record[name_of(measure.spread)] if measure.spread else None
+        if spread is not None or size < 2:
+            variance = Decimal(spread or 0) ** (2 if measure.metric.sd else 1)
+            powers[2, 0] = max(size - 1, 0) * variance + size * Decimal(value) ** 2
+        return Sums(size, powers)
+
+    def _arms(self, tallies: dict[str, Tally], days: Days) -> Arms:
+        def sample(arm: str, name: str) -> Sample:
+            whole, by_day = tallies[arm].sums[name].sample(), days.get((arm, name))
+            return msgspec.structs.replace(whole, days=by_day.sample()) if by_day else whole
+
+        names = [measure.name for measure in self.plan.measures]
+        return {
+            arm: Arm(tally.size, {name: sample(arm, name) for name in names if name in tally.sums})
+            for arm, tally in tallies.items()
+        }
+
+
+def _latest(totals: list[Total]) -> list[Total]:
+    """The running totals that no later one replaces."""
+    last: dict[Strand, int] = {}
+    for total in totals:
+        last[total.strand] = max(last.get(total.strand, 0), total.moment or 0)
+    return [total for total in totals if total.moment == last[total.strand]]
+
+
+def _letters(number: int) -> str:
+    """A, B, ..., Z, AA, as a spreadsheet names its columns."""
+    return (_letters(number // 26 - 1) if number >= 26 else "") + chr(ord("A") + number % 26)

@@ -1,0 +1,168 @@
+"""What can be wrong with a row, and how to say so."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from generator.data import numbers
+from generator.data.plan import Field, Plan
+from generator.data.rows import Fate, Rows
+from generator.data.source import SOURCE, Column
+from generator.data.vocabulary import UNREADABLE_DAY
+from generator.model.limits import MAX_DISTINCT
+from generator.names import listed
+from generator.problems import Key, Problem
+
+_LONGEST_SHOWN = 60
+
+
+@dataclass(frozen=True)
+class Check:
+    condition: str  # true of a faulty parsed row
+    column: Column
+    fault: str  # completes "... has a value that"
+    remedy: str
+    key: Key
+    beside: Column | None = None  # a second column that takes part
+    field: Field | None = None  # where the fault may be one of notation
+
+    @property
+    def example(self) -> str:
+        """SQL for the cell, and after a tab the cell beside it."""
+        cells = [f"COALESCE({column.text}, '')" for column in (self.column, self.beside) if column]
+        return " || CHR(9) || ".join(cells)
+
+
+Faults = dict[Check, set[str]]  # examples
+
+
+def checks_of(plan: Plan) -> list[Check]:
+    checks = [check for field in plan.fields for check in _number_checks(plan, field)]
+    remedy = "Write dates year first, like 2026-03-04, or give their form in `data.date_format`."
+    for name, column in (("moment", plan.date), ("started", plan.started)):
+        if column:
+            key = ("data", "date") if name == "moment" else ("collection", "date")
+            checks.append(Check(f"{name} = {UNREADABLE_DAY}", column, "is not a date", remedy, key))
+    return [*checks, *_totals_checks(plan)]
+
+
+def _number_checks(plan: Plan, field: Field) -> Iterator[Check]:
+    if field.success:
+        return
+    value, column, key = plan.name_of(field), field.column, field.key
+    readable = f"ABS({value}) <= {numbers.LARGEST}"
+    if field.reading == "flag":
+        yield Check(
+            f"({value} <> 0 AND {value} <> 1)",
+            column,
+            "is neither yes nor no",
+            "",
+            key,
+            field=field,
+        )
+        return
+    remedy = "Correct it, or leave the cell empty if the value is not known."
+    yield Check(f"NOT {readable}", column, "is not a number", remedy, key, field=field)
+    if field.reading in ("count", "size", "spread"):
+        remedy = "Correct it." + " For values of either sign, use `type: mean`." * (
+            field.reading == "count"
+        )
+        yield Check(f"({readable} AND {value} < 0)", column, "is negative", remedy, key)
+    if field.reading == "size" or (field.reading == "count" and plan.size):
+        remedy = "Give the number counted, not a share. If the mark groups thousands, set `data.decimal`."
+        fractional = f"CASE WHEN {readable} THEN {value} <> FLOOR({value}) ELSE FALSE END"
+        yield Check(fractional, column, "is not a whole number", remedy, key)
+    if field.reading == "share":
+        remedy = "Write a rate as 0.025 or as 2.5%."
+        outside = f"({readable} AND {value} NOT BETWEEN 0 AND 1)"
+        yield Check(outside, column, "is not between 0 and 1", remedy, key)
+
+
+def _totals_checks(plan: Plan) -> Iterator[Check]:
+    if not plan.size:
+        return
+    size = plan.name_of(plan.size)
+    for measure in plan.measures:
+        value, among = plan.name_of(measure.y), measure.of or plan.size
+        units, column, key = plan.name_of(among), measure.y.column, measure.y.key
+        remedy = "Fill it in, or remove the row."
+        fault = f"has no '{plan.size.column.name}' beside it"
+        yield Check(
+            f"({size} IS NULL AND {value} IS NOT NULL)",
+            column,
+            fault,
+            remedy,
+            key,
+            plan.size.column,
+        )
+        if measure.metric.type == "rate" and measure.y.reading == "count":
+            fault = f"is more than the row's '{among.column.name}'"
+            remedy = "Check the two numbers. If a unit can have several, use `type: count`."
+            over = f"({value} > {units} AND {units} >= 0 AND {value} <= {numbers.LARGEST})"
+            yield Check(over, column, fault, remedy, key, among.column)
+    if plan.date and plan.data.cumulative:
+        fault, remedy = "has no date", "Running totals need a date on every row."
+        yield Check("moment IS NULL", plan.size.column, fault, remedy, ("data", "date"), plan.date)
+
+
+def find_faults(rows: Rows, checks: list[Check]) -> dict[str, Faults]:
+    """Examples of each fault, by test. It costs a pass, so it is run only when there are some."""
+    found: dict[str, Faults] = {}
+    for check in checks:
+        faulty = f"""SELECT test, {check.example} AS example FROM {rows.relation}
+            WHERE fate = {Fate.analysed:d} AND {check.condition}"""
+        shapes = f"""SELECT test, MIN(example) AS example FROM ({faulty}) AS faulty
+            GROUP BY test, {numbers.shape("example")} ORDER BY 2, 1 LIMIT {MAX_DISTINCT}"""
+        for row in rows.source.fetch(shapes):
+            found.setdefault(row["test"], {}).setdefault(check, set()).add(row["example"])
+    return found
+
+
+def public_fault(faults: Faults) -> str:
+    """For a page, which must not quote the rows."""
+    check = next(iter(faults))
+    return f"Column '{check.column.name}' has a value that {check.fault}."
+
+
+def explain(rows: Rows, check: Check, examples: set[str], arm: str | None = None) -> Problem:
+    example = min(examples)
+    texts = example.split("\t", 1) if check.beside else [example]
+    cells = {
+        c.name: text for c, text in zip((check.column, check.beside), texts, strict=False) if c
+    }
+    text, fault, remedy = texts[0].strip(), check.fault, check.remedy
+    if check.field and check.field.reading == "flag":
+        remedy = _yes_or_no_remedy(rows, check.column, examples)
+    elif check.field and text and (numbers.POINT.reads(text) or numbers.COMMA.reads(text)):
+        fault, remedy = _notation_fault(text, rows.notations[check.column]) or (fault, remedy)
+    shown = text if len(text) <= _LONGEST_SHOWN else f"{text[:_LONGEST_SHOWN]}…"
+    whose = f" for arm '{arm}'" if arm else ""
+    cause = f"'{check.column.name}' has '{shown}'{whose}, which {fault}."
+    if not (place := rows.source.locate(cells)):
+        return Problem(f"Column {cause}", remedy, check.key)
+    sheet = f" of sheet '{place.sheet}'" if place.sheet else ""
+    return Problem(
+        f"Row {place.row}{sheet}, column {cause}", remedy, file=place.file, line=place.row
+    )
+
+
+def _notation_fault(text: str, notation: numbers.Notation) -> tuple[str, str] | None:
+    if notation.reads(text):
+        if "%" in text:
+            return "is a percentage", "Give the number counted, or name a rate's column in `mean`."
+        return "is too large", "The limit is 10^15. Correct it, or use a larger unit."
+    remedy = 'Set `data.decimal` to "." or to ",", whichever comes before the decimals.'
+    if numbers.is_ambiguous(text):
+        return "could mean two things", remedy
+    return "has another decimal mark than expected", f"Write all numbers one way. {remedy}"
+
+
+def _yes_or_no_remedy(rows: Rows, column: Column, examples: set[str]) -> str:
+    commonest = f"""SELECT {column.text} AS written FROM {SOURCE} WHERE {column.sql} IS NOT NULL
+        GROUP BY 1 ORDER BY COUNT(*) DESC, 1 LIMIT 10"""
+    seen = sorted(row["written"][:_LONGEST_SHOWN] for row in rows.source.fetch(commonest))
+    remedy = (
+        f"Its values include {listed(seen)}. List those that count under the metric's `success`"
+    )
+    if all(numbers.POINT.reads(text) for text in examples):
+        return f"{remedy}, or use `type: count` or `mean`. If rows are totals, set `data.size`."
+    return f"{remedy}."

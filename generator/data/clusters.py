@@ -1,0 +1,63 @@
+"""Notices rows that are not independent: several for each user or store, and no `unit_id`."""
+
+import re
+
+from generator.data.plan import Plan
+from generator.data.source import SOURCE, Column, Source
+from generator.problems import Problem, raise_any
+
+_ROWS_LOOKED_AT = 100_000
+_UNITS = (
+    "user|visitor|customer|client|account|member|player|subscriber|patient|student|household"
+    "|store|shop|branch|school|clinic|site|outlet|cookie|session|device|participant|subject|unit"
+)
+_ID_LIKE = re.compile(
+    rf"(?i:.*(^|[\W_])(u?id|[gu]uid)|({_UNITS})[\W_]?(id|key|no|number|code|name|#)?|e-?mail)"
+    r"|.*[a-z](Id|ID)"
+)
+
+
+def looks_like_id(name: str) -> bool:
+    return _ID_LIKE.fullmatch(name) is not None
+
+
+def refuse_repeated_units(plan: Plan, source: Source, kept: list[str]) -> None:
+    """Taking such rows as units would make the result look far more certain than it is."""
+    if plan.data.unit_id or not plan.arm or (plan.size and plan.experiment.uncontrolled):
+        return
+    used = {plan.arm, plan.test, plan.label, plan.date, *plan.segments.values()}
+    used |= {field.column for field in plan.fields}
+    candidates = [c for c in source.columns if looks_like_id(c.name) and c not in used]
+    condition = " AND ".join(["kept = 1", *kept])
+    raise_any(
+        Problem(
+            f"Values of '{column.name}' repeat, each within one arm, so rows are not independent.",
+            f"Set `data.unit_id: {column.name}` to make each one unit"
+            + (", with `type: ratio` in place of `data.size`" if plan.size else "")
+            + ". If rows really were assigned one by one, set `unit_id: none`.",
+            ("data",),
+        )
+        for column in candidates
+        if _clusters(plan, plan.arm, column, source, condition)
+    )
+
+
+def _clusters(plan: Plan, arm: Column, column: Column, source: Source, condition: str) -> bool:
+    test = plan.test.text if plan.test else "''"
+    rows = f"""SELECT {test} AS test, {column.text} AS id, LOWER(TRIM({arm.text})) AS arm
+        FROM {SOURCE} WHERE {condition} AND {column.text} <> '' AND {arm.text} <> ''"""
+    # The top of a file sorted by arm has one arm, in which anything would seem to stay.
+    for limit in (f"LIMIT {_ROWS_LOOKED_AT}", ""):
+        (found,) = source.fetch(f"""SELECT COUNT(*) AS ids, SUM(row_count) AS row_count,
+            COUNT(DISTINCT test || CHR(9) || low) AS arms, COUNT(DISTINCT test) AS tests,
+            COUNT(CASE WHEN low = high THEN 1 END) AS within,
+            COUNT(CASE WHEN row_count > 1 AND LOWER(id) NOT IN ('null', 'n/a') THEN 1 END) AS repeated
+            FROM (SELECT test, id, COUNT(*) AS row_count, MIN(arm) AS low, MAX(arm) AS high
+                FROM ({rows} {limit}) AS top GROUP BY test, id) AS ids""")
+        # An id that goes with the arm, such as a campaign's, is only another name for it.
+        few = found["ids"] < 2 * found["arms"]
+        if not found["repeated"] or few or found["within"] < 0.9 * found["ids"]:
+            return False
+        if found["arms"] > found["tests"] or found["row_count"] < _ROWS_LOOKED_AT:
+            break
+    return True

@@ -1,0 +1,114 @@
+"""Types for the columns that a user's SQL speaks of: numbers compare as numbers, names stay text."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from generator.content.schema import Data
+from generator.data import dates, numbers
+from generator.data.session import Session
+from generator.data.source import HEAD_ROWS, Column
+from generator.data.sql import among, literal, select
+from generator.data.tables import Table
+
+_WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")
+_CODE = re.compile(r"0[0-9]+|[0-9]{19,}")  # digits that a number would not keep
+_ISO = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d.*)?")
+_LOCAL_DATE = re.compile(r"\d+([-/.])\d\d?\1\d+([T ,].*)?|.*\b[A-Z][a-z]{2,8}\b.*\b20\d\d\b.*")
+_MOST_EXAMPLES = 2000
+
+
+@dataclass
+class Typed:
+    """A table's columns as SQL values, and why any that looks numeric has stayed text."""
+
+    values: dict[Column, str]
+    hints: list[str] = field(default_factory=list)
+
+
+def typed_columns(
+    session: Session, table: Table, data: Data, sql: str, is_name: Callable[[str], bool]
+) -> Typed:
+    typed = Typed({column: column.sql for column in table.columns})
+    spoken = [c for c in table.columns if c.kind == "text" and mentions(sql, c.name)]
+    if not spoken:
+        return typed
+    cells = {column.sql: f"TRIM({column.sql})" for column in spoken}
+    head = list(session.fetch(f"{select(cells, table.relation)} LIMIT {HEAD_ROWS}"))
+    examples = {}
+    for column in spoken:
+        typed.values[column] = f"NULLIF(TRIM({column.sql}), '')"
+        texts = {row[column.sql] for row in head if row[column.sql]}
+        texts = {text for text in texts if text.lower() not in numbers.NO_NUMBER}
+        if sum(map(_may_be_value, texts)) * 2 >= len(texts):
+            examples[column] = texts if len(head) < HEAD_ROWS else _examples(session, table, column)
+    holds: dict[Column, numbers.Holds] = dict.fromkeys(examples, "number")
+    notations = numbers.settle(examples, holds, table.delimiters, data.decimal)
+    for column, texts in examples.items():
+        texts = {text for text in texts if not _is_furniture(text, column)}
+        cell = typed.values[column]
+        unread = sorted(text for text in texts if not notations[column].reads(text))
+        if all(map(_WHOLE.fullmatch, texts)) and not (is_name(column.name) and not texts):
+            typed.values[column] = f"TRY_CAST({cell} AS BIGINT)"
+        elif is_name(column.name) or any(map(_CODE.fullmatch, texts)):
+            continue
+        elif not unread:
+            value = numbers.number(column, notations[column])
+            typed.values[column] = f"NULLIF({value}, {numbers.UNREADABLE})"
+        elif all(text.lower() in ("true", "false") for text in texts):
+            typed.values[column] = f"TRY_CAST({cell} AS BOOLEAN)"
+        elif all(map(_LOCAL_DATE.fullmatch, texts)) and not any(map(numbers.COMMA.reads, texts)):
+            typed.values[column] = _date(session, table, column, texts, data) or cell
+        else:
+            typed.hints.append(_hint(column, unread[0]))
+    return typed
+
+
+def mentions(sql: str, name: str) -> bool:
+    return re.search(rf"(?<!\w){re.escape(name)}(?!\w)", sql, re.IGNORECASE) is not None
+
+
+def _may_be_value(text: str) -> bool:
+    is_number = numbers.POINT.reads(text) or numbers.COMMA.reads(text)
+    return is_number or text.lower() in ("true", "false") or bool(_LOCAL_DATE.fullmatch(text))
+
+
+def _is_furniture(text: str, column: Column) -> bool:
+    return text.lower() in numbers.NO_NUMBER or text == column.name
+
+
+def _examples(session: Session, table: Table, column: Column) -> set[str]:
+    """One text for each way in which the column is written, from top to bottom."""
+    cell = column.sql
+    whole = f"CAST(TRY_CAST({cell} AS BIGINT) AS VARCHAR) = {cell}"
+    shape = f"CASE WHEN {whole} THEN CAST(LENGTH({cell}) AS VARCHAR) ELSE {numbers.shape(cell)} END"
+    rows = session.fetch(f"""SELECT TRIM(MIN({cell})) AS text FROM {table.relation}
+        WHERE {cell} IS NOT NULL GROUP BY {shape} ORDER BY 1 DESC LIMIT {_MOST_EXAMPLES}""")
+    return {row["text"] for row in rows}
+
+
+def _date(
+    session: Session, table: Table, column: Column, texts: set[str], data: Data
+) -> str | None:
+    furniture = among(f"LOWER(TRIM({column.sql}))", {*numbers.NO_NUMBER, column.name.lower()})
+    cell = f"(CASE WHEN NOT {furniture} THEN TRIM({column.sql}) END)"
+    timed = any(":" in text for text in texts)
+    if all(map(_ISO.fullmatch, texts)):
+        return f"CAST({cell} AS {'TIMESTAMPTZ' if timed else 'DATE'})"
+    rows = session.fetch(f"SELECT DISTINCT {dates.day_of(cell)} AS day FROM {table.relation}")
+    days = {row["day"] for row in rows if row["day"]}
+    if len(dates.read_dates(days, column.name, data.date_format)) * 2 <= len(days):
+        return None
+    formats = ", ".join(map(literal, dates.day_formats(days, column.name, data.date_format)))
+    day = f"CAST(strptime({dates.day_of(cell)}, [{formats}]) AS DATE)"
+    if not timed:
+        return day
+    clock = f"NULLIF(regexp_extract({cell}, '(?i)[0-9]+:[0-9:]+( [ap]m)?'), '')"
+    clocks = "['%H:%M:%S', '%H:%M', '%I:%M:%S %p', '%I:%M %p']"
+    return f"{day} + COALESCE(CAST(strptime({clock}, {clocks}) AS TIME), TIME '00:00')"
+
+
+def _hint(column: Column, text: str) -> str:
+    if numbers.POINT.reads(text) or numbers.COMMA.reads(text):
+        return f"Column '{column.name}' is text until `data.decimal` says how to read '{text}'."
+    return f"Column '{column.name}' is text, because '{text[:60]}' in it is not a number."

@@ -1,0 +1,115 @@
+"""Dates as people write them. A column's distinct texts are read together, in one order."""
+
+import re
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+
+from generator.data.numbers import COMMA, NO_NUMBER, POINT
+from generator.problems import Problem, ProblemError
+
+Moment = datetime | float  # on the calendar, or time elapsed
+
+_TIME = "[T ,]+[0-9]{1,2}:[0-9]{2}.*$"
+_CLOCK = re.compile(r"(\d\d?):(\d\d)(?::(\d\d))?[.\d]*\s*([ap]m)?", re.IGNORECASE)
+_CLEAR = (
+    *(f"%Y{mark}%m{mark}%d" for mark in "-/."),
+    *(
+        f"{weekday}{order}"
+        for weekday in ("", "%a, ", "%A, ")
+        for month in ("%b", "%B")
+        for order in (f"%d {month} %Y", f"{month} %d, %Y", f"{month} %d %Y")
+    ),
+    "%d-%b-%y",
+    "%d-%b-%Y",
+)
+_DAY_FIRST = tuple(f"%d{mark}%m{mark}{year}" for mark in "/.-" for year in ("%y", "%Y"))
+_MONTH_FIRST = tuple(f"%m{mark}%d{mark}{year}" for mark in "/-" for year in ("%y", "%Y"))
+_COMPACT = re.compile(r"(19|20)\d\d[01]\d[0-3]\d")
+_SERIAL_DAYS = (36526, 73051)  # a spreadsheet's numbers for the years 2000 to 2099
+
+
+def day_of(text: str) -> str:
+    """SQL for a date's text without its time of day."""
+    return f"""CASE WHEN {text} LIKE '____-__-__%' THEN SUBSTRING({text}, 1, 10)
+        ELSE TRIM(REGEXP_REPLACE({text}, '{_TIME}', '')) END"""
+
+
+def read_dates(texts: Iterable[str], column: str, date_format: str | None) -> dict[str, Moment]:
+    """The moment that each readable text stands for."""
+    texts = sorted(text for text in texts if text.strip().lower() not in NO_NUMBER)
+    days = {text: re.sub(_TIME, "", text.strip()) for text in texts}
+    if not date_format and not all(_COMPACT.fullmatch(day) for day in days.values()):
+        numbers = {text: n for text in texts if (n := _elapsed(text)) is not None}
+        if len(numbers) * 2 > len(texts):
+            if all(_SERIAL_DAYS[0] <= n < _SERIAL_DAYS[1] for n in numbers.values()):
+                return {text: datetime(1899, 12, 30) + timedelta(n) for text, n in numbers.items()}
+            return dict(numbers)
+    read = _parse(set(days.values()), day_formats(set(days.values()), column, date_format))
+    return {text: read[day] + _time(text) for text, day in days.items() if day in read}
+
+
+def day_formats(days: set[str], column: str, date_format: str | None) -> tuple[str, ...]:
+    """The strptime formats to try. One day past the 12th settles the order for all."""
+    if date_format:
+        return (_strptime_format(date_format), "%Y-%m-%d")
+    if all(_COMPACT.fullmatch(day) for day in days):
+        return ("%Y%m%d",)
+    numeric = {day for day in days if re.match(r"\d\d?[-/.]\d", day)}
+    day_first, month_first = _parse(numeric, _DAY_FIRST), _parse(numeric, _MONTH_FIRST)
+    differing = sorted(day for day in month_first if day_first.get(day) != month_first[day])
+    if len(day_first) == len(month_first) and differing:
+        raise ProblemError(
+            Problem(
+                f"'{differing[0]}' in column '{column}' could have the day or the month first.",
+                "Say which order: set `data.date_format` to DD/MM/YYYY or to MM/DD/YYYY.",
+                ("data", "date"),
+            )
+        )
+    return (*(_MONTH_FIRST if len(month_first) > len(day_first) else _DAY_FIRST), *_CLEAR)
+
+
+def shown(moment: Moment) -> str | float:
+    return moment.date().isoformat() if isinstance(moment, datetime) else moment
+
+
+def _strptime_format(date_format: str) -> str:
+    if "%" not in date_format:
+        codes = {"yyyy": "%Y", "yy": "%y", "mmmm": "%B", "mmm": "%b", "mm": "%m", "m": "%m"}
+        codes |= {"dd": "%d", "d": "%d"}
+        day = re.sub(r"[t ,]+h+:.*", "", date_format.lower())
+        date_format = re.sub("y+|m+|d+", lambda code: codes.get(code[0], code[0]), day)
+    return re.sub(r"[T ,]+%[HI].*", "", date_format)
+
+
+def _parse(days: set[str], formats: tuple[str, ...]) -> dict[str, datetime]:
+    read = {}
+    for day in days:
+        for pattern in formats:
+            try:
+                read[day] = datetime.strptime(day, pattern).replace(tzinfo=None)
+                break
+            except (ValueError, re.error):
+                continue
+    return read
+
+
+def _time(text: str) -> timedelta:
+    if not (clock := _CLOCK.search(text)):
+        return timedelta()
+    hours = int(clock[1])
+    if clock[4]:
+        hours = hours % 12 + 12 * (clock[4].lower() == "pm")
+    return timedelta(hours=min(hours, 23), minutes=int(clock[2]), seconds=int(clock[3] or 0))
+
+
+def _elapsed(text: str) -> float | None:
+    try:
+        value = float(text.replace(",", "."))
+    except ValueError:
+        return None
+    thousands = "," in text and POINT.reads(text)
+    return (
+        value
+        if abs(value) < 1e15 and not thousands and (POINT.reads(text) or COMMA.reads(text))
+        else None
+    )

@@ -1,0 +1,156 @@
+"""A test while its summaries are gathered, and its arms named and ordered at the end."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from generator.data.checks import Faults
+from generator.data.plan import Plan
+from generator.data.source import Record
+from generator.data.vocabulary import too_many
+from generator.model.limits import MAX_ARMS, MAX_LOOKS
+from generator.model.summaries import Arm, Arms, Evidence, Look, RowCounts
+from generator.names import fold
+from generator.problems import Problem
+
+MISSING_SEGMENT = "(missing)"
+T = TypeVar("T")
+
+
+@dataclass
+class Facts:
+    """What an arm's rows say about it besides numbers. Row order does not sway it."""
+
+    place: float = float("inf")
+    labels: set[str] = field(default_factory=set)
+    weights: set[float] = field(default_factory=set)
+    traits: dict[str, bool] = field(default_factory=dict)
+
+
+@dataclass
+class Draft:
+    """Arms and segments go by their text in the data."""
+
+    arms: Arms = field(default_factory=dict)
+    segments: dict[str, dict[str, Arms]] = field(default_factory=dict)
+    timeline: list[Look] = field(default_factory=list)
+    facts: dict[str, Facts] = field(default_factory=lambda: defaultdict(Facts))
+    counts: Counter[str] = field(default_factory=Counter)  # by field of RowCounts
+    missing: Counter[str] = field(default_factory=Counter)
+    partly_missing: Counter[str] = field(default_factory=Counter)
+    title: tuple[int, str] | None = None  # with its row's place
+    started: int | None = None  # the rank of its date
+    faults: Faults = field(default_factory=dict)
+    faulty_arms: dict[str, str] = field(default_factory=dict)  # by example
+    problems: list[Problem] = field(default_factory=list)
+
+    def note(self, plan: Plan, arm: str, record: Record, weights: Iterable[float | None]) -> None:
+        """Takes in one row, or the least values of a group of rows."""
+        facts = self.facts[arm]
+        facts.place = min(facts.place, record["place"])
+        if record["label"]:
+            facts.labels.add(record["label"])
+        facts.weights.update(weight for weight in weights if weight is not None)
+        for number, trait in enumerate(plan.traits):
+            facts.traits[trait] = facts.traits.get(trait, False) or bool(record[f"t{number}"])
+        if record["title"]:
+            title = (record["place"], record["title"])
+            self.title = min(self.title or title, title)
+        if (started := record["started"]) is not None and started >= 0:
+            self.started = started if self.started is None else min(self.started, started)
+
+
+def thinned(looks: Sequence[T]) -> set[T]:
+    """Evenly spaced looks, the last among them."""
+    stride = -(-len(looks) // MAX_LOOKS)
+    return set(looks[:: -max(stride, 1)])
+
+
+def natural(name: str) -> tuple[list[str | int], str]:
+    """A sort key under which 'arm 2' comes before 'arm 10'."""
+    parts = re.split(r"([0-9]{1,100})", fold(name))
+    return [int(part) if place % 2 else part for place, part in enumerate(parts)], name
+
+
+def tidied(text: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(text.split()))
+
+
+def arm_problems(plan: Plan, draft: Draft) -> list[Problem]:
+    if len(draft.arms) > MAX_ARMS:
+        if plan.arm and not plan.test:
+            return [too_many(plan.arm, MAX_ARMS, ("data", "variant"))]
+        return [Problem(f"It has more than {MAX_ARMS} arms, which is the limit.", "")]
+    problems = []
+    for name, arm in sorted(draft.arms.items()):
+        weights = draft.facts[name].weights
+        if not arm.size:
+            remedy = "Check its size, or leave the arm out with `data.keep`."
+            problems.append(
+                Problem(f"Arm '{tidied(name)}' has no units.", remedy, ("data", "size"))
+            )
+        if plan.weight and (len(weights) != 1 or min(weights) <= 0):
+            cause = (
+                f"Column '{plan.weight.column.name}' does not give arm '{tidied(name)}' one weight."
+            )
+            remedy = "Give all of an arm's rows the same planned share, above zero."
+            problems.append(Problem(cause, remedy, ("allocation",)))
+    return problems
+
+
+def finish(plan: Plan, draft: Draft) -> Evidence:
+    names = _arm_names(plan, draft)
+
+    def ordered(arms: Arms) -> Arms:
+        return {name: arms[text] for text, name in names.items() if text in arms}
+
+    arms = {}
+    for text, name in names.items():
+        arm, facts = draft.arms[text], draft.facts[text]
+        label = tidied(min(facts.labels)) if facts.labels else None
+        arms[name] = Arm(
+            arm.size, arm.samples, label, min(facts.weights, default=None), facts.traits
+        )
+    segments = {
+        column: {
+            tidied(value) or MISSING_SEGMENT: ordered(by_value[value])
+            for value in sorted(by_value, key=lambda value: (not value, natural(value)))
+        }
+        for column, by_value in draft.segments.items()
+    }
+    timeline = tuple(Look(look.at, ordered(look.arms)) for look in draft.timeline)
+    return Evidence(arms, segments, timeline, _row_counts(plan, draft))
+
+
+def _arm_names(plan: Plan, draft: Draft) -> dict[str, str]:
+    """Each arm's name by its text, in display order."""
+    spelt = {fold(name): name for name in reversed(plan.named_arms)}
+    if plan.experiment.baseline == "first" or not plan.arm:
+        order = sorted(draft.arms, key=lambda text: draft.facts[text].place)
+    else:
+        listed = {fold(name): place for place, name in enumerate(plan.experiment.variants)}
+        order = sorted(draft.arms, key=lambda t: (listed.get(fold(t), len(listed)), natural(t)))
+    return {text: spelt.get(fold(text)) or tidied(text) for text in order}
+
+
+def _row_counts(plan: Plan, draft: Draft) -> RowCounts:
+    counts = draft.counts
+    return RowCounts(
+        read=counts.total() - counts["units_in_two_arms"],
+        analysed=counts["analysed"],
+        skipped=counts["skipped"],
+        filtered=counts["filtered"],
+        no_arm=counts["no_arm"],
+        merged=counts["merged"],
+        in_two_arms=counts["in_two_arms"],
+        units_in_two_arms=counts["units_in_two_arms"],
+        missing={m.name: draft.missing[m.name] for m in plan.measures if draft.missing[m.name]},
+        partly_missing={
+            m.name: draft.partly_missing[m.name]
+            for m in plan.measures
+            if draft.partly_missing[m.name]
+        },
+    )

@@ -1,0 +1,175 @@
+"""An experiment's files, with its query and filter applied, as a source of rows."""
+
+import os
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from generator.content.schema import Data, Experiment
+from generator.data.column_types import mentions, typed_columns
+from generator.data.files import data_files, files_in_query, matching
+from generator.data.plan import Needs, conditions
+from generator.data.session import Session
+from generator.data.source import SOURCE, Place, Record, Source
+from generator.data.sql import identifier, indicator, literal, select
+from generator.data.tables import (
+    Part,
+    Table,
+    TableReader,
+    described,
+    locate,
+    readable_path,
+    stack,
+)
+from generator.names import fold
+from generator.problems import Key, Problem, ProblemError
+
+_QUERY = ("data", "query")
+
+
+@contextmanager
+def open_files(
+    experiment: Experiment, data: Data, folder: Path, needs: Needs, *, tidy: bool
+) -> Iterator[Source]:
+    with tempfile.TemporaryDirectory(prefix="liftlog-") as temporary:
+        scratch = Path(temporary)
+        names = {path: readable_path(path, scratch) for path in data_files(experiment, folder)}
+        # Only one thread keeps rows in order, and adds up a query's own sums in the same order.
+        threads = 1 if needs.ordered or data.query else _cores()
+        with closing(Session(names, scratch, threads)) as session, session.blaming(("data",)):
+            yield _Files(session, data, folder, needs, conditions(experiment), tidy=tidy)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class _Files(Source):
+    def __init__(
+        self,
+        session: Session,
+        data: Data,
+        folder: Path,
+        needs: Needs,
+        conditions: dict[str, tuple[Key, str]],
+        *,
+        tidy: bool,
+    ) -> None:
+        self._session, self._data, self._folder, self._needs = session, data, folder, needs
+        self._sql = "\n".join([data.query or "", *(sql for _, sql in conditions.values())])
+        self._reader = TableReader(session, data, self._is_spoken_of, tidy=tidy)
+        self._parts: list[Part] = []
+        table = self._queried(data.query) if data.query else self._main_table()
+        self.columns = table.columns
+        self.delimiters = Table("", [], self._parts).delimiters
+        self.sheets = sum(part.grid is not None for part in self._parts)
+        self._define_source(table, conditions)
+
+    def fetch(self, sql: str) -> Iterator[Record]:
+        return self._session.fetch(sql)
+
+    def hold(self, sql: str) -> str:
+        return self._session.hold(sql)
+
+    def locate(self, cells: dict[str, str]) -> Place | None:
+        return next(
+            filter(None, (locate(self._session, part, cells) for part in self._parts)), None
+        )
+
+    def _is_spoken_of(self, name: str) -> bool:
+        name = fold(name.strip("\ufeff"))
+        return name in self._needs.columns or (
+            name in self._sql.lower() and not name.isdigit() and mentions(self._sql, name)
+        )
+
+    def _is_name(self, column: str) -> bool:
+        """Whether a column names arms, units or segments, itself or through the query's `AS`."""
+        renamed = rf'(?<!\w){re.escape(column)}"?\s+(?:AS\s+)?(?:"([^"]+)"|(\w+))'
+        aliases = ["".join(found) for found in re.findall(renamed, self._sql, re.IGNORECASE)]
+        return any(fold(name) in self._needs.names for name in (column, *aliases))
+
+    def _read(self, pattern: str, key: Key, sheet: str | None, sheet_key: Key) -> list[Part]:
+        paths = matching(pattern, self._folder, key)
+        parts = [self._reader.part(path, sheet, sheet_key) for path in paths]
+        self._parts += parts
+        return parts
+
+    def _main_table(self) -> Table:
+        data = self._data
+        parts: list[tuple[Part, str | None]] = []
+        if data.path and not data.arms:
+            found = self._read(data.path, ("data", "path"), data.sheet, ("data", "sheet"))
+            parts += [(part, None) for part in found]
+        taken: dict[tuple[Path, str | None], str] = {}
+        for arm, own in data.arms.items():
+            key = ("data", "arms", arm)
+            if not (pattern := own.path or data.path):
+                raise ProblemError(Problem(f"Arm '{arm}' has no file.", "Add its `path`.", key))
+            for part in self._read(pattern, key, own.sheet or data.sheet, (*key, "sheet")):
+                if (
+                    twin := taken.setdefault((part.path, part.grid and part.grid.sheet), arm)
+                ) != arm:
+                    cause = f"Arms '{twin}' and '{arm}' read the same rows."
+                    raise ProblemError(Problem(cause, "Give each its own `path` or `sheet`.", key))
+                parts.append((part, arm))
+        return stack(parts, self._is_spoken_of)
+
+    def _other_table(self, pattern: str, key: Key) -> Table:
+        return stack(
+            [(part, None) for part in self._read(pattern, key, None, key)], self._is_spoken_of
+        )
+
+    def _queried(self, query: str) -> Table:
+        data = self._data
+        tables = {"data": self._main_table()} if data.path or data.arms else {}
+        for name, pattern in data.tables.items():
+            tables[name] = self._other_table(pattern, ("data", "tables", name))
+        for quoted, paths in files_in_query(query, self._folder).items():
+            # A file named after FROM is read like any other; one in a function, as that says.
+            bare = re.compile(rf"(?i)\b(FROM|JOIN)\s+{re.escape(quoted)}")
+            if bare.search(query):
+                name = Path(quoted[1:-1]).stem
+                name += "_" * sum(other.startswith(name) for other in tables)
+                tables[name] = self._other_table(quoted[1:-1], _QUERY)
+                query = bare.sub(rf"\1 {identifier(name)}".replace("\\\\", "/"), query)
+            listed = ", ".join(literal(self._session.names[path]) for path in paths)
+            query = query.replace(quoted, listed if len(paths) == 1 else f"[{listed}]")
+        hints = []
+        for name, table in tables.items():
+            typed = typed_columns(self._session, table, data, self._sql, self._is_name)
+            values = {identifier(column.name): value for column, value in typed.values.items()}
+            view = f"CREATE OR REPLACE TEMPORARY VIEW {identifier(name)}"
+            self._session.run(f"{view} AS {select(values, table.relation)}")
+            hints += typed.hints
+        with self._session.blaming(_QUERY, " ".join(hints)):
+            if not self._session.is_one_query(query):
+                remedy = "Write a single SELECT. Use WITH for the steps before it."
+                raise ProblemError(Problem("`data.query` is not one query.", remedy, _QUERY))
+            held = self._session.hold(query)
+        result = Part(Path(), held, described(self._session, held))
+        table = stack([(result, None)], self._is_spoken_of)
+        return Table(table.relation, table.columns, self._parts)
+
+    def _define_source(self, table: Table, conditions: dict[str, tuple[Key, str]]) -> None:
+        cells = {column.sql: column.sql for column in table.columns}
+        relation, extras = table.relation, {"kept": "1"}
+        if conditions:
+            sql = "\n".join(sql for _, sql in conditions.values())
+            typed = typed_columns(self._session, table, self._data, sql, self._is_name)
+            # The conditions see typed values under the columns' names; we go on with the text.
+            cells = {column.sql: f"liftlog_{column.sql}" for column in table.columns}
+            both = {hidden: cell for cell, hidden in cells.items()}
+            both |= {identifier(column.name): value for column, value in typed.values.items()}
+            relation = f"({select(both, table.relation)}) AS data"
+            for name, (key, condition) in conditions.items():
+                extras[name] = indicator(f"({condition}\n)")
+                with self._session.blaming(key, " ".join(typed.hints)):
+                    trial = f"SELECT {extras[name]} FROM {relation} LIMIT 1000"
+                    if not self._session.is_one_query(trial):
+                        raise ProblemError(
+                            Problem("This is not one condition.", "Remove ';'.", key)
+                        )
+                    list(self._session.fetch(trial))
+        self._session.run(f"CREATE TEMPORARY VIEW {SOURCE} AS {select(cells | extras, relation)}")

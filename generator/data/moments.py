@@ -1,0 +1,168 @@
+"""Sums of powers for each group of units, in SQL, the same to the last bit in any row order.
+
+One pass suffices for values of ordinary size. A group whose values are huge, tiny or nearly equal
+(1e9, give or take 1) would lose digits, so it is summed again from its own minimum and scale.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+
+from generator.data.source import Record, Source
+from generator.data.sql import FRACTION_UNITS, exact_sum, indicator, select, values
+from generator.data.sums import PAIRED_POWERS, POWERS, Power, Sums
+
+_LARGEST_BITS = 20  # so that a cube's whole part fits in 64 bits
+_LEAST_VARIANCE = Decimal(2) ** -20  # so that a cube's fraction keeps nine digits
+_LEAST_RELATIVE_VARIANCE = Decimal("1e-5")  # so that rounding the squares costs under 1e-11
+
+
+@dataclass(frozen=True)
+class Series:
+    """One metric's value on a unit, with a second value that is NULL wherever the first is."""
+
+    name: str
+    y: str
+    x: str | None = None
+    binary: bool = False  # only the count of ones is needed
+    x_optional: bool = False  # a covariate, which a unit may lack
+
+    @property
+    def axes(self) -> list[str]:
+        return [self.y, self.x] if self.x else [self.y]
+
+    @property
+    def powers(self) -> tuple[Power, ...]:
+        return PAIRED_POWERS if self.x else POWERS
+
+
+@dataclass
+class Group:
+    record: Record  # its keys, `units`, and whatever else was asked for
+    sums: dict[str, Sums]  # by series; one with no value here is absent
+    without_x: set[str]  # series whose covariate these units lack; its sums are zero
+
+
+def grouped_sums(
+    source: Source,
+    relation: str,
+    keys: Sequence[str],
+    series: Sequence[Series],
+    extras: dict[str, str],
+) -> list[Group]:
+    """Units that lack a covariate form a group of their own. No key may be NULL."""
+    columns = {key: key for key in keys}
+    for number, one in enumerate(series):
+        if one.x_optional:
+            columns[f"lacks{number}"] = indicator(f"{one.x} IS NULL")
+    aggregates = {"units": "COUNT(*)", **extras}
+    for number, one in enumerate(series):
+        aggregates |= _aggregates(number, one)
+    grouping = ", ".join(str(place + 1) for place in range(len(columns)))
+    groups = []
+    doubtful: dict[int, list[Group]] = {}
+    for record in source.fetch(f"{select(columns | aggregates, relation)} GROUP BY {grouping}"):
+        groups.append(group := Group(record, {}, set()))
+        for number, one in enumerate(series):
+            if record[f"size{number}"]:
+                group.sums[one.name] = sums = _sums(record, number, one)
+                if record.get(f"lacks{number}"):
+                    group.without_x.add(one.name)
+                if not one.binary and not _is_accurate(sums, _ranges(record, number, one)):
+                    doubtful.setdefault(number, []).append(group)
+    for number, again in doubtful.items():
+        _sum_again(source, relation, columns, number, series[number], again)
+    return groups
+
+
+def _aggregates(number: int, series: Series) -> dict[str, str]:
+    found = {f"size{number}": f"COUNT({series.y})"}
+    if series.binary:
+        return found | {f"nonzero{number}": f"SUM({series.y})"}
+    found[f"nonzero{number}"] = f"COUNT(NULLIF({series.y}, 0))"
+    for axis, value in enumerate(series.axes):
+        found |= {f"low{number}_{axis}": f"MIN({value})", f"high{number}_{axis}": f"MAX({value})"}
+    return found | _power_sums(number, series.powers, series.axes)
+
+
+def _power_sums(number: int, powers: tuple[Power, ...], axes: Sequence[str]) -> dict[str, str]:
+    found = {}
+    for i, j in powers:
+        whole, fraction = exact_sum(f"({' * '.join([axes[0]] * i + [axes[-1]] * j)})")
+        found |= {f"whole{number}_{i}{j}": whole, f"fraction{number}_{i}{j}": fraction}
+    return found
+
+
+def _read_powers(record: Record, number: int, series: Series) -> Iterator[tuple[Power, Decimal]]:
+    for i, j in series.powers:
+        whole, fraction = (record[f"{part}{number}_{i}{j}"] or 0 for part in ("whole", "fraction"))
+        yield (i, j), whole + Decimal(fraction) / FRACTION_UNITS
+
+
+def _ranges(record: Record, number: int, series: Series) -> list[tuple[float, float]]:
+    return [
+        (record[f"low{number}_{axis}"] or 0.0, record[f"high{number}_{axis}"] or 0.0)
+        for axis in range(len(series.axes))
+    ]
+
+
+def _sums(record: Record, number: int, series: Series) -> Sums:
+    size, nonzero = record[f"size{number}"], int(record[f"nonzero{number}"])
+    if series.binary:
+        return Sums(size, {(1, 0): nonzero})
+    sums = Sums(size, dict(_read_powers(record, number, series)), nonzero)
+    for axis, (low, high) in enumerate(_ranges(record, number, series)):
+        if low == high:  # so that a constant has a variance of exactly zero
+            sums = sums.moved(axis, 0, Decimal(low))
+    return sums
+
+
+def _is_accurate(sums: Sums, ranges: list[tuple[float, float]]) -> bool:
+    for (low, high), (first, second) in zip(
+        ranges, (((1, 0), (2, 0)), ((0, 1), (0, 2))), strict=False
+    ):
+        square = (Decimal(sums[first]) / sums.size) ** 2
+        variance = Decimal(sums[second]) / sums.size - square
+        too_close = variance < max(_LEAST_VARIANCE, _LEAST_RELATIVE_VARIANCE * square)
+        if low != high and (too_close or max(-low, high) > 2**_LARGEST_BITS):
+            return False
+    return True
+
+
+def _sum_again(
+    source: Source,
+    relation: str,
+    keys: dict[str, str],
+    number: int,
+    series: Series,
+    groups: list[Group],
+) -> None:
+    frames = [
+        [(low, _scale(high - low)) for low, high in _ranges(group.record, number, series)]
+        for group in groups
+    ]
+    axes = range(len(series.axes))
+    names = ["frame", *(f"key_{key}" for key in keys)]
+    names += [f"{part}{axis}" for axis in axes for part in ("origin", "scale")]
+    listed = (
+        (index, *(group.record[key] for key in keys), *(part for pair in frame for part in pair))
+        for index, (group, frame) in enumerate(zip(groups, frames, strict=True))
+    )
+    match = " AND ".join(f"key_{key} = {expression}" for key, expression in keys.items())
+    framed = {f"u{axis}": f"({series.axes[axis]} - origin{axis}) / scale{axis}" for axis in axes}
+    joined = f"{relation} JOIN {values('frames', names, listed)} ON {match}"
+    sums = {"frame": "frame"} | _power_sums(number, series.powers, list(framed))
+    inner = f"({select({'frame': 'frame'} | framed, joined)}) AS framed"
+    for record in source.fetch(f"{select(sums, inner)} GROUP BY 1"):
+        group = groups[record["frame"]]
+        rough = group.sums[series.name]
+        exact = Sums(rough.size, dict(_read_powers(record, number, series)), rough.nonzero)
+        for axis, (origin, scale) in enumerate(frames[record["frame"]]):
+            exact = exact.moved(axis, Decimal(scale), Decimal(origin))
+        group.sums[series.name] = exact
+
+
+def _scale(span: float) -> float:
+    """The power of two that brings a span to the largest size that is summed exactly."""
+    return math.ldexp(1.0, max(math.frexp(span)[1] - _LARGEST_BITS, -1000))

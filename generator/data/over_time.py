@@ -1,0 +1,91 @@
+"""Dated rows of totals: the looks along the way, and days as units."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import groupby, pairwise
+
+from generator.data.dates import Moment, shown
+from generator.data.sums import Sums, Tally, of_one_unit
+from generator.problems import Problem, ProblemError
+
+_LEAST_DATES_TO_SUSPECT = 5
+Strand = tuple[str, ...]  # an arm, then its value in each segment column
+
+
+@dataclass(frozen=True, slots=True)
+class Total:
+    strand: Strand
+    moment: int | None  # its date's rank
+    tally: Tally
+
+
+def by_arm(strands: dict[Strand, Tally]) -> dict[str, Tally]:
+    arms: dict[str, Tally] = defaultdict(Tally)
+    for (arm, *_), tally in strands.items():
+        arms[arm].add(tally)
+    return arms
+
+
+def states(
+    totals: list[Total], moments: list[Moment], *, cumulative: bool
+) -> Iterator[tuple[str | float, dict[Strand, Tally]]]:
+    """Each strand's totals so far, at the end of each date. Undated rows are left out."""
+    by_moment: dict[int, dict[Strand, Tally]] = defaultdict(lambda: defaultdict(Tally))
+    for total in totals:
+        if total.moment is not None:
+            by_moment[total.moment][total.strand].add(total.tally)
+    state: dict[Strand, Tally] = {}
+    for date, ranks in groupby(sorted(by_moment), key=lambda rank: shown(moments[rank])):
+        for rank in ranks:
+            for strand, tally in by_moment[rank].items():
+                before = state.get(strand, Tally())
+                if not cumulative:
+                    tally.add(before)
+                elif tally.size < before.size:
+                    raise _falling(strand[0], date)
+                # An outcome left blank stays at its last known total, with that day's size.
+                state[strand] = Tally(tally.size, before.sums | tally.sums)
+        yield date, dict(state)
+
+
+def with_day(days: Sums | None, before: Sums | None, now: Sums) -> Sums | None:
+    """Adds what one day brought, as a unit whose x is the denominator or else the size."""
+    below = (0, 1) if (0, 1) in now.powers else (0, 0)
+    y, x = (Decimal(now[power] - (before[power] if before else 0)) for power in ((1, 0), below))
+    if not x and not y:
+        return days
+    return days + of_one_unit(y, x) if days else of_one_unit(y, x)
+
+
+def refuse_running_totals(totals: list[Total]) -> None:
+    """Adding up running totals would count the first day's units again on every later day."""
+    sizes: dict[str, dict[int, int]] = defaultdict(lambda: defaultdict(int))
+    for total in totals:
+        if total.moment is not None:
+            sizes[total.strand[0]][total.moment] += total.tally.size
+
+    def climbs(by_moment: dict[int, int]) -> bool:
+        daily = [size for _, size in sorted(by_moment.items())]
+        rising = all(earlier <= later for earlier, later in pairwise(daily))
+        return len(daily) >= _LEAST_DATES_TO_SUSPECT and rising and daily[-1] > 2 * daily[0]
+
+    if sizes and all(map(climbs, sizes.values())):
+        raise ProblemError(
+            Problem(
+                "Every arm's size rises from each date to the next, as running totals do.",
+                "Set `data.cumulative: true` if they are, or `false` if each row is its date alone.",
+                ("data", "date"),
+            )
+        )
+
+
+def _falling(arm: str, date: str | float) -> ProblemError:
+    return ProblemError(
+        Problem(
+            f"The running total of units in arm '{arm}' falls at {date}.",
+            "Check that row. If each row is its own date alone, remove `data.cumulative`.",
+            ("data", "cumulative"),
+        )
+    )

@@ -1,0 +1,129 @@
+"""The SQL that turns a source's cells into rows: what became of each, its names and its numbers."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+from generator.data import numbers
+from generator.data.clusters import looks_like_id
+from generator.data.plan import Field, Plan
+from generator.data.source import SOURCE, Column, Source
+from generator.data.sql import among, any_of, literal, select, values
+from generator.data.vocabulary import TOTAL_LABEL, Vocabulary, date_text
+
+_NO_ID = ("", "null", "NULL", "n/a", "N/A", "#N/A", "NA", "None", "nan", "NaN", "(not set)", "\\N")
+
+
+class Fate(IntEnum):
+    """What became of a row. The names are those of RowCounts."""
+
+    analysed = 0
+    skipped = 1
+    filtered = 2
+    no_arm = 3
+    in_two_arms = 4
+
+
+@dataclass(frozen=True)
+class Rows:
+    plan: Plan
+    source: Source
+    vocabulary: Vocabulary
+    notations: dict[Column, numbers.Notation]
+    titled: Column | None = None  # where a total row among rows of units would have its label
+
+    @property
+    def relation(self) -> str:
+        """Has the source's columns, then fate, test, arm, place and what else the plan names."""
+        plan = self.plan
+        columns = {column.sql: column.sql for column in self.source.columns}
+        columns |= {"fate": self._fate(), "test": self._id(plan.test), "arm": self._name(plan.arm)}
+        columns["place"] = "place" if plan.ordered else "0"
+        if plan.unit:
+            columns["unit"] = plan.unit.sql if plan.unit.kind != "text" else self._id(plan.unit)
+        columns |= {f"s{n}": self._name(column) for n, column in enumerate(plan.segments.values())}
+        columns |= {f"t{n}": f"t{n}" for n in range(len(plan.traits))}
+        for name, column in (("label", plan.label), ("title", plan.title)):
+            columns[name] = f"NULLIF(TRIM({column.text}), '')" if column else "CAST(NULL AS TEXT)"
+        columns |= {plan.name_of(field): self._number(field) for field in plan.fields}
+        cells = SOURCE
+        if plan.ordered:
+            cells = f"(SELECT *, ROW_NUMBER() OVER () AS place FROM {SOURCE}) AS numbered"
+        for name, column in (("moment", plan.date), ("started", plan.started)):
+            columns[name] = "CAST(NULL AS INTEGER)"
+            if column and (ranks := self.vocabulary.ranks[column]):
+                columns[name] = f"{name}_ranks.ordinal"
+                table = values(f"{name}_ranks", ("written", "ordinal"), ranks.items())
+                cells += f" LEFT JOIN {table} ON {name}_ranks.written = {date_text(plan, column)}"
+        return f"({select(columns, cells)}) AS parsed"
+
+    def _fate(self) -> str:
+        plan = self.plan
+        kept = " AND ".join(["kept = 1", *self.vocabulary.kept])
+        unplaced = [f"{self._name(plan.arm)} = ''"] if plan.arm else []
+        ids = [plan.test, plan.unit]
+        if plan.data.arms and not plan.size and looks_like_id(self.source.columns[0].name):
+            ids.append(self.source.columns[0])  # the only sign of an unlabelled total there
+        for column in filter(None, ids):
+            blank = among(self._id(column), _NO_ID) if column.kind == "text" else "FALSE"
+            unplaced += [f"{column.sql} IS NULL", blank]
+        return f"""CASE WHEN {self._is_furniture()} THEN {Fate.skipped:d}
+            WHEN NOT COALESCE({kept}, FALSE) THEN {Fate.filtered:d}
+            WHEN {any_of(unplaced)} THEN {Fate.no_arm:d} ELSE {Fate.analysed:d} END"""
+
+    def _is_furniture(self) -> str:
+        """An empty row, a repeated header, or a total under rows of units."""
+        plan = self.plan
+        if not self.source.sheets:
+            return "FALSE"
+        read = [field.column for field in plan.fields]
+        telling = [plan.arm, plan.test, plan.unit, *read]
+        if plan.data.arms:
+            telling = [*read, *(column for column in self.source.columns if column != plan.arm)]
+        signs = [" AND ".join(f"{column.sql} IS NULL" for column in telling if column)]
+        first = read[0]
+        if first.kind == "text" and not plan.fields[0].success:
+            signs.append(f"{first.sql} = {literal(first.name)}")
+        elif plan.arm:
+            signs.append(" AND ".join(f"{c.text} = {literal(c.name)}" for c in (first, plan.arm)))
+        if plan.arm:
+            signs.append(among(plan.arm.text, self.vocabulary.total_labels))
+        if self.titled:
+            # Ids start with a digit or are long, so that few rows get as far as the pattern.
+            cell = self.titled.sql
+            label = f"REGEXP_MATCHES(LOWER(TRIM({cell})), {literal(TOTAL_LABEL)})"
+            signs.append(f"CASE WHEN {cell} > ':' THEN {label} ELSE FALSE END")
+        return any_of(signs)
+
+    def _name(self, column: Column | None) -> str:
+        if column is None:
+            return "''"
+        cases = " ".join(
+            f"WHEN {column.text} = {literal(text)} THEN {literal(usual)}"
+            for text, usual in sorted(self.vocabulary.respelt.get(column, {}).items())
+        )
+        own = f"COALESCE({column.text}, '')"
+        return f"CASE {cases} ELSE {own} END" if cases else own
+
+    @staticmethod
+    def _id(column: Column | None) -> str:
+        """Ids that differ in letter case are different ids."""
+        if column is None:
+            return "''"
+        text = column.text
+        return f"CASE WHEN {text} LIKE ' %' OR {text} LIKE '% ' THEN TRIM({text}) ELSE COALESCE({text}, '') END"
+
+    def _number(self, field: Field) -> str:
+        column, notation = field.column, self.notations[field.column]
+        if field.success:
+            won, missing = self.vocabulary.outcomes[field]
+            return f"""CAST(CASE WHEN {among(column.text, won)} THEN 1
+                WHEN {column.sql} IS NOT NULL AND NOT {among(column.text, missing)} THEN 0
+                END AS DOUBLE)"""
+        if field.reading == "flag" or (not self.plan.size and self._is_worded(column)):
+            return numbers.yes_or_no(column, notation)
+        return numbers.number(column, notation, percent=field.reading not in ("count", "size"))
+
+    def _is_worded(self, column: Column) -> bool:
+        """A rate's covariate is often the same yes or no, from before the test."""
+        rates = [measure for measure in self.plan.measures if measure.metric.type == "rate"]
+        return any(measure.x and measure.x.column == column for measure in rates)

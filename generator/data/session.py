@@ -1,0 +1,96 @@
+"""A DuckDB connection that can read the experiment's own files and nothing else."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+
+import duckdb
+
+from generator.data.files import shown_path
+from generator.data.source import Record
+from generator.data.sql import literal
+from generator.problems import Key, Problem, ProblemError
+
+_SETTINGS: dict[str, str | bool | int | float | list[str]] = {
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+    "python_enable_replacements": False,
+    "enable_external_file_cache": False,
+    "memory_limit": "600MB",  # larger work spills to the scratch folder
+}
+_MOST_THREADS = 4  # each needs its share of that memory
+_BATCH = 10_000
+
+
+class IrregularTextError(Exception):
+    """DuckDB's strict reader gave up on a text file, which may still be readable once tidied."""
+
+
+class Session:
+    def __init__(self, names: dict[Path, str], scratch: Path, threads: int) -> None:
+        self.names = names  # what DuckDB calls each file
+        self.scratch = scratch
+        self._serial = count()
+        self._connection = duckdb.connect(
+            config=_SETTINGS | {"threads": min(threads, _MOST_THREADS)}
+        )
+        self.run(f"""
+            SET enable_progress_bar = false; SET TimeZone = 'UTC'; SET Calendar = 'gregorian';
+            SET temp_directory = {literal(str(scratch / "spill"))};
+            SET allowed_directories = [{literal(str(scratch))}];
+            SET allowed_paths = [{", ".join(map(literal, names.values()))}];
+            SET enable_external_access = false; SET lock_configuration = true""")
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def new_file(self, suffix: str) -> Path:
+        return self.scratch / f"{next(self._serial)}{suffix}"
+
+    def run(self, sql: str) -> None:
+        self._connection.execute(sql)
+
+    def fetch(self, sql: str) -> Iterator[Record]:
+        result = self._connection.execute(sql)
+        names = [column[0] for column in result.description]
+        while batch := result.fetchmany(_BATCH):
+            yield from (dict(zip(names, row, strict=True)) for row in batch)
+
+    def hold(self, sql: str) -> str:
+        name = f"liftlog_held{next(self._serial)}"
+        self.run(f"CREATE TEMPORARY TABLE {name} AS {sql}")
+        return name
+
+    def is_one_query(self, sql: str) -> bool:
+        statements = self._connection.extract_statements(sql)
+        return [statement.type for statement in statements] == [duckdb.StatementType.SELECT]
+
+    @contextmanager
+    def blaming(self, culprit: Path | Key, hint: str = "") -> Iterator[None]:
+        """Turns DuckDB's errors into problems with a file, or with a key of the definition."""
+        try:
+            yield
+        except duckdb.InterruptException:
+            raise KeyboardInterrupt from None
+        except duckdb.Error as error:
+            if re.match(r"[\w ]+: (CSV Error|The CSV Parser|Error when sniffing)", str(error)):
+                raise IrregularTextError from None
+            raise ProblemError(self._problem(error, culprit, hint)) from None
+
+    def _problem(self, error: duckdb.Error, culprit: Path | Key, hint: str) -> Problem:
+        message = " ".join(re.split(r"\n\s*(LINE \d|Possible solution)", str(error))[0].split())
+        for path, name in self.names.items():
+            message = message.replace(name, path.name)
+        message = message.split(" Try ")[0][:400]
+        if isinstance(culprit, Path):
+            remedy = "Mend it there, or export it again, in UTF-8."
+            return Problem(f"The file cannot be read. {message}", remedy, file=shown_path(culprit))
+        if isinstance(error, duckdb.PermissionException):
+            cause = "SQL can read only the files that the definition names."
+            return Problem(cause, "Name the file under `data.tables`.", culprit)
+        if culprit == ("data",):
+            remedy = "Check that the files are whole, and that the disk has room for scratch files."
+            return Problem(f"The data cannot be read. {message}", remedy, culprit)
+        return Problem(f"The SQL fails. {message}", hint or "Correct it, in DuckDB's SQL.", culprit)

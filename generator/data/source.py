@@ -1,0 +1,62 @@
+"""The rows of an experiment as the reduction sees them, in a file or in a database."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from generator.data.sql import select
+
+# The relation that every query starts from. Its columns are c0, c1, ..., then `kept`, which is 1
+# where `data.where` holds, then t0, t1, ... for the traits.
+SOURCE = "liftlog_source"
+HEAD_ROWS = 1000
+Kind = Literal["text", "integer", "float", "boolean", "other"]
+Record = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    sql: str
+    kind: Kind = "text"
+    repeated: bool = False  # another column has the same name
+
+    @property
+    def text(self) -> str:
+        if self.kind == "text":
+            return self.sql
+        text = f"CAST({self.sql} AS VARCHAR)"
+        return f"REGEXP_REPLACE({text}, '[.]0+$', '')" if self.kind == "float" else text
+
+
+@dataclass(frozen=True)
+class Place:
+    file: str
+    row: int
+    sheet: str | None = None
+
+
+class Source(ABC):
+    columns: list[Column]
+    # What separates the cells of each text file; "" for a format that stores numbers as numbers.
+    delimiters: frozenset[str] = frozenset({""})
+    sheets: int = 0  # how many tables a person may have added titles and totals to
+
+    @abstractmethod
+    def fetch(self, sql: str) -> Iterator[Record]:
+        """The result of a query in DuckDB's dialect."""
+
+    def hold(self, sql: str) -> str:
+        """A relation with the query's rows, to be read several times."""
+        return f"({sql})"
+
+    def locate(self, cells: dict[str, str]) -> Place | None:
+        """The first row that has these texts in these columns, where rows have a place."""
+        return None
+
+    def head(self, columns: list[Column]) -> dict[Column, list[str]]:
+        """The first values of each column, as text, blanks left out."""
+        texts = {column.sql: column.text for column in columns}
+        rows = list(self.fetch(f"{select(texts, SOURCE)} WHERE kept = 1 LIMIT {HEAD_ROWS}"))
+        return {column: [row[column.sql] for row in rows if row[column.sql]] for column in columns}

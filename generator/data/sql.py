@@ -1,0 +1,59 @@
+"""Pieces of SQL, in DuckDB's dialect. Text from data enters a query only through `literal`."""
+
+from collections.abc import Iterable, Sequence
+
+# Floating-point sums depend on the order of their terms; sums of integers do not. So a term is
+# split into its whole part and its fraction in units of 2^-62, and each is summed as an integer.
+FRACTION_UNITS = 2**62
+
+
+def literal(value: str | float | None) -> str:
+    if value is None:
+        return "NULL"
+    if isinstance(value, float):
+        return f"CAST('{value!r}' AS DOUBLE)"
+    if not isinstance(value, str):
+        return str(value)
+    parts = ["'" + part.replace("'", "''") + "'" for part in value.split("\0")]
+    return parts[0] if len(parts) == 1 else f"({' || CHR(0) || '.join(parts)})"
+
+
+def identifier(name: str) -> str:
+    return '"' + name.replace('"', '""').replace("\0", "") + '"'
+
+
+def among(expression: str, values: Iterable[str]) -> str:
+    listed = ", ".join(map(literal, sorted(values)))
+    return f"{expression} IN ({listed})" if listed else "FALSE"
+
+
+def any_of(conditions: Iterable[str]) -> str:
+    return f"({' OR '.join(conditions) or 'FALSE'})"
+
+
+def indicator(condition: str) -> str:
+    return f"CASE WHEN {condition} THEN 1 ELSE 0 END"
+
+
+def select(columns: dict[str, str], relation: str) -> str:
+    listed = ", ".join(f"{expression} AS {name}" for name, expression in columns.items())
+    return f"SELECT {listed} FROM {relation}"
+
+
+def values(name: str, columns: Sequence[str], rows: Iterable[Sequence[str | float]]) -> str:
+    """A small table to join to."""
+    listed = ", ".join(f"({', '.join(map(literal, row))})" for row in rows)
+    return f"(VALUES {listed}) AS {name} ({', '.join(columns)})"
+
+
+def exact_sum(term: str) -> tuple[str, str]:
+    """The sums of a term's whole parts and of its fractions. Terms past 2^63 are left out."""
+    whole = f"TRY_CAST({term} AS BIGINT)"
+    fraction = f"TRY_CAST(({term} - {whole}) * {literal(float(FRACTION_UNITS))} AS BIGINT)"
+    return f"SUM({whole})", f"SUM({fraction})"
+
+
+def repeatable_sum(term: str) -> str:
+    """A sum that comes out the same in any order."""
+    whole, fraction = (f"CAST({part} AS DOUBLE)" for part in exact_sum(term))
+    return f"({whole} + {fraction} / {literal(float(FRACTION_UNITS))})"

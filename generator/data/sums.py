@@ -1,0 +1,96 @@
+"""Sums of powers of a metric's values. They merge by addition, and become a Sample at the end.
+
+They are decimals with digits to spare (see `DIGITS`), so subtracting the square of a large mean
+loses nothing that a float would show.
+"""
+
+import math
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from generator.model.summaries import Paired, Sample
+
+DIGITS = 200
+Power = tuple[int, int]  # of y and of x
+Exact = Decimal | int
+POWERS: tuple[Power, ...] = ((1, 0), (2, 0), (3, 0))
+PAIRED_POWERS: tuple[Power, ...] = (*POWERS, (0, 1), (0, 2), (0, 3), (1, 1), (2, 1), (1, 2))
+_NOISE = Decimal("1e-60")
+
+
+@dataclass(slots=True)
+class Sums:
+    size: int
+    powers: dict[Power, Exact]  # (2, 1) is the sum of y²x. One that is not known is absent.
+    nonzero: int | None = None
+
+    def __add__(self, other: "Sums") -> "Sums":
+        powers = {p: own + other.powers[p] for p, own in self.powers.items() if p in other.powers}
+        nonzero = None if self.nonzero is None else self.nonzero + (other.nonzero or 0)
+        return Sums(self.size + other.size, powers, nonzero)
+
+    def __getitem__(self, power: Power) -> Exact:
+        return self.size if power == (0, 0) else self.powers[power]
+
+    def moved(self, axis: int, scale: Exact, shift: Exact) -> "Sums":
+        """The sums after y (axis 0) or x (axis 1) is multiplied by `scale` and `shift` is added."""
+
+        def expanded(power: Power) -> Exact:
+            order = power[axis]
+            return sum(
+                math.comb(order, k)
+                * (scale**k if k else 1)
+                * (shift ** (order - k) if k < order else 1)
+                * self[(power[0], k) if axis else (k, power[1])]
+                for k in range(order + 1)
+            )
+
+        return Sums(self.size, {power: expanded(power) for power in self.powers}, self.nonzero)
+
+    def sample(self) -> Sample:
+        size, total = self.size, float(self[1, 0])
+        paired = Paired(float(self[0, 1])) if (0, 1) in self.powers else None
+        if size < 2 or (2, 0) not in self.powers:
+            return Sample(size, total, nonzero=self.nonzero, paired=paired)
+        centred = self.moved(0, 1, -Decimal(self[1, 0]) / size)
+        if paired:
+            centred = centred.moved(1, 1, -Decimal(self[0, 1]) / size)
+
+        def moment(power: Power, divisor: int) -> float | None:
+            if power not in self.powers:
+                return None
+            value = Decimal(centred[power])
+            return 0.0 if abs(value) <= _NOISE * abs(self[power]) else float(value / divisor)
+
+        if paired:
+            second = (moment(power, size - 1) for power in ((0, 2), (1, 1)))
+            third = (moment(power, size) for power in ((0, 3), (1, 2), (2, 1)))
+            paired = Paired(paired.total, *second, *third)
+        return Sample(
+            size, total, moment((2, 0), size - 1), moment((3, 0), size), self.nonzero, paired
+        )
+
+
+def of_one_unit(y: Decimal, x: Decimal) -> Sums:
+    return Sums(1, {(i, j): math.prod([y] * i + [x] * j) for i, j in PAIRED_POWERS})
+
+
+@dataclass(slots=True)
+class Tally:
+    """A group of units: how many, and each metric's sums over those that have a value."""
+
+    size: int = 0
+    sums: dict[str, Sums] = field(default_factory=dict)
+
+    def add(self, other: "Tally") -> None:
+        self.size += other.size
+        for name, sums in other.sums.items():
+            self.sums[name] = self.sums[name] + sums if name in self.sums else sums
+
+    def __add__(self, other: "Tally") -> "Tally":
+        both = Tally(self.size, dict(self.sums))
+        both.add(other)
+        return both
+
+    def samples(self) -> dict[str, Sample]:
+        return {name: sums.sample() for name, sums in self.sums.items()}

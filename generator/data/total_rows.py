@@ -1,0 +1,138 @@
+"""Finds the rows of totals that only add up other rows, so that nothing is counted twice."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+
+from generator.data.plan import Plan
+from generator.data.source import Column, Record, Source
+from generator.data.sql import among, literal
+from generator.data.vocabulary import TOTAL_LABEL
+from generator.names import fold
+from generator.problems import Problem, ProblemError
+
+# These may head a total, or be the name of a real arm or audience. The numbers decide.
+_MAYBE_TOTAL = ("all", "overall", "sum", "combined", "both", "everyone", "(all)")
+_TOTAL, _MAYBE, _BLANK, _ORDINARY = "t", "m", "b", "-"
+
+
+class TotalRows:
+    def __init__(self, plan: Plan, source: Source) -> None:
+        assert plan.size
+        self._plan = plan
+        self._named = {*map(fold, plan.named_arms), "control"}
+        self._size = plan.name_of(plan.size)
+        self._counts = [plan.name_of(f) for f in plan.fields if f.reading in ("size", "count")]
+        own = {plan.arm, plan.test, plan.title, *plan.keep.values()}
+        own |= {field.column for field in plan.fields}
+        self._columns = [c for c in source.columns if c.kind == "text" and c not in own]
+
+    @property
+    def marks(self) -> str:
+        """SQL for one letter for each other column, which says how its cell is labelled."""
+        return " || ".join(map(_mark, self._columns)) or "''"
+
+    def without_totals(self, rows: list[Record]) -> list[Record]:
+        """One test's rows that have an arm."""
+        if not self._plan.arm:
+            rows = [
+                row for row in rows if _TOTAL not in row["marks"] or self._all_marked(rows, row)
+            ]
+            largest = max(rows, key=lambda row: row[self._size] or 0, default=None)
+            if (
+                largest
+                and not largest["label"]
+                and self.add_up([largest], _others(rows, [largest]))
+            ):
+                return _others(rows, [largest])
+            return rows
+        by_arm = defaultdict(list)
+        for row in rows:
+            by_arm[row["arm"]].append(row)
+        for arm, own in list(by_arm.items()):
+            if self._is_total(arm, own, by_arm):
+                del by_arm[arm]
+        return [row for own in by_arm.values() for row in self._without_subtotals(own)]
+
+    @staticmethod
+    def is_labelled(row: Record) -> bool:
+        return _TOTAL in row["marks"]
+
+    def add_up(self, totals: list[Record], parts: list[Record]) -> bool:
+        return len(parts) > 1 and all(_sum(totals, n) == _sum(parts, n) for n in self._counts)
+
+    @staticmethod
+    def _all_marked(rows: list[Record], row: Record) -> bool:
+        return all(other["marks"] == row["marks"] for other in rows)
+
+    def _is_total(self, arm: str, own: list[Record], by_arm: dict[str, list[Record]]) -> bool:
+        name = fold(arm)
+        if name in self._named:
+            return False
+        subtotal = re.fullmatch(r"(.+) (?:sub)?total|(?:sub)?total (?:for )?(.+)", name)
+        if re.match(TOTAL_LABEL, name) or (
+            subtotal and set(subtotal.groups()) & set(map(fold, by_arm))
+        ):
+            return True
+        if all(_TOTAL in row["marks"] for row in own) and name in ("--", "-", "—", "–"):
+            return True
+        parts = [row for other, rows in by_arm.items() if other != arm for row in rows]
+        if len(by_arm) < 3 or not _sum(own, self._size) or not self.add_up(own, parts):
+            return False
+        if name in _MAYBE_TOTAL or re.match(r"(all|total|sum) ", name):
+            return True
+        raise ProblemError(
+            Problem(
+                f"The numbers of '{arm}' are the sums of the other arms', so it may be a total row.",
+                "If it is one, leave it out with `data.keep`. If not, name it under `variants`.",
+                ("data", "variant"),
+            )
+        )
+
+    def _without_subtotals(self, rows: list[Record]) -> list[Record]:
+        """One arm's rows, such as one for each country and one for all countries."""
+        if len({row["marks"] for row in rows}) == 1:
+            return rows
+        for place, column in enumerate(self._columns):
+            for mark in (_TOTAL, _MAYBE, _BLANK):
+                marked = [row for row in rows if row["marks"][place] == mark]
+                parts = _others(rows, marked)
+                if marked and parts and self._are_subtotals(column, mark, marked, parts):
+                    rows = parts
+        return rows
+
+    def _are_subtotals(
+        self, column: Column, mark: str, marked: list[Record], parts: list[Record]
+    ) -> bool:
+        if mark == _BLANK:
+            return self.add_up(marked, parts)
+        # A total counts once the users who are in several parts, and running totals do not add.
+        if _sum(marked, self._size) == _sum(parts, self._size) or (
+            mark == _TOTAL and _sum(marked, self._size) >= max(r[self._size] or 0 for r in parts)
+        ):
+            return True
+        if 2 * _sum(marked, self._size) < _sum(parts, self._size):
+            return False
+        raise ProblemError(
+            Problem(
+                f"Some rows may be totals over column '{column.name}', but they do not add up.",
+                f"List the values of '{column.name}' to use under `data.keep`.",
+                ("data",),
+            )
+        )
+
+
+def _mark(column: Column) -> str:
+    word = f"LOWER(TRIM({column.sql}))"
+    return f"""CASE WHEN COALESCE({word}, '') = '' THEN '{_BLANK}'
+        WHEN REGEXP_MATCHES({word}, {literal(TOTAL_LABEL)}) THEN '{_TOTAL}'
+        WHEN {among(word, _MAYBE_TOTAL)} THEN '{_MAYBE}' ELSE '{_ORDINARY}' END"""
+
+
+def _sum(rows: Iterable[Record], name: str) -> float:
+    return sum(row[name] or 0.0 for row in rows)
+
+
+def _others(rows: list[Record], left_out: list[Record]) -> list[Record]:
+    gone = set(map(id, left_out))
+    return [row for row in rows if id(row) not in gone]

@@ -1,0 +1,177 @@
+"""The distinct texts in the columns that hold names and dates, and what each of them means.
+
+They are few, so Python decides, and the SQL only looks the decisions up.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from generator.data.dates import Moment, day_of, read_dates
+from generator.data.numbers import ABSENT, NO_NUMBER
+from generator.data.plan import Field, Plan
+from generator.data.source import SOURCE, Column, Source
+from generator.data.sql import among, select
+from generator.model.limits import MAX_ARMS, MAX_DISTINCT, MAX_SEGMENT_VALUES, MAX_TESTS
+from generator.names import fold, listed, suggest
+from generator.problems import Key, Problem, ProblemError, Problems, raise_any
+
+UNREADABLE_DAY = -1
+# Labels of a row that adds up other rows, in lower case.
+TOTAL_LABEL = (
+    "^((grand |sub-?)?total(s|e|es)?|total g[eé]n[eé]ral|gesamt(ergebnis|summe)?|summe|totaal"
+    "|итого|合計|合计|总计|총계)( ?[:(].*)?$"
+)
+Spellings = Counter[str]  # rows by text
+
+
+@dataclass
+class Vocabulary:
+    # For each column, the texts that stand for another text, or for none ("").
+    respelt: dict[Column, dict[str, str]] = field(default_factory=dict)
+    total_labels: set[str] = field(default_factory=set)  # in the arm's column
+    kept: list[str] = field(default_factory=list)  # `data.keep`, as SQL conditions
+    outcomes: dict[Field, tuple[set[str], set[str]]] = field(default_factory=dict)  # won, missing
+    moments: dict[Column, list[Moment]] = field(default_factory=dict)  # in order
+    ranks: dict[Column, dict[str, int]] = field(default_factory=dict)  # each text's moment
+
+    def learn_arms(self, plan: Plan, source: Source, spellings: Spellings) -> bool:
+        """Whether any text in the arm's column is something other than an arm's usual spelling."""
+        assert plan.arm
+        named = set(map(fold, plan.named_arms))
+        self.respelt[plan.arm] = respelt = _respell(spellings, ABSENT - named)
+        if not plan.size:
+            self.total_labels = {
+                text
+                for text, rows in spellings.items()
+                if re.match(TOTAL_LABEL, fold(text)) and fold(text) not in named
+                if rows <= source.sheets
+            }
+        if not plan.test:
+            # Totals are counted again once their total rows and footnotes are gone.
+            refuse_many(spellings, MAX_ARMS, plan.arm, ("data", "variant"), spare=MAX_ARMS + 9)
+        return bool(respelt or self.total_labels)
+
+
+def date_text(plan: Plan, column: Column) -> str:
+    """Running totals may come hourly; anything else is placed by its day."""
+    return column.text if plan.data.cumulative and column == plan.date else day_of(column.text)
+
+
+def survey(plan: Plan, source: Source) -> Vocabulary:
+    vocabulary = Vocabulary(kept=_kept(plan, source))
+    outcomes = [field for field in plan.fields if field.success]
+    dated = [column for column in (plan.date, plan.started) if column]
+    named = [plan.arm, plan.test, *plan.segments.values(), *(field.column for field in outcomes)]
+    texts = {column.text: column for column in named if column}
+    texts |= {date_text(plan, column): column for column in dated}
+    found = _distinct(source, texts, " AND ".join(["kept = 1", *vocabulary.kept]))
+    problems = Problems()
+    if plan.arm:
+        with problems.gathering():
+            vocabulary.learn_arms(plan, source, found[plan.arm.text])
+    if plan.test and len(found[plan.test.text]) > MAX_TESTS:
+        problems.add(too_many(plan.test, MAX_TESTS, ("collection", "id")))
+    for number, column in enumerate(plan.segments.values()):
+        vocabulary.respelt.setdefault(column, _respell(found[column.text], ABSENT))
+        with problems.gathering():
+            refuse_many(found[column.text], MAX_SEGMENT_VALUES, column, ("segments", number))
+    for outcome in outcomes:
+        with problems.gathering():
+            vocabulary.outcomes[outcome] = _outcomes(outcome, found[outcome.column.text])
+    for column in dated:
+        with problems.gathering():
+            _learn_dates(vocabulary, column, found[date_text(plan, column)], plan.data.date_format)
+    problems.raise_any()
+    return vocabulary
+
+
+def refuse_many(texts: Iterable[str], limit: int, column: Column, key: Key, spare: int = 0) -> None:
+    if len(set(map(fold, texts)) - ABSENT) > limit + spare:
+        raise ProblemError(too_many(column, limit, key))
+
+
+def too_many(column: Column, limit: int, key: Key) -> Problem:
+    cause = f"Column '{column.name}' has more than {limit:,} different values, which is the limit."
+    if key == ("data", "variant"):
+        remedy = "Name the column that holds the arm. A user's id belongs in `data.unit_id`."
+    else:
+        remedy = "Check that it is the right column, or group its values in `data.query`."
+    return Problem(cause, remedy, key)
+
+
+def _distinct(source: Source, texts: dict[str, Column], condition: str) -> dict[str, Spellings]:
+    """The distinct values of several expressions, from one pass."""
+    if not texts:
+        return {}
+    names = {f"v{number}": text for number, text in enumerate(texts)}
+    cells = select({name: f"COALESCE({text}, '')" for name, text in names.items()}, SOURCE)
+    rows = source.fetch(f"""SELECT {", ".join(names)}, COUNT(*) AS row_count
+        FROM ({cells} WHERE {condition}) AS cells
+        GROUP BY GROUPING SETS ({", ".join(f"({name})" for name in names)})
+        LIMIT {MAX_DISTINCT + 1}""")
+    found: dict[str, Spellings] = {text: Counter() for text in texts}
+    for row in rows:
+        for name, text in names.items():
+            if row[name] is not None:
+                found[text][row[name]] = row["row_count"]
+    if sum(map(len, found.values())) > MAX_DISTINCT:
+        widest = texts[max(found, key=lambda text: len(found[text]))]
+        raise ProblemError(too_many(widest, MAX_DISTINCT, ("data",)))
+    return found
+
+
+def _respell(spellings: Spellings, absent: frozenset[str]) -> dict[str, str]:
+    """Each name goes by its commonest spelling; among equals, by the neatest."""
+    by_name = defaultdict(list)
+    for text in filter(None, spellings):
+        by_name[fold(text)].append(text)
+    respelt = {}
+    for name, texts in by_name.items():
+        usual = min(texts, key=lambda text: (-spellings[text], text.isupper(), len(text), text))
+        usual = "" if name in absent else usual
+        respelt |= {text: usual for text in texts if text != usual}
+    return respelt
+
+
+def _kept(plan: Plan, source: Source) -> list[str]:
+    found = _distinct(source, {column.text: column for column in plan.keep.values()}, "TRUE")
+    problems, conditions = [], []
+    for name, column in plan.keep.items():
+        present = {text: fold(text) for text in sorted(filter(None, found[column.text]))}
+        wanted = {fold(value): value for value in plan.data.keep[name]}
+        for missed in sorted(wanted.keys() - present.values()):
+            cause = f"No row has '{wanted[missed]}' in column '{column.name}'."
+            problems.append(Problem(cause, suggest(missed, present), ("data", "keep", name)))
+        conditions.append(among(column.text, (text for text in present if present[text] in wanted)))
+    raise_any(problems)
+    return conditions
+
+
+def _outcomes(outcome: Field, spellings: Spellings) -> tuple[set[str], set[str]]:
+    wanted = {fold(value): value for value in outcome.success}
+    won = {text for text in spellings if fold(text) in wanted}
+    missing = {text for text in spellings if fold(text) in ABSENT | {"na"}} - won
+    others = sorted(spellings.keys() - won - missing)
+    for missed in sorted(wanted.keys() - set(map(fold, won))):
+        nearest = suggest(missed, others)
+        # One other value throughout is a test in which nobody succeeded.
+        if nearest.startswith("Did you mean") or (not won and len(set(map(fold, others))) > 1):
+            cause = f"No row has '{wanted[missed]}' in column '{outcome.column.name}'."
+            remedy = f"Choose `success` from {listed(others)}."
+            raise ProblemError(Problem(cause, remedy, (*outcome.key[:-1], "success")))
+    return won, missing
+
+
+def _learn_dates(
+    vocabulary: Vocabulary, column: Column, texts: Spellings, date_format: str | None
+) -> None:
+    read = read_dates(texts, column.name, date_format)
+    vocabulary.moments[column] = moments = sorted(set(read.values()))  # type: ignore[type-var]
+    rank = {moment: number for number, moment in enumerate(moments)}
+    vocabulary.ranks[column] = {
+        text: rank[read[text]] if text in read else UNREADABLE_DAY
+        for text in sorted(texts)
+        if text.strip().lower() not in NO_NUMBER
+    }
