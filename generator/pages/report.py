@@ -36,14 +36,14 @@ SECTIONS: dict[str, Callable[[Story, Design], object]] = {
     "arms": _has_arms,
     "checks": lambda story, _: True,
     "results": lambda story, _: not story.invalid,
-    "readings": lambda story, _: not story.invalid,
+    "readings": lambda story, _: not story.invalid and story.tested,
     "metrics": lambda story, _: not story.invalid and len(story.result.metrics) > 1,
     "segments": lambda story, _: not story.invalid and story.metric.segments,
     "over-time": lambda story, _: (
         not story.invalid and "timeline" in available_charts(story.result)
     ),
     "power": lambda story, _: not story.invalid and story.metric.power,
-    "robustness": lambda story, _: not story.invalid and story.result.robustness,
+    "robustness": lambda story, _: story.tested and story.result.robustness,
     "method": lambda story, _: True,
 }
 _TABLES = {

@@ -4,7 +4,6 @@ It holds the design and the summaries, and never a path, a query or a column's n
 """
 
 import json
-import textwrap
 from typing import Any
 
 import msgspec
@@ -12,7 +11,10 @@ from msgspec.structs import replace
 
 from generator.content.design import Design, Metric, Variant
 from generator.model.drawings import BetaChart, OverviewChart, Palette, ResultChart, Style
-from generator.model.summaries import Arm, Evidence, Sample
+from generator.model.results import Result
+from generator.model.summaries import Arm, Arms, Evidence, Look, Sample
+
+_Container = dict | list | tuple
 
 _LINE = 88
 _DESIGN_KEYS = set(Design.model_fields) - {"title", "variants", "metrics", "audience"}
@@ -23,14 +25,15 @@ _STAND_INS = {"covariate": "before", "numerator": "top", "denominator": "bottom"
 
 def result_source(design: Design, evidence: Evidence, request: ResultChart, style: Style) -> str:
     result = request.result
-    evidence = _needed(evidence, request)
+    metrics = _metrics_needed(request)
+    labels = _labels(design, evidence, result)
+    evidence = _needed(evidence, request, metrics)
     settings = design.model_dump(include=_DESIGN_KEYS, exclude_defaults=True)
     if isinstance(design.allocation, str) and not design.uncontrolled:
         settings["allocation"] = {name: arm.weight for name, arm in evidence.arms.items()}
-    settings["metrics"] = {name: _metric_keys(metric) for name, metric in design.metrics.items()}
-    labels = {name: arm.label for name, arm in result.arms.items() if arm.label != name}
+    settings["metrics"] = {name: _metric_keys(design.metrics[name]) for name in metrics}
     inputs = {}
-    if _can_be_typed(design, evidence):
+    if _can_be_typed({name: design.metrics[name] for name in metrics}, evidence):
         settings["variants"] = {
             name: _typed_arm(arm, labels.get(name)) for name, arm in evidence.arms.items()
         }
@@ -39,8 +42,6 @@ def result_source(design: Design, evidence: Evidence, request: ResultChart, styl
             settings["variants"] = {name: {"label": label} for name, label in labels.items()}
         inputs["summaries"] = msgspec.to_builtins(evidence)
     options = {"metric": request.metric, "segment": request.segment} | _style_options(style)
-    if request.metric == result.primary:
-        del options["metric"]
     arguments = ", ".join([_spread(settings), *(f"{k}={_spread(v)}" for k, v in inputs.items())])
     return (
         "from generator import analyze, chart\n\n"
@@ -70,17 +71,54 @@ def overview_source(request: OverviewChart, style: Style) -> str:
     )
 
 
-def _needed(evidence: Evidence, request: ResultChart) -> Evidence:
+def _metrics_needed(request: ResultChart) -> list[str]:
+    """Those behind the verdict; all for a secondary metric, as those are corrected together."""
+    whole = request.name == "scorecard" or request.metric not in (None, request.result.primary)
+    metrics = request.result.metrics.items()
+    return [name for name, metric in metrics if whole or metric.role != "secondary"]
+
+
+def _labels(design: Design, evidence: Evidence, result: Result) -> dict[str, str]:
+    """The labels as shown, but for those that the analysis makes from the name: "Variant B"."""
+    given = {each.label for each in design.variants.values()}
+    given |= {arm.label for arm in evidence.arms.values()}
+    return {
+        name: arm.label
+        for name, arm in result.arms.items()
+        if arm.label != name and (arm.label in given or not arm.label.endswith(f" {name}"))
+    }
+
+
+def _needed(evidence: Evidence, request: ResultChart, metrics: list[str]) -> Evidence:
     """Segments and dates never change another chart, and row counts only through crossover."""
-    rows = evidence.rows
-    segmented = request.name == "segments"
+    rows, charted = evidence.rows, [request.metric or request.result.primary]
+    segments = evidence.segments if request.name == "segments" else {}
+    looks = evidence.timeline if request.name == "timeline" else ()
     return Evidence(
-        arms={name: replace(arm, label=None, traits={}) for name, arm in evidence.arms.items()},
-        segments=evidence.segments if segmented else {},
-        unpublished=evidence.unpublished if segmented else {},
-        timeline=evidence.timeline if request.name == "timeline" else (),
-        rows=rows if rows and rows.units_in_two_arms else None,
+        arms=_only(evidence.arms, metrics),
+        segments={
+            column: {value: _only(arms, charted) for value, arms in values.items()}
+            for column, values in segments.items()
+        },
+        unpublished=evidence.unpublished if segments else {},
+        timeline=tuple(Look(look.at, _only(look.arms, charted)) for look in looks),
+        rows=replace(rows, missing={}) if rows and rows.units_in_two_arms else None,
     )
+
+
+def _only(arms: Arms, metrics: list[str]) -> Arms:
+    return {
+        name: Arm(
+            arm.size,
+            {
+                key: replace(arm.samples[key], uncapped=None)
+                for key in metrics
+                if key in arm.samples
+            },
+            weight=arm.weight,
+        )
+        for name, arm in arms.items()
+    }
 
 
 def _metric_keys(metric: Metric) -> dict[str, Any]:
@@ -88,14 +126,14 @@ def _metric_keys(metric: Metric) -> dict[str, Any]:
     return {key: _STAND_INS.get(key, value) for key, value in keys.items()}
 
 
-def _can_be_typed(design: Design, evidence: Evidence) -> bool:
+def _can_be_typed(metrics: dict[str, Metric], evidence: Evidence) -> bool:
     """Whether counts of successes out of each arm's size say all that the summaries do."""
     return (
         not (evidence.segments or evidence.timeline or evidence.rows)
-        and all(metric.type == "rate" for metric in design.metrics.values())
-        and not design.metrics.keys() & Variant.model_fields.keys()
+        and all(metric.type == "rate" for metric in metrics.values())
+        and not metrics.keys() & Variant.model_fields.keys()
         and all(
-            arm.samples.keys() == design.metrics.keys()
+            arm.samples.keys() == metrics.keys()
             and all(sample == Sample(arm.size, sample.total) for sample in arm.samples.values())
             for arm in evidence.arms.values()
         )
@@ -120,21 +158,23 @@ def _keywords(options: dict[str, Any]) -> str:
 
 
 def _spread(value: Any, indent: int = 0) -> str:
-    """A literal on one line where that fits, and otherwise with an item on each line."""
+    """A literal on one line where that fits. Otherwise scalars fill lines, and the rest get one."""
     flat = _flat(value)
-    if indent + len(flat) <= _LINE or not isinstance(value, dict | list | tuple):
+    if indent + len(flat) <= _LINE or not isinstance(value, _Container):
         return flat
-    pad = " " * (indent + 2)
-    if isinstance(value, dict):
-        lines = (
-            f"{pad}{_flat(key)}: {_spread(item, indent + 2)},\n" for key, item in value.items()
-        )
-        return "{\n" + "".join(lines) + " " * indent + "}"
-    if all(isinstance(item, int | float) for item in value):
-        filled = textwrap.fill(flat[1:-1], _LINE, initial_indent=pad, subsequent_indent=pad)
-        return f"[\n{filled}\n{' ' * indent}]"
-    lines = (f"{pad}{_spread(item, indent + 2)},\n" for item in value)
-    return "[\n" + "".join(lines) + " " * indent + "]"
+    keys = [f"{_flat(key)}: " for key in value] if isinstance(value, dict) else [""] * len(value)
+    items = value.values() if isinstance(value, dict) else value
+    lines: list[str] = []
+    has_room = False
+    for key, item in zip(keys, items, strict=True):
+        text, small = f"{key}{_spread(item, indent + 2)},", not isinstance(item, dict)
+        if has_room and small and indent + len(lines[-1]) + len(text) < _LINE:
+            lines[-1] += f" {text}"
+        else:
+            lines.append(text)
+        has_room = small
+    body = "".join(f"{' ' * (indent + 2)}{line}\n" for line in lines)
+    return f"{flat[0]}\n{body}{' ' * indent}{flat[-1]}"
 
 
 def _flat(value: Any) -> str:

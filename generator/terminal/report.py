@@ -48,13 +48,13 @@ def _verdict(story: Story) -> Iterator[RenderableType]:
     yield Text.assemble(
         (label, f"bold {_DECISION_COLOURS[verdict.decision]}"), plain(f"  {verdict.text}")
     )
+    yield from map(plain, headline.verdict_notes(story))
     figures = Table.grid(padding=(0, 2))
     for figure in headline.key_figures(story):
         value = plain(figure.value, f"bold {_TONE_COLOURS[figure.tone]}")
         figures.add_row(plain(figure.label), value, plain(figure.detail, "dim"))
     yield figures
     yield Text.assemble(("What to do: ", "bold"), plain(verdict.next_step))
-    yield from map(plain, headline.verdict_notes(story))
 
 
 def _evidence(story: Story) -> Iterator[RenderableType]:

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from generator.model.frozen import Frozen
 from generator.model.results import Decision, Result, Worth
 from generator.wording import numbers
-from generator.wording.story import Story, with_interval
+from generator.wording.story import Story, capitalised, with_interval
+
+WITHHELD = {"small-counts": "too few events to judge", "skew": "too skewed to judge"}
 
 
 class KeyFigure(Frozen, frozen=True):
@@ -25,9 +27,11 @@ def decision_label(result: Result, decision: Decision | None = None) -> str:
 def key_figures(story: Story) -> list[KeyFigure]:
     if story.invalid:
         return list(_fault_figures(story))
-    figures = (_change(story), _arms(story), _confidence(story), _expected(story))
-    worth = story.result.worth
-    return [*filter(None, figures), *([_worth(story, worth)] if worth else [])]
+    figures = [_change(story), _arms(story), _guardrail(story) or _confidence(story)]
+    # Nothing is projected from a result that cannot be judged.
+    if story.tested and not story.comparison.withheld:
+        figures += [_expected(story), _worth(story)]
+    return list(filter(None, figures))
 
 
 def verdict_notes(story: Story) -> Iterator[str]:
@@ -40,14 +44,15 @@ def verdict_notes(story: Story) -> Iterator[str]:
         )
     if story.invalid:
         return
-    if settings.status == "running":
+    if story.running:
         yield f"Still running{_progress(story)}. The verdict allows for looking early and often."
     elif settings.anytime_valid:
         yield f"Stopped early{_progress(story)}. The verdict allows for that."
     if settings.rule != "significance":
         yield _rule_note(story)
-    elif verdict.chance is not None:
-        yield f"Chance alone does this well in {numbers.chance(verdict.chance)} of such tests."
+    elif verdict.chance is not None and story.comparison.outcome != "better":
+        often = numbers.chance(verdict.chance)
+        yield f"Identical arms would show a lead this strong in {often} of tests."
     if settings.correction == "none" and settings.comparisons > 1:
         yield (
             f"The {settings.comparisons} comparisons are not corrected, which raises the risk of "
@@ -59,7 +64,7 @@ def chat_summary(story: Story) -> str:
     """Two lines, for the link to follow as the third."""
     verdict = story.verdict
     lines = (
-        f"{story.result.title} [{decision_label(story.result)}]",
+        story.result.title,
         f"{verdict.text} {verdict.next_step}",
     )
     return "\n".join(" ".join(line.split()) for line in lines)
@@ -79,17 +84,17 @@ def worth_amounts(story: Story, worth: Worth) -> dict[str, tuple[str, str]]:
 
 def _change(story: Story) -> KeyFigure | None:
     comparison = story.comparison
-    if comparison.difference is None:
+    if comparison.difference is None or story.no_events:
         return None
     value, interval = story.change()
-    kind = "Difference" if comparison.lift is None else "Lift"
+    detail = interval and f"{story.interval_name}: {interval}"
+    if comparison.withheld:
+        detail = WITHHELD[comparison.withheld].capitalize()
+    elif story.hides_harm and comparison.outcome == "worse":
+        detail = "Significantly worse, by a two-sided test"
     lower = " (lower is better)" if story.metric.better == "lower" else ""
-    return KeyFigure(
-        f"{kind} in {story.metric.label}{lower}",
-        value,
-        interval and f"{story.interval_name}: {interval}",
-        "" if comparison.outcome == "unclear" else comparison.outcome,
-    )
+    tone = "" if comparison.outcome == "unclear" else comparison.outcome
+    return KeyFigure(f"Change in {story.metric.label}{lower}", value, detail, tone)
 
 
 def _arms(story: Story) -> KeyFigure:
@@ -102,25 +107,41 @@ def _arms(story: Story) -> KeyFigure:
     )
 
 
+def _guardrail(story: Story) -> KeyFigure | None:
+    """The guardrail that stands in the arm's way, a broken one before an unresolved one."""
+    for state, tone in (("broken", "worse"), ("unresolved", "")):
+        for each in story.guardrails():
+            if each.comparison.guardrail == state and each.name != story.name:
+                value, interval = each.change()
+                limit = f"Limit: {numbers.percent(each.metric.guardrail or 0)} worse"
+                detail = f"{limit}. {each.level} interval: {interval}" if interval else limit
+                return KeyFigure(f"Guardrail {state}: {each.metric.label}", value, detail, tone)
+    return None
+
+
 def _confidence(story: Story) -> KeyFigure | None:
     """How sure we are; or, where the test is not sure, what it could have seen."""
     comparison, power = story.comparison, story.metric.power
     if story.verdict.decision == "inconclusive":
         if power is None or power.detectable_difference is None:
             return None
-        detail = f"with {numbers.percent(power.target)} power"
+        detail = f"With {numbers.percent(power.target)} power"
         if power.detectable_lift is None:
-            size = story.difference(power.detectable_difference)
+            size = story.difference(power.detectable_difference, comparison.difference_interval)
             return KeyFigure("Smallest difference it could detect", size, detail)
         return KeyFigure(
             "Smallest lift it could detect", numbers.lift(power.detectable_lift), detail
         )
-    if comparison.prob_beats_control is None:
+    if comparison.prob_beats_control is None or comparison.p_adjusted is None:
         return None
     best = story.treated.prob_best
-    detail = "" if comparison.p_adjusted is None else story.p(comparison.p_adjusted)
+    detail = (
+        "" if story.hides_harm else f"The significance test gives {story.p(comparison.p_adjusted)}"
+    )
     if story.challengers > 1 and best is not None:
-        detail = f"{numbers.probability(best)} that it is the best of all {story.challengers + 1}"
+        detail = (
+            f"Chance it is the best of all {story.challengers + 1}: {numbers.probability(best)}"
+        )
     return KeyFigure(
         f"Chance it beats the {story.reference}",
         numbers.probability(comparison.prob_beats_control),
@@ -135,26 +156,31 @@ def _expected(story: Story) -> KeyFigure | None:
     value, interval = with_interval(
         numbers.lift, comparison.shrunk_lift, comparison.shrunk_interval
     )
-    return KeyFigure("Lift to expect after launch", value, f"Given past tests: {interval}")
+    return KeyFigure("Lift to expect after launch", value, f"Allowing for luck: {interval}")
 
 
-def _worth(story: Story, worth: Worth) -> KeyFigure:
-    amounts = worth_amounts(story, worth)
-    label = story.result.metrics[worth.metric].label
+def _worth(story: Story) -> KeyFigure | None:
+    worth = story.result.worth
+    if worth is None:
+        return None
+    amounts, metric = worth_amounts(story, worth), story.result.metrics[worth.metric]
     per = f" per {worth.per}" if worth.per else ""
-    audience = f"across {numbers.rounded(worth.audience)} {story.settings.units}"
+    launch = f"if launched to {numbers.rounded(worth.audience)} {story.settings.units}{per}"
+    label = capitalised(metric.label)
     extra, extra_interval = amounts["extra"]
-    if "money" not in amounts:
-        return KeyFigure(f"If launched: {label}{per}", extra, f"{extra_interval}, {audience}")
-    money, interval = amounts["money"]
-    detail = f"{interval}, from {label} of {extra} ({extra_interval}) {audience}"
-    return KeyFigure(f"If launched: value{per}", money, detail)
+    if "money" in amounts:
+        money, interval = amounts["money"]
+        detail = f"{capitalised(interval)}. {label}: {extra} ({extra_interval})"
+        return KeyFigure(f"Worth, {launch}", money, detail)
+    summed = "as a count" if metric.type == "rate" else "in total"
+    detail = f"{story.interval_name}: {extra_interval}"
+    return KeyFigure(f"{label}, {summed}, {launch}", extra, detail)
 
 
 def _fault_figures(story: Story) -> Iterator[KeyFigure]:
     ratio, crossover = story.result.checks.sample_ratio, story.result.checks.crossover
     units = story.settings.units
-    yield KeyFigure(f"Total {units}", numbers.count(story.size), f"in {story.challengers + 1} arms")
+    yield KeyFigure(f"Total {units}", numbers.count(story.size), f"In {story.challengers + 1} arms")
     if ratio.passed is False:
         gap = max(abs(ratio.observed[arm] - share) for arm, share in ratio.planned.items())
         plan = "an equal split" if ratio.assumed_equal else "the plan"
@@ -178,7 +204,7 @@ def _progress(story: Story) -> str:
 def _rule_note(story: Story) -> str:
     settings, chance = story.settings, story.verdict.chance
     if settings.rule == "expected-loss":
-        rule = "a small enough expected loss"
+        rule = f"an expected loss of at most {story.difference.unsigned(settings.threshold)}"
     else:
         rule = (
             f"a {numbers.percent(settings.threshold or 0)} chance of beating the {story.reference}"

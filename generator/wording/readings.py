@@ -9,7 +9,7 @@ from generator.wording.story import Story
 # From here on, a reader takes a probability for a finding.
 _PERSUASIVE = 0.9
 
-Case = Literal["no-events", "both-clear", "both-unsure", "withheld", "test-only", "bayes-only"]
+Case = Literal["both-clear", "both-unsure", "withheld", "test-only", "bayes-only"]
 Reason = Literal["bar", "selection", "anytime", "prior", "approximation"]
 
 
@@ -23,7 +23,7 @@ class Agreement(Frozen, frozen=True):
 
     @property
     def agrees(self) -> bool:
-        return self.case in ("no-events", "both-clear", "both-unsure")
+        return self.case in ("both-clear", "both-unsure")
 
 
 def agreement(story: Story) -> Agreement | None:
@@ -39,9 +39,7 @@ def agreement(story: Story) -> Agreement | None:
     bar = 1 - story.settings.alpha / (1 if story.one_sided and better else 2)
     persuaded = probability >= min(_PERSUASIVE, bar)
     case: Case
-    if story.no_events:
-        case = "no-events"
-    elif comparison.withheld:
+    if comparison.withheld:
         case = "withheld"
     elif clear:
         case = "both-clear" if persuaded else "test-only"

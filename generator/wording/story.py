@@ -2,14 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
 from itertools import takewhile
 
 from generator.model.results import Comparison, Interval, Outcome, Result
 from generator.wording import numbers
 
 CORRECTIONS = {"dunnett": "Dunnett", "holm": "Holm", "bonferroni": "Bonferroni"}
-_MOST_NAMED = 3
 # A plain word ("new", "off") or a phrase would otherwise melt into the sentence around it.
 _NEEDS_QUOTES = re.compile(r"^[a-z ]+$|[,:;!?…]|\.(\s|$)|(\S+\s){3}")
 
@@ -62,15 +60,29 @@ class Story:
 
     @property
     def interval_name(self) -> str:
-        if self.settings.anytime_valid:
-            return f"{self.level} anytime-valid interval"
-        if self.corrected and self.settings.correction == "holm":
-            return f"{self.level} Bonferroni interval"
-        return f"{self.level} interval"
+        holm = self.corrected and self.settings.correction == "holm"
+        kind = "anytime-valid " if self.settings.anytime_valid else "Bonferroni " if holm else ""
+        return f"{self.level} {'one-sided ' if self.one_sided else ''}{kind}interval"
 
     @property
     def no_events(self) -> bool:
         return all(arm.events == 0 for arm in self.metric.variants.values())
+
+    @property
+    def tested(self) -> bool:
+        """Whether any arm could be weighed against the control, by a test or a posterior."""
+        comparisons = self.metric.comparisons.values()
+        return not self.no_events and any(each.p_value is not None for each in comparisons)
+
+    @property
+    def running(self) -> bool:
+        return self.settings.status == "running"
+
+    @property
+    def hides_harm(self) -> bool:
+        """A one-sided p-value and interval say nothing of a change for the worse."""
+        toward = 1 if self.metric.better == "higher" else -1
+        return self.one_sided and toward * (self.comparison.difference or 0) < 0
 
     @property
     def leads(self) -> bool:
@@ -94,12 +106,6 @@ class Story:
         if found.lift is not None:
             return with_interval(numbers.lift, found.lift, found.lift_interval)
         return with_interval(self.difference, found.difference, found.difference_interval)
-
-    def listed(self, arms: Sequence[str], conjunction: str = "and") -> str:
-        """A few arms by name; more than that by their number."""
-        if len(arms) > _MOST_NAMED:
-            return f"{len(arms)} other arms"
-        return numbers.joined(map(self.named, arms), conjunction)
 
     def others(self) -> list["Story"]:
         """The same metric, for each other challenger."""
@@ -135,3 +141,8 @@ def with_interval(
 ) -> tuple[str, str]:
     """A value and its interval to the same digits; the interval is empty where there is none."""
     return style(value, interval), style.interval(interval, value) if interval else ""
+
+
+def capitalised(label: str) -> str:
+    """For the start of a line; a name with capitals of its own, such as "eCPM", is left alone."""
+    return label[:1].upper() + label[1:] if label.partition(" ")[0].islower() else label

@@ -10,10 +10,9 @@ from msgspec.structs import replace
 from generator.model.frozen import Frozen
 from generator.model.results import Comparison, Effect, Estimate, Interval
 from generator.wording import numbers
-from generator.wording.headline import decision_label
-from generator.wording.story import CORRECTIONS, Story, with_interval
+from generator.wording.headline import WITHHELD, decision_label
+from generator.wording.story import CORRECTIONS, Story, capitalised, with_interval
 
-_WITHHELD = {"small-counts": "too few events to judge", "skew": "too skewed to judge"}
 _GUARDRAIL_TONES = {"cleared": "better", "broken": "worse", "unresolved": ""}
 
 
@@ -43,10 +42,10 @@ def results_table(story: Story) -> Table:
         )
         for name, arm in variants.items()
     ]
-    columns = ("Arm", _capital(story.settings.units), *["Events"] * counted, _measure(story))
+    columns = ("Arm", capitalised(story.settings.units), *["Events"] * counted, _measure(story))
     note = f"Under each figure is its {story.level} interval."
     reasons = _reasons(variants.values(), "estimate", "interval")
-    return Table(f"{_capital(metric.label)} by arm", columns, rows, note + reasons)
+    return Table(f"{capitalised(metric.label)} by arm", columns, rows, note + reasons)
 
 
 def frequentist_table(story: Story) -> Table:
@@ -55,7 +54,7 @@ def frequentist_table(story: Story) -> Table:
     lift = numbers.lift.fitted(*(c.lift_interval for c in comparisons.values()))
     rows = [
         (
-            replace(_arm(story, name), detail=_finding(each), tone=""),
+            Cell(story.result.arms[name].label, _finding(each)),
             replace(_ranged(lift, each.lift, each.lift_interval), tone=_tone(each)),
             _ranged(difference.bare, each.difference, each.difference_interval),
             _p_values(story, each),
@@ -104,14 +103,14 @@ def scorecard_table(story: Story) -> Table:
     stories = [Story(story.result, name, story.arm) for name in story.result.metrics]
     rows = [
         (
-            Cell(_capital(each.metric.label), _role(each)),
+            Cell(capitalised(each.metric.label), _role(each)),
             Cell(each.estimate(each.arm), f"v {each.estimate(each.result.control)}"),
             Cell(*each.change(), _tone(each.comparison)),
             _reading(each),
         )
         for each in stories
     ]
-    note = f"Under each change is its {story.interval_name}."
+    note = f"Under each change is its {story.level} interval."
     return Table(
         f"{story.leader} against {story.control}",
         ("Metric", "Result", "Change", "Reading"),
@@ -136,7 +135,7 @@ def segments_table(story: Story, column: str) -> Table:
     note = f"The {story.level} intervals allow for every segment looked at."
     return Table(
         f"{story.leader} against {story.control}, by {column}",
-        (_capital(column), _capital(story.settings.units), "Change", "Split check"),
+        (capitalised(column), capitalised(story.settings.units), "Change", "Split check"),
         rows,
         note + _reasons(filter(None, effects.values()), "difference", "difference_interval"),
     )
@@ -166,7 +165,9 @@ def robustness_table(story: Story) -> Table:
         )
     ]
     columns = ("Analysis", "Verdict", "Lift", f"Beats {story.reference}")
-    return Table("The verdict under other choices", columns, rows)
+    doubts = any("sceptical" in each.change for each in result.robustness)
+    note = "A sceptical prior takes large effects to be rare." if doubts else ""
+    return Table("The verdict under other choices", columns, rows, note)
 
 
 def traffic_table(story: Story) -> Table:
@@ -182,7 +183,7 @@ def traffic_table(story: Story) -> Table:
         for name, arm in result.arms.items()
     ]
     plan = ["Assumed" if ratio.assumed_equal else "Planned"] if ratio.planned else []
-    return Table("Traffic by arm", ("Arm", _capital(story.settings.units), "Share", *plan), rows)
+    return Table("Traffic by arm", ("Arm", capitalised(story.settings.units), "Share", *plan), rows)
 
 
 def rows_table(story: Story) -> Table | None:
@@ -242,7 +243,7 @@ def _tone(found: Comparison | Effect) -> str:
 
 def _finding(comparison: Comparison) -> str:
     if comparison.withheld:
-        return _WITHHELD[comparison.withheld]
+        return WITHHELD[comparison.withheld]
     if comparison.outcome != "unclear":
         return f"significantly {comparison.outcome}"
     return "gain too small to matter" if comparison.min_effect_ruled_out else ""
@@ -282,14 +283,13 @@ def _reading(story: Story) -> Cell:
             comparison.guardrail.capitalize(), detail, _GUARDRAIL_TONES[comparison.guardrail]
         )
     if comparison.withheld:
-        return Cell("Unclear", _WITHHELD[comparison.withheld])
+        return Cell("Unclear", WITHHELD[comparison.withheld])
     return Cell(comparison.outcome.capitalize(), detail, _tone(comparison))
 
 
 def _interval_note(story: Story) -> str:
     settings = story.settings
-    sided = "one-sided " if story.one_sided else ""
-    note = f"Under each change is its {sided}{story.interval_name}."
+    note = f"Under each change is its {story.interval_name}."
     if not story.corrected:
         return note
     if settings.correction == "holm" and not settings.anytime_valid:
@@ -304,9 +304,5 @@ def _interval_note(story: Story) -> str:
 def _reasons(records: Iterable[Estimate | Comparison | Effect], *fields: str) -> str:
     """Why figures in these fields are missing, each reason once."""
     reasons = (record.unavailable.get(field) for record in records for field in fields)
-    distinct = dict.fromkeys(reason.rstrip(".") for reason in reasons if reason)
-    return f" Where a figure is missing: {'; '.join(distinct)}." if distinct else ""
-
-
-def _capital(text: str) -> str:
-    return text[:1].upper() + text[1:] if text.split()[0].islower() else text
+    distinct = " ".join(dict.fromkeys(filter(None, reasons)))
+    return distinct and f" {numbers.UNAVAILABLE}: {distinct}"
