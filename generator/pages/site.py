@@ -5,6 +5,7 @@ from urllib.parse import quote, urlsplit
 
 from markupsafe import Markup
 
+from generator.content.parsing import parse
 from generator.content.schema import FrontMatter
 from generator.content.sources import SETTINGS_FILE
 from generator.model.drawings import PageCard, Style
@@ -110,13 +111,16 @@ def _navigation_problems(page: Page, files: set[str]) -> list[Problem]:
         )
 
     dead = [link for link in page.navigation() if not exists(link.url.partition("#")[0])]
-    known = [file.removesuffix("index.html") for file in sorted(files)] if dead else []
+    if not dead:
+        return []
+    known = [file.removesuffix("index.html") for file in sorted(files)]
+    lines = parse(SETTINGS_FILE, page.studio.read(SETTINGS_FILE).decode("utf-8-sig")).lines
     return [
         Problem(
             f"navigation.{link.title} leads to /{link.url}, which is not on the site.",
             suggest(link.url, known),
-            key=("navigation", link.title),
             file=SETTINGS_FILE,
+            line=lines.get(("navigation", link.title)),
         )
         for link in dead
     ]

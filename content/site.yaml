@@ -1,0 +1,3 @@
+title: The Lift Log
+description: Experiments, what they showed, and how far to trust them.
+source: liftlog
