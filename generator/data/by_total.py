@@ -139,7 +139,7 @@ class _TotalsReduction:
                 draft.segments[name][value] = self._arms(by_arm(own), days)
 
     def _follow(self, totals: list[Total], draft: Draft) -> tuple[dict[Strand, Tally], Days]:
-        """Fills the timeline. Gives the last totals, and the sums over days where days are units."""
+        """Fills the timeline. Gives the last totals, and sums over days where days are units."""
         plan = self.plan
         assert plan.date
         moments = self.rows.vocabulary.moments[plan.date]

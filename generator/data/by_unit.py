@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import replace
 from decimal import Decimal
+from typing import Any
 
 import msgspec
 
@@ -19,7 +20,7 @@ from generator.data.sums import Sums, Tally
 from generator.model.summaries import Arm, Arms, Look
 from generator.problems import Problem
 
-Tallies = dict[str, dict[str, Tally]]  # by the value of a breakdown, then by arm
+Tallies = dict[Any, dict[str, Tally]]  # by the value of a breakdown, then by arm
 
 
 class UnitReduction:
@@ -161,7 +162,7 @@ class UnitReduction:
 
     def _apply_caps(self) -> dict[tuple[str, str], float]:
         """One cap for all of a test's arms, taken among the values that are not zero."""
-        caps = {}
+        caps: dict[tuple[str, str], float] = {}
         for n, (measure, series) in enumerate(zip(self.plan.measures, self.series, strict=True)):
             if not measure.metric.cap:
                 continue
@@ -174,8 +175,9 @@ class UnitReduction:
                 lowered = (
                     f"CASE WHEN {series.y} > cap AND {series.y} <> 0 THEN cap ELSE {series.y} END"
                 )
-                self.units = f"""(SELECT units.*, {lowered} AS capped{n} FROM {self.units}
-                    LEFT JOIN {values("caps", ("tested", "cap"), by_test)} ON tested = test) AS units"""
+                table = values("caps", ("tested", "cap"), by_test)
+                self.units = f"""(SELECT units.*, {lowered} AS capped{n}
+                    FROM {self.units} LEFT JOIN {table} ON tested = test) AS units"""
                 self.series[n] = replace(series, y=f"capped{n}")
         return caps
 
@@ -225,7 +227,7 @@ class UnitReduction:
         }
 
     def _looks(self, by_rank: Tallies, dates: list[str | float]) -> list[Look]:
-        ranks = sorted(map(int, by_rank))
+        ranks = sorted(by_rank)
         dated = [rank for rank in ranks if 0 <= rank < len(dates)]
         published, looks = thinned(dated), []
         merged = [

@@ -68,7 +68,7 @@ def _number_checks(plan: Plan, field: Field) -> Iterator[Check]:
         )
         yield Check(f"({readable} AND {value} < 0)", column, "is negative", remedy, key)
     if field.reading == "size" or (field.reading == "count" and plan.size):
-        remedy = "Give the number counted, not a share. If the mark groups thousands, set `data.decimal`."
+        remedy = "Give the number counted. If the mark groups thousands, set `data.decimal`."
         fractional = f"CASE WHEN {readable} THEN {value} <> FLOOR({value}) ELSE FALSE END"
         yield Check(fractional, column, "is not a whole number", remedy, key)
     if field.reading == "share":

@@ -2,8 +2,10 @@
 
 import re
 
+from generator.data.numbers import ABSENT
 from generator.data.plan import Plan
 from generator.data.source import SOURCE, Column, Source
+from generator.data.sql import among
 from generator.problems import Problem, raise_any
 
 _ROWS_LOOKED_AT = 100_000
@@ -45,13 +47,14 @@ def refuse_repeated_units(plan: Plan, source: Source, kept: list[str]) -> None:
 def _clusters(plan: Plan, arm: Column, column: Column, source: Source, condition: str) -> bool:
     test = plan.test.text if plan.test else "''"
     rows = f"""SELECT {test} AS test, {column.text} AS id, LOWER(TRIM({arm.text})) AS arm
-        FROM {SOURCE} WHERE {condition} AND {column.text} <> '' AND {arm.text} <> ''"""
+        FROM {SOURCE} WHERE {condition} AND {arm.text} <> ''
+        AND NOT {among(f"LOWER({column.text})", ABSENT)} AND {column.sql} IS NOT NULL"""
     # The top of a file sorted by arm has one arm, in which anything would seem to stay.
     for limit in (f"LIMIT {_ROWS_LOOKED_AT}", ""):
         (found,) = source.fetch(f"""SELECT COUNT(*) AS ids, SUM(row_count) AS row_count,
             COUNT(DISTINCT test || CHR(9) || low) AS arms, COUNT(DISTINCT test) AS tests,
             COUNT(CASE WHEN low = high THEN 1 END) AS within,
-            COUNT(CASE WHEN row_count > 1 AND LOWER(id) NOT IN ('null', 'n/a') THEN 1 END) AS repeated
+            COUNT(CASE WHEN row_count > 1 THEN 1 END) AS repeated
             FROM (SELECT test, id, COUNT(*) AS row_count, MIN(arm) AS low, MAX(arm) AS high
                 FROM ({rows} {limit}) AS top GROUP BY test, id) AS ids""")
         # An id that goes with the arm, such as a campaign's, is only another name for it.

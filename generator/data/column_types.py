@@ -1,4 +1,4 @@
-"""Types for the columns that a user's SQL speaks of: numbers compare as numbers, names stay text."""
+"""Types for the columns in a user's SQL: numbers compare as numbers, and names stay as typed."""
 
 import re
 from collections.abc import Callable
@@ -14,7 +14,6 @@ from generator.data.tables import Table
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")
 _CODE = re.compile(r"0[0-9]+|[0-9]{19,}")  # digits that a number would not keep
 _ISO = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d.*)?")
-_LOCAL_DATE = re.compile(r"\d+([-/.])\d\d?\1\d+([T ,].*)?|.*\b[A-Z][a-z]{2,8}\b.*\b20\d\d\b.*")
 _MOST_EXAMPLES = 2000
 
 
@@ -57,7 +56,7 @@ def typed_columns(
             typed.values[column] = f"NULLIF({value}, {numbers.UNREADABLE})"
         elif all(text.lower() in ("true", "false") for text in texts):
             typed.values[column] = f"TRY_CAST({cell} AS BOOLEAN)"
-        elif all(map(_LOCAL_DATE.fullmatch, texts)) and not any(map(numbers.COMMA.reads, texts)):
+        elif all(map(dates.looks_like_date, texts)):
             typed.values[column] = _date(session, table, column, texts, data) or cell
         else:
             typed.hints.append(_hint(column, unread[0]))
@@ -70,7 +69,7 @@ def mentions(sql: str, name: str) -> bool:
 
 def _may_be_value(text: str) -> bool:
     is_number = numbers.POINT.reads(text) or numbers.COMMA.reads(text)
-    return is_number or text.lower() in ("true", "false") or bool(_LOCAL_DATE.fullmatch(text))
+    return is_number or text.lower() in ("true", "false") or dates.looks_like_date(text)
 
 
 def _is_furniture(text: str, column: Column) -> bool:

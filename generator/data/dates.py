@@ -24,8 +24,15 @@ _CLEAR = (
 )
 _DAY_FIRST = tuple(f"%d{mark}%m{mark}{year}" for mark in "/.-" for year in ("%y", "%Y"))
 _MONTH_FIRST = tuple(f"%m{mark}%d{mark}{year}" for mark in "/-" for year in ("%y", "%Y"))
+_DATE_LIKE = re.compile(
+    r"(\d+([-/.])\w{1,3}\2\d+|.{0,15}\b[A-Z][a-z]{2,8}\b.{1,6}20\d\d)([T ,].*)?"
+)
 _COMPACT = re.compile(r"(19|20)\d\d[01]\d[0-3]\d")
 _SERIAL_DAYS = (36526, 73051)  # a spreadsheet's numbers for the years 2000 to 2099
+
+
+def looks_like_date(text: str) -> bool:
+    return _DATE_LIKE.fullmatch(text) is not None and not (POINT.reads(text) or COMMA.reads(text))
 
 
 def day_of(text: str) -> str:

@@ -3,15 +3,16 @@
 import os
 import re
 import tempfile
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import closing
 from pathlib import Path
+from typing import TypeVar
 
 from generator.content.schema import Data, Experiment
 from generator.data.column_types import mentions, typed_columns
 from generator.data.files import data_files, files_in_query, matching
 from generator.data.plan import Needs, conditions
-from generator.data.session import Session
+from generator.data.session import IrregularTextError, Session
 from generator.data.source import SOURCE, Place, Record, Source
 from generator.data.sql import identifier, indicator, literal, select
 from generator.data.tables import (
@@ -26,20 +27,31 @@ from generator.data.tables import (
 from generator.names import fold
 from generator.problems import Key, Problem, ProblemError
 
+T = TypeVar("T")
 _QUERY = ("data", "query")
 
 
-@contextmanager
-def open_files(
-    experiment: Experiment, data: Data, folder: Path, needs: Needs, *, tidy: bool
-) -> Iterator[Source]:
-    with tempfile.TemporaryDirectory(prefix="liftlog-") as temporary:
-        scratch = Path(temporary)
-        names = {path: readable_path(path, scratch) for path in data_files(experiment, folder)}
-        # Only one thread keeps rows in order, and adds up a query's own sums in the same order.
-        threads = 1 if needs.ordered or data.query else _cores()
-        with closing(Session(names, scratch, threads)) as session, session.blaming(("data",)):
-            yield _Files(session, data, folder, needs, conditions(experiment), tidy=tidy)
+def read_files(
+    experiment: Experiment, data: Data, folder: Path, needs: Needs, read: Callable[[Source], T]
+) -> T:
+    """What `read` makes of the files, which are tidied first if DuckDB finds one irregular."""
+
+    def attempt(*, tidy: bool) -> T:
+        with tempfile.TemporaryDirectory(prefix="liftlog-") as temporary:
+            scratch = Path(temporary)
+            names = {path: readable_path(path, scratch) for path in data_files(experiment, folder)}
+            # Only one thread keeps rows in order, and adds a query's own sums in the same order.
+            threads = 1 if needs.ordered or data.query else _cores()
+            with (
+                closing(Session(names, scratch, threads, tidy=tidy)) as session,
+                session.blaming(("data",)),
+            ):
+                return read(_Files(session, data, folder, needs, conditions(experiment)))
+
+    try:
+        return attempt(tidy=False)
+    except IrregularTextError:
+        return attempt(tidy=True)
 
 
 def _cores() -> int:
@@ -54,16 +66,14 @@ class _Files(Source):
         folder: Path,
         needs: Needs,
         conditions: dict[str, tuple[Key, str]],
-        *,
-        tidy: bool,
     ) -> None:
         self._session, self._data, self._folder, self._needs = session, data, folder, needs
         self._sql = "\n".join([data.query or "", *(sql for _, sql in conditions.values())])
-        self._reader = TableReader(session, data, self._is_spoken_of, tidy=tidy)
+        self._reader = TableReader(session, data, self._is_spoken_of)
         self._parts: list[Part] = []
         table = self._queried(data.query) if data.query else self._main_table()
         self.columns = table.columns
-        self.delimiters = Table("", [], self._parts).delimiters
+        self.delimiters = table.delimiters
         self.sheets = sum(part.grid is not None for part in self._parts)
         self._define_source(table, conditions)
 
@@ -108,9 +118,7 @@ class _Files(Source):
             if not (pattern := own.path or data.path):
                 raise ProblemError(Problem(f"Arm '{arm}' has no file.", "Add its `path`.", key))
             for part in self._read(pattern, key, own.sheet or data.sheet, (*key, "sheet")):
-                if (
-                    twin := taken.setdefault((part.path, part.grid and part.grid.sheet), arm)
-                ) != arm:
+                if (twin := taken.setdefault((part.path, part.sheet), arm)) != arm:
                     cause = f"Arms '{twin}' and '{arm}' read the same rows."
                     raise ProblemError(Problem(cause, "Give each its own `path` or `sheet`.", key))
                 parts.append((part, arm))

@@ -87,7 +87,7 @@ def _aggregates(number: int, series: Series) -> dict[str, str]:
 
 
 def _power_sums(number: int, powers: tuple[Power, ...], axes: Sequence[str]) -> dict[str, str]:
-    found = {}
+    found: dict[str, str] = {}
     for i, j in powers:
         whole, fraction = exact_sum(f"({' * '.join([axes[0]] * i + [axes[-1]] * j)})")
         found |= {f"whole{number}_{i}{j}": whole, f"fraction{number}_{i}{j}": fraction}

@@ -13,7 +13,7 @@ from generator.data.sql import among, literal
 # What a column holds. A size is always a whole number, and a count nearly always.
 Holds = Literal["number", "count", "size"]
 
-UNREADABLE = "1e300"  # stands for a cell that is neither a number nor missing
+UNREADABLE = "1e50"  # stands for a cell that is neither a number nor missing
 LARGEST = "1e15"
 ABSENT = frozenset(
     {"", "n/a", "#n/a", "null", "(null)", "nan", "\\n", "<na>", "(not set)", "(blank)"}

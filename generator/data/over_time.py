@@ -11,6 +11,7 @@ from generator.data.sums import Sums, Tally, of_one_unit
 from generator.problems import Problem, ProblemError
 
 _LEAST_DATES_TO_SUSPECT = 5
+_LEAST_RESTATED = 0.95  # a running total may slip a little, as when bots are taken out
 Strand = tuple[str, ...]  # an arm, then its value in each segment column
 
 
@@ -43,7 +44,7 @@ def states(
                 before = state.get(strand, Tally())
                 if not cumulative:
                     tally.add(before)
-                elif tally.size < before.size:
+                elif tally.size < _LEAST_RESTATED * before.size:
                     raise _falling(strand[0], date)
                 # An outcome left blank stays at its last known total, with that day's size.
                 state[strand] = Tally(tally.size, before.sums | tally.sums)
@@ -75,7 +76,7 @@ def refuse_running_totals(totals: list[Total]) -> None:
         raise ProblemError(
             Problem(
                 "Every arm's size rises from each date to the next, as running totals do.",
-                "Set `data.cumulative: true` if they are, or `false` if each row is its date alone.",
+                "Set `data.cumulative: true` if they are, or `false` if each date stands alone.",
                 ("data", "date"),
             )
         )

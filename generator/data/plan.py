@@ -50,11 +50,11 @@ class Plan:
     def __init__(self, experiment: Experiment, data: Data, find: Finder) -> None:
         self.experiment, self.data, self._find = experiment, data, find
         collection = experiment.collection
-        self.test = self._column(collection and collection.id, "collection", "id")
-        self.title = self._column(collection and collection.title, "collection", "title")
-        self.started = self._column(collection and collection.date, "collection", "date")
-        self.label = self._column(collection and collection.label, "collection", "label")
-        self.label = self.label or self._column(data.label, "data", "label")
+        self.test, self.title, self.started, label = (
+            self._column(getattr(collection, key, None), "collection", key)
+            for key in ("id", "title", "date", "label")
+        )
+        self.label = label or self._column(data.label, "data", "label")
         self.traits = list(collection.traits) if collection else []
         arm = data.variant or (ARM_COLUMN if data.arms else None)
         self.arm = self._column(arm, "data", "variant")
@@ -192,6 +192,18 @@ def _conflicts(experiment: Experiment, data: Data) -> Iterator[Problem]:
             "cumulative",
             "Running totals need a size and a date.",
             "Name their columns with `data.size` and `data.date`.",
+        ),
+        (
+            data.database and (not data.query or data.path or data.arms or data.tables),
+            "database",
+            "A database is read through `data.query` alone.",
+            "Give a query, like SELECT * FROM experiment_users, and name no files.",
+        ),
+        (
+            any(variant.size or variant.totals for variant in experiment.variants.values()),
+            "path",
+            "The experiment has both typed totals and data.",
+            "Remove `data`, or the numbers under `variants`.",
         ),
         (
             data.tables and not data.query,

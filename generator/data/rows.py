@@ -110,7 +110,8 @@ class Rows:
         if column is None:
             return "''"
         text = column.text
-        return f"CASE WHEN {text} LIKE ' %' OR {text} LIKE '% ' THEN TRIM({text}) ELSE COALESCE({text}, '') END"
+        padded = f"{text} LIKE ' %' OR {text} LIKE '% '"  # quicker than trimming every id
+        return f"CASE WHEN {padded} THEN TRIM({text}) ELSE COALESCE({text}, '') END"
 
     def _number(self, field: Field) -> str:
         column, notation = field.column, self.notations[field.column]

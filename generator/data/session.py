@@ -21,6 +21,7 @@ _SETTINGS: dict[str, str | bool | int | float | list[str]] = {
     "memory_limit": "600MB",  # larger work spills to the scratch folder
 }
 _MOST_THREADS = 4  # each needs its share of that memory
+_CSV_ERROR = r"[\w ]+: (CSV Error|The CSV Parser|Error when sniffing)"
 _BATCH = 10_000
 
 
@@ -29,9 +30,10 @@ class IrregularTextError(Exception):
 
 
 class Session:
-    def __init__(self, names: dict[Path, str], scratch: Path, threads: int) -> None:
+    def __init__(self, names: dict[Path, str], scratch: Path, threads: int, *, tidy: bool) -> None:
         self.names = names  # what DuckDB calls each file
         self.scratch = scratch
+        self.tidy = tidy  # whether every text file is rewritten first
         self._serial = count()
         self._connection = duckdb.connect(
             config=_SETTINGS | {"threads": min(threads, _MOST_THREADS)}
@@ -75,7 +77,7 @@ class Session:
         except duckdb.InterruptException:
             raise KeyboardInterrupt from None
         except duckdb.Error as error:
-            if re.match(r"[\w ]+: (CSV Error|The CSV Parser|Error when sniffing)", str(error)):
+            if not self.tidy and re.match(_CSV_ERROR, str(error)):
                 raise IrregularTextError from None
             raise ProblemError(self._problem(error, culprit, hint)) from None
 

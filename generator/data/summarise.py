@@ -16,10 +16,9 @@ from generator.data.checks import explain, public_fault
 from generator.data.clusters import refuse_repeated_units
 from generator.data.dates import shown
 from generator.data.drafts import Draft, arm_problems, finish, natural, tidied
-from generator.data.local import open_files
+from generator.data.local import read_files
 from generator.data.plan import Plan, needs_of, resolve
 from generator.data.rows import Rows
-from generator.data.session import IrregularTextError
 from generator.data.source import Column, Source
 from generator.data.sums import DIGITS
 from generator.data.vocabulary import TOTAL_LABEL, Vocabulary, refuse_many, survey
@@ -56,12 +55,7 @@ def _run(experiment: Experiment, folder: Path, conclude: Callable[[Rows, Drafts]
 
         with open_database(experiment, data) as source:
             return read(source)
-    try:
-        with open_files(experiment, data, folder, needs, tidy=False) as source:
-            return read(source)
-    except IrregularTextError:
-        with open_files(experiment, data, folder, needs, tidy=True) as source:
-            return read(source)
+    return read_files(experiment, data, folder, needs, read)
 
 
 def _reduce(plan: Plan, source: Source) -> tuple[Rows, Drafts]:

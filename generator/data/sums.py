@@ -35,15 +35,16 @@ class Sums:
     def moved(self, axis: int, scale: Exact, shift: Exact) -> "Sums":
         """The sums after y (axis 0) or x (axis 1) is multiplied by `scale` and `shift` is added."""
 
+        scales: list[Exact] = [1, scale, scale**2, scale**3]
+        shifts: list[Exact] = [1, shift, shift**2, shift**3]
+
         def expanded(power: Power) -> Exact:
             order = power[axis]
-            return sum(
-                math.comb(order, k)
-                * (scale**k if k else 1)
-                * (shift ** (order - k) if k < order else 1)
-                * self[(power[0], k) if axis else (k, power[1])]
-                for k in range(order + 1)
-            )
+            total: Exact = 0
+            for k in range(order + 1):  # the binomial theorem
+                lower = self[(power[0], k) if axis else (k, power[1])]
+                total += math.comb(order, k) * scales[k] * shifts[order - k] * lower
+            return total
 
         return Sums(self.size, {power: expanded(power) for power in self.powers}, self.nonzero)
 

@@ -30,6 +30,11 @@ class Part:
     relation: str
     columns: list[Column]
     grid: Grid | None = None
+    sparse: bool = False  # like JSON, which may leave out a column that has no values
+
+    @property
+    def sheet(self) -> str | None:
+        return self.grid.sheet if self.grid else None
 
 
 @dataclass(frozen=True)
@@ -53,11 +58,10 @@ def readable_path(path: Path, scratch: Path) -> str:
 
 
 class TableReader:
-    def __init__(self, session: Session, data: Data, wanted: Wanted, *, tidy: bool) -> None:
+    def __init__(self, session: Session, data: Data, wanted: Wanted) -> None:
         self.session = session
         self.data = data
         self.wanted = wanted
-        self.tidy = tidy  # rewrite every text file first, because DuckDB found one irregular
 
     def part(self, path: Path, sheet: str | None, sheet_key: Key) -> Part:
         suffix = Path(path.name.lower().removesuffix(".gz")).suffix
@@ -83,7 +87,7 @@ class TableReader:
         regular = grid.delimiter and grid.header_line == 1 and not self.data.encoding
         name, delimiter = self._name(grid.path), grid.delimiter
         compression = _compression(grid.path)
-        if self.tidy or not regular:
+        if self.session.tidy or not regular:
             copy = self.session.new_file(".csv")
             grid.write_tidy(copy)
             name, delimiter, compression = literal(str(copy)), ",", "none"
@@ -116,7 +120,7 @@ class TableReader:
                 CASE WHEN json_type(cell) = 'DOUBLE' THEN replace(cell, '.', ',')
                 ELSE json_extract_string(cell, '$') END)"""
         columns = [Column(key, f"NULLIF(cells[{n}], '')") for n, key in enumerate(keys, 1)]
-        return Part(path, f"(SELECT {texts} AS cells FROM {objects})", columns)
+        return Part(path, f"(SELECT {texts} AS cells FROM {objects})", columns, sparse=True)
 
 
 def _compression(path: Path) -> str:
@@ -163,7 +167,7 @@ def stack(parts: list[tuple[Part, str | None]], wanted: Wanted) -> Table:
         )
         for (part, _), layout in zip(parts, layouts, strict=True)
         for key, column in columns.items()
-        if key not in layout and wanted(column.name) and "json" not in part.relation[:30]
+        if key not in layout and wanted(column.name) and not part.sparse
     )
 
     def cell(layout: dict[str, Column], key: str) -> str:

@@ -84,7 +84,7 @@ class TotalRows:
         raise ProblemError(
             Problem(
                 f"The numbers of '{arm}' are the sums of the other arms', so it may be a total row.",
-                "If it is one, leave it out with `data.keep`. If not, name it under `variants`.",
+                "If it is, leave it out with `data.keep`. If not, name it under `variants`.",
                 ("data", "variant"),
             )
         )

@@ -127,7 +127,7 @@ def _respell(spellings: Spellings, absent: frozenset[str]) -> dict[str, str]:
     by_name = defaultdict(list)
     for text in filter(None, spellings):
         by_name[fold(text)].append(text)
-    respelt = {}
+    respelt: dict[str, str] = {}
     for name, texts in by_name.items():
         usual = min(texts, key=lambda text: (-spellings[text], text.isupper(), len(text), text))
         usual = "" if name in absent else usual
@@ -168,7 +168,7 @@ def _learn_dates(
     vocabulary: Vocabulary, column: Column, texts: Spellings, date_format: str | None
 ) -> None:
     read = read_dates(texts, column.name, date_format)
-    vocabulary.moments[column] = moments = sorted(set(read.values()))  # type: ignore[type-var]
+    vocabulary.moments[column] = moments = sorted(set(read.values()))
     rank = {moment: number for number, moment in enumerate(moments)}
     vocabulary.ranks[column] = {
         text: rank[read[text]] if text in read else UNREADABLE_DAY

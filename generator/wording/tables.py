@@ -204,6 +204,8 @@ def rows_table(story: Story) -> Table | None:
         f"Of those, with no value for {story.result.metrics[name].label}": missing
         for name, missing in counts.missing.items()
     }
+    for name, blank in counts.partly_missing.items():
+        steps[f"Blank {story.result.metrics[name].label} in a unit with other values"] = blank
     rows: list[tuple[Cell, ...]] = [
         (Cell(step), Cell(numbers.count(count))) for step, count in steps.items() if count
     ]
