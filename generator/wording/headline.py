@@ -136,7 +136,7 @@ def _confidence(story: Story) -> KeyFigure | None:
         return None
     best = story.treated.prob_best
     detail = (
-        "" if story.hides_harm else f"The significance test gives {story.p(comparison.p_adjusted)}"
+        "" if story.hides_harm else f"Significance test: {story.p(comparison.p_adjusted)}"
     )
     if story.challengers > 1 and best is not None:
         detail = (

@@ -116,6 +116,14 @@ class Story:
         guarded = (name for name, metric in self.result.metrics.items() if metric.guardrail)
         return [Story(self.result, name, self.arm) for name in guarded]
 
+    def context(self) -> dict[Outcome, list[str]]:
+        """The labels of the secondary metrics, by how this arm did on them."""
+        labels: dict[Outcome, list[str]] = {}
+        for metric in self.result.metrics.values():
+            if metric.role == "secondary":
+                labels.setdefault(metric.comparisons[self.arm].outcome, []).append(metric.label)
+        return labels
+
     def further_caveats(self) -> list[str]:
         """Those of the other metrics, each once, with the metrics that it concerns."""
         labels = defaultdict(list)

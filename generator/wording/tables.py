@@ -104,7 +104,7 @@ def scorecard_table(story: Story) -> Table:
     rows = [
         (
             Cell(capitalised(each.metric.label), _role(each)),
-            Cell(each.estimate(each.arm), f"v {each.estimate(each.result.control)}"),
+            Cell(each.estimate(each.arm), f"v\N{NO-BREAK SPACE}{each.estimate(each.result.control)}"),
             Cell(*each.change(), _tone(each.comparison)),
             _reading(each),
         )
@@ -122,12 +122,13 @@ def scorecard_table(story: Story) -> Table:
 def segments_table(story: Story, column: str) -> Table:
     segments = story.metric.segments[column].segments
     effects = {name: segment.effects.get(story.arm) for name, segment in segments.items()}
+    lift = numbers.lift.fitted(*(each.lift_interval for each in effects.values() if each))
     splits = {True: Cell("Passed"), False: Cell("Failed", tone="worse"), None: Cell("–")}
     rows = [
         (
             Cell(name),
             Cell(numbers.count(segment.size)),
-            _effect(story, effects[name]),
+            _effect(story, effects[name], lift),
             splits[segment.sample_ratio.passed],
         )
         for name, segment in segments.items()
@@ -258,34 +259,29 @@ def _p_values(story: Story, comparison: Comparison) -> Cell:
     return Cell(adjusted, f"{alone} alone" if story.corrected and alone != adjusted else "")
 
 
-def _effect(story: Story, effect: Effect | None) -> Cell:
+def _effect(story: Story, effect: Effect | None, lift: numbers.Format) -> Cell:
     if effect is None:
         return Cell(numbers.UNAVAILABLE)
     if effect.lift is None:
         cell = _ranged(story.difference, effect.difference, effect.difference_interval)
     else:
-        cell = _ranged(numbers.lift, effect.lift, effect.lift_interval)
+        cell = _ranged(lift, effect.lift, effect.lift_interval)
     return replace(cell, tone=_tone(effect))
 
 
 def _role(story: Story) -> str:
-    metric = story.metric
-    roles = ["decides the verdict"] if metric.role == "primary" else []
-    if metric.guardrail is not None:
-        roles.append(f"guardrail: at most {numbers.percent(metric.guardrail)} worse")
-    return "; ".join(roles + ["lower is better"] * (metric.better == "lower"))
+    roles = [] if story.metric.role == "secondary" else [story.metric.role]
+    return "; ".join([*roles, "lower is better"] if story.metric.better == "lower" else roles)
 
 
 def _reading(story: Story) -> Cell:
-    comparison = story.comparison
-    beats = comparison.prob_beats_control
-    detail = "" if beats is None else f"{numbers.probability(beats)} chance it is better"
-    if comparison.guardrail:
-        return Cell(
-            comparison.guardrail.capitalize(), detail, _GUARDRAIL_TONES[comparison.guardrail]
-        )
+    comparison, beats = story.comparison, story.comparison.prob_beats_control
+    if state := comparison.guardrail:
+        limit = f"limit: {numbers.percent(story.metric.guardrail or 0)} worse"
+        return Cell(state.capitalize(), limit, _GUARDRAIL_TONES[state])
     if comparison.withheld:
         return Cell("Unclear", WITHHELD[comparison.withheld])
+    detail = "" if beats is None else f"{numbers.probability(beats)} likely better"
     return Cell(comparison.outcome.capitalize(), detail, _tone(comparison))
 
 
