@@ -13,7 +13,7 @@ from generator.names import find, fold, listed, suggest
 from generator.problems import Problem, ProblemError, raise_any
 
 _LONGEST_LABEL = 40
-_BARE = re.compile(r"[A-Za-z]\d*|[A-Z]{2}|[-+]?[\d.]+")  # "B", "v2", "0": not yet a name
+_BARE = re.compile(r"[A-Za-z]\d*|A[A-X]|[-+]?[\d.]+")  # "B", "v2", "0": not yet a name
 
 
 def require_two_arms(arms: Arms) -> None:
@@ -57,30 +57,23 @@ def describe_arms(design: Design, arms: Arms) -> dict[str, ArmInfo]:
     variants = match_variants(design, arms)
     chosen = {name: variant.label for name, variant in variants.items() if variant.label}
     from_data = {name: arm.label for name, arm in arms.items() if arm.label and name not in chosen}
-    full = {
-        name: " ".join((chosen.get(name) or from_data.get(name, name)).split()) for name in arms
-    }
+    wanted = {name: " ".join((from_data | chosen).get(name, name).split()) for name in arms}
     # Headlines are all replaced or all kept, so that the arms are named in one style.
-    headlines = [full[name] for name in from_data]
+    headlines = [wanted[name] for name in from_data]
     unwieldy = any(len(text) > _LONGEST_LABEL for text in headlines) or _repeats(headlines)
-    labels = {
-        name: _short(name if unwieldy and name in from_data else text, name)
-        for name, text in full.items()
-    }
-    labels = _distinct(labels)
+    replaced = {name for name in arms if len(wanted[name]) > _LONGEST_LABEL}
+    replaced |= set(from_data) if unwieldy else set()
+    labels = _distinct({name: _short(name if name in replaced else wanted[name]) for name in arms})
     described = {}
     for name, arm in arms.items():
-        whole = None if full[name] in labels[name] or full[name] == name else full[name]
-        whole = whole or (full[name] if len(full[name]) > _LONGEST_LABEL else None)
+        whole = wanted[name] if name in replaced else None
         note = variants[name].description if name in variants else None
         description = " — ".join(filter(None, (whole, note))) or None
         described[name] = ArmInfo(labels[name], arm.size, description)
     return described
 
 
-def _short(text: str, name: str) -> str:
-    if len(text) > _LONGEST_LABEL and len(name) <= _LONGEST_LABEL:
-        text = name
+def _short(text: str) -> str:
     if len(text) > _LONGEST_LABEL:
         at_word = textwrap.shorten(text, _LONGEST_LABEL, placeholder="…")
         return at_word if len(at_word) > _LONGEST_LABEL // 2 else text[: _LONGEST_LABEL - 1] + "…"

@@ -123,8 +123,10 @@ class MeanContrast(Contrast):
         shared: float = 0.0,
         skewness: float = 0.0,
         tallies: tuple[Tally, Tally] | None = None,
+        dof_growth: float = 1.0,
     ) -> None:
         self._arm, self._control, self._shared, self._skewness = arm, control, shared, skewness
+        self._dof_growth = dof_growth
         self._gap = means.welch_difference(arm, control)
         self.tallies = tallies
         self.base = control.value
@@ -149,7 +151,7 @@ class MeanContrast(Contrast):
 
     def power(self, difference: float, critical: float, growth: Growth = (1, 1)) -> float:
         arm, control = (
-            Mean(mean.value, mean.variance / times, max(1.0, (mean.dof + 1) * times - 1))
+            mean.grown(times, self._dof_growth)
             for mean, times in zip((self._arm, self._control), growth, strict=True)
         )
         return power.mean_power(arm, control, difference, critical)

@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from generator import __version__
+from generator.analysis.archive_prior import with_shrinkage
 from generator.analysis.arms import describe_arms
 from generator.analysis.metrics import MetricAnalysis
 from generator.analysis.privacy import publishable
@@ -52,7 +53,7 @@ def analyze(
     )
     verdict = replace(result.verdict, text=verdict_text(result), next_step=next_step(result))
     result = replace(result, verdict=verdict)
-    return Report(result, evidence)
+    return Report(with_shrinkage(result, trial, prior), evidence)
 
 
 def _verdict(trial: Trial, ruling: Ruling) -> Verdict:

@@ -133,6 +133,7 @@ def _quantile(metric: Metric, samples: Samples) -> Model:
         estimates=estimates,
         faults=faults,
         means={arm: mean._replace(variance=mean.variance or pinned) for arm, mean in means.items()},
+        dof_growth=0.5,
         own_interval=lambda arm, critical: quantiles.order_interval(
             samples[arm].order, samples[arm].size, q, critical
         ),
@@ -186,7 +187,7 @@ def _from_moments(method: str, arms: dict[str, Moments]) -> MeanModel:
     pooled = constant | {
         arm
         for arm, m in varying.items()
-        if abs(skew.difference_skewness(skewness or 0.0, m.size, largest)) > skew.SEVERE
+        if skew.is_severe(skew.difference_skewness(skewness or 0, m.size, largest), len(arms) - 1)
     }
     means = {
         arm: Mean(

@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import Literal
 
 import numpy as np
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from generator.analysis.metric_types import NO_VARIATION
 from generator.analysis.models import MeanModel, RateModel
@@ -13,6 +13,8 @@ from generator.analysis.reading import NO_LIFT
 from generator.analysis.segments import breakdowns
 from generator.analysis.timeline import timeline
 from generator.analysis.trial import Trial
+from generator.analysis.unavailable import explained
+from generator.content.design import Metric
 from generator.model.results import Comparison, Curve, Curves, Estimate, MetricResult
 from generator.model.summaries import Evidence
 from generator.stats import bayes
@@ -21,6 +23,7 @@ from generator.stats.posteriors import Posterior, beta_density, beta_posteriors
 from generator.stats.proportions import cohens_h
 
 _PRIOR_SHOWS = 0.04  # of the tallest posterior's height
+_NEED_A_TEST = ("p_value", "p_adjusted", "prob_beats_control", "credible_difference")
 _ALONE = "No other arm can be compared with this one."
 
 
@@ -40,7 +43,7 @@ class MetricAnalysis:
         if model.faults and len(model.testable) > 1:
             caveats["The chance of being best leaves out arms that could not be tested."] = None
         return MetricResult(
-            label=metric.label or self._name.replace("_", " ").strip() or self._name,
+            label=metric_label(self._name, metric),
             type=metric.type,
             role=self._role(),
             better=metric.better,
@@ -56,21 +59,22 @@ class MetricAnalysis:
             cap=next((each.cap for each in samples if each and each.cap is not None), None),
             variance_saved=model.variance_saved,
             caveats=tuple(caveats),
-            power=self._prospects and self._prospects.summary(),
+            power=self._prospects.summary() if self._prospects else None,
             segments=breakdowns(self._trial, self._name, evidence),
             timeline=timeline(self._trial, self._name, evidence),
         )
 
     def curves(self) -> Curves:
-        densities = {arm: each.density() for arm, each in self._model.posteriors.items()}
+        drawn = {arm: _density(each) for arm, each in self._model.posteriors.items()}
+        posteriors = {arm: curve for arm, curve in drawn.items() if curve}
         difference, lift = self._effects.get(self.leader or "", (None, None))
         effect = lift or difference
         return Curves(
-            posteriors={arm: _curve(*density) for arm, density in densities.items()},
-            prior=self._prior_curve(list(densities.values())),
-            effect=effect and _curve(*effect.density()),
+            posteriors=posteriors,
+            prior=self._prior_curve(list(posteriors.values())),
+            effect=_density(effect) if effect else None,
             effect_is_lift=lift is not None,
-            power=self._prospects and self._prospects.curve(),
+            power=self._prospects.curve() if self._prospects else None,
         )
 
     @cached_property
@@ -85,8 +89,8 @@ class MetricAnalysis:
         return "secondary" if self._reading.metric.guardrail is None else "guardrail"
 
     def _prior(self) -> tuple[float, float] | None:
-        is_beta = isinstance(self._model, RateModel) and self._reading.metric.type == "rate"
-        return self._model.prior if isinstance(self._model, RateModel) and is_beta else None
+        is_rate = self._reading.metric.type == "rate"
+        return self._model.prior if is_rate and isinstance(self._model, RateModel) else None
 
     def _estimate(self, arm: str) -> Estimate:
         model, beliefs, fault = self._model, self._reading.beliefs, self._model.faults.get(arm)
@@ -104,14 +108,15 @@ class MetricAnalysis:
                 None if fault else model.within_limits(model.posteriors[arm].interval(self._alpha))
             ),
         )
-        reasons = {"estimate": fault, "interval": fault or NO_VARIATION}
+        reasons = dict.fromkeys(
+            ("estimate", "interval", "credible_interval"), fault or NO_VARIATION
+        )
         reasons |= dict.fromkeys(("prob_best", "expected_loss"), fault or _ALONE)
         if isinstance(model, MeanModel) and any(mean.dof <= 1 for mean in model.means.values()):
             # Student's t on one degree of freedom has no mean.
             estimate = replace(estimate, expected_loss=None)
             reasons["expected_loss"] = fault or "An arm has only two units."
-        missing = {k: why for k, why in reasons.items() if why and getattr(estimate, k) is None}
-        return replace(estimate, unavailable=missing)
+        return explained(estimate, reasons)
 
     def _effect_posteriors(self, arm: str) -> tuple[Posterior, Posterior | None]:
         """Of the difference, and of the lift where the control is surely above zero."""
@@ -122,43 +127,51 @@ class MetricAnalysis:
 
     def _comparison(self, arm: str) -> Comparison:
         reading, standard = self._reading, self._reading.standard
-        effect, fault = asdict(reading.effect(arm)), reading.fault(arm)
+        effect, fault = reading.effect(arm), reading.fault(arm)
         difference, lift = self._effects.get(arm, (None, None))
         tallies = None if fault or reading.metric.type != "rate" else reading.contrasts[arm].tallies
-        figures = {
-            "p_value": None if fault else standard.p_value(reading.scores[arm], standard.sides),
-            "p_adjusted": reading.adjusted(standard.sides).get(arm),
-            "cohens_h": tallies and cohens_h(tallies[0].rate, tallies[1].rate),
-            "prob_beats_control": reading.beliefs.prob_beats_control.get(arm),
-            "credible_difference": difference and difference.interval(self._alpha),
-            "credible_lift": lift and lift.interval(self._alpha),
-        }
-        reasons = {
-            "cohens_h": "Cohen’s h applies to rates only.",
-            "credible_lift": NO_LIFT,
-        }
-        effect["unavailable"] |= {
-            name: fault or reasons[name] for name, value in figures.items() if value is None
-        }
-        return Comparison(
-            **(effect | figures),
+        comparison = Comparison(
+            difference=effect.difference,
+            difference_interval=effect.difference_interval,
+            lift=effect.lift,
+            lift_interval=effect.lift_interval,
+            p_value=None if fault else standard.p_value(reading.scores[arm], standard.sides),
+            p_adjusted=reading.adjusted(standard.sides).get(arm),
+            cohens_h=cohens_h(tallies[0].rate, tallies[1].rate) if tallies else None,
+            prob_beats_control=reading.beliefs.prob_beats_control.get(arm),
+            credible_difference=difference.interval(self._alpha) if difference else None,
+            credible_lift=lift.interval(self._alpha) if lift else None,
+            outcome=effect.outcome,
             withheld=reading.findings[arm].withheld,
             guardrail=reading.guardrail(arm),
             min_effect_ruled_out=reading.min_effect_ruled_out(arm),
         )
+        reasons = {"cohens_h": "Cohen’s h applies to rates only.", "credible_lift": NO_LIFT}
+        if fault:
+            reasons = dict.fromkeys((*reasons, *_NEED_A_TEST), fault)
+        return explained(comparison, effect.unavailable | reasons)
 
-    def _prior_curve(self, densities: list[tuple[Array, Array]]) -> Curve | None:
+    def _prior_curve(self, posteriors: list[Curve]) -> Curve | None:
         prior = self._prior()
-        if prior is None or not densities:
+        if prior is None or not posteriors:
             return None
-        ends = [float(end) for x, _ in densities for end in (x[0], x[-1])]
-        tallest = max(float(y.max()) for _, y in densities)
+        ends = [end for curve in posteriors for end in (curve.x[0], curve.x[-1])]
+        tallest = max(max(curve.y) for curve in posteriors)
         x = np.linspace(min(ends), max(ends), 50)
         if beta_density(x, *prior).max() < _PRIOR_SHOWS * tallest:
             return None
         if min(prior) > 1:  # it has a hump of its own, which is drawn whole
-            return _curve(*beta_posteriors([prior])[0].density())
+            return _density(beta_posteriors([prior])[0])
         return _curve(x, beta_density(x, *prior))
+
+
+def metric_label(name: str, metric: Metric) -> str:
+    return metric.label or name.replace("_", " ").strip() or name
+
+
+def _density(posterior: Posterior) -> Curve | None:
+    points = posterior.density()
+    return _curve(*points) if points else None
 
 
 def _curve(x: Array, y: Array) -> Curve:

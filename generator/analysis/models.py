@@ -90,6 +90,7 @@ class MeanModel(Model):
     unit_skewness: float = 0.0
     pooled: frozenset[str] = frozenset()  # arms whose variance is at least the pooled one
     constant: frozenset[str] = frozenset()
+    dof_growth: float = 1.0  # degrees of freedom grow as the size to this power
     own_interval: Callable[[str, float], Bounds] | None = None
 
     def interval(self, arm: str, critical: float) -> Bounds | None:
@@ -100,7 +101,7 @@ class MeanModel(Model):
         mean, size = self.means[arm], self.sizes[arm]
         low, high = means.t_interval(mean._replace(variance=mean.variance + self.shared), critical)
         skewness = self.unit_skewness / math.sqrt(size)
-        if abs(skewness) > skew.SEVERE:
+        if skew.is_severe(skewness, comparisons=1):
             # A sample that missed its rare large values understates both its mean and its spread.
             error = math.sqrt(max(mean.variance, self.unit_variance / size) + self.shared)
             shift = skew.studentised_shift(abs(skewness), critical)
@@ -114,7 +115,8 @@ class MeanModel(Model):
             sizes = self.sizes[arm], self.sizes[control]
             skewness = skew.difference_skewness(self.unit_skewness, *sizes)
         tallies = (self.tallies[arm], self.tallies[control]) if self.tallies else None
-        return MeanContrast(self.means[arm], self.means[control], self.shared, skewness, tallies)
+        pair = self.means[arm], self.means[control]
+        return MeanContrast(*pair, self.shared, skewness, tallies, self.dof_growth)
 
     def identical_runs(self, arms: Sequence[str]) -> chance.Runs:
         return chance.identical_means([self.means[arm].variance for arm in arms])

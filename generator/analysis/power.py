@@ -7,6 +7,7 @@ import numpy as np
 
 from generator.analysis.reading import NO_LIFT, Reading
 from generator.analysis.trial import Trial
+from generator.analysis.unavailable import explained
 from generator.model.results import Curve, Power
 from generator.stats import power
 from generator.stats.normal import beyond
@@ -24,8 +25,7 @@ class Prospects:
         self._sizes = trial.arms[arm].size or 1, trial.arms[reading.control].size or 1
         wanted, base = reading.metric.min_effect, self._contrast.base
         self._from_min_effect = bool(wanted and base)
-        self._planned = reading.sign * wanted * abs(base) if wanted and base else None
-        self._planned = self._planned or self._contrast.difference
+        self._planned = reading.sign * (wanted or 0) * abs(base) or self._contrast.difference
         # Harm is always judged two-sided.
         self._sides = reading.standard.sides if reading.sign * self._planned > 0 else 2
         self._critical = reading.critical(self._sides)
@@ -57,10 +57,7 @@ class Prospects:
             "detectable_lift": no_reach if has_lift else NO_LIFT,
             "planned_lift": no_effect if has_lift else NO_LIFT,
         } | dict.fromkeys(("planned_difference", "power", "needed_size"), no_effect)
-        figures.unavailable.update(
-            (name, reason) for name, reason in reasons.items() if getattr(figures, name) is None
-        )
-        return figures
+        return explained(figures, reasons)
 
     def curve(self) -> Curve | None:
         """Power against the size of all arms together, through the actual and the needed size."""

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from generator.analysis.contrasts import Contrast, Guard
 from generator.analysis.models import Model
 from generator.analysis.standard import Loadings, Standard
+from generator.analysis.unavailable import explained
 from generator.content.design import Metric
 from generator.model.results import Effect, Interval, Outcome
 from generator.stats import bayes
@@ -123,26 +124,26 @@ class Reading:
         if fault := self.fault(arm):
             return self._untested(arm, fault)
         contrast, critical = self.contrasts[arm], self.critical(self.standard.sides)
+        differences = contrast.difference_interval(critical)
         lifts = contrast.lift_interval(critical)
         reason = NO_LIFT
         if contrast.lift is not None:
             reason = "The starting value is too uncertain to put bounds on the lift."
-        missing = ["lift"] * (contrast.lift is None) + ["lift_interval"] * (lifts is None)
-        return Effect(
+        effect = Effect(
             difference=contrast.difference,
-            difference_interval=self._sided(contrast.difference_interval(critical)),
+            difference_interval=self._sided(differences),
             lift=contrast.lift,
-            lift_interval=lifts and self._sided(lifts),
+            lift_interval=self._sided(lifts) if lifts else None,
             outcome=self.findings[arm].outcome,
-            unavailable=dict.fromkeys(missing, reason),
         )
+        return explained(effect, dict.fromkeys(("lift", "lift_interval"), reason))
 
     def _untested(self, arm: str, fault: str) -> Effect:
         value, base = self.model.estimates.get(arm), self.model.estimates.get(self.control)
         difference = None if value is None or base is None else value - base
-        missing = ["difference"] * (difference is None)
-        missing += ["difference_interval", "lift", "lift_interval"]
-        return Effect(difference, None, None, None, "unclear", dict.fromkeys(missing, fault))
+        figures = ("difference", "difference_interval", "lift", "lift_interval")
+        effect = Effect(difference, None, None, None, "unclear")
+        return explained(effect, dict.fromkeys(figures, fault))
 
     def _sided(self, bounds: Bounds) -> Interval:
         if self.standard.sides == 2:

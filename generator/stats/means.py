@@ -15,6 +15,11 @@ class Mean(NamedTuple):
     def error(self) -> float:
         return math.sqrt(self.variance)
 
+    def grown(self, times: float, dof_growth: float) -> "Mean":
+        """As it would be from `times` as many units."""
+        dof = (self.dof + 1) * times**dof_growth - 1
+        return Mean(self.value, self.variance / times, max(1.0, dof))
+
 
 def welch_difference(arm: Mean, control: Mean) -> Mean:
     """Arm minus control, with the degrees of freedom of Welch (1947) and Satterthwaite (1946)."""

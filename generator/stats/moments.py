@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from generator.model.summaries import Sample
 
 _ROUNDING = 1e-12  # a variance this small beside the terms it came from is really zero
+_DUST = 1e-14  # as is a standard deviation this small beside its mean
 
 
 class Moments(NamedTuple):
@@ -18,7 +19,10 @@ class Moments(NamedTuple):
 
 
 def plain_moments(sample: Sample) -> Moments:
-    return Moments(sample.size, sample.total / sample.size, sample.variance, sample.third)
+    mean = sample.total / sample.size
+    if sample.variance is not None and sample.variance <= (_DUST * mean) ** 2:
+        return Moments(sample.size, mean, 0.0, 0.0)
+    return Moments(sample.size, mean, sample.variance, sample.third)
 
 
 def as_yes_or_no(sample: Sample) -> Sample:

@@ -59,7 +59,7 @@ def all_pairs_tail(z: float, arms: int) -> float:
 def _normal_grid(step: float) -> tuple[Array, Array]:
     """The trapezoid rule, which converges geometrically against a normal density."""
     half = math.ceil(_REACH / step)
-    nodes = np.arange(-half, half + 1) * step
+    nodes = np.arange(-half, half + 1, dtype=np.float64) * step
     weights = np.exp(-(nodes**2) / 2)
     return nodes, weights / weights.sum()
 

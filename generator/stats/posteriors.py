@@ -21,6 +21,7 @@ Scale = Literal["plain", "log-odds", "log-ratio"]
 _DEPTH = 38.0  # a table runs until the log density has fallen this far
 _LAST_SCORE = 8.0
 _STEP = 0.0135
+_FINEST = 1e-14  # of its centre: floats cannot tabulate a narrower posterior
 _CURVE_POINTS = 50
 
 
@@ -49,8 +50,11 @@ class Posterior:
         low, high = self.values(self.point_at(np.array([-edge, edge]))).tolist()
         return low, high
 
-    def density(self) -> tuple[Array, Array]:
-        """Points to plot: mean densities over cells, so that a spike at zero stays finite."""
+    def density(self) -> tuple[Array, Array] | None:
+        """Points to plot, or None if all the mass is at one point.
+
+        They are mean densities over cells, so that a spike at zero stays finite.
+        """
         low, inner_low, inner_high, high = self.values(
             self.point_at(np.array([-3.5, -2.0, 2.0, 3.5]))
         )
@@ -62,6 +66,8 @@ class Posterior:
         first, last = np.interp(even[[0, -1]], values, self.scores)
         by_mass = np.interp(np.linspace(first, last, _CURVE_POINTS + 1), self.scores, values)
         edges = np.unique((even + by_mass) / 2)
+        if len(edges) < _CURVE_POINTS // 2 or np.diff(edges).min() < 1e-200:
+            return None
         mass = np.diff(special.ndtr(np.interp(edges, values, self.scores)))
         return (edges[1:] + edges[:-1]) / 2, mass / np.diff(edges)
 
@@ -99,7 +105,8 @@ def student_posteriors(means: Sequence[Mean]) -> list[Posterior]:
     offsets, scores = _tabulate(
         lambda t: -(dof + 1) / 2 * np.log1p(t * t / dof), np.full_like(dof, 2.0), reach, reach
     )
-    return _trimmed(centre + np.sqrt(variance) * offsets, scores, "plain", 1.0)
+    error = np.maximum(np.sqrt(variance), _FINEST * np.abs(centre))
+    return _trimmed(centre + error * offsets, scores, "plain", 1.0)
 
 
 def _tabulate(

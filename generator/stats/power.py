@@ -31,7 +31,7 @@ def rate_power(
 
 
 def mean_power(arm: Mean, control: Mean, difference: float, critical: float) -> float:
-    """The same for Welch's test, by the normal form of the noncentral t (Johnson and Welch 1940)."""
+    """The same for Welch's test, by a normal approximation to the noncentral t."""
     spread = welch_difference(arm, control)
     bar = t_from_z(critical, spread.dof)
     shortfall = bar * (1 - 1 / (4 * spread.dof)) - abs(difference) / spread.error

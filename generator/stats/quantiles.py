@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from generator.stats.means import Mean
-from generator.stats.normal import Bounds
+from generator.stats.normal import Array, Bounds
 
 Order = Sequence[tuple[int, float]]  # (rank from 1, value)
 
@@ -22,6 +22,9 @@ def order_interval(order: Order, size: int, q: float, critical: float) -> Bounds
     ranks, values = np.array(sorted(set(order)), dtype=float).T
     centre, reach = size * q + 0.5, critical * _rank_sd(size, q) + 0.5
     wanted = np.array([centre - reach, centre + reach])
+    if _has_ties(values):  # nothing lies between two levels, so the next rank out is taken
+        wanted[0] = ranks.max(where=ranks <= wanted[0], initial=min(wanted[0], ranks[0]))
+        wanted[1] = ranks.min(where=ranks >= wanted[1], initial=max(wanted[1], ranks[-1]))
     slope = (values[-1] - values[0]) / (ranks[-1] - ranks[0])
     overshoot = wanted - np.clip(wanted, ranks[0], ranks[-1])
     low, high = (np.interp(wanted, ranks, values) + slope * overshoot).tolist()
@@ -37,10 +40,14 @@ def quantile_mean(value: float, order: Order, size: int, q: float) -> Mean:
     steps = (ranks - (size * q + 0.5)) / _rank_sd(size, q)
     low, high = np.abs(steps + _SPAN).argmin(), np.abs(steps - _SPAN).argmin()
     error = (values[high] - values[low]) / (steps[high] - steps[low])
-    if len(set(values)) < len(values):
+    if _has_ties(values):
         outer = np.r_[: low + 1, high : len(steps)]
         error = max(error, ((values[outer] - value) / steps[outer]).max())
     return Mean(value, float(error) ** 2, float(ranks[high] - ranks[low]))
+
+
+def _has_ties(values: Array) -> bool:
+    return len(set(values)) < len(values)
 
 
 def _rank_sd(size: int, q: float) -> float:

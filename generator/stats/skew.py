@@ -6,7 +6,7 @@ thresholds were set with the calibration suite.
 
 import math
 
-SEVERE = 0.25  # beyond this skewness of an estimate, Student's interval no longer covers
+_SEVERE = 0.18  # beyond this skewness of an estimate, Student's interval no longer covers
 _TOLERATED = 0.1  # the rough share by which a tail may swell before the bar is raised
 
 
@@ -14,6 +14,11 @@ def difference_skewness(unit_skewness: float, size: float, control_size: float) 
     """Of arm minus control, if both draw from one distribution. Equal sizes cancel it."""
     total = size + control_size
     return unit_skewness * (control_size - size) / math.sqrt(size * control_size * total)
+
+
+def is_severe(skewness: float, comparisons: int) -> bool:
+    """More comparisons reach further into the tails, where the same skew does more harm."""
+    return abs(skewness) * math.sqrt(comparisons) > _SEVERE
 
 
 def studentised_shift(skewness: float, critical: float) -> float:

@@ -1,6 +1,6 @@
 """The verdict in one plain sentence. It is also the link preview, so it has to stand alone.
 
-A metric's label is only ever the object of a verb or a preposition, so it may be singular or plural.
+A metric's label is never the subject of a verb, so it may be singular or plural.
 """
 
 from collections.abc import Sequence

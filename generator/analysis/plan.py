@@ -1,0 +1,92 @@
+"""Sizes a test before it runs, with the power code that its report will use."""
+
+import math
+
+from generator.analysis.contrasts import Contrast, MeanContrast, RateContrast
+from generator.analysis.standard import Standard
+from generator.model.plans import Assumptions, Outlook, Plan
+from generator.problems import Problem, ProblemError
+from generator.stats.means import Mean
+from generator.stats.power import least_effect, least_size
+from generator.stats.proportions import Tally
+
+_NEARBY = (0.5, 0.75, 1.0, 1.5, 2.0)  # multiples of the effect or the size asked about
+_NOMINAL_SIZE = 1e9  # of the imagined test that every other size is scaled from
+
+
+def plan(given: Assumptions, power: float, difference: float | None, size: int | None) -> Plan:
+    """Solves for whichever of `difference` and `size` is missing, or else for the power."""
+    test = _PlannedTest(given)
+    if difference is not None:
+        found = {times: test.sized_for(times * difference, power) for times in _NEARBY}
+        answer = found[1] if size is None else test.outlook(difference, size)
+        cause, remedy = "No test could detect this effect.", "Plan for a larger one."
+    else:
+        found = {times: test.reach_of(round(times * (size or 0)), power) for times in _NEARBY}
+        answer = found[1]
+        cause, remedy = "A test this small could not detect any effect.", "Give it more units."
+    if answer is None:
+        raise ProblemError(Problem(cause, remedy))
+    return Plan(
+        given,
+        "effect" if difference is None else "size" if size is None else "power",
+        answer,
+        tuple(filter(None, found.values())),
+    )
+
+
+class _PlannedTest:
+    """The smallest variant against the control, so that every variant has at least its power."""
+
+    def __init__(self, given: Assumptions) -> None:
+        self._given = given
+        self._shares = [weight / sum(given.weights) for weight in given.weights]
+        contrasts = [self._contrast(share) for share in self._shares[1:]]
+        self._weakest = min(contrasts, key=lambda contrast: contrast.loading)
+        sides = 2 if given.alternative == "two-sided" else 1
+        progress = 1.0 if given.anytime_valid else None
+        standard = Standard(given.alpha, sides, given.correction, progress=progress)
+        self._critical = standard.critical(tuple(each.loading for each in contrasts), sides)
+        self._sign = 1 if given.better == "higher" else -1
+        rate_room = 1 - given.base if self._sign > 0 else given.base
+        self._room = rate_room if given.sd is None else math.inf
+
+    def sized_for(self, difference: float, power: float) -> Outlook | None:
+        if abs(difference) > self._room:
+            return None
+        size = least_size(lambda total: self._power(difference, total), power, 10_000)
+        if size is None:
+            return None
+        arms = tuple(max(2, math.ceil(size * share - 1e-9)) for share in self._shares)
+        return self.outlook(difference, sum(arms), arms)
+
+    def reach_of(self, size: int, power: float) -> Outlook | None:
+        if size * min(self._shares) < 2:
+            return None
+        guess = self._critical * self._weakest.error * math.sqrt(_NOMINAL_SIZE / size)
+        effect = least_effect(lambda x: self._power(self._sign * x, size), power, guess, self._room)
+        return None if effect is None else self.outlook(self._sign * effect, size)
+
+    def outlook(self, difference: float, size: int, arms: tuple[int, ...] = ()) -> Outlook:
+        base, daily = self._given.base, self._given.daily
+        return Outlook(
+            difference=difference,
+            lift=difference / base if base > 0 else None,
+            size=size,
+            arm_sizes=arms or tuple(round(size * share) for share in self._shares),
+            power=self._power(difference, size),
+            days=math.ceil(size / daily - 1e-9) if daily else None,
+        )
+
+    def _power(self, difference: float, size: float) -> float:
+        growth = size / _NOMINAL_SIZE
+        return self._weakest.power(difference, self._critical, (growth, growth))
+
+    def _contrast(self, share: float) -> Contrast:
+        base, sd = self._given.base, self._given.sd
+        size, control = _NOMINAL_SIZE * share, _NOMINAL_SIZE * self._shares[0]
+        if sd is None:
+            return RateContrast(Tally(base * size, size), Tally(base * control, control), unit=1.0)
+        return MeanContrast(
+            Mean(base, sd**2 / size, size - 1), Mean(base, sd**2 / control, control - 1)
+        )

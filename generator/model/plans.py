@@ -1,0 +1,36 @@
+"""A test that has not been run yet: what is assumed of it, and what follows."""
+
+from typing import Literal
+
+from generator.model.frozen import Frozen
+from generator.model.results import Correction
+
+
+class Assumptions(Frozen, frozen=True):
+    base: float  # the control's rate or mean
+    sd: float | None  # between units; None for a rate
+    weights: tuple[float, ...]  # the split, the control first
+    better: Literal["higher", "lower"]
+    alpha: float
+    alternative: Literal["two-sided", "one-sided"]
+    correction: Correction
+    anytime_valid: bool
+    daily: float | None  # units entering the test each day
+
+
+class Outlook(Frozen, frozen=True):
+    """An effect, a size, and the chance that a test of that size finds that effect."""
+
+    difference: float
+    lift: float | None
+    size: int
+    arm_sizes: tuple[int, ...]
+    power: float
+    days: int | None
+
+
+class Plan(Frozen, frozen=True):
+    assumptions: Assumptions
+    solved_for: Literal["size", "effect", "power"]
+    answer: Outlook
+    nearby: tuple[Outlook, ...]  # the same power at other effects or sizes
