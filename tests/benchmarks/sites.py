@@ -18,7 +18,9 @@ metrics:
 ---
 """
 COLUMNS = ["clickability_test_id", "test_id_time_utc", "headline", "impressions", "clicks"]
-WORDS = ["the", "a", "test", "users", "rate", "control", "chance", "prior", "evidence", "sample", "effect", "launch", "week", "team", "change", "page", "click", "risk", "number", "interval", "small", "large", "better", "worse", "why", "how", "measure", "decide", "report"]
+VOCABULARY = """the a test users rate control chance prior evidence sample effect launch week team
+change page click risk number interval small large better worse why how measure decide report"""
+WORDS = VOCABULARY.split()
 
 
 def forget(project):
@@ -70,10 +72,10 @@ def simulated_tests(count, seed):
             yield dict(zip(COLUMNS, [f"t{test}", date, words(rng, 13), shown, clicks], strict=True))
 
 
-def report(seed, extra_sales=0):
+def report(seed, extra=0):
     rng = random.Random(seed)
     arms = "\n".join(
-        f"  {name}: {{size: {rng.randint(9900, 10100)}, sales: {rng.randint(280, 370) + extra_sales}}}"
+        f"  {name}: {{size: {rng.randint(9900, 10100)}, sales: {rng.randint(280, 370) + extra}}}"
         for name in ["Control", "Blue", "Green", "Red"][: rng.randint(2, 4)]
     )
     front = f"title: {words(rng, 6)}\ndate: 2026-03-04\nvariants:\n{arms}"
