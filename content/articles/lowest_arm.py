@@ -25,10 +25,10 @@ for arms in ARMS:
     against_lowest.append(np.mean(chance_of_beating(best, lowest) > 0.9))
     against_first.append(np.mean(chance_of_beating(best_other, first) > 0.9))
 
-fig, ax = plt.subplots(figsize=(4.4, 3.6), layout="constrained")
+fig, ax = plt.subplots(layout="constrained")
 for shares, label, colour, place in [
-    (against_lowest, "Against the\nlowest arm", "#990F3D", (7.2, 0.66)),
-    (against_first, "Against a control\nnamed in advance", "#0F5499", (6.6, 0.16)),
+    (against_lowest, "Against the\nlowest arm", "#990F3D", (7.1, 0.64)),
+    (against_first, "Against a control\nnamed in advance", "#0F5499", (6.5, 0.43)),
 ]:
     ax.plot(ARMS, shares, marker="o", markersize=4, color=colour)
     ax.text(*place, label, color=colour, fontweight="bold")
@@ -41,7 +41,7 @@ for shares, label, colour, place in [
         color=colour,
         fontweight="bold",
     )
-ax.set_title("Identical arms, and yet a winner", loc="left")
+ax.set_title("Identical arms, and yet a winner")
 ax.set(xlabel="Arms in the test", ylabel="Tests that name a winner", xticks=ARMS, ylim=(0, 1))
 ax.yaxis.set_major_formatter(PercentFormatter(1))
 fig.savefig("false-winners.png")

@@ -10,14 +10,7 @@ from urllib.parse import quote
 from markupsafe import Markup
 
 from generator.digests import digest
-from generator.model.drawings import (
-    COMPACT_WIDTH,
-    WIDE_WIDTH,
-    Drawing,
-    Request,
-    ScriptFigure,
-    Style,
-)
+from generator.model.drawings import COMPACT_WIDTH, WIDE_WIDTH, Drawing, Request, Style
 from generator.model.site import Link
 from generator.pages import urls
 from generator.pages.studio import Studio
@@ -107,6 +100,9 @@ class Page:
         finally:
             self.source = own
 
+    def style(self, wide: bool = False) -> Style:
+        return Style(self.source, WIDE_WIDTH if wide else COMPACT_WIDTH, self.theme.palette)
+
     def figure(
         self,
         id: str,
@@ -121,9 +117,8 @@ class Page:
 
         A wide one has a compact twin, since its text would be too small on a phone.
         """
-        scripted = isinstance(request, ScriptFigure)  # it has its own size, and draws no credit
-        drawing = self._draw(request, WIDE_WIDTH if wide else COMPACT_WIDTH)
-        twin = self._draw(request, COMPACT_WIDTH) if wide and not scripted else None
+        drawing = self.studio.draw(request, self.style(wide))
+        twin = self.studio.draw(request, self.style()) if wide else None
         id = self.anchor(id)
         href = self._publish(id, drawing)
         twin_href = self._publish(f"{id}-compact", twin) if twin else None
@@ -141,14 +136,13 @@ class Page:
             twin_href=twin_href,
             alt=alt,
             caption=caption,
-            credit=self.source if scripted else "",
             # Quotes are most of a shown source, and need no escaping between tags.
             code=code if isinstance(code, Markup) else Markup(html.escape(code, quote=False)),
         )
 
     def card(self, request: Request) -> None:
         """Draws the page's link preview. Call it before `write`."""
-        drawing = self._draw(request, COMPACT_WIDTH)
+        drawing = self.studio.draw(request, self.style())
         self.preview = self._beside(self._publish("card", drawing))
 
     def render(self, template: str, /, **values: object) -> Markup:
@@ -158,9 +152,6 @@ class Page:
     def write(self, template: str, /, **values: object) -> None:
         """Makes the page itself from a template that extends base.html."""
         self.files[urls.file_of(self.url)] = self.render(template, **values).encode("utf-8")
-
-    def _draw(self, request: Request, width: int) -> Drawing:
-        return self.studio.draw(request, Style(self.source, width, self.theme.palette))
 
     def _publish(self, name: str, drawing: Drawing) -> str:
         return self._asset(urls.slug(name) or "figure", f".{drawing.extension}", drawing.content)

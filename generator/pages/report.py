@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from generator.content.design import Design
 from generator.content.schema import Experiment, FrontMatter
-from generator.model.drawings import ChartName, ReportCard, ResultChart, Style
+from generator.model.drawings import ChartName, ReportCard, ResultChart
 from generator.model.reports import Report
 from generator.model.site import Link
 from generator.names import find
@@ -120,6 +120,7 @@ def render_chart(
     metric: str | None = None,
     segment: str | None = None,
     caption: str = "",
+    wide: bool = False,
 ) -> Markup:
     result = report.result
     chart = cast(ChartName, chosen(name, get_args(ChartName), "chart"))
@@ -135,10 +136,10 @@ def render_chart(
             )
         )
     request = ResultChart(result, chart, None if metric == result.primary else metric, segment)
-    style = Style(page.source, palette=page.theme.palette)
+    style = page.style(wide)
     code = result_source(design, report.evidence, request, style)
     id = "-".join(filter(None, (chart, request.metric, segment, "chart")))
-    return page.figure(slug(id), request, caption=caption, code=code)
+    return page.figure(slug(id), request, caption=caption, code=code, wide=wide)
 
 
 def _section(

@@ -11,7 +11,7 @@
   }));
 
   function score(fields, words) {
-    const scores = words.map((word) => fields.reduce((sum, [text, weight]) => sum + weight * text.includes(word), 0));
+    const scores = words.map((word) => fields.reduce((sum, [text, weight]) => sum + weight * Math.log2(text.split(word).length), 0));
     return scores.includes(0) ? 0 : scores.reduce((sum, each) => sum + each, 0);
   }
 

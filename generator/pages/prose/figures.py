@@ -11,7 +11,7 @@ from pydantic import BeforeValidator, Field
 from generator.content.scalars import Choice, Many, Model, Positive, Size, Text
 from generator.content.validation import validate
 from generator.content.yaml_text import read_yaml
-from generator.model.drawings import WIDE_WIDTH, BetaChart, ScriptFigure, Style
+from generator.model.drawings import BetaChart, ScriptFigure
 from generator.model.limits import MAX_ARMS, MAX_SCRIPT_SECONDS
 from generator.pages import urls
 from generator.pages.page import Page
@@ -25,18 +25,19 @@ _MOST_DRAWS = 10_000_000
 _OWN_KEYS = {"beta": ("show", "title", "draws", "seed"), "script": ("inputs", "seconds")}
 
 
-def _pair(value: object) -> object:
+def _pair(value: object) -> tuple[object, object]:
     if isinstance(value, dict) and value.keys() == {"alpha", "beta"}:
         return value["alpha"], value["beta"]
     if isinstance(value, list) and len(value) == 2:
-        return value
+        return value[0], value[1]
     raise ValueError("a Beta has two parameters. Write them like [24, 36]")
 
 
 def _named(value: object) -> object:
     """One curve needs no name."""
     if isinstance(value, list) or (isinstance(value, dict) and value.keys() == {"alpha", "beta"}):
-        return {"Beta({}, {})".format(*_pair(value)): value}  # type: ignore[misc]
+        alpha, beta = _pair(value)
+        return {f"Beta({alpha}, {beta})": value}
     return value
 
 
@@ -83,25 +84,25 @@ class FigureBlock:
 
     def render(self, page: Page, number: int, caption: Markup) -> Markup:
         options = self.options
-        source = options.source or page.source
-        request: BetaChart | ScriptFigure
-        if options.beta:
-            request = BetaChart(
-                options.beta, options.show, options.title, options.draws, options.seed
-            )
-            code = beta_source(request, Style(source, WIDE_WIDTH, page.theme.palette))
-        else:
-            request = ScriptFigure(self._script(page), self._inputs(page), options.seconds)
-            code = request.code
-        try:
-            with page.crediting(source):
-                id = urls.slug(options.id or "") or f"figure-{number}"
-                shown = highlighted(code, "python")
+        id = urls.slug(options.id or "") or f"figure-{number}"
+        with page.crediting(options.source or page.source):
+            request, code = self._request(page)
+            shown = highlighted(code, "python")
+            try:
                 return page.figure(
                     id, request, caption=caption, code=shown, wide=True, alt=options.alt
                 )
-        except ProblemError as error:
-            raise ProblemError(*(self._placed(page, p) for p in error.problems)) from None
+            except ProblemError as error:
+                raise ProblemError(*(self._placed(page, p) for p in error.problems)) from None
+
+    def _request(self, page: Page) -> tuple[BetaChart | ScriptFigure, str]:
+        """What to draw, and the Python that draws it."""
+        options = self.options
+        if options.beta:
+            beta = BetaChart(options.beta, options.show, options.title, options.draws, options.seed)
+            return beta, beta_source(beta, page.style(wide=True))
+        code = self._script(page)
+        return ScriptFigure(code, self._inputs(page), options.seconds), code
 
     def line(self, key: Key) -> int:
         while key not in self.lines:
@@ -159,6 +160,8 @@ class FigureBlock:
 
     def _placed(self, page: Page, problem: Problem) -> Problem:
         """A script's problem has its line within the code."""
+        if problem.file:
+            return problem
         if script := self.options.script:
             place = page.project_path(script) + (f":{problem.line}" if problem.line else "")
             return self._problem(("script",), f"{place}: {problem.cause}", problem.remedy)

@@ -91,6 +91,8 @@ def mathml(latex: str, *, display: bool) -> Markup:
         cause = f"The maths '{shown}' cannot be read{f': {reason.lower()}' if known else ''}."
         raise ProblemError(Problem(cause, _NOT_MATHS)) from None
     for name in root.iter("mi"):
+        if name.text in ("~", "&#x0007E;"):  # its \sim, which would get no space around it
+            name.tag, name.text = "mo", "∼"
         if re.fullmatch(r"\\[A-Za-z]+", name.text or ""):
             cause = f"The maths '{shown}' uses {name.text}, which is not a known command."
             raise ProblemError(Problem(cause, _NOT_MATHS))

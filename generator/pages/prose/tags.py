@@ -89,7 +89,9 @@ class Tags:
         page, metric = self.page, tag.options.get("metric")
         if tag.name == "chart":
             name, segment = tag.subject or "lifts", tag.options.get("segment")
-            return reports.render_chart(page, design, report, name, metric, segment, caption)
+            return reports.render_chart(
+                page, design, report, name, metric, segment, caption, wide=True
+            )
         if slug != self.experiment:
             page.stylesheets.add(_REPORT_STYLES)
         if tag.name == "table":
