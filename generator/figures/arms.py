@@ -6,6 +6,7 @@ from generator.figures.rows import Reference, Row, bar_plot, interval_plot
 from generator.wording import chart_arms as words
 from generator.wording import numbers
 from generator.wording.charts import Measure, Subject
+from generator.wording.numbers import Format
 
 
 def traffic(canvas: Canvas, subject: Subject) -> None:
@@ -14,15 +15,16 @@ def traffic(canvas: Canvas, subject: Subject) -> None:
     check = subject.result.checks.sample_ratio
     if check.passed is not None:
         plan = "an even split" if check.assumed_equal else "the plan"
-        canvas.note(f"Ticks mark {plan}. Sample-ratio check: {numbers.p_equals(check.p_value)}")
+        canvas.note(f"Ticks mark {plan}. Sample-ratio check: {words.split_p(check)}")
 
 
 def traffic_rows(canvas: Canvas, subject: Subject) -> dict[str, Row]:
     check, share = subject.result.checks.sample_ratio, words.share_format(subject)
+    picked = () if subject.invalid else (subject.result.control, subject.leader)
     return {
         arm: Row(
             subject.label(arm),
-            canvas.tint(_colour(canvas, subject, arm), 1 if arm in _picked(subject) else 0.6),
+            canvas.tint(_colour(canvas, subject, arm), 1 if arm in picked else 0.6),
             value,
             text=share(value),
             mark=None if check.passed is None else check.planned.get(arm),
@@ -57,8 +59,7 @@ def lifts(canvas: Canvas, subject: Subject) -> None:
     measure = subject.measure(subject.metric.comparisons.values())
     canvas.heading(words.lifts(subject, measure))
     rows = list(lift_rows(canvas, subject, measure).values())
-    interval_plot(canvas, rows, measure.number, control_line(canvas, subject))
-    canvas.note(dots_key(subject, rows))
+    forest(canvas, subject, rows, measure.number)
 
 
 def lift_rows(canvas: Canvas, subject: Subject, measure: Measure) -> dict[str, Row]:
@@ -72,7 +73,7 @@ def lift_rows(canvas: Canvas, subject: Subject, measure: Measure) -> dict[str, R
             _colour(canvas, subject, arm),
             value,
             interval,
-            number(value) if number.decimals is not None else number(value, interval),
+            number(value, interval),
             bold=arm == subject.leader,
             hollow=subject.invalid or comparison.outcome == "unclear",
         )
@@ -91,9 +92,10 @@ def posteriors(canvas: Canvas, subject: Subject) -> None:
     span = visible_span(list(curves.posteriors.values()))
     muted = canvas.palette.muted
     prior = [Density("Prior", muted, curves.prior, dashed=True)] if curves.prior else []
-    if len(densities) <= 2 and can_overlay(densities):
+    if len(densities) <= 2 and not subject.invalid and can_overlay(densities):
         labelled = [
-            each._replace(detail=each.detail and f"{each.detail} chance best") for each in densities
+            each._replace(detail=each.detail and f"Chance best: {each.detail}")
+            for each in densities
         ]
         overlay(canvas, labelled + prior, number, span)
     else:
@@ -105,18 +107,22 @@ def control_line(canvas: Canvas, subject: Subject) -> Reference:
     return Reference(0, subject.label(subject.result.control), canvas.palette.control)
 
 
-def dots_key(subject: Subject, rows: list[Row]) -> str:
-    if subject.invalid or not any(row.hollow and row.value is not None for row in rows):
-        return ""
-    return "A hollow dot marks a gap that could be chance."
-
-
-def _picked(subject: Subject) -> tuple[str | None, ...]:
-    return subject.result.control, subject.leader
+def forest(canvas: Canvas, subject: Subject, rows: list[Row], number: Format, *notes: str) -> None:
+    """Intervals against the control's line, with a key to whichever marks they need."""
+    arrows = interval_plot(canvas, rows, number, control_line(canvas, subject))
+    hollow = not subject.invalid and any(row.hollow and row.value is not None for row in rows)
+    key = (
+        "Hollow dot: the gap could be chance." * hollow,
+        "Arrow: the interval runs on." * arrows,
+        *notes,
+    )
+    canvas.note(" ".join(filter(None, key)))
 
 
 def _colour(canvas: Canvas, subject: Subject, arm: str) -> str:
     palette = canvas.palette
+    if subject.invalid:
+        return palette.muted
     if arm == subject.result.control:
         return palette.control
     return palette.treatment if arm == subject.leader else palette.muted

@@ -17,7 +17,7 @@ from generator.figures.densities import (
 from generator.model.drawings import BetaChart
 from generator.model.limits import MAX_ARMS
 from generator.model.results import Curve
-from generator.problems import Problem, raise_any
+from generator.problems import Problem, ProblemError, raise_any
 from generator.stats.bayes import difference_posterior, rank
 from generator.stats.posteriors import Posterior, beta_density, beta_posteriors
 from generator.wording import chart_beta as words
@@ -68,7 +68,10 @@ def _difference(canvas: Canvas, request: BetaChart, posteriors: list[Posterior])
     heading, box = words.difference(request, rank(posteriors, True).prob_best[1], interval)
     canvas.heading(heading)
     panel(canvas, box)
-    curve = Curve(*(tuple(part.tolist()) for part in difference.density()))
+    if (density := difference.density()) is None:
+        cause = "These curves leave their difference no spread to draw."
+        raise ProblemError(Problem(cause, "Use less extreme shapes, or show the densities."))
+    curve = Curve(*(tuple(part.tolist()) for part in density))
     span = visible_span([curve])
     if request.show == "difference":
         plot = zero_plot(canvas, span, max(curve.y), numbers.points)
@@ -76,10 +79,11 @@ def _difference(canvas: Canvas, request: BetaChart, posteriors: list[Posterior])
     else:
         random = np.random.default_rng(request.seed)
         first, second = (random.beta(*shapes, request.draws) for shapes in request.curves.values())
-        step = (span[1] - span[0]) / _BINS  # with an edge at zero, no bar lies on both sides
-        edges = np.arange(np.ceil(span[0] / step), np.floor(span[1] / step) + 1) * step
+        step = max(span[1] - span[0], abs(span[0]) / 2, abs(span[1]) / 2) / _BINS
+        # With an edge at zero, no bar lies on both sides of it.
+        edges = np.arange(np.floor(span[0] / step), np.ceil(span[1] / step) + 1) * step
         counts = np.histogram(second - first, edges)[0].tolist()
-        plot = zero_plot(canvas, span, max(*counts, 1), numbers.points)
+        plot = zero_plot(canvas, (edges[0], edges[-1]), max(*counts, 1), numbers.points)
         zero = int(np.searchsorted(edges, 0))
         plot.columns(edges[: zero + 1].tolist(), counts[:zero], canvas.tint(colour, 0.3))
         plot.columns(edges[zero:].tolist(), counts[zero:], canvas.tint(colour, 0.8))

@@ -1,12 +1,14 @@
 """One arm against the control, broken down by metric or by segment."""
 
-from generator.figures.arms import control_line, dots_key
+from generator.figures.arms import forest
 from generator.figures.canvas import Canvas
-from generator.figures.rows import Row, interval_plot
+from generator.figures.rows import Row
 from generator.model.results import Comparison, Effect
 from generator.wording import chart_leader as words
 from generator.wording import numbers
-from generator.wording.charts import Measure, Subject, capitalised
+from generator.wording.charts import Measure, Subject
+from generator.wording.numbers import Format
+from generator.wording.story import capitalised
 
 
 def scorecard(canvas: Canvas, subject: Subject) -> None:
@@ -26,19 +28,18 @@ def scorecard(canvas: Canvas, subject: Subject) -> None:
         note = words.standing(subject, metric, comparison)
         rows.append(row._replace(note=note, bold=metric.role == "primary"))
     canvas.heading(words.scorecard(subject, stated))
-    interval_plot(canvas, rows, numbers.lift, control_line(canvas, subject))
+    limits = any(row.mark for row in rows)
+    absolute = any(row.value is None and row.text != numbers.UNAVAILABLE for row in rows)
     notes = (
-        dots_key(subject, rows),
-        any(row.mark for row in rows) and "A tick marks the most harm that a guardrail allows.",
-        any(row.value is None and row.text != numbers.UNAVAILABLE for row in rows)
-        and "A row with no dot has a difference but no relative change.",
+        "Tick: the most harm that the guardrail allows." * limits,
+        "No dot: a difference with no relative size." * absolute,
     )
-    canvas.note(" ".join(filter(None, notes)))
+    forest(canvas, subject, _same_digits(rows, numbers.lift), numbers.lift, *notes)
 
 
 def segments(canvas: Canvas, subject: Subject, column: str) -> None:
     breakdown, arm = subject.metric.segments[column], subject.featured
-    overall, units = subject.metric.comparisons[arm], subject.result.settings.units
+    overall, units = subject.metric.comparisons[arm], subject.units
     effects = [each.effects[arm] for each in breakdown.segments.values() if arm in each.effects]
     measure = subject.measure([overall, *effects])
     canvas.heading(words.segments(subject, column, breakdown, measure))
@@ -50,10 +51,17 @@ def segments(canvas: Canvas, subject: Subject, column: str) -> None:
         if segment.sample_ratio.passed is False:
             row = row._replace(note="Failed the split check", colour=canvas.palette.muted)
         rows.append(row)
-    interval_plot(canvas, rows, measure.number, control_line(canvas, subject))
     hidden = numbers.counted(breakdown.unpublished, "segment")
-    left_out = f" Not shown: {hidden} too small to publish." if breakdown.unpublished else ""
-    canvas.note(dots_key(subject, rows) + left_out)
+    note = f"Not shown: {hidden} too small to publish." if breakdown.unpublished else ""
+    forest(canvas, subject, _same_digits(rows, measure.number.bare), measure.number, note)
+
+
+def _same_digits(rows: list[Row], number: Format) -> list[Row]:
+    number = number.fitted(*(row.interval for row in rows))
+    return [
+        row if row.value is None else row._replace(text=number(row.value, row.interval))
+        for row in rows
+    ]
 
 
 def _row(

@@ -5,7 +5,7 @@ from enum import IntEnum
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from generator.figures.text import Font, clean, text_width, wrap
+from generator.figures.text import Font, clean, text_width, without_widow, wrap
 from generator.model.drawings import Heading, Style
 
 Point = tuple[float, float]
@@ -24,13 +24,15 @@ _ANCHOR_SHARE = {"start": 0, "middle": 0.5, "end": 1}
 class Layer(IntEnum):
     """From the back to the front. Text goes over them all."""
 
-    GRID = 0
-    AREA = 1
-    RULE = 2
+    TRACK = 0
+    GRID = 1
+    REFERENCE = 2
     CLEARING = 3  # paper behind a label
-    LINE = 4
-    DOT = 5
-    HOLE = 6
+    AREA = 4
+    RULE = 5
+    LINE = 6
+    DOT = 7
+    HOLE = 8
 
 
 class Ink(NamedTuple):
@@ -122,7 +124,7 @@ class Canvas:
             self.paragraph(text, SMALL, self.palette.muted, lines=4)
 
     def paragraph(self, text: str, font: Font, colour: str, lines: int) -> None:
-        for line in self.fit(text, font, self.width, lines):
+        for line in without_widow(self.fit(text, font, self.width, lines), font, self.width):
             self.text(line, self.left, self.y + font.size * 0.95, font, colour)
             self.y += font.line
 
@@ -162,7 +164,7 @@ class Canvas:
 
     def clear_behind(self, box: Box) -> None:
         """Keeps gridlines out of a label."""
-        self.rectangle(box.grown(1, 2), self.palette.paper, Layer.CLEARING)
+        self.rectangle(box.grown(2, 0), self.palette.paper, Layer.CLEARING)
 
     # Marks
 

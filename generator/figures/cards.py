@@ -1,20 +1,29 @@
 """Link previews. Chat apps show them at about a third of their size, so little is said, large."""
 
 import io
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 from PIL import Image, ImageOps
 
 from generator.figures import arms
-from generator.figures.canvas import Box, Canvas
+from generator.figures.canvas import SMALL_BOLD, Box, Canvas
 from generator.figures.charts import lay_out
 from generator.figures.fonts import legible
-from generator.figures.raster import Placed, picture, png
+from generator.figures.raster import Placed, picture, png, true_colour
 from generator.figures.rows import Row, Spacing, bar_plot, interval_plot
 from generator.figures.scripts import run_script
 from generator.figures.text import Font
-from generator.model.drawings import Drawing, PageCard, ReportCard, ScriptFigure, Style
+from generator.model.drawings import (
+    COMPACT_WIDTH,
+    Drawing,
+    PageCard,
+    ReportCard,
+    ScriptFigure,
+    Style,
+)
 from generator.wording import numbers
+from generator.wording.chart_arms import card_line
 from generator.wording.charts import Subject, available_charts
 from generator.wording.headline import decision_label
 
@@ -22,13 +31,11 @@ SIZE = WIDTH, HEIGHT = 1200, 630
 
 _MARGIN = 56
 _BOTTOM = HEIGHT - 36
-_TEXT_RIGHT = 560  # where words share the width with a chart
-_CHART = Box(610, 48, WIDTH - _MARGIN, _BOTTOM)
-_CHART_SCALE = 1.8
-_MOST_ROWS = 5
-_SITE = Font(26, bold=True)
-_VERDICT = Font(52, bold=True)
-_FINDING = Font(28)
+_TEXT_RIGHT = 520  # where words share the width with a chart
+_CHART = Box(564, 48, WIDTH - _MARGIN, _BOTTOM)
+_MOST_ROWS = 4
+_SITE = Font(28, bold=True)
+_VERDICT = Font(66, bold=True)
 
 
 def report_card(request: ReportCard, style: Style) -> Drawing:
@@ -42,60 +49,58 @@ def report_card(request: ReportCard, style: Style) -> Drawing:
         "invalid": palette.treatment,
     }[decision]
     card = _card(request.site, style, colour)
-    _title(card, result.title, ((58, 1), (52, 2), (44, 2), (38, 3)))
-    top = card.y + 18
-    chart = _key_chart(subject, style, (_BOTTOM - top) / _CHART_SCALE)
+    _title(card, result.title, ((64, 1), (50, 2), (42, 2), (36, 3)))
+    top = card.y + 24
     parts = [Placed(card)]
-    if chart:
+    if chart := _key_chart(subject, style, top):
         card.right = _TEXT_RIGHT
-        spare = _BOTTOM - top - chart.height * _CHART_SCALE
-        parts.append(Placed(chart, _CHART.left, round(top + spare / 2), _CHART_SCALE))
-    verdict = decision_label(result)
-    lines = card.fit(result.verdict.text, _FINDING, card.width, 5)
-    card.y = round((top + _BOTTOM - _VERDICT.line - _FINDING.line * len(lines)) / 2) - 12
-    card.paragraph(verdict, _VERDICT, colour, lines=1)
-    card.y += 4
-    card.paragraph(result.verdict.text, _FINDING, palette.text, lines=5)
+        parts.append(chart)
+    reason = card_line(subject)
+    font = _fitting(card, reason, ((Font(36), 3), (Font(30), 4), (Font(26), 5)))
+    lines = len(card.fit(reason, font, card.width, 5))
+    card.y = round((top + _BOTTOM - _VERDICT.line - font.line * lines) / 2) - 16
+    card.paragraph(decision_label(result), _VERDICT, colour, lines=1)
+    card.paragraph(reason, font, palette.text, lines=5)
     alt = f"{result.title}. {result.verdict.text}"
     return Drawing(png(picture(parts, SIZE, palette)), "png", *SIZE, result.title, alt)
 
 
 def page_card(request: PageCard, style: Style) -> Drawing:
-    palette, lead = style.palette, request.figure
+    palette = style.palette
     card = _card(request.site, style, palette.treatment)
-    parts, photo = [Placed(card)], None
-    plain = replace(style, source="", width=380)
-    if isinstance(lead, ScriptFigure):
-        photo = Image.open(io.BytesIO(run_script(lead, plain, "png").content))
-    elif lead:
-        chart = lay_out(Canvas(plain, legible), lead)
-        room = _CHART.bottom - _CHART.top
-        scale = min((_CHART.right - _CHART.left) / plain.width, room / chart.height)
-        if scale >= 0.9:  # a long table of rows would be a smudge
-            top = round(_CHART.top + (room - chart.height * scale) / 2)
-            parts.append(Placed(chart, _CHART.left, top, scale))
-    if photo or len(parts) > 1:
-        card.right = _TEXT_RIGHT
-        card.y += 24
+    figure = _lead_figure(request, replace(style, source="", width=COMPACT_WIDTH))
+    if figure:
+        card.right, card.y = _TEXT_RIGHT, card.y + 24
         _title(card, request.title, ((56, 3), (48, 4), (40, 6)))
     else:
-        card.y += 70
-        _title(card, request.title, ((76, 2), (60, 3), (48, 4)))
+        card.y += 80
+        _title(card, request.title, ((80, 2), (62, 3), (48, 4)))
     card.y += 18
-    font = Font(28 if card.right == _TEXT_RIGHT else 34)
-    card.paragraph(request.subtitle, font, palette.muted, int(_BOTTOM - card.y) // int(font.line))
-    image = picture(parts, SIZE, palette)
+    font = Font(30 if figure else 38)
+    card.paragraph(request.subtitle, font, palette.muted, int((_BOTTOM - card.y) // font.line))
+    image = picture([Placed(card)], SIZE, palette)
+    if figure:
+        image = image.convert("RGB")
+        image.paste(figure, (int(_CHART.left), (HEIGHT - figure.height) // 2), figure)
+        image = image.quantize(128, dither=Image.Dither.NONE)
     alt = ". ".join(filter(None, (request.title, request.subtitle)))
-    return Drawing(png(_inset(image, photo) if photo else image), "png", *SIZE, request.title, alt)
+    return Drawing(png(image), "png", *SIZE, request.title, alt)
 
 
-def _inset(image: Image.Image, figure: Image.Image) -> Image.Image:
-    """A script's figure can have any colours, so the card's are chosen again around it."""
-    left, top, right, bottom = map(int, _CHART)
-    figure = ImageOps.contain(figure.convert("RGBA"), (right - left, bottom - top))
-    card = image.convert("RGB")
-    card.paste(figure, (left, (top + bottom - figure.height) // 2), figure)
-    return card.quantize(128, dither=Image.Dither.NONE)
+def _lead_figure(request: PageCard, style: Style) -> Image.Image | None:
+    width, height = int(_CHART.right - _CHART.left), int(_CHART.bottom - _CHART.top)
+    if request.figure is None:
+        return None
+    if isinstance(request.figure, ScriptFigure):
+        drawn = Image.open(io.BytesIO(run_script(request.figure, style, "png").content))
+        return ImageOps.contain(drawn.convert("RGBA"), (width, height))
+    chart = lay_out(Canvas(style, legible), request.figure)
+    scale = min(width / style.width, height / chart.height)
+    if scale < 1:  # a long table of rows would be a smudge
+        return None
+    return true_colour(
+        [Placed(chart, scale=scale)], (width, int(chart.height * scale)), style.palette
+    )
 
 
 def _card(site: str, style: Style, accent: str) -> Canvas:
@@ -107,29 +112,34 @@ def _card(site: str, style: Style, accent: str) -> Canvas:
     return card
 
 
-def _title(card: Canvas, title: str, choices: tuple[tuple[int, int], ...]) -> None:
-    """At the first of these sizes that needs no more than its number of lines, or the last."""
-    for size, lines in choices:
-        font = Font(size, serif=True)
-        if len(card.fit(title, font, card.width, lines + 1)) <= lines:
-            break
-    card.paragraph(title, font, card.palette.text, lines)
+def _title(card: Canvas, title: str, sizes: tuple[tuple[int, int], ...]) -> None:
+    title = legible(title, name_symbols=False).strip() or title
+    font = _fitting(card, title, [(Font(size, serif=True), lines) for size, lines in sizes])
+    card.paragraph(title, font, card.palette.text, sizes[-1][1])
 
 
-def _key_chart(subject: Subject, style: Style, height: float) -> Canvas | None:
+def _fitting(card: Canvas, text: str, choices: Sequence[tuple[Font, int]]) -> Font:
+    """The first font in which the text takes no more than that many lines, or else the last."""
+    fits = (font for font, most in choices if len(card.fit(text, font, card.width, 9)) <= most)
+    return next(fits, choices[-1][0])
+
+
+def _key_chart(subject: Subject, style: Style, top: float) -> Placed | None:
     """The lifts; for an invalid test, the traffic. With as many arms as fit."""
     result = subject.result
     if subject.invalid and result.checks.sample_ratio.passed is not False:
         return None
     if not subject.invalid and "lifts" not in available_charts(result):
         return None
-    style = replace(style, width=round((_CHART.right - _CHART.left) / _CHART_SCALE))
-    for most in range(_MOST_ROWS, 0, -1):
+    rows = len(result.arms) - (not subject.invalid)
+    scale = 2.25 if rows < 3 else 2
+    style = replace(style, width=round((_CHART.right - _CHART.left) / scale))
+    for most in range(min(rows, _MOST_ROWS), 0, -1):
         chart = Canvas(style, legible)
         (_traffic if subject.invalid else _lifts)(chart, subject, most)
-        if chart.height <= height:
+        if (spare := _BOTTOM - top - chart.height * scale) >= 0:
             break
-    return chart
+    return Placed(chart, _CHART.left, round(top + spare / 2), scale)
 
 
 def _lifts(chart: Canvas, subject: Subject, most: int) -> None:
@@ -155,9 +165,9 @@ def _traffic(chart: Canvas, subject: Subject, most: int) -> None:
 
 def _caption(chart: Canvas, what: str, part: str) -> None:
     text = ", ".join(filter(None, (what, part)))
-    chart.paragraph(text, Font(13, bold=True), chart.palette.text, lines=2)
+    chart.paragraph(text, SMALL_BOLD, chart.palette.text, lines=2)
     chart.y += 5
 
 
 def _spacing(rows: list[Row], band: float) -> Spacing:
-    return Spacing(band, gap={1: 40, 2: 22}.get(len(rows), 8), lines=1)
+    return Spacing(band, gap={1: 42, 2: 22}.get(len(rows), 11), lines=1)

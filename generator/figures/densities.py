@@ -12,8 +12,8 @@ from generator.model.results import Curve, Interval
 from generator.wording.numbers import Format
 
 _VISIBLE = 0.004  # of a curve's peak; its tails below this are left out
-_MOST_UNEVEN = 7  # between the peaks of curves that share one scale
-_FILL = 0.16
+_MOST_UNEVEN = 15  # between the peaks of curves that share one scale
+_FILL = 0.22
 
 
 class Density(NamedTuple):

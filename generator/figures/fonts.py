@@ -1,5 +1,6 @@
 """The font files behind pictures: our own, and the machine's only for what those lack."""
 
+import re
 import unicodedata
 from array import array
 from collections.abc import Container
@@ -16,6 +17,8 @@ from generator.figures.text import ELLIPSIS
 _SANS = files("font_source_sans_pro") / "files"
 _SERIF = files("font_source_serif_pro") / "files"
 _BUNDLED = Path(matplotlib.get_data_path(), "fonts", "ttf")
+# Skin tones, styles and joined parts, which only a colour emoji font could merge.
+_EMOJI_MODIFIERS = re.compile("[\U0001f3fb-\U0001f3ff\ufe0e\ufe0f]|\u200d[\u2600-\U0001ffff]")
 _PREFERRED = ("Noto Sans CJK JP", "Hiragino Sans", "Yu Gothic", "Segoe UI Emoji")
 
 SANS_FAMILY = "Source Sans Pro"
@@ -28,24 +31,26 @@ def font_files(text: str, bold: bool, serif: bool) -> tuple[FontPath, ...]:
     own = _own_files(bold, serif)
     if text.isascii():
         return own[:1]
-    entries = (system_font(char, bold) for char in text if not _has(own, char))
+    entries = (system_font(char, bold or serif) for char in text if not _has(own, char))
     return (*own, *dict.fromkeys(FontPath(each.fname, each.index) for each in entries if each))
 
 
-def legible(text: str) -> str:
-    """With nothing left that would be drawn as an empty box: symbols by name, letters elided."""
+def legible(text: str, *, name_symbols: bool = True) -> str:
+    """With nothing left that would be drawn as an empty box.
+
+    An emoji that no font has is named, since it may be all that sets one arm apart from another.
+    """
     if text.isascii():
         return text
     kept = ""
-    for char in text:
+    for char in _EMOJI_MODIFIERS.sub("", text):
         category = unicodedata.category(char)
-        if category in ("Cf", "Sk") and not _has(_own_files(False, False), char):
-            continue  # joiners and skin tones mean nothing without the emoji they modify
         if _has(_own_files(False, False), char) or system_font(char, False):
             kept += char
         elif category == "So":
-            kept += f"[{unicodedata.name(char, 'symbol').lower()}]"
-        elif category[0] != "M" and not kept.endswith(ELLIPSIS):
+            name = f"[{unicodedata.name(char, 'symbol').lower()}]"
+            kept += name if name_symbols and not kept.endswith(name) else ""
+        elif category not in ("Mn", "Me", "Cf") and not kept.endswith(ELLIPSIS):
             kept += ELLIPSIS
     return kept
 

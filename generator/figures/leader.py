@@ -11,6 +11,7 @@ from generator.model.results import Interval, TimePoint
 from generator.wording import chart_leader as words
 from generator.wording import numbers
 from generator.wording.charts import Measure, Subject
+from generator.wording.story import capitalised
 
 _SETTLING = 0.25  # the share of a timeline whose wide early band may run off the plot
 
@@ -45,7 +46,7 @@ def power(canvas: Canvas, subject: Subject) -> None:
         (0, 1),
         round_ticks(numbers.number),
         round_ticks(numbers.rate),
-        f"{subject.result.settings.units.capitalize()} in all arms",
+        f"{capitalised(subject.units)} in all arms",
     )
     plot.level(plan.target, palette.muted, dashed=True)
     plot.draw(plot.points(curve.x, curve.y), Ink(Layer.LINE, palette.difference, 2.5))

@@ -92,12 +92,14 @@ class Plot:
         lines = [(line, SMALL_BOLD) for line in canvas.fit(title, SMALL_BOLD, room, 2)]
         lines += [(line, SMALL) for line in canvas.fit(detail, SMALL, room, 2)]
         width = max((text_width(*line) for line in lines), default=0)
-        for box, anchor in self._places(list(near), width, SMALL.line * len(lines)):
+        for box, anchor, pointer in self._places(list(near), width, SMALL.line * len(lines)):
             if self.box.holds(box) and self._is_free(box.grown(3, 1)):
                 x = {"start": box.left, "middle": box.left + width / 2, "end": box.right}[anchor]
                 for index, (line, font) in enumerate(lines):
                     y = box.top + SMALL.line * index + 11.5
                     canvas.texts.append(Text(line, x, y, font, colour, anchor))
+                canvas.clear_behind(box)
+                canvas.line(pointer, colour, 1)
                 self._taken.append(box)
                 return True
         return False
@@ -108,13 +110,19 @@ class Plot:
 
     def _places(
         self, near: list[Point], width: float, height: float
-    ) -> Iterator[tuple[Box, Anchor]]:
-        for distance, (x, y), (across, down) in itertools.product((8, 18), near, _DIRECTIONS):
+    ) -> Iterator[tuple[Box, Anchor, list[Point]]]:
+        """Boxes around the points, nearest first. A distant one comes with a line to its point."""
+        for distance, (x, y), (across, down) in itertools.product((8, 16), near, _DIRECTIONS):
             left = x + across * distance + (across - 1) * width / 2
             top = y + down * distance * (0.5 if across else 0.8) + (down - 1) * height / 2
             if not across:
                 left = min(max(left, self.box.left), self.box.right - width)
-            yield Box(left, top, left + width, top + height), _ANCHORS[across]
+            yield Box(left, top, left + width, top + height), _ANCHORS[across], []
+        for distance, (x, y), down in itertools.product((26, 44), near[:1], (1, -1)):
+            left = min(max(x - width / 2, self.box.left), self.box.right - width)
+            top = y + down * distance + (down - 1) * height / 2
+            pointer = [(x, y + down * 7), (x, y + down * distance)]
+            yield Box(left, top, left + width, top + height), "middle", pointer
 
     def _is_free(self, box: Box) -> bool:
         return not any(map(box.touches, self._taken)) and not any(
@@ -147,7 +155,7 @@ def _flattened(vertices: np.ndarray, top: float, bottom: float) -> np.ndarray:
         shares = sorted((edge - start[1]) / rise for edge in (top, bottom)) if rise else []
         points += [start + (end - start) * share for share in shares if 0 < share < 1]
         points.append(end)
-    return np.clip(points, (-np.inf, top), (np.inf, bottom))
+    return np.asarray(np.clip(points, (-np.inf, top), (np.inf, bottom)))
 
 
 def _crosses(box: Box, start: Point, end: Point) -> bool:

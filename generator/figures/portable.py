@@ -49,8 +49,8 @@ def as_figure(canvas: Canvas) -> Figure:
         dpi=_SHARPNESS * _PIXELS_PER_INCH,
         facecolor=canvas.palette.paper,
         frameon=True,
-        layout="none",
     )
+    figure.set_layout_engine("none")  # whatever the user's rcParams ask for
     figure.set_label(canvas.title)
     figure.add_artist(_Chart(canvas, Bbox.unit()))
     return figure

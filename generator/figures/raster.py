@@ -2,8 +2,9 @@
 
 import io
 import itertools
+import threading
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -17,8 +18,8 @@ from generator.figures.paint import paint, placement
 from generator.model.drawings import Palette
 
 # How much of each colour an edge pixel can have. Few shades compress well.
-_SHADES = (0.2, 0.45, 0.75, 1)
-_ZLIB_LEVEL = 3
+_SHADES = (0.33, 0.67, 1)
+_ZLIB_LEVEL = 4
 
 
 class Placed(NamedTuple):
@@ -29,35 +30,53 @@ class Placed(NamedTuple):
 
 
 def picture(parts: Sequence[Placed], size: tuple[int, int], palette: Palette) -> Image.Image:
-    """In the palette's colours and their shades."""
-    width, height = size
-    renderer = _renderer(width, height)
-    pixels = np.asarray(renderer.buffer_rgba()).view("<u4").reshape(-1)
-    paper = int.from_bytes(channels(palette.paper) + b"\xff", "little")
-    pixels.fill(paper)
-    for canvas, left, top, scale in parts:
-        paint(canvas, renderer, placement(left, height - top, scale), letter)
+    """In the palette's own inks and their shades, which is quick and small."""
+    pixels = _painted(parts, size, palette)
     colours, nearest = _shades(palette)
-    inked = np.flatnonzero(pixels != paper)  # a tenth of the picture
-    indexes = np.zeros(width * height, np.uint8)
+    inked = np.flatnonzero(pixels != _packed(palette.paper))  # a tenth of the picture
+    indexes = np.zeros(len(pixels), np.uint8)
     indexes[inked] = nearest[_coarse(pixels[inked])]
-    image = Image.frombuffer("P", size, indexes.data, "raw", "P", 0, 1)
+    image = Image.frombuffer("P", size, indexes, "raw", "P", 0, 1)
     image.putpalette(colours)
     return image
 
 
+def true_colour(parts: Sequence[Placed], size: tuple[int, int], palette: Palette) -> Image.Image:
+    """For pictures in which inks overlap."""
+    pixels = _painted(parts, size, palette)
+    return Image.frombuffer("RGBA", size, pixels, "raw", "RGBA", 0, 1).copy()
+
+
 def png(image: Image.Image) -> bytes:
     output = io.BytesIO()
-    image.save(output, "png", compress_level=_ZLIB_LEVEL)
+    image.save(
+        output, "png", compress_level=_ZLIB_LEVEL, bits=8
+    )  # packing to 4 is slow, for no gain
     return output.getvalue()
 
 
-@cache
-def _renderer(width: int, height: int) -> RendererAgg:
+def _painted(
+    parts: Sequence[Placed], size: tuple[int, int], palette: Palette
+) -> NDArray[np.uint32]:
+    """The renderer's own pixels, which last until the next picture."""
+    renderer = _renderer(*size, threading.get_ident())
+    pixels = np.asarray(renderer.buffer_rgba()).view("<u4").reshape(-1)
+    pixels.fill(_packed(palette.paper))
+    for canvas, left, top, scale in parts:
+        paint(canvas, renderer, placement(left, size[1] - top, scale), letter)
+    return pixels
+
+
+def _packed(colour: str) -> int:
+    return int.from_bytes(channels(colour) + b"\xff", "little")
+
+
+@lru_cache(maxsize=4)
+def _renderer(width: int, height: int, thread: int) -> RendererAgg:
     return RendererAgg(width, height, 72)
 
 
-def _coarse(pixels: NDArray[np.uint32]) -> NDArray[np.uint32]:
+def _coarse(pixels: NDArray[np.uint32]) -> NDArray[np.integer]:
     """The top five bits of red, green and blue."""
     return (pixels >> 3 & 0x1F) | (pixels >> 6 & 0x3E0) | (pixels >> 9 & 0x7C00)
 
@@ -67,7 +86,7 @@ def _shades(palette: Palette) -> tuple[bytes, NDArray[np.uint8]]:
     """The picture's colours, paper first, and the nearest of them to every coarse colour."""
     inks = (palette.text, palette.control, palette.treatment, palette.difference)
     shades = (mix(palette.paper, ink, shade) for ink, shade in itertools.product(inks, _SHADES))
-    names = (palette.paper, palette.panel, palette.muted, mix(palette.paper, palette.muted, 0.2))
+    names = (palette.paper, palette.muted, mix(palette.paper, palette.panel, 0.5), palette.panel)
     colours = b"".join(map(channels, (*names, *shades)))
     table = np.frombuffer(colours, np.uint8).reshape(-1, 3).astype(np.int32)
     red, green, blue = ((np.arange(4, 256, 8)[:, None] - channel) ** 2 for channel in table.T)

@@ -1,16 +1,19 @@
 """Plots with a row for each thing: intervals (a forest plot) and bars."""
 
+import math
 from collections.abc import Sequence
 from statistics import median_low
 from typing import NamedTuple
 
 from generator.figures.axes import Scale, extent, label_axis, round_ticks, ticks_across
-from generator.figures.canvas import LABEL, LABEL_BOLD, SMALL, Box, Canvas, Layer
+from generator.figures.canvas import LABEL, LABEL_BOLD, SMALL, Anchor, Box, Canvas, Ink, Layer
 from generator.figures.text import Font, shorten_middle, text_width
 from generator.model.results import Interval
 from generator.wording.numbers import Format
 
 _GAP = 12  # between columns
+_TRACK_PADDING = 2
+_ABOVE_LABEL = 6  # so that a label is nearer its own mark than the one before
 _SIDE_SHARE = 0.36  # of the width: labels that need more go above their marks
 _LONGEST_REACH = 2.5  # typical interval widths past the estimates; beyond, an arrow stands in
 
@@ -53,10 +56,10 @@ def interval_plot(
     reference: Reference | None = None,
     column: str = "",
     spacing: Spacing | None = None,
-) -> None:
-    """A dot and a line for each row. `column` heads the rows' texts."""
+) -> bool:
+    """A dot and a line for each row; `column` heads their texts. True if it drew any arrow."""
     span = _interval_extent(rows, reference)
-    spacing = spacing or Spacing(gap=15 if len(rows) < 9 else 10)
+    spacing = spacing or Spacing(gap={1: 40, 2: 24}.get(len(rows), 15 if len(rows) < 9 else 10))
     scale, centres = frame_rows(canvas, rows, span, number, spacing, reference, column)
     for row, y in zip(rows, centres, strict=True):
         if row.interval:
@@ -64,6 +67,10 @@ def interval_plot(
         if row.value is not None:
             canvas.dot(scale(row.value), y, row.colour, hollow=row.hollow)
         _draw_mark(canvas, scale, row, y, 7)
+    if len(rows) == 1 and canvas.y - centres[0] > 40:  # a lone interval has room for its figures
+        _label_ends(canvas, scale, rows[0], centres[0], number)
+    ends = (end for row in rows for end in row.interval or ())
+    return any(end is None or not scale.covers(end) for end in ends)
 
 
 def bar_plot(
@@ -110,14 +117,22 @@ def frame_rows(
         _label_row(canvas, row, lines, side, spacing)
         for row, lines in zip(rows, labels, strict=True)
     ]
+    # Labels above their marks would be struck through, so each mark gets a track of its own.
+    reach = spacing.band / 2 + _TRACK_PADDING
+    tracks = [(top, canvas.y)] if side else [(y - reach, y + reach) for y in centres]
     ticks = ticks_across(canvas, scale, round_ticks(number))
-    for value, _ in ticks:
-        x = round(scale(value)) + 0.5
-        canvas.gridline((x, top), (x, canvas.y))
-    if reference:
-        x = round(scale(reference.value)) + 0.5
-        colour = reference.colour or canvas.palette.text
-        canvas.rule((x, top), (x, canvas.y), colour, dashed=reference.dashed)
+    for upper, lower in tracks:
+        if not side:
+            track = Box(canvas.left, upper, canvas.right, lower)
+            canvas.rectangle(track, canvas.tint(canvas.palette.panel, 0.5), Layer.TRACK)
+        for value, _ in ticks:
+            x = round(scale(value)) + 0.5
+            canvas.gridline((x, upper), (x, lower))
+        if reference:
+            x = round(scale(reference.value)) + 0.5
+            colour = reference.colour or canvas.palette.text
+            ink = Ink(Layer.REFERENCE, colour, dashed=reference.dashed)
+            canvas.shape(((x, upper), (x, lower)), ink)
     label_axis(canvas, scale, ticks)
     return scale, centres
 
@@ -127,7 +142,7 @@ def _side_width(canvas: Canvas, rows: Sequence[Row], lines: int, text_room: floa
     room = min(canvas.width * _SIDE_SHARE, canvas.width * 0.58 - text_room - 2 * _GAP)
     widest = 1.0
     for row in rows:
-        for text, font, most in ((row.label, row.font, lines), (row.note, SMALL, 1)):
+        for text, font, most in ((row.label, row.font, lines), (row.note, SMALL, 2)):
             words = canvas.printable(text).split()
             if any(text_width(word, font) > room for word in words):
                 return 0
@@ -139,18 +154,16 @@ def _side_width(canvas: Canvas, rows: Sequence[Row], lines: int, text_room: floa
 
 
 def _labels(canvas: Canvas, rows: Sequence[Row], room: float, lines: int) -> list[list[str]]:
+    """Each row's lines. Where shortening makes two labels alike, their ends are kept instead."""
     labels = [canvas.fit(row.label, row.font, room, lines) for row in rows]
-    starts = [" ".join(label)[: min(map(len, map(" ".join, labels))) - 1] for label in labels]
-    return [
-        [shorten_middle(canvas.printable(row.label), row.font, room)]
-        if starts.count(start) > 1 and " ".join(label).endswith("…") and not _whole(row, label)
-        else label
-        for row, label, start in zip(rows, labels, starts, strict=True)
-    ]
-
-
-def _whole(row: Row, lines: list[str]) -> bool:
-    return "".join(row.label.split()) == "".join(lines).replace(" ", "")
+    names = [canvas.printable(row.label) for row in rows]
+    for index, (row, name) in enumerate(zip(rows, names, strict=True)):
+        shown = "".join(labels[index]).replace(" ", "")
+        if shown != name.replace(" ", ""):
+            start = name[: len(shown) - 1]
+            if sum(other.startswith(start) for other in names) > 1:
+                labels[index] = [shorten_middle(name, row.font, room)]
+    return labels
 
 
 def _head(canvas: Canvas, scale: Scale, reference: Reference | None, column: str) -> None:
@@ -169,23 +182,21 @@ def _label_row(canvas: Canvas, row: Row, lines: list[str], side: float, spacing:
     """Writes one row at the canvas's `y` and moves past it. Gives the height for its mark."""
     palette = canvas.palette
     block = [(line, row.font, palette.text) for line in lines]
-    block += [(line, SMALL, palette.muted) for line in canvas.fit(row.note, SMALL, canvas.width)]
+    notes = canvas.fit(row.note, SMALL, side or canvas.width, 2)
+    block += [(line, SMALL, palette.muted) for line in notes]
     block_height = LABEL.line * len(block)
     if side:
         height = max(spacing.band + spacing.gap, block_height + 6)
         centre = canvas.y + height / 2
         top, text_top = centre - block_height / 2, centre - LABEL.line / 2
     else:
-        top = text_top = canvas.y + spacing.gap / 4
-        height = block_height + spacing.band + spacing.gap * 0.6 + 2
-        centre = top + block_height + spacing.band / 2 + 2
+        top = text_top = canvas.y + _ABOVE_LABEL
+        centre = top + block_height + 1 + _TRACK_PADDING + spacing.band / 2
+        height = centre + spacing.band / 2 + _TRACK_PADDING - canvas.y
     for index, (line, font, colour) in enumerate(block):
         canvas.text(line, canvas.left, top + LABEL.line * index + 12.5, font, colour)
     if row.text:
         canvas.text(row.text, canvas.right, text_top + 12.5, row.font, palette.text, "end")
-    if not side:  # the grid shows only behind the marks
-        strip = Box(canvas.left, top, canvas.right, top + block_height)
-        canvas.rectangle(strip, palette.paper, Layer.CLEARING)
     canvas.y += height
     return centre
 
@@ -222,6 +233,18 @@ def _draw_interval(
             xs.append(edge)
             canvas.line(((edge + inward, y - 4), (edge, y), (edge + inward, y + 4)), colour, width)
     canvas.line(((xs[0], y), (xs[1], y)), colour, width)
+
+
+def _label_ends(canvas: Canvas, scale: Scale, row: Row, y: float, number: Format) -> None:
+    ends = [end for end in row.interval or () if end is not None and scale.covers(end)]
+    labels = [number.bare(end, row.interval) for end in ends]
+    room = scale(ends[-1]) - scale(ends[0]) if len(ends) == 2 else math.inf
+    if room > _GAP + sum(text_width(label, SMALL) for label in labels):
+        for end, label in zip(ends, labels, strict=True):
+            # Each stands inside its own end, and so never on the reference line just beyond.
+            anchor: Anchor = "end" if row.interval and end == row.interval[1] else "start"
+            text = canvas.text(label, scale(end), y + 18, SMALL, row.colour, anchor)
+            canvas.clear_behind(text.box)
 
 
 def _draw_mark(canvas: Canvas, scale: Scale, row: Row, y: float, reach: float) -> None:

@@ -1,16 +1,14 @@
-"""Turns a script's figure into the file for a page, and leaves the figure as the script had it."""
+"""Turns a script's figure into the file for a page."""
 
 import io
-import itertools
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
-from unittest import mock
+from contextlib import contextmanager, nullcontext
 
 import matplotlib
 from matplotlib.figure import Figure
+from matplotlib.gridspec import SubplotParams
 from matplotlib.text import Text
-from matplotlib.transforms import Bbox
 from PIL import Image
 
 from generator.figures.scripts import Job
@@ -21,14 +19,16 @@ from generator.model.drawings import Drawing
 
 _LARGEST_SVG = 400_000  # bytes; past it, as with a dense scatter, a PNG is smaller and quicker
 _PNG_WIDTH = 1400
+_LEAST_PANEL_INCHES = 3.6
 _savefig = Figure.savefig  # before the host replaces it
 
 
 def finished(figure: Figure, job: Job, themed: bool) -> Drawing:
-    headings = [figure.get_suptitle()]
-    headings += [axes.get_title(at) for axes in figure.axes for at in ("left", "center", "right")]
-    title = clean(next(filter(None, headings), ""))
-    with _narrowed(figure, job.style.width if themed else None), _credited(figure, job, themed):
+    title = clean(next(iter(_titles(figure)), ""))
+    with (
+        _fitted(figure, job.style.width) if themed else nullcontext(),
+        _credited(figure, job, themed),
+    ):
         extension = job.extension or "svg"
         content = _saved(figure, extension)
         if not job.extension and len(content) > _LARGEST_SVG:
@@ -46,8 +46,7 @@ def finished(figure: Figure, job: Job, themed: bool) -> Drawing:
 def _saved(figure: Figure, extension: str) -> bytes:
     output = io.BytesIO()
     # Outlines, because the script's layout was measured in fonts that the reader may not have.
-    fixed = {"svg.fonttype": "path", "svg.hashsalt": "liftlog", "svg.image_inline": True}
-    with matplotlib.rc_context(fixed):
+    with matplotlib.rc_context({"svg.fonttype": "path", "svg.hashsalt": "liftlog"}):
         _savefig(
             figure,
             output,
@@ -61,46 +60,42 @@ def _saved(figure: Figure, extension: str) -> bytes:
 
 
 @contextmanager
-def _narrowed(figure: Figure, pixels: int | None) -> Iterator[None]:
-    """A wide figure has tiny text on a phone. Narrows it as far as its labels stay apart."""
+def _fitted(figure: Figure, pixels: int) -> Iterator[None]:
+    """Makes room for the theme's larger text, and narrows a figure that a phone would shrink."""
     width, height = figure.get_size_inches()
-    titles = [text for text in figure.findobj(Text) if text.get_fontweight() == "bold"]
-    wraps = [title.get_wrap() for title in titles]
-    if pixels and figure.axes:
+    untouched = figure.subplotpars.to_dict() == SubplotParams().to_dict()
+    if len(figure.axes) > 1 and untouched and figure.get_layout_engine() is None:
+        figure.tight_layout()
+    # Panels side by side need the width that their author gave them.
+    if len({axes.get_position().x0 for axes in figure.axes}) == 1:
         clashes = _clashes(figure)
-        for title in titles:
-            title.set_wrap(True)
+        for text in figure.findobj(Text):
+            if text.get_text() in _titles(figure):
+                text.set_wrap(True)
         for stretch in (1, 1.25, 1.6):
             target = stretch * pixels / POINTS_PER_INCH
             if target >= width:
                 break
-            figure.set_size_inches(target, min(height, max(height * target / width, 3.6)))
+            least_height = _LEAST_PANEL_INCHES * len(figure.axes)
+            figure.set_size_inches(target, min(height, max(height * target / width, least_height)))
             if _clashes(figure) <= clashes:
                 break
             figure.set_size_inches(width, height)
     yield
     figure.set_size_inches(width, height)
-    for title, wrapped in zip(titles, wraps, strict=True):
-        title.set_wrap(wrapped)
+
+
+def _titles(figure: Figure) -> list[str]:
+    titles = (axes.get_title(at) for axes in figure.axes for at in ("left", "center", "right"))
+    return [title for title in (figure.get_suptitle(), *titles) if title]
 
 
 def _clashes(figure: Figure) -> int:
-    """How many pairs of labels overlap, or of a label and another panel."""
-    boxes: list[Bbox] = []
-    draw = Text.draw
-
-    def noting(text: Text, renderer: matplotlib.backend_bases.RendererBase) -> None:
-        draw(text, renderer)
-        if text.get_visible() and text.get_text().strip():
-            boxes.append(text.get_window_extent(renderer).padded(1))
-
-    with mock.patch.object(Text, "draw", noting):
-        figure.draw_without_rendering()
-    distinct = {box.bounds: box for box in boxes}.values()
-    panels = (axes.get_tightbbox() or axes.bbox for axes in figure.axes)
-    return sum(box.count_overlaps(list(distinct)) for box in distinct) + sum(
-        one.overlaps(other) for one, other in itertools.combinations(panels, 2)
-    )
+    """How many pairs of labels overlap."""
+    figure.draw_without_rendering()
+    shown = (text for text in figure.findobj(Text) if text.get_visible() and text.get_text())
+    boxes = [text.get_window_extent().padded(1) for text in shown]
+    return sum(box.count_overlaps(boxes[:index]) for index, box in enumerate(boxes))
 
 
 @contextmanager

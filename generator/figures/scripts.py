@@ -41,7 +41,7 @@ def run_script(script: ScriptFigure, style: Style, extension: str | None = None)
         job, outcome = Path(scratch, "job"), Path(scratch, "outcome")
         job.write_bytes(msgspec.msgpack.encode(Job(script.code, style, extension)))
         folder = _furnish(Path(scratch, "work"), script.inputs)
-        host = [sys.executable, "-P", "-m", "generator.figures.script_host", job, outcome]
+        host = [sys.executable, "-P", "-m", "generator.figures.script_host", str(job), str(outcome)]
         status = _run(host, folder, script.seconds)
         if not outcome.exists():
             cause = f"The script's process ended with status {status} and no figure."
@@ -68,7 +68,7 @@ def _furnish(root: Path, inputs: dict[str, bytes]) -> Path:
     return folder
 
 
-def _run(command: list[str | Path], folder: Path, seconds: float) -> int:
+def _run(command: list[str], folder: Path, seconds: float) -> int:
     process = subprocess.Popen(
         command,
         cwd=folder,

@@ -30,7 +30,7 @@ class _Renderer(RendererSVG):
 def svg(canvas: Canvas) -> bytes:
     width, height = canvas.style.width, canvas.height
     output = io.StringIO()
-    renderer = _Renderer(width, height, output, metadata=NO_METADATA)
+    renderer = _Renderer(width, height, output, metadata=NO_METADATA)  # type: ignore[no-untyped-call]
     # The file's own head is for print: points, a doctype and a style that reaches outside it.
     output.seek(0)
     output.truncate()

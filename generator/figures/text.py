@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import matplotlib
-from fontTools.agl import AGL2UV
+from fontTools.agl import AGL2UV  # type: ignore[import-untyped]
 
 FAMILY = "Arial,Helvetica,'Liberation Sans',Arimo,sans-serif"
 ELLIPSIS = "…"
@@ -59,6 +59,15 @@ def wrap(text: str, font: Font, width: float, lines: int) -> list[str]:
         line += piece
         used += text_width(piece, font)
     return [*found, line.rstrip()]
+
+
+def without_widow(lines: list[str], font: Font, width: float) -> list[str]:
+    """Gives a lone last word some company."""
+    if len(lines) < 2 or " " in lines[-1] or not lines[-1][0].isascii():
+        return lines
+    above, _, word = lines[-2].rpartition(" ")
+    last = f"{word} {lines[-1]}"
+    return [*lines[:-2], above, last] if above and text_width(last, font) < width / 2 else lines
 
 
 def shorten_middle(text: str, font: Font, width: float) -> str:

@@ -1,11 +1,15 @@
 """Titles and alt text for the charts that show every arm."""
 
 from generator.model.drawings import Heading
+from generator.model.results import SampleRatio
 from generator.wording import numbers
-from generator.wording.charts import Measure, Subject, recited
+from generator.wording.charts import Measure, Subject, recited, shortened
 from generator.wording.numbers import Format
 
 UNSOUND = "The test failed a validity check, so these figures cannot be trusted"
+
+_UNUSUAL_SPLIT = 0.01  # a p-value
+_DEAD_HEAT = 0.02  # between two chances of being best
 
 
 def shares(subject: Subject) -> dict[str, float]:
@@ -23,6 +27,10 @@ def share_format(subject: Subject) -> Format:
     return numbers.rate.fitted((0, 0.1))
 
 
+def split_p(check: SampleRatio) -> str:
+    return numbers.p_equals(check.p_value, alpha=0.001)
+
+
 def traffic(subject: Subject) -> Heading:
     result, observed, share = subject.result, shares(subject), share_format(subject)
     check = result.checks.sample_ratio
@@ -31,6 +39,8 @@ def traffic(subject: Subject) -> Heading:
         title = "The split was not checked against a plan"
         if result.settings.uncontrolled:
             title = "The platform chose the split, so it cannot be checked"
+    elif check.passed and (check.p_value or 1) < _UNUSUAL_SPLIT:
+        title = "The split was further off than usual, but passed the check"
     elif check.passed:
         title = f"Traffic was split {plan}, within chance"
     else:
@@ -40,11 +50,9 @@ def traffic(subject: Subject) -> Heading:
             f"instead of {share(check.planned[arm])}"
         )
     total = numbers.count(sum(arm.size for arm in result.arms.values()))
-    subtitle = f"Share of {total} {result.settings.units} in each arm"
+    subtitle = f"Each arm’s share of the {total} {subject.units}"
     each = recited(f"{subject.name(arm)} {share(value)}" for arm, value in observed.items())
-    test = (
-        "" if check.p_value is None else f" Sample-ratio check: {numbers.p_equals(check.p_value)}."
-    )
+    test = "" if check.p_value is None else f" Sample-ratio check: {split_p(check)}."
     return Heading(title, subtitle, f"{title}. {subtitle}: {each}.{test}")
 
 
@@ -62,28 +70,32 @@ def estimates(subject: Subject, number: Format) -> Heading:
 
 def lifts(subject: Subject, measure: Measure) -> Heading:
     title = lifts_title(subject, measure)
-    against = f"{subject.quantity(measure)} against the {subject.role}"
+    change = subject.quantity(measure)
     each = recited(
         f"{subject.name(arm)} {measure.stated(comparison)}"
         for arm, comparison in subject.metric.comparisons.items()
     )
-    return Heading(title, f"{against}, with {intervals(subject)}", f"{title}. {against}: {each}.")
+    return Heading(title, f"{change}, with {intervals(subject)}", f"{title}. {change}: {each}.")
 
 
 def lifts_title(subject: Subject, measure: Measure) -> str:
     if subject.invalid:
         return UNSOUND
+    if subject.no_events:
+        return f"No arm recorded any {shortened(subject.metric.label)}{subject.so_far}"
     comparisons, control, so_far = subject.metric.comparisons, subject.control, subject.so_far
     better = [arm for arm, each in comparisons.items() if each.outcome == "better"]
     worse = [arm for arm, each in comparisons.items() if each.outcome == "worse"]
-    beat = "is beating" if so_far else "beat"
     if better:
-        arm = subject.featured if subject.featured in better else better[0]
-        gap = measure.number.unsigned(*measure.of(comparisons[arm]))
+        arm = max(better, key=lambda arm: abs(measure.of(comparisons[arm])[0] or 0))
+        change, catch = measure.of(comparisons[arm]), _catch(subject, arm)
         if len(better) > 1:
+            leader = f"{subject.name(arm)} at {measure.number(*change)}"
             verb = "are beating" if so_far else "beat"
-            return f"{len(better)} arms {verb} {control}, {subject.name(arm)} by {gap}"
-        return f"{subject.name(arm)} {beat} {control} by {gap}{_catch(subject, arm)}"
+            title = f"{len(better)} arms {verb} {control}, led by {leader}"
+            return title + (catch and f", which {catch}")
+        verb, gap = "is beating" if so_far else "beat", measure.number.unsigned(*change)
+        return f"{subject.name(arm)} {verb} {control} by {gap}" + (catch and f", but {catch}")
     if len(comparisons) > 1:
         if len(worse) == len(comparisons):
             return f"Every arm did worse than {control}{so_far}"
@@ -92,6 +104,8 @@ def lifts_title(subject: Subject, measure: Measure) -> str:
     ((arm, comparison),) = comparisons.items()
     value, interval = measure.of(comparison)
     was = "is" if so_far else "was"
+    if value is None:
+        return f"{subject.name(arm)} could not be compared with {control}"
     if not value:
         return f"{subject.name(arm)} {was} level with {control}{so_far}"
     gap = f"{measure.number.unsigned(value, interval)} {'higher' if value > 0 else 'lower'}"
@@ -99,42 +113,66 @@ def lifts_title(subject: Subject, measure: Measure) -> str:
     return f"{subject.name(arm)} {was} {gap} than {control}{so_far}{ending}"
 
 
+def card_line(subject: Subject) -> str:
+    """The reason for the verdict, short enough to read in a thumbnail."""
+    verdict, comparisons = subject.result.verdict, subject.metric.comparisons
+    measure = subject.measure(comparisons.values())
+    winners = [arm for arm, each in comparisons.items() if each.outcome == "better"]
+    if verdict.variant:
+        value, interval = measure.of(comparisons[verdict.variant])
+        gap = measure.number.unsigned(value, interval)
+        side = "above" if (value or 0) > 0 else "below"
+        line = f"{subject.name(verdict.variant)} came out {gap} {side} {subject.control}"
+        if verdict.unresolved_guardrails:
+            return f"{line}, but a guardrail is in doubt"
+        return line if verdict.decision == "ship" else f"{line}, but that could be chance"
+    if subject.invalid or winners or all(each.difference is None for each in comparisons.values()):
+        return verdict.text
+    return lifts_title(subject, measure)
+
+
 def intervals(subject: Subject) -> str:
     """ "95% intervals", with whatever sets them apart from the plain kind."""
     settings, arms = subject.result.settings, len(subject.metric.comparisons)
-    kinds = (
-        settings.anytime_valid and "anytime-valid",
-        settings.alternative == "one-sided" and subject.metric.role != "guardrail" and "one-sided",
-        settings.correction in ("holm", "bonferroni") and settings.comparisons > 1 and "Bonferroni",
-        settings.correction == "dunnett" and settings.comparisons > 1 and "simultaneous",
-        "intervals" if arms > 1 else "interval",
-    )
-    return " ".join(filter(None, (arms == 1 and "its", subject.level, *kinds)))
+    corrected = settings.comparisons > 1 and settings.correction != "none"
+    applies = {
+        "its": arms == 1,
+        subject.level: True,
+        "anytime-valid": settings.anytime_valid,
+        "one-sided": settings.alternative == "one-sided" and subject.metric.role != "guardrail",
+        "simultaneous" if settings.correction == "dunnett" else "Bonferroni": corrected,
+        "intervals" if arms > 1 else "interval": True,
+    }
+    return " ".join(word for word, needed in applies.items() if needed)
 
 
 def posteriors(subject: Subject) -> Heading:
     variants = subject.metric.variants
     chances = {arm: each.prob_best for arm, each in variants.items() if each.prob_best is not None}
-    subtitle = f"{subject.quantity()}: how plausible each true value is, given the data"
+    subtitle = f"{subject.quantity()}: where each arm’s true value may lie"
     if subject.invalid:
         return Heading(UNSOUND, subtitle, f"{UNSOUND}. {subtitle}.")
-    title = "Where each arm's true value is likely to lie"
-    if chances:
-        ranked = sorted(chances, key=chances.__getitem__, reverse=True)
+    title = "The data leave a range of plausible values"
+    if chances and not subject.no_events:
         best = "the better arm" if len(variants) == 2 else "the best"
-        chance = numbers.chance(chances[ranked[0]])
-        title = f"{subject.name(ranked[0])} has {article(chance)} chance of being {best}"
-        if len(ranked) > 1 and chances[ranked[0]] - chances[ranked[1]] < 0.02:
-            title = f"No single arm stands out as {best}"
-        title += subject.so_far
+        title = likeliest([(subject.name(arm), p) for arm, p in chances.items()], best)
     each = recited(f"{subject.name(arm)} {numbers.chance(p)}" for arm, p in chances.items())
     return Heading(title, subtitle, f"{title}." + (f" Chance of being best: {each}." * bool(each)))
 
 
-def article(chance: str) -> str:
-    """ "a 93%", "an 86%"."""
+def likeliest(chances: list[tuple[str, float]], best: str) -> str:
+    """Names the front runner, unless a rival is as good as level with it."""
+    (name, chance), *rivals = sorted(chances, key=lambda pair: -pair[1])
+    if rivals and chance - rivals[0][1] < _DEAD_HEAT:
+        return f"{'Neither' if len(rivals) == 1 else 'None'} stands out as {best}"
+    return f"{name} has {a_chance(chance)} of being {best}"
+
+
+def a_chance(probability: float) -> str:
+    """a 93% chance; an 86% chance"""
+    chance = numbers.chance(probability)
     vowel = chance.startswith(("8", "11%", "18%"))
-    return f"{'an' if vowel else 'a'} {chance}"
+    return f"{'an' if vowel else 'a'} {chance} chance"
 
 
 def _estimates_title(subject: Subject, values: dict[str, float], number: Format) -> str:
@@ -161,7 +199,7 @@ def _catch(subject: Subject, arm: str) -> str:
     """What keeps a winner on this metric from being the choice."""
     reason = subject.result.verdict.ruled_out.get(arm)
     if reason == "guardrail":
-        return ", but broke a guardrail"
+        return "broke a guardrail"
     if subject.metric.comparisons[arm].min_effect_ruled_out:
-        return ", too little to matter"
+        return "fell short of a gain worth having"
     return ""

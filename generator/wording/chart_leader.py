@@ -3,8 +3,8 @@
 from generator.model.drawings import Heading
 from generator.model.results import Breakdown, Comparison, Effect, MetricResult, Power, TimePoint
 from generator.wording import numbers
-from generator.wording.chart_arms import UNSOUND, article
-from generator.wording.charts import Measure, Subject, in_sentence, recited
+from generator.wording.chart_arms import UNSOUND, a_chance
+from generator.wording.charts import Measure, Subject, recited, shortened
 
 
 def credible(subject: Subject, measure: Measure) -> str:
@@ -19,19 +19,20 @@ def effect(subject: Subject, measure: Measure) -> Heading:
     if chance is None:
         title = f"How far {arm} is likely to be from {control}"
     else:
-        side = "better" if chance >= 0.5 else "worse"
-        odds = article(numbers.chance(max(chance, 1 - chance)))
-        title = f"There is {odds} chance that {arm} is {side} than {control}"
-    subtitle = f"{subject.quantity(measure)}: how plausible each true value is, given the data"
+        only = "only " if 0.001 <= chance < 0.25 else ""
+        title = f"{arm} has {only}{a_chance(chance)} of being better than {control}"
+    subtitle = f"{subject.quantity(measure)}: where the true value may lie"
     return Heading(title, subtitle, f"{title}. {credible(subject, measure)}.")
 
 
 def power(subject: Subject, plan: Power, size: int) -> Heading:
-    units, target = subject.result.settings.units, numbers.percent(plan.target)
-    if plan.planned_lift is None:
-        gap = numbers.difference_format(subject.metric).unsigned(plan.planned_difference)
+    units, target = subject.units, numbers.percent(plan.target)
+    comparison = subject.metric.comparisons[subject.featured]
+    measure = subject.measure([comparison])
+    if plan.basis == "observed":
+        gap = measure.number.unsigned(*measure.of(comparison))
     else:
-        gap = numbers.lift.unsigned(plan.planned_lift)
+        gap = numbers.percent(subject.metric.min_effect or 0)
     change = f"a change of {gap}"
     if plan.power is not None and plan.power >= plan.target:
         title = f"The test was large enough to detect {change}"
@@ -39,8 +40,10 @@ def power(subject: Subject, plan: Power, size: int) -> Heading:
         title = f"Reliably detecting {change} would take {numbers.about(plan.needed_size)} {units}"
     else:
         title = f"The test was too small to detect {change} reliably"
-    basis = "the smallest worth having" if plan.basis == "min-effect" else "the size observed"
-    subtitle = f"Chance of detecting a true change of {gap} in {subject.metric.label}, {basis}"
+    basis = "the smallest worth having" if plan.basis == "min-effect" else "as observed"
+    subtitle = (
+        f"Chance of detecting a true change of {gap} in {shortened(subject.metric.label)} ({basis})"
+    )
     alt = (
         f"{title}. With {numbers.count(size)} {units}, power was {numbers.chance(plan.power or 0)}"
     )
@@ -74,18 +77,18 @@ def scorecard(subject: Subject, stated: dict[str, str]) -> Heading:
 
 
 def segments(subject: Subject, column: str, breakdown: Breakdown, measure: Measure) -> Heading:
-    column = in_sentence(column)
+    column = shortened(column)
     if subject.invalid:
         title = UNSOUND
     elif breakdown.differs:
-        title = f"The effect differs by {column}"
+        title = f"The effect differed by {column}"
     elif breakdown.p_value is None:
         title = f"There is too little data to compare the effect by {column}"
     else:
-        title = f"There is no clear sign that the effect differs by {column}"
+        title = f"The effect did not clearly differ by {column}"
     subtitle = f"{_pair(subject, measure)}, with {subject.level} intervals widened for many looks"
     each = recited(
-        f"{in_sentence(name)} {measure.stated(segment.effects[subject.featured])}"
+        f"{shortened(name)} {measure.stated(segment.effects[subject.featured])}"
         for name, segment in breakdown.segments.items()
         if subject.featured in segment.effects
     )
@@ -108,10 +111,7 @@ def timeline(subject: Subject, looks: list[tuple[TimePoint, Effect]], measure: M
         title = "The gap was clear at the planned end, but not enough to stop early"
     else:
         title = f"{arm} ended with no clear gap from {subject.control}"
-    subtitle = (
-        f"{_pair(subject, measure)}, on all data to date, "
-        f"with a {subject.level} band that is valid however often you look"
-    )
+    subtitle = f"{_pair(subject, measure)}, cumulative, with an anytime-valid {subject.level} band"
     latest = f"{_pair(subject, measure)} at {moment(looks[-1][0])}: {measure.stated(last)}"
     return Heading(title, subtitle, f"{title}. {latest}.")
 
@@ -131,7 +131,7 @@ def _scorecard_title(subject: Subject, scored: list[tuple[MetricResult, Comparis
     def named(metrics: list[MetricResult]) -> str:
         if len(metrics) > 2:
             return f"{len(metrics)} metrics"
-        return numbers.joined(in_sentence(metric.label) for metric in metrics)
+        return numbers.joined(shortened(metric.label) for metric in metrics)
 
     arm = subject.name(subject.featured)
     better = [metric for metric, each in scored if each.outcome == "better"]

@@ -8,8 +8,11 @@ from generator.model.drawings import ChartName
 from generator.model.results import Comparison, Curves, Effect, Interval, Result
 from generator.wording import numbers
 from generator.wording.numbers import Format
+from generator.wording.story import Story, capitalised, quoted
 
-_LONGEST_NAME = 44  # characters, in a title
+LEFT_TO_RIGHT = "\u200e"
+
+_LONGEST_NAME = 48  # characters, in a title
 _MOST_LISTED = 6  # in alt text
 
 
@@ -61,17 +64,17 @@ class Subject:
     """One metric of a result, with the names that its charts use."""
 
     def __init__(self, result: Result, metric: str | None = None) -> None:
-        self.result = result
-        self.key = metric or result.primary
-        self.metric = result.metrics[self.key]
+        story = Story(result, metric)
+        self.result, self.key, self.metric = result, story.name, story.metric
+        self.invalid, self.role, self.level = story.invalid, story.reference, story.level
         self.curves = result.curves.get(self.key, Curves())
-        self.invalid = result.verdict.decision == "invalid"
-        self.leader = None if self.invalid else self.metric.leader
+        self.no_events = story.no_events
+        # The arm to highlight. With no events at all, only the prior would be choosing it.
+        self.leader = None if self.invalid or self.no_events else self.metric.leader
         # The arm for charts that have room for only one.
-        self.featured = self.leader or next(iter(self.metric.comparisons), result.control)
+        self.featured = next(iter(self.metric.comparisons)) if self.invalid else story.arm
         self.control = self.name(result.control)
-        self.role = "baseline" if result.settings.baseline else "control"
-        self.level = numbers.percent(1 - result.settings.alpha)
+        self.units = shortened(result.settings.units)
         self.so_far = " so far" if result.settings.status == "running" else ""
 
     def label(self, arm: str) -> str:
@@ -88,30 +91,32 @@ class Subject:
 
     def quantity(self, measure: Measure | None = None) -> str:
         """What an axis shows: "Change in spend, %"; "Load time, ms, lower is better"."""
-        metric = self.metric
+        metric, label = self.metric, shortened(self.metric.label)
         if measure is None:
-            what, unit = capitalised(metric.label), "%" if metric.type == "rate" else metric.unit
+            what, unit = capitalised(label), "%" if metric.type == "rate" else metric.unit
         elif measure.relative:
-            what, unit = f"Relative change in {metric.label}", None
+            what, unit = f"Relative change in {label}", None
         else:
-            what = f"Difference in {metric.label}"
+            what = f"Difference in {label}"
             unit = "percentage points" if metric.type == "rate" else metric.unit
-        notes = ", ".join(filter(None, (unit, metric.better == "lower" and "lower is better")))
+        notes = ", ".join(filter(None, (unit, "lower is better" * (metric.better == "lower"))))
         return f"{what} ({notes})" if notes else what
 
 
 def in_sentence(label: str) -> str:
     """A label that reads as a name: quoted where it is a phrase, and of a bearable length."""
-    if len(label) > _LONGEST_NAME:
-        label = label[:_LONGEST_NAME].rsplit(" ", 1)[0].rstrip(" ,.:;…") + "…"
-    if any(unicodedata.bidirectional(char) in ("R", "AL") for char in label):
-        label += "\u200e"  # or the figures after it would join its right-to-left run
-    return f"‘{label}’" if len(label.split()) > 3 or label[-1:] in ".?!…" else label
+    # Without the mark, the figures after a right-to-left name would join its run.
+    return quoted(shortened(label)) + LEFT_TO_RIGHT * is_right_to_left(label)
 
 
-def capitalised(text: str) -> str:
-    """Leaves a name such as "iOS sales" alone."""
-    return text[:1].upper() + text[1:] if text.partition(" ")[0].islower() else text
+def shortened(text: str) -> str:
+    if len(text) <= _LONGEST_NAME:
+        return text
+    return text[:_LONGEST_NAME].rsplit(" ", 1)[0].rstrip(" ,.:;…") + "…"
+
+
+def is_right_to_left(text: str) -> bool:
+    return not text.isascii() and any(unicodedata.bidirectional(c) in ("R", "AL") for c in text)
 
 
 def recited(items: Iterable[str]) -> str:

@@ -87,6 +87,8 @@ class Format(Frozen, frozen=True):
 
     def _digits(self, value: float, decimals: int) -> str:
         size = abs(value) * self.scale
+        if self.scale == 100 and size >= 1000:
+            decimals = _decimals(size, significant=3)
         # Rounding must not turn "some" into "none", nor "nearly all" into "all".
         landmarks = (0, 100) if self.scale == 100 and size < 100 else (0,)
         tried = range(decimals, decimals + _MOST_EXTRA_DIGITS) if size else ()

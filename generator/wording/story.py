@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from itertools import takewhile
 
 from generator.model.results import Comparison, Interval, Outcome, Result
 from generator.wording import numbers
@@ -34,8 +33,7 @@ class Story:
 
     def named(self, arm: str) -> str:
         """An arm within a sentence."""
-        label = self.result.arms[arm].label
-        return f"“{label}”" if _NEEDS_QUOTES.search(label) else label
+        return quoted(self.result.arms[arm].label)
 
     @property
     def leader(self) -> str:
@@ -111,6 +109,10 @@ class Story:
         """The same metric, for each other challenger."""
         return [Story(self.result, self.name, a) for a in self.metric.comparisons if a != self.arm]
 
+    def others_that_are(self, outcome: Outcome) -> list[str]:
+        found = (arm for arm, each in self.metric.comparisons.items() if each.outcome == outcome)
+        return [self.named(arm) for arm in found if arm != self.arm]
+
     def guardrails(self) -> list["Story"]:
         """The same arm, on each guardrail."""
         guarded = (name for name, metric in self.result.metrics.items() if metric.guardrail)
@@ -132,14 +134,6 @@ class Story:
                 labels[caveat].append(metric.label)
         return [f"On {numbers.joined(names)}: {caveat}" for caveat, names in labels.items()]
 
-    def settled(self) -> tuple[Outcome, str | float]:
-        """What the last look over time shows, and the look since which every one has shown it."""
-        looks = [
-            (point.effects[self.arm].outcome if self.arm in point.effects else "unclear", point.at)
-            for point in reversed(self.metric.timeline)
-        ]
-        return list(takewhile(lambda look: look[0] == looks[0][0], looks))[-1]
-
     def p(self, value: float | None) -> str:
         return numbers.p_equals(value, self.settings.alpha)
 
@@ -149,6 +143,10 @@ def with_interval(
 ) -> tuple[str, str]:
     """A value and its interval to the same digits; the interval is empty where there is none."""
     return style(value, interval), style.interval(interval, value) if interval else ""
+
+
+def quoted(label: str) -> str:
+    return f"“{label}”" if _NEEDS_QUOTES.search(label) else label
 
 
 def capitalised(label: str) -> str:
