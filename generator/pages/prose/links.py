@@ -22,6 +22,7 @@ _PARTS = re.compile(r"([^?#]*)(\?[^#]*)?(?:#(.*))?", re.DOTALL)
 # Files that the build makes, which are not to be found in content/.
 _MADE = re.compile(r"(^|/)(assets/|static/|results\.(json|csv)$)|\.(html|xml)$")
 _OPENING = re.compile(r"""(?:\]\(|\]:|=|,)\s*["'<]?$""")
+_BROWSERS_OWN = re.compile(r"^top$|:~:.*")  # fragments that need no id
 _DOWNLOADS = ("results.json", "results.csv")
 _DOMAIN = re.compile(r"www\.|[\w.-]+\.(com|org|net|io|edu|gov)(/|$)")
 
@@ -61,7 +62,8 @@ class Links:
             if href := self._attached(path):
                 return href + ending
             url = self._url(path)
-            self.references.append(Reference(urls.file_of(url), unquote(fragment or ""), line))
+            anchor = unquote(_BROWSERS_OWN.sub("", fragment or ""))
+            self.references.append(Reference(urls.file_of(url), anchor, line))
             return (urls.relative(self.page.url, url) if path else "") + ending
         return typed
 

@@ -20,6 +20,7 @@ BLOCK_TAGS = ("chart", "section", "table", "verdict")
 _IN_PARAGRAPH = r"(?:(?!\n[ \t]*\n).)"
 _SYNTAX = re.compile(
     rf"""
+    (?:^|(?=[`<\\{{$]))(?:  # most characters start nothing, and are passed over at once
       ^(?P<margin>[ \t>]*)(?P<rule>`{{3,}}+|~{{3,}}+)(?P<info>[^`\n]*)\n
         (?P<fence>.*?)(?:^[ \t>]*(?P=rule)[`~]*[ \t]*$|(?P<unclosed>\Z))
     | (?P<comment><!--.*?-->)
@@ -30,11 +31,11 @@ _SYNTAX = re.compile(
     | \{{\{{[ ]*(?P<tag>(?:[^\W\d]|[\w.-]+:)(?:(?!\{{\{{){_IN_PARAGRAPH})*?)\s*\}}\}}
     | (?<![$\w])\$\$(?P<display>(?:\\.|(?!\n[ \t]*\n)[^$`\\])+)\$\$(?![$\w])
     | (?<![$\w])\$(?![\s$]|\{{\{{)(?P<maths>(?:\\.|(?!\n[ \t]*\n)[^$`\\])+?)(?<![\s(])\$(?![$\d])
-    """,
+    )""",
     re.DOTALL | re.MULTILINE | re.VERBOSE,
 )
 # "$5 or 4$": a price, then words.
-_PRICE = re.compile(r"\d[^\\]*\s[^\W\d]{2,}\s[^\\]*")
+_PRICE = re.compile(r"\d(?=.*\s\(?[^\W\d]{2})[^\\^_=]*", re.DOTALL)
 # "from $$ to $$": a price guide's scale.
 _WORDS = re.compile(r"[\s,.;)][^\\^_=]*")
 

@@ -21,7 +21,9 @@ _CODE = re.compile(r"<code>.*?</code>", re.DOTALL)
 _LONE_IMAGE = re.compile(r"<p>(<img [^>]*>)</p>")
 _TITLE = re.compile(r' title="([^"]*)"')
 _TABLE = re.compile(r"<table\b.*?</table>", re.DOTALL)
-_MARKED = re.compile(rf"<p>{MARKER.pattern}</p>|{MARKER.pattern}|<[^<>]*{MARKER.pattern}[^<>]*>")
+_ONE = MARKER.pattern
+# A marker as a paragraph, in running text, or within an element's attributes.
+_MARKED = re.compile(rf"<p>\s*{_ONE}\s*</p>|{_ONE}|<[A-Za-z][^<>]*{_ONE}[^<>]*>")
 _UNREAD = re.compile(
     r"<(script|style|sup)\b.*?</\1>|</?(?:a|b|code|em|i|m[a-z]+|span|strong)\b[^>]*>", re.DOTALL
 )
@@ -142,7 +144,7 @@ def _formula(piece: Piece) -> Markup:
 
 def _filled(marked: str, pieces: list[Piece], made: list[Markup]) -> Markup:
     def fill(match: re.Match[str]) -> str:
-        if match[3]:  # within an attribute, such as an image's alt text
+        if match[3]:
             return MARKER.sub(lambda m: html.escape(_plain(made[int(m[1])])), match[0])
         index = int(match[1] or match[2])
         return f"<p>{made[index]}</p>" if match[1] and not pieces[index].alone else made[index]
