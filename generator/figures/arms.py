@@ -85,14 +85,14 @@ def posteriors(canvas: Canvas, subject: Subject) -> None:
     number, curves = numbers.value_format(subject.metric), subject.curves
     densities = []
     for arm, curve in curves.posteriors.items():
-        chance = None if subject.invalid else subject.metric.variants[arm].prob_best
+        chance = subject.metric.variants[arm].prob_best if subject.ranked else None
         detail = "" if chance is None else numbers.probability(chance)
         colour = _colour(canvas, subject, arm)
         densities.append(Density(subject.label(arm), colour, curve, detail, arm == subject.leader))
     span = visible_span(list(curves.posteriors.values()))
     muted = canvas.palette.muted
     prior = [Density("Prior", muted, curves.prior, dashed=True)] if curves.prior else []
-    if len(densities) <= 2 and not subject.invalid and can_overlay(densities):
+    if len(densities) <= 2 and subject.ranked and can_overlay(densities):
         labelled = [
             each._replace(detail=each.detail and f"Chance best: {each.detail}")
             for each in densities

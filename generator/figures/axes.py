@@ -17,6 +17,7 @@ Tick = tuple[float, str]
 # The sets of ticks that an axis from low to high could have, from the finest to the coarsest.
 Ticker = Callable[[float, float], Iterator[list[Tick]]]
 
+_DUST = 1e-30
 _MOST_TICKS = 9
 _LEAST_GAP_ACROSS = 14  # between labels
 _LEAST_STEP_ACROSS = 40
@@ -44,8 +45,8 @@ def extent(values: Iterable[float | None], margin: float = 0.04) -> tuple[float,
     known = [value for value in values if value is not None] or [0.0]
     low, high = min(known), max(known)
     room = (high - low) * margin
-    if high - low <= abs(high) * 1e-13:
-        room = abs(high) / 10 or 0.01
+    if high - low <= max(abs(high) * 1e-13, _DUST):
+        room = abs(high) / 10 if abs(high) > _DUST else 0.01
     return (max(0, low - room) if low > 0 else low - room), high + room
 
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from generator.figures.text import Font, clean, text_width, without_widow, wrap
-from generator.model.drawings import Heading, Style
+from generator.model.drawings import Heading, Palette, Style
 
 Point = tuple[float, float]
 Anchor = Literal["start", "middle", "end"]
@@ -176,7 +176,7 @@ class Canvas:
         self.shape(points, Ink(Layer.LINE, colour, width))
 
     def gridline(self, start: Point, end: Point) -> None:
-        self.shape((start, end), Ink(Layer.GRID, self.tint(self.palette.muted, 0.2)))
+        self.shape((start, end), Ink(Layer.GRID, grid_colour(self.palette)))
 
     def rule(self, start: Point, end: Point, colour: str, *, dashed: bool = False) -> None:
         """A line to read against: zero, a target, an axis."""
@@ -196,6 +196,14 @@ class Canvas:
         self.shape(points, Ink(Layer.DOT, colour, size, round_ends=True))
         if hollow:
             self.shape(points, Ink(Layer.HOLE, self.palette.paper, size - 4, round_ends=True))
+
+
+def grid_colour(palette: Palette) -> str:
+    return mix(palette.paper, palette.muted, 0.2)
+
+
+def track_colour(palette: Palette) -> str:
+    return mix(palette.paper, palette.panel, 0.5)
 
 
 @lru_cache(maxsize=1024)

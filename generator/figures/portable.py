@@ -50,7 +50,9 @@ def as_figure(canvas: Canvas) -> Figure:
         facecolor=canvas.palette.paper,
         frameon=True,
     )
-    figure.set_layout_engine("none")  # whatever the user's rcParams ask for
+    # Whatever the user's rcParams ask for:
+    figure.set_layout_engine("none")
+    figure.patch.set_sketch_params(None)
     figure.set_label(canvas.title)
     figure.add_artist(_Chart(canvas, Bbox.unit()))
     return figure

@@ -12,7 +12,7 @@ from matplotlib.backends.backend_agg import RendererAgg
 from numpy.typing import NDArray
 from PIL import Image
 
-from generator.figures.canvas import Canvas, channels, mix
+from generator.figures.canvas import Canvas, channels, grid_colour, mix, track_colour
 from generator.figures.outlines import letter
 from generator.figures.paint import paint, placement
 from generator.model.drawings import Palette
@@ -84,11 +84,15 @@ def _coarse(pixels: NDArray[np.uint32]) -> NDArray[np.integer]:
 @lru_cache(maxsize=4)
 def _shades(palette: Palette) -> tuple[bytes, NDArray[np.uint8]]:
     """The picture's colours, paper first, and the nearest of them to every coarse colour."""
+    paper = palette.paper
     inks = (palette.text, palette.control, palette.treatment, palette.difference)
-    shades = (mix(palette.paper, ink, shade) for ink, shade in itertools.product(inks, _SHADES))
-    names = (palette.paper, palette.muted, mix(palette.paper, palette.panel, 0.5), palette.panel)
-    colours = b"".join(map(channels, (*names, *shades)))
-    table = np.frombuffer(colours, np.uint8).reshape(-1, 3).astype(np.int32)
+    shades = [paper, *(mix(paper, ink, shade) for ink, shade in itertools.product(inks, _SHADES))]
+    table = np.array([list(channels(shade)) for shade in shades], np.int32)
     red, green, blue = ((np.arange(4, 256, 8)[:, None] - channel) ** 2 for channel in table.T)
     distances = blue[:, None, None] + green[None, :, None] + red[None, None, :]
-    return colours, distances.argmin(axis=-1).astype(np.uint8).reshape(-1)
+    nearest = distances.argmin(axis=-1).astype(np.uint8).reshape(-1)
+    # These stand only for themselves. As further shades of letters' edges, they would cost bytes.
+    flat = [palette.muted, track_colour(palette), grid_colour(palette)]
+    keys = _coarse(np.array([_packed(colour) for colour in flat], np.uint32))
+    nearest[keys] = len(shades) + np.arange(len(flat))
+    return b"".join(map(channels, shades + flat)), nearest

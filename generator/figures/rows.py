@@ -6,7 +6,17 @@ from statistics import median_low
 from typing import NamedTuple
 
 from generator.figures.axes import Scale, extent, label_axis, round_ticks, ticks_across
-from generator.figures.canvas import LABEL, LABEL_BOLD, SMALL, Anchor, Box, Canvas, Ink, Layer
+from generator.figures.canvas import (
+    LABEL,
+    LABEL_BOLD,
+    SMALL,
+    Anchor,
+    Box,
+    Canvas,
+    Ink,
+    Layer,
+    track_colour,
+)
 from generator.figures.text import Font, shorten_middle, text_width
 from generator.model.results import Interval
 from generator.wording.numbers import Format
@@ -124,7 +134,7 @@ def frame_rows(
     for upper, lower in tracks:
         if not side:
             track = Box(canvas.left, upper, canvas.right, lower)
-            canvas.rectangle(track, canvas.tint(canvas.palette.panel, 0.5), Layer.TRACK)
+            canvas.rectangle(track, track_colour(canvas.palette), Layer.TRACK)
         for value, _ in ticks:
             x = round(scale(value)) + 0.5
             canvas.gridline((x, upper), (x, lower))

@@ -4,7 +4,7 @@ import matplotlib
 from cycler import cycler
 from matplotlib.font_manager import fontManager
 
-from generator.figures.canvas import mix
+from generator.figures.canvas import grid_colour
 from generator.figures.fonts import SANS_FAMILY, SANS_FILES
 from generator.model.drawings import Style
 
@@ -43,7 +43,7 @@ def use_theme(style: Style | None = None) -> None:
             "figure.titleweight": "bold",
             "font.family": [SANS_FAMILY, "DejaVu Sans"],
             "font.size": 14,
-            "grid.color": mix(palette.paper, palette.muted, 0.2),
+            "grid.color": grid_colour(palette),
             "grid.linewidth": 1,
             "legend.frameon": False,
             "lines.linewidth": 2,

@@ -99,7 +99,7 @@ def lifts_title(subject: Subject, measure: Measure) -> str:
     if len(comparisons) > 1:
         if len(worse) == len(comparisons):
             return f"Every arm did worse than {control}{so_far}"
-        harm = f", and {len(worse)} did worse" if worse else ""
+        harm = f", and {len(worse) if len(worse) > 1 else 'one'} did worse" if worse else ""
         return f"No arm {'has clearly beaten' if so_far else 'clearly beat'} {control}{harm}"
     ((arm, comparison),) = comparisons.items()
     value, interval = measure.of(comparison)
@@ -150,14 +150,13 @@ def posteriors(subject: Subject) -> Heading:
     variants = subject.metric.variants
     chances = {arm: each.prob_best for arm, each in variants.items() if each.prob_best is not None}
     subtitle = f"{subject.quantity()}: where each arm’s true value may lie"
-    if subject.invalid:
-        return Heading(UNSOUND, subtitle, f"{UNSOUND}. {subtitle}.")
-    title = "The data leave a range of plausible values"
-    if chances and not subject.no_events:
-        best = "the better arm" if len(variants) == 2 else "the best"
-        title = likeliest([(subject.name(arm), p) for arm, p in chances.items()], best)
+    if not (chances and subject.ranked):
+        title = UNSOUND if subject.invalid else "The data leave a range of plausible values"
+        return Heading(title, subtitle, f"{title}. {subtitle}.")
+    best = "the better arm" if len(variants) == 2 else "the best"
+    title = likeliest([(subject.name(arm), p) for arm, p in chances.items()], best)
     each = recited(f"{subject.name(arm)} {numbers.chance(p)}" for arm, p in chances.items())
-    return Heading(title, subtitle, f"{title}." + (f" Chance of being best: {each}." * bool(each)))
+    return Heading(title, subtitle, f"{title}. Chance of being best: {each}.")
 
 
 def likeliest(chances: list[tuple[str, float]], best: str) -> str:

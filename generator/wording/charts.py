@@ -18,11 +18,8 @@ _MOST_LISTED = 6  # in alt text
 
 def available_charts(result: Result, metric: str | None = None) -> tuple[ChartName, ...]:
     """In reading order, for one of the result's metrics: the primary by default."""
-    name = metric or result.primary
-    measured = result.metrics[name]
-    curves = result.curves.get(name, Curves())
-    # These two are about the leading arm, and an invalid test has none.
-    has_leader = measured.leader in measured.comparisons and result.verdict.decision != "invalid"
+    subject = Subject(result, metric)
+    measured, curves, has_leader = subject.metric, subject.curves, subject.leader is not None
     looks = [
         point
         for point in measured.timeline
@@ -69,8 +66,9 @@ class Subject:
         self.invalid, self.role, self.level = story.invalid, story.reference, story.level
         self.curves = result.curves.get(self.key, Curves())
         self.no_events = story.no_events
-        # The arm to highlight. With no events at all, only the prior would be choosing it.
-        self.leader = None if self.invalid or self.no_events else self.metric.leader
+        # With no events at all, only the prior would be ranking the arms.
+        self.ranked = not (self.invalid or self.no_events)
+        self.leader = self.metric.leader if self.ranked else None  # the arm to highlight
         # The arm for charts that have room for only one.
         self.featured = next(iter(self.metric.comparisons)) if self.invalid else story.arm
         self.control = self.name(result.control)

@@ -1,0 +1,31 @@
+"""Charts are laid out without the browser's fonts. Chromium says whether that held."""
+
+import itertools
+
+from generator.figures.canvas import Box
+from generator.figures.draw import draw
+from generator.model.drawings import Style
+from tests.figures import cases
+
+
+def test_labels_stand_apart_in_a_browser(browser):
+    page = browser.new_page()
+    names = ("japanese", "arabic", "emoji", "markup", "long", "fourteen_arms", "shop")
+    for request in itertools.chain(*map(cases.charts, names)):
+        drawing = draw(request, Style("Example"))
+        page.set_content(drawing.content.decode())
+        found = page.eval_on_selector_all(
+            "text",
+            """all => all.map(t => {
+                const b = t.getBBox(), y = +t.getAttribute('y');
+                const size = +t.parentNode.getAttribute('font-size');
+                return [t.textContent, b.x, y - 0.8 * size, b.x + b.width, y + 0.2 * size];
+            })""",
+        )
+        boxes = [(text, Box(*edges)) for text, *edges in found]
+        assert len(boxes) > 4
+        for text, box in boxes:
+            assert Box(-1, 0, drawing.width + 1, drawing.height).holds(box), text
+        for (one, first), (other, second) in itertools.combinations(boxes, 2):
+            assert not first.touches(second), (one, other)
+    page.close()
