@@ -2,7 +2,6 @@
 
 import dataclasses
 from collections.abc import Callable, Collection
-from functools import partial
 from typing import cast, get_args
 
 from markupsafe import Markup
@@ -12,11 +11,11 @@ from generator.content.schema import Experiment, FrontMatter
 from generator.model.drawings import ChartName, ReportCard, ResultChart
 from generator.model.reports import Report
 from generator.model.site import Link
-from generator.names import find
+from generator.names import find, listed
 from generator.pages import outline
 from generator.pages.downloads import results_csv, results_json
 from generator.pages.page import Page
-from generator.pages.source import result_source
+from generator.pages.source import ResultSources
 from generator.pages.urls import slug
 from generator.problems import Problem, ProblemError, Problems
 from generator.wording import headline, numbers, readings, tables
@@ -30,22 +29,21 @@ def _has_arms(story: Story, design: Design) -> bool:
     return described or any(arm.image for arm in design.variants.values())
 
 
-# In page order, each with whether the data supports it. An invalid test shows no estimates.
+# In page order, each with whether the data supports it.
 SECTIONS: dict[str, Callable[[Story, Design], object]] = {
-    "verdict": lambda story, _: True,
+    "verdict": lambda *_: True,
     "arms": _has_arms,
-    "checks": lambda story, _: True,
-    "results": lambda story, _: not story.invalid,
-    "readings": lambda story, _: not story.invalid and story.tested,
-    "metrics": lambda story, _: not story.invalid and len(story.result.metrics) > 1,
-    "segments": lambda story, _: not story.invalid and story.metric.segments,
-    "over-time": lambda story, _: (
-        not story.invalid and "timeline" in available_charts(story.result)
-    ),
-    "power": lambda story, _: not story.invalid and story.metric.power,
+    "checks": lambda *_: True,
+    "results": lambda *_: True,
+    "readings": lambda story, _: story.tested,
+    "metrics": lambda story, _: len(story.result.metrics) > 1,
+    "segments": lambda story, _: story.metric.segments,
+    "over-time": lambda story, _: "timeline" in available_charts(story.result),
+    "power": lambda story, _: story.metric.power,
     "robustness": lambda story, _: story.tested and story.result.robustness,
-    "method": lambda story, _: True,
+    "method": lambda *_: True,
 }
+_WITHOUT_ESTIMATES = ("verdict", "arms", "checks", "method")  # all that an invalid test shows
 _TABLES = {
     "results": tables.results_table,
     "frequentist": tables.frequentist_table,
@@ -67,14 +65,9 @@ def render_report(
 ) -> None:
     """Adds the page and all its files. `parent` is the collection that the test belongs to."""
     result = report.result
-    story = Story(result)
     # Thousands of members are built, so each leaves out the one chart that a table repeats.
-    omitted = ("estimates",) if parent else ()
-    sections = {
-        name: _section(page, name, design, report, story, omitted)
-        for name in SECTIONS
-        if name not in placed
-    }
+    parts = _Parts(page, design, report, omitted=("estimates",) if parent else ())
+    sections = {name: parts.section(name) for name in SECTIONS if name not in placed}
     page.card(ReportCard(result, page.theme.site.title))
     page.write(
         "report/report.html",
@@ -91,7 +84,7 @@ def render_report(
 
 def render_section(page: Page, name: str, design: Design, report: Report) -> Markup:
     """Empty where the data does not support that section."""
-    return _section(page, chosen(name, SECTIONS, "section"), design, report, Story(report.result))
+    return _Parts(page, design, report).section(chosen(name, SECTIONS, "section"))
 
 
 def render_verdict(page: Page, report: Report, link: str | None = None) -> Markup:
@@ -120,7 +113,6 @@ def render_chart(
     metric: str | None = None,
     segment: str | None = None,
     caption: str = "",
-    wide: bool = False,
 ) -> Markup:
     result = report.result
     chart = cast(ChartName, chosen(name, get_args(ChartName), "chart"))
@@ -129,55 +121,63 @@ def render_chart(
     if result.verdict.decision == "invalid" and chart != "traffic":
         return page.render("report/withheld.html")
     if chart not in (available := available_charts(result, metric)):
-        raise ProblemError(
-            Problem(
-                f"The data for '{metric}' cannot give a '{chart}' chart.",
-                f"Choose from {numbers.joined(available, 'or')}.",
-            )
+        cause = f"The data for '{metric}' cannot give a '{chart}' chart."
+        raise ProblemError(Problem(cause, f"Choose from {listed(available)}."))
+    other = None if metric == result.primary else metric
+    return _Parts(page, design, report).chart(chart, other, segment, caption)
+
+
+class _Parts:
+    """The sections and charts of one report, as they appear on one page."""
+
+    def __init__(
+        self, page: Page, design: Design, report: Report, omitted: Collection[str] = ()
+    ) -> None:
+        self._page, self._design, self._result = page, design, report.result
+        self._story = Story(report.result)
+        self._sources = ResultSources(design, report)
+        self._charts = [name for name in available_charts(report.result) if name not in omitted]
+
+    def section(self, name: str) -> Markup:
+        page, design, story = self._page, self._design, self._story
+        if (story.invalid and name not in _WITHOUT_ESTIMATES) or not SECTIONS[name](story, design):
+            return Markup()
+        return page.render(
+            f"report/{name}.html",
+            id=page.anchor(name),
+            story=story,
+            charts=self._charts,
+            chart=self.chart,
+            images=self._images() if name == "arms" else {},
+            borrows=isinstance(design, Experiment) and design.prior_from,
+            n=numbers,
+            headline=headline,
+            readings=readings,
+            tables=tables,
         )
-    request = ResultChart(result, chart, None if metric == result.primary else metric, segment)
-    style = page.style(wide)
-    code = result_source(design, report.evidence, request, style)
-    id = "-".join(filter(None, (chart, request.metric, segment, "chart")))
-    return page.figure(slug(id), request, caption=caption, code=code, wide=wide)
 
+    def chart(
+        self,
+        name: ChartName,
+        metric: str | None = None,
+        segment: str | None = None,
+        caption: str = "",
+    ) -> Markup:
+        page, request = self._page, ResultChart(self._result, name, metric, segment)
+        code = self._sources.of(request, Style(page.source, palette=page.theme.palette))
+        id = slug("-".join(filter(None, (name, metric, segment, "chart"))))
+        return page.figure(id, request, caption=caption, code=code)
 
-def _section(
-    page: Page,
-    name: str,
-    design: Design,
-    report: Report,
-    story: Story,
-    omitted: Collection[str] = (),
-) -> Markup:
-    if not SECTIONS[name](story, design):
-        return Markup()
-    charts = [chart for chart in available_charts(story.result) if chart not in omitted]
-    return page.render(
-        f"report/{name}.html",
-        id=page.anchor(name),
-        story=story,
-        charts=charts,
-        chart=partial(render_chart, page, design, report),
-        images=_images(page, design, story) if name == "arms" else {},
-        borrows=isinstance(design, Experiment) and design.prior_from,
-        n=numbers,
-        headline=headline,
-        readings=readings,
-        tables=tables,
-    )
-
-
-def _images(page: Page, design: Design, story: Story) -> dict[str, str]:
-    """Publishes each arm's picture, and gives its href by the arm's name."""
-    hrefs = {}
-    problems = Problems()
-    for name, variant in design.variants.items():
-        if variant.image and (arm := find(name, story.result.arms)):
-            try:
-                hrefs[arm] = page.attach(variant.image)
-            except ProblemError as error:
-                key = ("variants", name, "image")
-                problems.add(*(dataclasses.replace(each, key=key) for each in error.problems))
-    problems.raise_any()
-    return hrefs
+    def _images(self) -> dict[str, str]:
+        """Publishes each arm's picture, and gives its href by the arm's name."""
+        hrefs = {}
+        problems = Problems()
+        for name, variant in self._design.variants.items():
+            if variant.image and (arm := find(name, self._result.arms)):
+                try:
+                    hrefs[arm] = self._page.attach(variant.image)
+                except ProblemError as error:
+                    key = ("variants", name, "image")
+                    problems.add(*(dataclasses.replace(each, key=key) for each in error.problems))
+        problems.raise_any()
+        return hrefs

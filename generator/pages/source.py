@@ -3,18 +3,16 @@
 It holds the design and the summaries, and never a path, a query or a column's name.
 """
 
-import json
-from typing import Any
+from collections.abc import Collection
+from typing import Any, NamedTuple
 
 import msgspec
 from msgspec.structs import replace
 
 from generator.content.design import Design, Metric, Variant
 from generator.model.drawings import BetaChart, OverviewChart, Palette, ResultChart, Style
-from generator.model.results import Result
+from generator.model.reports import Report
 from generator.model.summaries import Arm, Arms, Evidence, Look, Sample
-
-_Container = dict | list | tuple
 
 _LINE = 88
 _DESIGN_KEYS = set(Design.model_fields) - {"title", "variants", "metrics", "audience"}
@@ -23,32 +21,46 @@ _COLUMN_KEYS = {"column", "success", "of", "mean", "sd", "variance", "per_unit",
 _STAND_INS = {"covariate": "before", "numerator": "top", "denominator": "bottom"}
 
 
-def result_source(design: Design, evidence: Evidence, request: ResultChart, style: Style) -> str:
-    result = request.result
-    metrics = _metrics_needed(request)
-    labels = _labels(design, evidence, result)
-    evidence = _needed(evidence, request, metrics)
-    settings = design.model_dump(include=_DESIGN_KEYS, exclude_defaults=True)
-    if isinstance(design.allocation, str) and not design.uncontrolled:
-        settings["allocation"] = {name: arm.weight for name, arm in evidence.arms.items()}
-    settings["metrics"] = {name: _metric_keys(design.metrics[name]) for name in metrics}
-    inputs = {}
-    if _can_be_typed({name: design.metrics[name] for name in metrics}, evidence):
-        settings["variants"] = {
-            name: _typed_arm(arm, labels.get(name)) for name, arm in evidence.arms.items()
-        }
-    else:
+class _Needs(NamedTuple):
+    """The part of the evidence that a chart depends on."""
+
+    metrics: tuple[str, ...]
+    by_segment: str | None  # a metric
+    by_date: str | None
+
+
+class ResultSources:
+    """The source of any chart of one report."""
+
+    def __init__(self, design: Design, report: Report) -> None:
+        self._design, self._report = design, report
+        self._arguments: dict[_Needs, str] = {}  # most charts share theirs
+
+    def of(self, request: ResultChart, style: Style) -> str:
+        needs = _needs(request)
+        if needs not in self._arguments:
+            self._arguments[needs] = self._write_arguments(needs)
+        options = {"metric": request.metric, "segment": request.segment} | _style_options(style)
+        return (
+            "from generator import analyze, chart\n\n"
+            f"result = analyze({self._arguments[needs]})\n"
+            f'chart(result, "{request.name}"{_keywords(options)}).savefig("{request.name}.png")\n'
+        )
+
+    def _write_arguments(self, needs: _Needs) -> str:
+        design, evidence = self._design, _trimmed(self._report.evidence, needs)
+        metrics = {name: design.metrics[name] for name in needs.metrics}
+        labels = _labels(design, self._report)
+        settings = design.model_dump(include=_DESIGN_KEYS, exclude_defaults=True)
+        if isinstance(design.allocation, str) and not design.uncontrolled:
+            settings["allocation"] = {name: arm.weight for name, arm in evidence.arms.items()}
+        settings["metrics"] = {name: _metric_keys(metric) for name, metric in metrics.items()}
+        if _can_be_typed(metrics, evidence):
+            arms = {name: _typed_arm(arm, labels.get(name)) for name, arm in evidence.arms.items()}
+            return _spread(settings | {"variants": arms})
         if labels:
             settings["variants"] = {name: {"label": label} for name, label in labels.items()}
-        inputs["summaries"] = msgspec.to_builtins(evidence)
-    options = {"metric": request.metric, "segment": request.segment} | _style_options(style)
-    arguments = ", ".join([_spread(settings), *(f"{k}={_spread(v)}" for k, v in inputs.items())])
-    return (
-        "from generator import analyze, chart\n\n"
-        f"result = analyze({arguments})\n"
-        f"chart(result, {_flat(request.name)}{_keywords(options)})"
-        f'.savefig("{request.name}.png")\n'
-    )
+        return f"{_spread(settings)}, summaries={_spread(msgspec.to_builtins(evidence))}"
 
 
 def beta_source(request: BetaChart, style: Style) -> str:
@@ -71,54 +83,50 @@ def overview_source(request: OverviewChart, style: Style) -> str:
     )
 
 
-def _metrics_needed(request: ResultChart) -> list[str]:
-    """Those behind the verdict; all for a secondary metric, as those are corrected together."""
-    whole = request.name == "scorecard" or request.metric not in (None, request.result.primary)
-    metrics = request.result.metrics.items()
-    return [name for name, metric in metrics if whole or metric.role != "secondary"]
+def _needs(request: ResultChart) -> _Needs:
+    """Secondary metrics cannot move the verdict, but are corrected together: all or none."""
+    result, name = request.result, request.name
+    charted = request.metric or result.primary
+    whole = name == "scorecard" or charted != result.primary
+    return _Needs(
+        tuple(key for key, metric in result.metrics.items() if whole or metric.role != "secondary"),
+        charted if name == "segments" else None,
+        charted if name == "timeline" else None,
+    )
 
 
-def _labels(design: Design, evidence: Evidence, result: Result) -> dict[str, str]:
+def _labels(design: Design, report: Report) -> dict[str, str]:
     """The labels as shown, but for those that the analysis makes from the name: "Variant B"."""
     given = {each.label for each in design.variants.values()}
-    given |= {arm.label for arm in evidence.arms.values()}
+    given |= {arm.label for arm in report.evidence.arms.values()}
     return {
         name: arm.label
-        for name, arm in result.arms.items()
+        for name, arm in report.result.arms.items()
         if arm.label != name and (arm.label in given or not arm.label.endswith(f" {name}"))
     }
 
 
-def _needed(evidence: Evidence, request: ResultChart, metrics: list[str]) -> Evidence:
-    """Segments and dates never change another chart, and row counts only through crossover."""
-    rows, charted = evidence.rows, [request.metric or request.result.primary]
-    segments = evidence.segments if request.name == "segments" else {}
-    looks = evidence.timeline if request.name == "timeline" else ()
+def _trimmed(evidence: Evidence, needs: _Needs) -> Evidence:
+    rows = evidence.rows  # they reach a chart only by making the test invalid
+    segments = evidence.segments if needs.by_segment else {}
+    looks = evidence.timeline if needs.by_date else ()
     return Evidence(
-        arms=_only(evidence.arms, metrics),
+        arms=_only(evidence.arms, needs.metrics),
         segments={
-            column: {value: _only(arms, charted) for value, arms in values.items()}
+            column: {value: _only(arms, [needs.by_segment]) for value, arms in values.items()}
             for column, values in segments.items()
         },
-        unpublished=evidence.unpublished if segments else {},
-        timeline=tuple(Look(look.at, _only(look.arms, charted)) for look in looks),
+        unpublished=evidence.unpublished if needs.by_segment else {},
+        timeline=tuple(Look(look.at, _only(look.arms, [needs.by_date])) for look in looks),
         rows=replace(rows, missing={}) if rows and rows.units_in_two_arms else None,
     )
 
 
-def _only(arms: Arms, metrics: list[str]) -> Arms:
-    return {
-        name: Arm(
-            arm.size,
-            {
-                key: replace(arm.samples[key], uncapped=None)
-                for key in metrics
-                if key in arm.samples
-            },
-            weight=arm.weight,
-        )
-        for name, arm in arms.items()
-    }
+def _only(arms: Arms, metrics: Collection[str | None]) -> Arms:
+    def kept(arm: Arm) -> dict[str, Sample]:
+        return {k: replace(each, uncapped=None) for k, each in arm.samples.items() if k in metrics}
+
+    return {name: Arm(arm.size, kept(arm), weight=arm.weight) for name, arm in arms.items()}
 
 
 def _metric_keys(metric: Metric) -> dict[str, Any]:
@@ -160,7 +168,7 @@ def _keywords(options: dict[str, Any]) -> str:
 def _spread(value: Any, indent: int = 0) -> str:
     """A literal on one line where that fits. Otherwise scalars fill lines, and the rest get one."""
     flat = _flat(value)
-    if indent + len(flat) <= _LINE or not isinstance(value, _Container):
+    if indent + len(flat) <= _LINE or not isinstance(value, dict | list | tuple):
         return flat
     keys = [f"{_flat(key)}: " for key in value] if isinstance(value, dict) else [""] * len(value)
     items = value.values() if isinstance(value, dict) else value
@@ -180,7 +188,7 @@ def _spread(value: Any, indent: int = 0) -> str:
 def _flat(value: Any) -> str:
     if isinstance(value, str):
         # Printable text has the same escapes in JSON as in Python, and keeps its double quotes.
-        return json.dumps(value, ensure_ascii=False) if value.isprintable() else repr(value)
+        return msgspec.json.encode(value).decode() if value.isprintable() else repr(value)
     if isinstance(value, dict):
         return "{" + ", ".join(f"{_flat(key)}: {_flat(item)}" for key, item in value.items()) + "}"
     if isinstance(value, list | tuple):

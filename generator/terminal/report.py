@@ -1,5 +1,7 @@
 """A result in the terminal: the report's verdict, numbers and tables."""
 
+import io
+import sys
 import unicodedata
 from collections.abc import Iterable, Iterator
 
@@ -29,6 +31,8 @@ def print_result(result: Result) -> None:
 
 
 def print_parts(parts: Iterable[RenderableType]) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows has no minus sign otherwise
+        sys.stdout.reconfigure(encoding="utf-8")
     console = Console()
     for part in parts:
         console.print(part, width=min(console.width, _WIDEST))

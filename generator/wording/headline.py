@@ -30,7 +30,7 @@ def key_figures(story: Story) -> list[KeyFigure]:
     figures = [_change(story), _arms(story), _guardrail(story) or _confidence(story)]
     # Nothing is projected from a result that cannot be judged.
     if story.tested and not story.comparison.withheld:
-        figures += [_expected(story), _worth(story)]
+        figures += [_expected(story), *_worth(story)]
     return list(filter(None, figures))
 
 
@@ -94,17 +94,18 @@ def _change(story: Story) -> KeyFigure | None:
         detail = "Significantly worse, by a two-sided test"
     lower = " (lower is better)" if story.metric.better == "lower" else ""
     tone = "" if comparison.outcome == "unclear" else comparison.outcome
-    return KeyFigure(f"Change in {story.metric.label}{lower}", value, detail, tone)
+    arm = f" for {story.leader}" if story.challengers > 1 else ""
+    return KeyFigure(f"Change in {story.metric.label}{arm}{lower}", value, detail, tone)
 
 
 def _arms(story: Story) -> KeyFigure:
     result = story.result
     arms = f" in {len(result.arms)} arms" if story.challengers > 1 else ""
-    return KeyFigure(
-        f"{story.leader} against {story.control}",
-        f"{story.estimate(story.arm)} v {story.estimate(result.control)}",
-        f"{numbers.count(story.size)} {story.settings.units}{arms}",
-    )
+    size = f"{numbers.count(story.size)} {story.settings.units}{arms}"
+    if story.no_events:
+        return KeyFigure("Events in any arm", "0", size)
+    estimates = f"{story.estimate(story.arm)} v {story.estimate(result.control)}"
+    return KeyFigure(f"{story.leader} against {story.control}", estimates, size)
 
 
 def _guardrail(story: Story) -> KeyFigure | None:
@@ -128,16 +129,14 @@ def _confidence(story: Story) -> KeyFigure | None:
         detail = f"With {numbers.percent(power.target)} power"
         if power.detectable_lift is None:
             size = story.difference(power.detectable_difference, comparison.difference_interval)
-            return KeyFigure("Smallest difference it could detect", size, detail)
+            return KeyFigure("Smallest difference the test could detect", size, detail)
         return KeyFigure(
-            "Smallest lift it could detect", numbers.lift(power.detectable_lift), detail
+            "Smallest lift the test could detect", numbers.lift(power.detectable_lift), detail
         )
     if comparison.prob_beats_control is None or comparison.p_adjusted is None:
         return None
     best = story.treated.prob_best
-    detail = (
-        "" if story.hides_harm else f"Significance test: {story.p(comparison.p_adjusted)}"
-    )
+    detail = "" if story.hides_harm else f"Significance test: {story.p(comparison.p_adjusted)}"
     if story.challengers > 1 and best is not None:
         detail = (
             f"Chance it is the best of all {story.challengers + 1}: {numbers.probability(best)}"
@@ -156,25 +155,26 @@ def _expected(story: Story) -> KeyFigure | None:
     value, interval = with_interval(
         numbers.lift, comparison.shrunk_lift, comparison.shrunk_interval
     )
-    return KeyFigure("Lift to expect after launch", value, f"Allowing for luck: {interval}")
+    return KeyFigure(
+        "Lift to expect after launch, given past tests",
+        value,
+        f"{story.level} interval: {interval}",
+    )
 
 
-def _worth(story: Story) -> KeyFigure | None:
+def _worth(story: Story) -> Iterator[KeyFigure]:
     worth = story.result.worth
     if worth is None:
-        return None
-    amounts, metric = worth_amounts(story, worth), story.result.metrics[worth.metric]
-    per = f" per {worth.per}" if worth.per else ""
-    launch = f"if launched to {numbers.rounded(worth.audience)} {story.settings.units}{per}"
-    label = capitalised(metric.label)
-    extra, extra_interval = amounts["extra"]
-    if "money" in amounts:
-        money, interval = amounts["money"]
-        detail = f"{capitalised(interval)}. {label}: {extra} ({extra_interval})"
-        return KeyFigure(f"Worth, {launch}", money, detail)
+        return
+    metric, per = story.result.metrics[worth.metric], f" per {worth.per}" if worth.per else ""
     summed = "as a count" if metric.type == "rate" else "in total"
-    detail = f"{story.interval_name}: {extra_interval}"
-    return KeyFigure(f"{label}, {summed}, {launch}", extra, detail)
+    audience = f"{numbers.rounded(worth.audience)} {story.settings.units}{per}"
+    labels = {
+        "extra": f"{capitalised(metric.label)}, {summed}, if launched to {audience}",
+        "money": f"What that is worth{per}",
+    }
+    for kind, (amount, interval) in worth_amounts(story, worth).items():
+        yield KeyFigure(labels[kind], amount, f"{story.interval_name}: {interval}")
 
 
 def _fault_figures(story: Story) -> Iterator[KeyFigure]:

@@ -2,8 +2,9 @@
 
 import re
 from collections import defaultdict
+from functools import cached_property
 
-from generator.model.results import Comparison, Interval, Outcome, Result
+from generator.model.results import Interval, Outcome, Result
 from generator.wording import numbers
 
 CORRECTIONS = {"dunnett": "Dunnett", "holm": "Holm", "bonferroni": "Bonferroni"}
@@ -12,7 +13,7 @@ _NEEDS_QUOTES = re.compile(r"^[a-z ]+$|[,:;!?…]|\.(\s|$)|(\S+\s){3}")
 
 
 class Story:
-    """About the primary metric and its leading arm, unless others are named."""
+    """About the primary metric and the arm that leads on it, unless others are named."""
 
     def __init__(self, result: Result, metric: str | None = None, arm: str | None = None) -> None:
         self.result = result
@@ -20,7 +21,8 @@ class Story:
         self.verdict = result.verdict
         self.name = metric or result.primary
         self.metric = result.metrics[self.name]
-        self.arm = arm or self.metric.leader or next(iter(self.metric.comparisons))
+        leader = result.metrics[result.primary].leader
+        self.arm = arm or leader or next(iter(self.metric.comparisons))
         self.comparison = self.metric.comparisons[self.arm]
         self.treated = self.metric.variants[self.arm]
         self.untreated = self.metric.variants[result.control]
@@ -28,6 +30,7 @@ class Story:
         self.level = numbers.percent(1 - self.settings.alpha)
         self.value = numbers.value_format(self.metric)
         self.difference = numbers.difference_format(self.metric)
+        self.toward = 1 if self.metric.better == "higher" else -1
         self.size = sum(each.size for each in result.arms.values())
         self.invalid = self.verdict.decision == "invalid"
 
@@ -79,28 +82,30 @@ class Story:
     @property
     def hides_harm(self) -> bool:
         """A one-sided p-value and interval say nothing of a change for the worse."""
-        toward = 1 if self.metric.better == "higher" else -1
-        return self.one_sided and toward * (self.comparison.difference or 0) < 0
+        return self.one_sided and self.toward * (self.comparison.difference or 0) < 0
 
     @property
     def leads(self) -> bool:
         """Whether this arm's estimate is better than that of every other challenger."""
-        toward = 1 if self.metric.better == "higher" else -1
         own = self.treated.estimate
         rivals = [self.metric.variants[arm] for arm in self.metric.comparisons if arm != self.arm]
         return own is not None and all(
-            rival.estimate is not None and toward * own > toward * rival.estimate
+            rival.estimate is not None and self.toward * own > self.toward * rival.estimate
             for rival in rivals
         )
 
-    def estimate(self, arm: str) -> str:
-        """With the same digits for every arm, so that they can be compared."""
-        fitted = self.value.fitted(*(each.interval for each in self.metric.variants.values()))
-        return fitted(self.metric.variants[arm].estimate)
+    @cached_property
+    def estimates(self) -> numbers.Format:
+        """The same digits for every arm, so that they can be compared."""
+        intervals = (each.interval for each in self.metric.variants.values())
+        return numbers.value_format(self.metric).fitted(*intervals)
 
-    def change(self, comparison: Comparison | None = None) -> tuple[str, str]:
+    def estimate(self, arm: str) -> str:
+        return self.estimates(self.metric.variants[arm].estimate)
+
+    def change(self) -> tuple[str, str]:
         """The lift and its interval; the difference, where there is no lift."""
-        found = comparison or self.comparison
+        found = self.comparison
         if found.lift is not None:
             return with_interval(numbers.lift, found.lift, found.lift_interval)
         return with_interval(self.difference, found.difference, found.difference_interval)

@@ -3,12 +3,13 @@
 None has more than four columns, so that each fits a phone; an interval goes under its value.
 """
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
 from generator.model.frozen import Frozen
-from generator.model.results import Comparison, Effect, Estimate, Interval
+from generator.model.results import Alternative, Comparison, Effect, Estimate, Interval
 from generator.wording import numbers
 from generator.wording.headline import WITHHELD, decision_label
 from generator.wording.story import CORRECTIONS, Story, capitalised, with_interval
@@ -25,20 +26,19 @@ class Cell(Frozen, frozen=True):
 class Table(Frozen, frozen=True):
     caption: str
     columns: tuple[str, ...]
-    rows: list[tuple[Cell, ...]]
+    rows: Sequence[tuple[Cell, ...]]
     note: str = ""
 
 
 def results_table(story: Story) -> Table:
     metric, variants = story.metric, story.metric.variants
-    style = story.value.fitted(*(arm.interval for arm in variants.values()))
     counted = all(arm.events is not None for arm in variants.values())
     rows = [
         (
             _arm(story, name),
             Cell(numbers.count(arm.size)),
             *([Cell(numbers.count(arm.events))] if counted else []),
-            _ranged(style, arm.estimate, arm.interval),
+            _ranged(story.estimates, arm.estimate, arm.interval),
         )
         for name, arm in variants.items()
     ]
@@ -72,29 +72,24 @@ def frequentist_table(story: Story) -> Table:
 
 
 def bayesian_table(story: Story) -> Table:
-    variants, comparisons = story.metric.variants, story.metric.comparisons
-    loss = replace(story.difference, signed=False)
-    worst = max(arm.expected_loss or 0 for arm in variants.values())
+    variants, comparisons, losses = story.metric.variants, story.metric.comparisons, _losses(story)
+    beats = {name: numbers.probability(c.prob_beats_control) for name, c in comparisons.items()}
     rows = [
         (
             _arm(story, name),
-            Cell(
-                numbers.probability(comparisons[name].prob_beats_control)
-                if name in comparisons
-                else "–"
-            ),
+            Cell(beats.get(name, "–")),
             Cell(numbers.probability(arm.prob_best)),
-            Cell(_small(loss.bare, arm.expected_loss, worst)),
+            Cell(losses[name]),
         )
         for name, arm in variants.items()
     ]
-    unit = f", {loss.unit}" if loss.unit else ""
+    unit = f", {story.difference.unit}" if story.difference.unit else ""
     note = "Expected loss is what choosing an arm gives up, on average, against the true best."
     return Table(
         "Chances and risks",
         ("Arm", f"Beats {story.reference}", "Best of all", f"Expected loss{unit}"),
         rows,
-        note + _reasons(variants.values(), "prob_best"),
+        note + _reasons(variants.values(), "prob_best", "expected_loss"),
     )
 
 
@@ -104,7 +99,9 @@ def scorecard_table(story: Story) -> Table:
     rows = [
         (
             Cell(capitalised(each.metric.label), _role(each)),
-            Cell(each.estimate(each.arm), f"v\N{NO-BREAK SPACE}{each.estimate(each.result.control)}"),
+            Cell(
+                each.estimate(each.arm), f"v\N{NO-BREAK SPACE}{each.estimate(each.result.control)}"
+            ),
             Cell(*each.change(), _tone(each.comparison)),
             _reading(each),
         )
@@ -145,30 +142,33 @@ def segments_table(story: Story, column: str) -> Table:
 def robustness_table(story: Story) -> Table:
     result = story.result
     lift = numbers.lift.fitted(story.comparison.lift_interval)
-    published = story.comparison.lift, story.comparison.prob_beats_control
+    verdict, found = story.verdict, story.comparison
+    published = Alternative(
+        "As published",
+        verdict.decision,
+        verdict.variant,
+        found.lift,
+        found.prob_beats_control,
+        True,
+    )
     rows = [
         (
-            Cell(change),
+            Cell(each.change),
             Cell(
-                decision_label(result, decision),
-                result.arms[variant].label if variant and story.challengers > 1 else "",
-                "" if holds else "worse",
+                decision_label(result, each.decision),
+                result.arms[each.variant].label if each.variant and story.challengers > 1 else "",
+                "" if each.holds else "worse",
             ),
-            Cell(lift(size)),
-            Cell(numbers.probability(beats)),
+            Cell(lift(each.lift)),
+            Cell(numbers.probability(each.prob_beats_control)),
         )
-        for change, decision, variant, size, beats, holds in (
-            ("As published", story.verdict.decision, story.verdict.variant, *published, True),
-            *(
-                (a.change, a.decision, a.variant, a.lift, a.prob_beats_control, a.holds)
-                for a in result.robustness
-            ),
-        )
+        for each in (published, *result.robustness)
     ]
     columns = ("Analysis", "Verdict", "Lift", f"Beats {story.reference}")
     doubts = any("sceptical" in each.change for each in result.robustness)
-    note = "A sceptical prior takes large effects to be rare." if doubts else ""
-    return Table("The verdict under other choices", columns, rows, note)
+    notes = [f"The figures are those of {story.leader}."] * (story.challengers > 1)
+    notes += ["A sceptical prior takes large effects to be rare."] * doubts
+    return Table("The verdict under other choices", columns, rows, " ".join(notes))
 
 
 def traffic_table(story: Story) -> Table:
@@ -207,9 +207,7 @@ def rows_table(story: Story) -> Table | None:
     }
     for name, blank in counts.partly_missing.items():
         steps[f"Blank {story.result.metrics[name].label} in a unit with other values"] = blank
-    rows: list[tuple[Cell, ...]] = [
-        (Cell(step), Cell(numbers.count(count))) for step, count in steps.items() if count
-    ]
+    rows = [(Cell(step), Cell(numbers.count(count))) for step, count in steps.items() if count]
     return Table("What became of the rows", ("Rows", "Number"), rows)
 
 
@@ -232,12 +230,16 @@ def _ranged(style: numbers.Format, value: float | None, interval: Interval | Non
     return Cell(*with_interval(style, value, interval))
 
 
-def _small(style: numbers.Format, value: float | None, largest: float) -> str:
-    """To the column's precision, without the run of zeros that a sure winner's loss has."""
-    least = float(f"1e{int(f'{largest:e}'.partition('e')[2]) - 2}")
-    if value is not None and value < least:
-        return f"< {style.fitted((-10 * least, 10 * least))(least)}"
-    return style.fitted((-10 * least, 10 * least))(value)
+def _losses(story: Story) -> dict[str, str]:
+    """To three figures of the largest, without the run of zeros that a sure winner's loss has."""
+    losses = {name: arm.expected_loss for name, arm in story.metric.variants.items()}
+    largest = max(loss or 0 for loss in losses.values()) or 1
+    least = 10.0 ** (math.floor(math.log10(largest)) - 2)
+    style = replace(story.difference.bare, signed=False).fitted((-10 * least, 10 * least))
+    return {
+        name: f"< {style(least)}" if loss is not None and loss < least else style(loss)
+        for name, loss in losses.items()
+    }
 
 
 def _tone(found: Comparison | Effect) -> str:

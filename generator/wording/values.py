@@ -41,7 +41,7 @@ def value(result: Result, name: str, metric: str | None = None, arm: str | None 
 
 def chosen(name: str, known: Collection[str], kind: str) -> str:
     """The known name that an author meant."""
-    if (found := find(name, known)) is None:
+    if (found := name if name in known else find(name, known)) is None:
         raise ProblemError(Problem(f"There is no {kind} '{name}' here.", suggest(name, known)))
     return found
 

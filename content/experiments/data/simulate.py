@@ -26,9 +26,8 @@ def shop_checkout() -> str:
         appetite = draw.lognormvariate(0, 0.6)  # what makes past spending predict the future
         before, spend = _spend(draw, appetite, 1), _spend(draw, appetite, gain)
         load = draw.lognormvariate(math.log(910 if checkout == "One page" else 900), 0.35)
-        lines.append(
-            f"{customer},{day},{checkout},{device},{before:.2f},{spend:.2f},{spend > 0:d},{load:.0f}"
-        )
+        measures = f"{before:.2f},{spend:.2f},{spend > 0:d},{load:.0f}"
+        lines.append(f"{customer},{day},{checkout},{device},{measures}")
     return "\n".join(lines) + "\n"
 
 

@@ -1,0 +1,62 @@
+import csv
+import io
+import json
+
+import pytest
+
+from generator.pages.downloads import csv_bytes, results_csv, results_json
+from tests.pages.reports import CASES, analysed
+
+
+def refuse(constant):
+    raise AssertionError(f"{constant} is not JSON")
+
+
+def as_json(name):
+    return json.loads(results_json(analysed(name)[1].result), parse_constant=refuse)
+
+
+def as_rows(content):
+    return list(csv.reader(io.StringIO(content.decode("utf-8"), newline="")))
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_every_null_in_a_comparison_has_its_reason(name):
+    results = as_json(name)
+    assert "curves" not in results
+    for metric in results["metrics"].values():
+        for record in (*metric["variants"].values(), *metric["comparisons"].values()):
+            missing = {key for key, value in record.items() if value is None}
+            assert missing <= record.get("unavailable", {}).keys()
+
+
+def test_json_holds_fractions_and_open_sides():
+    results = as_json("promising")
+    best = results["metrics"]["purchases"]["comparisons"]["Image 4"]
+    assert (results["schema"], results["verdict"]["variant"]) == (1, "Image 4")
+    assert best["lift"] == pytest.approx((37 / 3659) / (26 / 3744) - 1, rel=1e-9)
+    assert best["lift_interval"][1] is None
+
+
+def test_rounding_keeps_a_narrow_interval_around_a_huge_value():
+    low, high = as_json("near_a_billion")["metrics"]["spend"]["variants"]["Old"]["interval"]
+    assert high - low == pytest.approx(2 * 1.9626 / 30, rel=1e-3)
+
+
+def test_csv_has_a_row_for_each_metric_and_arm():
+    header, *rows = as_rows(results_csv(analysed("keep_control")[1].result))
+    control, treated = (dict(zip(header, row, strict=True)) for row in rows)
+    assert (control["is_control"], control["events"], control["lift"]) == ("true", "8502", "")
+    assert float(treated["difference"]) == pytest.approx(8279 / 45489 - 8502 / 44700)
+    assert treated["decision"] == "keep-control"
+    assert len(as_rows(results_csv(analysed("shop")[1].result))) == 1 + 4 * 2
+
+
+@pytest.mark.parametrize("text", ["=SUM(A1)", "+1", "-1", "@cmd", "\t=1", "\r=1", " =1", "＝1"])
+def test_a_formula_stays_text_and_a_negative_number_stays_a_number(text):
+    assert as_rows(csv_bytes([[text, -0.5, -3]])) == [[f"'{text}", "-0.5", "-3"]]
+
+
+def test_awkward_text_comes_back_whole():
+    row = ['a,"b"\nc', "購入", "007"]
+    assert as_rows(csv_bytes([row])) == [row]

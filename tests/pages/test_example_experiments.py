@@ -1,0 +1,47 @@
+"""The example experiments rest on the figures that they claim."""
+
+import csv
+import gzip
+import runpy
+import statistics
+
+import pytest
+
+from generator import analyze
+from tests.projects import REPOSITORY
+
+FOLDER = REPOSITORY / "content" / "experiments"
+
+
+@pytest.mark.parametrize(
+    ("slug", "decision"),
+    [
+        ("upworthy-five-images", "promising"),
+        ("cookie-cats", "keep-control"),
+        ("shop-checkout", "ship"),
+        ("signup-form", "inconclusive"),
+    ],
+)
+def test_the_verdict_is_the_one_that_the_prose_discusses(slug, decision):
+    assert analyze(FOLDER / f"{slug}.md").verdict.decision == decision
+
+
+def test_the_simulated_files_are_what_their_script_writes():
+    script = runpy.run_path(str(FOLDER / "data" / "simulate.py"))
+    shop = gzip.decompress((FOLDER / "data" / "shop-checkout.csv.gz").read_bytes())
+    assert script["shop_checkout"]().encode("utf-8") == shop
+    signups = (FOLDER / "data" / "signup-form.csv").read_text(encoding="utf-8")
+    assert script["signup_form"]() == signups
+
+
+def test_the_cookie_cats_totals_are_those_of_the_public_file(public_data):
+    with open(public_data("cookie_cats.csv"), encoding="utf-8", newline="") as file:
+        players = list(csv.DictReader(file))
+    metrics = analyze(FOLDER / "cookie-cats.md").metrics
+    for arm in ("gate_30", "gate_40"):
+        rows = [row for row in players if row["version"] == arm]
+        for day in ("retention_1", "retention_7"):
+            returned = sum(row[day].lower() == "true" for row in rows)
+            assert metrics[day].variants[arm].estimate == pytest.approx(returned / len(rows))
+        rounds = statistics.fmean(int(row["sum_gamerounds"]) for row in rows)
+        assert metrics["rounds"].variants[arm].estimate == pytest.approx(rounds)
