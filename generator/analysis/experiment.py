@@ -10,7 +10,7 @@ from generator.analysis.privacy import publishable
 from generator.analysis.robustness import robustness
 from generator.analysis.trial import Trial, rule_threshold, set_up
 from generator.analysis.verdict import Ruling, chance_alone, rule_on, ties, unresolved_guardrails
-from generator.analysis.worth import worth
+from generator.analysis.worth import worths
 from generator.content.design import Design
 from generator.model.reports import Report
 from generator.model.results import ArchivePrior, Provenance, Result, Settings, Verdict
@@ -36,6 +36,7 @@ def analyze(
     leader = analyses[primary].leader
     analyses |= {name: MetricAnalysis(trial, name, ruling.variant) for name in others}
     metrics = {name: analysis.result(evidence) for name, analysis in analyses.items()}
+    worth = worths(trial, metrics, leader)
     result = Result(
         schema=SCHEMA,
         title=design.title,
@@ -47,7 +48,8 @@ def analyze(
         metrics=metrics,
         settings=_settings(trial),
         provenance=Provenance(__version__, digest, evidence.rows),
-        worth=None if ruling.decision == "invalid" else worth(trial, metrics, leader),
+        worth=next(iter(worth), None),
+        further_worth=tuple(worth[1:]),
         robustness=robustness(trial, ruling, leader),
         curves={name: analysis.curves() for name, analysis in analyses.items()},
     )

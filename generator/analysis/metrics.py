@@ -139,7 +139,9 @@ class MetricAnalysis:
             p_adjusted=reading.adjusted(standard.sides).get(arm),
             cohens_h=cohens_h(tallies[0].rate, tallies[1].rate) if tallies else None,
             prob_beats_control=reading.beliefs.prob_beats_control.get(arm),
-            credible_difference=difference.interval(self._alpha) if difference else None,
+            credible_difference=self._model.possible_differences(difference.interval(self._alpha))
+            if difference
+            else None,
             credible_lift=lift.interval(self._alpha) if lift else None,
             outcome=effect.outcome,
             withheld=reading.findings[arm].withheld,

@@ -39,6 +39,10 @@ class Model(ABC):
         low, high = (min(max(end, self.limits[0]), self.limits[1]) for end in bounds)
         return low, high
 
+    def possible_differences(self, bounds: Bounds) -> Bounds:
+        span = self.limits[1] - self.limits[0]
+        return max(bounds[0], -span), min(bounds[1], span)
+
     @abstractmethod
     def interval(self, arm: str, critical: float) -> Bounds | None:
         """For a testable arm's own value; None where its values do not vary."""

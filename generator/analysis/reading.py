@@ -124,7 +124,7 @@ class Reading:
         if fault := self.fault(arm):
             return self._untested(arm, fault)
         contrast, critical = self.contrasts[arm], self.critical(self.standard.sides)
-        differences = contrast.difference_interval(critical)
+        differences = self.model.possible_differences(contrast.difference_interval(critical))
         lifts = contrast.lift_interval(critical)
         reason = NO_LIFT
         if contrast.lift is not None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from generator.analysis.checks import check_split
 from generator.analysis.reading import Reading
-from generator.analysis.trial import Trial, progress, total_size
+from generator.analysis.trial import Trial, total_size
 from generator.model.limits import MIN_PUBLISHED_CELL
 from generator.model.results import Breakdown, SampleRatio, Segment
 from generator.model.summaries import Arms, Evidence
@@ -18,20 +18,18 @@ from generator.stats.normal import beyond
 def breakdowns(trial: Trial, name: str, evidence: Evidence) -> dict[str, Breakdown]:
     whole = trial.readings[name].standard
     looked_at = sum(len(column) for column in evidence.segments.values())
+    standard = replace(
+        whole,
+        # With so many looks a correction is never optional, and Holm's has no intervals.
+        correction="dunnett" if whole.correction == "dunnett" else "bonferroni",
+        sides=2,
+        families=whole.families * looked_at,
+    )
     found = {}
     for column, segments in evidence.segments.items():
-        readings = {}
-        for value, arms in segments.items():
-            reached = whole.progress and progress(trial.design, total_size(arms))
-            standard = replace(
-                whole,
-                # With so many looks a correction is never optional, and Holm's has no intervals.
-                correction="dunnett" if whole.correction == "dunnett" else "bonferroni",
-                sides=2,
-                families=whole.families * looked_at,
-                progress=reached,
-            )
-            readings[value] = trial.reading_of(name, arms, standard)
+        readings = {
+            value: trial.reading_of(name, arms, standard) for value, arms in segments.items()
+        }
         p = _same_effect_p(list(readings.values()))
         if p is not None and whole.progress is not None:
             p = whole.p_value(beyond(p / 2), 2)

@@ -85,10 +85,13 @@ def progress(design: Design, size: float) -> float:
 def rule_threshold(design: Design) -> float:
     """The opt-in rule's threshold; the default rule has none, and gives 0."""
     rule, threshold = design.decision.rule, design.decision.threshold
-    if rule == "significance":
-        return 0.0
     is_rate = next(iter(design.metrics.values())).type == "rate"
-    if rule == "probability":
+    if rule == "significance":
+        if threshold is None and not design.decision.above_mean_lift:
+            return 0.0
+        cause = "`decision` has a condition, but no rule that uses it."
+        remedy = "Add `rule: probability` or `rule: expected-loss`, or set `alpha` instead."
+    elif rule == "probability":
         if threshold is None or 0.5 < threshold < 1:
             return threshold or _USUAL_PROBABILITY
         cause = f"A threshold of {threshold:g} is not a probability between 0.5 and 1."

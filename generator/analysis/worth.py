@@ -1,23 +1,34 @@
 """What the featured arm would change over the audience that a launch reaches."""
 
+from generator.analysis.checks import is_valid
 from generator.analysis.trial import Trial
+from generator.content.design import Audience
 from generator.model.results import Interval, MetricResult, Worth
 
 _ADDITIVE = ("rate", "mean", "count")  # a ratio or a quantile is not an amount for each unit
 
 
-def worth(trial: Trial, metrics: dict[str, MetricResult], arm: str | None) -> Worth | None:
+def worths(trial: Trial, metrics: dict[str, MetricResult], arm: str | None) -> list[Worth]:
+    """On the first metric that adds up over units, and on any other that has a `value`."""
     audience = trial.design.audience
-    name = next((name for name, metric in metrics.items() if metric.type in _ADDITIVE), None)
-    if audience is None or arm is None or name is None:
-        return None
-    metric, comparison = trial.design.metrics[name], metrics[name].comparisons[arm]
+    if audience is None or arm is None or not is_valid(trial.checks):
+        return []
+    additive = [name for name, metric in metrics.items() if metric.type in _ADDITIVE]
+    valued = [name for name in additive[1:] if trial.design.metrics[name].value is not None]
+    found = (_worth(trial, audience, name, metrics[name], arm) for name in additive[:1] + valued)
+    return [each for each in found if each]
+
+
+def _worth(
+    trial: Trial, audience: Audience, name: str, result: MetricResult, arm: str
+) -> Worth | None:
+    metric, comparison = trial.design.metrics[name], result.comparisons[arm]
     if comparison.difference is None or comparison.difference_interval is None:
         return None
     reached = float(audience.size)
     if metric.of:  # only those who get as far as this step of the funnel
         control = trial.primary.control
-        reached *= metrics[name].variants[control].size / trial.arms[control].size
+        reached *= result.variants[control].size / trial.arms[control].size
     extra, interval = reached * comparison.difference, comparison.difference_interval
     value = metric.value
     return Worth(

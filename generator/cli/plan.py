@@ -2,6 +2,7 @@
 
 import math
 import re
+from dataclasses import dataclass
 from typing import Any, get_args
 
 import click
@@ -11,28 +12,38 @@ from generator.model.plans import Assumptions
 from generator.model.results import Correction
 
 _GROUPED = re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
+_DOT_GROUPED = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 
 
+@dataclass
 class _Number(click.ParamType[float]):
     """A number as people type it, such as 0.05, 5% or 12,000, strictly between two bounds."""
 
+    above: float = -1e15
+    below: float = 1e15
+    example: str = "a number"
+    counts: bool = False
+    largest_bare: float = math.inf  # beyond this, a forgotten % is the likelier reading
     name = "number"
-
-    def __init__(self, above: float = -1e15, below: float = 1e15, example: str = "") -> None:
-        self.above, self.below, self.example = above, below, example
 
     def convert(self, value: Any, param: Any, ctx: Any) -> float:
         text = str(value).strip()
+        if self.counts and _DOT_GROUPED.fullmatch(text):
+            self.fail(f"'{text}' could mean two things. Write {text.replace('.', '')}.", param, ctx)
         digits = text.replace(",", "") if _GROUPED.fullmatch(text) else text
+        percent = digits.endswith("%")
         try:
-            number = float(f"{digits[:-1].strip()}e-2" if digits.endswith("%") else digits)
+            number = float(f"{digits[:-1].strip()}e-2" if percent else digits)
         except ValueError:
             number = math.nan
-        if not self.above < number < self.below:
-            self.fail(f"'{text}' will not do. Give {self.example or 'a number'}.", param, ctx)
+        if not self.above < number < self.below or (
+            abs(number) > self.largest_bare and not percent
+        ):
+            self.fail(f"'{text}' will not do. Give {self.example}.", param, ctx)
         return number
 
 
+_UNITS = _Number(1e-3, example="a number of units", counts=True)
 _POSITIVE = _Number(1e-15, example="a number above zero")
 
 
@@ -54,11 +65,15 @@ def _weights(ctx: click.Context, param: click.Parameter, text: str | None) -> tu
 )
 @click.option("--mean", type=_Number(), help="Or the control's mean, with --sd.")
 @click.option("--sd", type=_POSITIVE, help="The standard deviation between units.")
-@click.option("--lift", type=_Number(), help="The relative change to detect, such as 10%.")
+@click.option(
+    "--lift",
+    type=_Number(example="a percentage such as 10%, or a fraction such as 0.1", largest_bare=1),
+    help="The relative change to detect, such as 10%.",
+)
 @click.option("--difference", type=_Number(), help="Or the absolute change; 0.5% is half a point.")
-@click.option("--size", type=_Number(3, example="at least 4"), help="Units in all arms together.")
+@click.option("--size", type=_UNITS, help="Units in all arms together.")
 @click.option("--days", type=_POSITIVE, help="Or the days that the test can run, with --daily.")
-@click.option("--daily", type=_POSITIVE, help="New units entering the test each day.")
+@click.option("--daily", type=_UNITS, help="New units entering the test each day.")
 @click.option("--arms", type=click.IntRange(2, MAX_ARMS), help="With the control.  [default: 2]")
 @click.option(
     "--allocation", metavar="WEIGHTS", callback=_weights, help="The split, control first: 95/5."
@@ -164,14 +179,8 @@ def _difference(options: dict[str, Any], given: Assumptions) -> float | None:
         return None
     if options["lift"] is not None and given.base <= 0:
         raise click.UsageError("A lift needs a mean above zero. Use --difference.")
-    if options["lift"] is not None and abs(effect) >= 5:
-        click.echo(
-            f"Note: --lift {effect:g} is {effect:.0%}. For {effect:g}%, add the %.", err=True
-        )
     change = abs(effect) * (1 if options["lift"] is None else given.base)
     change *= 1 if given.better == "higher" else -1
     if not change or (given.sd is None and not 0 <= given.base + change <= 1):
-        raise click.UsageError(
-            "The effect must not be zero, nor take a rate outside 0 to 100%. Write 10% or 0.1."
-        )
+        raise click.UsageError("The effect must not be zero, nor take a rate outside 0 to 100%.")
     return change

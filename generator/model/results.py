@@ -157,7 +157,8 @@ class Verdict(Frozen, frozen=True):
     ties: tuple[str, ...] = ()  # arms that `variant` cannot be told apart from
     unresolved_guardrails: tuple[str, ...] = ()  # metric names
     ruled_out: dict[str, Literal["worse", "guardrail", "min-effect"]] = {}
-    chance: float | None = None  # how often identical arms do as well: `promising`, opt-in rules
+    # How often identical arms show as strong a lead (`promising`), or pass an opt-in rule.
+    chance: float | None = None
 
 
 class Worth(Frozen, frozen=True):
@@ -206,10 +207,11 @@ class Settings(Frozen, frozen=True):
 class ArchivePrior(Frozen, frozen=True):
     """The spread of true effects in a collection, on the log scale."""
 
-    sd: float  # of one arm about its test's level
+    sd: float  # of an arm about its test's level, in the median test
     tests: int  # rounded down to two figures
     mean: float = 0.0  # treatments' shift over their control, toward better
     collection: str | None = None  # its slug
+    unevenness: float = 0.0  # how much `sd` differs between tests: the sd of its log
 
 
 class Provenance(Frozen, frozen=True):
@@ -251,6 +253,7 @@ class Result(Frozen, frozen=True):
     settings: Settings
     provenance: Provenance
     worth: Worth | None = None
+    further_worth: tuple[Worth, ...] = ()  # on other metrics that have a `value`
     robustness: tuple[Alternative, ...] = ()
     archive_prior: ArchivePrior | None = None
     curves: dict[str, Curves] = {}

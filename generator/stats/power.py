@@ -17,7 +17,7 @@ def rate_power(
 ) -> float:
     """The chance that the score test finds this difference, in its own direction.
 
-    Fleiss, Levin and Paik (2003), chapter 4. Their continuity correction stands in for Fisher's
+    Fleiss, Levin and Paik (2003). Their continuity correction stands in for Fisher's
     test where counts are small.
     """
     rate = min(1.0, max(0.0, base + difference))
@@ -53,7 +53,7 @@ def least_size(power_at: Callable[[float], float], target: float, guess: float) 
 
 
 def textbook_size(h: float, alpha: float, sides: int, target: float) -> int:
-    """An arm's size from Cohen's h, for one comparison (Cohen 1988, chapter 6)."""
+    """An arm's size from Cohen's h, for one comparison (Cohen 1988)."""
     return math.ceil(2 * ((beyond(alpha / sides) + beyond(1 - target)) / h) ** 2)
 
 

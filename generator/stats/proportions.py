@@ -116,7 +116,7 @@ def _least_ratio(arm: Tally, control: Tally, critical: float) -> float:
 
 
 def cohens_h(rate: float, base: float) -> float:
-    """Cohen (1988), chapter 6."""
+    """Cohen (1988)."""
     return 2 * (math.asin(math.sqrt(rate)) - math.asin(math.sqrt(base)))
 
 

@@ -15,7 +15,7 @@ _SPAN = 2.0  # binomial standard deviations either side
 
 
 def order_interval(order: Order, size: int, q: float, critical: float) -> Bounds:
-    """The distribution-free interval between two order statistics (Conover 1999, section 3.2).
+    """The distribution-free interval between two order statistics (Conover 1999).
 
     Ranks between those that were kept are interpolated, and ranks beyond them extrapolated.
     """
@@ -41,7 +41,7 @@ def quantile_mean(value: float, order: Order, size: int, q: float) -> Mean:
     low, high = np.abs(steps + _SPAN).argmin(), np.abs(steps - _SPAN).argmin()
     error = (values[high] - values[low]) / (steps[high] - steps[low])
     if _has_ties(values):
-        outer = np.r_[: low + 1, high : len(steps)]
+        outer = np.abs(steps) > 0.5
         error = max(error, ((values[outer] - value) / steps[outer]).max())
     return Mean(value, float(error) ** 2, float(ranks[high] - ranks[low]))
 

@@ -1,6 +1,6 @@
 """How far skew bends a test statistic away from the normal curve.
 
-The first Edgeworth term (Hall 1992, The Bootstrap and Edgeworth Expansion, chapter 2). The two
+The first Edgeworth term (Hall 1992, The Bootstrap and Edgeworth Expansion). The two
 thresholds were set with the calibration suite.
 """
 

@@ -106,12 +106,17 @@ def _keep(story: Story) -> str:
     if len(ruled_out) < story.challengers:
         return f"{opening}: by the rule chosen for this test, it risks the least on {label}"
     reasons = set(ruled_out.values())
+    broken = _broken(story, [arm for arm in ruled_out if ruled_out[arm] == "guardrail"])
     if story.challengers == 1 and reasons == {"worse"}:
         return f"{opening}: {name(story, story.arm)} {_moved(story)}"
+    if story.challengers == 1 and reasons == {"guardrail"}:
+        harmed = Story(story.result, broken[0])
+        limit = numbers.percent(harmed.metric.guardrail or 0)
+        return f"{opening}: {name(story, story.arm)} {_moved(harmed)}, past the limit of {limit}"
     wanted = numbers.percent(story.metric.min_effect or 0)
     phrases = {
         "worse": f"did clearly worse on {label}",
-        "guardrail": f"did more harm to {_broken(story)} than can be tolerated",
+        "guardrail": f"did too much harm to {metric_labels(story, broken, 'or')}",
         "min-effect": f"fell short of the {wanted} improvement in {label} that is worth having",
     }
     did = numbers.joined((phrases[each] for each in phrases if each in reasons), "or")
@@ -120,14 +125,13 @@ def _keep(story: Story) -> str:
     return f"{opening}: every other variant {'either ' if len(reasons) == 2 else ''}{did}"
 
 
-def _broken(story: Story) -> str:
-    arms = [arm for arm, reason in story.verdict.ruled_out.items() if reason == "guardrail"]
-    broken = [
+def _broken(story: Story, arms: Sequence[str]) -> list[str]:
+    """The metrics on which any of these arms broke a guardrail."""
+    return [
         key
         for key, metric in story.result.metrics.items()
         if any(metric.comparisons[arm].guardrail == "broken" for arm in arms)
     ]
-    return metric_labels(story, broken, "and" if len(arms) == 1 else "or")
 
 
 def _inconclusive(story: Story) -> str:
@@ -147,8 +151,9 @@ def _why_unclear(story: Story, running: bool) -> str:
         doubt = "there are too few events" if thin else "the values are too skewed"
         return f"{leader} {_gap(story)}, but {doubt} to trust that"
     if story.verdict.ruled_out.get(story.arm) == "guardrail":
+        harmed = _broken(story, [story.arm])
         return (
-            f"{leader} did too much harm to {_broken(story)}, "
+            f"{leader} did too much harm to {metric_labels(story, harmed)}, "
             f"and no other variant clearly beat {control(story)} on {label}"
         )
     if story.settings.rule != "significance":

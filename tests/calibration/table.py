@@ -7,7 +7,7 @@ from tests.calibration.scenarios import IDENTICAL, PLANNED, simulate, sized_for_
 _COVERS = "arm’s interval covers | difference covers | lift covers"
 
 
-def main(runs="10000", wanted=""):
+def main(runs="5000", wanted=""):
     print(f"| Identical arms | false `ship` | limit | {_COVERS} |\n|---{'|--:' * 5}|")
     for scenario in IDENTICAL:
         if wanted in scenario.name:

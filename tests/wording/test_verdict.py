@@ -1,0 +1,125 @@
+"""The verdict's sentence and its next step, for each way that a test can end."""
+
+import pytest
+
+from tests import examples
+from tests.analysis.shortcuts import result_of
+from tests.analysis.test_verdict import with_errors
+from tests.examples import means, rates
+
+
+def arms(*events, size=20_000):
+    return {name: (count, size) for name, count in zip(NAMES, events, strict=False)}
+
+
+NAMES = ["Old", "Red", "Blue", "Green", "Pink", "Grey", "Gold", "Teal"]
+SENTENCES = [
+    (
+        lambda: rates(arms(1000, 1200)),
+        "Ship Red: it raised purchases by 20.0%, from 5.00% to 6.00%.",
+        "Roll out Red.",
+    ),
+    (
+        lambda: rates(arms(1000, 800), {"better": "lower", "label": "churn"}, status="running"),
+        "Ship Red: it lowered churn by 20%, from 5.00% to 4.00%.",
+        "Stop the test and roll out Red.",
+    ),
+    (
+        lambda: rates(arms(1000, 1200), {"better": "lower", "label": "churn"}),
+        "Keep Old: Red raised churn by 20.0%, from 5.00% to 6.00%.",
+        "Stay with Old",
+    ),
+    (
+        examples.negative_means,
+        "Ship New: it raised margin by $5.00, from −$10.00 to −$5.00.",
+        "Roll out New.",
+    ),
+    (
+        lambda: rates(arms(1000, 1200), {"min_effect": 0.15}),
+        "Ship Red: it raised purchases by 20.0%, from 5.00% to 6.00%.",
+        "may be under the 15%",
+    ),
+    (
+        lambda: rates(arms(1000, 1200), allocation="uncontrolled"),
+        "Ship Red: it came out 20.0% higher than Old on purchases.",
+        "Roll out Red.",
+    ),
+    (
+        lambda: rates(arms(1000, 1300, 1290, 1280, 1270, 1260, 1250)),
+        "Ship Red: it raised purchases by 30%, from 5.00% to 6.50%, "
+        "though it cannot be told apart from Blue, Green or 3 other variants.",
+        "a close rival may do as well",
+    ),
+    (
+        lambda: rates(arms(1000, 800, 1000), {"min_effect": 0.2}),
+        "Keep Old: every other variant either did clearly worse on purchases "
+        "or fell short of the 20% improvement in purchases that is worth having.",
+        "Stay with Old",
+    ),
+    (
+        lambda: with_errors((5000, 5600), (5000, 6000)),
+        "Keep Variant A: Variant B raised errors by 20.0%, from 5.00% to 6.00%, "
+        "past the limit of 10%.",
+        "find the cause of the harm",
+    ),
+    (
+        lambda: with_errors((5000, 5600), (50, 50), status="running"),
+        "Variant B looks promising: it raised purchases by 12.0%, from 5.00% to 5.60%, "
+        "but the test cannot rule out too much harm to errors.",
+        "Keep running until the effect on errors is clear",
+    ),
+    (
+        lambda: with_errors((5000, 5600, 5000), (5000, 6000, 5000)),
+        "No clear winner: Variant B did too much harm to errors, "
+        "and no other variant clearly beat Variant A on purchases.",
+        "could reliably detect only",
+    ),
+    (
+        lambda: rates(arms(1000, 1070)),
+        "Red looks promising: it came out 7.0% higher than Old on purchases, "
+        "but that could still be chance.",
+        "with at least 62,900 users in each arm",
+    ),
+    (
+        lambda: rates(arms(1000, 1010, 990), baseline="first", status="running"),
+        "No clear winner yet, so keep running: none of the 2 variants has clearly beaten "
+        "the baseline (Old) on purchases.",
+        "Keep running.",
+    ),
+    (
+        lambda: means({"Old": (3, 0, 50), "new": (3, 0, 50)}),
+        "No clear winner: the data on spend is too thin, or varies too little, "
+        "to compare the arms.",
+        "Do not act on this result.",
+    ),
+    (examples.no_events, "No clear winner: no arm recorded any purchases.", "Check the tracking"),
+]
+
+
+@pytest.mark.parametrize(("example", "text", "step"), SENTENCES)
+def test_the_sentence_and_the_next_step(example, text, step):
+    verdict = result_of(example()).verdict
+    assert verdict.text == text
+    assert step in verdict.next_step
+
+
+def test_an_invalid_test_names_no_arm():
+    verdict = result_of(examples.invalid()).verdict
+    assert "cannot be trusted" in verdict.text
+    assert not any(arm in verdict.text + verdict.next_step for arm in ("Old", "New"))
+
+
+@pytest.mark.parametrize("events", [(1000, 1200), (1000, 800), (1000, 1070), (1000, 1001), (0, 3)])
+@pytest.mark.parametrize("baseline", ["first", "lowest"])
+def test_a_baseline_is_never_called_a_control(events, baseline):
+    result = result_of(rates(arms(*events), baseline=baseline))
+    (comparison,) = result.metrics["purchases"].comparisons.values()
+    said = [result.verdict.text, result.verdict.next_step, *comparison.unavailable.values()]
+    assert "baseline" in result.verdict.text
+    assert "control" not in " ".join(said)
+
+
+def test_a_win_by_an_opt_in_rule_says_so():
+    verdict = result_of(examples.opt_in_rule()).verdict
+    assert verdict.text.startswith("By the rule chosen for this test, ship Image 4")
+    assert "not statistically significant" in verdict.next_step
