@@ -113,6 +113,7 @@ def render_chart(
     metric: str | None = None,
     segment: str | None = None,
     caption: str = "",
+    wide: bool = False,
 ) -> Markup:
     result = report.result
     chart = cast(ChartName, chosen(name, get_args(ChartName), "chart"))
@@ -124,7 +125,7 @@ def render_chart(
         cause = f"The data for '{metric}' cannot give a '{chart}' chart."
         raise ProblemError(Problem(cause, f"Choose from {listed(available)}."))
     other = None if metric == result.primary else metric
-    return _Parts(page, design, report).chart(chart, other, segment, caption)
+    return _Parts(page, design, report).chart(chart, other, segment, caption, wide)
 
 
 class _Parts:
@@ -162,11 +163,12 @@ class _Parts:
         metric: str | None = None,
         segment: str | None = None,
         caption: str = "",
+        wide: bool = False,
     ) -> Markup:
         page, request = self._page, ResultChart(self._result, name, metric, segment)
-        code = self._sources.of(request, Style(page.source, palette=page.theme.palette))
+        code = self._sources.of(request, page.style(wide))
         id = slug("-".join(filter(None, (name, metric, segment, "chart"))))
-        return page.figure(id, request, caption=caption, code=code)
+        return page.figure(id, request, caption=caption, code=code, wide=wide)
 
     def _images(self) -> dict[str, str]:
         """Publishes each arm's picture, and gives its href by the arm's name."""
