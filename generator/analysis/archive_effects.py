@@ -63,7 +63,7 @@ def sensitivity(
 
 
 def _typical_lift(prior: ArchivePrior, metric: Metric) -> float:
-    """The root mean square of the true log ratio between two arms, as a change for the better."""
+    """The root mean square of the true log ratio of two arms in the median test, as a gain."""
     gap = math.sqrt(2 * prior.sd**2 + prior.mean**2)
     return abs(math.expm1(gap if metric.better == "higher" else -gap))
 

@@ -11,6 +11,7 @@ from generator.analysis.models import MeanModel, Model
 from generator.content.design import Design
 from generator.model.summaries import Arms, Member
 from generator.problems import ProblemError
+from generator.stats.proportions import Tally
 from generator.stats.shrinkage import log_rate
 
 Log = tuple[float, float]  # an estimate and its variance
@@ -57,4 +58,15 @@ def log_estimates(test: SoundTest) -> dict[str, Log]:
     logs = {name: log for name, log in found.items() if log}
     if test.control not in logs or len(logs) < 2:
         return {}
-    return {test.control: logs[test.control]} | logs
+    logs = {test.control: logs[test.control]} | logs
+    return logs if isinstance(test.model, MeanModel) else _steadied(logs, test.model.tallies)
+
+
+def _steadied(logs: dict[str, Log], tallies: dict[str, Tally]) -> dict[str, Log]:
+    """Variances at a rate midway between the arm's and its test's, where the truth tends to lie.
+
+    At an arm's own rate, bad luck would pass for imprecision and the spread come out too small.
+    """
+    rate = sum(tallies[name].events for name in logs) / sum(tallies[name].trials for name in logs)
+    pooled = {name: log_rate(rate * tallies[name].trials, tallies[name].trials)[1] for name in logs}
+    return {name: (log, math.sqrt(own * pooled[name])) for name, (log, own) in logs.items()}

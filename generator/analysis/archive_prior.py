@@ -14,7 +14,7 @@ from generator.content.design import Design
 from generator.model.archive import MIN_PRIOR_TESTS
 from generator.model.results import ArchivePrior, Result
 from generator.model.summaries import Member
-from generator.stats.shrinkage import LogArms, fit_spread, shrink
+from generator.stats.shrinkage import LogArms, Spread, fit_spread, shrink
 
 # One over an arm's variance, averaged over its test: for a rate, about the events in an arm.
 # Below this, logs are far from normal and would pull the fitted spread toward zero.
@@ -27,11 +27,15 @@ def fit_prior(design: Design, members: Sequence[Member], slug: str) -> ArchivePr
     tests = [logs for logs in found if logs and _precision(logs) >= _LEAST_PRECISION]
     if len(tests) < MIN_PRIOR_TESTS:
         return None
-    sd, shift = fit_spread(_log_arms(design, tests))
-    decimals = 2 - math.floor(math.log10(sd))
+    spread = fit_spread(_log_arms(design, tests))
+    decimals = 2 - math.floor(math.log10(spread.sd))
     unit = 10 ** (len(str(len(tests))) - 2)
     return ArchivePrior(
-        round(sd, decimals), len(tests) // unit * unit, round(shift, decimals), slug
+        sd=round(spread.sd, decimals),
+        tests=len(tests) // unit * unit,
+        mean=round(spread.shift, decimals),
+        collection=slug,
+        unevenness=spread.unevenness,
     )
 
 
@@ -42,7 +46,8 @@ def with_shrinkage(result: Result, trial: Trial, prior: ArchivePrior | None) -> 
     logs = log_estimates(SoundTest(trial.arms, result.control, trial.primary.model))
     if not logs:
         return result
-    means, sds = shrink(_log_arms(trial.design, [list(logs.values())]), prior.sd, prior.mean)
+    spread = Spread(prior.sd, prior.unevenness, prior.mean)
+    means, sds = shrink(_log_arms(trial.design, [list(logs.values())]), spread)
     critical = float(special.ndtri(1 - trial.design.alpha / 2))
     metric = result.metrics[result.primary]
     comparisons = dict(metric.comparisons)

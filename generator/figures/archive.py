@@ -13,7 +13,7 @@ from generator.model.drawings import OverviewChart
 from generator.names import suggest
 from generator.problems import Problem, ProblemError
 from generator.wording import numbers
-from generator.wording.archive_charts import chart_heading, overview_charts, share, verdict_name
+from generator.wording.archive_charts import chart_heading, overview_charts, verdict_name
 from generator.wording.numbers import Format, count, counted, lift
 
 _HEADROOM = 1.15  # above the tallest column, for labels
@@ -30,13 +30,12 @@ def overview_chart(canvas: Canvas, request: OverviewChart) -> None:
 
 
 def _verdicts(canvas: Canvas, overview: Overview) -> None:
-    total = sum(overview.verdicts.values())
     rows = [
         Row(
             verdict_name(decision, overview),
             canvas.palette.difference if decision == "ship" else _background(canvas),
             tests,
-            text=f"{count(tests)} ({share(tests, total)})",
+            text=count(tests),
             bold=decision == "ship",
         )
         for decision, tests in overview.verdicts.items()
@@ -80,14 +79,14 @@ def _curse(canvas: Canvas, overview: Overview) -> None:
         Row(
             verdict_name(decision, overview),
             palette.treatment,
-            text=f"{lift(group.observed)} to {lift(group.shrunk)}",
+            text=f"{lift(group.observed)} → {lift(group.shrunk)}",
             note=counted(group.tests, "test"),
             bold=decision == "ship",
         )
         for decision, group in overview.curse.items()
     ]
     span = extent([0, *(end for group in groups for end in (group.observed, group.shrunk))])
-    heading = "Observed ○ to expected ●"
+    heading = "○ Observed → ● Expected"
     scale, centres = frame_rows(canvas, rows, span, lift, Spacing(), Reference(0), heading)
     for group, y in zip(groups, centres, strict=True):
         observed, shrunk = scale(group.observed), scale(group.shrunk)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from generator.model.archive import MIN_PRIOR_TESTS, MIN_TRAIT_TESTS, Overview
+from generator.model.archive import MIN_PRIOR_TESTS, MIN_TRAIT_TESTS, Overview, Wins
 from generator.names import listed
 from generator.wording import numbers
 from generator.wording.archive_charts import failure_shares, share, stretch_span
@@ -26,17 +26,11 @@ def finding(overview: Overview) -> str:
     wins = overview.wins
     if not wins:
         return f"No test passed its validity checks, so none of the {count(invalid)} can be read."
-    text = f"{count(wins.found) if wins.found else 'None'} of {counted(wins.valid, 'sound test')}"
+    text = f"{_number(wins.found).capitalize()} of {counted(wins.valid, 'sound test')}"
     text += " found a winner"
     if wins.found and wins.valid > 1:
-        kept = "all" if wins.surviving == wins.found else count(wins.surviving)
-        kept = {0: "none stands", 1: "one stands"}.get(wins.surviving, f"{kept} stand")
-        if wins.found == 1:
-            kept = "it stands" if wins.surviving else "it does not stand"
-        text += f", {'and' if wins.surviving else 'but'} {kept} after allowing for so many tries"
-    if invalid:
-        text += f"; another {count(invalid)} failed a validity check"
-    return text + "."
+        text += f", {_survivors(wins)} once the number of tests is allowed for"
+    return text + (f". Another {count(invalid)} failed a validity check." if invalid else ".")
 
 
 def key_figures(overview: Overview) -> Iterator[KeyFigure]:
@@ -99,7 +93,7 @@ def _on_effects(overview: Overview) -> str:
     sentences = []
     if effects := overview.effects:
         sentences.append(
-            f"In eight sound tests out of ten, the leading arm’s observed lift over the "
+            f"In eight sound tests out of ten, the leading variant’s observed lift over the "
             f"{overview.reference} lay between {lift(effects.middle[0])} and "
             f"{lift(effects.middle[1])}."
         )
@@ -107,8 +101,8 @@ def _on_effects(overview: Overview) -> str:
         centre = prior.mean if overview.better == "higher" else -prior.mean
         low, high = (math.expm1(centre + side * math.sqrt(2) * prior.sd) for side in (-1, 1))
         sentences.append(
-            f"With sampling noise taken out, and counting every arm, about two true lifts in three "
-            f"lie between {lift(low)} and {lift(high)}."
+            "Some of that spread is noise. Without it, and counting every variant, two true lifts "
+            f"in three lie between {lift(low)} and {lift(high)} in a typical test."
         )
     return " ".join(sentences)
 
@@ -127,9 +121,10 @@ def _on_curse(overview: Overview) -> str:
         "collection, to give the lift to expect after launch."
     )
     if winners := overview.curse.get("ship"):
+        measurable = " with a measurable lift" * (winners.tests < overview.wins.found)
         subject = f"The {count(winners.tests)} winners" if winners.tests > 1 else "The one winner"
         text += (
-            f" {subject} with a measurable lift showed {lift(winners.observed)}"
+            f" {subject}{measurable} showed {lift(winners.observed)}"
             f"{' on average' * (winners.tests > 1)}; expect {lift(winners.shrunk)}."
         )
     return text
@@ -146,7 +141,7 @@ def _on_sensitivity(overview: Overview) -> str:
     }[found.basis]
     return (
         f"Of {count(found.detectable.total)} sound tests with a measurable lift, "
-        f"{count(found.too_small) if found.too_small else 'none'} had less than an 80% chance of "
+        f"{_number(found.too_small)} had less than an 80% chance of "
         f"detecting a change of {lift.unsigned(found.wanted)}, {basis}. The median test could "
         f"detect {lift.unsigned(found.detectable.median)}."
         + (" A small test with no winner is weak evidence of no effect." if found.too_small else "")
@@ -162,15 +157,15 @@ def _on_faults(overview: Overview) -> str:
         text = "Every test that could be checked split its traffic as planned."
     else:
         text = (
-            f"In {count(failed)} of {counted(len(checked), 'test')} the split of traffic was too "
-            "far from the plan to be chance, which alone fails one test in a thousand. A test that "
-            "fails names no winner, and counts toward none of the findings above."
+            f"In {count(failed)} of {counted(len(checked), 'test')} the traffic was not split as "
+            "planned. Chance alone would fail one test in a thousand. A test that fails names no "
+            "winner, and is left out of the other findings."
         )
     if (faults := overview.faults) and faults.stretch:
         inside, outside = failure_shares(faults)
         text += (
             f" The failures cluster: {inside} of tests {stretch_span(faults)}, against {outside} "
-            "at other times. Tests that passed then deserve suspicion too."
+            "at other times. Any test that passed in that period deserves suspicion too."
         )
     if others := sum(row.decision == "invalid" for row in overview.rows) - failed:
         text += f" {counted(others, 'test')} had too many units in more than one arm."
@@ -191,3 +186,15 @@ def _on_traits(overview: Overview) -> str:
             f"{MIN_TRAIT_TESTS} sound tests with arms of both kinds."
         )
     return text
+
+
+def _survivors(wins: Wins) -> str:
+    if wins.surviving == wins.found:
+        return "and that win holds" if wins.found == 1 else "and every win holds"
+    if wins.surviving:
+        return f"and {counted(wins.surviving, 'win holds', 'wins hold')}"
+    return "but that win does not hold" if wins.found == 1 else "but no win holds"
+
+
+def _number(tests: int) -> str:
+    return count(tests) if tests else "none"

@@ -76,10 +76,12 @@ def _period_name(start: str, period: Period) -> str:
 
 
 def _verdicts(overview: Overview) -> Heading:
-    total, winners = sum(overview.verdicts.values()), overview.verdicts.get("ship", 0)
+    most = max(overview.verdicts.values())
+    names = [f"“{verdict_name(d, overview)}”" for d, n in overview.verdicts.items() if n == most]
     return _heading(
-        f"{count(winners) if winners else 'None'} of {counted(total, 'test')} found a winner",
-        "Number of tests, by verdict",
+        f"The commonest {'verdict was' if len(names) == 1 else 'verdicts were'} "
+        + numbers.joined(names),
+        f"{counted(sum(overview.verdicts.values()), 'test')}, by verdict",
         (f"{verdict_name(each, overview)}: {count(n)}" for each, n in overview.verdicts.items()),
     )
 
@@ -90,7 +92,7 @@ def _effects(overview: Overview) -> Heading:
     return _heading(
         f"The median leader showed a lift of {lift(observed.median)}"
         + (f"; expect {lift(shrunk.median)}" if shrunk else ""),
-        f"Number of sound tests, by the leading arm’s lift in {overview.metric} over the "
+        f"Number of sound tests, by the leading variant’s lift in {overview.metric} over the "
         f"{overview.reference}{_left_out(observed)}",
         [f"Eight in ten observed lifts lie from {_range(overview.effects.middle)}"],
     )
@@ -98,10 +100,12 @@ def _effects(overview: Overview) -> Heading:
 
 def _curse(overview: Overview) -> Heading:
     decision, first = next(iter(overview.curse.items()))
-    subject = {"ship": "Winners", "promising": "Promising arms"}.get(decision, "Leading arms")
+    subject = {"ship": "Winners", "promising": "Promising variants"}.get(
+        decision, "Leading variants"
+    )
     return _heading(
         f"{subject} showed {lift(first.observed)}; expect {lift(first.shrunk)} after launch",
-        f"Average lift in {overview.metric} of leading arms that were ahead of the "
+        f"Average lift in {overview.metric} of leading variants that were ahead of the "
         f"{overview.reference}, by verdict",
         (
             f"{verdict_name(each, overview)}: {lift(group.observed)} observed, "
