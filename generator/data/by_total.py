@@ -7,7 +7,6 @@ from itertools import product
 
 import msgspec
 
-from generator.data import units
 from generator.data.checks import checks_of
 from generator.data.drafts import Draft, thinned
 from generator.data.over_time import Strand, Total, by_arm, refuse_running_totals, states, with_day
@@ -60,8 +59,8 @@ class _TotalsReduction:
 
     def _fetch(self) -> Iterable[Record]:
         plan = self.plan
-        names = ["fate", "test", "arm", "place", "label", "title", "started", "moment"]
-        names += [*self.numbers, *units.segment_columns(plan), *units.trait_columns(plan)]
+        names = ["fate", "test", "arm", *self.numbers, *plan.fact_columns]
+        names += [*plan.segment_columns, *plan.trait_columns]
         faults = " ".join(
             f"WHEN {check.condition} THEN '{number} ' || {check.example}"
             for number, check in enumerate(self.checks)
@@ -101,9 +100,8 @@ class _TotalsReduction:
         if not self.plan.arm:
             for number, record in enumerate(sorted(analysed, key=lambda record: record["place"])):
                 record["arm"] = _letters(number)
-        weight = self.plan.name_of(self.plan.weight) if self.plan.weight else ""
         for record in analysed:
-            draft.note(self.plan, record["arm"], record, [record.get(weight)])
+            draft.note(self.plan, record)
             if record["fault"]:
                 number, _, example = record["fault"].partition(" ")
                 draft.faults.setdefault(self.checks[int(number)], set()).add(example)
@@ -111,9 +109,9 @@ class _TotalsReduction:
         return analysed
 
     def _summarise(self, records: list[Record], draft: Draft) -> None:
-        plan, keys = self.plan, ["arm", *units.segment_columns(self.plan)]
+        plan, keys = self.plan, ["arm", *self.plan.segment_columns]
         totals = [
-            Total(tuple(record[key] for key in keys), record["moment"], self._tally(record))
+            Total(tuple(record[key] for key in keys), record.get("moment"), self._tally(record))
             for record in records
         ]
         if plan.data.cumulative is None and plan.date:

@@ -45,9 +45,10 @@ def read_dates(texts: Iterable[str], column: str, date_format: str | None) -> di
     """The moment that each readable text stands for."""
     texts = sorted(text for text in texts if text.strip().lower() not in NO_NUMBER)
     days = {text: re.sub(_TIME, "", text.strip()) for text in texts}
+    days = {text: day for text, day in days.items() if re.search(r"\d", day)}
     if not date_format and not all(_COMPACT.fullmatch(day) for day in days.values()):
         numbers = {text: n for text in texts if (n := _elapsed(text)) is not None}
-        if len(numbers) * 2 > len(texts):
+        if len(numbers) * 2 > len(days):
             if all(_SERIAL_DAYS[0] <= n < _SERIAL_DAYS[1] for n in numbers.values()):
                 return {text: datetime(1899, 12, 30) + timedelta(n) for text, n in numbers.items()}
             return dict(numbers)

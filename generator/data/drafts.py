@@ -1,16 +1,15 @@
 """A test while its summaries are gathered, and its arms named and ordered at the end."""
 
 import re
-import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from generator.data.checks import Faults
 from generator.data.plan import Plan
 from generator.data.source import Record
-from generator.data.vocabulary import too_many
+from generator.data.vocabulary import UNREADABLE_DAY, tidied, too_many
 from generator.model.limits import MAX_ARMS, MAX_LOOKS
 from generator.model.summaries import Arm, Arms, Evidence, Look, RowCounts
 from generator.names import fold
@@ -18,6 +17,7 @@ from generator.problems import Problem
 
 MISSING_SEGMENT = "(missing)"
 T = TypeVar("T")
+Ordered = TypeVar("Ordered", str, int)
 
 
 @dataclass
@@ -25,8 +25,8 @@ class Facts:
     """What an arm's rows say about it besides numbers. Row order does not sway it."""
 
     place: float = float("inf")
-    labels: set[str] = field(default_factory=set)
-    weights: set[float] = field(default_factory=set)
+    label: str | None = None
+    weights: set[Any] = field(default_factory=set)
     traits: dict[str, bool] = field(default_factory=dict)
 
 
@@ -41,26 +41,27 @@ class Draft:
     counts: Counter[str] = field(default_factory=Counter)  # by field of RowCounts
     missing: Counter[str] = field(default_factory=Counter)
     partly_missing: Counter[str] = field(default_factory=Counter)
-    title: tuple[int, str] | None = None  # with its row's place
+    title: str | None = None  # after its row's place
     started: int | None = None  # the rank of its date
     faults: Faults = field(default_factory=dict)
     faulty_arms: dict[str, str] = field(default_factory=dict)  # by example
     problems: list[Problem] = field(default_factory=list)
 
-    def note(self, plan: Plan, arm: str, record: Record, weights: Iterable[float | None]) -> None:
+    def note(self, plan: Plan, record: Record) -> None:
         """Takes in one row, or the least values of a group of rows."""
-        facts = self.facts[arm]
-        facts.place = min(facts.place, record["place"])
-        if record["label"]:
-            facts.labels.add(record["label"])
-        facts.weights.update(weight for weight in weights if weight is not None)
-        for number, trait in enumerate(plan.traits):
-            facts.traits[trait] = facts.traits.get(trait, False) or bool(record[f"t{number}"])
-        if record["title"]:
-            title = (record["place"], record["title"])
-            self.title = min(self.title or title, title)
-        if (started := record["started"]) is not None and started >= 0:
-            self.started = started if self.started is None else min(self.started, started)
+        facts = self.facts[record["arm"]]
+        facts.place = min(facts.place, record.get("place", 0))
+        facts.label = _least(facts.label, record.get("label"))
+        facts.weights |= {record.get("weight"), record.get("most_weight")} - {None}
+        for trait, column in zip(plan.traits, plan.trait_columns, strict=True):
+            facts.traits[trait] = facts.traits.get(trait, False) or bool(record[column])
+        self.title = _least(self.title, record.get("title"))
+        if record.get("started") != UNREADABLE_DAY:
+            self.started = _least(self.started, record.get("started"))
+
+
+def _least(one: Ordered | None, other: Ordered | None) -> Ordered | None:
+    return other if one is None else one if other is None else min(one, other)
 
 
 def thinned(looks: Sequence[T]) -> set[T]:
@@ -75,16 +76,19 @@ def natural(name: str) -> tuple[list[str | int], str]:
     return [int(part) if place % 2 else part for place, part in enumerate(parts)], name
 
 
-def tidied(text: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(text.split()))
-
-
 def arm_problems(plan: Plan, draft: Draft) -> list[Problem]:
     if len(draft.arms) > MAX_ARMS:
         if plan.arm and not plan.test:
             return [too_many(plan.arm, MAX_ARMS, ("data", "variant"))]
         return [Problem(f"It has more than {MAX_ARMS} arms, which is the limit.", "")]
     problems = []
+    unnamed = {fold(name) for name in draft.arms} - set(map(fold, plan.named_arms))
+    for name in sorted(draft.arms):
+        stem = fold(name).removesuffix(".")
+        if not plan.test and fold(name) in unnamed - {stem} and stem in map(fold, draft.arms):
+            cause = f"Arm '{tidied(name)}' differs from another only by its full stop."
+            remedy = "Correct it in the data, or name it under `variants` if it is meant."
+            problems.append(Problem(cause, remedy, ("data", "variant")))
     for name, arm in sorted(draft.arms.items()):
         weights = draft.facts[name].weights
         if not arm.size:
@@ -110,7 +114,7 @@ def finish(plan: Plan, draft: Draft) -> Evidence:
     arms = {}
     for text, name in names.items():
         arm, facts = draft.arms[text], draft.facts[text]
-        label = tidied(min(facts.labels)) if facts.labels else None
+        label = facts.label and tidied(facts.label)
         arms[name] = Arm(
             arm.size, arm.samples, label, min(facts.weights, default=None), facts.traits
         )
@@ -132,8 +136,10 @@ def _arm_names(plan: Plan, draft: Draft) -> dict[str, str]:
         order = sorted(draft.arms, key=lambda text: draft.facts[text].place)
     else:
         listed = {fold(name): place for place, name in enumerate(plan.experiment.variants)}
-        order = sorted(draft.arms, key=lambda t: (listed.get(fold(t), len(listed)), natural(t)))
-    return {text: spelt.get(fold(text)) or tidied(text) for text in order}
+        order = sorted(
+            draft.arms, key=lambda t: (listed.get(fold(tidied(t)), len(listed)), natural(t))
+        )
+    return {text: spelt.get(fold(tidied(text))) or tidied(text) for text in order}
 
 
 def _row_counts(plan: Plan, draft: Draft) -> RowCounts:

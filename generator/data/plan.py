@@ -75,6 +75,14 @@ class Plan:
         self.fields = list(dict.fromkeys(filter(None, (*parts, self.size, self.weight))))
         self.ordered = experiment.baseline == "first" or not self.arm or bool(self.title)
 
+        # The columns of the parsed rows, besides fate, test, arm and the fields.
+        self.segment_columns = [f"s{number}" for number in range(len(self.segments))]
+        self.trait_columns = [f"t{number}" for number in range(len(self.traits))]
+        facts = {"place": self.ordered, "label": self.label, "title": self.title}
+        facts |= {"moment": self.date, "started": self.started}
+        self.fact_columns = [name for name, used in facts.items() if used]
+        self.fact_columns += ["weight"] if self.weight else []
+
     def name_of(self, field: Field) -> str:
         """The field's column in the parsed rows."""
         return f"n{self.fields.index(field)}"
@@ -134,7 +142,8 @@ def resolve(experiment: Experiment, data: Data, columns: list[Column]) -> Plan:
     problems = []
 
     def find(name: str, key: Key) -> Column:
-        column = by_name.get(fold(name))
+        alike = [column for column in columns if _bare(column.name) == _bare(name)]
+        column = by_name.get(fold(name)) or (alike[0] if len(alike) == 1 else None)
         if column is None:
             remedy = suggest(name, (other.name for other in columns))
             problems.append(Problem(f"The data has no column '{name}'.", remedy, key))
@@ -146,6 +155,11 @@ def resolve(experiment: Experiment, data: Data, columns: list[Column]) -> Plan:
     plan = Plan(experiment, data, find)
     raise_any(problems)
     return plan
+
+
+def _bare(name: str) -> str:
+    """What 'User ID' and 'user_id' share."""
+    return fold(name).replace("_", "").replace(" ", "")
 
 
 def conditions(experiment: Experiment) -> dict[str, tuple[Key, str]]:

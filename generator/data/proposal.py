@@ -10,11 +10,11 @@ from generator.content.schema import Data, Experiment
 from generator.data import numbers
 from generator.data.clusters import looks_like_id
 from generator.data.dates import looks_like_date
-from generator.data.drafts import natural, tidied
+from generator.data.drafts import natural
 from generator.data.local import read_files
 from generator.data.plan import Needs
 from generator.data.source import SOURCE, Source
-from generator.data.vocabulary import TOTAL_LABEL
+from generator.data.vocabulary import TOTAL_LABEL, tidied
 from generator.model.limits import MAX_ARMS
 from generator.names import find, fold, listed
 from generator.problems import Problem, ProblemError

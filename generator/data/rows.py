@@ -8,8 +8,9 @@ from generator.data.clusters import looks_like_id
 from generator.data.plan import Field, Plan
 from generator.data.source import SOURCE, Column, Source
 from generator.data.sql import among, any_of, literal, select, values
-from generator.data.vocabulary import TOTAL_LABEL, Vocabulary, date_text
+from generator.data.vocabulary import TOTAL_LABEL, UNREADABLE_DAY, Vocabulary, date_text
 
+PLACE_DIGITS = 19  # a title has its row's place in front, so that the least is the first
 _NO_ID = ("", "null", "NULL", "n/a", "N/A", "#N/A", "NA", "None", "nan", "NaN", "(not set)", "\\N")
 
 
@@ -33,27 +34,31 @@ class Rows:
 
     @property
     def relation(self) -> str:
-        """Has the source's columns, then fate, test, arm, place and what else the plan names."""
-        plan = self.plan
+        """Has the source's columns, fate, test, arm, and the columns that the plan names."""
+        plan, cells = self.plan, SOURCE
         columns = {column.sql: column.sql for column in self.source.columns}
         columns |= {"fate": self._fate(), "test": self._id(plan.test), "arm": self._name(plan.arm)}
-        columns["place"] = "place" if plan.ordered else "0"
+        columns |= {plan.name_of(field): self._number(field) for field in plan.fields}
+        columns |= zip(plan.segment_columns, map(self._name, plan.segments.values()), strict=True)
+        columns |= {name: name for name in plan.trait_columns}
         if plan.unit:
             columns["unit"] = plan.unit.sql if plan.unit.kind != "text" else self._id(plan.unit)
-        columns |= {f"s{n}": self._name(column) for n, column in enumerate(plan.segments.values())}
-        columns |= {f"t{n}": f"t{n}" for n in range(len(plan.traits))}
-        for name, column in (("label", plan.label), ("title", plan.title)):
-            columns[name] = f"NULLIF(TRIM({column.text}), '')" if column else "CAST(NULL AS TEXT)"
-        columns |= {plan.name_of(field): self._number(field) for field in plan.fields}
-        cells = SOURCE
+        if plan.weight:
+            columns["weight"] = self._number(plan.weight)
+        if plan.label:
+            columns["label"] = f"NULLIF(TRIM({plan.label.text}), '')"
         if plan.ordered:
+            columns["place"] = "place"
             cells = f"(SELECT *, ROW_NUMBER() OVER () AS place FROM {SOURCE}) AS numbered"
+        if plan.title:
+            place = f"CAST({10 ** (PLACE_DIGITS - 1)} + place AS VARCHAR)"
+            columns["title"] = f"{place} || NULLIF(TRIM({plan.title.text}), '')"
         for name, column in (("moment", plan.date), ("started", plan.started)):
-            columns[name] = "CAST(NULL AS INTEGER)"
-            if column and (ranks := self.vocabulary.ranks[column]):
-                columns[name] = f"{name}_ranks.ordinal"
-                table = values(f"{name}_ranks", ("written", "ordinal"), ranks.items())
+            if column:
+                ranks = self.vocabulary.ranks[column].items() or [("?", UNREADABLE_DAY)]
+                table = values(f"{name}_ranks", ("written", "ordinal"), ranks)
                 cells += f" LEFT JOIN {table} ON {name}_ranks.written = {date_text(plan, column)}"
+                columns[name] = f"{name}_ranks.ordinal"
         return f"({select(columns, cells)}) AS parsed"
 
     def _fate(self) -> str:
@@ -88,10 +93,11 @@ class Rows:
         if plan.arm:
             signs.append(among(plan.arm.text, self.vocabulary.total_labels))
         if self.titled:
-            # Ids start with a digit or are long, so that few rows get as far as the pattern.
-            cell = self.titled.sql
-            label = f"REGEXP_MATCHES(LOWER(TRIM({cell})), {literal(TOTAL_LABEL)})"
-            signs.append(f"CASE WHEN {cell} > ':' THEN {label} ELSE FALSE END")
+            cell, label = self.titled.sql, literal(f"(?i){TOTAL_LABEL}")
+            # Most ids start with a digit, and are spared the pattern.
+            signs.append(
+                f"CASE WHEN {cell} > ':' THEN REGEXP_MATCHES({cell}, {label}) ELSE FALSE END"
+            )
         return any_of(signs)
 
     def _name(self, column: Column | None) -> str:

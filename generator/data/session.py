@@ -85,7 +85,7 @@ class Session:
         message = " ".join(re.split(r"\n\s*(LINE \d|Possible solution)", str(error))[0].split())
         for path, name in self.names.items():
             message = message.replace(name, path.name)
-        message = message.split(" Try ")[0][:400]
+        message = re.sub(r'(, )?"liftlog_\w+"', "", message.split(" Try ")[0])[:400]
         if isinstance(culprit, Path):
             remedy = "Mend it there, or export it again, in UTF-8."
             return Problem(f"The file cannot be read. {message}", remedy, file=shown_path(culprit))

@@ -1,34 +1,27 @@
 """From an experiment's files or database to summaries. Rows go no further than this package."""
 
 import decimal
-import re
-from collections import Counter
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
 from generator.content.schema import Experiment
 from generator.data import numbers
-from generator.data.by_total import reduce_totals
-from generator.data.by_unit import UnitReduction
 from generator.data.checks import explain, public_fault
-from generator.data.clusters import refuse_repeated_units
 from generator.data.dates import shown
-from generator.data.drafts import Draft, arm_problems, finish, natural, tidied
+from generator.data.drafts import Draft, arm_problems, finish, natural
 from generator.data.local import read_files
 from generator.data.plan import Plan, needs_of, resolve
-from generator.data.rows import Rows
-from generator.data.source import Column, Source
+from generator.data.reduction import Drafts, reduce
+from generator.data.rows import PLACE_DIGITS, Rows
+from generator.data.source import Source
 from generator.data.sums import DIGITS
-from generator.data.vocabulary import TOTAL_LABEL, Vocabulary, refuse_many, survey
-from generator.model.limits import MAX_ARMS, MAX_SEGMENT_VALUES
+from generator.data.vocabulary import tidied
 from generator.model.summaries import Evidence, Member
-from generator.names import find, fold, suggest
+from generator.names import find, listed, suggest
 from generator.problems import Key, Problem, raise_any
 
 T = TypeVar("T")
-Drafts = dict[str, Draft]  # by test; a lone experiment's is ""
 
 
 def summarise(experiment: Experiment, folder: Path) -> Evidence:
@@ -48,7 +41,7 @@ def _run(experiment: Experiment, folder: Path, conclude: Callable[[Rows, Drafts]
 
     def read(source: Source) -> T:
         with decimal.localcontext(decimal.Context(prec=DIGITS)):
-            return conclude(*_reduce(resolve(experiment, data, source.columns), source))
+            return conclude(*reduce(resolve(experiment, data, source.columns), source))
 
     if data.database:
         from generator.data.warehouse import open_database
@@ -56,64 +49,6 @@ def _run(experiment: Experiment, folder: Path, conclude: Callable[[Rows, Drafts]
         with open_database(experiment, data) as source:
             return read(source)
     return read_files(experiment, data, folder, needs, read)
-
-
-def _reduce(plan: Plan, source: Source) -> tuple[Rows, Drafts]:
-    """Reads on what the top rows show, and again only if the rest shows something else."""
-    holds: dict[Column, numbers.Holds] = {}
-    for field in plan.fields:
-        whole = field.reading in ("size", "count")
-        holds.setdefault(
-            field.column, "size" if field.reading == "size" else "count" if whole else "number"
-        )
-    first = source.columns[0]
-    head = source.head([*holds, *filter(None, (plan.arm, *plan.segments.values(), first))])
-    _refuse_ids_as_names(plan, head)
-    surveyed = _needs_survey(plan)
-    vocabulary = survey(plan, source) if surveyed else Vocabulary()
-    refuse_repeated_units(plan, source, vocabulary.kept)
-    samples = {column: set(head[column]) if column.kind == "text" else set() for column in holds}
-
-    def settle() -> dict[Column, numbers.Notation]:
-        return numbers.settle(samples, holds, source.delimiters, plan.data.decimal)
-
-    rows = Rows(plan, source, vocabulary, settle(), _titled(plan, first, head[first]))
-    while True:
-        if plan.size:
-            drafts = reduce_totals(rows)
-        else:
-            reduction = UnitReduction(rows)
-            if not surveyed and vocabulary.learn_arms(plan, source, reduction.arm_spellings()):
-                reduction = UnitReduction(rows)
-            surveyed = True
-            drafts = reduction.finish()
-        for draft in drafts.values():
-            for check, examples in draft.faults.items():
-                if check.column in samples and check.column.kind == "text" and not check.beside:
-                    samples[check.column] |= examples
-        if (notations := settle()) == rows.notations:
-            return rows, drafts
-        rows = replace(rows, notations=notations)
-
-
-def _needs_survey(plan: Plan) -> bool:
-    """Plain rows of units do without: their one pass shows how the arms are spelt."""
-    named = plan.size or plan.unit or plan.test or plan.date or plan.segments or plan.keep
-    return bool(named) or any(field.success for field in plan.fields)
-
-
-def _refuse_ids_as_names(plan: Plan, head: dict[Column, list[str]]) -> None:
-    if plan.arm and not plan.test:
-        refuse_many(head[plan.arm], MAX_ARMS, plan.arm, ("data", "variant"), spare=MAX_ARMS)
-    for number, column in enumerate(plan.segments.values()):
-        refuse_many(head[column], MAX_SEGMENT_VALUES, column, ("segments", number))
-
-
-def _titled(plan: Plan, first: Column, texts: list[str]) -> Column | None:
-    """The first column, unless 'Total' is one of its ordinary values."""
-    labels = Counter(bool(re.match(TOTAL_LABEL, fold(text))) for text in texts)
-    ordinary = labels[True] > 3 and labels[True] * 20 > len(texts) and first != plan.unit
-    return None if plan.size or ordinary or first == plan.arm or first.kind != "text" else first
 
 
 def _evidence(rows: Rows, drafts: Drafts) -> Evidence:
@@ -131,7 +66,6 @@ def _evidence(rows: Rows, drafts: Drafts) -> Evidence:
 
 
 def _members(rows: Rows, drafts: Drafts) -> list[Member]:
-    plan = rows.plan
     tests = {
         test: draft
         for test, draft in sorted(drafts.items(), key=lambda pair: natural(pair[0]))
@@ -142,7 +76,6 @@ def _members(rows: Rows, drafts: Drafts) -> list[Member]:
     doubtful = [draft for draft in tests.values() if _has_ambiguous_numbers(draft)]
     if doubtful or all(member.fault for member in members):
         raise_any(_problems(rows, next(iter(doubtful or tests.values()), drafts.get("", Draft()))))
-    assert members or not plan.test
     return members
 
 
@@ -153,7 +86,7 @@ def _has_ambiguous_numbers(draft: Draft) -> bool:
 
 def _member(rows: Rows, test: str, draft: Draft) -> Member:
     plan = rows.plan
-    title = tidied(draft.title[1]) if draft.title else None
+    title = tidied(draft.title[PLACE_DIGITS:]) if draft.title else None
     date: str | float | None = draft.timeline[0].at if draft.timeline else None
     if plan.started and draft.started is not None:
         date = shown(rows.vocabulary.moments[plan.started][draft.started])
@@ -188,6 +121,6 @@ def _nothing_left(plan: Plan, draft: Draft) -> Problem:
         key = ("data", "where" if plan.data.where else "keep")
         return Problem("The filter leaves no rows.", "Check its values against the data.", key)
     if draft.counts["no_arm"]:
-        cause = "No row has both an arm and any id that the definition names."
-        return Problem(cause, "Check those columns.", ("data", "variant"))
+        needed = listed(column.name for column in (plan.arm, plan.test, plan.unit) if column)
+        return Problem(f"Every row lacks a value in {needed}.", "Check the export.", ("data",))
     return Problem("The data has no rows to analyse.", "Check the export or the query.", ("data",))

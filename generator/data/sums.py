@@ -5,6 +5,7 @@ loses nothing that a float would show.
 """
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from decimal import Decimal
 
@@ -35,8 +36,8 @@ class Sums:
     def moved(self, axis: int, scale: Exact, shift: Exact) -> "Sums":
         """The sums after y (axis 0) or x (axis 1) is multiplied by `scale` and `shift` is added."""
 
-        scales: list[Exact] = [1, scale, scale**2, scale**3]
-        shifts: list[Exact] = [1, shift, shift**2, shift**3]
+        scales: list[Exact] = [1, scale, scale * scale, scale * scale * scale]
+        shifts: list[Exact] = [1, shift, shift * shift, shift * shift * shift]
 
         def expanded(power: Power) -> Exact:
             order = power[axis]
@@ -73,7 +74,7 @@ class Sums:
 
 
 def of_one_unit(y: Decimal, x: Decimal) -> Sums:
-    return Sums(1, {(i, j): math.prod([y] * i + [x] * j) for i, j in PAIRED_POWERS})
+    return Sums(1, {(i, j): math.prod([y] * i + [x] * j, start=Decimal(1)) for i, j in PAIRED_POWERS})
 
 
 @dataclass(slots=True)
@@ -93,5 +94,5 @@ class Tally:
         both.add(other)
         return both
 
-    def samples(self) -> dict[str, Sample]:
-        return {name: sums.sample() for name, sums in self.sums.items()}
+    def samples(self, names: Iterable[str]) -> dict[str, Sample]:
+        return {name: self.sums[name].sample() for name in names if name in self.sums}

@@ -102,10 +102,7 @@ class TableReader:
     def _json(self, path: Path) -> Part:
         name = self._name(path)
         options = f"compression = '{_compression(path)}', hive_partitioning = false"
-        layout = (
-            "auto" if ".json" in [end.lower() for end in path.suffixes] else "newline_delimited"
-        )
-        objects = f"read_json_objects({name}, format = '{layout}', {options})"
+        objects = f"read_json_objects({name}, format = 'auto', {options})"
         with self.session.blaming(path):
             listing = f"SELECT DISTINCT UNNEST(json_keys(json)) AS name FROM {objects} ORDER BY 1"
             keys = [row["name"] for row in self.session.fetch(f"{listing} LIMIT 1000")]

@@ -41,7 +41,7 @@ class TotalRows:
             largest = max(rows, key=lambda row: row[self._size] or 0, default=None)
             if (
                 largest
-                and not largest["label"]
+                and not largest.get("label")
                 and self.add_up([largest], _others(rows, [largest]))
             ):
                 return _others(rows, [largest])
@@ -83,7 +83,7 @@ class TotalRows:
             return True
         raise ProblemError(
             Problem(
-                f"The numbers of '{arm}' are the sums of the other arms', so it may be a total row.",
+                f"'{arm}' is the sum of the other arms, so it may be a total row.",
                 "If it is, leave it out with `data.keep`. If not, name it under `variants`.",
                 ("data", "variant"),
             )

@@ -4,6 +4,7 @@ They are few, so Python decides, and the SQL only looks the decisions up.
 """
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -21,8 +22,9 @@ UNREADABLE_DAY = -1
 # Labels of a row that adds up other rows, in lower case.
 TOTAL_LABEL = (
     "^((grand |sub-?)?total(s|e|es)?|total g[eé]n[eé]ral|gesamt(ergebnis|summe)?|summe|totaal"
-    "|итого|合計|合计|总计|총계)( ?[:(].*)?$"
+    "|итого|合計|合计|总计|총계)( ?[:(].*)? *$"
 )
+_INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f\u200b\ufeff]")
 Spellings = Counter[str]  # rows by text
 
 
@@ -45,13 +47,18 @@ class Vocabulary:
             self.total_labels = {
                 text
                 for text, rows in spellings.items()
-                if re.match(TOTAL_LABEL, fold(text)) and fold(text) not in named
+                if re.match(f"{TOTAL_LABEL}|.* total$", fold(text)) and fold(text) not in named
                 if rows <= source.sheets
             }
         if not plan.test:
             # Totals are counted again once their total rows and footnotes are gone.
             refuse_many(spellings, MAX_ARMS, plan.arm, ("data", "variant"), spare=MAX_ARMS + 9)
         return bool(respelt or self.total_labels)
+
+
+def tidied(text: str) -> str:
+    """A name as it is shown."""
+    return unicodedata.normalize("NFC", " ".join(_INVISIBLE.sub("", text).split()))
 
 
 def date_text(plan: Plan, column: Column) -> str:
@@ -74,7 +81,7 @@ def survey(plan: Plan, source: Source) -> Vocabulary:
     if plan.test and len(found[plan.test.text]) > MAX_TESTS:
         problems.add(too_many(plan.test, MAX_TESTS, ("collection", "id")))
     for number, column in enumerate(plan.segments.values()):
-        vocabulary.respelt.setdefault(column, _respell(found[column.text], ABSENT))
+        vocabulary.respelt.setdefault(column, _respell(found[column.text], ABSENT, ignoring="."))
         with problems.gathering():
             refuse_many(found[column.text], MAX_SEGMENT_VALUES, column, ("segments", number))
     for outcome in outcomes:
@@ -122,11 +129,11 @@ def _distinct(source: Source, texts: dict[str, Column], condition: str) -> dict[
     return found
 
 
-def _respell(spellings: Spellings, absent: frozenset[str]) -> dict[str, str]:
+def _respell(spellings: Spellings, absent: frozenset[str], ignoring: str = "") -> dict[str, str]:
     """Each name goes by its commonest spelling; among equals, by the neatest."""
     by_name = defaultdict(list)
     for text in filter(None, spellings):
-        by_name[fold(text)].append(text)
+        by_name[fold(unicodedata.normalize("NFKC", tidied(text))).rstrip(ignoring)].append(text)
     respelt: dict[str, str] = {}
     for name, texts in by_name.items():
         usual = min(texts, key=lambda text: (-spellings[text], text.isupper(), len(text), text))

@@ -1,0 +1,96 @@
+"""`liftlog analyze` on large files: `python -m tests.benchmarks.big_data [--scale 0.1]`."""
+
+import argparse
+import json
+import math
+import sys
+import tempfile
+from pathlib import Path
+
+from tests.benchmarks.timing import LIFTLOG, compare, run
+
+# Written in a process of its own: a child's peak memory starts from its parent's.
+WRITE = """
+import sys, duckdb
+file, rows, users = sys.argv[1], int(sys.argv[2]), int(sys.argv[3])
+duckdb.execute("CREATE MACRO uniform(i, salt) AS (hash(i * 8 + salt) % 1000000007) / 1000000007")
+duckdb.execute(f'''COPY (
+    SELECT user_id, if(uniform(user_id, 0) < 0.5, 'control', 'treatment') AS variant,
+        CAST(uniform(i, 1) < 0.1 AS INTEGER) AS converted,
+        round(before / 2 - 20 * ln(1 - uniform(i, 2)), 2) AS revenue, before
+    FROM (SELECT i, i * 7919 % {users} AS user_id,
+        round(-30 * ln(1 - uniform(user_id, 3)), 2) AS before FROM range({rows}) AS numbers(i))
+) TO '{file}' ''')
+"""
+TEA_TASTING = """
+import sys, polars, tea_tasting as tt
+metrics = {"converted": tt.Proportion("converted"), "revenue": tt.Mean("revenue", "before")}
+print(tt.Experiment(metrics).analyze(polars.read_csv(sys.argv[1]))["revenue"].effect_size)
+"""
+DEFINITION = """---
+title: Large
+data: {{path: {file}, variant: variant{more}}}
+metrics:
+  converted: {{type: rate}}
+  revenue: {{type: mean, covariate: before}}
+---
+"""
+
+
+def write(folder, file, rows, users):
+    run([sys.executable, "-c", WRITE, file, rows, users], folder)
+
+
+def middle(command, folder, times):
+    return sorted((run(command, folder) for _ in range(times)), key=lambda r: r.seconds)[times // 2]
+
+
+def analyze(folder, file, more="", times=1):
+    (folder / "large.md").write_text(DEFINITION.format(file=file, more=more), encoding="utf-8")
+    return middle([LIFTLOG, "analyze", "large.md", "--json"], folder, times)
+
+
+def against_tea_tasting(folder, rows):
+    write(folder, "users.csv", rows, rows)
+    ours = analyze(folder, "users.csv", times=3)
+    theirs = middle([sys.executable, "-c", TEA_TASTING, "users.csv"], folder, 3)
+    found = json.loads(ours.output)["metrics"]["revenue"]["comparisons"]["treatment"]["difference"]
+    if not math.isclose(found, float(theirs.output), abs_tol=1e-4):
+        raise SystemExit(f"The two disagree: {found} and {theirs.output}")
+    work = f"`analyze` on {rows:,} CSV rows"
+    compare(work, ours.seconds, theirs.seconds, "tea-tasting on Polars", 1.5)
+    share = ours.megabytes / theirs.megabytes
+    print(
+        f"{work}: peak memory {ours.megabytes:.0f} MB against {theirs.megabytes:.0f} MB, "
+        f"{share:.0%}; target 50%, {'met' if share <= 0.5 else 'MISSED'}"
+    )
+
+
+def scaling(folder, work, file, rows, rows_per_user=1, more=""):
+    runs = []
+    for count in (rows // 10, rows):
+        write(folder, file, count, count // rows_per_user)
+        runs.append(analyze(folder, file, more))
+    small, large = runs
+    print(
+        f"{rows:,} {work}: {large.seconds:.1f} s, {large.seconds / small.seconds:.1f} times "
+        f"a tenth of them; peak memory {large.megabytes:.0f} MB; "
+        f"target 1,000 MB, {'met' if large.megabytes <= 1000 else 'MISSED'}",
+        flush=True,
+    )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--scale", type=float, default=1, help="a share of the full sizes")
+    rows = round(10_000_000 * parser.parse_args().scale)
+    with tempfile.TemporaryDirectory() as name:
+        folder, by_user = Path(name), ", unit_id: user_id"
+        against_tea_tasting(folder, rows)
+        scaling(folder, "CSV rows, one a user, with `unit_id`", "users.csv", rows, 1, by_user)
+        scaling(folder, "CSV rows, five a user", "users.csv", rows, 5, by_user)
+        scaling(folder, "Parquet rows", "users.parquet", 10 * rows)
+
+
+if __name__ == "__main__":
+    main()
