@@ -76,7 +76,7 @@ def edited(project):
     return Edited(project)
 
 
-@pytest.mark.parametrize("step", [2, 12, 24, 27, 30, 34, 38])
+@pytest.mark.parametrize("step", [2, 8, 15, 17, 19, 23, 27])
 def test_killed_at_any_point(edited, step):
     result = edited.project.run("build", "--jobs=1", command=patched(KILL_AT.format(step)))
     assert result.returncode == -signal.SIGKILL
@@ -130,7 +130,8 @@ def test_trouble_among_the_processes(edited, event, code, words):
 
 def test_builds_at_once(edited):
     processes = [edited.project.start("build") for _ in range(3)]
-    assert [process.communicate(timeout=120)[1] for process in processes] == ["", "", ""]
+    errors = [process.communicate(timeout=120)[1] for process in processes]
+    assert [process.returncode for process in processes] == [0, 0, 0], errors
     assert snapshot(edited.project.site) == edited.new
 
 

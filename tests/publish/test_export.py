@@ -14,7 +14,7 @@ def test_an_export_replaces_only_an_earlier_export(project):
 
 def test_an_export_carries_the_results_that_it_quotes(project):
     project.write("content/experiments/checkout.md", experiment())
-    project.write("content/articles/essay.md", "---\ntitle: T\n---\nUp {{ checkout.lift }}.")
+    project.write("content/articles/essay.md", "---\ntitle: T\n---\nUp {{ checkout: lift }}.")
     assert project.invoke("export", "essay").exit_code == 0
     assert b"24%" in (project.root / "essay.html").read_bytes()  # 372/11987 over 301/12040
 
