@@ -62,7 +62,9 @@ class Sums:
             if power not in self.powers:
                 return None
             value = Decimal(centred[power])
-            return 0.0 if abs(value) <= _NOISE * abs(self[power]) else float(value / divisor)
+            return (
+                0.0 if abs(value) <= _NOISE * abs(Decimal(self[power])) else float(value / divisor)
+            )
 
         if paired:
             second = (moment(power, size - 1) for power in ((0, 2), (1, 1)))
@@ -74,7 +76,9 @@ class Sums:
 
 
 def of_one_unit(y: Decimal, x: Decimal) -> Sums:
-    return Sums(1, {(i, j): math.prod([y] * i + [x] * j, start=Decimal(1)) for i, j in PAIRED_POWERS})
+    return Sums(
+        1, {(i, j): math.prod([y] * i + [x] * j, start=Decimal(1)) for i, j in PAIRED_POWERS}
+    )
 
 
 @dataclass(slots=True)

@@ -1,0 +1,53 @@
+"""Slow, and needs Java and the `spark` extra, so it runs only by name: see docs/data.md."""
+
+import socket
+import sys
+
+import pandas as pd
+import pytest
+from pyspark.sql import SparkSession
+
+from tests.data.engines import CASES, TABLES, VARIABLE, assert_same_as_file, in_database
+
+
+@pytest.fixture(scope="module")
+def connect_url(tmp_path_factory):
+    """Spark in local mode, which also answers Spark Connect on loopback."""
+    home = tmp_path_factory.mktemp("spark")
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    settings = {
+        "spark.driver.host": "127.0.0.1",
+        "spark.driver.bindAddress": "127.0.0.1",
+        "spark.ui.enabled": "false",
+        "spark.sql.shuffle.partitions": "2",
+        "spark.sql.warehouse.dir": str(home / "warehouse"),
+        "spark.plugins": "org.apache.spark.sql.connect.SparkConnectPlugin",
+        "spark.connect.grpc.binding.address": "127.0.0.1",
+        "spark.connect.grpc.binding.port": str(port),
+    }
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+        patch.setenv("PYSPARK_PYTHON", sys.executable)
+        session = SparkSession.builder.master("local[2]").config(map=settings).getOrCreate()
+    for name, rows in TABLES.items():
+        pd.DataFrame(rows).to_parquet(home / f"{name}.parquet")
+        session.read.parquet(str(home / f"{name}.parquet")).write.saveAsTable(name)
+    yield f"sc://127.0.0.1:{port}"
+    session.stop()
+
+
+@CASES
+def test_summaries_equal_the_files(folder, connect_url, monkeypatch, table, text):
+    monkeypatch.setenv(VARIABLE, "local[2]")
+    assert_same_as_file(folder, table, text)
+
+
+def test_spark_connect(project, connect_url):
+    """In a process of its own, since one process cannot hold both kinds of session."""
+    text = "control: A\ndata: {SOURCE, variant: arm, size: Site Visitors}"
+    text += "\nmetrics: {sales: {type: rate}}"
+    project.write("totals.md", f"---\n{in_database(text, 'SELECT * FROM totals')}\n---\n")
+    done = project.run("analyze", "totals.md", env={VARIABLE: connect_url})
+    assert (done.returncode, "5,010" in done.stdout) == (0, True), done.stderr

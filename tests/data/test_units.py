@@ -1,0 +1,202 @@
+"""Rows of units, against pandas, NumPy and exact fractions."""
+
+import random
+import statistics
+
+import msgspec
+import numpy as np
+import pandas as pd
+import pytest
+
+from generator.data import local
+from generator.model.summaries import RowCounts
+from tests.data.reading import SHOP_METRICS, Folder, as_csv, counts, shop_events
+
+SHOP = "segments: country\ndata: {path: '*.csv', variant: arm, unit_id: user_id, date: day}"
+SHOP += SHOP_METRICS
+
+
+@pytest.fixture(scope="module")
+def shop(tmp_path_factory):
+    return Folder(tmp_path_factory.mktemp("shop")).read(SHOP, as_csv(shop_events()))
+
+
+@pytest.fixture(scope="module")
+def users():
+    rows = pd.DataFrame(shop_events())
+    rows["arm"] = rows.arm.str.strip().str.lower()
+    rows = rows[rows.groupby("user_id").arm.transform("nunique") == 1]
+    rows["visit_spend"] = rows.spend.where(rows.visits.notna())
+    by_user = rows.groupby("user_id")
+    users = by_user.agg({"arm": "first", "country": "first", "day": "min", "before": "first"})
+    users["bought"] = by_user.bought.any()
+    users = users.join(by_user[["spend", "visits", "visit_spend"]].sum(min_count=1))
+    users["capped"] = users.spend.clip(upper=users.spend[users.spend != 0].quantile(0.95))
+    users["before"] = users.before.fillna(users.before.mean())
+    return users
+
+
+def assert_moments(sample, y, x):
+    dy, dx = y - y.mean(), x - x.mean()
+    assert sample.size == len(y)
+    assert (sample.total, sample.variance, sample.third) == pytest.approx(
+        (y.sum(), y.var(), (dy**3).mean()), rel=1e-11
+    )
+    thirds = [(dx**3).mean(), (dx * dx * dy).mean(), (dx * dy * dy).mean()]
+    expected = (x.sum(), x.var(), x.cov(y), *thirds)
+    assert msgspec.structs.astuple(sample.paired) == pytest.approx(expected, rel=1e-10)
+
+
+def test_a_capped_mean_with_a_covariate_that_some_lack(shop, users):
+    old, sample = users[users.arm == "old"], shop.arms["Old"].samples["spend"]
+    assert_moments(sample, old.capped, old.before)
+    assert_moments(sample.uncapped, old.spend, old.before)
+    assert sample.cap == pytest.approx(users.capped.max())
+    assert sample.nonzero == (old.spend != 0).sum()
+
+
+def test_a_ratio_drops_a_blank_row_from_both_sides(shop, users):
+    new = users[(users.arm == "new") & users.visits.notna()]
+    assert_moments(shop.arms["New"].samples["per_visit"], new.visit_spend, new.visits)
+    assert shop.rows.missing == {"per_visit": users.visits.isna().sum()}
+    assert shop.rows.partly_missing["per_visit"] > 50
+
+
+def test_a_quantile_and_its_order_statistics(shop, users):
+    values = np.sort(users.spend[users.arm == "old"])
+    sample = shop.arms["Old"].samples["p90"]
+    assert sample.quantile == pytest.approx(np.quantile(values, 0.9))
+    ranks, found = zip(*sample.order, strict=True)
+    assert found == pytest.approx(values[np.array(ranks) - 1])
+    assert ranks[-1] - ranks[0] == pytest.approx(8 * (len(values) * 0.09) ** 0.5, abs=1)
+
+
+def test_segments(shop, users):
+    assert list(shop.segments["country"]) == ["UK", "US", "(missing)"]
+    cell = users[(users.arm == "old") & users.country.isna()]
+    samples = shop.segments["country"]["(missing)"]["Old"].samples
+    assert_moments(samples["spend"], cell.capped, cell.before)
+    assert samples["p90"].quantile == pytest.approx(cell.spend.quantile(0.9))
+
+
+def test_a_unit_enters_on_its_first_date(shop, users):
+    early = users[(users.arm == "old") & (users.day <= "2026-03-03")]
+    look = shop.timeline[2]
+    assert (look.at, look.arms["Old"].samples["bought"].total) == ("2026-03-03", early.bought.sum())
+    assert_moments(look.arms["Old"].samples["spend"], early.capped, early.before)
+    assert shop.timeline[-1].arms["Old"].size == shop.arms["Old"].size
+
+
+def test_order_splitting_and_threads_change_no_bit(shop, folder, monkeypatch):
+    rows = shop_events()
+    random.Random(1).shuffle(rows)
+    for part in range(3):
+        folder.write(f"{part}.csv", as_csv(rows[part::3]))
+    monkeypatch.setattr(local, "_cores", lambda: 3)
+    assert msgspec.json.encode(folder.read(SHOP)) == msgspec.json.encode(shop)
+
+
+MEAN = "data: {path: data.csv, variant: arm}\nmetrics: {y: {type: mean}}"
+
+
+def test_variances_hold_at_any_size(folder):
+    rng = np.random.default_rng(3)
+    scales = {
+        "far": (1e9, 1),
+        "tiny": (0, 1e-9),
+        "huge": (0, 1e13),
+        "plain": (-5, 2),
+        "flat": (0.1, 0),
+    }
+    drawn = {arm: rng.normal(mean, sd, 500).tolist() for arm, (mean, sd) in scales.items()}
+    rows = [{"arm": arm, "y": y} for arm, values in drawn.items() for y in values]
+    for arm, found in folder.read(MEAN, as_csv(rows)).arms.items():
+        expected = statistics.mean(drawn[arm]), statistics.variance(drawn[arm])
+        sample = found.samples["y"]
+        assert (sample.mean, sample.variance) == pytest.approx(expected, rel=1e-13, abs=0)
+
+
+def test_an_arm_of_one_has_no_variance_and_identical_rows_all_count(folder):
+    arms = folder.read(MEAN, "arm,y\nA,5\nB,2\nB,2\n").arms
+    assert [(arm.size, arm.samples["y"].variance) for arm in arms.values()] == [(1, None), (2, 0)]
+
+
+def test_the_cap_is_taken_among_values_that_are_not_zero(folder):
+    rows = "arm,y\n" + "A,0\nB,0\n" * 1000 + "".join(f"{'AB'[n % 2]},{n}\n" for n in range(1, 22))
+    evidence = folder.read(MEAN.replace("mean", "mean, cap: 0.95"), rows)
+    assert [arm.samples["y"].cap for arm in evidence.arms.values()] == [20, 20]
+    assert counts(evidence, "y")["B"] == (1011, 120)
+
+
+def test_every_row_is_accounted_for(folder):
+    rows = "id,arm,y\n1,A,1\n1,a,2\n2,A,\n3,B,4\n4,A,1\n4,B,1\n4,B,1\n,B,1\n5,,1\n6,B,99\n,,\n"
+    text = MEAN.replace("arm}", "arm, unit_id: id, where: 'y IS NULL OR y < 50'}")
+    evidence = folder.read(text, rows)
+    assert counts(evidence, "y") == {"A": (1, 3), "B": (1, 4)}
+    assert evidence.rows == RowCounts(
+        read=11,
+        analysed=3,
+        skipped=1,
+        filtered=1,
+        no_arm=2,
+        merged=1,
+        in_two_arms=3,
+        units_in_two_arms=1,
+        missing={"y": 1},
+    )
+
+
+def test_a_funnel_step_and_a_rates_covariate(folder):
+    text = """data: {path: data.csv, variant: arm}
+metrics: {paid: {type: rate, of: cart}, cart: {type: rate, covariate: before}}"""
+    evidence = folder.read(text, "arm,cart,paid,before\nA,1,1,yes\nA,1,0,no\nA,0,,no\nA,1,,yes\n")
+    assert (counts(evidence, "paid"), evidence.rows.missing) == ({"A": (2, 1)}, {"paid": 1})
+    cart = evidence.arms["A"].samples["cart"]
+    assert (cart.variance, cart.paired.covariance) == pytest.approx((1 / 4, 1 / 6))
+
+
+@pytest.mark.parametrize("use", ["y: {type: mean, covariate: x}}", "y: {type: mean}}\nsegments: x"])
+def test_a_unit_has_one_covariate_and_one_segment(folder, use):
+    text = f"data: {{path: data.csv, variant: arm, unit_id: id}}\nmetrics: {{{use}"
+    assert folder.read(text, "id,arm,y,x\n1,A,1,5\n1,A,1,\n").rows.merged == 1
+    assert "'x' has more than one value" in folder.refusal(text, "id,arm,y,x\n1,A,1,5\n1,A,1,6\n")
+
+
+def test_repeated_ids_within_arms_need_unit_id(folder):
+    rows = [
+        {"store": s, "week": w, "arm": "AB"[s % 2], "y": s + w} for s in range(8) for w in (1, 2)
+    ]
+    assert "unit_id: store" in folder.refusal(MEAN, as_csv(rows))
+    assert folder.read(MEAN.replace("arm}", "arm, unit_id: none}")).arms["A"].size == 8
+    assert folder.read(MEAN.replace("arm}", "arm, unit_id: store}")).arms["A"].size == 4
+
+
+def test_ids_that_cross_arms_or_only_name_them_are_not_units(folder):
+    rows = [
+        {"country_id": n % 7, "campaign_id": n // 110_000, "arm": "AB"[n // 110_000], "y": 1}
+        for n in range(120_000)
+    ]
+    assert folder.read(MEAN, as_csv(rows)).rows.analysed == 120_000
+
+
+@pytest.mark.parametrize("top", ["", "A,1\n" * 2000])
+def test_an_id_named_as_the_arm_is_refused(folder, top):
+    rows = f"arm,y\n{top}" + "".join(f"{n},1\n" for n in range(500))
+    assert "more than 50 different values" in folder.refusal(MEAN, rows)
+
+
+def test_arm_order_and_spelling(folder):
+    rows = "arm,y\nv10,1\nCONTROL,1\nv2,1\nV2,1\nv2,1\n"
+    assert list(folder.read(MEAN, rows).arms) == ["CONTROL", "v2", "v10"]
+    assert list(folder.read(MEAN + "\nbaseline: first").arms) == ["v10", "CONTROL", "v2"]
+    named = MEAN + "\ncontrol: Control\nvariants: {V10: {label: Ten}}"
+    assert list(folder.read(named).arms) == ["V10", "Control", "v2"]
+    assert "No row is in arm 'v11'" in folder.refusal(MEAN + "\nvariants: {v11: {label: Lost}}")
+
+
+def test_many_dates_are_thinned_and_the_last_look_holds_everyone(folder):
+    rows = "arm,y,day\nA,1,\n" + "".join(f"A,1,{day}\n" for day in range(200))
+    looks = folder.read(MEAN.replace("arm}", "arm, date: day}"), rows).timeline
+    assert 40 <= len(looks) <= 60
+    assert (looks[-1].at, looks[-1].arms["A"].size) == (199, 201)
+    assert all(look.arms["A"].size == look.at + 1 for look in looks[:-1])
