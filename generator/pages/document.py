@@ -25,7 +25,9 @@ from generator.wording.headline import decision_label
 
 _WORDS_A_MINUTE = 220
 _LONGEST_SUMMARY = 200
-_ID = re.compile(r"""<[A-Za-z][^<>]*?\s(?:id|name)=["']([^"'<>]+)""")
+_ID = re.compile(r"""<(?:[A-Za-z][^<>]*?\sid|a\s[^<>]*?name)=["']([^"'<>]+)""")
+# Chinese and Japanese have no spaces, and are read at about two characters to a word.
+_WORD = re.compile(r"[^ \u3040-\u9fff]+|[^ ]{1,2}")
 _PREVIEWABLE = (".png", ".jpg", ".jpeg", ".webp", ".gif")
 
 
@@ -86,7 +88,7 @@ def _write_essay(page: Page, document: Document, prose: Prose, entry: Entry) -> 
         if thumbnail.path.endswith(_PREVIEWABLE):
             page.preview = thumbnail.path
     is_plain = document.kind == "page"
-    minutes = None if is_plain else max(1, round(len(prose.text.split()) / _WORDS_A_MINUTE))
+    minutes = None if is_plain else max(1, round(len(_WORD.findall(prose.text)) / _WORDS_A_MINUTE))
     section = SECTIONS.get(document.kind)
     page.write(
         f"{document.kind}.html",

@@ -43,7 +43,7 @@ class Listings:
     def _sections(self) -> None:
         for kind, link in SECTIONS.items():
             entries = [entry for entry in self.entries if entry.kind == kind]
-            # Every report points back at the experiments index, unlisted ones too.
+            # The search page and the 404 always offer the experiments.
             if entries or kind == "experiment":
                 self._paginated(link, entries)
 

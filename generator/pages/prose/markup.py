@@ -25,7 +25,10 @@ _EXTENSIONS = {
     "markdown.extensions.md_in_html": re.compile(r"<\w[^>]*\smarkdown\b"),
     "pymdownx.tilde": re.compile(r"~~"),
 }
-_SETTINGS = {"pymdownx.tilde": {"subscript": False}}
+_SETTINGS = {
+    "markdown.extensions.footnotes": {"USE_DEFINITION_ORDER": False},
+    "pymdownx.tilde": {"subscript": False},
+}
 _ENTITY = re.compile(r"&#x[0-9A-Fa-f]+;")
 _NOT_MATHS = "Correct the LaTeX; or, if this is not maths, write each dollar sign as \\$."
 

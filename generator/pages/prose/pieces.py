@@ -42,7 +42,7 @@ _WORDS = re.compile(r"[\s,.;)][^\\^_=]*")
 
 @dataclass(frozen=True)
 class Piece:
-    kind: Literal["fence", "tag", "display", "maths", "escaped"]
+    kind: Literal["fence", "tag", "display", "maths", "text"]
     text: str
     line: int  # in the file; a fence's text starts on the next
     typed: str
@@ -57,7 +57,8 @@ def lift(body: str, first_line: int) -> tuple[str, list[Piece]]:
     pieces: list[Piece] = []
 
     def marked(match: re.Match[str]) -> str:
-        if match["comment"]:
+        # An indented comment may be code, so it keeps a marker; any other could split a table.
+        if match["comment"] and not _before(match).startswith(("    ", "\t")):
             return ""
         piece = _piece(match, first_line)
         if piece is None:
@@ -89,7 +90,7 @@ def at_line(line: int) -> Iterator[None]:
 
 
 def _piece(match: re.Match[str], first_line: int) -> Piece | None:
-    if not any(match[name] for name in ("rule", "escaped", "tag", "display", "maths")):
+    if not any(match[name] for name in ("rule", "comment", "escaped", "tag", "display", "maths")):
         return None
     line = first_line + match.string.count("\n", 0, match.start())
     typed = match[0]
@@ -98,8 +99,8 @@ def _piece(match: re.Match[str], first_line: int) -> Piece | None:
         code, typed = margin.sub("", match["fence"]), margin.sub("", typed)
         closed = match["unclosed"] is None
         return Piece("fence", code, line, typed, match["info"].strip(), alone=True, closed=closed)
-    if match["escaped"]:
-        return Piece("escaped", match["escaped"], line, typed)
+    if match["comment"] or match["escaped"]:
+        return Piece("text", match["escaped"] or "", line, typed)
     if match["tag"]:
         name = re.sub(r"^[^\s:]+:\s*", "", match["tag"]).split()[:1]
         is_block = bool(name) and name[0].lower() in BLOCK_TAGS

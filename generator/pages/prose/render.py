@@ -17,6 +17,7 @@ from generator.pages.prose.tags import Tags
 from generator.pages.report import SECTIONS
 from generator.problems import Problem, ProblemError, Problems
 
+_LONGEST_UNBROKEN = 20  # symbols
 _CODE = re.compile(r"<code>.*?</code>", re.DOTALL)
 _LONE_IMAGE = re.compile(r"<p>(<img [^>]*>)</p>")
 _TITLE = re.compile(r' title="([^"]*)"')
@@ -99,7 +100,7 @@ class _Writer:
 
     def _make(self, piece: Piece) -> Markup:
         match piece.kind:
-            case "escaped":
+            case "text":
                 return Markup.escape(piece.text)
             case "tag":
                 return self.tags.render(piece, self._caption)
@@ -131,13 +132,16 @@ class _Writer:
 
 
 def _nothing(piece: Piece) -> Piece:
-    return Piece("escaped", "", piece.line, "")
+    return Piece("text", "", piece.line, "")
 
 
 def _formula(piece: Piece) -> Markup:
     formula = mathml(piece.text, display=piece.kind != "maths")
     if piece.kind == "maths":
-        return formula
+        # MathML never wraps, so a long one must be able to scroll on a phone.
+        is_long = len(_plain(formula)) > _LONGEST_UNBROKEN
+        boxed = Markup('<span class="long-formula scroll" tabindex="0">{}</span>')
+        return boxed.format(formula) if is_long else formula
     element = "div" if piece.alone else "span"
     return Markup('<{0} class="formula scroll" tabindex="0">{1}</{0}>').format(element, formula)
 

@@ -60,7 +60,7 @@ def test_code_keeps_tags_and_dollars_as_typed(site):
     html = site.essay("""\
         A span `{{ lift }} $x$` and \\{{ lift }}.
 
-            indented {{ lift }} $y$ <b>
+            indented {{ lift }} $y$ <b> <!-- c -->
 
         ````markdown
         ```figure
@@ -69,7 +69,7 @@ def test_code_keeps_tags_and_dollars_as_typed(site):
         ````
         """)
     assert words(html) == (
-        "A span {{ lift }} $x$ and {{ lift }}. indented {{ lift }} $y$ <b> "
+        "A span {{ lift }} $x$ and {{ lift }}. indented {{ lift }} $y$ <b> <!-- c --> "
         "```figure {{ chart }} ```"
     )
     assert not elements(html, "math")
@@ -117,6 +117,11 @@ def test_tables_footnotes_and_strikethrough(site):
     assert "<del>2</del>" in html
     assert "#fn:n" in hrefs(html)
     assert len(elements(html, "math")) == 2
+
+
+def test_footnotes_are_numbered_as_they_are_cited(site):
+    html = site.essay("A[^z] B[^a]\n\n[^a]: Second.\n[^z]: First.")
+    assert words(html) == "A1 B2 First. ↩ Second. ↩"
 
 
 def test_one_page_leaves_nothing_behind_for_the_next(site):
