@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from generator.stats import means, power, proportions, skew
@@ -121,12 +122,12 @@ class MeanContrast(Contrast):
         arm: Mean,
         control: Mean,
         shared: float = 0.0,
-        skewness: float = 0.0,
         tallies: tuple[Tally, Tally] | None = None,
         dof_growth: float = 1.0,
+        survives_skew: Callable[[float, float], bool] | None = None,  # a z, at a critical value
     ) -> None:
-        self._arm, self._control, self._shared, self._skewness = arm, control, shared, skewness
-        self._dof_growth = dof_growth
+        self._arm, self._control, self._shared = arm, control, shared
+        self._dof_growth, self._survives_skew = dof_growth, survives_skew
         self._gap = means.welch_difference(arm, control)
         self.tallies = tallies
         self.base = control.value
@@ -157,5 +158,5 @@ class MeanContrast(Contrast):
         return power.mean_power(arm, control, difference, critical)
 
     def doubt(self, critical: float) -> Guard | None:
-        clear = skew.clears_studentised(self.z, self._skewness, critical)
+        clear = self._survives_skew is None or self._survives_skew(self.z, critical)
         return super().doubt(critical) or (None if clear else "skew")

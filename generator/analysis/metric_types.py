@@ -5,12 +5,11 @@ from collections.abc import Callable
 from itertools import pairwise
 
 from generator.analysis.models import MeanModel, Model, RateModel
+from generator.analysis.spread import NO_VARIATION, mean_model
 from generator.content.design import Metric
 from generator.model.results import MetricType
 from generator.model.summaries import ORDER_STEPS, Arms, Sample
-from generator.stats import moments, quantiles, skew
-from generator.stats.means import Mean
-from generator.stats.moments import Moments
+from generator.stats import moments, quantiles
 from generator.stats.power import SMALL_CELL
 from generator.stats.proportions import Tally
 
@@ -21,9 +20,6 @@ Samples = dict[str, Sample]
 _SLICES_PER_EVENT = 1e9
 
 _NO_VALUES = "An arm has no values for this metric."
-_ONE_UNIT = "An arm has only one unit, which cannot show how values vary."
-_NO_SPREAD = "The data gives no standard deviation for an arm."
-NO_VARIATION = "The values do not vary, so their uncertainty cannot be judged."
 
 
 def build_model(name: str, metric: Metric, arms: Arms, uncontrolled: bool) -> Model:
@@ -32,6 +28,8 @@ def build_model(name: str, metric: Metric, arms: Arms, uncontrolled: bool) -> Mo
     by_day = _by_day(metric, samples, uncontrolled)
     model = by_day or _TYPES[metric.type](metric, samples)
     model.faults |= {arm: _NO_VALUES for arm in arms if arm not in samples}
+    if metric.prior and not isinstance(model, RateModel):
+        model.caveats.append("This rate is analysed as a mean, so its Beta prior is not used.")
     uncapped = [sample.uncapped for sample in samples.values() if sample.uncapped]
     if uncapped and len(uncapped) == len(samples):
         before, after = _pooled_variance(uncapped), _pooled_variance(list(samples.values()))
@@ -65,13 +63,13 @@ def _rate(metric: Metric, samples: Samples) -> Model:
 def _mean(metric: Metric, samples: Samples) -> Model:
     plain = {arm: moments.plain_moments(sample) for arm, sample in samples.items()}
     if not metric.covariate:
-        return _from_moments("Welch’s t-test", plain)
+        return mean_model("Welch’s t-test", plain)
     if (fitted := moments.cuped_moments(list(samples.values()))) is None:
-        model = _from_moments("Welch’s t-test", plain)
+        model = mean_model("Welch’s t-test", plain)
         model.caveats.append("The pre-test covariate is missing or constant, so it is not used.")
         return model
     adjusted, shared = fitted
-    model = _from_moments("Welch’s t-test with CUPED", dict(zip(samples, adjusted, strict=True)))
+    model = mean_model("Welch’s t-test with CUPED", dict(zip(samples, adjusted, strict=True)))
     model.shared = shared
     before = moments.pooled_shape(list(plain.values()))[0]
     model.variance_saved["cuped"] = max(0.0, 1 - model.unit_variance / before) if before else 0.0
@@ -81,10 +79,8 @@ def _mean(metric: Metric, samples: Samples) -> Model:
 def _count(metric: Metric, samples: Samples) -> Model:
     if metric.model == "poisson":
         return _poisson(samples)
-    model = _mean(metric, {arm: moments.with_least_skew(each) for arm, each in samples.items()})
+    model = _mean(metric, samples)
     model.limits = (0.0, math.inf)
-    if any(sample.third is None and sample.variance for sample in samples.values()):
-        model.caveats.append(_UNSEEN_SKEW)
     return model
 
 
@@ -106,8 +102,12 @@ def _poisson(samples: Samples) -> Model:
 
 
 def _ratio(metric: Metric, samples: Samples) -> Model:
+    return _delta_method("Delta method", samples, "unit")
+
+
+def _delta_method(method: str, samples: Samples, unit: str) -> Model:
     found = {arm: moments.ratio_moments(sample) for arm, sample in samples.items()}
-    model = _from_moments("Delta method", {arm: each for arm, each in found.items() if each})
+    model = mean_model(method, {arm: each for arm, each in found.items() if each}, unit)
     model.faults |= {arm: "An arm’s denominator is zero." for arm in found if not found[arm]}
     return model
 
@@ -156,57 +156,11 @@ def _by_day(metric: Metric, samples: Samples, uncontrolled: bool) -> Model | Non
     spreadless = not counts_events and all(each.variance is None for each in samples.values())
     if not days or len(days) < len(samples) or not (uncontrolled or spreadless):
         return None
-    model = _ratio(metric, days)
-    model.method, model.days_as_units = "Delta method over days", True
-    for arm, fault in model.faults.items():
-        model.faults[arm] = fault.replace("one unit", "one day")
+    model = _delta_method("Delta method over days", days, "day")
+    model.days_as_units = True
     if metric.type == "rate":
         model.tallies, model.limits = _tallies(samples), (0.0, 1.0)
     return model
-
-
-_UNSEEN_SKEW = (
-    "Totals cannot show skew. If a few units account for much of the total, and the arms are "
-    "small or uneven, this result is less certain than it looks."
-)
-_POOLED = (
-    "The values are too skewed, or too alike, for an arm to show its own spread reliably, so it is "
-    "given at least the spread of all the arms together. This widens its intervals."
-)
-
-
-def _from_moments(method: str, arms: dict[str, Moments]) -> MeanModel:
-    varying = {arm: m for arm, m in arms.items() if m.size > 1 and m.variance is not None}
-    variance, skewness = moments.pooled_shape(list(varying.values()))
-    faults = {arm: _NO_SPREAD if m.size > 1 else _ONE_UNIT for arm, m in arms.items()}
-    faults = {arm: NO_VARIATION if arm in varying else fault for arm, fault in faults.items()}
-    if not variance:
-        varying = {}
-    largest = max((m.size for m in varying.values()), default=0)
-    constant = frozenset(arm for arm, m in varying.items() if not m.variance)
-    pooled = constant | {
-        arm
-        for arm, m in varying.items()
-        if skew.is_severe(skew.difference_skewness(skewness or 0, m.size, largest), len(arms) - 1)
-    }
-    means = {
-        arm: Mean(
-            m.mean, max(m.variance or 0, variance if arm in pooled else 0) / m.size, m.size - 1
-        )
-        for arm, m in varying.items()
-    }
-    return MeanModel(
-        method=method,
-        estimates={arm: m.mean for arm, m in arms.items()},
-        faults={arm: fault for arm, fault in faults.items() if arm not in means},
-        caveats=[_UNSEEN_SKEW] * (skewness is None) + [_POOLED] * bool(pooled),
-        means=means,
-        sizes={arm: m.size for arm, m in arms.items()},
-        unit_variance=variance,
-        unit_skewness=skewness or 0.0,
-        pooled=pooled,
-        constant=constant,
-    )
 
 
 def _tallies(samples: Samples) -> dict[str, Tally]:

@@ -6,11 +6,11 @@ from typing import Literal
 import numpy as np
 from msgspec.structs import replace
 
-from generator.analysis.metric_types import NO_VARIATION
 from generator.analysis.models import MeanModel, RateModel
 from generator.analysis.power import Prospects
 from generator.analysis.reading import NO_LIFT
 from generator.analysis.segments import breakdowns
+from generator.analysis.spread import NO_VARIATION
 from generator.analysis.timeline import timeline
 from generator.analysis.trial import Trial
 from generator.analysis.unavailable import explained

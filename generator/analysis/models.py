@@ -4,7 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Literal
 
 from generator.analysis.contrasts import Contrast, MeanContrast, RateContrast
@@ -92,7 +92,8 @@ class MeanModel(Model):
     sizes: dict[str, int] = field(default_factory=dict)
     unit_variance: float = 0.0  # pooled over the arms, as is the skewness
     unit_skewness: float = 0.0
-    pooled: frozenset[str] = frozenset()  # arms whose variance is at least the pooled one
+    skew_is_seen: bool = True  # or else it is only the least that the totals allow
+    cautious: dict[str, Mean] = field(default_factory=dict)  # of arms where skew is severe
     constant: frozenset[str] = frozenset()
     dof_growth: float = 1.0  # degrees of freedom grow as the size to this power
     own_interval: Callable[[str, float], Bounds] | None = None
@@ -105,7 +106,7 @@ class MeanModel(Model):
         mean, size = self.means[arm], self.sizes[arm]
         low, high = means.t_interval(mean._replace(variance=mean.variance + self.shared), critical)
         skewness = self.unit_skewness / math.sqrt(size)
-        if skew.is_severe(skewness, comparisons=1):
+        if self.skew_is_seen and skew.is_severe(skewness, comparisons=1):
             # A sample that missed its rare large values understates both its mean and its spread.
             error = math.sqrt(max(mean.variance, self.unit_variance / size) + self.shared)
             shift = skew.studentised_shift(abs(skewness), critical)
@@ -114,13 +115,24 @@ class MeanModel(Model):
         return self.within_limits((low, high))
 
     def contrast(self, arm: str, control: str) -> Contrast:
-        skewness = 0.0
-        if self.unit_skewness and min(arm, control, key=self.sizes.__getitem__) not in self.pooled:
+        return MeanContrast(
+            self.means[arm],
+            self.means[control],
+            shared=self.shared,
+            tallies=(self.tallies[arm], self.tallies[control]) if self.tallies else None,
+            dof_growth=self.dof_growth,
+            survives_skew=partial(self._survives_skew, arm, control)
+            if self.unit_skewness
+            else None,
+        )
+
+    def _survives_skew(self, arm: str, control: str, z: float, critical: float) -> bool:
+        if min(arm, control, key=self.sizes.__getitem__) not in self.cautious:
             sizes = self.sizes[arm], self.sizes[control]
             skewness = skew.difference_skewness(self.unit_skewness, *sizes)
-        tallies = (self.tallies[arm], self.tallies[control]) if self.tallies else None
-        pair = self.means[arm], self.means[control]
-        return MeanContrast(*pair, self.shared, skewness, tallies, self.dof_growth)
+            return skew.clears_studentised(z, skewness, critical)
+        pair = (self.cautious.get(each, self.means[each]) for each in (arm, control))
+        return self.skew_is_seen or abs(means.t_test_z(means.welch_difference(*pair))) > critical
 
     def identical_runs(self, arms: Sequence[str]) -> chance.Runs:
         return chance.identical_means([self.means[arm].variance for arm in arms])

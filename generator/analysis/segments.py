@@ -1,5 +1,6 @@
 """One metric broken down by segment. Nothing here reaches the verdict."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -7,7 +8,9 @@ import numpy as np
 
 from generator.analysis.checks import check_split
 from generator.analysis.reading import Reading
+from generator.analysis.standard import Standard
 from generator.analysis.trial import Trial, total_size
+from generator.analysis.unavailable import explained
 from generator.model.limits import MIN_PUBLISHED_CELL
 from generator.model.results import Breakdown, SampleRatio, Segment
 from generator.model.summaries import Arms, Evidence
@@ -25,32 +28,36 @@ def breakdowns(trial: Trial, name: str, evidence: Evidence) -> dict[str, Breakdo
         sides=2,
         families=whole.families * looked_at,
     )
-    found = {}
-    for column, segments in evidence.segments.items():
-        readings = {
-            value: trial.reading_of(name, arms, standard) for value, arms in segments.items()
-        }
-        p = _same_effect_p(list(readings.values()))
-        if p is not None and whole.progress is not None:
-            p = whole.p_value(beyond(p / 2), 2)
-        adjusted = p and min(1.0, p * len(evidence.segments) * whole.families)
-        reason = "Fewer than two segments have enough data to compare."
-        found[column] = Breakdown(
-            segments={
-                value: Segment(
-                    size=total_size(segments[value]),
-                    effects={arm: reading.effect(arm) for arm in reading.treatments},
-                    sample_ratio=_sample_ratio(trial, segments[value]),
-                )
-                for value, reading in readings.items()
-            },
-            p_value=p,
-            p_adjusted=adjusted,
-            differs=adjusted is not None and adjusted < whole.alpha,
-            unpublished=evidence.unpublished.get(column, 0),
-            unavailable={} if p else dict.fromkeys(("p_value", "p_adjusted"), reason),
-        )
-    return found
+    return {
+        column: _breakdown(trial, name, standard, evidence, column) for column in evidence.segments
+    }
+
+
+def _breakdown(
+    trial: Trial, name: str, standard: Standard, evidence: Evidence, column: str
+) -> Breakdown:
+    segments, whole = evidence.segments[column], trial.readings[name].standard
+    readings = {value: trial.reading_of(name, arms, standard) for value, arms in segments.items()}
+    p = _same_effect_p(list(readings.values()))
+    if p is not None and whole.progress is not None:
+        p = whole.p_value(beyond(p / 2), 2)
+    adjusted = None if p is None else min(1.0, p * len(evidence.segments) * whole.families)
+    breakdown = Breakdown(
+        segments={
+            value: Segment(
+                size=total_size(segments[value]),
+                effects={arm: reading.effect(arm) for arm in reading.treatments},
+                sample_ratio=_sample_ratio(trial, segments[value]),
+            )
+            for value, reading in readings.items()
+        },
+        p_value=p,
+        p_adjusted=adjusted,
+        differs=adjusted is not None and adjusted < whole.alpha,
+        unpublished=evidence.unpublished.get(column, 0),
+    )
+    reason = "Fewer than two segments have enough data to compare."
+    return explained(breakdown, dict.fromkeys(("p_value", "p_adjusted"), reason))
 
 
 def _same_effect_p(readings: Sequence[Reading]) -> float | None:
@@ -59,13 +66,8 @@ def _same_effect_p(readings: Sequence[Reading]) -> float | None:
         {arm: each for arm, each in reading.contrasts.items() if each.has_enough_events}
         for reading in readings
     ]
-    usable = [contrasts for contrasts in usable if contrasts]
-    arms = (
-        [arm for arm in readings[0].treatments if sum(arm in c for c in usable) > 1]
-        if usable
-        else []
-    )
-    if not arms:
+    seen = Counter(arm for contrasts in usable for arm in contrasts)
+    if not (arms := [arm for arm, times in seen.items() if times > 1]):
         return None
     logs = [{arm: each.log_ratio() for arm, each in contrasts.items()} for contrasts in usable]
     as_lifts = all(term for row in logs for term in row.values())
@@ -81,14 +83,10 @@ def _same_effect_p(readings: Sequence[Reading]) -> float | None:
 
 def _sample_ratio(trial: Trial, arms: Arms) -> SampleRatio:
     planned = trial.checks.sample_ratio.planned
-    if len(arms) == len(trial.arms) or not planned:
-        return check_split(
-            trial.design, {a: arms[a].size for a in trial.arms if a in arms}, planned
-        )
-    # An unpublished cell is given the size closest to its plan that it could have.
-    expected = total_size(arms) / sum(planned[arm] for arm in arms)
-    sizes = {
-        arm: arms[arm].size if arm in arms else min(MIN_PUBLISHED_CELL - 1, round(expected * share))
-        for arm, share in planned.items()
-    }
+    sizes = {arm: arms[arm].size for arm in trial.arms if arm in arms}
+    if planned:
+        # An unpublished cell is given the size closest to its plan that it could have.
+        whole = total_size(arms) / sum(planned[arm] for arm in sizes)
+        nearest = {arm: min(MIN_PUBLISHED_CELL - 1, round(whole * planned[arm])) for arm in planned}
+        sizes = nearest | sizes
     return check_split(trial.design, sizes, planned)

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import special
 
 from generator.stats.normal import Array, beyond
@@ -64,7 +65,7 @@ def expected_loss_rule_rate(runs: Runs, threshold: float) -> float:
     return float((gained & (_leader_losses(runs, leader) <= threshold)).mean())
 
 
-def _leader_losses(runs: Runs, leader: "np.typing.NDArray[np.intp]") -> Array:
+def _leader_losses(runs: Runs, leader: NDArray[np.intp]) -> Array:
     """E[best] less the leader's mean, folding in one arm at a time (Clark 1961)."""
     rows = np.arange(RUNS)
     top = runs.means[rows, leader]

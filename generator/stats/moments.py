@@ -1,5 +1,6 @@
 """The spread and skew of one unit's value, as it stands or after a linear adjustment."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -33,14 +34,6 @@ def as_yes_or_no(sample: Sample) -> Sample:
     return replace(sample, variance=variance, third=spread * (1 - 2 * rate))
 
 
-def with_least_skew(sample: Sample) -> Sample:
-    """Where a count's skew is not known, the least that it can be: no count is below zero."""
-    if sample.third is not None or sample.variance is None or sample.total <= 0:
-        return sample
-    mean = sample.total / sample.size
-    return replace(sample, third=max(0.0, sample.variance * (sample.variance / mean - mean)))
-
-
 def ratio_moments(sample: Sample) -> Moments | None:
     """The delta method: a ratio of means varies as y - ratio * x does, over the mean of x.
 
@@ -50,7 +43,15 @@ def ratio_moments(sample: Sample) -> Moments | None:
         return None
     ratio, scale = sample.total / sample.paired.total, sample.paired.total / sample.size
     variance, third = _residual(sample, ratio)
-    return Moments(sample.size, ratio, variance and variance / scale**2, third and third / scale**3)
+    squares = (sample.size - 1) * (sample.paired.variance or 0.0) + sample.size * scale**2
+    effective = sample.paired.total**2 / squares
+    # Where few units have any denominator, such as an order, only those few are evidence (Kish).
+    size = max(1, round(effective)) if effective < sample.size / 2 else sample.size
+    if size == 1 or variance is None:
+        return Moments(size, ratio, None, None)
+    scale *= sample.size / size
+    variance *= (sample.size - 1) / (size - 1) / scale**2
+    return Moments(size, ratio, variance, third and third * sample.size / size / scale**3)
 
 
 def cuped_moments(samples: Sequence[Sample]) -> tuple[list[Moments], float] | None:
@@ -105,3 +106,11 @@ def pooled_shape(groups: Sequence[Moments]) -> tuple[float, float | None]:
         return variance, None
     third = sum(group.size * (group.third or 0.0) for group in groups) / size
     return variance, third / (squares / size) ** 1.5
+
+
+def least_skewness(groups: Sequence[Moments], variance: float) -> float:
+    """The least that values can have if none is negative, as their positive means suggest."""
+    if min(group.mean for group in groups) < 0:
+        return 0.0
+    mean = sum(g.size * g.mean for g in groups) / sum(g.size for g in groups)
+    return max(0.0, (variance - mean**2) / (mean * math.sqrt(variance))) if mean else 0.0

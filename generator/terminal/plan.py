@@ -8,7 +8,6 @@ from rich.table import Table
 from generator.model.plans import Assumptions, Outlook, Plan
 from generator.terminal.report import plain, print_parts
 from generator.wording import numbers
-from generator.wording.story import CORRECTIONS
 
 _WEEK = 7
 
@@ -68,7 +67,7 @@ def _notes(plan: Plan) -> Iterator[str]:
     yield f"By the {given.alternative} {test} at {numbers.percent(given.alpha)}."
     if comparisons > 1 and given.correction != "none":
         exact = given.correction == "dunnett" and not given.anytime_valid
-        method = CORRECTIONS["dunnett" if exact else "bonferroni"]
+        method = "Dunnett" if exact else "Bonferroni"
         yield f"{method}’s correction covers the {comparisons} comparisons."
     if given.anytime_valid:
         yield "Results may be looked at, and acted on, at any time."

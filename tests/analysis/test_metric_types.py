@@ -181,6 +181,14 @@ def test_a_small_arm_that_missed_its_big_spenders_is_not_beaten(random):
     assert "skewed" in metric_of(example).caveats[0]
 
 
+def test_typed_totals_that_look_skewed_keep_welchs_figures_but_do_not_ship():
+    small, large = (0.016, 0.15, 1000), (0.033, 0.38, 19_000)
+    found = comparison_of(means({"A": small, "B": large}, allocation={"A": 1, "B": 19}))
+    expected = stats.ttest_ind_from_stats(*large, *small, equal_var=False).pvalue
+    assert found.p_value == pytest.approx(expected)
+    assert (expected < 0.01, found.outcome, found.withheld) == (True, "unclear", "skew")
+
+
 def test_days_are_the_units_where_a_platform_chose_the_split(random):
     views = random.integers(4000, 6000, (2, 12))
     clicks = random.binomial(views, random.uniform(0.01, 0.04, (2, 12)) + np.array([[0], [0.003]]))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
+from msgspec.structs import replace
 
 from generator.model.summaries import Sample
 from tests.examples import sample_of
@@ -61,6 +62,13 @@ class Revenue(Population):
         return [_with_zeros(spend[:count], size) for count, size in zip(buyers, sizes, strict=True)]
 
 
+class TypedRevenue(Revenue):
+    """As typed totals, which give a mean and a standard deviation but no skew."""
+
+    def draw(self, random, sizes, lift):
+        return [replace(each, third=None) for each in super().draw(random, sizes, lift)]
+
+
 def _with_zeros(values, size):
     mean, zeros = float(values.sum()) / size, size - len(values)
     gaps = values - mean
@@ -90,6 +98,17 @@ class ClicksPerView(Population):
     def rows(self, random, size, scale):
         views = random.geometric(0.2, size)
         return [random.binomial(views, scale * random.beta(2, 18, size)), views]
+
+
+class OrderValue(Population):
+    """One unit in a hundred places an order."""
+
+    truth = math.exp(0.125)
+    metric = {"type": "ratio", "numerator": "spend", "denominator": "orders"}
+
+    def rows(self, random, size, scale):
+        orders = random.random(size) < 0.01
+        return [orders * scale * random.lognormal(0, 0.5, size), orders]
 
 
 class WithCovariate(Population):

@@ -26,6 +26,8 @@ def slack(share, runs):
         ("Rate 1%, 5 arms of 3,700, lowest as baseline", 800),
         ("Rate 3%, 30 looks", 300),
         ("Revenue, 2% buy, 1,000 v 19,000", 800),
+        ("Revenue as typed totals, 1,000 v 19,000", 800),
+        ("Ratio, order value, 1% buy, 2 arms of 500", 800),
         ("Revenue, 2% buy, 2,000 v 4,000", 1500),
     ],
 )
