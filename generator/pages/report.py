@@ -1,6 +1,7 @@
 """An experiment's report: the page, and the parts of it that an author can place in prose."""
 
 import dataclasses
+import re
 from collections.abc import Callable, Collection
 from typing import cast, get_args
 
@@ -44,6 +45,8 @@ SECTIONS: dict[str, Callable[[Story, Design], object]] = {
     "method": lambda *_: True,
 }
 _WITHOUT_ESTIMATES = ("verdict", "arms", "checks", "method")  # all that an invalid test shows
+_SIGNED_MONEY = re.compile(r"[+−][$£¥\u20a0-\u20c0][\d,.]*\d")
+_TAG_OR_SOURCE = re.compile(r"(<pre.*?</pre>|<[^>]*>)", re.DOTALL)
 _TABLES = {
     "results": tables.results_table,
     "frequentist": tables.frequentist_table,
@@ -90,7 +93,7 @@ def render_section(page: Page, name: str, design: Design, report: Report) -> Mar
 def render_verdict(page: Page, report: Report, link: str | None = None) -> Markup:
     """The verdict and its numbers in a box. `link` is the report's URL, for another page."""
     story = Story(report.result)
-    return page.render("report/callout.html", story=story, headline=headline, link=link)
+    return _render(page, "callout", story=story, headline=headline, link=link)
 
 
 def render_table(
@@ -101,8 +104,8 @@ def render_table(
     story = Story(result, metric and chosen(metric, result.metrics, "metric"))
     name = chosen(name or "results", _TABLES, "table")
     if story.invalid and name != "traffic":
-        return page.render("report/withheld.html")
-    return page.render("report/table.html", table=_TABLES[name](story))
+        return _render(page, "withheld")
+    return _render(page, "table", table=_TABLES[name](story))
 
 
 def render_chart(
@@ -120,12 +123,22 @@ def render_chart(
     metric = chosen(metric or result.primary, result.metrics, "metric")
     segment = segment and chosen(segment, result.metrics[metric].segments, "segment column")
     if result.verdict.decision == "invalid" and chart != "traffic":
-        return page.render("report/withheld.html")
+        return _render(page, "withheld")
     if chart not in (available := available_charts(result, metric)):
         cause = f"The data for '{metric}' cannot give a '{chart}' chart."
         raise ProblemError(Problem(cause, f"Choose from {listed(available)}."))
     other = None if metric == result.primary else metric
     return _Parts(page, design, report).chart(chart, other, segment, caption, wide)
+
+
+def _render(page: Page, template: str, /, **values: object) -> Markup:
+    """Browsers would break "−£4" after its sign, and so turn a loss into a gain."""
+    markup = page.render(f"report/{template}.html", **values)
+    if not _SIGNED_MONEY.search(markup):
+        return markup
+    pieces = _TAG_OR_SOURCE.split(str(markup))
+    pieces[::2] = (_SIGNED_MONEY.sub(r'<span class="whole">\g<0></span>', p) for p in pieces[::2])
+    return Markup("".join(pieces))
 
 
 class _Parts:
@@ -143,8 +156,9 @@ class _Parts:
         page, design, story = self._page, self._design, self._story
         if (story.invalid and name not in _WITHOUT_ESTIMATES) or not SECTIONS[name](story, design):
             return Markup()
-        return page.render(
-            f"report/{name}.html",
+        return _render(
+            page,
+            name,
             id=page.anchor(name),
             story=story,
             charts=self._charts,

@@ -30,7 +30,10 @@ def key_figures(story: Story) -> list[KeyFigure]:
     figures = [_change(story), _arms(story), _guardrail(story) or _confidence(story)]
     # Nothing is projected from a result that cannot be judged.
     if story.tested and not story.comparison.withheld:
-        figures += [_expected(story), *_worth(story)]
+        figures += [
+            _expected(story),
+            *(row for each in story.worths for row in _worth(story, each)),
+        ]
     return list(filter(None, figures))
 
 
@@ -104,6 +107,8 @@ def _arms(story: Story) -> KeyFigure:
     size = f"{numbers.count(story.size)} {story.settings.units}{arms}"
     if story.no_events:
         return KeyFigure("Events in any arm", "0", size)
+    if story.comparison.difference is None:
+        return KeyFigure(f"Total {story.settings.units}", numbers.count(story.size))
     estimates = f"{story.estimate(story.arm)} v {story.estimate(result.control)}"
     return KeyFigure(f"{story.leader} against {story.control}", estimates, size)
 
@@ -162,10 +167,7 @@ def _expected(story: Story) -> KeyFigure | None:
     )
 
 
-def _worth(story: Story) -> Iterator[KeyFigure]:
-    worth = story.result.worth
-    if worth is None:
-        return
+def _worth(story: Story, worth: Worth) -> Iterator[KeyFigure]:
     metric, per = story.result.metrics[worth.metric], f" per {worth.per}" if worth.per else ""
     summed = "as a count" if metric.type == "rate" else "in total"
     audience = f"{numbers.rounded(worth.audience)} {story.settings.units}{per}"
@@ -174,7 +176,7 @@ def _worth(story: Story) -> Iterator[KeyFigure]:
         "money": f"What that is worth{per}",
     }
     for kind, (amount, interval) in worth_amounts(story, worth).items():
-        yield KeyFigure(labels[kind], amount, f"{story.interval_name}: {interval}")
+        yield KeyFigure(labels[kind], amount, f"{story.level} interval: {interval}")
 
 
 def _fault_figures(story: Story) -> Iterator[KeyFigure]:

@@ -4,10 +4,9 @@ import re
 from collections import defaultdict
 from functools import cached_property
 
-from generator.model.results import Interval, Outcome, Result
+from generator.model.results import Interval, Outcome, Result, Worth
 from generator.wording import numbers
 
-CORRECTIONS = {"dunnett": "Dunnett", "holm": "Holm", "bonferroni": "Bonferroni"}
 # A plain word ("new", "off") or a phrase would otherwise melt into the sentence around it.
 _NEEDS_QUOTES = re.compile(r"^[a-z ]+$|[,:;!?…]|\.(\s|$)|(\S+\s){3}")
 
@@ -54,6 +53,16 @@ class Story:
     def corrected(self) -> bool:
         """Whether the intervals and p-values allow for several comparisons."""
         return self.settings.comparisons > 1 and self.settings.correction != "none"
+
+    @property
+    def correction(self) -> str:
+        """Its author's name. Over all pairs, Dunnett's method is Tukey's."""
+        all_pairs = self.settings.baseline == "lowest" and self.settings.correction == "dunnett"
+        return "Tukey" if all_pairs else self.settings.correction.capitalize()
+
+    @property
+    def worths(self) -> tuple[Worth, ...]:
+        return (self.result.worth, *self.result.further_worth) if self.result.worth else ()
 
     @property
     def one_sided(self) -> bool:

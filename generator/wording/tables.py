@@ -12,7 +12,7 @@ from generator.model.frozen import Frozen
 from generator.model.results import Alternative, Comparison, Effect, Estimate, Interval
 from generator.wording import numbers
 from generator.wording.headline import WITHHELD, decision_label
-from generator.wording.story import CORRECTIONS, Story, capitalised, with_interval
+from generator.wording.story import Story, capitalised, with_interval
 
 _GUARDRAIL_TONES = {"cleared": "better", "broken": "worse", "unresolved": ""}
 
@@ -297,8 +297,8 @@ def _interval_note(story: Story) -> str:
             f"{note} The verdict follows Holm’s p-values, which can be significant where this "
             "wider interval includes zero."
         )
-    name = CORRECTIONS[settings.correction]
-    return f"{note} Intervals and p-values allow for {settings.comparisons} comparisons ({name})."
+    covered = f"{settings.comparisons} comparisons ({story.correction})"
+    return f"{note} Intervals and p-values allow for {covered}."
 
 
 def _reasons(records: Iterable[Estimate | Comparison | Effect], *fields: str) -> str:

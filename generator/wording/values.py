@@ -75,10 +75,12 @@ def _size(size: int | None) -> str:
 
 
 def _worth(kind: str, part: int) -> _Reader:
+    """Of the story's metric where it has one, and else of the first that does."""
+
     def read(story: Story) -> str:
-        worth = story.result.worth
-        amounts = worth_amounts(story, worth) if worth else {}
-        return amounts[kind][part] if kind in amounts else numbers.UNAVAILABLE
+        worths = sorted(story.worths, key=lambda worth: worth.metric != story.name)
+        amounts = (worth_amounts(story, worth) for worth in worths)
+        return next((each[kind][part] for each in amounts if kind in each), numbers.UNAVAILABLE)
 
     return read
 

@@ -45,11 +45,19 @@ def _skewed():
     return measured(samples, {"unit": "$"}, allocation={"Old": 95, "New": 5})
 
 
+def _valued_orders():
+    design, evidence = examples.shop()
+    keys = design.model_dump(exclude_defaults=True)
+    keys["metrics"]["bought"] |= {"value": 10, "unit": "€"}
+    return type(design).model_validate(keys), evidence
+
+
 THREE = {"Old": (300, 10_000), "Blue": (356, 10_000), "Green": (372, 10_000)}
 CASES = ALL | {
     "headlines": _headlines,
     "crossover": _crossover,
     "skewed": _skewed,
+    "valued_orders": _valued_orders,
     "holm": lambda: rates(THREE, correction="holm"),
     "uncorrected": lambda: rates(THREE, correction="none"),
     "stopped_early": lambda: rates(THREE, planned_size=90_000),

@@ -39,6 +39,7 @@ def test_every_report_is_whole(name):
     [
         # (385/11,987 − 301/12,040) × 200,000 = 1,424 purchases, at $42 each.
         ("ship", ["3.21% v 2.50%", "200,000 users per month +1,420", "per month +$60,000"]),
+        ("valued_orders", ["Revenue, in total", "Conversion, as a count", "worth per month +€"]),
         ("promising", ["+46%", "baseline 93%", "this strong in 19% of tests", "follow-up"]),
         ("inconclusive", ["Smallest lift the test could detect"]),
         ("lower_is_better", ["load time (lower is better) −3.3%"]),
@@ -73,6 +74,10 @@ def test_a_baseline_is_never_called_the_control(name):
     assert "control" not in text_of(name).replace("No arm was marked as the control", "").lower()
 
 
+def test_a_baseline_picked_by_outcome_names_the_all_pairs_correction():
+    assert "10 comparisons (Tukey)" in text_of("opt_in_rule")
+
+
 @pytest.mark.parametrize("name", ["invalid", "invalid_shop", "crossover"])
 def test_an_invalid_test_shows_no_estimate_anywhere(name):
     design, report = analysed(name)
@@ -101,6 +106,12 @@ def test_a_placed_section_is_not_repeated():
     page = rendered("ship", prose=prose, placed={"power"})["index.html"]
     assert "power" not in ids(page)
     assert page.index(b'id="verdict"') < page.index(b"My own words") < page.index(b'id="checks"')
+
+
+def test_a_sign_is_kept_with_its_amount_in_text_alone():
+    page = rendered("negative_means")["index.html"].decode("utf-8")
+    assert '<span class="whole">−$10.00</span>' in page
+    assert not re.search(r'="[^"]*<span', page)
 
 
 def test_names_stay_text():
