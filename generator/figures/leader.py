@@ -4,7 +4,7 @@ import datetime
 import itertools
 
 from generator.figures.axes import date_ticks, extent, round_ticks
-from generator.figures.canvas import Canvas, Ink, Layer
+from generator.figures.canvas import Canvas, Ink, Layer, Point
 from generator.figures.densities import bracket, shade_sides, side_labels, visible_span, zero_plot
 from generator.figures.plot import Plot, Span
 from generator.model.results import Interval, TimePoint
@@ -50,10 +50,11 @@ def power(canvas: Canvas, subject: Subject) -> None:
     )
     plot.level(plan.target, palette.muted, dashed=True)
     plot.draw(plot.points(curve.x, curve.y), Ink(Layer.LINE, palette.difference, 2.5))
-    marks = []
+    marks, units = [], subject.units
     if plan.power is not None:
         title = f"This test: {numbers.probability(plan.power)}"
-        marks.append((title, numbers.count(size), size, plan.power, palette.treatment, False))
+        detail = f"{numbers.count(size)} {units}"
+        marks.append((title, detail, size, plan.power, palette.treatment, False))
     if plan.needed_size and plot.x.covers(plan.needed_size):
         title, needed = f"Needed for {numbers.percent(plan.target)}", plan.needed_size
         marks.append((title, numbers.about(needed), needed, plan.target, palette.text, True))
@@ -65,10 +66,9 @@ def power(canvas: Canvas, subject: Subject) -> None:
 
 
 def timeline(canvas: Canvas, subject: Subject) -> None:
-    arm, palette = subject.featured, canvas.palette
-    looks = [(at, at.effects[arm]) for at in subject.metric.timeline if arm in at.effects]
+    looks, palette = subject.looks(), canvas.palette
     measure = subject.measure([looks[-1][1]])
-    looks = [(at, each) for at, each in looks if measure.of(each)[0] is not None] or looks[-1:]
+    looks = [(at, each) for at, each in looks if measure.of(each)[0] is not None]
     canvas.heading(words.timeline(subject, looks, measure))
     times = [_position(at) for at, _ in looks]
     values = [measure.of(each)[0] or 0.0 for _, each in looks]
@@ -77,7 +77,7 @@ def timeline(canvas: Canvas, subject: Subject) -> None:
     span = _settled_span(values, intervals)
     plot = Plot(
         canvas,
-        (times[0], times[-1]) if len(times) > 1 else (times[0] - 1, times[0] + 1),
+        (times[0], times[-1]) if times[0] < times[-1] else (times[0] - 1, times[0] + 1),
         span,
         date_ticks if dated else round_ticks(numbers.number),
         round_ticks(measure.number),
@@ -116,6 +116,6 @@ def _settled_span(values: list[float], intervals: list[Interval]) -> Span:
     return extent([0.0, *values[start:], *ends], margin=0.08)
 
 
-def _on_edge(plot: Plot, segment: tuple[tuple[float, float], tuple[float, float]]) -> bool:
+def _on_edge(plot: Plot, segment: tuple[Point, Point]) -> bool:
     """Whether this part of a line is really beyond the plot, and only flattened onto its edge."""
     return any(all(abs(y - edge) < 0.01 for _, y in segment) for edge in (plot.y.start, plot.y.end))

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.path import Path
 
 from generator.figures.axes import Scale, Ticker, label_axis, ticks_across, ticks_up
-from generator.figures.canvas import SMALL, SMALL_BOLD, Anchor, Box, Canvas, Ink, Point, Text
+from generator.figures.canvas import SMALL, SMALL_BOLD, Anchor, Box, Canvas, Ink, Point
 from generator.figures.text import text_width
 
 Span = tuple[float, float]
@@ -97,7 +97,7 @@ class Plot:
                 x = {"start": box.left, "middle": box.left + width / 2, "end": box.right}[anchor]
                 for index, (line, font) in enumerate(lines):
                     y = box.top + SMALL.line * index + 11.5
-                    canvas.texts.append(Text(line, x, y, font, colour, anchor))
+                    canvas.text(line, x, y, font, colour, anchor)
                 canvas.clear_behind(box)
                 canvas.line(pointer, colour, 1)
                 self._taken.append(box)
@@ -118,7 +118,7 @@ class Plot:
             if not across:
                 left = min(max(left, self.box.left), self.box.right - width)
             yield Box(left, top, left + width, top + height), _ANCHORS[across], []
-        for distance, (x, y), down in itertools.product((26, 44), near[:1], (1, -1)):
+        for distance, (x, y), down in itertools.product((26, 42, 58, 74), near[:1], (1, -1)):
             left = min(max(x - width / 2, self.box.left), self.box.right - width)
             top = y + down * distance + (down - 1) * height / 2
             pointer = [(x, y + down * 7), (x, y + down * distance)]

@@ -64,13 +64,12 @@ def interval_plot(
     rows: Sequence[Row],
     number: Format,
     reference: Reference | None = None,
-    column: str = "",
     spacing: Spacing | None = None,
 ) -> bool:
-    """A dot and a line for each row; `column` heads their texts. True if it drew any arrow."""
+    """A dot and a line for each row. True if it drew any arrow."""
     span = _interval_extent(rows, reference)
     spacing = spacing or Spacing(gap={1: 40, 2: 24}.get(len(rows), 15 if len(rows) < 9 else 10))
-    scale, centres = frame_rows(canvas, rows, span, number, spacing, reference, column)
+    scale, centres = frame_rows(canvas, rows, span, number, spacing, reference)
     for row, y in zip(rows, centres, strict=True):
         if row.interval:
             _draw_interval(canvas, scale, row.interval, y, row.colour, 3 if row.bold else 2)
@@ -84,19 +83,14 @@ def interval_plot(
 
 
 def bar_plot(
-    canvas: Canvas,
-    rows: Sequence[Row],
-    number: Format,
-    reference: Reference | None = None,
-    column: str = "",
-    spacing: Spacing | None = None,
+    canvas: Canvas, rows: Sequence[Row], number: Format, spacing: Spacing | None = None
 ) -> None:
     """A bar from zero for each row."""
     ends = [0.0, *(end for row in rows for end in (row.value, row.mark) if end is not None)]
     low, high = extent(ends, margin=0.03)
     span = (low if min(ends) < 0 else 0, high)
     spacing = spacing or Spacing(band=16, gap=9)
-    scale, centres = frame_rows(canvas, rows, span, number, spacing, reference, column)
+    scale, centres = frame_rows(canvas, rows, span, number, spacing)
     reach = spacing.band / 2
     for row, y in zip(rows, centres, strict=True):
         if row.value:
@@ -114,7 +108,10 @@ def frame_rows(
     reference: Reference | None = None,
     column: str = "",
 ) -> tuple[Scale, list[float]]:
-    """Draws labels, texts, grid and axis. Gives the scale and the height of each row's mark."""
+    """Draws labels, texts, grid and axis. Gives the scale and the height of each row's mark.
+
+    `column` heads the rows' texts.
+    """
     rows = [row._replace(text=canvas.printable(row.text)) for row in rows]
     text_room = max(text_width(row.text, row.font) for row in rows)
     side = _side_width(canvas, rows, spacing.lines, text_room)

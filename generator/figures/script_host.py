@@ -2,6 +2,7 @@
 
 import ast
 import contextlib
+import faulthandler
 import os
 import random
 import sys
@@ -141,6 +142,8 @@ def _problem(error: BaseException) -> Problem:
 
 if __name__ == "__main__":
     job_file, outcome_file = map(Path, sys.argv[1:])
-    outcome = run(msgspec.msgpack.decode(job_file.read_bytes(), type=Job))
-    outcome_file.write_bytes(msgspec.msgpack.encode(outcome))
+    job = msgspec.msgpack.decode(job_file.read_bytes(), type=Job)
+    # The build enforces the limit; this ends the script even if the build has been killed.
+    faulthandler.dump_traceback_later(job.seconds + 1, exit=True)
+    outcome_file.write_bytes(msgspec.msgpack.encode(run(job)))
     os._exit(0)  # without waiting for any thread that the script left running

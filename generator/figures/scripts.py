@@ -28,6 +28,7 @@ _ENVIRONMENT = {
 class Job(Frozen, frozen=True):
     code: str
     style: Style
+    seconds: float
     extension: str | None  # None: SVG, unless that would be very large
 
 
@@ -39,7 +40,7 @@ class Outcome(Frozen, frozen=True):
 def run_script(script: ScriptFigure, style: Style, extension: str | None = None) -> Drawing:
     with tempfile.TemporaryDirectory(prefix="liftlog-", ignore_cleanup_errors=True) as scratch:
         job, outcome = Path(scratch, "job"), Path(scratch, "outcome")
-        job.write_bytes(msgspec.msgpack.encode(Job(script.code, style, extension)))
+        job.write_bytes(msgspec.msgpack.encode(Job(script.code, style, script.seconds, extension)))
         folder = _furnish(Path(scratch, "work"), script.inputs)
         host = [sys.executable, "-P", "-m", "generator.figures.script_host", str(job), str(outcome)]
         status = _run(host, folder, script.seconds)

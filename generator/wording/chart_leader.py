@@ -108,7 +108,7 @@ def timeline(subject: Subject, looks: list[tuple[TimePoint, Effect]], measure: M
     elif subject.so_far:
         title = f"{arm} has not yet separated from {subject.control}"
     elif subject.metric.comparisons[subject.featured].outcome != "unclear":
-        title = "The gap was clear at the planned end, but not enough to stop early"
+        title = "The final test found a gap, though this wider band includes zero"
     else:
         title = f"{arm} ended with no clear gap from {subject.control}"
     subtitle = f"{_pair(subject, measure)}, cumulative, with an anytime-valid {subject.level} band"

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from generator.model.drawings import ChartName
-from generator.model.results import Comparison, Curves, Effect, Interval, Result
+from generator.model.results import Comparison, Curves, Effect, Interval, Result, TimePoint
 from generator.wording import numbers
 from generator.wording.numbers import Format
 from generator.wording.story import Story, capitalised, quoted
@@ -20,11 +20,6 @@ def available_charts(result: Result, metric: str | None = None) -> tuple[ChartNa
     """In reading order, for one of the result's metrics: the primary by default."""
     subject = Subject(result, metric)
     measured, curves, has_leader = subject.metric, subject.curves, subject.leader is not None
-    looks = [
-        point
-        for point in measured.timeline
-        if any(effect.difference is not None for effect in point.effects.values())
-    ]
     given: dict[ChartName, object] = {
         "traffic": True,
         "estimates": any(arm.estimate is not None for arm in measured.variants.values()),
@@ -34,7 +29,7 @@ def available_charts(result: Result, metric: str | None = None) -> tuple[ChartNa
         "power": curves.power and measured.power and has_leader,
         "scorecard": len(result.metrics) > 1,
         "segments": any(breakdown.segments for breakdown in measured.segments.values()),
-        "timeline": len(looks) > 1,
+        "timeline": len(subject.looks()) > 1,
     }
     return tuple(chart for chart, present in given.items() if present)
 
@@ -81,6 +76,11 @@ class Subject:
     def name(self, arm: str) -> str:
         return in_sentence(self.label(arm))
 
+    def looks(self) -> list[tuple[TimePoint, Effect]]:
+        """The featured arm's effect at each point in time where it is known."""
+        found = ((point, point.effects.get(self.featured)) for point in self.metric.timeline)
+        return [(point, each) for point, each in found if each and each.difference is not None]
+
     def measure(self, effects: Iterable[Comparison | Effect]) -> Measure:
         known = [effect for effect in effects if effect.difference is not None]
         if known and all(effect.lift is not None for effect in known):
@@ -88,7 +88,7 @@ class Subject:
         return Measure(False, numbers.difference_format(self.metric))
 
     def quantity(self, measure: Measure | None = None) -> str:
-        """What an axis shows: "Change in spend, %"; "Load time, ms, lower is better"."""
+        """What an axis shows: Relative change in spend; Load time (ms, lower is better)."""
         metric, label = self.metric, shortened(self.metric.label)
         if measure is None:
             what, unit = capitalised(label), "%" if metric.type == "rate" else metric.unit
@@ -103,18 +103,15 @@ class Subject:
 
 def in_sentence(label: str) -> str:
     """A label that reads as a name: quoted where it is a phrase, and of a bearable length."""
-    # Without the mark, the figures after a right-to-left name would join its run.
-    return quoted(shortened(label)) + LEFT_TO_RIGHT * is_right_to_left(label)
+    # Without a mark, the figures after a right-to-left name would join its run.
+    backward = any(unicodedata.bidirectional(char) in ("R", "AL") for char in label)
+    return quoted(shortened(label)) + LEFT_TO_RIGHT * backward
 
 
 def shortened(text: str) -> str:
     if len(text) <= _LONGEST_NAME:
         return text
     return text[:_LONGEST_NAME].rsplit(" ", 1)[0].rstrip(" ,.:;…") + "…"
-
-
-def is_right_to_left(text: str) -> bool:
-    return not text.isascii() and any(unicodedata.bidirectional(c) in ("R", "AL") for c in text)
 
 
 def recited(items: Iterable[str]) -> str:

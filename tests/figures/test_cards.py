@@ -3,7 +3,7 @@ import io
 import pytest
 from PIL import Image
 
-from generator.figures import cards, fonts
+from generator.figures import cards, fonts, outlines
 from generator.figures.canvas import Box
 from generator.figures.draw import draw
 from generator.model.drawings import PageCard, ReportCard, Style
@@ -80,6 +80,18 @@ def test_a_page_card_shows_its_lead_figure():
     led = opened(PageCard("Primer", "On priors", "Our blog", cases.BETAS["pair"]))
     assert len(colours(plain.crop(right))) == 1
     assert len(colours(led.crop(right))) > 20
+
+
+@pytest.mark.filterwarnings("error:Glyph")
+@pytest.mark.parametrize("serif", [False, True])
+def test_setting_text_by_pairs_matches_shaping_it_whole(serif):
+    letters = "".join(filter(outlines._PLAIN.fullmatch, map(chr, range(0x2300))))
+    text = f"AVATAR To office, fifty {letters}"
+    paired, width = outlines._by_pairs(text, False, serif)
+    assert len(paired) == len(text)
+    whole = outlines._placed(text + "|", False, serif)
+    assert [name for name, *_ in paired] == [name for name, *_ in whole[:-1]]
+    assert width == pytest.approx(whole[-1][1], rel=0.002)
 
 
 def test_letters_that_no_font_has_are_never_boxes(monkeypatch):
