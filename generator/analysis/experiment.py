@@ -6,6 +6,7 @@ from generator import __version__
 from generator.analysis.archive_prior import with_shrinkage
 from generator.analysis.arms import describe_arms
 from generator.analysis.metrics import MetricAnalysis
+from generator.analysis.power import with_expected_follow_up
 from generator.analysis.privacy import publishable
 from generator.analysis.robustness import robustness
 from generator.analysis.trial import Trial, rule_threshold, set_up
@@ -50,16 +51,21 @@ def analyze(
         provenance=Provenance(__version__, digest, evidence.rows),
         worth=next(iter(worth), None),
         further_worth=tuple(worth[1:]),
-        robustness=robustness(trial, ruling, leader),
         curves={name: analysis.curves() for name, analysis in analyses.items()},
     )
+    return Report(_concluded(with_shrinkage(result, trial, prior), trial, ruling), evidence)
+
+
+def _concluded(result: Result, trial: Trial, ruling: Ruling) -> Result:
+    """Adds what draws on all the other figures, and last the verdict's words."""
+    primary = with_expected_follow_up(trial, result.metrics[result.primary])
+    metrics = result.metrics | {result.primary: primary}
+    result = replace(result, metrics=metrics, robustness=robustness(trial, ruling, primary))
     verdict = replace(result.verdict, text=verdict_text(result), next_step=next_step(result))
-    result = replace(result, verdict=verdict)
-    return Report(with_shrinkage(result, trial, prior), evidence)
+    return replace(result, verdict=verdict)
 
 
 def _verdict(trial: Trial, ruling: Ruling) -> Verdict:
-    """Still without its words, which are written from the whole result."""
     variant = ruling.variant
     return Verdict(
         decision=ruling.decision,

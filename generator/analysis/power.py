@@ -4,11 +4,12 @@ import math
 from dataclasses import replace
 
 import numpy as np
+from msgspec import structs
 
 from generator.analysis.reading import NO_LIFT, Reading
 from generator.analysis.trial import Trial
 from generator.analysis.unavailable import explained
-from generator.model.results import Curve, Power
+from generator.model.results import Curve, MetricResult, Power
 from generator.stats import power
 from generator.stats.normal import beyond
 from generator.stats.proportions import cohens_h
@@ -22,12 +23,11 @@ class Prospects:
 
     def __init__(self, trial: Trial, reading: Reading, arm: str) -> None:
         self._reading, self._contrast, self._size = reading, reading.contrasts[arm], trial.size
-        self._sizes = trial.arms[arm].size or 1, trial.arms[reading.control].size or 1
+        self._trial, self._arm = trial, arm
         wanted, base = reading.metric.min_effect, self._contrast.base
         self._from_min_effect = bool(wanted and base)
         self._planned = reading.sign * (wanted or 0) * abs(base) or self._contrast.difference
-        # Harm is always judged two-sided.
-        self._sides = reading.standard.sides if reading.sign * self._planned > 0 else 2
+        self._sides = reading.sides_for(reading.sign * self._planned)
         self._critical = reading.critical(self._sides)
         self._needed = None
         if self._planned:
@@ -46,7 +46,9 @@ class Prospects:
             planned_lift=planned / contrast.base if planned and has_lift else None,
             power=self._at_size(self._size) if planned else None,
             needed_size=self._needed,
-            follow_up_size=self._follow_up() if planned else None,
+            follow_up_size=follow_up_size(self._trial, self._reading, self._arm, planned)
+            if planned
+            else None,
             textbook_size=textbook_size,
             textbook_power=textbook_power,
         )
@@ -87,15 +89,6 @@ class Prospects:
         )
         return size and reading.sign * size
 
-    def _follow_up(self) -> int | None:
-        """An arm's size in a new, even test of this arm against the control alone."""
-        critical, sizes = beyond(self._reading.standard.alpha / self._sides), self._sizes
-
-        def power_at(size: float) -> float:
-            return self._contrast.power(self._planned, critical, (size / sizes[0], size / sizes[1]))
-
-        return power.least_size(power_at, TARGET_POWER, sizes[0])
-
     def _textbook(self) -> tuple[int | None, float | None]:
         reading, tallies = self._reading, self._contrast.tallies
         if reading.metric.type != "rate" or tallies is None:
@@ -108,3 +101,26 @@ class Prospects:
             power.textbook_size(h, standard.alpha, standard.sides, TARGET_POWER),
             power.textbook_power(h, arm.trials, control.trials, standard.alpha, standard.sides),
         )
+
+
+def follow_up_size(trial: Trial, reading: Reading, arm: str, difference: float) -> int | None:
+    """An arm's size in a new, even test of this arm against the control alone."""
+    critical = beyond(reading.standard.alpha / reading.sides_for(reading.sign * difference))
+    own, control = (trial.arms[each].size for each in (arm, reading.control))
+
+    def power_at(size: float) -> float:
+        return reading.contrasts[arm].power(difference, critical, (size / own, size / control))
+
+    return power.least_size(power_at, TARGET_POWER, own)
+
+
+def with_expected_follow_up(trial: Trial, metric: MetricResult) -> MetricResult:
+    """Also sizes the follow-up on the lift that past tests lead one to expect, if it is a gain."""
+    reading, arm = trial.primary, metric.leader
+    lift = metric.comparisons[arm].shrunk_lift if arm else None
+    if arm is None or metric.power is None or lift is None or reading.sign * lift <= 0:
+        return metric
+    size = follow_up_size(trial, reading, arm, lift * reading.contrasts[arm].base)
+    return structs.replace(
+        metric, power=structs.replace(metric.power, expected_follow_up_size=size)
+    )

@@ -64,6 +64,10 @@ class Reading:
             self._adjusted[sides] = dict(zip(self.scores, found, strict=True))
         return self._adjusted[sides]
 
+    def sides_for(self, gain: float) -> int:
+        """Harm is always judged two-sided."""
+        return self.standard.sides if gain > 0 else 2
+
     def critical(self, sides: int) -> float:
         return self.standard.critical(self.loadings, sides)
 
@@ -74,13 +78,12 @@ class Reading:
     def _finding(self, arm: str) -> Finding:
         if arm not in self.contrasts:
             return Finding()
-        gain = self.scores[arm] > 0
-        sides = self.standard.sides if gain else 2
+        sides = self.sides_for(self.scores[arm])
         if self.adjusted(sides)[arm] >= self.standard.alpha:
             return Finding()
         if guard := self.contrasts[arm].doubt(self.critical(sides)):
             return Finding(withheld=guard)
-        return Finding("better" if gain else "worse")
+        return Finding("better" if self.scores[arm] > 0 else "worse")
 
     @cached_property
     def beliefs(self) -> Beliefs:

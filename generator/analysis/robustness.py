@@ -3,66 +3,89 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
+from typing import NamedTuple
 
 from msgspec import structs
 
-from generator.analysis.reading import Beliefs, Reading
+from generator.analysis.contrasts import Contrast
+from generator.analysis.reading import Reading
 from generator.analysis.trial import Trial, build_models
 from generator.analysis.verdict import Ruling, rule_on
 from generator.content.design import DecisionRule
-from generator.model.results import Alternative
+from generator.model.results import Alternative, Comparison, MetricResult
 from generator.model.summaries import Arms
-from generator.stats.normal import tail
+from generator.stats.normal import beyond, tail
 
-SCEPTICAL_SD = 0.1  # of a true lift: one beyond 20% either way is thought rare
+_SCEPTICAL_SD = 0.1  # of a true lift: one beyond 20% either way is thought rare
+
+
+class _Shrunk(NamedTuple):
+    lift: float
+    z: float  # the posterior's mean over its standard deviation
 
 
 class _Sceptical(Reading):
-    """The same reading with each effect shrunk toward zero by a normal prior on its lift."""
+    """The same reading, with each effect shrunk toward zero by a prior."""
 
-    def __init__(self, plain: Reading) -> None:
+    def __init__(self, plain: Reading, shrunk: dict[str, _Shrunk]) -> None:
         arms = [plain.control, *plain.treatments]
         super().__init__(plain.metric, plain.model, arms, plain.standard)
-        self._plain = plain
-
-    def weight(self, arm: str) -> float:
-        """The share of the observed effect that the posterior keeps."""
-        contrast = self.contrasts[arm]
-        return 1 / (1 + (contrast.error / contrast.base / SCEPTICAL_SD) ** 2)
-
-    @cached_property
-    def scores(self) -> dict[str, float]:
-        return {arm: z * math.sqrt(self.weight(arm)) for arm, z in self._plain.scores.items()}
-
-    @cached_property
-    def beliefs(self) -> Beliefs:
+        self.shrunk = shrunk
+        self.scores = {arm: self.sign * each.z for arm, each in shrunk.items()}
         beats = {arm: tail(-z) for arm, z in self.scores.items()}
-        return self._plain.beliefs._replace(prob_beats_control=beats)
+        self.beliefs = plain.beliefs._replace(prob_beats_control=beats)
 
 
-def robustness(trial: Trial, ruling: Ruling, leader: str | None) -> tuple[Alternative, ...]:
-    """The figures in each row are those of `leader`, so that they can be read down the table."""
-    if ruling.decision == "invalid" or leader is None:
+def robustness(trial: Trial, ruling: Ruling, metric: MetricResult) -> tuple[Alternative, ...]:
+    """Each row has the figures of the primary metric's leader, so they can be read down."""
+    if ruling.decision == "invalid" or (leader := metric.leader) is None:
         return ()
     rows = []
-    for change, other in _alternatives(trial):
+    for change, other in (*_with_prior(trial, metric), *_alternatives(trial)):
         reading, (decision, variant, _) = other.primary, rule_on(other)
-        lift = reading.contrasts[leader].lift if leader in reading.contrasts else None
-        if lift is not None and isinstance(reading, _Sceptical):
-            lift *= reading.weight(leader)
+        effects = reading.shrunk if isinstance(reading, _Sceptical) else reading.contrasts
+        lift = effects[leader].lift if leader in effects else None
         probability = reading.beliefs.prob_beats_control.get(leader)
         holds = (decision, variant) == (ruling.decision, ruling.variant)
         rows.append(Alternative(change, decision, variant, lift, probability, holds))
     return tuple(rows)
 
 
+def _with_prior(trial: Trial, metric: MetricResult) -> Iterator[tuple[str, Trial]]:
+    """The archive's prior where there is one, since it knows how large real effects are."""
+    if trial.design.decision.rule == "expected-loss":
+        return
+    contrasts, alpha = trial.primary.contrasts, trial.design.alpha
+    by_archive = {arm: _by_archive(metric.comparisons[arm], alpha) for arm in contrasts}
+    by_default = {arm: _by_default(contrast) for arm, contrast in contrasts.items()}
+    for source, found in ((" from past tests", by_archive), ("", by_default)):
+        shrunk = {arm: each for arm, each in found.items() if each}
+        if len(shrunk) == len(contrasts):
+            primary = {next(iter(trial.readings)): _Sceptical(trial.primary, shrunk)}
+            yield (
+                f"With a sceptical prior{source}",
+                replace(trial, readings=trial.readings | primary),
+            )
+            return
+
+
+def _by_archive(comparison: Comparison, alpha: float) -> _Shrunk | None:
+    lift, (_, high) = comparison.shrunk_lift, comparison.shrunk_interval or (None, None)
+    if lift is None or high is None or not -1 < lift < high:
+        return None
+    sd = (math.log1p(high) - math.log1p(lift)) / beyond(alpha / 2)
+    return _Shrunk(lift, math.log1p(lift) / sd)
+
+
+def _by_default(contrast: Contrast) -> _Shrunk | None:
+    if contrast.lift is None:
+        return None
+    kept = 1 / (1 + (contrast.error / contrast.base / _SCEPTICAL_SD) ** 2)
+    return _Shrunk(kept * contrast.lift, math.sqrt(kept) * contrast.z)
+
+
 def _alternatives(trial: Trial) -> Iterator[tuple[str, Trial]]:
     design, primary = trial.design, trial.primary
-    has_lifts = all(contrast.lift is not None for contrast in primary.contrasts.values())
-    if has_lifts and design.decision.rule != "expected-loss":
-        readings = trial.readings | {next(iter(trial.readings)): _Sceptical(primary)}
-        yield "With a sceptical prior", replace(trial, readings=readings)
     if design.decision.rule != "significance":
         yield "By statistical significance", _with_settings(trial, decision=DecisionRule())
     elif len(primary.contrasts) > 1:

@@ -65,6 +65,7 @@ class Power(Frozen, frozen=True):
     power: float | None  # at that effect and the actual size
     needed_size: int | None  # all arms together, split as in this test
     follow_up_size: int | None = None  # an arm, for the leader against the control alone
+    expected_follow_up_size: int | None = None  # the same at the shrunk lift, given an archive
     textbook_size: int | None = None  # an arm, from Cohen's h: one comparison, uncorrected
     textbook_power: float | None = None  # from Cohen's h at the observed effect, uncorrected
     unavailable: dict[str, str] = {}

@@ -49,7 +49,7 @@ def _launch(story: Story) -> str:
 
 
 def _follow_up(story: Story) -> str:
-    leader, power = name(story, story.arm), story.metric.power
+    leader, power, units = name(story, story.arm), story.metric.power, story.settings.units
     if has_won(story):
         guardrails = metric_labels(story, story.verdict.unresolved_guardrails)
         more = "Keep running" if story.settings.status == "running" else "Gather more data"
@@ -57,17 +57,25 @@ def _follow_up(story: Story) -> str:
     step = f"Run a follow-up test of {leader} against {control(story)}"
     if power is None or power.follow_up_size is None:
         return f"{step}."
+    if power.basis == "observed" and power.expected_follow_up_size:
+        size = numbers.about(power.expected_follow_up_size)
+        lift = numbers.lift(story.comparison.shrunk_lift, story.comparison.shrunk_interval)
+        return (
+            f"{step}, with {size} {units} in each arm to detect the {lift} that past tests suggest."
+        )
     # An observed lead is usually flattered by luck, so a size planned on it is a floor.
     about = "at least" if power.basis == "observed" else "about"
     size = numbers.rounded(power.follow_up_size)
-    return f"{step}, with {about} {size} {story.settings.units} in each arm."
+    return f"{step}, with {about} {size} {units} in each arm."
 
 
 def _wait(story: Story) -> str:
     planned, units = story.settings.planned_size, story.settings.units
     step = "Keep running."
     if planned and story.size < planned:
-        step = f"Keep running: {numbers.rounded(planned - story.size)} more {units} reach the plan."
+        step = (
+            f"Keep running: the plan calls for {numbers.count(planned - story.size)} more {units}."
+        )
     if detectable := _detectable(story):
         step += f" So far the test could reliably detect only a change of {detectable} or more."
     return step
@@ -76,7 +84,7 @@ def _wait(story: Story) -> str:
 def _move_on(story: Story) -> str:
     power, units = story.metric.power, story.settings.units
     if story.no_events:
-        return f"Check the tracking of {story.metric.label}, then test again with more {units}."
+        return f"Check that events are being recorded, then test again with more {units}."
     if power is None or story.comparison.withheld or not (detectable := _detectable(story)):
         return f"Do not act on this result. Test again with more {units} in every arm."
     seen = f"This test could reliably detect only a change of {detectable} or more."

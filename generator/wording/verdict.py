@@ -143,7 +143,7 @@ def _inconclusive(story: Story) -> str:
 def _why_unclear(story: Story, running: bool) -> str:
     comparison, label, leader = story.comparison, story.metric.label, name(story, story.arm)
     if story.no_events:
-        return f"no arm {'has ' if running else ''}recorded any {label}"
+        return f"no arm {'has ' if running else ''}recorded a single event for {label}"
     if comparison.p_value is None:
         return f"the data on {label} is too thin, or varies too little, to compare the arms"
     if comparison.withheld:
@@ -161,8 +161,11 @@ def _why_unclear(story: Story, running: bool) -> str:
     if story.challengers == 1:
         return f"the test cannot tell {leader} from {control(story)} on {label}"
     beat = "has clearly beaten" if running else "clearly beat"
+    none = (
+        "neither variant" if story.challengers == 2 else f"none of the {story.challengers} variants"
+    )
     enough = " by enough to matter" if comparison.outcome == "better" else ""
-    return f"none of the {story.challengers} variants {beat} {control(story)} on {label}{enough}"
+    return f"{none} {beat} {control(story)} on {label}{enough}"
 
 
 def _moved(story: Story) -> str:

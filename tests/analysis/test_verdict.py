@@ -3,9 +3,12 @@ import pytest
 from msgspec.structs import replace
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
+from statsmodels.stats.proportion import samplesize_proportions_2indep_onetail
 
+from generator.analysis.experiment import analyze
 from generator.analysis.verdict import decide
 from generator.content.design import Design
+from generator.model.results import ArchivePrior
 from generator.model.summaries import Arm, Evidence, RowCounts, Sample
 from tests import examples
 from tests.analysis.shortcuts import assert_complete, comparison_of, result_of
@@ -215,3 +218,13 @@ def test_a_sceptical_prior_undoes_a_large_noisy_win_and_not_a_precise_one():
     assert (noisy.holds, precise.holds) == (False, True)
     variance = 0.055 * 0.945 * 2 / 20_000 / 0.05**2
     assert precise.lift == pytest.approx(0.2 * 0.1**2 / (0.1**2 + variance))
+
+
+def test_an_archive_replaces_the_sceptics_prior_and_sizes_the_follow_up():
+    result = analyze(*examples.promising(), prior=ArchivePrior(sd=0.2, tests=100)).result
+    metric, sceptical = result.metrics["purchases"], result.robustness[0]
+    lift, base = metric.comparisons["Image 4"].shrunk_lift, 26 / 3744
+    assert (sceptical.change, sceptical.lift) == ("With a sceptical prior from past tests", lift)
+    size = samplesize_proportions_2indep_onetail(lift * base, base, 0.8, alternative="larger")
+    assert metric.power.expected_follow_up_size == pytest.approx(size, abs=1)
+    assert "past tests suggest" in result.verdict.next_step

@@ -82,7 +82,7 @@ SENTENCES = [
     ),
     (
         lambda: rates(arms(1000, 1010, 990), baseline="first", status="running"),
-        "No clear winner yet, so keep running: none of the 2 variants has clearly beaten "
+        "No clear winner yet, so keep running: neither variant has clearly beaten "
         "the baseline (Old) on purchases.",
         "Keep running.",
     ),
@@ -92,7 +92,11 @@ SENTENCES = [
         "to compare the arms.",
         "Do not act on this result.",
     ),
-    (examples.no_events, "No clear winner: no arm recorded any purchases.", "Check the tracking"),
+    (
+        examples.no_events,
+        "No clear winner: no arm recorded a single event for purchases.",
+        "being recorded",
+    ),
 ]
 
 
