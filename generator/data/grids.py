@@ -96,7 +96,8 @@ def sheet_grid(
                 cause = f"'{path.name}' has no sheet '{sheet}'."
                 raise ProblemError(Problem(cause, suggest(sheet, names), key))
             names = [name]
-        sheets = {name: _sheet_lines(book.get_sheet_by_name(name), decimal) for name in names}
+        load = partial(book.get_sheet_by_name, load_merged_cells=path.suffix.lower() != ".ods")
+        sheets = {name: _sheet_lines(load(name), decimal) for name in names}
     except (CalamineError, OSError) as error:
         remedy = "Save it again as .xlsx, without a password."
         cause = f"This is not a workbook that can be read ({error})."
