@@ -20,6 +20,7 @@ def traffic(canvas: Canvas, subject: Subject) -> None:
 
 def traffic_rows(canvas: Canvas, subject: Subject) -> dict[str, Row]:
     check, share = subject.result.checks.sample_ratio, words.share_format(subject)
+    amiss = words.furthest_from_plan(subject) if check.passed is False else None
     picked = () if subject.invalid else (subject.result.control, subject.leader)
     return {
         arm: Row(
@@ -27,6 +28,7 @@ def traffic_rows(canvas: Canvas, subject: Subject) -> dict[str, Row]:
             canvas.tint(_colour(canvas, subject, arm), 1 if arm in picked else 0.6),
             value,
             text=share(value),
+            bold=arm == amiss,
             mark=None if check.passed is None else check.planned.get(arm),
         )
         for arm, value in words.shares(subject).items()

@@ -34,6 +34,7 @@ _BOTTOM = HEIGHT - 36
 _TEXT_RIGHT = 520  # where words share the width with a chart
 _CHART = Box(564, 48, WIDTH - _MARGIN, _BOTTOM)
 _MOST_ROWS = 4
+_GOOD, _CAUTION = "#0a6640", "#8a5200"  # as on the site's verdict badges
 _SITE = Font(28, bold=True)
 _VERDICT = Font(66, bold=True)
 
@@ -42,9 +43,9 @@ def report_card(request: ReportCard, style: Style) -> Drawing:
     result, palette = request.result, style.palette
     subject, decision = Subject(result), result.verdict.decision
     colour = {
-        "ship": palette.difference,
-        "promising": palette.difference,
-        "inconclusive": palette.muted,
+        "ship": _GOOD,
+        "promising": _CAUTION,
+        "inconclusive": palette.text,
         "keep-control": palette.control,
         "invalid": palette.treatment,
     }[decision]
@@ -62,7 +63,7 @@ def report_card(request: ReportCard, style: Style) -> Drawing:
     card.paragraph(decision_label(result), _VERDICT, colour, lines=1)
     card.paragraph(reason, font, palette.text, lines=5)
     alt = f"{result.title}. {result.verdict.text}"
-    return Drawing(png(picture(parts, SIZE, palette)), "png", *SIZE, result.title, alt)
+    return Drawing(png(picture(parts, SIZE, palette, colour)), "png", *SIZE, result.title, alt)
 
 
 def page_card(request: PageCard, style: Style) -> Drawing:
@@ -78,7 +79,7 @@ def page_card(request: PageCard, style: Style) -> Drawing:
     card.y += 18
     font = Font(30 if figure else 38)
     card.paragraph(request.subtitle, font, palette.muted, int((_BOTTOM - card.y) // font.line))
-    image = picture([Placed(card)], SIZE, palette)
+    image = picture([Placed(card)], SIZE, palette, palette.treatment)
     if figure:
         image = image.convert("RGB")
         image.paste(figure, (int(_CHART.left), (HEIGHT - figure.height) // 2), figure)

@@ -29,10 +29,12 @@ class Placed(NamedTuple):
     scale: float = 1
 
 
-def picture(parts: Sequence[Placed], size: tuple[int, int], palette: Palette) -> Image.Image:
-    """In the palette's own inks and their shades, which is quick and small."""
+def picture(
+    parts: Sequence[Placed], size: tuple[int, int], palette: Palette, accent: str
+) -> Image.Image:
+    """In the shades of a few inks and one accent, which is quick and small."""
     pixels = _painted(parts, size, palette)
-    colours, nearest = _shades(palette)
+    colours, nearest = _shades(palette, accent)
     inked = np.flatnonzero(pixels != _packed(palette.paper))  # a tenth of the picture
     indexes = np.zeros(len(pixels), np.uint8)
     indexes[inked] = nearest[_coarse(pixels[inked])]
@@ -81,11 +83,11 @@ def _coarse(pixels: NDArray[np.uint32]) -> NDArray[np.integer]:
     return (pixels >> 3 & 0x1F) | (pixels >> 6 & 0x3E0) | (pixels >> 9 & 0x7C00)
 
 
-@lru_cache(maxsize=4)
-def _shades(palette: Palette) -> tuple[bytes, NDArray[np.uint8]]:
+@lru_cache(maxsize=8)
+def _shades(palette: Palette, accent: str) -> tuple[bytes, NDArray[np.uint8]]:
     """The picture's colours, paper first, and the nearest of them to every coarse colour."""
     paper = palette.paper
-    inks = (palette.text, palette.control, palette.treatment, palette.difference)
+    inks = (palette.text, palette.control, palette.treatment, accent)
     shades = [paper, *(mix(paper, ink, shade) for ink, shade in itertools.product(inks, _SHADES))]
     table = np.array([list(channels(shade)) for shade in shades], np.int32)
     red, green, blue = ((np.arange(4, 256, 8)[:, None] - channel) ** 2 for channel in table.T)

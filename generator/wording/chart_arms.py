@@ -3,7 +3,7 @@
 from generator.model.drawings import Heading
 from generator.model.results import SampleRatio
 from generator.wording import numbers
-from generator.wording.charts import Measure, Subject, recited, shortened
+from generator.wording.charts import Measure, Subject, recited
 from generator.wording.numbers import Format
 
 UNSOUND = "The test failed a validity check, so these figures cannot be trusted"
@@ -27,6 +27,11 @@ def share_format(subject: Subject) -> Format:
     return numbers.rate.fitted((0, 0.1))
 
 
+def furthest_from_plan(subject: Subject) -> str:
+    planned, observed = subject.result.checks.sample_ratio.planned, shares(subject)
+    return max(planned, key=lambda arm: abs(observed[arm] - planned[arm]))
+
+
 def split_p(check: SampleRatio) -> str:
     return numbers.p_equals(check.p_value, alpha=0.001)
 
@@ -44,7 +49,7 @@ def traffic(subject: Subject) -> Heading:
     elif check.passed:
         title = f"Traffic was split {plan}, within chance"
     else:
-        arm = max(check.planned, key=lambda arm: abs(observed[arm] - check.planned[arm]))
+        arm = furthest_from_plan(subject)
         title = (
             f"Traffic was not split {plan}: {subject.name(arm)} got {share(observed[arm])} "
             f"instead of {share(check.planned[arm])}"
@@ -82,7 +87,7 @@ def lifts_title(subject: Subject, measure: Measure) -> str:
     if subject.invalid:
         return UNSOUND
     if subject.no_events:
-        return f"No arm recorded any {shortened(subject.metric.label)}{subject.so_far}"
+        return f"No arm recorded a single event{subject.so_far}"
     comparisons, control, so_far = subject.metric.comparisons, subject.control, subject.so_far
     better = [arm for arm, each in comparisons.items() if each.outcome == "better"]
     worse = [arm for arm, each in comparisons.items() if each.outcome == "worse"]

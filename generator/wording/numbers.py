@@ -47,11 +47,17 @@ class Format(Frozen, frozen=True):
     def __call__(self, value: float | None, interval: Interval | None = None) -> str:
         if value is None:
             return UNAVAILABLE
-        return self._with_unit(self._digits(value, self._decimals_for(value, interval)))
+        decimals = self._decimals_for(value, interval)
+        low, high = interval or (None, None)
+        if (low or 0) < min(value, 0) and max(value, 0) < (high or 0) and self.signed:
+            # An estimate that could have either sign earns no extra digits to show its own.
+            value = value if round(value * self.scale, decimals) else 0
+        return self._with_unit(self._digits(value, decimals))
 
     def unsigned(self, value: float | None, interval: Interval | None = None) -> str:
         """The size alone, for a sentence that says "higher" or "lower" itself."""
-        return self(value, interval).lstrip("+" + MINUS)
+        fixed = replace(self, decimals=self._decimals_for(value, interval))
+        return fixed(value).lstrip("+" + MINUS)
 
     def interval(self, interval: Interval | None, value: float | None = None) -> str:
         """ "−11% to +139%"; with an open side, "at least −4%". `value` sets the latter's digits."""
@@ -90,7 +96,8 @@ class Format(Frozen, frozen=True):
         if self.scale == 100 and size >= 1000:
             decimals = _decimals(size, significant=3)
         # Rounding must not turn "some" into "none", nor "nearly all" into "all".
-        landmarks = (0, 100) if self.scale == 100 and size < 100 else (0,)
+        bounded = self.scale == 100 and (value < 0 or not self.signed)
+        landmarks = (0, 100) if bounded and size < 100 else (0,)
         tried = range(decimals, decimals + _MOST_EXTRA_DIGITS) if size else ()
         decimals = next((d for d in tried if round(size, d) not in landmarks), decimals)
         size = round(size, decimals)

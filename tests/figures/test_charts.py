@@ -51,7 +51,7 @@ def texts(drawing):
         ("one_sided_lower", "estimates", "The arms ranged from 6.60% to 9.40%, with New lowest"),
         ("negative_means", "lifts", "New beat Old by $5.00"),
         ("zero_control", "lifts", "New beat Old by 2.4 points"),
-        ("no_events", "lifts", "No arm recorded any purchases"),
+        ("no_events", "lifts", "No arm recorded a single event"),
         ("all_convert", "posteriors", "Neither stands out as the better arm"),
         ("running", "timeline", "New has not yet separated from Old"),
         ("shop", "segments", "The effect did not clearly differ by device"),
