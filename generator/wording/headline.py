@@ -47,10 +47,10 @@ def verdict_notes(story: Story) -> Iterator[str]:
         )
     if story.invalid:
         return
-    if story.running:
-        yield f"Still running{_progress(story)}. The verdict allows for looking early and often."
-    elif settings.anytime_valid:
-        yield f"Stopped early{_progress(story)}. The verdict allows for that."
+    if settings.anytime_valid:
+        state = "Still running" if story.running else "Stopped early"
+        allows = "allows" if settings.rule == "significance" else "makes no allowance"
+        yield f"{state}{_progress(story)}. The verdict {allows} for looking early and often."
     if settings.rule != "significance":
         yield _rule_note(story)
     elif verdict.chance is not None and story.comparison.outcome != "better":
@@ -66,10 +66,7 @@ def verdict_notes(story: Story) -> Iterator[str]:
 def chat_summary(story: Story) -> str:
     """Two lines, for the link to follow as the third."""
     verdict = story.verdict
-    lines = (
-        story.result.title,
-        f"{verdict.text} {verdict.next_step}",
-    )
+    lines = (story.result.title, f"{verdict.text} {verdict.next_step}")
     return "\n".join(" ".join(line.split()) for line in lines)
 
 
@@ -143,9 +140,7 @@ def _confidence(story: Story) -> KeyFigure | None:
     best = story.treated.prob_best
     detail = "" if story.hides_harm else f"Significance test: {story.p(comparison.p_adjusted)}"
     if story.challengers > 1 and best is not None:
-        detail = (
-            f"Chance it is the best of all {story.challengers + 1}: {numbers.probability(best)}"
-        )
+        detail = f"Chance it is the best of all {story.challengers + 1}: {numbers.chance(best)}"
     return KeyFigure(
         f"Chance it beats the {story.reference}",
         numbers.probability(comparison.prob_beats_control),

@@ -24,7 +24,6 @@ class Story:
         self.arm = arm or leader or next(iter(self.metric.comparisons))
         self.comparison = self.metric.comparisons[self.arm]
         self.treated = self.metric.variants[self.arm]
-        self.untreated = self.metric.variants[result.control]
         self.reference = "baseline" if self.settings.baseline else "control"
         self.level = numbers.percent(1 - self.settings.alpha)
         self.value = numbers.value_format(self.metric)
@@ -89,9 +88,13 @@ class Story:
         return self.settings.status == "running"
 
     @property
+    def trails(self) -> bool:
+        return self.toward * (self.comparison.difference or 0) < 0
+
+    @property
     def hides_harm(self) -> bool:
         """A one-sided p-value and interval say nothing of a change for the worse."""
-        return self.one_sided and self.toward * (self.comparison.difference or 0) < 0
+        return self.one_sided and self.trails
 
     @property
     def leads(self) -> bool:

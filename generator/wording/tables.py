@@ -294,7 +294,7 @@ def _interval_note(story: Story) -> str:
         return note
     if settings.correction == "holm" and not settings.anytime_valid:
         return (
-            f"{note} The verdict follows Holm’s p-values, which can be significant where this "
+            f"{note} The p-values are Holm’s, and can be significant where this "
             "wider interval includes zero."
         )
     covered = f"{settings.comparisons} comparisons ({story.correction})"

@@ -60,6 +60,7 @@ CASES = ALL | {
     "valued_orders": _valued_orders,
     "holm": lambda: rates(THREE, correction="holm"),
     "uncorrected": lambda: rates(THREE, correction="none"),
+    "running_rule": lambda: rates(THREE, status="running", decision={"rule": "probability"}),
     "stopped_early": lambda: rates(THREE, planned_size=90_000),
     "expected_loss": lambda: rates(THREE, decision={"rule": "expected-loss", "threshold": 0.001}),
     "too_small_to_matter": lambda: rates(

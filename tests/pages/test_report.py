@@ -4,9 +4,11 @@ import re
 import pytest
 from markupsafe import Markup
 
+from generator.analysis.experiment import analyze
 from generator.model.site import Link
 from generator.pages.report import render_chart, render_section, render_table, render_verdict
 from generator.problems import ProblemError
+from tests.examples import rates
 from tests.pages.reports import CASES, analysed, new_page, rendered, words
 from tests.projects import experiment
 
@@ -48,6 +50,7 @@ def test_every_report_is_whole(name):
         ("uncorrected", ["not corrected", "10%"]),
         ("uncontrolled", ["A platform chose who saw each arm"]),
         ("running", ["24,000 of a planned 60,000 users", "anytime-valid"]),
+        ("running_rule", ["makes no allowance for looking early"]),
         ("stopped_early", ["Stopped early, with 30,000 of a planned 90,000"]),
         ("opt_in_rule", ["90% chance of beating the baseline", "names a winner in 6"]),
         ("expected_loss", ["expected loss of at most 0.10 points"]),
@@ -112,6 +115,12 @@ def test_a_sign_is_kept_with_its_amount_in_text_alone():
     page = rendered("negative_means")["index.html"].decode("utf-8")
     assert '<span class="whole">−$10.00</span>' in page
     assert not re.search(r'="[^"]*<span', page)
+
+
+def test_the_best_of_several_losers_is_not_said_to_have_done_well():
+    design, evidence = rates({"Old": (400, 5000), "Blue": (370, 5000), "Red": (300, 5000)})
+    text = words(render_section(new_page(), "results", design, analyze(design, evidence)))
+    assert "Blue came closest on purchases, with 7.40% against 8.00%" in text
 
 
 def test_names_stay_text():
