@@ -56,6 +56,7 @@ def overview(
         better=metric.better,
         reference="baseline" if design.baseline else "control",
         alpha=design.alpha,
+        assumed_equal=design.allocation is None,
         verdicts={decision: decisions[decision] for decision in _VERDICTS},
         wins=Wins(len(valid), decisions["ship"], surviving) if valid else None,
         prior=prior,

@@ -100,12 +100,12 @@ def _sensitivity(canvas: Canvas, overview: Overview) -> None:
     found, palette = overview.sensitivity, canvas.palette
     edges, counts = found.detectable.edges, found.detectable.counts
     plot = _histogram_plot(canvas, numbers.rate, found.detectable)
-    # The column that holds the threshold changes colour there.
-    for (low, high), tests in zip(itertools.pairwise(edges), counts, strict=True):
-        cut = min(max(found.wanted, low), high)
-        for part, colour in (((low, cut), _background(canvas)), ((cut, high), palette.treatment)):
-            if part[1] - part[0] > found.detectable.step * 1e-6:
-                plot.columns(part, [tests], colour)
+    # Those large enough come first, and may end part of the way up a column.
+    enough = found.detectable.total - found.too_small
+    before = itertools.accumulate(counts, initial=0)
+    plot.columns(edges, counts, palette.treatment)
+    heights = [min(tests, enough - done) for tests, done in zip(counts, before, strict=False)]
+    plot.columns(edges, heights, _background(canvas))
     plot.upright(found.wanted, palette.text, dashed=True)
     top = [(plot.x(found.wanted), plot.y.end + 4)]
     if not plot.label(lift.unsigned(found.wanted), "", top, palette.text):

@@ -111,6 +111,7 @@ class Overview(Frozen, frozen=True):
     better: Literal["higher", "lower"] = "higher"
     reference: Literal["control", "baseline"] = "control"
     alpha: float = 0.05
+    assumed_equal: bool = False  # no allocation was given
     verdicts: dict[Decision, int] = {}
     wins: Wins | None = None
     prior: ArchivePrior | None = None

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from generator.stats.normal import Array
 
 _LOG_SDS = np.arange(-14, 1.7, 0.2)  # where each test's likelihood is tabulated
-_UNEVENNESS = [tenths / 10 for tenths in range(2, 16)]  # none narrower than that table's step
+_UNEVENNESS = [tenths / 10 for tenths in range(2, 21)]  # none narrower than that table's step
 _NODES = np.linspace(-6, 6, 25)[:, np.newaxis]  # of a standard normal
 _GRID_POINTS = 9
 _REFINEMENTS = 7

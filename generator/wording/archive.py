@@ -25,7 +25,7 @@ def finding(overview: Overview) -> str:
     invalid = overview.verdicts.get("invalid", 0)
     wins = overview.wins
     if not wins:
-        return f"No test passed its validity checks, so none of the {count(invalid)} can be read."
+        return "No test passed its validity checks, so none has a result to trust."
     text = f"{_number(wins.found).capitalize()} of {counted(wins.valid, 'sound test')}"
     text += " found a winner"
     if wins.found and wins.valid > 1:
@@ -75,18 +75,18 @@ def _on_wins(overview: Overview) -> str:
     wins = overview.wins
     if not wins or not wins.found or wins.valid < 2:
         return ""
-    return (
-        f"Each verdict allows for the arms of its own test, but over {count(wins.valid)} tests "
-        f"some wins can come by luck. The Benjamini–Hochberg correction keeps "
-        f"{count(wins.surviving)} of the {counted(wins.found, 'win')}, "
-        + (
-            "so the win rate stays at "
-            if wins.surviving == wins.found
-            else f"which takes the win rate from {share(wins.found, wins.valid)} to "
-        )
-        + f"{share(wins.surviving, wins.valid)}. On average, at most {percent(overview.alpha)} of "
-        "the wins that it keeps are false. It changes no test’s own verdict."
+    before, after = share(wins.found, wins.valid), share(wins.surviving, wins.valid)
+    rate = (
+        f"stays at {before}" if wins.surviving == wins.found else f"falls from {before} to {after}"
     )
+    text = (
+        f"Each verdict allows for the arms of its own test, but over {count(wins.valid)} tests "
+        "some wins can come by luck. The Benjamini–Hochberg correction keeps "
+        f"{_number(wins.surviving)} of {counted(wins.found, 'win')}, so the win rate {rate}."
+    )
+    if wins.surviving:
+        text += f" On average, at most {percent(overview.alpha)} of the wins it keeps are false."
+    return text + " It changes no test’s own verdict."
 
 
 def _on_effects(overview: Overview) -> str:
@@ -151,16 +151,19 @@ def _on_sensitivity(overview: Overview) -> str:
 def _on_faults(overview: Overview) -> str:
     checked = [row for row in overview.rows if row.sample_ratio_passed is not None]
     failed = sum(not row.sample_ratio_passed for row in checked)
+    planned = "equally" if overview.assumed_equal else "as planned"
     if not checked:
         text = "No test’s split of traffic could be checked against a plan."
     elif not failed:
-        text = "Every test that could be checked split its traffic as planned."
+        text = f"Every test split its traffic {planned}, within chance."
     else:
         text = (
-            f"In {count(failed)} of {counted(len(checked), 'test')} the traffic was not split as "
-            "planned. Chance alone would fail one test in a thousand. A test that fails names no "
-            "winner, and is left out of the other findings."
+            f"In {count(failed)} of {counted(len(checked), 'test')} the traffic was not split "
+            f"{planned}. Chance alone would fail one test in a thousand. A test that fails names "
+            "no winner, and is left out of the other findings."
         )
+        if overview.assumed_equal:
+            text += " If uneven splits were intended, state them under “allocation”."
     if (faults := overview.faults) and faults.stretch:
         inside, outside = failure_shares(faults)
         text += (
