@@ -9,32 +9,24 @@ from generator.model.results import Decision
 from generator.wording import numbers
 from generator.wording.numbers import count, counted, lift
 
-# The fields that each chart draws from. It exists where the first is present.
-_NEEDS = {
-    "verdicts": ("verdicts", "reference"),
-    "effects": ("effects", "metric", "reference"),
-    "curse": ("curse", "metric", "reference"),
-    "sensitivity": ("sensitivity", "metric"),
-    "traits": ("traits", "metric", "better", "alpha"),
-    "faults": ("faults",),
-}
-
 
 def overview_charts(overview: Overview) -> tuple[str, ...]:
     """In reading order."""
     pooled = any(trait.lift is not None for trait in overview.traits.values())
     return tuple(
-        name for name in _NEEDS if getattr(overview, name) and (pooled or name != "traits")
+        name for name in _CHARTS if getattr(overview, name) and (pooled or name != "traits")
     )
 
 
 def needed_for(name: str, overview: Overview) -> Overview:
     """No more of an overview than one chart draws."""
-    return Overview(**{field: getattr(overview, field) for field in _NEEDS[name]})
+    _, fields = _CHARTS[name]
+    return Overview(**{field: getattr(overview, field) for field in (name, *fields)})
 
 
 def chart_heading(name: str, overview: Overview) -> Heading:
-    return _HEADINGS[name](overview)
+    heading, _ = _CHARTS[name]
+    return heading(overview)
 
 
 def verdict_name(decision: Decision | None, overview: Overview) -> str:
@@ -175,11 +167,12 @@ def _left_out(histogram: Histogram) -> str:
     return f" ({count(tests)} off the scale)" if tests else ""
 
 
-_HEADINGS: dict[str, Callable[[Overview], Heading]] = {
-    "verdicts": _verdicts,
-    "effects": _effects,
-    "curse": _curse,
-    "sensitivity": _sensitivity,
-    "faults": _faults,
-    "traits": _traits,
+# Each chart's heading, and the fields that it needs besides the one that it is named after.
+_CHARTS: dict[str, tuple[Callable[[Overview], Heading], tuple[str, ...]]] = {
+    "verdicts": (_verdicts, ("reference",)),
+    "effects": (_effects, ("metric", "reference")),
+    "curse": (_curse, ("metric", "reference")),
+    "sensitivity": (_sensitivity, ("metric",)),
+    "traits": (_traits, ("metric", "better", "alpha")),
+    "faults": (_faults, ()),
 }
