@@ -59,7 +59,7 @@ def _static(theme: Theme, studio: Studio) -> dict[str, bytes]:
         files[_FAVICON] = theme.render_xml("favicon.svg", palette=theme.palette)
     if SITE_CARD not in files:
         site = theme.site
-        card = PageCard(site.title, site.description or "", site.title)
+        card = PageCard(site.title, site.description or "", urlsplit(site.url or "").netloc)
         files[SITE_CARD] = studio.draw(card, Style(palette=theme.palette)).content
     return files
 

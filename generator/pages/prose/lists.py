@@ -7,10 +7,16 @@ import re
 
 _ITEM = re.compile(r"(?:[-+*]|(?P<number>\d{1,9})[.)]) +(?=\S)")
 _RULE = re.compile(r"([-*])(?: *\1){2,} *")
+_RAW = re.compile(r"(^<(?:pre|script|style)\b.*?</(?:pre|script|style)>)", re.DOTALL | re.MULTILINE)
 _LEVEL = 4
 
 
 def regular_lists(text: str) -> str:
+    parts = _RAW.split(text)  # every second one is raw HTML, in which a dash starts no list
+    return "".join(part if index % 2 else _regular(part) for index, part in enumerate(parts))
+
+
+def _regular(text: str) -> str:
     lines: list[str] = []
     open_items: list[int] = []  # the column at which each enclosing item's text starts
     previous = ""
@@ -22,7 +28,6 @@ def regular_lists(text: str) -> str:
         if item and previous and not open_items and item["number"] not in (None, "1"):
             item = None  # a wrapped sentence that happens to go on with "2026. Then"
         if content and (item or not previous):
-            # Two spaces are enough to nest, even under "1.".
             open_items = [column for column in open_items if indent >= column]
             extra = indent - (open_items[-1] if open_items else 0)
             if item and extra < _LEVEL:
@@ -30,7 +35,7 @@ def regular_lists(text: str) -> str:
                     lines.append("")
                 marker = f"{item['number']}. " if item["number"] else item[0]
                 line = " " * (_LEVEL * len(open_items)) + marker + content[item.end() :]
-                open_items.append(indent + 2)
+                open_items.append(indent + 2)  # enough to nest, even under "1."
                 item_above = True
             elif not previous:
                 item_above = False

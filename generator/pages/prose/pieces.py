@@ -18,26 +18,30 @@ MARKER = re.compile(f"{_OPEN}([0-9]+){_CLOSE}")
 BLOCK_TAGS = ("chart", "section", "table", "verdict")
 
 _IN_PARAGRAPH = r"(?:(?!\n[ \t]*\n).)"
-_SYNTAX = re.compile(
-    rf"""
-    (?:^|(?=[`<\\{{$]))(?:  # most characters start nothing, and are passed over at once
-      ^(?P<margin>[ \t>]*)(?P<rule>`{{3,}}+|~{{3,}}+)(?P<info>[^`\n]*)\n
-        (?P<fence>.*?)(?:^[ \t>]*(?P=rule)[`~]*[ \t]*$|(?P<unclosed>\Z))
-    | (?P<comment><!--.*?-->)
-    | \\(?P<escaped>\$|\{{\{{)
-    | \\.
-    | (?<!`)(?P<ticks>`++){_IN_PARAGRAPH}+?(?<!`)(?P=ticks)(?!`)
-    | <(?P<raw>script|style|pre|code)\b.*?</(?P=raw)>
-    | \{{\{{[ ]*(?P<tag>(?:[^\W\d]|[\w.-]+:)(?:(?!\{{\{{){_IN_PARAGRAPH})*?)\s*\}}\}}
-    | (?<![$\w])\$\$(?P<display>(?:\\.|(?!\n[ \t]*\n)[^$`\\])+)\$\$(?![$\w])
-    | (?<![$\w])\$(?![\s$]|\{{\{{)(?P<maths>(?:\\.|(?!\n[ \t]*\n)[^$`\\])+?)(?<![\s(])\$(?![$\d])
-    )""",
-    re.DOTALL | re.MULTILINE | re.VERBOSE,
+_FENCE = (
+    r"^(?P<margin>[ \t>]*)(?P<rule>`{3,}+|~{3,}+)(?P<info>[^`\n]*)\n"
+    r"(?P<fence>.*?)(?:^[ \t>]*(?P=rule)[`~]*[ \t]*$|(?P<unclosed>\Z))"
 )
-# "$5 or 4$": a price, then words.
-_PRICE = re.compile(r"\d(?=.*\s\(?[^\W\d]{2})[^\\^_=]*", re.DOTALL)
-# "from $$ to $$": a price guide's scale.
-_WORDS = re.compile(r"[\s,.;)][^\\^_=]*")
+_COMMENT = r"(?P<comment><!--.*?-->)"
+_ESCAPE = r"\\(?:(?P<escaped>\$|\{\{)|.)"
+# These two are matched only so that nothing within them is.
+_CODE_SPAN = rf"(?<!`)(?P<ticks>`++){_IN_PARAGRAPH}+?(?<!`)(?P=ticks)(?!`)"
+_RAW = r"<(?P<raw>script|style|pre|code)\b.*?</(?P=raw)>"
+_TAG = r"\{\{ *(?P<tag>(?:[^\W\d]|[\w.-]+:)(?:(?!\{\{)" + _IN_PARAGRAPH + r")*?)\s*\}\}"
+
+_LATEX = r"(?:\\.|(?!\n[ \t]*\n|\{\{ )[^$`\\])"
+_NO_LATEX = r"[^$\\^_=]*\$"
+_PRICE = rf"\d(?=[^$]*\s\(?[^\W\d]{{2}}){_NO_LATEX}"  # "$5, or 4$": a number, then words
+_PRICE_BAND = rf"(?<=[^\n]\$\$)(?=[ ,.;)][^$]*[^\W\d]{{2}}){_NO_LATEX}"  # "from $$ to $$"
+_DOLLAR = r"(?<![$A-Za-z0-9])\$"  # not as in US$
+_DISPLAY = rf"{_DOLLAR}\$(?!{_PRICE_BAND})(?P<display>{_LATEX}+)\$\$(?![$\d])"
+_MATHS = rf"{_DOLLAR}(?![\s$]|\{{\{{|{_PRICE})(?P<maths>{_LATEX}+)(?<![\s(])\$(?![$\d])"
+
+_SYNTAX = re.compile(
+    r"(?:^|(?=[`<\\{$]))"  # most characters start nothing, and are passed over at once
+    f"(?:{_FENCE}|{_COMMENT}|{_ESCAPE}|{_CODE_SPAN}|{_RAW}|{_TAG}|{_DISPLAY}|{_MATHS})",
+    re.DOTALL | re.MULTILINE,
+)
 
 
 @dataclass(frozen=True)
@@ -107,13 +111,9 @@ def _piece(match: re.Match[str], first_line: int) -> Piece | None:
         return Piece("tag", match["tag"], line, typed, alone=is_block and _has_own_line(match))
     if match["display"]:
         formula = match["display"]
-        if not _has_own_line(match) and _WORDS.fullmatch(formula):
-            return None
         if ">" in _before(match):
             formula = re.sub(r"\n[ \t>]*", "\n", formula)
         return Piece("display", formula, line, typed, alone=_has_own_line(match))
-    if _PRICE.fullmatch(match["maths"]):
-        return None
     return Piece("maths", match["maths"], line, typed)
 
 

@@ -41,11 +41,11 @@ def parse_tag(text: str) -> Tag:
     at = named.end() if named else 0
     words, options = [], {}
     while word := _WORD.match(text, at):
-        value = " ".join(next(part for part in word.groups()[1:] if part is not None).split())
+        given = " ".join(next(part for part in word.groups()[1:] if part is not None).split())
         if word[1]:
-            options[word[1].lower()] = value
+            options[word[1].lower()] = given
         else:
-            words.append(value)
+            words.append(given)
         at = word.end()
     takes_subject = bool(words) and words[0].lower() in ("chart", "section", "table")
     if at < len(text) or not 1 <= len(words) <= 1 + takes_subject:

@@ -28,6 +28,21 @@ def test_prices_and_other_lookalikes_stay_text(text):
     assert lift(text, 1) == (f"{text}\n", [])
 
 
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ("$5 more, or {{ lift_size }} (in US$)", ["lift_size"]),
+        ("${{ money }}–${{ extra }}", ["money", "extra"]),
+        ("確率$p$は", ["p"]),
+        ("$2x + 1$ and $1 - \\alpha$", ["2x + 1", "1 - \\alpha"]),
+        ("so $$ a + b $$ holds", [" a + b "]),
+        ("$$ ab + cd $$", [" ab + cd "]),
+    ],
+)
+def test_maths_and_tags_are_found_among_lookalikes(text, found):
+    assert [piece.text for piece in lift(text, 1)[1]] == found
+
+
 @given(st.lists(st.sampled_from([*"$`\\{}>~ \nx5", "```", "{{ x }}", "<!--", "-->", "\ufdd0"])))
 def test_every_marker_has_its_piece(parts):
     text, pieces = lift("".join(parts), 1)
@@ -104,6 +119,7 @@ def test_an_unclosed_fence_is_reported(site):
         ("- a\n\n  more\n\nafter", "<ul><li><p>a</p><p>more</p></li></ul><p>after</p>"),
         ("It ended in\n2026. Then", "<p>It ended in2026. Then</p>"),
         ("a\n\n    - code\n    - too", "<p>a</p><pre><code>- code- too</code></pre>"),
+        ("<pre>a\n- b\n  - c</pre>", "<pre>a- b  - c</pre>"),
         ("a\n\n* * *", "<p>a</p><hr>"),
     ],
 )
