@@ -2,11 +2,13 @@
 
 from typing import TYPE_CHECKING, Any
 
+from generator.version import VERSION
+
 if TYPE_CHECKING:
     from generator.api import analyze, beta_chart, chart, use_theme
     from generator.problems import ProblemError
 
-__version__ = "0.1.0"
+__version__ = VERSION
 __all__ = ["ProblemError", "analyze", "beta_chart", "chart", "use_theme"]
 
 

@@ -2,7 +2,6 @@
 
 from msgspec.structs import replace
 
-from generator import __version__
 from generator.analysis.archive_prior import with_shrinkage
 from generator.analysis.arms import describe_arms
 from generator.analysis.metrics import MetricAnalysis
@@ -16,6 +15,7 @@ from generator.content.design import Design
 from generator.model.reports import Report
 from generator.model.results import ArchivePrior, Provenance, Result, Settings, Verdict
 from generator.model.summaries import Evidence
+from generator.version import VERSION
 from generator.wording.next_step import next_step
 from generator.wording.verdict import verdict_text
 
@@ -48,7 +48,7 @@ def analyze(
         checks=trial.checks,
         metrics=metrics,
         settings=_settings(trial),
-        provenance=Provenance(__version__, digest, evidence.rows),
+        provenance=Provenance(VERSION, digest, evidence.rows),
         worth=next(iter(worth), None),
         further_worth=tuple(worth[1:]),
         curves={name: analysis.curves() for name, analysis in analyses.items()},

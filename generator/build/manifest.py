@@ -1,10 +1,17 @@
-"""The list, kept in the output folder, of the files there that are ours to replace or remove."""
+"""The record, kept in the output folder, of the files there that are ours to replace or remove.
 
-from collections.abc import Iterable
+It holds digests of their paths: it may get uploaded with the site, and must not give away the
+addresses of unlisted pages.
+"""
+
+import os
+import unicodedata
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import msgspec
 
+from generator.digests import digest
 from generator.problems import Problem, ProblemError
 
 MANIFEST = ".liftlog-manifest.json"
@@ -16,29 +23,40 @@ class _Manifest(msgspec.Struct):
     files: list[str]
 
 
-def is_plain_path(path: str) -> bool:
-    """Whether a path can only mean something below the folder that it starts from."""
-    parts = path.split("/")
-    return not ({"", ".", "..", ".git"} & set(parts) or "\\" in path or "\0" in path)
+def owned_files(output: Path) -> frozenset[str]:
+    """The paths that earlier builds wrote and that are still there."""
+    claimed = _claims(output / MANIFEST)
+    present = files_below(output) if claimed else ()
+    return frozenset(path for path in present if _claim(path) in claimed)
 
 
-def read_manifest(output: Path) -> frozenset[str]:
-    file = output / MANIFEST
+def manifest_bytes(files: Iterable[str]) -> bytes:
+    return msgspec.json.encode(_Manifest(_SCHEMA, sorted(map(_claim, files))))
+
+
+def files_below(top: Path) -> Iterator[str]:
+    """No symlink is followed, so no path leads out of the folder."""
+    start = len(str(top)) + 1
+    for folder, folders, names in os.walk(top):
+        folders[:] = (name for name in folders if name != ".git")
+        below = folder[start:].replace(os.sep, "/")
+        yield from (f"{below}/{name}" if below else name for name in names)
+
+
+def _claim(path: str) -> str:
+    return digest(os.fsencode(unicodedata.normalize("NFC", path)))
+
+
+def _claims(file: Path) -> frozenset[str]:
     if not file.exists():
         return frozenset()
     try:
         manifest = msgspec.json.decode(file.read_bytes(), type=_Manifest)
     except (msgspec.DecodeError, UnicodeDecodeError):
-        manifest = None
-    if manifest and manifest.schema > _SCHEMA:
-        cause, remedy = "A newer liftlog built this folder.", "Upgrade, or build to another folder."
-    elif manifest and all(map(is_plain_path, manifest.files)):
-        return frozenset(manifest.files)
-    else:
-        cause = "The list of the files that liftlog wrote here is damaged."
+        cause = "The record of the files that liftlog wrote here is damaged."
         remedy = "Move any files of your own out of this folder, delete it and build again."
+    else:
+        if manifest.schema <= _SCHEMA:
+            return frozenset(manifest.files)
+        cause, remedy = "A newer liftlog built this folder.", "Upgrade, or build to another folder."
     raise ProblemError(Problem(cause, remedy, file=str(file)))
-
-
-def manifest_bytes(files: Iterable[str]) -> bytes:
-    return msgspec.json.format(msgspec.json.encode(_Manifest(_SCHEMA, sorted(files))), indent=1)

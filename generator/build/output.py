@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from generator.build.manifest import MANIFEST, is_plain_path, manifest_bytes, read_manifest
+from generator.build.manifest import MANIFEST, files_below, manifest_bytes, owned_files
 from generator.build.options import Options, work_folder
 from generator.problems import Problem, ProblemError, raise_any
 
@@ -28,7 +28,7 @@ class Staging:
     owned: frozenset[str] = frozenset()  # what earlier builds left in the output
 
     def add(self, files: Mapping[str, bytes]) -> tuple[str, ...]:
-        if unsafe := [path for path in files if not is_plain_path(path)]:
+        if unsafe := [path for path in files if not _is_plain(path)]:
             cause = f"'{unsafe[0]}' cannot be a path on the site."
             raise ProblemError(Problem(cause, "Rename what it is made from."))
         made = set()
@@ -43,6 +43,11 @@ class Staging:
                     with open(staged, "wb") as file:
                         file.write(content)
         return tuple(files)
+
+
+def _is_plain(path: str) -> bool:
+    """Whether a path can only mean something below the folder that it starts from."""
+    return not ({"", ".", "..", ".git"} & set(path.split("/")) or "\\" in path or "\0" in path)
 
 
 def _holds(path: str, content: bytes) -> bool:
@@ -83,7 +88,7 @@ def staged(options: Options) -> Iterator[Staging]:
         output.mkdir(parents=True, exist_ok=True)
         for place in places:
             shutil.rmtree(place, ignore_errors=True)
-        yield Staging(_staging_folder(*places), output, read_manifest(output))
+        yield Staging(_staging_folder(*places), output, owned_files(output))
     finally:
         for place in places:
             shutil.rmtree(place, ignore_errors=True)
@@ -109,17 +114,18 @@ def commit(staging: Staging, files: Collection[str]) -> tuple[int, int]:
     owned, wanted = staging.owned, frozenset(files)
     raise_any(_clashes(output, wanted, owned))
     stale = owned - wanted
-    written = sum(len(names) for _, _, names in os.walk(incoming))
+    written = sum(1 for _ in files_below(incoming))
     # Both are written first, so that a full disk stops the build before the site is touched.
     during, after = staging.folder / "during", staging.folder / "after"
-    during.write_bytes(manifest_bytes(owned | wanted))
-    after.write_bytes(manifest_bytes(wanted))
+    final = manifest_bytes(wanted)
+    during.write_bytes(manifest_bytes(owned | wanted) if stale else final)
+    after.write_bytes(final)
     if wanted - owned:
         during.replace(output / MANIFEST)
     _remove(output, stale)
     if written:
         _move(str(incoming), str(output))
-    if stale:
+    if not _holds(f"{output}/{MANIFEST}", final):
         after.replace(output / MANIFEST)
     return written, len(stale)
 
@@ -152,7 +158,7 @@ def _clashes(output: Path, wanted: frozenset[str], owned: frozenset[str]) -> lis
         place = f"{output}/{path}"
         return os.path.islink(place) or (not os.path.isdir(place) and is_theirs(path))
 
-    blocked = [*filter(blocks_folder, _folders(wanted)), *filter(is_theirs, wanted)]
+    blocked = [*filter(blocks_folder, _folders(wanted)), *filter(is_theirs, wanted - owned)]
     cause = "The site needs this path, and liftlog did not write what is there."
     remedy = "Move it away, or build to another folder with --output."
     return [
@@ -162,16 +168,11 @@ def _clashes(output: Path, wanted: frozenset[str], owned: frozenset[str]) -> lis
 
 
 def _remove(output: Path, files: Collection[str]) -> None:
-    folders = _folders(files)
-    links = tuple(f"{folder}/" for folder in folders if (output / folder).is_symlink())
     for path in files:
-        if not path.startswith(links) and not (output / path).is_dir():
-            with suppress(FileNotFoundError, NotADirectoryError):
-                (output / path).unlink()
-    for folder in sorted(folders, reverse=True):
-        if not folder.startswith(links):
-            with suppress(OSError):  # it holds something else
-                (output / folder).rmdir()
+        (output / path).unlink(missing_ok=True)
+    for folder in sorted(_folders(files), reverse=True):
+        with suppress(OSError):  # it holds something else
+            (output / folder).rmdir()
 
 
 def _move(source: str, target: str) -> None:

@@ -11,9 +11,9 @@ from typing import Any
 
 import click
 
-from generator import __version__
 from generator.cli.console import show_problems
 from generator.problems import Problem, ProblemError
+from generator.version import VERSION
 
 _COMMANDS = ["init", "new", "plan", "analyze", "check", "serve", "build", "publish", "export"]
 
@@ -42,7 +42,7 @@ class _Commands(click.Group):
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(__version__, prog_name="liftlog")
+@click.version_option(VERSION, prog_name="liftlog")
 def liftlog() -> None:
     """Turn A/B tests into a site of reports. Run it in the folder that holds content/."""
 

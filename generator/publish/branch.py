@@ -1,7 +1,6 @@
 """The remote's gh-pages branch: which of its files are ours, and a new commit on top of it.
 
-Our commits say so in their message, and name the files of others that they kept. A list of our own
-files is never published, since it would give away unlisted pages.
+Our commits say so in their message, and name the files of others that they kept.
 """
 
 import json

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from generator.build.manifest import read_manifest
+from generator.build.manifest import owned_files
 from generator.build.options import Built, Options, Progress, work_folder
 from generator.build.run import build, one_at_a_time
 from generator.content.parsing import parse, site_settings
@@ -39,7 +39,7 @@ def publish_site(
         branch.theirs((), replace)  # refuses before a long build, where it can
         site = work_folder(root) / "publish"
         built = build(Options(root, site, base_url=url), progress)
-        files = read_manifest(site)
+        files = owned_files(site)
         _check_size(sum((site / path).stat().st_size for path in files))
         commit = branch.commit(site, files, branch.theirs(files, replace))
         before, after = branch.files, git.files(commit)

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from xxhash import xxh3_128_hexdigest
 
 from tests.projects import article, experiment, snapshot
 
@@ -53,12 +54,30 @@ def test_a_symlink_in_the_output_is_not_written_or_pruned_through(built, tmp_pat
     assert snapshot(elsewhere) == before
 
 
-@pytest.mark.parametrize("listed", ["../content/site.yaml", "{root}/content/site.yaml"])
-def test_a_manifest_cannot_point_outside(built, listed):
-    manifest = {"schema": 1, "files": [listed.format(root=built.root)]}
-    built.write("site/.liftlog-manifest.json", json.dumps(manifest))
-    assert "damaged" in built.problems()[0].cause
-    assert (built.root / "content/site.yaml").exists()
+def test_a_manifest_of_schema_1_is_honoured_but_cannot_point_outside(project):
+    claims = [xxh3_128_hexdigest(path) for path in (b"old/index.html", b"../content/site.yaml")]
+    project.write("site/old/index.html", "ours")
+    project.write("site/.liftlog-manifest.json", json.dumps({"schema": 1, "files": claims}))
+    project.build()
+    assert not (project.site / "old").exists()
+    assert (project.root / "content/site.yaml").exists()
+
+
+@pytest.mark.parametrize(
+    ("text", "words"), [("{", "damaged"), ('{"schema":2,"files":[]}', "newer")]
+)
+def test_a_manifest_that_cannot_be_read_stops_the_build(built, text, words):
+    built.write("site/.liftlog-manifest.json", text)
+    before = snapshot(built.site)
+    assert words in built.problems()[0].cause
+    assert snapshot(built.site) == before
+
+
+def test_no_file_gives_away_an_unlisted_page(project):
+    project.write("content/articles/zebra.md", article("Quiet", "unlisted: true"))
+    project.build(base_url="https://example.org/")
+    naming = [path for path, content in snapshot(project.site).items() if b"zebra" in content]
+    assert naming == ["articles/zebra/index.html"]
 
 
 @pytest.mark.parametrize("change", ["delete", "draft"])

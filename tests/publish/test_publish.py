@@ -99,13 +99,6 @@ def test_drafts_stay_out_right_after_a_build_with_them(project, remote):
     assert not any(b"Zebra" in content for content in remote.files().values())
 
 
-def test_nothing_published_lists_an_unlisted_page(project, remote):
-    project.write("content/articles/zebra.md", article("Quiet", "unlisted: true"))
-    publish(project)
-    naming = [path for path, content in remote.files().items() if b"zebra" in content]
-    assert naming == ["articles/zebra/index.html"]
-
-
 def test_a_dry_run_lists_pages_and_pushes_nothing(project, remote):
     publish(project)
     (project.root / "content/articles/essay.md").rename(project.root / "content/articles/new.md")
