@@ -114,6 +114,9 @@ def _keep(story: Story) -> str:
         limit = numbers.percent(harmed.metric.guardrail or 0)
         return f"{opening}: {name(story, story.arm)} {_moved(harmed)}, past the limit of {limit}"
     wanted = numbers.percent(story.metric.min_effect or 0)
+    if story.challengers == 1 and story.comparison.outcome == "better":
+        moved = f"{name(story, story.arm)} {_change(story)}"
+        return f"{opening}: {moved}, which is short of the {wanted} that is worth having"
     phrases = {
         "worse": f"did clearly worse on {label}",
         "guardrail": f"did too much harm to {metric_labels(story, broken, 'or')}",

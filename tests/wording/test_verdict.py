@@ -57,6 +57,12 @@ SENTENCES = [
         "Stay with Old",
     ),
     (
+        lambda: rates(arms(100_000, 102_000, size=2_000_000), {"min_effect": 0.05}),
+        "Keep Old: Red raised purchases by 2.00%, from 5.000% to 5.100%, "
+        "which is short of the 5% that is worth having.",
+        "Stay with Old",
+    ),
+    (
         lambda: with_errors((5000, 5600), (5000, 6000)),
         "Keep Variant A: Variant B raised errors by 20.0%, from 5.00% to 6.00%, "
         "past the limit of 10%.",
