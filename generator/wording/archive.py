@@ -162,14 +162,14 @@ def _on_faults(overview: Overview) -> str:
             f"{planned}. Chance alone would fail one test in a thousand. A test that fails names "
             "no winner, and is left out of the other findings."
         )
-        if overview.assumed_equal:
-            text += " If uneven splits were intended, state them under “allocation”."
     if (faults := overview.faults) and faults.stretch:
         inside, outside = failure_shares(faults)
         text += (
             f" The failures cluster: {inside} of tests {stretch_span(faults)}, against {outside} "
             "at other times. Any test that passed in that period deserves suspicion too."
         )
+    if failed and overview.assumed_equal:
+        text += " If uneven splits were intended, state them under “allocation”."
     if others := sum(row.decision == "invalid" for row in overview.rows) - failed:
         text += f" {counted(others, 'test')} had too many units in more than one arm."
     return text
