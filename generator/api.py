@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import msgspec
 
@@ -11,6 +11,7 @@ from generator.model.archive import Overview
 from generator.model.drawings import (
     COMPACT_WIDTH,
     BetaChart,
+    ChartName,
     OverviewChart,
     Palette,
     ResultChart,
@@ -72,8 +73,9 @@ def chart(
 ) -> "Figure":
     """One of a result's charts, or of a collection's. `width` is in CSS pixels."""
     if isinstance(result, Result):
-        fields = {"result": result, "name": name, "metric": metric, "segment": segment}
-        return _figure(_convert(fields, ResultChart, "chart"), source, width, colors)
+        # A name that is no chart's gets the same answer as one that this result lacks.
+        request = ResultChart(result, cast(ChartName, name), metric, segment)
+        return _figure(request, source, width, colors)
     overview = _convert(result, Overview, "result")
     return _figure(OverviewChart(overview, name), source, width, colors)
 

@@ -64,7 +64,7 @@ def test_a_manifest_of_schema_1_is_honoured_but_cannot_point_outside(project):
 
 
 @pytest.mark.parametrize(
-    ("text", "words"), [("{", "damaged"), ('{"schema":2,"files":[]}', "newer")]
+    ("text", "words"), [("{", "damaged"), ('{"schema": 2, "files": []}', "newer")]
 )
 def test_a_manifest_that_cannot_be_read_stops_the_build(built, text, words):
     built.write("site/.liftlog-manifest.json", text)

@@ -1,0 +1,46 @@
+import pytest
+
+from generator import ProblemError, analyze, beta_chart, chart
+from tests.projects import COLLECTION, collection_rows, experiment
+
+KEYS = {
+    "title": "Checkout",
+    "control": "Old",
+    "variants": {"Old": {"size": 12040, "sales": 301}, "New": {"size": 11987, "sales": 372}},
+    "metrics": {"sales": {"type": "rate"}},
+}
+
+
+def test_a_file_and_its_keys_give_one_result(project):
+    result = analyze(project.write("content/experiments/checkout.md", experiment()))
+    assert result == analyze(KEYS)
+    assert result.metrics["sales"].comparisons["New"].lift == pytest.approx(372 / 11987 / 0.025 - 1)
+
+
+def test_keys_may_name_data_from_the_working_folder(project, monkeypatch):
+    project.write("rows.csv", "arm,users,sales\nOld,12040,301\nNew,11987,372\n")
+    monkeypatch.chdir(project.root)
+    data = {"path": "rows.csv", "variant": "arm", "size": "users"}
+    assert analyze(KEYS | {"variants": {}, "data": data}).metrics == analyze(KEYS).metrics
+
+
+def test_a_collection_gives_its_overview(project):
+    project.write("tests.csv", collection_rows(3))
+    overview = analyze(project.write("all.md", COLLECTION))
+    assert [row.id for row in overview.rows] == ["t0", "t1", "t2"]
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (lambda: analyze(KEYS | {"contol": "Old"}), "Did you mean 'control'"),
+        (lambda: analyze("absent.md"), "absent.md"),
+        (lambda: analyze(KEYS, summaries={"arms": 3}), "summaries"),
+        (lambda: chart(analyze(KEYS), "pie"), "'posteriors'"),
+        (lambda: chart(analyze(KEYS), "timeline"), "no 'timeline' chart"),
+        (lambda: beta_chart({"A": (1, 2, 3)}), "beta_chart"),
+    ],
+)
+def test_a_wrong_call_is_a_problem(call, words):
+    with pytest.raises(ProblemError, match=words):
+        call()
