@@ -9,7 +9,15 @@ import msgspec
 
 from generator.data.checks import checks_of
 from generator.data.drafts import Draft, thinned
-from generator.data.over_time import Strand, Total, by_arm, refuse_running_totals, states, with_day
+from generator.data.over_time import (
+    Strand,
+    Total,
+    by_arm,
+    latest_totals,
+    refuse_running_totals,
+    states,
+    with_day,
+)
 from generator.data.plan import Measure
 from generator.data.rows import Fate, Rows
 from generator.data.source import Record
@@ -84,6 +92,8 @@ class _TotalsReduction:
         numbered = [r for r in records if any(r[name] is not None for name in self.numbers)]
         placed = [record for record in numbered if record["fate"] == Fate.analysed]
         unplaced = [record for record in numbered if record["fate"] == Fate.no_arm]
+        if not placed and sum(record["fate"] == Fate.analysed for record in records) > 1:
+            raise ProblemError(Problem("Its rows have no numbers.", "Check the export.", ("data",)))
         analysed = self.total_rows.without_totals(placed)
         unplaced = [r for r in unplaced if not self.total_rows.is_labelled(r)]
         if self.total_rows.add_up(unplaced, analysed):
@@ -116,7 +126,7 @@ class _TotalsReduction:
         ]
         if plan.data.cumulative is None and plan.date:
             refuse_running_totals(totals)
-        counted = _latest(totals) if plan.data.cumulative else totals
+        counted = latest_totals(totals) if plan.data.cumulative else totals
         draft.counts.update(analysed=len(counted), merged=len(totals) - len(counted))
         for measure in plan.measures:
             draft.missing[measure.name] = sum(measure.name not in t.tally.sums for t in counted)
@@ -198,14 +208,6 @@ class _TotalsReduction:
             arm: Arm(tally.size, {name: sample(arm, name) for name in names if name in tally.sums})
             for arm, tally in tallies.items()
         }
-
-
-def _latest(totals: list[Total]) -> list[Total]:
-    """The running totals that no later one replaces."""
-    last: dict[Strand, int] = {}
-    for total in totals:
-        last[total.strand] = max(last.get(total.strand, 0), total.moment or 0)
-    return [total for total in totals if total.moment == last[total.strand]]
 
 
 def _letters(number: int) -> str:

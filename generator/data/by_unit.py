@@ -22,8 +22,9 @@ class UnitReduction:
         series = units.series_of(rows.plan)
         self._groups = grouped_sums(rows.source, self._units, keys, series, self._census())
         self._arm_sizes: Counter[tuple[str, str]] = Counter()
-        for group in self._groups:
-            self._arm_sizes[group.record["test"], group.record["arm"]] += group.record["units"]
+        for record in (group.record for group in self._groups):
+            if record["fate"] == Fate.analysed:
+                self._arm_sizes[record["test"], record["arm"]] += record["units"]
 
     def arm_spellings(self) -> Counter[str]:
         return Counter({arm: size for (_, arm), size in self._arm_sizes.items()})

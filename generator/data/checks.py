@@ -52,7 +52,7 @@ def _number_checks(plan: Plan, field: Field) -> Iterator[Check]:
     readable = f"ABS({value}) <= {numbers.LARGEST}"
     if field.reading == "flag":
         yield Check(
-            f"({value} <> 0 AND {value} <> 1)",
+            f"{value} * ({value} - 1) <> 0",
             column,
             "is neither yes nor no",
             "",
@@ -61,7 +61,9 @@ def _number_checks(plan: Plan, field: Field) -> Iterator[Check]:
         )
         return
     remedy = "Correct it, or leave the cell empty if the value is not known."
-    yield Check(f"NOT {readable}", column, "is not a number", remedy, key, field=field)
+    yield Check(
+        f"ABS({value}) > {numbers.LARGEST}", column, "is not a number", remedy, key, field=field
+    )
     if field.reading in ("count", "size", "spread"):
         remedy = "Correct it." + " For values of either sign, use `type: mean`." * (
             field.reading == "count"

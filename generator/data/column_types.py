@@ -8,8 +8,9 @@ from generator.content.schema import Data
 from generator.data import dates, numbers
 from generator.data.session import Session
 from generator.data.source import HEAD_ROWS, Column
-from generator.data.sql import among, literal, select
+from generator.data.sql import literal, select
 from generator.data.tables import Table
+from generator.data.vocabulary import TOTAL_LABEL
 
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")
 _CODE = re.compile(r"0[0-9]+|[0-9]{19,}")  # digits that a number would not keep
@@ -34,11 +35,13 @@ def typed_columns(
         return typed
     cells = {column.sql: f"TRIM({column.sql})" for column in spoken}
     head = list(session.fetch(f"{select(cells, table.relation)} LIMIT {HEAD_ROWS}"))
-    examples = {}
+    examples, dated = {}, set()
     for column in spoken:
         typed.values[column] = f"NULLIF(TRIM({column.sql}), '')"
         texts = {row[column.sql] for row in head if row[column.sql]}
         texts = {text for text in texts if text.lower() not in numbers.NO_NUMBER}
+        if sum(map(dates.looks_like_date, texts)) * 2 >= len(texts):
+            dated.add(column)
         if sum(map(_may_be_value, texts)) * 2 >= len(texts):
             examples[column] = texts if len(head) < HEAD_ROWS else _examples(session, table, column)
     holds: dict[Column, numbers.Holds] = dict.fromkeys(examples, "number")
@@ -47,7 +50,9 @@ def typed_columns(
         texts = {text for text in texts if not _is_furniture(text, column)}
         cell = typed.values[column]
         unread = sorted(text for text in texts if not notations[column].reads(text))
-        if all(map(_WHOLE.fullmatch, texts)) and not (is_name(column.name) and not texts):
+        if not texts:
+            continue
+        if all(map(_WHOLE.fullmatch, texts)):
             typed.values[column] = f"TRY_CAST({cell} AS BIGINT)"
         elif is_name(column.name) or any(map(_CODE.fullmatch, texts)):
             continue
@@ -56,7 +61,8 @@ def typed_columns(
             typed.values[column] = f"NULLIF({value}, {numbers.UNREADABLE})"
         elif all(text.lower() in ("true", "false") for text in texts):
             typed.values[column] = f"TRY_CAST({cell} AS BOOLEAN)"
-        elif all(map(dates.looks_like_date, texts)):
+        elif column in dated:
+            texts = set(filter(dates.looks_like_date, texts))
             typed.values[column] = _date(session, table, column, texts, data) or cell
         else:
             typed.hints.append(_hint(column, unread[0]))
@@ -73,7 +79,8 @@ def _may_be_value(text: str) -> bool:
 
 
 def _is_furniture(text: str, column: Column) -> bool:
-    return text.lower() in numbers.NO_NUMBER or text == column.name
+    is_label = text == column.name or re.match(TOTAL_LABEL, text.lower()) is not None
+    return is_label or text.lower() in numbers.NO_NUMBER
 
 
 def _examples(session: Session, table: Table, column: Column) -> set[str]:
@@ -89,8 +96,10 @@ def _examples(session: Session, table: Table, column: Column) -> set[str]:
 def _date(
     session: Session, table: Table, column: Column, texts: set[str], data: Data
 ) -> str | None:
-    furniture = among(f"LOWER(TRIM({column.sql}))", {*numbers.NO_NUMBER, column.name.lower()})
-    cell = f"(CASE WHEN NOT {furniture} THEN TRIM({column.sql}) END)"
+    cell = f"TRIM({column.sql})"  # a footnote has no date
+    cell = f"(CASE WHEN regexp_full_match({cell}, {literal(dates.DATE_LIKE)}) THEN {cell} END)"
+    if not texts:
+        return None
     timed = any(":" in text for text in texts)
     if all(map(_ISO.fullmatch, texts)):
         return f"CAST({cell} AS {'TIMESTAMPTZ' if timed else 'DATE'})"

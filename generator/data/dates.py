@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from datetime import datetime, timedelta
+from datetime import datetime, time, timedelta
 
 from generator.data.numbers import COMMA, NO_NUMBER, POINT
 from generator.problems import Problem, ProblemError
@@ -24,15 +24,20 @@ _CLEAR = (
 )
 _DAY_FIRST = tuple(f"%d{mark}%m{mark}{year}" for mark in "/.-" for year in ("%y", "%Y"))
 _MONTH_FIRST = tuple(f"%m{mark}%d{mark}{year}" for mark in "/-" for year in ("%y", "%Y"))
-_DATE_LIKE = re.compile(
-    r"(\d+([-/.])\w{1,3}\2\d+|.{0,15}\b[A-Z][a-z]{2,8}\b.{1,6}20\d\d)([T ,].*)?"
-)
+DATE_LIKE = r"(\d+[-/.]\w{1,3}[-/.]\d+|[\w, ]{0,12}\b[A-Z][a-z]{2,8}\b.{1,6}20\d\d)([T ,].*)?"
 _COMPACT = re.compile(r"(19|20)\d\d[01]\d[0-3]\d")
-_SERIAL_DAYS = (36526, 73051)  # a spreadsheet's numbers for the years 2000 to 2099
+# Ways to count dates: the day counted from, and the steps in a day. Spreadsheets, then Unix.
+_COUNTS = (
+    (datetime(1899, 12, 30), 1),
+    (datetime(1970, 1, 1), 86_400),
+    (datetime(1970, 1, 1), 86_400_000),
+)
 
 
 def looks_like_date(text: str) -> bool:
-    return _DATE_LIKE.fullmatch(text) is not None and not (POINT.reads(text) or COMMA.reads(text))
+    return re.fullmatch(DATE_LIKE, text) is not None and not (
+        POINT.reads(text) or COMMA.reads(text)
+    )
 
 
 def day_of(text: str) -> str:
@@ -49,9 +54,7 @@ def read_dates(texts: Iterable[str], column: str, date_format: str | None) -> di
     if not date_format and not all(_COMPACT.fullmatch(day) for day in days.values()):
         numbers = {text: n for text in texts if (n := _elapsed(text)) is not None}
         if len(numbers) * 2 > len(days):
-            if all(_SERIAL_DAYS[0] <= n < _SERIAL_DAYS[1] for n in numbers.values()):
-                return {text: datetime(1899, 12, 30) + timedelta(n) for text, n in numbers.items()}
-            return dict(numbers)
+            return _numbered(numbers)
     read = _parse(set(days.values()), day_formats(set(days.values()), column, date_format))
     return {text: read[day] + _time(text) for text, day in days.items() if day in read}
 
@@ -76,8 +79,21 @@ def day_formats(days: set[str], column: str, date_format: str | None) -> tuple[s
     return (*(_MONTH_FIRST if len(month_first) > len(day_first) else _DAY_FIRST), *_CLEAR)
 
 
+def midnight(moment: Moment) -> Moment:
+    return datetime.combine(moment, time()) if isinstance(moment, datetime) else moment
+
+
 def shown(moment: Moment) -> str | float:
     return moment.date().isoformat() if isinstance(moment, datetime) else moment
+
+
+def _numbered(numbers: dict[str, float]) -> dict[str, Moment]:
+    """Dates, if all the numbers fall in this century by one way of counting; else elapsed time."""
+    for origin, steps in _COUNTS:
+        first, last = ((datetime(year, 1, 1) - origin).days * steps for year in (2000, 2100))
+        if all(first <= number < last for number in numbers.values()):
+            return {text: origin + timedelta(number / steps) for text, number in numbers.items()}
+    return dict(numbers)
 
 
 def _strptime_format(date_format: str) -> str:

@@ -4,6 +4,7 @@ import sqlglot
 from sqlglot import exp
 
 _NUMBER = "'^ *[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]{1,2})? *$'"
+_SPARKS = ("spark", "databricks")
 _SQLGLOT_NAMES = {"postgresql": "postgres", "mssql": "tsql", "awsathena": "athena"}
 
 
@@ -22,6 +23,9 @@ def translate(sql: str, dialect: str) -> str:
     for total in list(tree.find_all(exp.Sum)):
         if isinstance(total.this, exp.TryCast):
             total.set("this", exp.cast(total.this, "DECIMAL(38, 0)", copy=False))
+    if dialect in _SPARKS:  # where a cast truncates, and TRUNC is for dates
+        for whole in list(tree.find_all(exp.Trunc)):
+            whole.replace(exp.TryCast(this=whole.this, to=exp.DataType.build("BIGINT")))
     for attempt in reversed(list(tree.find_all(exp.TryCast))):  # the innermost first
         attempt.replace(_guarded_cast(attempt))
     if dialect == "postgres":
@@ -29,7 +33,7 @@ def translate(sql: str, dialect: str) -> str:
         for subquery in tree.find_all(exp.Subquery):
             if subquery.alias == "parsed":
                 subquery.this.offset(0, copy=False)
-    if dialect in ("spark", "databricks"):
+    if dialect in _SPARKS:
         for window in list(tree.find_all(exp.Window)):
             if isinstance(window.this, exp.RowNumber):
                 window.replace(exp.Anonymous(this="MONOTONICALLY_INCREASING_ID"))
@@ -39,6 +43,8 @@ def translate(sql: str, dialect: str) -> str:
 def _guarded_cast(attempt: exp.TryCast) -> exp.Case:
     """Not every engine has TRY_CAST. Ours turn text into a float, or a float into an integer."""
     value = attempt.this
+    if isinstance(value, exp.Case):  # a cast that has been guarded already
+        return value
     if attempt.to.is_type("BIGINT"):
         fits: exp.Condition = exp.Abs(this=value.copy()) < 9 * 10**18
     else:

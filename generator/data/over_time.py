@@ -51,6 +51,21 @@ def states(
         yield date, dict(state)
 
 
+def latest_totals(totals: list[Total]) -> list[Total]:
+    """The running totals that no later one replaces."""
+    last: dict[Strand, int] = {}
+    for total in totals:
+        last[total.strand] = max(last.get(total.strand, 0), total.moment or 0)
+    latest = [total for total in totals if total.moment == last[total.strand]]
+    latest.sort(key=lambda total: (total.strand, total.tally.size))
+    for one, other in pairwise(latest):
+        if one == other and one.tally.size:
+            cause = f"The last running total of arm '{one.strand[0]}' is there twice."
+            remedy = "Remove one, or use SELECT DISTINCT in `data.query`."
+            raise ProblemError(Problem(cause, remedy, ("data", "cumulative")))
+    return latest
+
+
 def with_day(days: Sums | None, before: Sums | None, now: Sums) -> Sums | None:
     """Adds what one day brought, as a unit whose x is the denominator or else the size."""
     below = (0, 1) if (0, 1) in now.powers else (0, 0)

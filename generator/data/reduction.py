@@ -7,7 +7,7 @@ from dataclasses import replace
 from generator.data import numbers
 from generator.data.by_total import reduce_totals
 from generator.data.by_unit import UnitReduction
-from generator.data.clusters import refuse_repeated_units
+from generator.data.clusters import looks_like_id, refuse_repeated_units
 from generator.data.drafts import Draft
 from generator.data.plan import Plan
 from generator.data.rows import Rows
@@ -36,7 +36,8 @@ def reduce(plan: Plan, source: Source) -> tuple[Rows, Drafts]:
     def settle() -> dict[Column, numbers.Notation]:
         return numbers.settle(samples, holds, source.delimiters, plan.data.decimal)
 
-    rows = Rows(plan, source, vocabulary, settle(), _titled(plan, first, head[first]))
+    titled, keyed = _titled(plan, first, head[first]), _keyed(plan, source, first, head)
+    rows = Rows(plan, source, vocabulary, settle(), titled, keyed)
     while True:
         if plan.size:
             drafts = reduce_totals(rows)
@@ -73,3 +74,17 @@ def _titled(plan: Plan, first: Column, texts: list[str]) -> Column | None:
     labels = Counter(bool(re.match(TOTAL_LABEL, fold(text))) for text in texts)
     ordinary = labels[True] > 3 and labels[True] * 20 > len(texts) and first != plan.unit
     return None if plan.size or ordinary or first == plan.arm or first.kind != "text" else first
+
+
+def _keyed(
+    plan: Plan, source: Source, first: Column, head: dict[Column, list[str]]
+) -> Column | None:
+    """The first column of files that are arms, if it gives each unit a name of its own."""
+    if not plan.data.arms or plan.size or not source.sheets:
+        return None
+    is_read = any(field.column == first for field in plan.fields)
+    filled = len(head[first]) >= max(map(len, head.values())) - source.sheets
+    named = (
+        looks_like_id(first.name) or len(set(head[first])) * source.sheets >= len(head[first]) > 1
+    )
+    return first if filled and named and not is_read else None

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 from generator.data import numbers
-from generator.data.clusters import looks_like_id
 from generator.data.plan import Field, Plan
 from generator.data.source import SOURCE, Column, Source
 from generator.data.sql import among, any_of, literal, select, values
@@ -31,6 +30,7 @@ class Rows:
     vocabulary: Vocabulary
     notations: dict[Column, numbers.Notation]
     titled: Column | None = None  # where a total row among rows of units would have its label
+    keyed: Column | None = None  # where, in one arm's file, only an unlabelled total is blank
 
     @property
     def relation(self) -> str:
@@ -65,10 +65,7 @@ class Rows:
         plan = self.plan
         kept = " AND ".join(["kept = 1", *self.vocabulary.kept])
         unplaced = [f"{self._name(plan.arm)} = ''"] if plan.arm else []
-        ids = [plan.test, plan.unit]
-        if plan.data.arms and not plan.size and looks_like_id(self.source.columns[0].name):
-            ids.append(self.source.columns[0])  # the only sign of an unlabelled total there
-        for column in filter(None, ids):
+        for column in filter(None, (plan.test, plan.unit, self.keyed)):
             blank = among(self._id(column), _NO_ID) if column.kind == "text" else "FALSE"
             unplaced += [f"{column.sql} IS NULL", blank]
         return f"""CASE WHEN {self._is_furniture()} THEN {Fate.skipped:d}
@@ -80,16 +77,13 @@ class Rows:
         plan = self.plan
         if not self.source.sheets:
             return "FALSE"
-        read = [field.column for field in plan.fields]
-        telling = [plan.arm, plan.test, plan.unit, *read]
+        telling = [plan.arm, plan.test, plan.unit, *(field.column for field in plan.fields)]
         if plan.data.arms:
-            telling = [*read, *(column for column in self.source.columns if column != plan.arm)]
-        signs = [" AND ".join(f"{column.sql} IS NULL" for column in telling if column)]
-        first = read[0]
-        if first.kind == "text" and not plan.fields[0].success:
-            signs.append(f"{first.sql} = {literal(first.name)}")
-        elif plan.arm:
-            signs.append(" AND ".join(f"{c.text} = {literal(c.name)}" for c in (first, plan.arm)))
+            telling = [column for column in self.source.columns if column != plan.arm]
+        cells = list(dict.fromkeys(filter(None, telling)))
+        signs = [" AND ".join(f"{column.sql} IS NULL" for column in cells)]
+        if len(cells) > 1:
+            signs.append(" AND ".join(f"{c.text} = {literal(c.name)}" for c in cells[:2]))
         if plan.arm:
             signs.append(among(plan.arm.text, self.vocabulary.total_labels))
         if self.titled:

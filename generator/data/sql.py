@@ -48,9 +48,9 @@ def values(name: str, columns: Sequence[str], rows: Iterable[Sequence[str | floa
 
 def exact_sum(term: str) -> tuple[str, str]:
     """The sums of a term's whole parts and of its fractions. Terms past 2^63 are left out."""
-    whole = f"TRY_CAST({term} AS BIGINT)"
-    fraction = f"TRY_CAST(({term} - {whole}) * {literal(float(FRACTION_UNITS))} AS BIGINT)"
-    return f"SUM({whole})", f"SUM({fraction})"
+    # Rounding would give fractions of either sign, which take far longer to add.
+    fraction = f"({term} - TRUNC({term})) * {literal(float(FRACTION_UNITS))}"
+    return f"SUM(TRY_CAST(TRUNC({term}) AS BIGINT))", f"SUM(TRY_CAST({fraction} AS BIGINT))"
 
 
 def repeatable_sum(term: str) -> str:

@@ -91,6 +91,14 @@ class TotalRows:
 
     def _without_subtotals(self, rows: list[Record]) -> list[Record]:
         """One arm's rows, such as one for each country and one for all countries."""
+        if self._plan.data.arms and not self._columns:  # a total has nowhere to be labelled
+            largest = [max(rows, key=lambda row: row[self._size] or 0)]
+            if self.add_up(largest, _others(rows, largest)):
+                cause = (
+                    f"A row of arm '{rows[0]['arm']}' is the sum of the rest, so it may be a total."
+                )
+                remedy = "Remove it if it is. If not, add a column that names each row."
+                raise ProblemError(Problem(cause, remedy, ("data", "arms")))
         if len({row["marks"] for row in rows}) == 1:
             return rows
         for place, column in enumerate(self._columns):
@@ -106,17 +114,17 @@ class TotalRows:
     ) -> bool:
         if mark == _BLANK:
             return self.add_up(marked, parts)
+        total, whole = _sum(marked, self._size), _sum(parts, self._size)
         # A total counts once the users who are in several parts, and running totals do not add.
-        if _sum(marked, self._size) == _sum(parts, self._size) or (
-            mark == _TOTAL and _sum(marked, self._size) >= max(r[self._size] or 0 for r in parts)
-        ):
+        overlapping = mark == _TOTAL and max(row[self._size] or 0 for row in parts) <= total < whole
+        if total == whole or overlapping:
             return True
-        if 2 * _sum(marked, self._size) < _sum(parts, self._size):
+        if mark == _MAYBE and 2 * total < whole:
             return False
         raise ProblemError(
             Problem(
                 f"Some rows may be totals over column '{column.name}', but they do not add up.",
-                f"List the values of '{column.name}' to use under `data.keep`.",
+                "Choose the rows to use with `data.keep` or `data.where`.",
                 ("data",),
             )
         )

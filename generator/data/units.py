@@ -14,7 +14,9 @@ def unit_relation(rows: Rows, checks: list[Check]) -> str:
     plan = rows.plan
     kept = ["fate", "test", *plan.fact_columns, *plan.segment_columns, *plan.trait_columns]
     columns = {name: name for name in kept}
-    columns["arm"] = f"CASE WHEN {_ANALYSED} THEN arm ELSE '' END"
+    # Rows that are filtered out may have any number of arms, each of which would be a group.
+    filtered = plan.keep or plan.data.where or plan.unit
+    columns["arm"] = f"CASE WHEN {_ANALYSED} THEN arm ELSE '' END" if filtered else "arm"
     columns["faulty"] = indicator(any_of(check.condition for check in checks))
     for number, measure in enumerate(plan.measures):
         columns |= _row_values(plan, number, measure)

@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from generator.data.dates import Moment, day_of, read_dates
+from generator.data.dates import Moment, day_of, midnight, read_dates
 from generator.data.numbers import ABSENT, NO_NUMBER
 from generator.data.plan import Field, Plan
 from generator.data.source import SOURCE, Column, Source
@@ -89,7 +89,7 @@ def survey(plan: Plan, source: Source) -> Vocabulary:
             vocabulary.outcomes[outcome] = _outcomes(outcome, found[outcome.column.text])
     for column in dated:
         with problems.gathering():
-            _learn_dates(vocabulary, column, found[date_text(plan, column)], plan.data.date_format)
+            _learn_dates(vocabulary, plan, column, found[date_text(plan, column)])
     problems.raise_any()
     return vocabulary
 
@@ -171,10 +171,10 @@ def _outcomes(outcome: Field, spellings: Spellings) -> tuple[set[str], set[str]]
     return won, missing
 
 
-def _learn_dates(
-    vocabulary: Vocabulary, column: Column, texts: Spellings, date_format: str | None
-) -> None:
-    read = read_dates(texts, column.name, date_format)
+def _learn_dates(vocabulary: Vocabulary, plan: Plan, column: Column, texts: Spellings) -> None:
+    read = read_dates(texts, column.name, plan.data.date_format)
+    if not plan.data.cumulative:
+        read = {text: midnight(moment) for text, moment in read.items()}
     vocabulary.moments[column] = moments = sorted(set(read.values()))
     rank = {moment: number for number, moment in enumerate(moments)}
     vocabulary.ranks[column] = {

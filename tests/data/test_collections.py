@@ -26,11 +26,14 @@ def test_rows_become_lettered_arms_in_file_order(folder):
 
 
 def test_a_faulty_test_does_not_stop_the_rest_or_publish_its_cell(folder):
-    members = folder.read(ARCHIVE, ROWS + "x,Again,2014-01-02,50,me@example.com\nz,None,,0,0\n")
+    members = folder.read(
+        ARCHIVE, ROWS + "x,Again,2014-01-02,50,me@example.com\ny,One,,,\ny,Two,,,\nz,None,,0,0\n"
+    )
     assert [member.fault for member in members] == [
         None,
         None,
         "Column 'clicks' has a value that is not a number.",
+        "Its rows have no numbers.",
         "Arm 'A' has no units.",
     ]
 

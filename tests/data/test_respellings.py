@@ -186,7 +186,8 @@ def dated(*days):
         ("2026/04/03", "2026/4/13"),
         ("3 Apr 2026", "Mon, April 13, 2026"),
         ("20260403", "20260413"),
-        ("46115", "46125"),
+        ("46115.5", "46125"),
+        ("1775217600", "1776042000"),
     ],
 )
 def test_dates(folder, days):
@@ -291,3 +292,23 @@ def test_sheets_are_chosen_by_name_or_taken_as_arms(folder):
     assert "Did you mean 'June'" in folder.refusal(text.replace("size:", "sheet: Juni, size:"))
     arms = text.replace("variant: arm", "arms: {A: {sheet: May}, B: {sheet: July}}")
     assert counts(folder.read(arms), "sales") == {"A": (10, 1), "B": (30, 3)}
+
+
+def test_an_outcome_spelt_like_its_column_is_not_a_header(folder):
+    text = "data: {path: data.csv, variant: arm}\nmetrics: {y: {type: rate}}"
+    assert counts(folder.read(text, "arm,y\nA,y\nA,n\n"), "y") == {"A": (2, 1)}
+
+
+def test_a_value_called_total_that_is_no_total_is_not_dropped(folder):
+    rows = "arm,plan,users,sales\nA,Basic,800,9\nA,Total,900,3\n"
+    assert "do not add up" in folder.refusal(TOTALS, rows)
+    chosen = TOTALS.replace("size:", "keep: {plan: [Basic, Total]}, size:")
+    assert counts(folder.read(chosen), "sales") == {"A": (1700, 12)}
+
+
+def test_unlabelled_totals_in_one_arms_file(folder):
+    text = "data: {arms: {A: {path: data.csv}}}\nmetrics: {y: {type: mean}}"
+    assert counts(folder.read(text, "name,y\nann,1\nbo,2\n,3\n"), "y") == {"A": (2, 3)}
+    assert counts(folder.read(text, "note,y\nodd,1\n,2\n,3\n"), "y") == {"A": (3, 6)}
+    totals = text.replace("}}}", "}}, size: n}", 1).replace("mean", "rate")
+    assert "may be a total" in folder.refusal(totals, "y,n\n1,9\n2,10\n3,19\n")

@@ -86,3 +86,14 @@ def test_files_are_listed_in_order_and_a_missing_one_suggests_the_nearest(folder
     assert found == [folder.path / name for name in ("data.csv", "in/a.csv", "in/b.csv")]
     with pytest.raises(ProblemError, match=r"Did you mean 'data\.csv'"):
         data_files(definition(text("size: n").replace("data.csv", "date.csv")), folder.path)
+
+
+def test_footnotes_and_totals_do_not_make_a_column_text(folder):
+    rows = "day,week,arm,age\n13/03/2026,9,A,1\n02/04/2026,10,A,2\nBy us,Total,,\n"
+    for condition in ("day >= '2026-04-01'", "week > 9"):
+        assert counts(folder.read(text(f"where: {condition}"), rows), "age") == {"A": (1, 2)}
+
+
+def test_an_empty_column_compares_with_text(folder):
+    where = "where: note IS DISTINCT FROM 'bot'"
+    assert counts(folder.read(text(where), "arm,age,note\nA,3,\n"), "age") == {"A": (1, 3)}

@@ -114,3 +114,8 @@ def test_keys_that_do_not_fit_the_rows(folder, data, metric, words):
     assert words in folder.refusal(
         f"data: {{path: data.csv, {data}}}\nmetrics: {{y: {{{metric}}}}}", "y"
     )
+
+
+def test_a_running_total_given_twice_is_not_doubled(folder):
+    rows = days(*map(np.cumsum, (USERS, SALES, SPEND)))
+    assert "there twice" in folder.refusal(RUNNING, rows + rows.splitlines()[-1])
