@@ -76,13 +76,10 @@ class _TotalsReduction:
         columns = {name: name for name in names}
         columns |= {"marks": self.total_rows.marks, "fault": f"CASE {faults} END"}
         query = f"{select(columns, self.rows.relation)} WHERE fate <> {Fate.filtered:d}"
-        for count, record in enumerate(
-            self.rows.source.fetch(f"{query} LIMIT {MAX_TOTAL_ROWS + 1}")
-        ):
+        records = self.rows.source.fetch(f"{query} LIMIT {MAX_TOTAL_ROWS + 1}")
+        for count, record in enumerate(records):
             if count == MAX_TOTAL_ROWS:
-                cause = (
-                    f"There are more than {MAX_TOTAL_ROWS:,} rows of totals, which is the limit."
-                )
+                cause = f"There are over {MAX_TOTAL_ROWS:,} rows of totals, which is the limit."
                 remedy = "Add them up with GROUP BY in `data.query`."
                 raise ProblemError(Problem(cause, remedy, ("data", "size")))
             yield record
@@ -95,12 +92,7 @@ class _TotalsReduction:
         if not placed and sum(record["fate"] == Fate.analysed for record in records) > 1:
             raise ProblemError(Problem("Its rows have no numbers.", "Check the export.", ("data",)))
         analysed = self.total_rows.without_totals(placed)
-        unplaced = [r for r in unplaced if not self.total_rows.is_labelled(r)]
-        if self.total_rows.add_up(unplaced, analysed):
-            unplaced = []
-        unplaced = [
-            r for r in unplaced if len(unplaced) > 2 or not self.total_rows.add_up([r], analysed)
-        ]
+        unplaced = self.total_rows.strays(unplaced, analysed)
         if self.plan.arm and analysed and len(unplaced) >= len(analysed):
             cause = f"Half of the rows or more have no arm in column '{self.plan.arm.name}'."
             remedy = "Write the arm on every row, or choose the rows to use with `data.keep`."

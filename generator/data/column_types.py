@@ -38,16 +38,16 @@ def typed_columns(
     examples, dated = {}, set()
     for column in spoken:
         typed.values[column] = f"NULLIF(TRIM({column.sql}), '')"
-        texts = {row[column.sql] for row in head if row[column.sql]}
-        texts = {text for text in texts if text.lower() not in numbers.NO_NUMBER}
+        top = {row[column.sql] for row in head if row[column.sql]}
+        texts = {text for text in top if text.lower() not in numbers.NO_NUMBER}
         if sum(map(dates.looks_like_date, texts)) * 2 >= len(texts):
             dated.add(column)
         if sum(map(_may_be_value, texts)) * 2 >= len(texts):
-            examples[column] = texts if len(head) < HEAD_ROWS else _examples(session, table, column)
+            examples[column] = top if len(head) < HEAD_ROWS else _examples(session, table, column)
     holds: dict[Column, numbers.Holds] = dict.fromkeys(examples, "number")
     notations = numbers.settle(examples, holds, table.delimiters, data.decimal)
     for column, texts in examples.items():
-        texts = {text for text in texts if not _is_furniture(text, column)}
+        texts = {text for text in texts if not _is_furniture(text, column, is_name(column.name))}
         cell = typed.values[column]
         unread = sorted(text for text in texts if not notations[column].reads(text))
         if not texts:
@@ -61,9 +61,8 @@ def typed_columns(
             typed.values[column] = f"NULLIF({value}, {numbers.UNREADABLE})"
         elif all(text.lower() in ("true", "false") for text in texts):
             typed.values[column] = f"TRY_CAST({cell} AS BOOLEAN)"
-        elif column in dated:
-            texts = set(filter(dates.looks_like_date, texts))
-            typed.values[column] = _date(session, table, column, texts, data) or cell
+        elif column in dated and (days := set(filter(dates.looks_like_date, texts))):
+            typed.values[column] = _date(session, table, column, days, data) or cell
         else:
             typed.hints.append(_hint(column, unread[0]))
     return typed
@@ -78,7 +77,9 @@ def _may_be_value(text: str) -> bool:
     return is_number or text.lower() in ("true", "false") or dates.looks_like_date(text)
 
 
-def _is_furniture(text: str, column: Column) -> bool:
+def _is_furniture(text: str, column: Column, is_name: bool) -> bool:
+    if is_name:  # an arm may be called None
+        return text.lower() in numbers.ABSENT
     is_label = text == column.name or re.match(TOTAL_LABEL, text.lower()) is not None
     return is_label or text.lower() in numbers.NO_NUMBER
 
@@ -98,8 +99,6 @@ def _date(
 ) -> str | None:
     cell = f"TRIM({column.sql})"  # a footnote has no date
     cell = f"(CASE WHEN regexp_full_match({cell}, {literal(dates.DATE_LIKE)}) THEN {cell} END)"
-    if not texts:
-        return None
     timed = any(":" in text for text in texts)
     if all(map(_ISO.fullmatch, texts)):
         return f"CAST({cell} AS {'TIMESTAMPTZ' if timed else 'DATE'})"

@@ -138,10 +138,10 @@ class _Files(Source):
             # A file named after FROM is read like any other; one in a function, as that says.
             bare = re.compile(rf"(?i)\b(FROM|JOIN)\s+{re.escape(quoted)}")
             if bare.search(query):
-                name = Path(quoted[1:-1]).stem
+                name = re.sub(r"\W", "_", Path(quoted[1:-1]).stem)
                 name += "_" * sum(other.startswith(name) for other in tables)
                 tables[name] = self._other_table(quoted[1:-1], _QUERY)
-                query = bare.sub(rf"\1 {identifier(name)}".replace("\\\\", "/"), query)
+                query = bare.sub(rf"\1 {identifier(name)}", query)
             listed = ", ".join(literal(self._session.names[path]) for path in paths)
             query = query.replace(quoted, listed if len(paths) == 1 else f"[{listed}]")
         hints = []

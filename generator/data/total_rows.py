@@ -42,7 +42,7 @@ class TotalRows:
             if (
                 largest
                 and not largest.get("label")
-                and self.add_up([largest], _others(rows, [largest]))
+                and self._add_up([largest], _others(rows, [largest]))
             ):
                 return _others(rows, [largest])
             return rows
@@ -54,11 +54,15 @@ class TotalRows:
                 del by_arm[arm]
         return [row for own in by_arm.values() for row in self._without_subtotals(own)]
 
-    @staticmethod
-    def is_labelled(row: Record) -> bool:
-        return _TOTAL in row["marks"]
+    def strays(self, unplaced: list[Record], analysed: list[Record]) -> list[Record]:
+        """Of the rows with no arm, those that are not totals, alone or together."""
+        rest = [row for row in unplaced if _TOTAL not in row["marks"]]
+        if self._add_up(rest, analysed):
+            return []
+        # A table has a total at its top or at its foot, or both.
+        return [row for row in rest if len(rest) > 2 or not self._add_up([row], analysed)]
 
-    def add_up(self, totals: list[Record], parts: list[Record]) -> bool:
+    def _add_up(self, totals: list[Record], parts: list[Record]) -> bool:
         return len(parts) > 1 and all(_sum(totals, n) == _sum(parts, n) for n in self._counts)
 
     @staticmethod
@@ -77,7 +81,7 @@ class TotalRows:
         if all(_TOTAL in row["marks"] for row in own) and name in ("--", "-", "—", "–"):
             return True
         parts = [row for other, rows in by_arm.items() if other != arm for row in rows]
-        if len(by_arm) < 3 or not _sum(own, self._size) or not self.add_up(own, parts):
+        if len(by_arm) < 3 or not _sum(own, self._size) or not self._add_up(own, parts):
             return False
         if name in _MAYBE_TOTAL or re.match(r"(all|total|sum) ", name):
             return True
@@ -93,7 +97,7 @@ class TotalRows:
         """One arm's rows, such as one for each country and one for all countries."""
         if self._plan.data.arms and not self._columns:  # a total has nowhere to be labelled
             largest = [max(rows, key=lambda row: row[self._size] or 0)]
-            if self.add_up(largest, _others(rows, largest)):
+            if self._add_up(largest, _others(rows, largest)):
                 cause = (
                     f"A row of arm '{rows[0]['arm']}' is the sum of the rest, so it may be a total."
                 )
@@ -113,7 +117,7 @@ class TotalRows:
         self, column: Column, mark: str, marked: list[Record], parts: list[Record]
     ) -> bool:
         if mark == _BLANK:
-            return self.add_up(marked, parts)
+            return self._add_up(marked, parts)
         total, whole = _sum(marked, self._size), _sum(parts, self._size)
         # A total counts once the users who are in several parts, and running totals do not add.
         overlapping = mark == _TOTAL and max(row[self._size] or 0 for row in parts) <= total < whole

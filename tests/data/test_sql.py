@@ -97,3 +97,8 @@ def test_footnotes_and_totals_do_not_make_a_column_text(folder):
 def test_an_empty_column_compares_with_text(folder):
     where = "where: note IS DISTINCT FROM 'bot'"
     assert counts(folder.read(text(where), "arm,age,note\nA,3,\n"), "age") == {"A": (1, 3)}
+
+
+def test_an_arm_called_none_among_numbers_survives_a_query(folder):
+    query = text("query: 'SELECT arm, age FROM data'")
+    assert list(folder.read(query, "arm,age\n10,1\n20,1\nnone,1\n").arms) == ["10", "20", "none"]
