@@ -16,7 +16,8 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 TRIAL_SECONDS = 0.05
-WORTHWHILE_SECONDS = 0.8
+WORTHWHILE_SECONDS = 0.6
+_SPAWN_COST = 4  # times a fork's, since a spawned worker imports everything again
 _BATCH_SECONDS = 0.1
 
 _work: Callable[[Any], Any]  # in a worker process: sent once, not with every batch
@@ -43,7 +44,7 @@ class Workers:
             if jobs > 1 and left > 1 and done > 2 and sum(seconds) >= TRIAL_SECONDS:
                 # The median, since the first tasks also pay for imports.
                 each = sorted(seconds[-15:])[min(done, 15) // 2]
-                if each * left >= WORTHWHILE_SECONDS:
+                if each * left >= WORTHWHILE_SECONDS and _repays_start(each * left):
                     batch = min(math.ceil(_BATCH_SECONDS / each), math.ceil(left / jobs))
                     yield from _in_processes(work, tasks[done:], min(jobs, left), batch)
                     return
@@ -57,12 +58,22 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def _start_method() -> str:
+    import multiprocessing
+
+    # A fork copies the locks that other threads hold, and never sees them released.
+    return "spawn" if threading.active_count() > 1 else multiprocessing.get_start_method()
+
+
+def _repays_start(seconds: float) -> bool:
+    return _start_method() == "fork" or seconds >= _SPAWN_COST * WORTHWHILE_SECONDS
+
+
 def _in_processes(work: Callable[[T], R], tasks: Sequence[T], jobs: int, batch: int) -> Iterator[R]:
     import multiprocessing
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
-    # A fork copies the locks that other threads hold, and never sees them released.
-    context = multiprocessing.get_context("spawn" if threading.active_count() > 1 else None)
+    context = multiprocessing.get_context(_start_method())
     pool = ProcessPoolExecutor(jobs, context, initializer=_start, initargs=(work,))
     try:
         yield from pool.map(_run, tasks, chunksize=batch)

@@ -51,9 +51,7 @@ def true_colour(parts: Sequence[Placed], size: tuple[int, int], palette: Palette
 
 def png(image: Image.Image) -> bytes:
     output = io.BytesIO()
-    image.save(
-        output, "png", compress_level=_ZLIB_LEVEL, bits=8
-    )  # packing to 4 is slow, for no gain
+    image.save(output, "png", compress_level=_ZLIB_LEVEL)
     return output.getvalue()
 
 

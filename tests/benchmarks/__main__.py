@@ -1,6 +1,7 @@
 """Every speed target, each as a ratio taken in one run: `python -m tests.benchmarks [NAME...]`."""
 
 import argparse
+import compileall
 import json
 import os
 import shutil
@@ -13,6 +14,7 @@ from pathlib import Path
 from tests.benchmarks import sites
 from tests.benchmarks.timing import LIFTLOG, compare, median_seconds, run
 from tests.conftest import PUBLIC_DATA
+from tests.projects import REPOSITORY
 
 BUILD = [LIFTLOG, "build"]
 IMPORT = "importing scipy.stats"
@@ -155,6 +157,7 @@ def main():
     parser.add_argument("--seed", type=int, default=1, help="gives other simulated inputs")
     options = parser.parse_args()
     options.upworthy, options.baseline = options.upworthy.absolute(), options.baseline.absolute()
+    compileall.compile_dir(REPOSITORY / "generator", quiet=1)  # as installing it would
     needs = {"archive": [options.upworthy], "bulk": [options.upworthy, options.baseline]}
     for name in options.names or known:
         if absent := [str(path) for path in needs.get(name, ()) if not path.exists()]:
