@@ -40,7 +40,8 @@ def contents(built: "Built") -> str:
 def show_problems(problems: Sequence[Problem]) -> None:
     for problem in problems:
         say(str(problem), err=True)
-    say(f"\n{counted(len(problems), 'problem')}.", err=True)
+    if len(problems) > 1:
+        say(f"\n{len(problems):,} problems.", err=True)
 
 
 @contextmanager

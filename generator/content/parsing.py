@@ -29,7 +29,7 @@ def parse(file: str, text: str) -> Parsed:
 
     with located(file, {}):
         opening = _OPENING.match(text)
-        if file.endswith((".yaml", ".yml")):
+        if file.lower().endswith((".yaml", ".yml")):
             return Parsed(*read_yaml(text), body_start=len(text))
         if not opening:
             remedy = "Start it with a line of `---`, then keys such as `title:`, then `---` again."

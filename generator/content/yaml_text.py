@@ -29,6 +29,7 @@ def read_yaml(text: str, first_line: int = 1) -> tuple[dict[str, Any], Lines]:
     if len(text) > MAX_FRONT_MATTER_BYTES:
         cause = f"These settings are over {MAX_FRONT_MATTER_BYTES:,} characters long."
         raise _refusal(cause, "Move the numbers to a file and name it in data.path.", first_line)
+    text = text.replace("\u00a0", " ")  # pasted from a web page, it looks like a space
     root = _compose(text, first_line)
     if root is None:
         return {}, {(): first_line}

@@ -61,6 +61,10 @@ def test_percentages_choices_and_lists_as_people_type_them():
     assert (meta.tags, meta.subtitle) == (("web", "checkout"), None)
 
 
+def test_no_break_spaces_are_spaces():
+    assert load(VALID.replace(" ", "\u00a0")) == load(VALID)
+
+
 def test_anchors_and_merges_work():
     front = VALID.replace("{type: rate}", "&rate {type: rate}\n  quits: {<<: *rate, better: lower}")
     quits = load(front).metrics["quits"]
