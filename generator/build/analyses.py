@@ -8,6 +8,7 @@ from generator.build.experiments import Definition
 from generator.build.library import Analysis
 from generator.content.documents import Document
 from generator.content.schema import Experiment
+from generator.data.files import may_gain_files
 from generator.digests import value_digest
 from generator.model.reports import Archive, Report
 from generator.model.results import ArchivePrior
@@ -28,7 +29,7 @@ def analyse_all(context: Context, wanted: list[Document], keep: set[str]) -> dic
             analyses[document.slug] = error.problems
     for definition in definitions:
         context.inputs |= definition.inputs
-        context.repeatable &= not (definition.is_live or definition.has_globs)
+        context.repeatable &= not (definition.is_live or may_gain_files(definition.experiment))
     # Collections first: a single test may borrow one's prior.
     if collections := [d for d in definitions if d.experiment.collection]:
         from generator.build.collections import analyse_collections

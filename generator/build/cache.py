@@ -95,7 +95,9 @@ class Shelf(Generic[T]):
 
     def get(self, name: str, key: str) -> Slot[T] | None:
         slot = self.slots.get(name)
-        return slot if slot and slot.key == key and slot.stamp == self._stamp(slot) else None
+        if not slot or slot.key != key or slot.stamp is None:
+            return None
+        return slot if slot.stamp == self._stamp(slot) else None
 
     def put(self, name: str, key: str, value: T, files: Iterable[str] = ()) -> Slot[T]:
         self.slots[name] = Slot(key, value, tuple(files))
@@ -110,7 +112,7 @@ class Shelf(Generic[T]):
         if fresh or len(kept) < len(self.slots):
             self.cache.write(self.name, kept)
 
-    def _stamp(self, slot: Slot[T]) -> str:
+    def _stamp(self, slot: Slot[T]) -> str | None:
         # Inputs are always hashed. For our own output the change time is enough, as no tool can
         # set it back, and it spares reading every report to learn that nothing needs doing.
         if not (self.output and slot.files):
@@ -119,4 +121,4 @@ class Shelf(Generic[T]):
             found = (os.lstat(f"{self.output}/{file}") for file in slot.files)
             return value_digest([(s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in found])
         except OSError:
-            return f"missing since {slot.stamp}"
+            return None

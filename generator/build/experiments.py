@@ -41,15 +41,6 @@ class Definition:
         return bool(self.experiment.data and self.experiment.data.database)
 
     @property
-    def has_globs(self) -> bool:
-        """Whether a new file could join its inputs."""
-        data = self.experiment.data
-        if not data:
-            return False
-        paths = (data.path, *data.tables.values(), *(arm.path for arm in data.arms.values()))
-        return any(mark in path for path in paths if path for mark in "*?[")
-
-    @property
     def key(self) -> str:
         return value_digest(self.experiment.model_dump_json(exclude=_PRESENTATION), self.inputs)
 

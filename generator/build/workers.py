@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from generator.build.options import Progress
+from generator.cores import usable_cores
 from generator.problems import Problem, ProblemError
 
 T = TypeVar("T")
@@ -37,7 +38,7 @@ class Workers:
         return results
 
     def _results(self, work: Callable[[T], R], tasks: Sequence[T]) -> Iterator[R]:
-        jobs = self.jobs or _cores()
+        jobs = self.jobs or usable_cores()
         seconds: list[float] = []
         for done, task in enumerate(tasks):
             left = len(tasks) - done
@@ -52,10 +53,6 @@ class Workers:
             result = work(task)
             seconds.append(time.perf_counter() - start)
             yield result
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _start_method() -> str:

@@ -26,6 +26,14 @@ def data_files(experiment: Experiment, folder: Path) -> list[Path]:
     return sorted(files.union(*files_in_query(experiment.data.query or "", folder).values()))
 
 
+def may_gain_files(experiment: Experiment) -> bool:
+    """Whether a new file could join its inputs, by matching a glob or a path in its query."""
+    if experiment.data is None or experiment.data.database:
+        return False
+    in_query = _QUOTED_FILE.search(experiment.data.query or "")
+    return bool(in_query) or any(map(glob.has_magic, _patterns(experiment.data).values()))
+
+
 def files_in_query(query: str, folder: Path) -> dict[str, list[Path]]:
     """The files behind each quoted path in a query. Other text may only look like a path."""
     found = {}

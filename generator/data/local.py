@@ -1,6 +1,5 @@
 """An experiment's files, with its query and filter applied, as a source of rows."""
 
-import os
 import re
 import tempfile
 from collections.abc import Callable, Iterator
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from generator.content.schema import Data, Experiment
+from generator.cores import usable_cores
 from generator.data.column_types import mentions, typed_columns
 from generator.data.files import data_files, files_in_query, matching
 from generator.data.plan import Needs, conditions
@@ -41,7 +41,7 @@ def read_files(
             scratch = Path(temporary)
             names = {path: readable_path(path, scratch) for path in data_files(experiment, folder)}
             # Only one thread keeps rows in order, and adds a query's own sums in the same order.
-            threads = 1 if needs.ordered or data.query else _cores()
+            threads = 1 if needs.ordered or data.query else usable_cores()
             with (
                 closing(Session(names, scratch, threads, tidy=tidy)) as session,
                 session.blaming(("data",)),
@@ -52,10 +52,6 @@ def read_files(
         return attempt(tidy=False)
     except IrregularTextError:
         return attempt(tidy=True)
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class _Files(Source):
