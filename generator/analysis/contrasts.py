@@ -15,6 +15,7 @@ Growth = tuple[float, float]  # multiples of the arm's and the control's present
 
 _CLEARLY_POSITIVE = 3.0  # standard errors above zero, for a mean to be a base for a lift
 _ENOUGH_EVENTS = 10
+_RARE = 0.2
 
 
 class Gap(NamedTuple):
@@ -50,11 +51,9 @@ class Contrast(ABC):
     @abstractmethod
     def power(self, difference: float, critical: float, growth: Growth = (1, 1)) -> float: ...
 
-    def doubt(self, critical: float) -> Guard | None:
-        """Why a significant z cannot be taken at its word, if it cannot."""
-        if self.tallies is None or proportions.least_expected(*self.tallies) >= power.SMALL_CELL:
-            return None
-        return None if proportions.fisher_tail(*self.tallies) < tail(critical) else "small-counts"
+    @abstractmethod
+    def doubt(self, critical: float, ratio: float = 1.0) -> Guard | None:
+        """Why a significant gap from `ratio` times the control cannot be trusted, if it cannot."""
 
     def plain_gap(self) -> Gap:
         arm, control = self.means
@@ -106,14 +105,18 @@ class RateContrast(Contrast):
         sizes = self._arm.trials * growth[0], self._control.trials * growth[1]
         return power.rate_power(self._control.rate, difference / self._unit, *sizes, critical)
 
-    def doubt(self, critical: float) -> Guard | None:
-        arm, control = self._arm, self._control
+    def doubt(self, critical: float, ratio: float = 1.0) -> Guard | None:
+        # A rare event's rate is scaled by scaling its trials. A common one needs no such guard.
+        arm, control = self._arm, Tally(self._control.events, self._control.trials / ratio)
+        if ratio != 1 and control.rate > _RARE:
+            return None
         if proportions.least_expected(arm, control) < power.SMALL_CELL:
-            return super().doubt(critical)
+            return _fishers_doubt(arm, control, critical)
         # Just above Fisher's range, a rare event still skews an uneven comparison.
         unit_skewness = proportions.unit_skewness(proportions.pooled(arm, control))
         skewness = skew.difference_skewness(unit_skewness, arm.trials, control.trials)
-        return None if skew.clears_score(self.z, skewness, critical) else "small-counts"
+        clear = skew.clears_score(proportions.score_z(arm, control), skewness, critical)
+        return None if clear else "small-counts"
 
 
 class MeanContrast(Contrast):
@@ -124,7 +127,7 @@ class MeanContrast(Contrast):
         shared: float = 0.0,
         tallies: tuple[Tally, Tally] | None = None,
         dof_growth: float = 1.0,
-        survives_skew: Callable[[float, float], bool] | None = None,  # a z, at a critical value
+        survives_skew: Callable[[float, float], bool] | None = None,  # as `doubt`
     ) -> None:
         self._arm, self._control, self._shared = arm, control, shared
         self._dof_growth, self._survives_skew = dof_growth, survives_skew
@@ -157,6 +160,14 @@ class MeanContrast(Contrast):
         )
         return power.mean_power(arm, control, difference, critical)
 
-    def doubt(self, critical: float) -> Guard | None:
-        clear = self._survives_skew is None or self._survives_skew(self.z, critical)
-        return super().doubt(critical) or (None if clear else "skew")
+    def doubt(self, critical: float, ratio: float = 1.0) -> Guard | None:
+        if self.tallies and ratio == 1 and (guard := _fishers_doubt(*self.tallies, critical)):
+            return guard
+        clear = self._survives_skew is None or self._survives_skew(critical, ratio)
+        return None if clear else "skew"
+
+
+def _fishers_doubt(arm: Tally, control: Tally, critical: float) -> Guard | None:
+    small = proportions.least_expected(arm, control) < power.SMALL_CELL
+    disagrees = small and proportions.fisher_tail(arm, control) >= tail(critical)
+    return "small-counts" if disagrees else None

@@ -29,7 +29,7 @@ def analyze(
     digest: str | None = None,
     prior: ArchivePrior | None = None,
 ) -> Report:
-    evidence = publishable(evidence)
+    evidence = publishable(design, evidence)
     trial = set_up(design, evidence)
     ruling = rule_on(trial)
     primary, *others = design.metrics

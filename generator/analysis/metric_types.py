@@ -1,7 +1,7 @@
 """How each metric type turns its samples into a model. A new type is one more entry in `_TYPES`."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import pairwise
 
 from generator.analysis.models import MeanModel, Model, RateModel
@@ -20,19 +20,21 @@ Samples = dict[str, Sample]
 _SLICES_PER_EVENT = 1e9
 
 _NO_VALUES = "An arm has no values for this metric."
+_WITHHELD = "An arm has only one unit or two, whose own values are not published."
 
 
 def build_model(name: str, metric: Metric, arms: Arms, uncontrolled: bool) -> Model:
     found = {arm: each.samples.get(name) for arm, each in arms.items()}
-    samples = {arm: sample for arm, sample in found.items() if sample and sample.size}
+    withheld = [arm for arm, sample in found.items() if sample and sample.withheld]
+    samples = {arm: s for arm, s in found.items() if s and s.size > (1 if s.withheld else 0)}
     by_day = _by_day(metric, samples, uncontrolled)
     model = by_day or _TYPES[metric.type](metric, samples)
     model.faults |= {arm: _NO_VALUES for arm in arms if arm not in samples}
+    model.faults |= dict.fromkeys(withheld, _WITHHELD)
     if metric.prior and not isinstance(model, RateModel):
         model.caveats.append("This rate is analysed as a mean, so its Beta prior is not used.")
-    uncapped = [sample.uncapped for sample in samples.values() if sample.uncapped]
-    if uncapped and len(uncapped) == len(samples):
-        before, after = _pooled_variance(uncapped), _pooled_variance(list(samples.values()))
+    if capped := [(each.uncapped, each) for each in samples.values() if each.uncapped]:
+        before, after = map(_pooled_variance, zip(*capped, strict=True))
         model.variance_saved["cap"] = 1 - after / before if before else 0.0
     return model
 
@@ -117,8 +119,7 @@ def _quantile(metric: Metric, samples: Samples) -> Model:
     estimates = {arm: each.quantile for arm, each in samples.items() if each.quantile is not None}
     means, faults = {}, {}
     for arm, sample in samples.items():
-        enough = sample.size * min(q, 1 - q) >= quantiles.LEAST_BEYOND - 1e-9
-        if enough and sample.order and arm in estimates:
+        if quantiles.has_enough_beyond(sample.size, q) and sample.order and arm in estimates:
             means[arm] = quantiles.quantile_mean(estimates[arm], sample.order, sample.size, q)
         else:
             faults[arm] = f"An arm has under {quantiles.LEAST_BEYOND} units beyond this quantile."
@@ -167,5 +168,5 @@ def _tallies(samples: Samples) -> dict[str, Tally]:
     return {arm: Tally(sample.total, float(sample.size)) for arm, sample in samples.items()}
 
 
-def _pooled_variance(samples: list[Sample]) -> float:
+def _pooled_variance(samples: Iterable[Sample]) -> float:
     return moments.pooled_shape([moments.plain_moments(each) for each in samples])[0]

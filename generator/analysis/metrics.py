@@ -25,6 +25,10 @@ from generator.stats.proportions import cohens_h
 _PRIOR_SHOWS = 0.04  # of the tallest posterior's height
 _NEED_A_TEST = ("p_value", "p_adjusted", "prob_beats_control", "credible_difference")
 _ALONE = "No other arm can be compared with this one."
+_LIMIT_IN_DOUBT = (
+    "There are too few events, or the values are too skewed, for an interval alone to show which "
+    "side of the stated limit the effect is on."
+)
 
 
 class MetricAnalysis:
@@ -42,6 +46,8 @@ class MetricAnalysis:
         caveats = dict.fromkeys(model.caveats)
         if model.faults and len(model.testable) > 1:
             caveats["The chance of being best leaves out arms that could not be tested."] = None
+        if any(map(reading.doubts_a_limit, reading.treatments)):
+            caveats[_LIMIT_IN_DOUBT] = None
         return MetricResult(
             label=metric_label(self._name, metric),
             type=metric.type,

@@ -93,7 +93,7 @@ class MeanModel(Model):
     unit_variance: float = 0.0  # pooled over the arms, as is the skewness
     unit_skewness: float = 0.0
     skew_is_seen: bool = True  # or else it is only the least that the totals allow
-    cautious: dict[str, Mean] = field(default_factory=dict)  # of arms where skew is severe
+    severe: frozenset[str] = frozenset()  # arms too small for their skew
     constant: frozenset[str] = frozenset()
     dof_growth: float = 1.0  # degrees of freedom grow as the size to this power
     own_interval: Callable[[str, float], Bounds] | None = None
@@ -126,13 +126,21 @@ class MeanModel(Model):
             else None,
         )
 
-    def _survives_skew(self, arm: str, control: str, z: float, critical: float) -> bool:
-        if min(arm, control, key=self.sizes.__getitem__) not in self.cautious:
-            sizes = self.sizes[arm], self.sizes[control]
-            skewness = skew.difference_skewness(self.unit_skewness, *sizes)
-            return skew.clears_studentised(z, skewness, critical)
-        pair = (self.cautious.get(each, self.means[each]) for each in (arm, control))
-        return self.skew_is_seen or abs(means.t_test_z(means.welch_difference(*pair))) > critical
+    def _survives_skew(self, arm: str, control: str, critical: float, ratio: float) -> bool:
+        """Whether a significant gap from `ratio` times the control outlasts the skew."""
+        base = self._floored(control, 1 / ratio).scaled(ratio)
+        z = means.t_test_z(means.welch_difference(self._floored(arm, ratio), base))
+        if min(arm, control, key=self.sizes.__getitem__) in self.severe:
+            return (self.skew_is_seen and ratio == 1) or abs(z) > critical
+        sizes = self.sizes[arm], self.sizes[control]
+        skewness = skew.difference_skewness(self.unit_skewness, *sizes)
+        return skew.clears_studentised(z, skewness, critical)
+
+    def _floored(self, arm: str, scale: float) -> Mean:
+        """With the spread of values `scale` times the others', if it is too small to show that."""
+        mean = self.means[arm]
+        least = scale**2 * self.unit_variance / self.sizes[arm] if arm in self.severe else 0.0
+        return mean._replace(variance=max(mean.variance, least))
 
     def identical_runs(self, arms: Sequence[str]) -> chance.Runs:
         return chance.identical_means([self.means[arm].variance for arm in arms])

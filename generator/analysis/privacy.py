@@ -1,30 +1,37 @@
 """Cuts the evidence down to what is safe to publish, before anything is computed from it.
 
-No group of under ten units is shown, nor can one be had by subtracting what is shown: segments from
-their arm's total, or one date from the next. Cutting a second time changes nothing.
+No segment or date shows a group of under ten units, nor can one be had by subtracting what is
+shown: segments from their arm's total, or one date from the next. No arm shows the amounts of its
+only one or two units. Cutting a second time changes nothing.
 """
 
 from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from generator.content.design import Design, Metric
 from generator.model.limits import MIN_PUBLISHED_CELL
-from generator.model.summaries import Arm, Arms, Evidence, Look
+from generator.model.summaries import Arm, Arms, Evidence, Look, Paired, Sample
+from generator.stats.quantiles import has_enough_beyond
 
-_MOST_LOOKS = 120
 
+def publishable(design: Design, evidence: Evidence) -> Evidence:
+    def without_rows(arms: Arms) -> Arms:
+        typed = evidence.rows is None
+        return {name: _without_rows(arm, design.metrics, typed) for name, arm in arms.items()}
 
-def publishable(evidence: Evidence) -> Evidence:
     segments, unpublished = {}, dict(evidence.unpublished)
     for column, values in evidence.segments.items():
-        segments[column] = _safe_segments(values, evidence.arms)
+        safe = _safe_segments(values, evidence.arms)
+        segments[column] = {value: without_rows(arms) for value, arms in safe.items()}
         if dropped := len(values) - len(segments[column]):
             unpublished[column] = unpublished.get(column, 0) + dropped
+    looks = _safe_looks(evidence.timeline, evidence.arms)
     return replace(
         evidence,
-        arms={name: _without_lone_values(arm) for name, arm in evidence.arms.items()},
+        arms=without_rows(evidence.arms),
         segments=segments,
-        timeline=_safe_looks(evidence.timeline, evidence.arms),
+        timeline=tuple(Look(look.at, without_rows(look.arms)) for look in looks),
         unpublished=unpublished,
     )
 
@@ -33,12 +40,25 @@ def _exposes(units: int) -> bool:
     return 0 < abs(units) < MIN_PUBLISHED_CELL
 
 
-def _without_lone_values(arm: Arm) -> Arm:
-    """A tiny arm's order statistics are its rows."""
-    if not any(each.order and _exposes(each.size) for each in arm.samples.values()):
-        return arm
-    samples = {k: replace(s, order=()) if _exposes(s.size) else s for k, s in arm.samples.items()}
+def _without_rows(arm: Arm, metrics: dict[str, Metric], typed: bool) -> Arm:
+    samples = {}
+    for name, sample in arm.samples.items():
+        metric = metrics[name]
+        # Too few to judge a quantile by, order statistics would only show the rows.
+        if sample.order and not has_enough_beyond(sample.size, metric.q or 0.5):
+            sample = replace(sample, order=())
+        amounts = metric.type != "rate" and metric.model != "poisson" and sample.days is None
+        samples[name] = _cut(sample) if amounts and not typed and 0 < sample.size < 3 else sample
     return replace(arm, samples=samples)
+
+
+def _cut(sample: Sample) -> Sample:
+    """One unit's mean is its value, and two units' mean and spread give both of theirs."""
+    if sample.size == 1:
+        return Sample(1, 0.0, withheld=True)
+    return Sample(
+        2, sample.total, paired=sample.paired and Paired(sample.paired.total), withheld=True
+    )
 
 
 def _safe_segments(values: dict[str, Arms], totals: Arms) -> dict[str, Arms]:
@@ -73,8 +93,6 @@ def _size(arm: Arm | None, metric: str | None) -> int:
 
 
 def _safe_looks(looks: Sequence[Look], totals: Arms) -> tuple[Look, ...]:
-    if len(looks) > _MOST_LOOKS:
-        looks = [looks[(step + 1) * len(looks) // _MOST_LOOKS - 1] for step in range(_MOST_LOOKS)]
     counted = [(name, metric) for name, arm in totals.items() for metric in (None, *arm.samples)]
     final = [_size(totals[name], metric) for name, metric in counted]
     kept, previous = [], [0] * len(counted)

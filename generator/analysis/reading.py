@@ -1,6 +1,5 @@
 """One metric held to the standard of proof. Each figure is worked out when first asked for."""
 
-import math
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -94,9 +93,6 @@ class Reading:
         best, loss, beats = (dict(zip(posteriors, each, strict=True)) for each in ranking)
         return Beliefs(best, loss, {arm: beats[arm] for arm in self.contrasts})
 
-    def prob_beats_control(self, arm: str) -> float:
-        return self.beliefs.prob_beats_control[arm]
-
     def least_loss(self, arms: Sequence[str]) -> str:
         """Of these testable arms; a tie goes to the first."""
         return arms[0] if len(arms) == 1 else min(arms, key=self.beliefs.expected_loss.__getitem__)
@@ -104,23 +100,37 @@ class Reading:
     def guardrail(self, arm: str) -> GuardrailState | None:
         if self.metric.guardrail is None:
             return None
-        least, most = self._gain_beyond(arm, -self.metric.guardrail)
-        return "cleared" if least > 0 else "broken" if most < 0 else "unresolved"
+        side = self._side_of(arm, -self.metric.guardrail)
+        return "cleared" if side > 0 else "broken" if side < 0 else "unresolved"
 
     def min_effect_ruled_out(self, arm: str) -> bool:
         wanted = self.metric.min_effect
-        return wanted is not None and self._gain_beyond(arm, wanted)[1] < 0
+        return wanted is not None and self._side_of(arm, wanted) < 0
 
-    def _gain_beyond(self, arm: str, mark: float) -> Bounds:
-        """The two-sided interval of the gain, less a relative `mark`. Only its signs matter."""
-        if arm not in self.contrasts or self.findings[arm].withheld:
-            return -math.inf, math.inf
+    def doubts_a_limit(self, arm: str) -> bool:
+        """Whether a guard overrules what the interval says of the guardrail or of `min_effect`."""
+        marks = filter(None, (-(self.metric.guardrail or 0), self.metric.min_effect))
+        return any(self._side_of(arm, mark) != self._interval_side(arm, mark) for mark in marks)
+
+    def _side_of(self, arm: str, mark: float) -> int:
+        """1 if the gain is surely above a relative `mark`, -1 if surely below, and else 0."""
+        side = self._interval_side(arm, mark)
+        # A gap from zero that a guard withheld cannot be trusted to reach a mark beyond zero.
+        if not side or (side * mark > 0 and self.findings[arm].withheld):
+            return 0
+        contrast = self.contrasts[arm]
+        ratio = 1 + self.sign * mark * (-1 if contrast.base < 0 else 1)
+        return 0 if contrast.doubt(self.critical(2), ratio) else side
+
+    def _interval_side(self, arm: str, mark: float) -> int:
+        if arm not in self.contrasts:
+            return 0
         contrast, critical = self.contrasts[arm], self.critical(2)
         ends = contrast.lift_interval(critical)
         if ends is None:
             ends, mark = contrast.difference_interval(critical), mark * abs(contrast.base)
         least, most = sorted(self.sign * end - mark for end in ends)
-        return least, most
+        return 1 if least > 0 else -1 if most < 0 else 0
 
     def effect(self, arm: str) -> Effect:
         """The difference and lift, with intervals at the standard's own sidedness."""

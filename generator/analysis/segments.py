@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from msgspec import structs
 
 from generator.analysis.checks import check_split
 from generator.analysis.reading import Reading
 from generator.analysis.standard import Standard
 from generator.analysis.trial import Trial, total_size
 from generator.analysis.unavailable import explained
-from generator.model.limits import MIN_PUBLISHED_CELL
 from generator.model.results import Breakdown, SampleRatio, Segment
 from generator.model.summaries import Arms, Evidence
 from generator.stats.homogeneity import same_effects_p
@@ -42,12 +42,13 @@ def _breakdown(
     if p is not None and whole.progress is not None:
         p = whole.p_value(beyond(p / 2), 2)
     adjusted = None if p is None else min(1.0, p * len(evidence.segments) * whole.families)
+    unseen = {arm: _most_unseen(arm, each.size, segments) for arm, each in trial.arms.items()}
     breakdown = Breakdown(
         segments={
             value: Segment(
                 size=total_size(segments[value]),
                 effects={arm: reading.effect(arm) for arm in reading.treatments},
-                sample_ratio=_sample_ratio(trial, segments[value]),
+                sample_ratio=_sample_ratio(trial, segments[value], unseen),
             )
             for value, reading in readings.items()
         },
@@ -81,12 +82,18 @@ def _same_effect_p(readings: Sequence[Reading]) -> float | None:
     return max(1e-300, same_effects_p(effects, variances, shared))
 
 
-def _sample_ratio(trial: Trial, arms: Arms) -> SampleRatio:
+def _most_unseen(arm: str, total: int, segments: dict[str, Arms]) -> int:
+    """The most that an unpublished cell can hold: it is small, or the next smallest to one."""
+    shown = [arms[arm].size for arms in segments.values() if arm in arms]
+    return min(total - sum(shown), min(shown, default=total))
+
+
+def _sample_ratio(trial: Trial, arms: Arms, most_unseen: dict[str, int]) -> SampleRatio:
     planned = trial.checks.sample_ratio.planned
     sizes = {arm: arms[arm].size for arm in trial.arms if arm in arms}
-    if planned:
-        # An unpublished cell is given the size closest to its plan that it could have.
-        whole = total_size(arms) / sum(planned[arm] for arm in sizes)
-        nearest = {arm: min(MIN_PUBLISHED_CELL - 1, round(whole * planned[arm])) for arm in planned}
-        sizes = nearest | sizes
-    return check_split(trial.design, sizes, planned)
+    if not planned or len(sizes) == len(planned):
+        return check_split(trial.design, sizes, planned)
+    # An unpublished cell is given the size closest to its plan that it could have.
+    whole = total_size(arms) / sum(planned[arm] for arm in sizes)
+    nearest = {arm: min(most_unseen[arm], round(whole * planned[arm])) for arm in planned}
+    return structs.replace(check_split(trial.design, nearest | sizes, planned), observed={})

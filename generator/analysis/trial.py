@@ -48,7 +48,7 @@ class Trial:
         metric = self.design.metrics[name]
         present = {arm: arms[arm] for arm in self.arms if arm in arms}
         model = build_model(name, metric, present, self.design.uncontrolled)
-        absent = "An arm has too few units here, or none."
+        absent = "An arm has too few units here to publish, or none."
         model.faults |= {arm: absent for arm in self.arms if arm not in present}
         return Reading(metric, model, list(self.arms), standard)
 

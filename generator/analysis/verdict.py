@@ -4,10 +4,8 @@ from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from generator.analysis.checks import is_valid
-from generator.analysis.trial import Trial, rule_threshold, set_up
-from generator.content.design import Design
+from generator.analysis.trial import Trial, rule_threshold
 from generator.model.results import Decision
-from generator.model.summaries import Evidence
 from generator.stats import chance
 
 RuledOut = dict[str, Literal["worse", "guardrail", "min-effect"]]
@@ -20,11 +18,6 @@ class Ruling(NamedTuple):
     decision: Decision
     variant: str | None
     ruled_out: RuledOut
-
-
-def decide(design: Design, evidence: Evidence) -> Ruling:
-    """The verdict alone, without the cost of the figures around it."""
-    return rule_on(set_up(design, evidence))
 
 
 def rule_on(trial: Trial) -> Ruling:
@@ -69,7 +62,7 @@ def _wins(trial: Trial, arm: str) -> bool:
     gains = {name: primary.sign * each.difference for name, each in primary.contrasts.items()}
     if decision.above_mean_lift and sum(gains[arm] - gain for gain in gains.values()) < 0:
         return False
-    return primary.prob_beats_control(arm) >= rule_threshold(trial.design)
+    return primary.beliefs.prob_beats_control[arm] >= rule_threshold(trial.design)
 
 
 def _risks_little(trial: Trial, arm: str) -> bool:
@@ -84,7 +77,7 @@ def _is_promising(trial: Trial, arm: str) -> bool:
         and primary.scores[arm] > 0
         and primary.contrasts[arm].has_enough_events
         and primary.adjusted(2 if primary.standard.all_pairs else 1)[arm] <= _PROMISING_P
-        and primary.prob_beats_control(arm) >= _PROMISING_PROBABILITY
+        and primary.beliefs.prob_beats_control[arm] >= _PROMISING_PROBABILITY
     )
 
 

@@ -32,6 +32,7 @@ class Sample(Frozen, frozen=True):
     quantile: float | None = None
     order: tuple[tuple[int, float], ...] = ()  # (rank from 1, value), at ORDER_STEPS
     days: "Sample | None" = None  # the same as a ratio whose units are days, from dated totals
+    withheld: bool = False  # cut down by the analysis, as it would show a unit's own value
 
     @property
     def mean(self) -> float | None:

@@ -15,6 +15,9 @@ class Mean(NamedTuple):
     def error(self) -> float:
         return math.sqrt(self.variance)
 
+    def scaled(self, factor: float) -> "Mean":
+        return Mean(factor * self.value, factor**2 * self.variance, self.dof)
+
     def grown(self, times: float, dof_growth: float) -> "Mean":
         """As it would be from `times` as many units."""
         dof = (self.dof + 1) * times**dof_growth - 1

@@ -45,7 +45,7 @@ def _dunnett_grid(loadings: tuple[float, ...]) -> tuple[Array, Array, Array]:
 def all_pairs_tail(z: float, arms: int) -> float:
     """The chance that some pair of identical arms differs by more than z standard errors.
 
-    The range of normal variables (Tukey 1953); conservative for unequal arms (Hayter 1984).
+    Tukey's range of normal variables, which is conservative for unequal arms (Hayter 1984).
     """
     single = 2 * tail(z)
     if arms == 2 or z > _BONFERRONI_FROM:

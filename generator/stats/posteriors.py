@@ -99,7 +99,7 @@ def beta_density(rates: Array, a: float, b: float) -> Array:
 
 
 def student_posteriors(means: Sequence[Mean]) -> list[Posterior]:
-    """Student's t about each mean: the posterior under the reference prior (Jeffreys 1961)."""
+    """Student's t about each mean: the posterior under the reference prior."""
     centre, variance, dof = np.array(means, dtype=float).T[:, :, None]
     reach = np.sqrt(dof * np.expm1(2 * _DEPTH / dof))
     offsets, scores = _tabulate(

@@ -14,6 +14,10 @@ LEAST_BEYOND = 10  # units needed on the far side of a quantile to judge its spr
 _SPAN = 2.0  # binomial standard deviations either side
 
 
+def has_enough_beyond(size: int, q: float) -> bool:
+    return size * min(q, 1 - q) >= LEAST_BEYOND - 1e-9
+
+
 def order_interval(order: Order, size: int, q: float, critical: float) -> Bounds:
     """The distribution-free interval between two order statistics (Conover 1999).
 
@@ -32,7 +36,7 @@ def order_interval(order: Order, size: int, q: float, critical: float) -> Bounds
 
 
 def quantile_mean(value: float, order: Order, size: int, q: float) -> Mean:
-    """The estimate with the standard error of McKean and Schrader (1984).
+    """The estimate with McKean and Schrader's (1984) standard error of a median, at any q.
 
     Tied values make the estimate jump, so there the steepest rise on either side is used.
     """

@@ -22,6 +22,7 @@ _UNEVENNESS = [tenths / 10 for tenths in range(2, 21)]  # none narrower than tha
 _NODES = np.linspace(-6, 6, 25)[:, np.newaxis]  # of a standard normal
 _GRID_POINTS = 9
 _REFINEMENTS = 7
+_FAR_PAST_THE_PEAK = 20  # in log-likelihood
 _CLEAR_SHIFT = 2  # standard errors
 
 
@@ -70,7 +71,11 @@ def fit_spread(arms: LogArms) -> Spread:
     shift = _clear_shift(arms) if arms.treated.any() else 0.0
     table = np.array([arms.log_likelihoods(sd, shift) for sd in np.exp(_LOG_SDS)])
     likelihoods = np.exp(table - table.max(axis=0))
-    fits = {each: _best_sd(partial(_marginal, likelihoods, each)) for each in _UNEVENNESS}
+    fits: dict[float, tuple[float, float]] = {}
+    for each in _UNEVENNESS:
+        fits[each] = _best_sd(partial(_marginal, likelihoods, each))
+        if fits[each][0] < max(fits.values())[0] - _FAR_PAST_THE_PEAK:
+            break
     unevenness = max(fits, key=fits.__getitem__)
     return Spread(fits[unevenness][1], unevenness, shift)
 

@@ -67,7 +67,7 @@ def test_an_arm_absent_from_a_segment_fails_that_segments_check_alone():
     segments = {
         "Phone": {"A": (500, 10_000), "B": (600, 10_000)},
         "Watch": {"A": (5, 80)},
-        "Fridge": {"B": (1, 12)},
+        "Fridge": {"B": (1, 10)},
     }
     result = result_of(segmented(segments))
     found = result.metrics["purchases"].segments["device"].segments
@@ -91,6 +91,14 @@ def test_a_small_cell_is_neither_published_nor_left_to_subtraction():
     }
     assert report.result.metrics["purchases"].segments["device"].unpublished == 1
     assert "someone" not in repr(report)
+
+
+def test_a_cell_hidden_to_cover_a_small_one_does_not_fail_its_segments_split():
+    even = {"A": (5, 100), "B": (6, 100)}
+    segments = {"Phone": {"A": (50, 900), "B": (60, 900)}, "Tablet": even, "TV": {"A": (0, 3)}}
+    tablet = metric_of(segmented(segments)).segments["device"].segments["Tablet"]
+    assert tablet.effects["B"].lift is None
+    assert (tablet.sample_ratio.p_value, tablet.sample_ratio.observed) == (1, {})
 
 
 def test_no_step_between_dates_exposes_a_few_units():

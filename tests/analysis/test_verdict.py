@@ -6,12 +6,13 @@ from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import samplesize_proportions_2indep_onetail
 
 from generator.analysis.experiment import analyze
-from generator.analysis.verdict import decide
+from generator.analysis.trial import set_up
+from generator.analysis.verdict import rule_on
 from generator.content.design import Design
 from generator.model.results import ArchivePrior
 from generator.model.summaries import Arm, Evidence, RowCounts, Sample
 from tests import examples
-from tests.analysis.shortcuts import assert_complete, comparison_of, result_of
+from tests.analysis.shortcuts import assert_complete, comparison_of, metric_of, result_of
 from tests.analysis.test_rates import FIVE_IMAGES
 from tests.examples import means, rates
 
@@ -24,11 +25,11 @@ def verdict(example):
     return found.decision, found.variant
 
 
-def with_errors(purchases, errors, **settings):
-    """Arms of 100,000, with a guardrail of 10% on errors."""
+def with_errors(purchases, errors, guardrail=0.1, **settings):
+    """Arms of 100,000, with a guardrail on errors."""
     metrics = {
         "purchases": {"type": "rate"},
-        "errors": {"type": "rate", "better": "lower", "guardrail": 0.1},
+        "errors": {"type": "rate", "better": "lower", "guardrail": guardrail},
     }
     arms = {
         arm: Arm(100_000, {"purchases": Sample(100_000, bought), "errors": Sample(100_000, failed)})
@@ -59,7 +60,7 @@ def with_errors(purchases, errors, **settings):
 def test_each_example(name, expected):
     example = examples.ALL[name]()
     result = result_of(example)
-    assert result.verdict.decision == decide(*example).decision == expected
+    assert result.verdict.decision == expected
     assert_complete(result)
 
 
@@ -122,6 +123,36 @@ def test_guardrails(errors, state, decision):
     assert result.metrics["errors"].comparisons["B"].guardrail == state
     assert result.verdict.decision == decision
     assert result.verdict.unresolved_guardrails == (("errors",) if state == "unresolved" else ())
+
+
+@pytest.mark.parametrize(("events", "state"), [(2, "unresolved"), (3, "cleared")])
+def test_a_few_events_clear_a_guardrail_only_if_the_exact_test_agrees(events, state):
+    """At the limit, the small arm's share of the events is binomial."""
+    share = 0.5 * 1000 / (0.5 * 1000 + 38_000)
+    assert (stats.binom.sf(events - 1, 28 + events, share) < 0.025) == (state == "cleared")
+    arms = {"A": (28, 38_000), "B": (events, 1000)}
+    metric = metric_of(rates(arms, {"guardrail": 0.5}, allocation={"A": 38, "B": 1}))
+    assert metric.comparisons["B"].lift_interval[0] > -0.5
+    assert metric.comparisons["B"].guardrail == state
+    assert bool(metric.caveats) == (state == "unresolved")
+
+
+@pytest.mark.parametrize(
+    ("arms", "state"),
+    [
+        ({"A": (-10, 5, 900), "B": (-10.2, 5, 900)}, "cleared"),
+        ({"A": (-10, 5, 900), "B": (-10.9, 5, 900)}, "unresolved"),
+        ({"A": (-10, 5, 900), "B": (-11.6, 5, 900)}, "broken"),
+    ],
+)
+def test_a_guardrail_on_a_negative_control_is_a_share_of_its_size(arms, state):
+    """The interval reaches 0.46 either side, and the limit is a fall of 1."""
+    assert comparison_of(means(arms, {"guardrail": 0.1})).guardrail == state
+
+
+def test_a_rate_near_one_clears_its_guardrail_however_few_the_misses():
+    arms = {"A": (9998, 10_000), "B": (9997, 10_000)}
+    assert comparison_of(rates(arms, {"guardrail": 0.01})).guardrail == "cleared"
 
 
 def test_a_lesser_winner_ships_when_the_best_breaks_a_guardrail():
@@ -200,7 +231,7 @@ def test_an_opt_in_rules_stated_error_rate_is_what_the_rule_really_does(rule):
         return rates(arms, {"better": "lower"}, decision=rule)
 
     draws = np.random.default_rng(0).binomial(2000, 0.05, (1500, 3)).tolist()
-    expected = np.mean([decide(*example(events)).decision == "ship" for events in draws])
+    expected = np.mean([rule_on(set_up(*example(events))).decision == "ship" for events in draws])
     assert result_of(example([100] * 3)).verdict.chance == pytest.approx(expected, abs=0.03)
 
 

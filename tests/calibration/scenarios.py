@@ -40,6 +40,7 @@ class Scenario:
     better: str = "higher"
     lift: float = 0.0  # of the last arm
     looks: int = 1
+    guardrail: float | None = None
 
     @property
     def most_false_ships(self):
@@ -50,7 +51,9 @@ class Scenario:
         settings = {"allocation": {f"arm{i}": size for i, size in enumerate(self.sizes)}}
         settings |= {} if "baseline" in self.settings else {"control": "arm0"}
         settings |= {"status": "running"} if self.looks > 1 else {}
-        metrics = {"value": self.population.metric | {"better": self.better}}
+        metrics = {
+            "value": self.population.metric | {"better": self.better, "guardrail": self.guardrail}
+        }
         return Design.model_validate({"metrics": metrics, **settings, **self.settings})
 
     def lifts(self):
@@ -82,6 +85,15 @@ def simulate(scenario, runs, intervals=True):
             covered = [_covered(scenario, trial.primary) for trial in trials]
             counts.update(kind for kind in covered[0] if all(look[kind] for look in covered))
     return {kind: counts[kind] / runs for kind in ("ship", "arm", "difference", "lift")}
+
+
+def guardrail_states(scenario, runs):
+    """The shares of runs in which the last arm's guardrail is cleared, and broken."""
+    random = np.random.default_rng(zlib.crc32(scenario.name.encode()))
+    design, arm = scenario.design(), list(scenario.lifts())[-1]
+    trials = (set_up(design, scenario.draw(random)[-1]) for _ in range(runs))
+    counts = Counter(trial.primary.guardrail(arm) for trial in trials)
+    return counts["cleared"] / runs, counts["broken"] / runs
 
 
 def sized_for_power(scenario):
@@ -170,6 +182,24 @@ IDENTICAL = [
     Scenario("95th percentile, 250 v 4,750", Latency(0.95), (250, 4750)),
     Scenario("95th percentile, 4,750 v 250", Latency(0.95), (4750, 250)),
 ]  # fmt: skip
+
+
+def _at_limit(name, population, sizes, harm):
+    """A metric that is better lower, and is truly worse by just what its guardrail tolerates."""
+    name = f"{name}, {sizes[0]:,} v {sizes[1]:,}, limit {harm:.0%}"
+    return Scenario(name, population, sizes, better="lower", lift=harm, guardrail=harm)
+
+
+AT_THE_LIMIT = [
+    _at_limit("Rate 5%", Rate(0.05), (20000, 20000), 0.1),
+    _at_limit("Rate 0.2%", Rate(0.002), (1000, 19000), 0.5),
+    _at_limit("Rate 0.2%", Rate(0.002), (19000, 1000), 0.5),
+    _at_limit("Cost, 2% pay", Revenue(0.02), (2000, 2000), 0.5),
+    _at_limit("Cost, 2% pay", Revenue(0.02), (19000, 1000), 0.5),
+    _at_limit("Cost as typed totals", TypedRevenue(0.02), (19000, 1000), 0.5),
+    _at_limit("95th percentile", Latency(0.95), (1000, 1000), 0.1),
+    _at_limit("95th percentile", Latency(0.95), (4750, 250), 0.1),
+]
 
 # The sizes are a pilot's. Each is then resized to what the product says gives 80% power.
 PLANNED = [

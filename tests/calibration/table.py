@@ -2,7 +2,14 @@
 
 import sys
 
-from tests.calibration.scenarios import IDENTICAL, PLANNED, simulate, sized_for_power
+from tests.calibration.scenarios import (
+    AT_THE_LIMIT,
+    IDENTICAL,
+    PLANNED,
+    guardrail_states,
+    simulate,
+    sized_for_power,
+)
 
 _COVERS = "arm’s interval covers | difference covers | lift covers"
 
@@ -12,6 +19,11 @@ def main(runs="5000", wanted=""):
     for scenario in IDENTICAL:
         if wanted in scenario.name:
             _row(scenario, int(runs), f"{scenario.most_false_ships:.1%}")
+    print("\n| Harm at the limit | cleared | broken |\n|---|--:|--:|")
+    for scenario in AT_THE_LIMIT:
+        if wanted in scenario.name:
+            cleared, broken = guardrail_states(scenario, int(runs))
+            print(f"| {scenario.name} | {cleared:.1%} | {broken:.1%} |", flush=True)
     print(f"\n| Planned for 80% power | `ship` | an arm | {_COVERS} |\n|---{'|--:' * 5}|")
     for pilot in PLANNED:
         if wanted in pilot.name:

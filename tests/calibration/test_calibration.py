@@ -3,15 +3,17 @@
 import pytest
 
 from tests.calibration.scenarios import (
+    AT_THE_LIMIT,
     IDENTICAL,
     LEAST_COVERAGE,
     LEAST_POWER,
     PLANNED,
+    guardrail_states,
     simulate,
     sized_for_power,
 )
 
-BY_NAME = {scenario.name: scenario for scenario in IDENTICAL + PLANNED}
+BY_NAME = {scenario.name: scenario for scenario in IDENTICAL + AT_THE_LIMIT + PLANNED}
 
 
 def slack(share, runs):
@@ -52,6 +54,17 @@ def test_intervals_cover(name):
     found = simulate(BY_NAME[name], 600)
     assert found.pop("ship") <= 0.03 + slack(0.03, 600)
     assert min(found.values()) >= LEAST_COVERAGE - slack(LEAST_COVERAGE, 600)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "Cost, 2% pay, 19,000 v 1,000, limit 50%",
+        "Cost as typed totals, 19,000 v 1,000, limit 50%",
+    ],
+)
+def test_harm_at_the_limit_is_seldom_cleared_or_broken(name):
+    assert max(guardrail_states(BY_NAME[name], 1000)) <= 0.03 + slack(0.03, 1000)
 
 
 @pytest.mark.parametrize(
