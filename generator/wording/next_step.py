@@ -37,21 +37,33 @@ def _keep(story: Story) -> str:
 def _launch(story: Story) -> str:
     opening = "Stop the test and roll" if story.settings.status == "running" else "Roll"
     step = f"{opening} out {name(story, story.arm)}."
+    if harmed := story.context().get("worse"):
+        return f"{step} First weigh the cost: it did clearly worse on {numbers.joined(harmed)}."
     if story.settings.rule != "significance" and story.comparison.outcome != "better":
         return f"{step} The gain is not statistically significant, so watch it after launch."
+    if held := [name(story, each.arm) for each in story.others() if _is_held_back(each, story)]:
+        return f"{step} {numbers.joined(held)} scored better, but did not clear every guardrail."
     if story.verdict.ties:
-        return f"{step} It is the safest choice, but a close rival may do as well."
+        return f"{step} It is the safest pick among close rivals."
     wanted, toward = story.metric.min_effect, 1 if story.metric.better == "higher" else -1
     ends = [toward * end for end in story.comparison.lift_interval or () if end is not None]
     if wanted and ends and min(ends) < wanted:
-        return f"{step} The gain is real, but may be under the {numbers.percent(wanted)} hoped for."
+        return f"{step} The gain is clear, but may be under the {numbers.percent(wanted)} sought."
     return step
+
+
+def _is_held_back(rival: Story, winner: Story) -> bool:
+    gains = [each.toward * (each.comparison.difference or 0) for each in (rival, winner)]
+    stopped = any(each.comparison.guardrail != "cleared" for each in rival.guardrails())
+    return stopped and rival.comparison.outcome == "better" and gains[0] > gains[1]
 
 
 def _follow_up(story: Story) -> str:
     leader, power, units = name(story, story.arm), story.metric.power, story.settings.units
     if has_won(story):
         guardrails = metric_labels(story, story.verdict.unresolved_guardrails)
+        if not any(map(_can_be_judged, story.guardrails())):
+            return f"The data says nothing of {guardrails}. Check that before rolling out {leader}."
         more = "Keep running" if story.settings.status == "running" else "Gather more data"
         return f"{more} until the effect on {guardrails} is clear, and only then roll out {leader}."
     step = f"Run a follow-up test of {leader} against {control(story)}"
@@ -69,6 +81,10 @@ def _follow_up(story: Story) -> str:
     return f"{step}, with {about} {size} {units} in each arm."
 
 
+def _can_be_judged(story: Story) -> bool:
+    return story.comparison.guardrail == "unresolved" and story.tested
+
+
 def _wait(story: Story) -> str:
     planned, units = story.settings.planned_size, story.settings.units
     step = "Keep running."
@@ -76,6 +92,8 @@ def _wait(story: Story) -> str:
         step = (
             f"Keep running: the plan calls for {numbers.count(planned - story.size)} more {units}."
         )
+    elif planned:
+        step = "The planned size is reached: keep running, or mark the test as finished."
     if detectable := _detectable(story):
         step += f" So far the test could reliably detect only a change of {detectable} or more."
     return step

@@ -30,14 +30,6 @@ def name(story: Story, arm: str) -> str:
     return story.named(arm)
 
 
-def names(story: Story, arms: Sequence[str], conjunction: str = "and") -> str:
-    """Every name where they are few, and else the first of them and a count."""
-    named = [name(story, arm) for arm in arms]
-    if len(named) > _MOST_NAMED:
-        named[2:] = [f"{len(named) - 2} other variants"]
-    return numbers.joined(named, conjunction)
-
-
 def control(story: Story) -> str:
     """A baseline is always called one, since a reader might take it for the status quo."""
     named = name(story, story.result.control)
@@ -67,25 +59,26 @@ def _ship(story: Story) -> str:
     leader = name(story, story.arm)
     if story.settings.rule != "significance":
         return f"By the rule chosen for this test, ship {leader}: it {_gap(story)}{_ties(story)}"
-    return f"Ship {leader}: it {_change(story)}{_ties(story)}"
+    change = _change(story, values=not story.verdict.ties)
+    return f"Ship {leader}: it {change}{_ties(story)}"
 
 
 def _promising(story: Story) -> str:
-    opening = f"{name(story, story.arm)} looks promising"
+    opening, ties = f"{name(story, story.arm)} looks promising", _ties(story, ";")
     guardrails = metric_labels(story, story.verdict.unresolved_guardrails, "or")
-    harm = f"the test cannot rule out too much harm to {guardrails}"
     if has_won(story):
-        did = _change(story) if story.settings.rule == "significance" else _gap(story)
-        return f"{opening}: it {did}, but {harm}{_ties(story, 'and')}"
+        did = _change(story, values=False) if story.settings.rule == "significance" else _gap(story)
+        return f"{opening}: it {did}, but may do too much harm to {guardrails}{ties}"
     doubt = {
-        None: "that could still be chance",
-        "small-counts": "there are too few events to be sure",
-        "skew": "the values are too skewed to be sure",
+        None: "could be chance",
+        "small-counts": "rests on too few events",
+        "skew": "rests on very skewed values",
     }[story.comparison.withheld]
     if story.settings.rule != "significance":
-        doubt = "that falls short of the rule chosen for this test"
-    also = f" and {harm}" if guardrails else ""
-    return f"{opening}: it {_gap(story)}, but {doubt}{also}{_ties(story, 'and')}"
+        doubt = "does not meet the rule chosen for this test"
+    harm = f", and it may do too much harm to {guardrails}" if guardrails else ""
+    lead = f"lead of {_amount(story)} over {_reference(story)} on {story.metric.label}"
+    return f"{opening}, but its {lead} {doubt}{harm}{ties}"
 
 
 def has_won(story: Story) -> bool:
@@ -101,31 +94,34 @@ def has_won(story: Story) -> bool:
 
 
 def _keep(story: Story) -> str:
+    # A colon would set one name against another: "Keep Gate 30: Gate 40 lowered".
+    return f"Keep {control(story)}, because {_why_keep(story)}"
+
+
+def _why_keep(story: Story) -> str:
     ruled_out, label = story.verdict.ruled_out, story.metric.label
-    opening = f"Keep {control(story)}"
     if len(ruled_out) < story.challengers:
-        return f"{opening}: by the rule chosen for this test, it risks the least on {label}"
-    reasons = set(ruled_out.values())
+        return f"it risks the least on {label}, which is the rule chosen for this test"
+    reasons, rival = set(ruled_out.values()), name(story, story.arm)
     broken = _broken(story, [arm for arm in ruled_out if ruled_out[arm] == "guardrail"])
     if story.challengers == 1 and reasons == {"worse"}:
-        return f"{opening}: {name(story, story.arm)} {_moved(story)}"
+        return f"{rival} {_change(story)}"
     if story.challengers == 1 and reasons == {"guardrail"}:
         harmed = Story(story.result, broken[0])
         limit = numbers.percent(harmed.metric.guardrail or 0)
-        return f"{opening}: {name(story, story.arm)} {_moved(harmed)}, past the limit of {limit}"
+        return f"{rival} {_change(harmed, values=False)}, past the limit of {limit}"
     wanted = numbers.percent(story.metric.min_effect or 0)
     if story.challengers == 1 and story.comparison.outcome == "better":
-        moved = f"{name(story, story.arm)} {_change(story)}"
-        return f"{opening}: {moved}, which is short of the {wanted} that is worth having"
+        return f"{rival} {_change(story, values=False)}, short of the {wanted} worth having"
     phrases = {
         "worse": f"did clearly worse on {label}",
         "guardrail": f"did too much harm to {metric_labels(story, broken, 'or')}",
-        "min-effect": f"fell short of the {wanted} improvement in {label} that is worth having",
+        "min-effect": f"fell short of the {wanted} improvement in {label} worth having",
     }
     did = numbers.joined((phrases[each] for each in phrases if each in reasons), "or")
     if story.challengers == 1:
-        return f"{opening}: {name(story, story.arm)} {did}"
-    return f"{opening}: every other variant {'either ' if len(reasons) == 2 else ''}{did}"
+        return f"{rival} {did}"
+    return f"every other variant {'either ' if len(reasons) == 2 else ''}{did}"
 
 
 def _broken(story: Story, arms: Sequence[str]) -> list[str]:
@@ -148,7 +144,7 @@ def _why_unclear(story: Story, running: bool) -> str:
     if story.no_events:
         return f"no arm {'has ' if running else ''}recorded a single event for {label}"
     if comparison.p_value is None:
-        return f"the data on {label} is too thin, or varies too little, to compare the arms"
+        return f"there is too little data on {label}, or too little variation, to compare the arms"
     if comparison.withheld:
         thin = comparison.withheld == "small-counts"
         doubt = "there are too few events" if thin else "the values are too skewed"
@@ -171,26 +167,30 @@ def _why_unclear(story: Story, running: bool) -> str:
     return f"{none} {beat} {control(story)} on {label}{enough}"
 
 
-def _moved(story: Story) -> str:
-    """raised purchases by 18%, from 2.50% to 2.96%"""
-    verb = "raised" if (story.comparison.difference or 0) > 0 else "lowered"
-    before, after = story.estimate(story.result.control), story.estimate(story.arm)
-    values = f", from {before} to {after}" if before != after else ""
-    return f"{verb} {story.metric.label} by {_amount(story)}{values}"
+def _change(story: Story, values: bool = True) -> str:
+    """raised purchases by 18%, from 2.50% to 2.96%
 
-
-def _change(story: Story) -> str:
-    """For a clear result. Where a platform chose the audience, no cause is claimed."""
+    For a clear result. With no true control, or an audience that a platform chose, no cause is
+    claimed.
+    """
     if story.settings.baseline or story.settings.uncontrolled:
         return _gap(story)
-    return _moved(story)
+    verb = "raised" if (story.comparison.difference or 0) > 0 else "lowered"
+    before, after = story.estimate(story.result.control), story.estimate(story.arm)
+    span = f", from {before} to {after}" if values and before != after else ""
+    return f"{verb} {story.metric.label} by {_amount(story)}{span}"
 
 
 def _gap(story: Story) -> str:
     """came out 46% higher than Old on purchases"""
     way = "higher" if (story.comparison.difference or 0) > 0 else "lower"
     verb = "is" if story.settings.status == "running" else "came out"
-    return f"{verb} {_amount(story)} {way} than {control(story)} on {story.metric.label}"
+    return f"{verb} {_amount(story)} {way} than {_reference(story)} on {story.metric.label}"
+
+
+def _reference(story: Story) -> str:
+    """What a figure is measured against. A baseline's own name would add nothing there."""
+    return "the baseline" if story.settings.baseline else control(story)
 
 
 def _amount(story: Story) -> str:
@@ -200,7 +200,9 @@ def _amount(story: Story) -> str:
     return story.difference.unsigned(comparison.difference, comparison.difference_interval)
 
 
-def _ties(story: Story, conjunction: str = "though") -> str:
-    if not story.verdict.ties:
-        return ""
-    return f", {conjunction} it cannot be told apart from {names(story, story.verdict.ties, 'or')}"
+def _ties(story: Story, joint: str = ", though") -> str:
+    """Every name where they are few, and else the first of them and a count."""
+    named = [name(story, arm) for arm in story.verdict.ties]
+    if len(named) > _MOST_NAMED:
+        named[2:] = [f"{len(named) - 2} other variants"]
+    return f"{joint} {numbers.joined(named, 'or')} may be as good" if named else ""

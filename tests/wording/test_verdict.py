@@ -4,6 +4,7 @@ import pytest
 
 from tests import examples
 from tests.analysis.shortcuts import result_of
+from tests.analysis.test_rates import FIVE_IMAGES
 from tests.analysis.test_verdict import with_errors
 from tests.examples import means, rates
 
@@ -26,7 +27,7 @@ SENTENCES = [
     ),
     (
         lambda: rates(arms(1000, 1200), {"better": "lower", "label": "churn"}),
-        "Keep Old: Red raised churn by 20.0%, from 5.00% to 6.00%.",
+        "Keep Old, because Red raised churn by 20.0%, from 5.00% to 6.00%.",
         "Stay with Old",
     ),
     (
@@ -46,32 +47,30 @@ SENTENCES = [
     ),
     (
         lambda: rates(arms(1000, 1300, 1290, 1280, 1270, 1260, 1250)),
-        "Ship Red: it raised purchases by 30%, from 5.00% to 6.50%, "
-        "though it cannot be told apart from Blue, Green or 3 other variants.",
-        "a close rival may do as well",
+        "Ship Red: it raised purchases by 30%, "
+        "though Blue, Green or 3 other variants may be as good.",
+        "safest pick among close rivals",
     ),
     (
         lambda: rates(arms(1000, 800, 1000), {"min_effect": 0.2}),
-        "Keep Old: every other variant either did clearly worse on purchases "
-        "or fell short of the 20% improvement in purchases that is worth having.",
+        "Keep Old, because every other variant either did clearly worse on purchases "
+        "or fell short of the 20% improvement in purchases worth having.",
         "Stay with Old",
     ),
     (
         lambda: rates(arms(100_000, 102_000, size=2_000_000), {"min_effect": 0.05}),
-        "Keep Old: Red raised purchases by 2.00%, from 5.000% to 5.100%, "
-        "which is short of the 5% that is worth having.",
+        "Keep Old, because Red raised purchases by 2.00%, short of the 5% worth having.",
         "Stay with Old",
     ),
     (
         lambda: with_errors((5000, 5600), (5000, 6000)),
-        "Keep Variant A: Variant B raised errors by 20.0%, from 5.00% to 6.00%, "
-        "past the limit of 10%.",
+        "Keep Variant A, because Variant B raised errors by 20.0%, past the limit of 10%.",
         "find the cause of the harm",
     ),
     (
         lambda: with_errors((5000, 5600), (50, 50), status="running"),
-        "Variant B looks promising: it raised purchases by 12.0%, from 5.00% to 5.60%, "
-        "but the test cannot rule out too much harm to errors.",
+        "Variant B looks promising: it raised purchases by 12.0%, "
+        "but may do too much harm to errors.",
         "Keep running until the effect on errors is clear",
     ),
     (
@@ -82,8 +81,7 @@ SENTENCES = [
     ),
     (
         lambda: rates(arms(1000, 1070)),
-        "Red looks promising: it came out 7.0% higher than Old on purchases, "
-        "but that could still be chance.",
+        "Red looks promising, but its lead of 7.0% over Old on purchases could be chance.",
         "with at least 62,900 users in each arm",
     ),
     (
@@ -94,9 +92,46 @@ SENTENCES = [
     ),
     (
         lambda: means({"Old": (3, 0, 50), "new": (3, 0, 50)}),
-        "No clear winner: the data on spend is too thin, or varies too little, "
+        "No clear winner: there is too little data on spend, or too little variation, "
         "to compare the arms.",
         "Do not act on this result.",
+    ),
+    (
+        lambda: rates(FIVE_IMAGES, {"label": "click rate"}, baseline="first"),
+        "Image 4 looks promising, but its lead of 46% over the baseline on click rate could be "
+        "chance; Image 1, Image 2 or Image 3 may be as good.",
+        "Run a follow-up test of Image 4 against the baseline",
+    ),
+    (
+        lambda: rates({"Gate 30": (8502, 44_700), "Gate 40": (8279, 45_489)}),
+        "Keep Gate 30, because Gate 40 lowered purchases by 4.3%, from 19.02% to 18.20%.",
+        "Stay with Gate 30",
+    ),
+    (
+        lambda: rates({"Off": (1000, 20_000), "One page": (800, 20_000)}),
+        "Keep “Off”, because “One page” lowered purchases by 20.0%, from 5.00% to 4.00%.",
+        "Stay with “Off”",
+    ),
+    (
+        lambda: with_errors((5000, 5500, 6000), (5000, 5000, 6500)),
+        "Ship Variant B: it raised purchases by 10.0%, from 5.00% to 5.50%.",
+        "Variant C scored better, but did not clear every guardrail.",
+    ),
+    (
+        lambda: with_errors((5000, 5600), (5000, 6000), guardrail=None),
+        "Ship Variant B: it raised purchases by 12.0%, from 5.00% to 5.60%.",
+        "it did clearly worse on errors",
+    ),
+    (
+        lambda: with_errors((5000, 5600), (0, 0)),
+        "Variant B looks promising: it raised purchases by 12.0%, "
+        "but may do too much harm to errors.",
+        "The data says nothing of errors.",
+    ),
+    (
+        lambda: rates(arms(1000, 1010), status="running", planned_size=40_000),
+        "No clear winner yet, so keep running: the test cannot tell Red from Old on purchases.",
+        "The planned size is reached",
     ),
     (
         examples.no_events,
