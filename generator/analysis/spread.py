@@ -5,6 +5,8 @@ from generator.stats import moments, skew
 from generator.stats.means import Mean
 from generator.stats.moments import Moments
 
+_NEARLY_EVEN = 0.8  # of the largest arm: a split that chance could give keeps Welch's figures
+
 NO_VARIATION = "The values do not vary, so their uncertainty cannot be judged."
 _NO_SPREAD = "The data gives no standard deviation for an arm."
 _UNSEEN_SKEW = (
@@ -37,7 +39,8 @@ def mean_model(method: str, arms: dict[str, Moments], unit: str = "unit") -> Mea
     severe = {
         arm
         for arm, m in usable.items()
-        if skew.is_severe(skew.difference_skewness(skewness, m.size, largest), len(arms) - 1)
+        if m.size < _NEARLY_EVEN * largest
+        and skew.is_severe(skew.difference_skewness(skewness, m.size, largest), len(arms) - 1)
     }
     constant = {arm for arm, m in usable.items() if not m.variance}
     pooled = constant if seen is None else constant | severe

@@ -6,6 +6,8 @@ from generator.wording.story import Story
 from generator.wording.verdict import control, has_won, metric_labels, name
 
 _HOPELESS = 20  # times the present size: a follow-up this large is not worth proposing
+# Past these, what a test could detect is a number that helps nobody.
+_TINY, _ABSURD_LIFT = 30, 10
 
 
 def next_step(result: Result) -> str:
@@ -23,7 +25,7 @@ def _repair(story: Story) -> str:
     ratio = story.result.checks.sample_ratio
     step = f"Find the fault in how {story.settings.units} were assigned or logged, then test again."
     if ratio.passed is False and ratio.assumed_equal:
-        step += " If an uneven split was intended, state that plan under “allocation”."
+        step += " If an uneven split was planned, the author should say so under “allocation”."
     return step
 
 
@@ -45,10 +47,12 @@ def _launch(story: Story) -> str:
         return f"{step} {numbers.joined(held)} scored better, but did not clear every guardrail."
     if story.verdict.ties:
         return f"{step} It is the safest pick among close rivals."
-    wanted, toward = story.metric.min_effect, 1 if story.metric.better == "higher" else -1
-    ends = [toward * end for end in story.comparison.lift_interval or () if end is not None]
-    if wanted and ends and min(ends) < wanted:
+    wanted, interval = story.metric.min_effect, story.comparison.lift_interval
+    least = min((story.toward * end for end in interval or () if end is not None), default=0.0)
+    if wanted and interval and least < wanted:
         return f"{step} The gain is clear, but may be under the {numbers.percent(wanted)} sought."
+    if least > 0:
+        return f"{step} The true gain could be as small as {numbers.lift.unsigned(least)}."
     return step
 
 
@@ -116,6 +120,8 @@ def _move_on(story: Story) -> str:
 def _detectable(story: Story) -> str | None:
     power = story.metric.power
     if power is None or power.detectable_difference is None:
+        return None
+    if story.size < _TINY or abs(power.detectable_lift or 0) > _ABSURD_LIFT:
         return None
     if power.detectable_lift is None:
         return story.difference.unsigned(power.detectable_difference)

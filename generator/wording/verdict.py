@@ -149,12 +149,14 @@ def _why_unclear(story: Story, running: bool) -> str:
         thin = comparison.withheld == "small-counts"
         doubt = "there are too few events" if thin else "the values are too skewed"
         return f"{leader} {_gap(story)}, but {doubt} to trust that"
-    if story.verdict.ruled_out.get(story.arm) == "guardrail":
-        harmed = _broken(story, [story.arm])
-        return (
-            f"{leader} did too much harm to {metric_labels(story, harmed)}, "
-            f"and no other variant clearly beat {control(story)} on {label}"
-        )
+    winners = [arm for arm, each in story.metric.comparisons.items() if each.outcome == "better"]
+    for arm in (*winners, story.arm):
+        if story.verdict.ruled_out.get(arm) == "guardrail":
+            harmed = metric_labels(story, _broken(story, [arm]))
+            return (
+                f"{name(story, arm)} did too much harm to {harmed}, "
+                f"and no remaining variant clearly beat {control(story)} on {label}"
+            )
     if story.settings.rule != "significance":
         return f"no variant {'has ' if running else ''}met the rule chosen for this test on {label}"
     if story.challengers == 1:
@@ -163,7 +165,7 @@ def _why_unclear(story: Story, running: bool) -> str:
     none = (
         "neither variant" if story.challengers == 2 else f"none of the {story.challengers} variants"
     )
-    enough = " by enough to matter" if comparison.outcome == "better" else ""
+    enough = " by enough to matter" if winners else ""
     return f"{none} {beat} {control(story)} on {label}{enough}"
 
 

@@ -181,6 +181,14 @@ def test_a_small_arm_that_missed_its_big_spenders_is_not_beaten(random):
     assert "skewed" in metric_of(example).caveats[0]
 
 
+def test_nearly_even_arms_keep_welchs_figures_however_skewed(random):
+    rows = [np.r_[np.zeros(size), random.lognormal(0, 1, 15)] for size in (300, 260, 290, 280)]
+    rows[0][0] = 500
+    metric = metric_of(measured(dict(zip("ABCD", map(sample_of, rows), strict=True))))
+    expected = [stats.ttest_ind(each, rows[0], equal_var=False).pvalue for each in rows[1:]]
+    assert [each.p_value for each in metric.comparisons.values()] == pytest.approx(expected)
+
+
 def test_typed_totals_that_look_skewed_keep_welchs_figures_but_do_not_ship():
     small, large = (0.016, 0.15, 1000), (0.033, 0.38, 19_000)
     found = comparison_of(means({"A": small, "B": large}, allocation={"A": 1, "B": 19}))

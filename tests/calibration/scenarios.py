@@ -163,6 +163,8 @@ IDENTICAL = [
              better="lower"),
     Scenario("Revenue, 2% buy, 200 v 3,800", Revenue(0.02), (200, 3800)),
     Scenario("Revenue, 2% buy, 2,000 v 4,000", Revenue(0.02), (2000, 4000)),
+    Scenario("Revenue, 2% buy, 800 v 4 arms of 1,000", Revenue(0.02), (800, *[1000] * 4)),
+    Scenario("Cost, 5% pay, 300 v 4 arms of 240", Revenue(0.05), (300, *[240] * 4), better="lower"),
     Scenario("Revenue, 2% buy, 20,000 v 380,000", Revenue(0.02), (20000, 380000)),
     Scenario("Revenue, 5% buy, very heavy tail, 1,000 v 4,000", Revenue(0.05, 2.0), (1000, 4000)),
     Scenario("Revenue, 2% buy, 5/95, 30 looks", Revenue(0.02), (3000, 57000), looks=30),

@@ -18,7 +18,7 @@ SENTENCES = [
     (
         lambda: rates(arms(1000, 1200)),
         "Ship Red: it raised purchases by 20.0%, from 5.00% to 6.00%.",
-        "Roll out Red.",
+        "Roll out Red. The true gain could be as small as 11%.",
     ),
     (
         lambda: rates(arms(1000, 800), {"better": "lower", "label": "churn"}, status="running"),
@@ -76,7 +76,7 @@ SENTENCES = [
     (
         lambda: with_errors((5000, 5600, 5000), (5000, 6000, 5000)),
         "No clear winner: Variant B did too much harm to errors, "
-        "and no other variant clearly beat Variant A on purchases.",
+        "and no remaining variant clearly beat Variant A on purchases.",
         "could reliably detect only",
     ),
     (
@@ -132,6 +132,17 @@ SENTENCES = [
         lambda: rates(arms(1000, 1010), status="running", planned_size=40_000),
         "No clear winner yet, so keep running: the test cannot tell Red from Old on purchases.",
         "The planned size is reached",
+    ),
+    (
+        lambda: rates(
+            {"Old": (100_000, 2_000_000), "Red": (102_000, 2_000_000), "Blue": (130, 2000)},
+            {"min_effect": 0.05},
+            allocation="uncontrolled",
+            status="running",
+        ),
+        "No clear winner yet, so keep running: neither variant has clearly beaten Old on purchases "
+        "by enough to matter.",
+        "Keep running.",
     ),
     (
         examples.no_events,
