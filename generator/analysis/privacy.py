@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from generator.content.design import Design, Metric
-from generator.model.limits import MIN_PUBLISHED_CELL
+from generator.model.limits import MAX_LOOKS, MIN_PUBLISHED_CELL
 from generator.model.summaries import Arm, Arms, Evidence, Look, Paired, Sample
 from generator.stats.quantiles import has_enough_beyond
 
@@ -93,6 +93,8 @@ def _size(arm: Arm | None, metric: str | None) -> int:
 
 
 def _safe_looks(looks: Sequence[Look], totals: Arms) -> tuple[Look, ...]:
+    if len(looks) > MAX_LOOKS:  # summaries given through the API have not been thinned
+        looks = [looks[(step + 1) * len(looks) // MAX_LOOKS - 1] for step in range(MAX_LOOKS)]
     counted = [(name, metric) for name, arm in totals.items() for metric in (None, *arm.samples)]
     final = [_size(totals[name], metric) for name, metric in counted]
     kept, previous = [], [0] * len(counted)
