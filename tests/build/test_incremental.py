@@ -103,9 +103,7 @@ def test_a_new_file_that_matches_a_glob_is_read(project, source):
     project.write("content/experiments/files.md", FROM_FILES.replace('path: "days/*.csv"', source))
     rows = "arm,users,sales\na,900,50\nb,900,60\n"
     for day, total in ((1, "1,800"), (2, "3,600")):
-        project.write(
-            f"content/experiments/days/{day}.csv", "arm,users,sales\na,900,50\nb,900,60\n"
-        )
+        project.write(f"content/experiments/days/{day}.csv", rows)
         project.build()
         assert f"{total} users" in project.page("experiments/files")
 

@@ -92,7 +92,7 @@ def test_order_splitting_and_threads_change_no_bit(shop, folder, monkeypatch):
     random.Random(1).shuffle(rows)
     for part in range(3):
         folder.write(f"{part}.csv", as_csv(rows[part::3]))
-    monkeypatch.setattr(local, "_cores", lambda: 3)
+    monkeypatch.setattr(local, "usable_cores", lambda: 3)
     assert msgspec.json.encode(folder.read(SHOP)) == msgspec.json.encode(shop)
 
 
