@@ -33,10 +33,10 @@ def _verdicts(canvas: Canvas, overview: Overview) -> None:
     rows = [
         Row(
             verdict_name(decision, overview),
-            canvas.palette.difference if decision == "ship" else _background(canvas),
+            canvas.palette.verdicts[decision],
             tests,
             text=count(tests),
-            bold=decision == "ship",
+            bold=tests == max(overview.verdicts.values()),
         )
         for decision, tests in overview.verdicts.items()
     ]

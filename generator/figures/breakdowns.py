@@ -7,8 +7,8 @@ from generator.model.results import Comparison, Effect
 from generator.wording import chart_leader as words
 from generator.wording import numbers
 from generator.wording.charts import Measure, Subject
+from generator.wording.labels import capitalised
 from generator.wording.numbers import Format
-from generator.wording.story import capitalised
 
 
 def scorecard(canvas: Canvas, subject: Subject) -> None:

@@ -5,8 +5,9 @@ from enum import IntEnum
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from generator.figures.text import Font, clean, text_width, without_widow, wrap
+from generator.figures.text import Font, text_width, without_widow, wrap
 from generator.model.drawings import Heading, Palette, Style
+from generator.wording.labels import clean
 
 Point = tuple[float, float]
 Anchor = Literal["start", "middle", "end"]

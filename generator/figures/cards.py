@@ -33,8 +33,7 @@ _MARGIN = 56
 _BOTTOM = HEIGHT - 36
 _TEXT_RIGHT = 520  # where words share the width with a chart
 _CHART = Box(564, 48, WIDTH - _MARGIN, _BOTTOM)
-_MOST_ROWS = 4
-_GOOD, _CAUTION = "#0a6640", "#8a5200"  # as on the site's verdict badges
+_MOST_ROWS, _EXCERPT = 4, 3  # all of a few arms, or the first of many
 _SITE = Font(28, bold=True)
 _VERDICT = Font(66, bold=True)
 
@@ -42,15 +41,9 @@ _VERDICT = Font(66, bold=True)
 def report_card(request: ReportCard, style: Style) -> Drawing:
     result, palette = request.result, style.palette
     subject, decision = Subject(result), result.verdict.decision
-    colour = {
-        "ship": _GOOD,
-        "promising": _CAUTION,
-        "inconclusive": palette.text,
-        "keep-control": palette.control,
-        "invalid": palette.treatment,
-    }[decision]
+    colour = palette.text if decision == "inconclusive" else palette.verdicts[decision]
     card = _card(request.site, style, colour)
-    _title(card, result.title, ((64, 1), (50, 2), (42, 2), (36, 3)))
+    _title(card, result.title, ((64, 1), (46, 2), (38, 2), (32, 3)))
     top = card.y + 24
     parts = [Placed(card)]
     if chart := _key_chart(subject, style, top):
@@ -126,16 +119,19 @@ def _fitting(card: Canvas, text: str, choices: Sequence[tuple[Font, int]]) -> Fo
 
 
 def _key_chart(subject: Subject, style: Style, top: float) -> Placed | None:
-    """The lifts; for an invalid test, the traffic. With as many arms as fit."""
+    """What decided: lifts, a broken guardrail's, or a faulty split. With as many arms as fit."""
     result = subject.result
     if subject.invalid and result.checks.sample_ratio.passed is not False:
         return None
     if not subject.invalid and "lifts" not in available_charts(result):
         return None
+    guardrail = subject.story.blocking_guardrail()
+    if guardrail and result.verdict.decision == "keep-control" and len(result.arms) == 2:
+        subject = Subject(result, guardrail.name)
     rows = len(result.arms) - (not subject.invalid)
     scale = 2.25 if rows < 3 else 2
     style = replace(style, width=round((_CHART.right - _CHART.left) / scale))
-    for most in range(min(rows, _MOST_ROWS), 0, -1):
+    for most in range(rows if rows <= _MOST_ROWS else _EXCERPT, 0, -1):
         chart = Canvas(style, legible)
         (_traffic if subject.invalid else _lifts)(chart, subject, most)
         if (spare := _BOTTOM - top - chart.height * scale) >= 0:

@@ -12,6 +12,8 @@ from generator.model.results import Curve, Interval
 from generator.wording.numbers import Format
 
 _VISIBLE = 0.004  # of a curve's peak; its tails below this are left out
+_VISIBLE_IN_RIDGE = 0.02
+_RIDGE_TOLERANCE = 0.75  # pixels
 _MOST_UNEVEN = 15  # between the peaks of curves that share one scale
 _FILL = 0.22
 
@@ -69,12 +71,12 @@ def ridges(
 ) -> None:
     """A row for each curve, scaled to its own peak."""
     rows = [Row(each.label, each.colour, text=each.detail, bold=each.bold) for each in densities]
-    spacing = Spacing(band=28 if len(rows) < 9 else 18, gap=7)
+    spacing = Spacing(band=28 if len(rows) < 9 else 18, gap=6)
     scale, centres = frame_rows(canvas, rows, span, number, spacing, column=column)
     for density, centre in zip(densities, centres, strict=True):
-        floor = centre + spacing.band / 2
+        floor = round(centre + spacing.band / 2)
         height = Scale(0, max(density.curve.y), floor, floor - spacing.band)
-        points = _outline(scale, height, density.curve)
+        points = _ridge(scale, height, density.curve)
         if density.dashed:
             canvas.shape(points, Ink(Layer.LINE, density.colour, 1.5, dashed=True))
         else:
@@ -142,8 +144,8 @@ def bracket(canvas: Canvas, scale: Scale, interval: Interval, text: str, colour:
     canvas.y += 2
 
 
-def _visible(density: Curve) -> Span:
-    floor = max(density.y) * _VISIBLE
+def _visible(density: Curve, share: float = _VISIBLE) -> Span:
+    floor = max(density.y) * share
     shown = [index for index, height in enumerate(density.y) if height >= floor]
     return density.x[max(0, shown[0] - 1)], density.x[min(len(density.x) - 1, shown[-1] + 1)]
 
@@ -154,11 +156,21 @@ def _outline(x: Scale, y: Scale, density: Curve) -> list[Point]:
     return curve(x, y, density.x, density.y)
 
 
+def _ridge(x: Scale, y: Scale, density: Curve) -> list[Point]:
+    """So low a curve looks the same without its far tails and with rounder numbers."""
+    low, high = _visible(density, _VISIBLE_IN_RIDGE)
+    low, high = max(low, x.low), min(high, x.high)
+    if low >= high:
+        return []
+    points = curve(Scale(low, high, x(low), x(high)), y, density.x, density.y, _RIDGE_TOLERANCE)
+    return [(round(across), round(up * 2) / 2) for across, up in points]
+
+
 def _grounded(points: list[Point], y: Scale) -> list[Point]:
     """With both ends taken down to the baseline, where they are not there already."""
     if not points:
         return points
-    first, last = ([(x, y.start)] * (y.start - at > 0.3) for x, at in (points[0], points[-1]))
+    first, last = ([(x, y.start)] * (y.start - at > 0.5) for x, at in (points[0], points[-1]))
     return first + points + last
 
 

@@ -2,6 +2,7 @@
 
 import datetime
 import itertools
+import math
 
 from generator.figures.axes import date_ticks, extent, round_ticks
 from generator.figures.canvas import Canvas, Ink, Layer, Point
@@ -11,8 +12,9 @@ from generator.model.results import Interval, TimePoint
 from generator.wording import chart_leader as words
 from generator.wording import numbers
 from generator.wording.charts import Measure, Subject
-from generator.wording.story import capitalised
+from generator.wording.labels import capitalised
 
+_MOST_LOOKS = 75  # more would stand under five pixels apart
 _SETTLING = 0.25  # the share of a timeline whose wide early band may run off the plot
 
 
@@ -30,7 +32,7 @@ def effect(canvas: Canvas, subject: Subject) -> None:
         side_labels(canvas, left, right, dark=int(higher))
     plot = zero_plot(canvas, visible_span([curves.effect]), max(curves.effect.y), number)
     shade_sides(plot, curves.effect, colour, above_zero=higher)
-    if interval := comparison.credible_lift if relative else comparison.credible_difference:
+    if interval := words.credible_interval(subject, measure):
         bracket(canvas, plot.x, interval, words.credible(subject, measure), colour)
 
 
@@ -70,6 +72,7 @@ def timeline(canvas: Canvas, subject: Subject) -> None:
     measure = subject.measure([looks[-1][1]])
     looks = [(at, each) for at, each in looks if measure.of(each)[0] is not None]
     canvas.heading(words.timeline(subject, looks, measure))
+    looks = looks[:: -math.ceil(len(looks) / _MOST_LOOKS)][::-1]  # evenly, back from the last
     times = [_position(at) for at, _ in looks]
     values = [measure.of(each)[0] or 0.0 for _, each in looks]
     intervals = [measure.of(each)[1] or (None, None) for _, each in looks]

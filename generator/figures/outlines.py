@@ -16,7 +16,7 @@ from generator.figures.canvas import Ink, Layer, Text
 from generator.figures.fonts import font_files
 from generator.figures.paint import graphics_context, rgba
 from generator.figures.text import Font, text_width
-from generator.wording.charts import LEFT_TO_RIGHT
+from generator.wording.labels import LEFT_TO_RIGHT
 
 Glyph = tuple[str, float, float]  # its name, and where it stands
 

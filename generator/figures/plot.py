@@ -37,7 +37,8 @@ class Plot:
         bottom = round(top + (height or 110 + canvas.width * 0.17)) + 0.5
         self.y = Scale(*y_span, bottom, top)
         levels = ticks_up(self.y, y_ticks) if y_ticks else []
-        left = canvas.left + max((text_width(label, SMALL) + 7 for _, label in levels), default=0)
+        room = max((text_width(label, SMALL) + 7 for _, label in levels), default=0)
+        left = canvas.left + round(room)
         self.x = Scale(*x_span, left, canvas.right - 5)
         self.box = Box(left, top - 4, canvas.right, bottom)
         self._taken: list[Box] = []
@@ -130,7 +131,7 @@ class Plot:
         )
 
 
-def curve(x: Scale, y: Scale, xs: Values, ys: Values) -> list[Point]:
+def curve(x: Scale, y: Scale, xs: Values, ys: Values, tolerance: float = _TOLERANCE) -> list[Point]:
     """In pixels, cut to the range of `x`, flattened at the ends of `y`, with few points."""
     across, up = np.asarray(xs, float), np.asarray(ys, float)
     if across[0] < x.low or across[-1] > x.high:
@@ -142,7 +143,7 @@ def curve(x: Scale, y: Scale, xs: Values, ys: Values) -> list[Point]:
     if up.min() < y.low or up.max() > y.high:
         vertices = _flattened(vertices, y.end, y.start)
     path = Path(vertices)
-    path.should_simplify, path.simplify_threshold = True, _TOLERANCE
+    path.should_simplify, path.simplify_threshold = True, tolerance
     kept = np.asarray(path.cleaned(simplify=True).vertices)[:-1]  # the last one only says "stop"
     return [point for point, _ in itertools.groupby(map(tuple, kept.tolist()))]
 

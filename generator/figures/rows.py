@@ -89,12 +89,12 @@ def bar_plot(
     ends = [0.0, *(end for row in rows for end in (row.value, row.mark) if end is not None)]
     low, high = extent(ends, margin=0.03)
     span = (low if min(ends) < 0 else 0, high)
-    spacing = spacing or Spacing(band=16, gap=9)
+    spacing = spacing or (Spacing(band=16, gap=9) if len(rows) < 9 else Spacing(band=10, gap=9))
     scale, centres = frame_rows(canvas, rows, span, number, spacing)
     reach = spacing.band / 2
     for row, y in zip(rows, centres, strict=True):
         if row.value:
-            left, right = sorted((scale(0), scale(row.value)))
+            left, right = sorted((round(scale(0)), scale(row.value)))
             canvas.rectangle(Box(left, y - reach, max(right, left + 1), y + reach), row.colour)
         _draw_mark(canvas, scale, row, y, reach + 3)
 

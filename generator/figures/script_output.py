@@ -14,8 +14,9 @@ from PIL import Image
 from generator.figures.scripts import Job
 from generator.figures.style import POINTS_PER_INCH
 from generator.figures.svg import NO_METADATA
-from generator.figures.text import Font, clean, wrap
-from generator.model.drawings import Drawing
+from generator.figures.text import Font, wrap
+from generator.model.drawings import COMPACT_WIDTH, Drawing
+from generator.wording.labels import clean
 
 _LARGEST_SVG = 400_000  # bytes; past it, as with a dense scatter, a PNG is smaller and quicker
 _PNG_WIDTH = 1400
@@ -25,7 +26,9 @@ _savefig = Figure.savefig  # before the host replaces it
 
 def finished(figure: Figure, job: Job, themed: bool) -> Drawing:
     title = clean(next(iter(_titles(figure)), ""))
+    is_for_phone = themed and job.style.width <= COMPACT_WIDTH and not job.extension
     with (
+        _stacked(figure) if is_for_phone else nullcontext(),
         _fitted(figure, job.style.width) if themed else nullcontext(),
         _credited(figure, job, themed),
     ):
@@ -57,6 +60,36 @@ def _saved(figure: Figure, extension: str) -> bytes:
             pad_inches=0.04,
         )
     return output.getvalue()
+
+
+@contextmanager
+def _stacked(figure: Figure) -> Iterator[None]:
+    """One row of panels becomes a column, since a phone would shrink the row past reading."""
+    places = {axes: place for axes in figure.axes if (place := axes.get_subplotspec())}
+    grids = {place.get_gridspec() for place in places.values()}
+    rows, count = grids.pop().get_geometry() if len(grids) == 1 else (0, 0)
+    if rows != 1 or count < 2 or len(places) < len(figure.axes):
+        yield
+        return
+    size, margins = figure.get_size_inches().copy(), figure.subplotpars.to_dict()
+    column = figure.add_gridspec(count, 1)
+    for axes, place in places.items():
+        axes.set_subplotspec(column[place.colspan.start : place.colspan.stop, 0])
+    # Panels that share a scale have it written beside the first alone.
+    bare = [axes for axes in places if axes.axison and not axes.get_yticklabels()]
+    for axes in bare:
+        axes.tick_params(labelleft=True)
+    figure.set_size_inches(COMPACT_WIDTH / POINTS_PER_INCH, _LEAST_PANEL_INCHES * count)
+    if not figure.get_constrained_layout():
+        figure.tight_layout()
+    yield
+    for axes, place in places.items():
+        axes.set_subplotspec(place)
+    for axes in bare:
+        axes.tick_params(labelleft=False)
+    figure.set_size_inches(*size)
+    if not figure.get_constrained_layout():
+        figure.subplots_adjust(**margins)
 
 
 @contextmanager

@@ -19,8 +19,6 @@ ELLIPSIS = "…"
 _SLACK = 1.015  # for a phone that substitutes its own sans-serif
 _JOINER = "\u200d"
 _NO_LINE_START = "、。，．！？：；）」』】ー…%,.:;!?)"
-# Not allowed in XML, or able to reverse the text around them.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
 class Font(NamedTuple):
@@ -32,12 +30,6 @@ class Font(NamedTuple):
     def line(self) -> float:
         """From one baseline to the next."""
         return round(self.size * 1.24)
-
-
-def clean(text: str) -> str:
-    """One line that any format can hold."""
-    text = _UNPRINTABLE.sub("", " ".join(text.split()))
-    return unicodedata.normalize("NFC", text)
 
 
 def text_width(text: str, font: Font) -> float:

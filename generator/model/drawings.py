@@ -4,7 +4,7 @@ from typing import Literal
 
 from generator.model.archive import Overview
 from generator.model.frozen import Frozen
-from generator.model.results import Result
+from generator.model.results import Decision, Result
 
 # CSS pixels. A compact chart is legible on a phone and sits two abreast on a desk.
 COMPACT_WIDTH = 400
@@ -24,6 +24,17 @@ class Palette(Frozen, frozen=True):
     control: str = "#0F5499"
     treatment: str = "#990F3D"
     difference: str = "#0D7680"
+
+    @property
+    def verdicts(self) -> dict[Decision, str]:
+        """For badges, cards and charts alike."""
+        return {
+            "ship": "#0A6640",
+            "promising": "#8A5200",
+            "inconclusive": self.muted,
+            "keep-control": self.control,
+            "invalid": self.treatment,
+        }
 
 
 class Style(Frozen, frozen=True):

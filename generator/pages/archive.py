@@ -9,7 +9,7 @@ from markupsafe import Markup
 from generator.content.design import Design
 from generator.content.schema import Experiment
 from generator.model.archive import Overview
-from generator.model.drawings import WIDE_WIDTH, OverviewChart, PageCard, Style
+from generator.model.drawings import OverviewChart, PageCard
 from generator.model.reports import Archive, Report
 from generator.model.site import Link
 from generator.model.summaries import Member
@@ -78,7 +78,7 @@ def render_overview(page: Page, meta: Experiment, archive: Archive, prose: Marku
         description=overview.text,
         parent=None if meta.unlisted else SECTIONS["experiment"],
         overview=overview,
-        key_figures=list(words.key_figures(overview)),
+        figures=list(words.key_figures(overview)),
         topics=words.topics(overview),
         skipped=words.reasons_skipped(overview),
         charts=charts,
@@ -102,8 +102,7 @@ def overview_json(overview: Overview) -> bytes:
 def render_chart(page: Page, overview: Overview, name: str, caption: str = "") -> Markup:
     request = OverviewChart(needed_for(name, overview), name)
     wide = name != "verdicts"
-    style = Style(page.source, WIDE_WIDTH if wide else Style().width, page.theme.palette)
-    code = overview_source(request, style)
+    code = overview_source(request, page.style(wide))
     return page.figure(f"{name}-chart", request, caption=caption, code=code, wide=wide)
 
 

@@ -5,10 +5,11 @@ from typing import NamedTuple
 import msgspec
 
 from generator.model.archive import Overview, Row
-from generator.pages.downloads import csv_bytes
+from generator.pages.downloads import BULK_DIGITS, csv_bytes
 from generator.pages.page import Page
 from generator.wording import numbers
 from generator.wording.archive_charts import verdict_name
+from generator.wording.labels import capitalised
 
 _CSV_COLUMNS = (
     "id", "title", "date", "decision", "arms", "size", "sample_ratio_p", "leader", "lift",
@@ -41,7 +42,7 @@ def columns(overview: Overview, units: str) -> dict[str, str]:
         "title": "Test",
         "verdict": "Verdict",
         "date": "Date" if any(row.date for row in overview.rows) else "",
-        "size": units[:1].upper() + units[1:],
+        "size": capitalised(units),
         "lift": "Lift",
         "shrunk": "Expect" if overview.prior else "",
     }
@@ -68,7 +69,7 @@ def overview_csv(overview: Overview) -> bytes:
         )
         for row in overview.rows
     )
-    return csv_bytes([_CSV_COLUMNS, *rows])
+    return csv_bytes([_CSV_COLUMNS, *rows], BULK_DIGITS)
 
 
 def _line(row: Row, href: str, overview: Overview) -> Line:

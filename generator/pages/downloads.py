@@ -11,6 +11,8 @@ from generator.model.results import Comparison, Interval, Result
 
 Cell = str | float | bool | None
 
+DIGITS, BULK_DIGITS = 10, 7  # significant; the second is for a collection's tests
+
 # A spreadsheet runs a cell that starts with one of these, even after white space.
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 _COMPARISON_COLUMNS = (
@@ -24,23 +26,23 @@ _COLUMNS = (
 )  # fmt: skip
 
 
-def results_json(result: Result) -> bytes:
-    return json_bytes(msgspec.structs.replace(result, curves={}))
+def results_json(result: Result, digits: int = DIGITS) -> bytes:
+    return json_bytes(msgspec.structs.replace(result, curves={}), digits)
 
 
-def json_bytes(value: msgspec.Struct) -> bytes:
-    return msgspec.json.encode(_rounded(msgspec.to_builtins(value))) + b"\n"
+def json_bytes(value: msgspec.Struct, digits: int = DIGITS) -> bytes:
+    return msgspec.json.encode(_rounded(msgspec.to_builtins(value), digits)) + b"\n"
 
 
-def results_csv(result: Result) -> bytes:
+def results_csv(result: Result, digits: int = DIGITS) -> bytes:
     """One row for each metric and arm."""
-    return csv_bytes([_COLUMNS, *_rows(result)])
+    return csv_bytes([_COLUMNS, *_rows(result)], digits)
 
 
-def csv_bytes(rows: Iterable[Sequence[Cell]]) -> bytes:
+def csv_bytes(rows: Iterable[Sequence[Cell]], digits: int = DIGITS) -> bytes:
     """UTF-8 CSV in which no text is a formula, numbers are numbers and None is blank."""
     buffer = io.StringIO()
-    csv.writer(buffer).writerows([_cell(value) for value in row] for row in rows)
+    csv.writer(buffer).writerows([_cell(value, digits) for value in row] for row in rows)
     return buffer.getvalue().encode("utf-8")
 
 
@@ -84,26 +86,29 @@ def _ends(interval: Interval | None) -> Interval:
     return interval or (None, None)
 
 
-def _cell(value: Cell) -> Cell:
+def _cell(value: Cell, digits: int) -> Cell:
     if isinstance(value, bool):
         return "true" if value else "false"
     if isinstance(value, float):
-        return int(value) if value.is_integer() and abs(value) < 1e15 else _round(value)
+        return int(value) if value.is_integer() and abs(value) < 1e15 else _round(value, digits)
     if isinstance(value, str) and value.lstrip().startswith(_FORMULA_STARTS):
         return f"'{value}"
     return value
 
 
-def _round(value: float) -> float:
-    """Ten significant digits, but never under six decimals: 1e9 ± 0.1 stays an interval."""
-    return float(f"{value:.10g}") if abs(value) < 1e4 else round(value, 6)
+def _round(value: float, digits: int) -> float:
+    """Never under six decimals, so 1e9 ± 0.1 stays an interval; and a chance never becomes 1."""
+    if abs(value) >= 10 ** (digits - 6):
+        return round(value, 6)
+    rounded = float(f"{value:.{digits}g}")
+    return round(1 - 0.1**digits, digits) if value < rounded == 1 else rounded
 
 
-def _rounded(value: Any) -> Any:
+def _rounded(value: Any, digits: int) -> Any:
     if isinstance(value, float):
-        return _round(value)
+        return _round(value, digits)
     if isinstance(value, dict):
-        return {key: _rounded(item) for key, item in value.items()}
+        return {key: _rounded(item, digits) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_rounded(item) for item in value]
+        return [_rounded(item, digits) for item in value]
     return value

@@ -7,7 +7,8 @@ import msgspec
 
 from generator.model.site import Entry
 from generator.pages import urls
-from generator.pages.theme import Theme, long_date
+from generator.pages.theme import Theme
+from generator.wording import numbers
 
 SEARCH_INDEX = "search/index.js"
 _UNDATED = "1970-01-01"  # Atom needs a date, and the clock must not reach the output
@@ -57,7 +58,7 @@ def search_index(entries: list[Entry]) -> dict[str, bytes]:
             "href": urls.relative("search/", entry.url),
             "title": entry.title,
             "kind": entry.kind,
-            "date": long_date(entry.date) if entry.date else "",
+            "date": numbers.date(entry.date) if entry.date else "",
             "decision": entry.decision,
             "verdict": entry.verdict,
             "topics": " ".join([*entry.tags, entry.series or "", entry.subtitle or ""]),

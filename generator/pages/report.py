@@ -1,26 +1,28 @@
 """An experiment's report: the page, and the parts of it that an author can place in prose."""
 
 import dataclasses
-import re
 from collections.abc import Callable, Collection
 from typing import cast, get_args
 
 from markupsafe import Markup
+from msgspec.structs import replace
 
 from generator.content.design import Design
 from generator.content.schema import Experiment, FrontMatter
 from generator.model.drawings import ChartName, ReportCard, ResultChart
 from generator.model.reports import Report
+from generator.model.results import Result
 from generator.model.site import Link
 from generator.names import find, listed
 from generator.pages import outline
-from generator.pages.downloads import results_csv, results_json
+from generator.pages.downloads import BULK_DIGITS, DIGITS, results_csv, results_json
 from generator.pages.page import Page
 from generator.pages.source import ResultSources
+from generator.pages.typography import keeping_signs
 from generator.pages.urls import slug
 from generator.problems import Problem, ProblemError, Problems
 from generator.wording import headline, numbers, readings, tables
-from generator.wording.charts import available_charts
+from generator.wording.charts import available_charts, lead_chart
 from generator.wording.story import Story
 from generator.wording.values import chosen
 
@@ -45,8 +47,6 @@ SECTIONS: dict[str, Callable[[Story, Design], object]] = {
     "method": lambda *_: True,
 }
 _WITHOUT_ESTIMATES = ("verdict", "arms", "checks", "method")  # all that an invalid test shows
-_SIGNED_MONEY = re.compile(r"[+−][$£¥\u20a0-\u20c0][\d,.]*\d")
-_TAG_OR_SOURCE = re.compile(r"(<pre.*?</pre>|<[^>]*>)", re.DOTALL)
 _TABLES = {
     "results": tables.results_table,
     "frequentist": tables.frequentist_table,
@@ -71,6 +71,7 @@ def render_report(
     # Thousands of members are built, so each leaves out the one chart that a table repeats.
     parts = _Parts(page, design, report, omitted=("estimates",) if parent else ())
     sections = {name: parts.section(name) for name in SECTIONS if name not in placed}
+    digits = BULK_DIGITS if parent else DIGITS
     page.card(ReportCard(result, page.theme.site.title))
     page.write(
         "report/report.html",
@@ -80,8 +81,10 @@ def render_report(
         verdict=sections.pop("verdict", ""),
         prose=prose,
         sections=sections,
-        json=page.add("results.json", results_json(result)),
-        csv=page.add("results.csv", results_csv(result)),
+        json=page.add(
+            "results.json", results_json(_as_charted(result) if parent else result, digits)
+        ),
+        csv=page.add("results.csv", results_csv(result, digits)),
     )
 
 
@@ -131,14 +134,17 @@ def render_chart(
     return _Parts(page, design, report).chart(chart, other, segment, caption, wide)
 
 
+def _as_charted(result: Result) -> Result:
+    """Without the timelines that the page does not draw, which would be most of the file."""
+    metrics = {
+        name: metric if name == result.primary else replace(metric, timeline=())
+        for name, metric in result.metrics.items()
+    }
+    return replace(result, metrics=metrics)
+
+
 def _render(page: Page, template: str, /, **values: object) -> Markup:
-    """Browsers would break "−£4" after its sign, and so turn a loss into a gain."""
-    markup = page.render(f"report/{template}.html", **values)
-    if not _SIGNED_MONEY.search(markup):
-        return markup
-    pieces = _TAG_OR_SOURCE.split(str(markup))
-    pieces[::2] = (_SIGNED_MONEY.sub(r'<span class="whole">\g<0></span>', p) for p in pieces[::2])
-    return Markup("".join(pieces))
+    return keeping_signs(page.render(f"report/{template}.html", **values))
 
 
 class _Parts:
@@ -162,6 +168,7 @@ class _Parts:
             id=page.anchor(name),
             story=story,
             charts=self._charts,
+            lead=lead_chart(story, self._charts),
             chart=self.chart,
             images=self._images() if name == "arms" else {},
             borrows=isinstance(design, Experiment) and design.prior_from,

@@ -3,7 +3,7 @@
 It holds the design and the summaries, and never a path, a query or a column's name.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 import msgspec
@@ -13,8 +13,8 @@ from generator.content.design import Design, Metric, Variant
 from generator.model.drawings import BetaChart, OverviewChart, Palette, ResultChart, Style
 from generator.model.reports import Report
 from generator.model.summaries import Arm, Arms, Evidence, Look, Sample
+from generator.pages.literals import Code, keywords, literal, spread
 
-_LINE = 88
 _DESIGN_KEYS = set(Design.model_fields) - {"title", "variants", "metrics", "audience"}
 _COLUMN_KEYS = {"column", "success", "of", "mean", "sd", "variance", "per_unit", "value"}
 # The analysis asks only whether these are set, so a neutral name stands in for the column's.
@@ -34,20 +34,20 @@ class ResultSources:
 
     def __init__(self, design: Design, report: Report) -> None:
         self._design, self._report = design, report
-        self._arguments: dict[_Needs, str] = {}  # most charts share theirs
+        self._analyses: dict[_Needs, str] = {}  # most charts share theirs
 
     def of(self, request: ResultChart, style: Style) -> str:
         needs = _needs(request)
-        if needs not in self._arguments:
-            self._arguments[needs] = self._write_arguments(needs)
+        if needs not in self._analyses:
+            self._analyses[needs] = self._write_analysis(needs)
         options = {"metric": request.metric, "segment": request.segment} | _style_options(style)
         return (
             "from generator import analyze, chart\n\n"
-            f"result = analyze({self._arguments[needs]})\n"
-            f'chart(result, "{request.name}"{_keywords(options)}).savefig("{request.name}.png")\n'
+            f"{self._analyses[needs]}\n"
+            f'chart(result, "{request.name}"{keywords(options)}).savefig("{request.name}.png")\n'
         )
 
-    def _write_arguments(self, needs: _Needs) -> str:
+    def _write_analysis(self, needs: _Needs) -> str:
         design, evidence = self._design, _trimmed(self._report.evidence, needs)
         metrics = {name: design.metrics[name] for name in needs.metrics}
         labels = _labels(design, self._report)
@@ -57,10 +57,13 @@ class ResultSources:
         settings["metrics"] = {name: _metric_keys(metric) for name, metric in metrics.items()}
         if _can_be_typed(metrics, evidence):
             arms = {name: _typed_arm(arm, labels.get(name)) for name, arm in evidence.arms.items()}
-            return _spread(settings | {"variants": arms})
+            return f"result = analyze({spread(settings | {'variants': arms})})"
         if labels:
             settings["variants"] = {name: {"label": label} for name, label in labels.items()}
-        return f"{_spread(settings)}, summaries={_spread(msgspec.to_builtins(evidence))}"
+        summaries = msgspec.to_builtins(evidence)
+        if table := _timeline_table(summaries.get("timeline", ())):
+            summaries["timeline"] = Code("timeline")
+        return f"{table}result = analyze({spread(settings)}, summaries={spread(summaries)})"
 
 
 def beta_source(request: BetaChart, style: Style) -> str:
@@ -68,8 +71,8 @@ def beta_source(request: BetaChart, style: Style) -> str:
     del options["type"], options["curves"]
     return (
         "from generator import beta_chart\n\n"
-        f"curves = {_spread(request.curves)}\n"
-        f"figure = beta_chart(curves{_keywords(options | _style_options(style))})\n"
+        f"curves = {spread(request.curves)}\n"
+        f"figure = beta_chart(curves{keywords(options | _style_options(style))})\n"
         'figure.savefig("beta.png")\n'
     )
 
@@ -77,8 +80,8 @@ def beta_source(request: BetaChart, style: Style) -> str:
 def overview_source(request: OverviewChart, style: Style) -> str:
     return (
         "from generator import chart\n\n"
-        f"overview = {_spread(msgspec.to_builtins(request.overview))}\n"
-        f'figure = chart(overview, "{request.name}"{_keywords(_style_options(style))})\n'
+        f"overview = {spread(msgspec.to_builtins(request.overview))}\n"
+        f'figure = chart(overview, "{request.name}"{keywords(_style_options(style))})\n'
         f'figure.savefig("{request.name}.png")\n'
     )
 
@@ -153,46 +156,35 @@ def _typed_arm(arm: Arm, label: str | None) -> dict[str, Any]:
     return {**totals, "label": label} if label else totals
 
 
+def _timeline_table(looks: Sequence[dict[str, Any]]) -> str:
+    """Code that makes the timeline from a line for each look; none unless all are shaped alike."""
+    arms = [arm for look in looks for arm in look["arms"].values()]
+    samples = [each for arm in arms for each in arm["samples"].items()]
+    shapes = {(metric, *sample) for metric, sample in samples}
+    names = {tuple(look["arms"]) for look in looks}
+    plain = len(samples) == len(arms) and all(arm.keys() == {"size", "samples"} for arm in arms)
+    if not (plain and len(shapes) == len(names) == 1):
+        return ""
+    metric, *fields = shapes.pop()
+
+    def row(look: dict[str, Any]) -> list[Any]:
+        each = look["arms"].values()
+        return [look["at"], *([arm["size"], *arm["samples"][metric].values()] for arm in each)]
+
+    rows = "".join(f"  {literal(row(look))},\n" for look in looks)
+    return (
+        f"names, fields = {literal(names.pop())}, {literal(fields)}\n"
+        f"looks = [  # when; then each arm's size and fields\n{rows}]\n"
+        'timeline = [{"at": at, "arms": {\n'
+        f'  name: {{"size": size, "samples": {{{literal(metric)}: dict(zip(fields, values))}}}}\n'
+        "  for name, (size, *values) in zip(names, arms)\n"
+        "}} for at, *arms in looks]\n"
+    )
+
+
 def _style_options(style: Style) -> dict[str, Any]:
     return {
         "source": style.source or None,
         "width": None if style.width == Style().width else style.width,
         "colors": None if style.palette == Palette() else msgspec.to_builtins(style.palette),
     }
-
-
-def _keywords(options: dict[str, Any]) -> str:
-    return "".join(f", {key}={_flat(value)}" for key, value in options.items() if value is not None)
-
-
-def _spread(value: Any, indent: int = 0) -> str:
-    """A literal on one line where that fits. Otherwise scalars fill lines, and the rest get one."""
-    flat = _flat(value)
-    if indent + len(flat) <= _LINE or not isinstance(value, dict | list | tuple):
-        return flat
-    keys = [f"{_flat(key)}: " for key in value] if isinstance(value, dict) else [""] * len(value)
-    items = value.values() if isinstance(value, dict) else value
-    lines: list[str] = []
-    has_room = False
-    for key, item in zip(keys, items, strict=True):
-        text, small = f"{key}{_spread(item, indent + 2)},", not isinstance(item, dict)
-        if has_room and small and indent + len(lines[-1]) + len(text) < _LINE:
-            lines[-1] += f" {text}"
-        else:
-            lines.append(text)
-        has_room = small
-    body = "".join(f"{' ' * (indent + 2)}{line}\n" for line in lines)
-    return f"{flat[0]}\n{body}{' ' * indent}{flat[-1]}"
-
-
-def _flat(value: Any) -> str:
-    if isinstance(value, str):
-        # Printable text has the same escapes in JSON as in Python, and keeps its double quotes.
-        return msgspec.json.encode(value).decode() if value.isprintable() else repr(value)
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{_flat(key)}: {_flat(item)}" for key, item in value.items()) + "}"
-    if isinstance(value, list | tuple):
-        return "[" + ", ".join(map(_flat, value)) + "]"
-    if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
-        return str(int(value))
-    return repr(value)

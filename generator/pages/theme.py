@@ -1,6 +1,5 @@
 """The site's settings and its Jinja templates: the project's own first, then the built-in ones."""
 
-import datetime
 import re
 import traceback
 from collections.abc import Iterator
@@ -16,19 +15,10 @@ from generator.content.sources import read_text, require_inside
 from generator.locations import BUILT_IN_TEMPLATES
 from generator.model.drawings import Palette
 from generator.problems import Problem, ProblemError
+from generator.wording import numbers
 
 STYLESHEET = "static/site.css"
-# Not strftime's, which follow the machine's locale.
-_MONTHS = (
-    "January", "February", "March", "April", "May", "June",
-    "July", "August", "September", "October", "November", "December",
-)  # fmt: skip
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-
-
-def long_date(date: datetime.date | str) -> str:
-    day = datetime.date.fromisoformat(str(date))
-    return f"{day.day} {_MONTHS[day.month - 1]} {day.year}"
 
 
 class Theme:
@@ -61,7 +51,7 @@ class Theme:
             undefined=jinja2.StrictUndefined,
         )
         self.environment.globals["site"] = site
-        self.environment.filters["long_date"] = long_date
+        self.environment.filters["long_date"] = numbers.date
 
     def render(self, template: str, /, **values: object) -> Markup:
         with self._blaming_overrides():
@@ -88,9 +78,7 @@ class Theme:
             except OSError as error:
                 cause, remedy = f"{error.strerror}.", "Check the file and its permissions."
                 raise ProblemError(Problem(cause, remedy, file=self._project_path(name))) from None
-        colours = msgspec.structs.asdict(self.palette).items()
-        palette = ":root { " + " ".join(f"--{name}: {value};" for name, value in colours) + " }\n"
-        files[STYLESHEET] += palette.encode("utf-8")
+        files[STYLESHEET] += _colour_rules(self.palette).encode("utf-8")
         return files
 
     def _project_path(self, name: str) -> str:
@@ -121,6 +109,13 @@ class Theme:
             name, line = own[-1][0].as_posix(), own[-1][1]
             cause, remedy = _explained(error, name)
             raise ProblemError(Problem(cause, remedy, (), self._project_path(name), line)) from None
+
+
+def _colour_rules(palette: Palette) -> str:
+    colours = (*msgspec.structs.asdict(palette).items(), *palette.verdicts.items())
+    variables = " ".join(f"--{name}: {colour};" for name, colour in colours)
+    verdicts = "".join(f".{name} {{ --verdict: var(--{name}); }}\n" for name in palette.verdicts)
+    return f":root {{ {variables} }}\n{verdicts}"
 
 
 def _explained(error: Exception, name: str) -> tuple[str, str]:

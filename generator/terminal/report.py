@@ -2,7 +2,6 @@
 
 import io
 import sys
-import unicodedata
 from collections.abc import Iterable, Iterator
 
 from rich import box
@@ -12,6 +11,7 @@ from rich.text import Text
 
 from generator.model.results import Result
 from generator.wording import headline, numbers, tables
+from generator.wording.labels import UNPRINTABLE
 from generator.wording.story import Story
 
 _DECISION_COLOURS = {
@@ -41,8 +41,7 @@ def print_parts(parts: Iterable[RenderableType]) -> None:
 
 def plain(text: str, style: str = "") -> Text:
     """Text that is neither markup nor a control code, whoever wrote it."""
-    safe = (" " if unicodedata.category(letter) == "Cc" else letter for letter in text)
-    return Text("".join(safe), style=style)
+    return Text(UNPRINTABLE.sub(" ", text), style=style)
 
 
 def _verdict(story: Story) -> Iterator[RenderableType]:

@@ -8,9 +8,8 @@ from generator.model.archive import MIN_PRIOR_TESTS, MIN_TRAIT_TESTS, Overview, 
 from generator.names import listed
 from generator.wording import numbers
 from generator.wording.archive_charts import failure_shares, share, stretch_span
+from generator.wording.headline import KeyFigure
 from generator.wording.numbers import count, counted, lift, percent
-
-KeyFigure = tuple[str, str]  # a number, and what it counts
 
 _MOST_REASONS = 10
 
@@ -35,16 +34,16 @@ def finding(overview: Overview) -> str:
 
 def key_figures(overview: Overview) -> Iterator[KeyFigure]:
     if wins := overview.wins:
-        yield share(wins.found, wins.valid), "of sound tests found a winner"
-        if wins.found:
-            yield share(wins.surviving, wins.valid), "after correcting for the number of tests"
+        detail = f"{share(wins.surviving, wins.valid)} after correcting for the number of tests"
+        rate = share(wins.found, wins.valid)
+        yield KeyFigure("Sound tests that found a winner", rate, detail if wins.found else "")
     if winners := overview.curse.get("ship"):
-        yield (
-            lift(winners.shrunk),
-            f"to expect from a winner, against {lift(winners.observed)} seen",
-        )
+        detail = f"Against {lift(winners.observed)} seen in the test"
+        yield KeyFigure("Lift to expect from the average winner", lift(winners.shrunk), detail)
     if invalid := overview.verdicts.get("invalid"):
-        yield share(invalid, sum(overview.verdicts.values())), "of all tests are invalid"
+        total = sum(overview.verdicts.values())
+        detail = f"{count(invalid)} of {count(total)}"
+        yield KeyFigure("Tests that cannot be trusted", share(invalid, total), detail)
 
 
 def topics(overview: Overview) -> list[Topic]:

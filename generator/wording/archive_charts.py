@@ -140,9 +140,9 @@ def _traits(overview: Overview) -> Heading:
     title = "No trait makes a clear difference"
     if clear:
         name = max(clear, key=lambda name: abs(clear[name]))
-        size = lift.unsigned(clear[name], pooled[name].interval)
+        size = lift.fitted(*(each.interval for each in pooled.values())).unsigned(clear[name])
         way = "higher" if clear[name] > 0 else "lower"
-        title = f"The largest clear effect is for “{name}”: {size} {way}"
+        title = f"Arms with the trait “{name}” came out {size} {way}"
     return _heading(
         title,
         f"Lift in {overview.metric} of arms with a trait over arms without it in the same test, "

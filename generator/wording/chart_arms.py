@@ -3,13 +3,18 @@
 from generator.model.drawings import Heading
 from generator.model.results import SampleRatio
 from generator.wording import numbers
-from generator.wording.charts import Measure, Subject, recited
+from generator.wording.charts import Measure, Subject
 from generator.wording.numbers import Format
 
 UNSOUND = "The test failed a validity check, so these figures cannot be trusted"
 
 _UNUSUAL_SPLIT = 0.01  # a p-value
 _DEAD_HEAT = 0.02  # between two chances of being best
+_DOUBTS = {
+    None: "but that could be chance",
+    "small-counts": "but on too few events to judge",
+    "skew": "but on values too skewed to judge",
+}
 
 
 def shares(subject: Subject) -> dict[str, float]:
@@ -54,9 +59,9 @@ def traffic(subject: Subject) -> Heading:
             f"Traffic was not split {plan}: {subject.name(arm)} got {share(observed[arm])} "
             f"instead of {share(check.planned[arm])}"
         )
-    total = numbers.count(sum(arm.size for arm in result.arms.values()))
+    total = numbers.count(subject.story.size)
     subtitle = f"Each arm’s share of the {total} {subject.units}"
-    each = recited(f"{subject.name(arm)} {share(value)}" for arm, value in observed.items())
+    each = subject.recite({arm: share(value) for arm, value in observed.items()})
     test = "" if check.p_value is None else f" Sample-ratio check: {split_p(check)}."
     return Heading(title, subtitle, f"{title}. {subtitle}: {each}.{test}")
 
@@ -69,24 +74,21 @@ def estimates(subject: Subject, number: Format) -> Heading:
     }
     title = UNSOUND if subject.invalid else _estimates_title(subject, values, number)
     subtitle = f"{subject.quantity()}, with {subject.level} intervals"
-    each = recited(f"{subject.name(arm)} {number(value)}" for arm, value in values.items())
+    each = subject.recite({arm: number(value) for arm, value in values.items()})
     return Heading(title, subtitle, f"{title}. {subject.quantity()}: {each}.")
 
 
 def lifts(subject: Subject, measure: Measure) -> Heading:
     title = lifts_title(subject, measure)
     change = subject.quantity(measure)
-    each = recited(
-        f"{subject.name(arm)} {measure.stated(comparison)}"
-        for arm, comparison in subject.metric.comparisons.items()
-    )
+    each = subject.recite({arm: measure.stated(c) for arm, c in subject.metric.comparisons.items()})
     return Heading(title, f"{change}, with {intervals(subject)}", f"{title}. {change}: {each}.")
 
 
 def lifts_title(subject: Subject, measure: Measure) -> str:
     if subject.invalid:
         return UNSOUND
-    if subject.no_events:
+    if subject.story.no_events:
         return f"No arm recorded a single event{subject.so_far}"
     comparisons, control, so_far = subject.metric.comparisons, subject.control, subject.so_far
     better = [arm for arm, each in comparisons.items() if each.outcome == "better"]
@@ -104,9 +106,16 @@ def lifts_title(subject: Subject, measure: Measure) -> str:
     if len(comparisons) > 1:
         if len(worse) == len(comparisons):
             return f"Every arm did worse than {control}{so_far}"
+        if (named := subject.result.verdict.variant) and subject.key == subject.result.primary:
+            return _gap(subject, named, measure)
         harm = f", and {len(worse) if len(worse) > 1 else 'one'} did worse" if worse else ""
         return f"No arm {'has clearly beaten' if so_far else 'clearly beat'} {control}{harm}"
-    ((arm, comparison),) = comparisons.items()
+    return _gap(subject, subject.featured, measure)
+
+
+def _gap(subject: Subject, arm: str, measure: Measure) -> str:
+    """An arm that is not clearly better, against the control."""
+    comparison, control, so_far = subject.metric.comparisons[arm], subject.control, subject.so_far
     value, interval = measure.of(comparison)
     was = "is" if so_far else "was"
     if value is None:
@@ -114,8 +123,8 @@ def lifts_title(subject: Subject, measure: Measure) -> str:
     if not value:
         return f"{subject.name(arm)} {was} level with {control}{so_far}"
     gap = f"{measure.number.unsigned(value, interval)} {'higher' if value > 0 else 'lower'}"
-    ending = ", a clear loss" if worse else ", but that could be chance"
-    return f"{subject.name(arm)} {was} {gap} than {control}{so_far}{ending}"
+    ending = "a clear loss" if comparison.outcome == "worse" else _DOUBTS[comparison.withheld]
+    return f"{subject.name(arm)} {was} {gap} than {control}{so_far}, {ending}"
 
 
 def card_line(subject: Subject) -> str:
@@ -130,7 +139,9 @@ def card_line(subject: Subject) -> str:
         line = f"{subject.name(verdict.variant)} came out {gap} {side} {subject.control}"
         if verdict.unresolved_guardrails:
             return f"{line}, but a guardrail is in doubt"
-        return line if verdict.decision == "ship" else f"{line}, but that could be chance"
+        if verdict.decision != "ship":
+            return f"{line}, {_DOUBTS[comparisons[verdict.variant].withheld]}"
+        return line if verdict.variant in winners else f"{line}, which meets the chosen rule"
     if subject.invalid or winners or all(each.difference is None for each in comparisons.values()):
         return verdict.text
     return lifts_title(subject, measure)
@@ -138,14 +149,13 @@ def card_line(subject: Subject) -> str:
 
 def intervals(subject: Subject) -> str:
     """ "95% intervals", with whatever sets them apart from the plain kind."""
-    settings, arms = subject.result.settings, len(subject.metric.comparisons)
-    corrected = settings.comparisons > 1 and settings.correction != "none"
+    story, settings, arms = subject.story, subject.result.settings, subject.story.challengers
     applies = {
         "its": arms == 1,
         subject.level: True,
         "anytime-valid": settings.anytime_valid,
-        "one-sided": settings.alternative == "one-sided" and subject.metric.role != "guardrail",
-        "simultaneous" if settings.correction == "dunnett" else "Bonferroni": corrected,
+        "one-sided": story.one_sided and subject.metric.role != "guardrail",
+        "simultaneous" if settings.correction == "dunnett" else "Bonferroni": story.corrected,
         "intervals" if arms > 1 else "interval": True,
     }
     return " ".join(word for word, needed in applies.items() if needed)
@@ -160,7 +170,9 @@ def posteriors(subject: Subject) -> Heading:
         return Heading(title, subtitle, f"{title}. {subtitle}.")
     best = "the better arm" if len(variants) == 2 else "the best"
     title = likeliest([(subject.name(arm), p) for arm, p in chances.items()], best)
-    each = recited(f"{subject.name(arm)} {numbers.chance(p)}" for arm, p in chances.items())
+    if withheld := subject.story.comparison.withheld:
+        title += f", {_DOUBTS[withheld]}"
+    each = subject.recite({arm: numbers.chance(p) for arm, p in chances.items()})
     return Heading(title, subtitle, f"{title}. Chance of being best: {each}.")
 
 
@@ -201,9 +213,11 @@ def _estimates_title(subject: Subject, values: dict[str, float], number: Format)
 
 def _catch(subject: Subject, arm: str) -> str:
     """What keeps a winner on this metric from being the choice."""
-    reason = subject.result.verdict.ruled_out.get(arm)
-    if reason == "guardrail":
+    verdict = subject.result.verdict
+    if verdict.ruled_out.get(arm) == "guardrail":
         return "broke a guardrail"
     if subject.metric.comparisons[arm].min_effect_ruled_out:
         return "fell short of a gain worth having"
+    if arm == verdict.variant and verdict.unresolved_guardrails:
+        return "has not cleared a guardrail"
     return ""

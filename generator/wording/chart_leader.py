@@ -1,27 +1,44 @@
 """Titles and alt text for the charts that follow one arm against the control."""
 
 from generator.model.drawings import Heading
-from generator.model.results import Breakdown, Comparison, Effect, MetricResult, Power, TimePoint
+from generator.model.results import (
+    Breakdown,
+    Comparison,
+    Effect,
+    Interval,
+    MetricResult,
+    Power,
+    TimePoint,
+)
 from generator.wording import numbers
 from generator.wording.chart_arms import UNSOUND, a_chance
 from generator.wording.charts import Measure, Subject, recited, shortened
 
 
-def credible(subject: Subject, measure: Measure) -> str:
+def credible_interval(subject: Subject, measure: Measure) -> Interval | None:
     comparison = subject.metric.comparisons[subject.featured]
-    interval = comparison.credible_lift if measure.relative else comparison.credible_difference
-    return f"{subject.level} credible interval: {measure.number.interval(interval)}"
+    return comparison.credible_lift if measure.relative else comparison.credible_difference
+
+
+def credible(subject: Subject, measure: Measure) -> str:
+    span = measure.number.interval(credible_interval(subject, measure))
+    return f"{subject.level} credible interval: {span}"
 
 
 def effect(subject: Subject, measure: Measure) -> Heading:
     arm, control = subject.name(subject.featured), subject.control
     chance = subject.metric.comparisons[subject.featured].prob_beats_control
-    if chance is None:
+    interval = credible_interval(subject, measure)
+    subtitle = f"{subject.quantity(measure)}: where the true value may lie"
+    # With two arms, the chart of posteriors already has that chance for its title.
+    if subject.story.challengers == 1 and interval and None not in interval:
+        span = measure.number.interval(interval).replace(" to ", " and ", 1)
+        title = f"The true change probably lies between {span}"
+    elif chance is None:
         title = f"How far {arm} is likely to be from {control}"
     else:
         only = "only " if 0.001 <= chance < 0.25 else ""
         title = f"{arm} has {only}{a_chance(chance)} of being better than {control}"
-    subtitle = f"{subject.quantity(measure)}: where the true value may lie"
     return Heading(title, subtitle, f"{title}. {credible(subject, measure)}.")
 
 
@@ -44,10 +61,8 @@ def power(subject: Subject, plan: Power, size: int) -> Heading:
     subtitle = (
         f"Chance of detecting a true change of {gap} in {shortened(subject.metric.label)} ({basis})"
     )
-    alt = (
-        f"{title}. With {numbers.count(size)} {units}, power was {numbers.chance(plan.power or 0)}"
-    )
-    if plan.needed_size:
+    alt = f"{title}. With {numbers.count(size)}, power was {numbers.chance(plan.power or 0)}"
+    if plan.needed_size and (plan.power or 0) >= plan.target:
         alt += f"; {target} power takes {numbers.about(plan.needed_size)}"
     return Heading(title, subtitle, f"{alt}.")
 
@@ -86,7 +101,9 @@ def segments(subject: Subject, column: str, breakdown: Breakdown, measure: Measu
         title = f"There is too little data to compare the effect by {column}"
     else:
         title = f"The effect did not clearly differ by {column}"
-    subtitle = f"{_pair(subject, measure)}, with {subject.level} intervals widened for many looks"
+    subtitle = (
+        f"{_pair(subject, measure)}, with {subject.level} intervals that allow for every segment"
+    )
     each = recited(
         f"{shortened(name)} {measure.stated(segment.effects[subject.featured])}"
         for name, segment in breakdown.segments.items()

@@ -1,19 +1,17 @@
 """Which charts a result can give, and what they are about."""
 
-import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from generator.model.drawings import ChartName
 from generator.model.results import Comparison, Curves, Effect, Interval, Result, TimePoint
 from generator.wording import numbers
+from generator.wording.labels import capitalised, quoted
 from generator.wording.numbers import Format
-from generator.wording.story import Story, capitalised, quoted
-
-LEFT_TO_RIGHT = "\u200e"
+from generator.wording.story import Story
 
 _LONGEST_NAME = 48  # characters, in a title
-_MOST_LISTED = 6  # in alt text
+_MOST_LISTED = 4  # in alt text
 
 
 def available_charts(result: Result, metric: str | None = None) -> tuple[ChartName, ...]:
@@ -32,6 +30,15 @@ def available_charts(result: Result, metric: str | None = None) -> tuple[ChartNa
         "timeline": len(subject.looks()) > 1,
     }
     return tuple(chart for chart, present in given.items() if present)
+
+
+def lead_chart(story: Story, available: Collection[ChartName]) -> ChartName | None:
+    """The chart beside the verdict: the one that shows what decided it."""
+    if story.invalid:
+        return "traffic" if story.result.checks.sample_ratio.passed is False else None
+    if "lifts" not in available:
+        return None
+    return "scorecard" if story.challengers == 1 and story.blocking_guardrail() else "lifts"
 
 
 class Measure(NamedTuple):
@@ -53,28 +60,32 @@ class Measure(NamedTuple):
 
 
 class Subject:
-    """One metric of a result, with the names that its charts use."""
+    """A story as its charts need it: with curves, shorter names, and no leader where none leads."""
 
     def __init__(self, result: Result, metric: str | None = None) -> None:
-        story = Story(result, metric)
+        self.story = story = Story(result, metric)
         self.result, self.key, self.metric = result, story.name, story.metric
         self.invalid, self.role, self.level = story.invalid, story.reference, story.level
         self.curves = result.curves.get(self.key, Curves())
-        self.no_events = story.no_events
         # With no events at all, only the prior would be ranking the arms.
-        self.ranked = not (self.invalid or self.no_events)
+        self.ranked = not (story.invalid or story.no_events)
         self.leader = self.metric.leader if self.ranked else None  # the arm to highlight
         # The arm for charts that have room for only one.
         self.featured = next(iter(self.metric.comparisons)) if self.invalid else story.arm
         self.control = self.name(result.control)
         self.units = shortened(result.settings.units)
-        self.so_far = " so far" if result.settings.status == "running" else ""
+        self.so_far = " so far" if story.running else ""
 
     def label(self, arm: str) -> str:
         return self.result.arms[arm].label
 
     def name(self, arm: str) -> str:
         return in_sentence(self.label(arm))
+
+    def recite(self, figures: dict[str, str]) -> str:
+        """Arms with their figures, for alt text. The leader is never among those left out."""
+        arms = sorted(figures, key=lambda arm: arm != self.leader)
+        return recited(f"{self.name(arm)} {figures[arm]}" for arm in arms)
 
     def looks(self) -> list[tuple[TimePoint, Effect]]:
         """The featured arm's effect at each point in time where it is known."""
@@ -103,9 +114,7 @@ class Subject:
 
 def in_sentence(label: str) -> str:
     """A label that reads as a name: quoted where it is a phrase, and of a bearable length."""
-    # Without a mark, the figures after a right-to-left name would join its run.
-    backward = any(unicodedata.bidirectional(char) in ("R", "AL") for char in label)
-    return quoted(shortened(label)) + LEFT_TO_RIGHT * backward
+    return quoted(shortened(label))
 
 
 def shortened(text: str) -> str:

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from generator.model.frozen import Frozen
 from generator.model.results import Decision, Result, Worth
 from generator.wording import numbers
-from generator.wording.story import Story, capitalised, with_interval
+from generator.wording.labels import capitalised
+from generator.wording.story import Story, with_interval
 
 WITHHELD = {"small-counts": "too few events to judge", "skew": "too skewed to judge"}
 
@@ -27,13 +28,12 @@ def decision_label(result: Result, decision: Decision | None = None) -> str:
 def key_figures(story: Story) -> list[KeyFigure]:
     if story.invalid:
         return list(_fault_figures(story))
-    figures = [_change(story), _arms(story), _guardrail(story) or _confidence(story)]
+    figures = [_change(story), _guardrail(story)]
     # Nothing is projected from a result that cannot be judged.
     if story.tested and not story.comparison.withheld:
-        figures += [
-            _expected(story),
-            *(row for each in story.worths for row in _worth(story, each)),
-        ]
+        figures.append(_expected(story))
+        figures += (row for each in story.worths for row in _worth(story, each))
+    figures += [_arms(story), None if story.blocking_guardrail() else _confidence(story)]
     return list(filter(None, figures))
 
 
@@ -102,24 +102,25 @@ def _arms(story: Story) -> KeyFigure:
     result = story.result
     arms = f" in {len(result.arms)} arms" if story.challengers > 1 else ""
     size = f"{numbers.count(story.size)} {story.settings.units}{arms}"
+    measured = sum(arm.size for arm in story.metric.variants.values())
+    if measured < story.size and not story.settings.days_as_units:  # blanks, or a funnel's step
+        size = f"Based on {numbers.count(measured)} of {size}"
     if story.no_events:
         return KeyFigure("Events in any arm", "0", size)
     if story.comparison.difference is None:
         return KeyFigure(f"Total {story.settings.units}", numbers.count(story.size))
-    estimates = f"{story.estimate(story.arm)} v {story.estimate(result.control)}"
-    return KeyFigure(f"{story.leader} against {story.control}", estimates, size)
+    label = f"For {story.leader}, against {story.estimate(result.control)} for {story.control}"
+    return KeyFigure(label, story.estimate(story.arm), size)
 
 
 def _guardrail(story: Story) -> KeyFigure | None:
-    """The guardrail that stands in the arm's way, a broken one before an unresolved one."""
-    for state, tone in (("broken", "worse"), ("unresolved", "")):
-        for each in story.guardrails():
-            if each.comparison.guardrail == state and each.name != story.name:
-                value, interval = each.change()
-                limit = f"Limit: {numbers.percent(each.metric.guardrail or 0)} worse"
-                detail = f"{limit}. {each.level} interval: {interval}" if interval else limit
-                return KeyFigure(f"Guardrail {state}: {each.metric.label}", value, detail, tone)
-    return None
+    if not (guarded := story.blocking_guardrail()):
+        return None
+    state, (value, interval) = guarded.comparison.guardrail, guarded.change()
+    limit = f"Limit: {numbers.percent(guarded.metric.guardrail or 0)} worse"
+    detail = f"{limit}. {guarded.level} interval: {interval}" if interval else limit
+    tone = "worse" if state == "broken" else ""
+    return KeyFigure(f"Guardrail {state}: {guarded.metric.label}", value, detail, tone)
 
 
 def _confidence(story: Story) -> KeyFigure | None:
@@ -142,7 +143,7 @@ def _confidence(story: Story) -> KeyFigure | None:
     if story.challengers > 1 and best is not None:
         detail = f"Chance it is the best of all {story.challengers + 1}: {numbers.chance(best)}"
     return KeyFigure(
-        f"Chance it beats the {story.reference}",
+        f"Chance that {story.leader} beats the {story.reference}",
         numbers.probability(comparison.prob_beats_control),
         detail,
     )
@@ -164,10 +165,13 @@ def _expected(story: Story) -> KeyFigure | None:
 
 def _worth(story: Story, worth: Worth) -> Iterator[KeyFigure]:
     metric, per = story.result.metrics[worth.metric], f" per {worth.per}" if worth.per else ""
-    summed = "as a count" if metric.type == "rate" else "in total"
-    audience = f"{numbers.rounded(worth.audience)} {story.settings.units}{per}"
+    what = capitalised(metric.label)
+    if metric.type == "rate":  # its label may name the rate, and not what is counted
+        what = "Conversions" if metric.better == "higher" else "Events"
+        what += f" ({metric.label})" * (len(story.result.metrics) > 1)
+    audience = f"{numbers.rounded(worth.audience)} {story.settings.units}"
     labels = {
-        "extra": f"{capitalised(metric.label)}, {summed}, if launched to {audience}",
+        "extra": f"{what}{per}, if launched to {audience}",
         "money": f"What that is worth{per}",
     }
     for kind, (amount, interval) in worth_amounts(story, worth).items():

@@ -25,6 +25,7 @@ from generator.model.results import Interval, MetricResult
 
 MINUS = "−"
 UNAVAILABLE = "n/a"
+# Not strftime's, which follow the machine's locale.
 MONTHS = (
     "January", "February", "March", "April", "May", "June",
     "July", "August", "September", "October", "November", "December",

@@ -1,14 +1,11 @@
 """One metric of a result, with the names and numbers that sentences about it need."""
 
-import re
 from collections import defaultdict
 from functools import cached_property
 
 from generator.model.results import Interval, Outcome, Result, Worth
 from generator.wording import numbers
-
-# A plain word ("new", "off") or a phrase would otherwise melt into the sentence around it.
-_NEEDS_QUOTES = re.compile(r"^[a-z ]+$|[,:;!?…]|\.(\s|$)|(\S+\s){3}")
+from generator.wording.labels import quoted
 
 
 class Story:
@@ -135,6 +132,17 @@ class Story:
         guarded = (name for name, metric in self.result.metrics.items() if metric.guardrail)
         return [Story(self.result, name, self.arm) for name in guarded]
 
+    def blocking_guardrail(self) -> "Story | None":
+        """The other metric that stands in this arm's way: a broken one before an unresolved one."""
+        others = [each for each in self.guardrails() if each.name != self.name]
+        blocking = (
+            each
+            for state in ("broken", "unresolved")
+            for each in others
+            if each.comparison.guardrail == state
+        )
+        return next(blocking, None)
+
     def context(self) -> dict[Outcome, list[str]]:
         """The labels of the secondary metrics, by how this arm did on them."""
         labels: dict[Outcome, list[str]] = {}
@@ -149,7 +157,10 @@ class Story:
         for name, metric in self.result.metrics.items():
             for caveat in metric.caveats if name != self.name else ():
                 labels[caveat].append(metric.label)
-        return [f"On {numbers.joined(names)}: {caveat}" for caveat, names in labels.items()]
+        return [
+            f"On {numbers.joined(names)}: {caveat[0].lower()}{caveat[1:]}"
+            for caveat, names in labels.items()
+        ]
 
     def p(self, value: float | None) -> str:
         return numbers.p_equals(value, self.settings.alpha)
@@ -160,12 +171,3 @@ def with_interval(
 ) -> tuple[str, str]:
     """A value and its interval to the same digits; the interval is empty where there is none."""
     return style(value, interval), style.interval(interval, value) if interval else ""
-
-
-def quoted(label: str) -> str:
-    return f"“{label}”" if _NEEDS_QUOTES.search(label) else label
-
-
-def capitalised(label: str) -> str:
-    """For the start of a line; a name with capitals of its own, such as "eCPM", is left alone."""
-    return label[:1].upper() + label[1:] if label.partition(" ")[0].islower() else label

@@ -12,7 +12,8 @@ from generator.model.frozen import Frozen
 from generator.model.results import Alternative, Comparison, Effect, Estimate, Interval
 from generator.wording import numbers
 from generator.wording.headline import WITHHELD, decision_label
-from generator.wording.story import Story, capitalised, with_interval
+from generator.wording.labels import capitalised
+from generator.wording.story import Story, with_interval
 
 _GUARDRAIL_TONES = {"cleared": "better", "broken": "worse", "unresolved": ""}
 
@@ -43,7 +44,7 @@ def results_table(story: Story) -> Table:
         for name, arm in variants.items()
     ]
     columns = ("Arm", capitalised(story.settings.units), *["Events"] * counted, _measure(story))
-    note = f"Under each figure is its {story.level} interval."
+    note = f"With each figure is its {story.level} interval."
     reasons = _reasons(variants.values(), "estimate", "interval")
     return Table(f"{capitalised(metric.label)} by arm", columns, rows, note + reasons)
 
@@ -156,7 +157,7 @@ def robustness_table(story: Story) -> Table:
             Cell(each.change),
             Cell(
                 decision_label(result, each.decision),
-                result.arms[each.variant].label if each.variant and story.challengers > 1 else "",
+                "" if each.variant in (None, story.arm) else result.arms[str(each.variant)].label,
                 "" if each.holds else "worse",
             ),
             Cell(lift(each.lift)),

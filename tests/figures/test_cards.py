@@ -58,6 +58,11 @@ def test_a_card_tells_the_result(lettering):
     assert CLARET in colours(image.crop((600, 200, 1200, 630)))
 
 
+def test_a_card_charts_the_guardrail_that_decided(lettering):
+    opened(ReportCard(cases.result("broken_guardrail"), "Our blog"))
+    assert "Relative change in load time" in " ".join(text for text, _ in lettering)
+
+
 def test_an_invalid_card_shows_the_split_and_no_winner(lettering):
     image = opened(ReportCard(cases.result("invalid"), "Our blog"))
     said = [text for text, _ in lettering]

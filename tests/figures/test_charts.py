@@ -31,7 +31,8 @@ def texts(drawing):
         ("ship", "power", "The test was large enough to detect a change of 28%"),
         ("keep_control", "traffic", "The split was further off than usual, but passed the check"),
         ("keep_control", "lifts", "gate_40 was 4.3% lower than gate_30, a clear loss"),
-        ("promising", "lifts", "No arm clearly beat Baseline"),
+        ("promising", "lifts", "Image 4 was 46% higher than Baseline, but that could be chance"),
+        ("keep_control", "effect", "The true change probably lies between −6.9% and −1.7%"),
         ("promising", "effect", "Image 4 has a 93% chance of being better than Baseline"),
         ("promising", "estimates", "The arms ranged from 0.69% to 1.01%, with Image 4 highest"),
         (
@@ -69,11 +70,14 @@ def test_the_title_states_the_finding(case, name, title):
 def test_a_win_is_qualified_by_what_spoils_it():
     assert drawn("broken_guardrail", "lifts").title.endswith(", but broke a guardrail")
     assert drawn("broken_guardrail", "scorecard").title.endswith("the guardrail on load time")
-    assert drawn("withheld", "lifts").title.endswith("but that could be chance")
+    assert drawn("withheld", "lifts").title.endswith("but on too few events to judge")
+    assert drawn("withheld", "posteriors").title.endswith("but on too few events to judge")
+    assert drawn("unresolved_guardrail", "lifts").title.endswith("has not cleared a guardrail")
 
 
 def test_alt_text_has_the_numbers():
     assert "gate_40 −4.3% (−6.9% to −1.7%)" in drawn("keep_control", "lifts").alt
+    assert "clicks: Variant F +115%" in drawn("fourteen_arms", "lifts").alt
     assert "−11% to +139%" in drawn("promising", "effect").alt
 
 

@@ -15,10 +15,11 @@ from generator.figures.canvas import LABEL, Box, Canvas, Layer
 from generator.figures.charts import lay_out
 from generator.figures.draw import draw
 from generator.figures.rows import Reference, Row, interval_plot
-from generator.figures.text import clean, text_width, wrap
+from generator.figures.text import text_width, wrap
 from generator.model.drawings import COMPACT_WIDTH, WIDE_WIDTH, ResultChart, Style
 from generator.model.summaries import Arm, Evidence, Look, Sample
 from generator.wording import numbers
+from generator.wording.labels import clean
 from tests import examples
 from tests.figures import cases
 

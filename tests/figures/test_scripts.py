@@ -58,6 +58,21 @@ if __name__ == "__main__":
     assert run(code, "Costs $5 or $6", inputs=inputs) == drawing
 
 
+def test_panels_side_by_side_are_stacked_for_a_phone():
+    code = f"""{PYPLOT}
+figure, panels = plt.subplots(1, 3, figsize=(12, 4), sharey=True)
+for panel in panels:
+    panel.bar(["a", "b"], [0, 777])
+    panel.set_yticks([777])
+plt.savefig("out.png")
+assert len({{panel.get_position().x0 for panel in panels}}) == 3
+"""
+    svg = run(code).content.decode()
+    width, height = map(float, svg.split('viewBox="0 0 ')[1].split('"')[0].split())
+    assert width < 420 < height
+    assert svg.count("<!-- 777 -->") == 3
+
+
 def test_a_script_with_its_own_style_and_source_keeps_them():
     code = f"{PYPLOT}plt.style.use('ggplot')\nplt.plot([1, 2])\nplt.figtext(0, 0, 'Source: me')\n"
     svg = run(code + "plt.show()\nplt.close()", "The site").content.decode()

@@ -43,6 +43,10 @@ def test_rounding_keeps_a_narrow_interval_around_a_huge_value():
     assert high - low == pytest.approx(2 * 1.9626 / 30, rel=1e-3)
 
 
+def test_rounding_never_makes_a_chance_certain():
+    assert as_rows(csv_bytes([[1 - 1e-9, 1e-300, 1.0]], 7)) == [["0.9999999", "1e-300", "1"]]
+
+
 def test_csv_has_a_row_for_each_metric_and_arm():
     header, *rows = as_rows(results_csv(analysed("keep_control")[1].result))
     control, treated = (dict(zip(header, row, strict=True)) for row in rows)

@@ -1,8 +1,10 @@
 import html
+import json
 import re
 
 import pytest
 from markupsafe import Markup
+from msgspec.structs import replace
 
 from generator.analysis.experiment import analyze
 from generator.model.site import Link
@@ -40,8 +42,8 @@ def test_every_report_is_whole(name):
     ("name", "phrases"),
     [
         # (385/11,987 − 301/12,040) × 200,000 = 1,424 purchases, at $42 each.
-        ("ship", ["3.21% v 2.50%", "200,000 users per month +1,420", "per month +$60,000"]),
-        ("valued_orders", ["Revenue, in total", "Conversion, as a count", "worth per month +€"]),
+        ("ship", ["2.50% for Old 3.21%", "200,000 users +1,420", "worth per month +$60,000"]),
+        ("valued_orders", ["Revenue per month, if", "Conversions (conversion) per", "month +€"]),
         ("promising", ["+46%", "baseline 93%", "this strong in 19% of tests", "follow-up"]),
         ("inconclusive", ["Smallest lift the test could detect"]),
         ("lower_is_better", ["load time (lower is better) −3.3%"]),
@@ -104,6 +106,16 @@ def test_only_the_sections_that_the_data_supports_are_shown():
     assert "readings" not in ids(rendered("no_events")["index.html"])
 
 
+@pytest.mark.parametrize(
+    ("name", "chart"),
+    [("ship", "lifts"), ("broken_guardrail", "scorecard"), ("invalid", "traffic")],
+)
+def test_the_verdict_has_the_one_chart_that_decided_it(name, chart):
+    section = render_section(new_page(), "verdict", *analysed(name))
+    assert ids(section.encode()) == ["verdict", f"{chart}-chart"]
+    assert not [id for id in ids(rendered(name)["index.html"]) if id.endswith("-2")]
+
+
 def test_a_placed_section_is_not_repeated():
     prose = Markup("<p>My own words</p>")
     page = rendered("ship", prose=prose, placed={"power"})["index.html"]
@@ -121,6 +133,20 @@ def test_the_best_of_several_losers_is_not_said_to_have_done_well():
     design, evidence = rates({"Old": (400, 5000), "Blue": (370, 5000), "Red": (300, 5000)})
     text = words(render_section(new_page(), "results", design, analyze(design, evidence)))
     assert "Blue came closest on purchases, with 7.40% against 8.00%" in text
+
+
+def test_one_name_cannot_reorder_or_reverse_the_sentence():
+    design, evidence = rates({"قديم": (400, 5000), "New\u202e": (300, 5000)})
+    text = analyze(design, evidence).result.verdict.text
+    assert "قديم\u200e" in text
+    assert "\u202e" not in text
+
+
+def test_the_first_screen_says_how_many_units_had_a_value():
+    design, evidence = rates({"Old": (40, 500), "New": (60, 500)})
+    arms = {name: replace(arm, size=4000) for name, arm in evidence.arms.items()}
+    report = analyze(design, replace(evidence, arms=arms))
+    assert "Based on 1,000 of 8,000 users" in render_section(new_page(), "verdict", design, report)
 
 
 def test_names_stay_text():
@@ -144,6 +170,15 @@ def test_a_member_of_a_collection_stays_small():
     files = rendered("headlines", drawn=True, parent=parent)
     assert sum(path.endswith(".svg") for path in files) == 5
     assert sum(map(len, files.values())) < 80_000
+
+
+def test_a_members_downloads_keep_what_its_page_draws_to_seven_digits():
+    files = rendered("shop", parent=Link("Archive", "experiments/archive/"))
+    metrics, exact = json.loads(files["results.json"])["metrics"], analysed("shop")[1].result
+    assert [name for name, metric in metrics.items() if "timeline" in metric] == [exact.primary]
+    lift = metrics["bought"]["comparisons"]["New"]["lift"]
+    assert lift == float(f"{exact.metrics['bought'].comparisons['New'].lift:.7g}")
+    assert f",{lift},".encode() in files["results.csv"]
 
 
 @pytest.mark.parametrize(

@@ -52,6 +52,13 @@ def test_charts_of_other_metrics_are_drawn_again(run, metric):
     assert_redrawn(run, *analysed("shop"), metric)
 
 
+def test_a_timeline_is_written_a_line_for_each_look():
+    design, report = analysed("running")
+    source = ResultSources(design, report).of(ResultChart(report.result, "timeline"), STYLE)
+    assert [source.count(look.at) for look in report.evidence.timeline] == [1] * 14
+    assert source.count('"at"') == 1
+
+
 def test_names_that_would_break_a_literal_stay_text(run):
     names = ['"); raise SystemExit #', "back\\slash'''", "line\u2028end\x07"]
     design, evidence = examples.rates(dict.fromkeys(names, (50, 1000)))

@@ -26,7 +26,7 @@ def test_a_wholly_invalid_collection_claims_nothing():
     rows = (Row("a", "a", "invalid", sample_ratio_passed=False),) * 3
     overview = Overview(verdicts={"invalid": 3}, rows=rows, assumed_equal=True)
     assert finding(overview).startswith("No test passed")
-    assert list(key_figures(overview)) == [("100%", "of all tests are invalid")]
+    assert [(each.value, each.detail) for each in key_figures(overview)] == [("100%", "3 of 3")]
     (topic,) = topics(overview)
     assert "In 3 of 3 tests the traffic was not split equally" in topic.text
     assert "“allocation”" in topic.text

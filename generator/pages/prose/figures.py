@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from contextlib import suppress
 from dataclasses import replace
 from typing import Annotated, Literal
 
@@ -145,7 +146,7 @@ class FigureBlock:
         problems = Problems()
         for index, path in enumerate(self.options.inputs):
             with problems.gathering():
-                name = posixpath.normpath(path.replace("\\", "/"))
+                name = self._found(page, posixpath.normpath(path.replace("\\", "/")))
                 declared[name] = self._read(page, name, ("inputs", index))
         problems.raise_any()
         beside = posixpath.dirname(page.project_path(self.options.script or "inline"))
@@ -153,6 +154,15 @@ class FigureBlock:
             posixpath.relpath(f"/{page.project_path(name)}", f"/{beside}"): content
             for name, content in declared.items()
         } | declared
+
+    def _found(self, page: Page, name: str) -> str:
+        """An input's path from the page. One that is only beside the script is meant too."""
+        beside = posixpath.join(posixpath.dirname(self.options.script or ""), name)
+        for path in (name, posixpath.normpath(beside)):
+            with suppress(ProblemError):
+                page.studio.read(page.project_path(path))
+                return path
+        return name
 
     def _read(self, page: Page, path: str, key: Key) -> bytes:
         with at_line(self.line(key)):

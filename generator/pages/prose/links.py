@@ -98,13 +98,21 @@ class Links:
                 return link.url
             cause = f"'{path}' is not a page of the site: it is a draft, or there is no such file."
             remedy = "Give its path from this file's folder, publish the draft, or drop the link."
-            raise ProblemError(Problem(cause, remedy))
+            raise ProblemError(Problem(cause, self._namesake(path) or remedy))
         base = "" if path.startswith("/") else posixpath.dirname(self.page.url)
         url = posixpath.normpath(posixpath.join(base, path.lstrip("/")))
         if url.split("/")[0] == "..":
             cause = f"'{path}' leads out of the site."
             raise ProblemError(Problem(cause, "Start it at the site's root, like /about/."))
         return "" if url == "." else urls.as_url(url + "/" * path.endswith("/"))
+
+    def _namesake(self, path: str) -> str:
+        """A remedy, where a page in another folder has that file name."""
+        for folder in ("experiments", "articles", "projects", "pages"):
+            file = f"content/{folder}/{posixpath.basename(path)}"
+            if self.page.studio.link(file):
+                return f"Did you mean '{posixpath.relpath(f'/{file}', f'/{self.page.folder}')}'?"
+        return ""
 
     def _line(self, typed: str) -> int:
         """Markdown keeps no positions, so find the address where it was typed."""

@@ -25,6 +25,7 @@ _TABLE = re.compile(r"<table\b.*?</table>", re.DOTALL)
 _ONE = MARKER.pattern
 # A marker as a paragraph, in running text, or within an element's attributes.
 _MARKED = re.compile(rf"<p>\s*{_ONE}\s*</p>|{_ONE}|<[A-Za-z][^<>]*{_ONE}[^<>]*>")
+_WHOLE = re.compile('<span class="whole">([^<]*)</span>')
 _UNREAD = re.compile(
     r"<(script|style|sup)\b.*?</\1>|</?(?:a|b|code|em|i|m[a-z]+|span|strong)\b[^>]*>", re.DOTALL
 )
@@ -171,5 +172,5 @@ def _first_image(marked: str) -> tuple[str, str] | None:
 
 
 def _plain(text: str) -> str:
-    bare = re.sub(r"<[^>]*>", " ", _UNREAD.sub("", text))
+    bare = re.sub(r"<[^>]*>", " ", _UNREAD.sub("", _WHOLE.sub(r"\1", text)))
     return " ".join(html.unescape(bare).split())

@@ -13,6 +13,7 @@ from generator.pages import report as reports
 from generator.pages.outline import SECTIONS
 from generator.pages.page import Page
 from generator.pages.prose.pieces import BLOCK_TAGS, Piece
+from generator.pages.typography import keeping_signs
 from generator.problems import Problem, ProblemError, raise_any
 from generator.wording.values import NAMES, chosen, value
 
@@ -74,7 +75,7 @@ class Tags:
         analysis = self.page.studio.analysis(slug)
         caption = inline(tag.options.get("caption", ""), piece.line)
         if not piece.alone:
-            return Markup.escape(_value(tag, analysis))
+            return keeping_signs(Markup.escape(_value(tag, analysis)))
         design = self.page.studio.design(slug)
         assert isinstance(design, Experiment)
         # Another experiment's chart keeps that experiment's credit.
@@ -125,7 +126,9 @@ class Tags:
 def _check(tag: Tag, alone: bool) -> None:
     known = (*BLOCK_TAGS, *NAMES)
     if not find(tag.name.replace("-", "_"), known):
-        remedy = f"{suggest(tag.name, known)} {_AS_TEXT}"
+        slug, _, name = tag.name.rpartition(".")
+        meant = f"Write {{{{ {slug}: {name} }}}}." if name in known else suggest(tag.name, known)
+        remedy = f"{meant} {_AS_TEXT}"
         raise _refusal(f"There is no value or block '{tag.name}'.", remedy)
     if tag.name in BLOCK_TAGS and tag.name not in NAMES and not alone:
         raise _refusal(f"A {tag.name} cannot stand within a line.", "Give it a line of its own.")

@@ -43,12 +43,13 @@ def test_one_curve_needs_no_name(site):
     assert elements(page, "figure")[0]["id"] == "the-prior"
 
 
-def test_a_script_finds_its_input_beside_itself_and_neither_is_published(site):
+@pytest.mark.parametrize("declared", ["code/title.txt", "title.txt"])
+def test_a_script_finds_its_input_beside_itself_and_neither_is_published(site, declared):
     files = {
         "content/articles/code/plot.py": "\ufeff" + SCRIPT.replace("\n", "\r\n"),
         "content/articles/code/title.txt": "From the file",
     }
-    options = "script: code/plot.py\ninputs: code/title.txt\nsource: Our logs"
+    options = f"script: code/plot.py\ninputs: {declared}\nsource: Our logs"
     page = site.essay(figure(options), files)
     assert shown_source(page) == SCRIPT
     assert elements(page, "img")[0]["alt"] == "From the file"

@@ -88,6 +88,12 @@ def test_every_bad_link_is_reported_on_its_line(site):
     assert all(sign in str(problem) for sign, problem in zip(signs, problems, strict=True))
 
 
+def test_a_page_sought_in_the_wrong_folder_is_suggested(site):
+    files = {ESSAY: markdown("[it](who.md)"), "content/pages/who.md": markdown()}
+    (problem,) = site.problems(files=files)
+    assert problem.remedy == "Did you mean '../pages/who.md'?"
+
+
 def test_dead_addresses_and_anchors_are_reported(site):
     body = "[a](/abuot/)\n[b](/about/#woh)\n[c](#nowhere)\n[fine](/tags/) [fine](#top)"
     problems = site.problems(files={ESSAY: markdown(body), **ABOUT})

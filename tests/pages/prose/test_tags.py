@@ -23,6 +23,15 @@ def test_a_value_is_never_read_as_markdown_html_or_a_tag(site):
     assert elements(html, "h2") == [{"id": "section"}]
 
 
+def test_a_sign_stays_with_its_amount(site):
+    valued = CHECKOUT.replace(
+        "{type: rate}", "{type: rate, value: 5, unit: £}\naudience: {size: 50000}"
+    )
+    html = site.essay("Worth {{ checkout: money }}.", {"content/experiments/checkout.md": valued})
+    assert 'Worth <span class="whole">+£5,000</span>.' in html  # 2 points of 50,000, at £5
+    assert "Worth +£5,000." in site.text("articles/")
+
+
 def test_blocks_quote_another_experiment_with_its_credit(site):
     html = site.essay(
         """\
@@ -69,6 +78,7 @@ def test_an_author_places_a_section_and_headings_leave_its_anchor_alone(site):
         ("{{ checkout: lift arms=New }}", "Did you mean 'arm'?"),
         ("{{ checkout: chart lift }}", "Did you mean 'lifts'?"),
         ("{{ checkout: lift arm=New page }}", "cannot be read"),
+        ("{{ checkout.lift }}", "Write {{ checkout: lift }}."),
         ("{{ lift }}", "which experiment"),
         ("{{ user.name }}", "backticks"),
         ("See {{ checkout: chart }} here", "line of its own"),
