@@ -17,6 +17,7 @@ _QUIET = [
     "--disable-sync",
     "--no-first-run",
     "--disable-quic",
+    "--disable-gpu",  # emulating one costs more than drawing without it
 ]
 
 

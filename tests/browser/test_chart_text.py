@@ -13,7 +13,7 @@ def test_labels_stand_apart_in_a_browser(browser):
     names = ("japanese", "arabic", "emoji", "markup", "long", "fourteen_arms", "shop")
     for request in itertools.chain(*map(cases.charts, names)):
         drawing = draw(request, Style("Example"))
-        page.set_content(drawing.content.decode())
+        page.evaluate("svg => { document.body.innerHTML = svg }", drawing.content.decode())
         found = page.eval_on_selector_all(
             "text",
             """all => all.map(t => {

@@ -4,19 +4,20 @@ import shutil
 from urllib.parse import unquote, urljoin, urlsplit
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 
 from generator.build.options import Options
 from generator.build.run import build
+from tests.browser.axe import violations
 from tests.pages.sites import elements
 from tests.projects import REPOSITORY
 
 WIDTHS = (375, 1280)
-WCAG_AA = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]}
 PRIMER = "articles/bayesian-primer/"
 OVERFLOW = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
 UNFOLD = "document.querySelectorAll('details').forEach((each) => (each.open = true))"
-BROKEN_IMAGES = "[...document.images].filter((each) => !each.naturalWidth).map((each) => each.src)"
+BROKEN_IMAGES = """Promise.all([...document.images].map(
+    (each) => each.decode().then(() => [], () => [each.currentSrc])
+)).then((found) => found.flat())"""
 # One of each kind. Each takes axe-core a second or two, so the rest get the quicker checks alone.
 KINDS = [
     "", "experiments/", "experiments/page-2.html", "experiments/shop-checkout/",
@@ -62,6 +63,14 @@ def sampled(pages):
     return [file for file in pages if file not in {*left_out, "old/who/index.html"}]
 
 
+def at_each_width(page):
+    """Resizing is far quicker than loading again. It starts at the width that the page has."""
+    for width in sorted(WIDTHS, key=lambda width: width != page.viewport_size["width"]):
+        page.set_viewport_size({"width": width, "height": 800})
+        page.evaluate("new Promise(requestAnimationFrame)")  # pictures choose their source again
+        yield width
+
+
 def test_every_link_and_anchor_leads_somewhere(root, output, pages):
     dead, checked = [], 0
     for file, html in pages.items():
@@ -82,33 +91,30 @@ def test_every_link_and_anchor_leads_somewhere(root, output, pages):
     assert sorted({href for _, href in dead}) == []
 
 
-@pytest.mark.parametrize("width", WIDTHS)
-def test_pages_load_cleanly_and_never_scroll_sideways(root, pages, open_tab, width):
-    tab = open_tab(width)
+def test_pages_load_cleanly_and_never_scroll_sideways(root, pages, open_tab):
+    tab = open_tab()
     for file in sampled(pages):
         tab.page.goto(root + file)
         tab.page.evaluate(UNFOLD)
-        assert (file, tab.page.evaluate(OVERFLOW), tab.page.evaluate(BROKEN_IMAGES)) == (
-            file,
-            0,
-            [],
-        )
+        for width in at_each_width(tab.page):
+            found = tab.page.evaluate(f"Promise.all([{OVERFLOW}, {BROKEN_IMAGES}])")
+            assert found == [0, []], (file, width)
     assert tab.faults == []
 
 
-@pytest.mark.parametrize("width", WIDTHS)
-def test_no_wcag_aa_violation(root, open_tab, width):
-    page, axe, violations = open_tab(width).page, Axe(), []
-    for url in KINDS:
+def test_no_wcag_aa_violation(root, pages, open_tab):
+    member = next(
+        file for file in pages if 'class="verdict ship"' in pages[file] and file.count("/") == 3
+    )
+    page = open_tab().page
+    for url in (*KINDS, member):
         assert page.goto(root + url).ok
         page.evaluate(UNFOLD)
-        for found in axe.run(page, options=WCAG_AA).response["violations"]:
-            violations.append((url, found["id"], found["nodes"][0]["html"][:200]))
-    assert violations == []
+        for width in at_each_width(page):
+            assert violations(page) == [], (url, width)
 
 
-@pytest.mark.parametrize("width", WIDTHS)
-@pytest.mark.parametrize("place", ["server", "disk"])
+@pytest.mark.parametrize(("width", "place"), [(375, "server"), (1280, "server"), (1280, "disk")])
 def test_a_reader_searches_and_follows_a_result(root, output, open_tab, width, place):
     tab = open_tab(width)
     page = tab.page

@@ -1,12 +1,11 @@
 """Reports with awkward contents, laid out by a real browser."""
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 
+from tests.browser.axe import violations
 from tests.pages.reports import rendered, theme
 
 AWKWARD = ["ship", "shop", "invalid", "headlines", "long", "japanese", "billions", "few_clicks"]
-WCAG_AA = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]}
 TOO_WIDE = """[document.documentElement, ...document.querySelectorAll(".facts")]
     .filter(each => each.scrollWidth > each.clientWidth + 1).map(each => each.innerText)"""
 
@@ -23,28 +22,29 @@ def site(tmp_path_factory):
     return lambda name: (root / "experiments" / name / "index.html").as_uri()
 
 
-@pytest.mark.parametrize("width", [375, 1280])
-def test_nothing_scrolls_sideways(site, open_tab, width):
-    page = open_tab(width).page
+def test_nothing_scrolls_sideways(site, open_tab):
+    page = open_tab().page
     for name in AWKWARD:
         page.goto(site(name))
-        assert page.evaluate(TOO_WIDE) == [], name
+        for width in (375, 1280):
+            page.set_viewport_size({"width": width, "height": 800})
+            assert page.evaluate(TOO_WIDE) == [], (name, width)
 
 
-@pytest.mark.parametrize(
-    ("width", "height", "last"),
-    [(375, 667, ".figures div:nth-child(3)"), (1280, 800, ".figures div:last-child")],
-)
-def test_the_verdict_and_the_next_step_fit_the_first_screen(site, open_tab, width, height, last):
+@pytest.mark.parametrize(("width", "height"), [(375, 667), (1280, 800)])
+def test_the_verdict_and_five_figures_fit_the_first_screen(site, open_tab, width, height):
     page = open_tab(width).page
     page.goto(site("ship"))
-    for part in (".finding", ".next", last):
+    for part in (".finding", ".next", ".figures div:nth-child(5)"):
         box = page.locator(part).bounding_box()
         assert box["y"] + box["height"] <= height, part
+    masthead, report = (page.locator(part).bounding_box() for part in (".masthead", ".verdict"))
+    assert (report["x"], report["width"]) == (masthead["x"], masthead["width"])
 
 
-def test_an_invalid_report_has_no_wcag_aa_violation(site, open_tab):
+def test_an_invalid_report_has_no_wcag_aa_violation_until_it_is_given_one(site, open_tab):
     page = open_tab(375).page
     page.goto(site("invalid"))
-    found = Axe().run(page, options=WCAG_AA)
-    assert not found.violations_count, found.generate_report()
+    assert violations(page) == []
+    page.evaluate("document.images[0].removeAttribute('alt')")
+    assert [rule for rule, _ in violations(page)] == ["image-alt"]
