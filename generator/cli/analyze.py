@@ -1,5 +1,6 @@
 """`liftlog analyze`."""
 
+import os
 from pathlib import Path
 
 import click
@@ -7,11 +8,18 @@ import click
 from generator.cli.console import progress
 
 
+def _definition(context: click.Context, parameter: click.Parameter, name: str) -> Path:
+    by_slug = Path("content", "experiments", f"{name.removesuffix('.md')}.md")
+    file = by_slug if not os.path.isfile(name) and os.path.isfile(by_slug) else Path(name)
+    click.Path(exists=True, dir_okay=False).convert(file, parameter, context)
+    return file
+
+
 @click.command()
-@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("file", callback=_definition)
 @click.option("--json", "as_json", is_flag=True, help="Print its results.json and nothing else.")
 def analyze(file: Path, as_json: bool) -> None:
-    """Show one definition's verdict and tables."""
+    """Show one definition's verdict and tables. FILE is its path or its slug."""
     from generator.build.single import analyse_file
     from generator.build.workers import Workers
     from generator.model.results import Result

@@ -51,6 +51,7 @@ class Metric(Model):
     mean: Text | None = None
     sd: Text | None = None
     variance: Text | None = None
+    blank: Choice[Literal["zero", "missing"]] | None = None  # left unsaid, doubt is refused
     per_unit: Choice[Literal["sum", "mean"]] = "sum"
 
 

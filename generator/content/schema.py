@@ -54,6 +54,10 @@ class Data(Model):
     date_format: Text | None = None
     encoding: Text | None = None
 
+    @property
+    def unit_column(self) -> str | None:
+        return None if (self.unit_id or "").lower() == "none" else self.unit_id
+
 
 class Collection(Model):
     id: Text
@@ -65,7 +69,7 @@ class Collection(Model):
 
 class Experiment(FrontMatter, Design):
     data: Data | None = None
-    segments: Annotated[Many[Text], Field(max_length=MAX_SEGMENT_COLUMNS)] = ()
+    segments: Annotated[Words, Field(max_length=MAX_SEGMENT_COLUMNS)] = ()
     collection: Collection | None = None
     prior_from: Text | None = None  # the slug of a collection to borrow the archive prior from
 

@@ -52,6 +52,8 @@ def _explain(model: type[BaseModel], key: Key, error: ErrorDetails) -> tuple[str
     if kind == "extra_forbidden":
         if ":" in name:
             return f"'{name}' is not a key.", "Put a space after the colon."
+        if (home := _home_of(model, name)) and key[:1] != ("variants",):
+            return f"'{path}' is not a key.", f"Move `{name}` {home}."
         return f"'{path}' is not a key.", suggest(name, _keys_at(model, key[:-1]))
     if kind == "missing":
         choices = _choices_at(model, key)
@@ -76,6 +78,9 @@ def _explain(model: type[BaseModel], key: Key, error: ErrorDetails) -> tuple[str
         near = suggest(name, _keys_at(model, key[:-1]))
         if near.startswith("Did") and name not in _keys_at(model, key[:-1]):
             return f"'{path}' is neither a key nor a number.", near
+    if kind == "model_type" and isinstance(given, str):  # like `metrics: {orders: rate}`
+        first = _keys_at(model, key)[0]
+        return f"{path} cannot be {shown}.", f"Give it keys, like {{{first}: {given[:60]}}}."
     expected = _EXPECTED.get(kind.split("_")[0])
     return f"{path} cannot be {shown}.", f"Write {expected}." if expected else f"{error['msg']}."
 
@@ -100,6 +105,16 @@ def _model_at(model: type[BaseModel], key: Key) -> type[BaseModel]:
 
 def _keys_at(model: type[BaseModel], key: Key) -> list[str]:
     return list(_model_at(model, key).model_fields)
+
+
+def _home_of(model: type[BaseModel], name: str) -> str | None:
+    """Where a key that stands at the wrong depth belongs."""
+    if name in model.model_fields:
+        return "to the top level, with no indent"
+    for parent, place in (("data", "under `data`"), ("metrics", "into a metric, beside `type`")):
+        if parent in model.model_fields and name in _keys_at(model, (parent,)):
+            return place
+    return None
 
 
 def _choices_at(model: type[BaseModel], key: Key) -> str:

@@ -8,6 +8,7 @@ from itertools import product
 import msgspec
 
 from generator.data.checks import checks_of
+from generator.data.double_counting import DoubleCounting
 from generator.data.drafts import Draft, thinned
 from generator.data.over_time import (
     Strand,
@@ -18,7 +19,7 @@ from generator.data.over_time import (
     states,
     with_day,
 )
-from generator.data.plan import Measure
+from generator.data.plan import Field, Measure
 from generator.data.rows import Fate, Rows
 from generator.data.source import Record
 from generator.data.sql import select
@@ -43,6 +44,7 @@ class _TotalsReduction:
         self.numbers = [self.plan.name_of(field) for field in self.plan.fields]
         self.checks = checks_of(self.plan)
         self.total_rows = TotalRows(self.plan, rows.source)
+        self.double_counting = DoubleCounting(self.plan, rows.source)
 
     def drafts(self) -> dict[str, Draft]:
         drafts: dict[str, Draft] = defaultdict(Draft)
@@ -60,6 +62,7 @@ class _TotalsReduction:
             try:
                 analysed = self._sift(records, draft)
                 if analysed and not draft.faults:
+                    self.double_counting.refuse(analysed)
                     self._summarise(analysed, draft)
             except ProblemError as error:
                 draft.problems += error.problems
@@ -73,7 +76,7 @@ class _TotalsReduction:
             f"WHEN {check.condition} THEN '{number} ' || {check.example}"
             for number, check in enumerate(self.checks)
         )
-        columns = {name: name for name in names}
+        columns = {name: name for name in names} | self.double_counting.columns
         columns |= {"marks": self.total_rows.marks, "fault": f"CASE {faults} END"}
         query = f"{select(columns, self.rows.relation)} WHERE fate <> {Fate.filtered:d}"
         records = self.rows.source.fetch(f"{query} LIMIT {MAX_TOTAL_ROWS + 1}")
@@ -164,27 +167,24 @@ class _TotalsReduction:
         return Tally(int(record[self.size] or 0), {name: sums for name, sums in found if sums})
 
     def _sums(self, record: Record, measure: Measure) -> Sums | None:
-        name_of = self.plan.name_of
-        value, size = (
-            record[name_of(measure.y)],
-            record[name_of(measure.of) if measure.of else self.size],
-        )
+        def cell(field: Field) -> float | None:
+            found: float | None = record[self.plan.name_of(field)]
+            return 0 if found is None and measure.metric.blank == "zero" else found
+
+        value, size = cell(measure.y), cell(measure.of) if measure.of else record[self.size]
         if value is None or size is None:
             return None
         size = int(size)
         if measure.x:
-            below = record[name_of(measure.x)]
-            return (
-                None
-                if below is None
-                else Sums(size, {(1, 0): Decimal(value), (0, 1): Decimal(below)})
-            )
+            if (below := cell(measure.x)) is None:
+                return None
+            return Sums(size, {(1, 0): Decimal(value), (0, 1): Decimal(below)})
         if not measure.metric.mean:
             return Sums(size, {(1, 0): int(value)})
         if measure.metric.type == "rate":
             return Sums(size, {(1, 0): round(value * size)})
         powers: dict[Power, Exact] = {(1, 0): size * Decimal(value)}
-        spread = record[name_of(measure.spread)] if measure.spread else None
+        spread = record[self.plan.name_of(measure.spread)] if measure.spread else None
         if spread is not None or size < 2:
             variance = Decimal(spread or 0) ** (2 if measure.metric.sd else 1)
             powers[2, 0] = max(size - 1, 0) * variance + size * Decimal(value) ** 2

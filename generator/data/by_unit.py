@@ -3,11 +3,13 @@
 from collections import Counter, defaultdict
 
 from generator.data import units
+from generator.data.blanks import doubtful_blanks
 from generator.data.breakdowns import Breakdowns
 from generator.data.checks import checks_of, find_faults
 from generator.data.drafts import Draft
 from generator.data.moments import Group, grouped_sums
 from generator.data.rows import Fate, Rows
+from generator.data.sql import identifier
 from generator.problems import Problem
 
 
@@ -38,6 +40,8 @@ class UnitReduction:
         spoilt = {test for test, draft in drafts.items() if draft.faults or draft.problems}
         if sound := [group for group in analysed if group.record["test"] not in spoilt]:
             Breakdowns(self._rows, self._units, sound).fill(drafts)
+        for draft in drafts.values():
+            draft.problems += doubtful_blanks(self._plan, draft)
         return drafts
 
     def _census(self) -> dict[str, str]:
@@ -57,6 +61,7 @@ class UnitReduction:
                 census[f"outside{n}"] = f"COUNT(CASE WHEN of{n} = 0 THEN 1 END)"
             if plan.unit:
                 census[f"blanks{n}"] = f"SUM(CASE WHEN y{n} IS NOT NULL THEN blanks{n} END)"
+                census[f"all_blanks{n}"] = f"SUM(blanks{n})"
         return census
 
     def _account_for(self, group: Group, draft: Draft) -> bool:
@@ -74,15 +79,29 @@ class UnitReduction:
             known = record[f"size{number}"] + record.get(f"outside{number}", 0)
             draft.missing[measure.name] += size - known
             draft.partly_missing[measure.name] += int(record.get(f"blanks{number}") or 0)
+            draft.blank_rows[measure.name] += int(record.get(f"all_blanks{number}", size - known))
         draft.note(self._plan, record)
         for name, column in units.single_valued(self._plan).items():
             if record[f"varies_{name}"]:
-                cause = f"Column '{column}' has more than one value for some units."
-                remedy = "Give each unit its value from before the test, with `data.query`."
-                draft.problems.append(Problem(cause, remedy, ("data", "unit_id")))
+                draft.problems.append(self._varying(column))
         return True
+
+    def _varying(self, column: str) -> Problem:
+        plan, name = self._plan, identifier(column)
+        assert plan.unit
+        remedy = "Give each unit its value from before the test, with `data.query`."
+        if plan.date and not plan.data.query:
+            first = f"arg_min({name}, {identifier(plan.date.name)})"
+            remedy = (
+                "To give each unit its first value, add to `data`: query: SELECT * REPLACE "
+                f"({first} OVER (PARTITION BY {identifier(plan.unit.name)}) AS {name}) FROM data"
+            )
+        cause = f"Column '{column}' has more than one value for some units."
+        return Problem(cause, remedy, ("data", "unit_id"))
 
     def _is_footnote(self, group: Group) -> bool:
         """A line of text under the table, which would otherwise be an arm of one."""
         alone = self._arm_sizes[group.record["test"], group.record["arm"]] == 1
-        return alone and not group.sums and bool(self._rows.source.sheets)
+        filled = {m.name for m in self._plan.measures if m.metric.blank == "zero"}
+        empty = all(name in filled and not sums[1, 0] for name, sums in group.sums.items())
+        return alone and empty and bool(self._rows.source.sheets)

@@ -51,26 +51,20 @@ def _number_checks(plan: Plan, field: Field) -> Iterator[Check]:
     value, column, key = plan.name_of(field), field.column, field.key
     readable = f"ABS({value}) <= {numbers.LARGEST}"
     if field.reading == "flag":
-        yield Check(
-            f"{value} * ({value} - 1) <> 0",
-            column,
-            "is neither yes nor no",
-            "",
-            key,
-            field=field,
-        )
+        other = f"{value} * ({value} - 1) <> 0"
+        yield Check(other, column, "is neither yes nor no", "", key, field=field)
         return
     remedy = "Correct it, or leave the cell empty if the value is not known."
     yield Check(
         f"ABS({value}) > {numbers.LARGEST}", column, "is not a number", remedy, key, field=field
     )
+    is_count = field.reading == "count"
     if field.reading in ("count", "size", "spread"):
-        remedy = "Correct it." + " For values of either sign, use `type: mean`." * (
-            field.reading == "count"
-        )
+        remedy = "Correct it." + " For values of either sign, use `type: mean`." * is_count
         yield Check(f"({readable} AND {value} < 0)", column, "is negative", remedy, key)
-    if field.reading == "size" or (field.reading == "count" and plan.size):
+    if field.reading == "size" or (is_count and plan.size):
         remedy = "Give the number counted. If the mark groups thousands, set `data.decimal`."
+        remedy += " If it is the rate itself, name its column in `mean`." * is_count
         fractional = f"CASE WHEN {readable} THEN {value} <> FLOOR({value}) ELSE FALSE END"
         yield Check(fractional, column, "is not a whole number", remedy, key)
     if field.reading == "share":
@@ -88,14 +82,8 @@ def _totals_checks(plan: Plan) -> Iterator[Check]:
         units, column, key = plan.name_of(among), measure.y.column, measure.y.key
         remedy = "Fill it in, or remove the row."
         fault = f"has no '{plan.size.column.name}' beside it"
-        yield Check(
-            f"({size} IS NULL AND {value} IS NOT NULL)",
-            column,
-            fault,
-            remedy,
-            key,
-            plan.size.column,
-        )
+        sizeless = f"({size} IS NULL AND {value} IS NOT NULL)"
+        yield Check(sizeless, column, fault, remedy, key, plan.size.column)
         if measure.metric.type == "rate" and measure.y.reading == "count":
             fault = f"is more than the row's '{among.column.name}'"
             remedy = "Check the two numbers. If a unit can have several, use `type: count`."
@@ -134,12 +122,14 @@ def explain(rows: Rows, check: Check, examples: set[str], arm: str | None = None
     text, fault, remedy = texts[0].strip(), check.fault, check.remedy
     if check.field and check.field.reading == "flag":
         remedy = _yes_or_no_remedy(rows, check.column, examples)
-    elif check.field and text and (numbers.POINT.reads(text) or numbers.COMMA.reads(text)):
+    elif check.field and text and numbers.is_number(text):
         fault, remedy = _notation_fault(text, rows.notations[check.column]) or (fault, remedy)
     shown = text if len(text) <= _LONGEST_SHOWN else f"{text[:_LONGEST_SHOWN]}…"
     whose = f" for arm '{arm}'" if arm else ""
     cause = f"'{check.column.name}' has '{shown}'{whose}, which {fault}."
-    if not (place := rows.source.locate(cells)):
+    in_arm = {rows.plan.arm.name: arm} if arm and rows.plan.arm and not rows.plan.data.arms else {}
+    place = rows.source.locate(in_arm | cells) if in_arm else None
+    if not (place := place or rows.source.locate(cells)):
         return Problem(f"Column {cause}", remedy, check.key)
     sheet = f" of sheet '{place.sheet}'" if place.sheet else ""
     return Problem(

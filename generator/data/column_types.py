@@ -19,7 +19,7 @@ _MOST_EXAMPLES = 2000
 
 
 @dataclass
-class Typed:
+class TypedColumns:
     """A table's columns as SQL values, and why any that looks numeric has stayed text."""
 
     values: dict[Column, str]
@@ -28,8 +28,8 @@ class Typed:
 
 def typed_columns(
     session: Session, table: Table, data: Data, sql: str, is_name: Callable[[str], bool]
-) -> Typed:
-    typed = Typed({column: column.sql for column in table.columns})
+) -> TypedColumns:
+    typed = TypedColumns({column: column.sql for column in table.columns})
     spoken = [c for c in table.columns if c.kind == "text" and mentions(sql, c.name)]
     if not spoken:
         return typed
@@ -73,8 +73,9 @@ def mentions(sql: str, name: str) -> bool:
 
 
 def _may_be_value(text: str) -> bool:
-    is_number = numbers.POINT.reads(text) or numbers.COMMA.reads(text)
-    return is_number or text.lower() in ("true", "false") or dates.looks_like_date(text)
+    return (
+        numbers.is_number(text) or text.lower() in ("true", "false") or dates.looks_like_date(text)
+    )
 
 
 def _is_furniture(text: str, column: Column, is_name: bool) -> bool:
@@ -116,6 +117,6 @@ def _date(
 
 
 def _hint(column: Column, text: str) -> str:
-    if numbers.POINT.reads(text) or numbers.COMMA.reads(text):
+    if numbers.is_number(text):
         return f"Column '{column.name}' is text until `data.decimal` says how to read '{text}'."
     return f"Column '{column.name}' is text, because '{text[:60]}' in it is not a number."

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from datetime import datetime, time, timedelta
 
-from generator.data.numbers import COMMA, NO_NUMBER, POINT
+from generator.data.numbers import NO_NUMBER, POINT, is_number
 from generator.problems import Problem, ProblemError
 
 Moment = datetime | float  # on the calendar, or time elapsed
@@ -21,6 +21,9 @@ _CLEAR = (
     ),
     "%d-%b-%y",
     "%d-%b-%Y",
+    "%Y-%m",
+    "%b %Y",
+    "%B %Y",
 )
 _DAY_FIRST = tuple(f"%d{mark}%m{mark}{year}" for mark in "/.-" for year in ("%y", "%Y"))
 _MONTH_FIRST = tuple(f"%m{mark}%d{mark}{year}" for mark in "/-" for year in ("%y", "%Y"))
@@ -35,9 +38,7 @@ _COUNTS = (
 
 
 def looks_like_date(text: str) -> bool:
-    return re.fullmatch(DATE_LIKE, text) is not None and not (
-        POINT.reads(text) or COMMA.reads(text)
-    )
+    return re.fullmatch(DATE_LIKE, text) is not None and not is_number(text)
 
 
 def day_of(text: str) -> str:
@@ -127,13 +128,10 @@ def _time(text: str) -> timedelta:
 
 
 def _elapsed(text: str) -> float | None:
+    text = re.sub(r"(?i)^\s*(day|week)\s*", "", text)
     try:
         value = float(text.replace(",", "."))
     except ValueError:
         return None
     thousands = "," in text and POINT.reads(text)
-    return (
-        value
-        if abs(value) < 1e15 and not thousands and (POINT.reads(text) or COMMA.reads(text))
-        else None
-    )
+    return value if abs(value) < 1e15 and not thousands and is_number(text) else None

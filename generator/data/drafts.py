@@ -41,6 +41,7 @@ class Draft:
     counts: Counter[str] = field(default_factory=Counter)  # by field of RowCounts
     missing: Counter[str] = field(default_factory=Counter)
     partly_missing: Counter[str] = field(default_factory=Counter)
+    blank_rows: Counter[str] = field(default_factory=Counter)
     title: str | None = None  # after its row's place
     started: int | None = None  # the rank of its date
     faults: Faults = field(default_factory=dict)

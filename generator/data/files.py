@@ -62,7 +62,7 @@ def matching(pattern: str, folder: Path, key: Key) -> list[Path]:
         if files:
             return sorted(files)
         remedy = _remedy(pattern, folder)
-    except (OSError, ValueError):
+    except (OSError, RuntimeError, ValueError):
         remedy = "Give a path from the folder that holds this definition."
     raise ProblemError(Problem(f"No file matches '{pattern}'.", remedy, key))
 
@@ -73,6 +73,10 @@ def _remedy(pattern: str, folder: Path) -> str:
         return "Download the file and give its path. Nothing is fetched from the web."
     if path.is_dir():
         return f"That is a folder. Name its files with a glob, like '{pattern.rstrip('/')}/*.csv'."
+    for start in (Path(), Path("content"), Path("data")):
+        if (meant := start / Path(pattern).expanduser()).is_file():
+            from_here = Path(os.path.relpath(meant, folder)).as_posix()
+            return f"Paths start from the folder that holds this definition. Write '{from_here}'."
     beside = [other.name for other in sorted(path.parent.glob("*")) if other.suffix != ".md"]
     nearest = suggest(path.name, beside)
     hint = f"{nearest} " if nearest.startswith("Did you mean") else ""

@@ -12,7 +12,7 @@ from datetime import datetime, time
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
+from typing import TYPE_CHECKING, NamedTuple, TextIO
 
 from generator.data.files import shown_path
 from generator.names import find, listed, suggest
@@ -28,6 +28,15 @@ _DELIMITERS = ",;\t|"
 _TOP_ROWS = 100
 _TOP_CHARACTERS = 1 << 16
 _LONGEST_CELL = 1 << 21
+
+
+class _Fit(NamedTuple):
+    """How much a row looks like the header. The earlier fields weigh more."""
+
+    wanted: int
+    words: int
+    is_wide: bool
+    earliness: int
 
 
 @dataclass(frozen=True)
@@ -73,11 +82,12 @@ def text_grid(path: Path, encoding: str | None, wanted: Wanted) -> Grid:
         reader = csv.reader(
             io.StringIO(top, newline=""), delimiter=delimiter, skipinitialspace=True
         )
-        found[delimiter] = _header(((reader.line_num, cells) for cells in reader), wanted)
-    delimiter = max(found, key=lambda mark: found[mark][0])
-    fit, (number, header) = found[delimiter]
-    if not fit:
+        if best := _header(((reader.line_num, cells) for cells in reader), wanted):
+            found[delimiter] = best
+    if not found:
         raise empty_file(path)
+    delimiter = max(found, key=lambda mark: found[mark][0])
+    number, header = found[delimiter][1]
     return Grid(path, partial(_text_lines, path, encoding, delimiter), number, header, delimiter)
 
 
@@ -102,11 +112,13 @@ def sheet_grid(
         remedy = "Save it again as .xlsx, without a password."
         cause = f"This is not a workbook that can be read ({error})."
         raise ProblemError(Problem(cause, remedy, file=shown_path(path))) from None
-    found = {name: best for name in sheets if (best := _header(sheets[name], wanted))[0]}
+    found = {name: best for name in sheets if (best := _header(sheets[name], wanted))}
     if not found:
         raise empty_file(path)
-    name = max(found, key=lambda other: found[other][0])
-    rivals = [other for other in found if found[other][0][0] == found[name][0][0]]
+    # A sheet of notes, one cell to a row, is no rival to a table.
+    ranks = {name: (fit.wanted, fit.is_wide or fit.wanted > 0) for name, (fit, _) in found.items()}
+    name = max(ranks, key=ranks.__getitem__)
+    rivals = [other for other in ranks if ranks[other] == ranks[name]]
     if len(rivals) > 1:
         cause = f"The data could be in any of the sheets {listed(rivals)} of '{path.name}'."
         remedy = "Name one with `data.sheet`, or give each arm its own under `data.arms`."
@@ -118,18 +130,18 @@ def empty_file(path: Path) -> ProblemError:
     return ProblemError(Problem("The file is empty.", "Export it again.", file=shown_path(path)))
 
 
-def _header(lines: Iterable[Line], wanted: Wanted) -> tuple[tuple[int, ...], Line]:
+def _header(lines: Iterable[Line], wanted: Wanted) -> tuple[_Fit, Line] | None:
     """The row that names most wanted columns, else the first full row of words; and its fit."""
     top = [line for line in islice(lines, _TOP_ROWS) if any(cell.strip() for cell in line[1])]
     if not top:
-        return (), (0, [])
+        return None
     filled = [[cell for cell in cells if cell.strip()] for _, cells in top]
     usual = sorted(map(len, filled))[len(filled) * 3 // 4]
 
-    def fit(index: int) -> tuple[int, ...]:
+    def fit(index: int) -> _Fit:
         cells = filled[index]
         words = sum(not re.match(r"[-$\s]*\d", cell) for cell in cells)
-        return len(set(filter(wanted, cells))), min(words, usual - 1), len(cells) > 1, -index
+        return _Fit(len(set(filter(wanted, cells))), min(words, usual - 1), len(cells) > 1, -index)
 
     best = max(range(len(top)), key=fit)
     return fit(best), top[best]

@@ -62,6 +62,10 @@ def _pattern(notation: Notation) -> str:
     return f"^{_SPACE}*({signed}){_SPACE}*$"
 
 
+def is_number(text: str) -> bool:
+    return POINT.reads(text) or COMMA.reads(text)
+
+
 def is_ambiguous(text: str) -> bool:
     """Like 1,200 or 1.200, which is a thousand times larger in one notation than in the other."""
     return ("." in text or "," in text) and POINT.reads(text) and COMMA.reads(text)
@@ -77,10 +81,13 @@ def settle(
     if decimal:
         return dict.fromkeys(samples, POINT if decimal == "." else COMMA)
     shown = {column: _shown(texts, holds[column]) for column, texts in samples.items()}
+    in_file = {notation for notation in shown.values() if notation}
     if "" in delimiters:
         # Numbers stored as numbers reach us with a point, whatever the text beside them uses.
-        shown = {column: POINT if found == POINT else None for column, found in shown.items()}
-    in_file = {notation for notation in shown.values() if notation}
+        # So decimal commas speak for their own column alone, and a point among them is refused.
+        in_file.discard(COMMA)
+        for column in (column for column, found in shown.items() if found == COMMA):
+            shown[column] = None if any("." in text for text in samples[column]) else Notation(",")
     shared = in_file.pop() if len(in_file) == 1 else None
 
     def unsettled(column: Column) -> Notation:

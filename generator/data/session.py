@@ -74,8 +74,11 @@ class Session:
         """Turns DuckDB's errors into problems with a file, or with a key of the definition."""
         try:
             yield
-        except duckdb.InterruptException:
-            raise KeyboardInterrupt from None
+        except RuntimeError as error:
+            if str(error) == "Query interrupted":  # how DuckDB passes on Ctrl-C
+                self._connection.interrupt()  # its other threads are still at work
+                raise KeyboardInterrupt from None
+            raise
         except duckdb.Error as error:
             if not self.tidy and re.match(_CSV_ERROR, str(error)):
                 raise IrregularTextError from None

@@ -8,6 +8,7 @@ from typing import TypeVar
 from generator.content.schema import Experiment
 from generator.data import numbers
 from generator.data.checks import explain, public_fault
+from generator.data.conflicts import conflicts
 from generator.data.dates import shown
 from generator.data.drafts import Draft, arm_problems, finish, natural
 from generator.data.local import read_files
@@ -37,7 +38,7 @@ def summarise_collection(experiment: Experiment, folder: Path) -> list[Member]:
 def _run(experiment: Experiment, folder: Path, conclude: Callable[[Rows, Drafts], T]) -> T:
     data = experiment.data
     assert data
-    needs = needs_of(experiment, data)
+    raise_any(conflicts(experiment, data))
 
     def read(source: Source) -> T:
         with decimal.localcontext(decimal.Context(prec=DIGITS)):
@@ -48,7 +49,7 @@ def _run(experiment: Experiment, folder: Path, conclude: Callable[[Rows, Drafts]
 
         with open_database(experiment, data) as source:
             return read(source)
-    return read_files(experiment, data, folder, needs, read)
+    return read_files(experiment, data, folder, needs_of(experiment, data), read)
 
 
 def _evidence(rows: Rows, drafts: Drafts) -> Evidence:

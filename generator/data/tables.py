@@ -140,6 +140,12 @@ def _kind(type_name: str) -> Kind:
     return "text" if type_name == "VARCHAR" else "boolean" if type_name == "BOOLEAN" else "other"
 
 
+def _shared_kind(one: Kind, other: Kind) -> Kind:
+    if one == other:
+        return one
+    return "float" if {one, other} == {"integer", "float"} else "text"
+
+
 def stack(parts: list[tuple[Part, str | None]], wanted: Wanted) -> Table:
     """The parts end to end, their columns matched by name. Each may bring its arm's name."""
     layouts = [dict(_named(part, arm)) for part, arm in parts]
@@ -147,14 +153,7 @@ def stack(parts: list[tuple[Part, str | None]], wanted: Wanted) -> Table:
     for layout in layouts:
         for key, own in layout.items():
             first = columns.setdefault(key, own)
-            kinds = {first.kind, own.kind}
-            kind = (
-                "float"
-                if kinds == {"integer", "float"}
-                else "text"
-                if kinds - {own.kind}
-                else own.kind
-            )
+            kind = _shared_kind(first.kind, own.kind)
             columns[key] = Column(first.name, "", kind, first.repeated or own.repeated)
     raise_any(
         Problem(

@@ -6,13 +6,16 @@ from collections.abc import Iterable
 
 from generator.data.plan import Plan
 from generator.data.source import Column, Record, Source
-from generator.data.sql import among, literal
+from generator.data.sql import literal
 from generator.data.vocabulary import TOTAL_LABEL
 from generator.names import fold
 from generator.problems import Problem, ProblemError
 
 # These may head a total, or be the name of a real arm or audience. The numbers decide.
-_MAYBE_TOTAL = ("all", "overall", "sum", "combined", "both", "everyone", "(all)")
+_MAYBE_TOTAL = (
+    "^([(]?all[)]?|overall|sum|combined|both|everyone|(all|both|total) ([a-z]+s|traffic))$"
+)
+_AVERAGE = ("average", "avg", "avg.", "mean")
 _TOTAL, _MAYBE, _BLANK, _ORDINARY = "t", "m", "b", "-"
 
 
@@ -81,13 +84,21 @@ class TotalRows:
         if all(_TOTAL in row["marks"] for row in own) and name in ("--", "-", "—", "–"):
             return True
         parts = [row for other, rows in by_arm.items() if other != arm for row in rows]
-        if len(by_arm) < 3 or not _sum(own, self._size) or not self._add_up(own, parts):
+        size, rest, others = _sum(own, self._size), _sum(parts, self._size), len(by_arm) - 1
+        if others < 2 or not size:
             return False
-        if name in _MAYBE_TOTAL or re.match(r"(all|total|sum) ", name):
+        if name in _AVERAGE and abs(size - rest / others) <= len(own):
             return True
+        exact, sounds_like = self._add_up(own, parts), re.match(_MAYBE_TOTAL, name)
+        if exact and (sounds_like or re.match(r"(all|total|sum) ", name)):
+            return True
+        # A total that counts each user once falls a little short of the sum.
+        if not exact and not (sounds_like and 0.9 * rest <= size <= 1.1 * rest):
+            return False
         raise ProblemError(
             Problem(
-                f"'{arm}' is the sum of the other arms, so it may be a total row.",
+                f"'{arm}' is {'' if exact else 'about '}the sum of the other arms, "
+                "so it may be a total row.",
                 "If it is, leave it out with `data.keep`. If not, name it under `variants`.",
                 ("data", "variant"),
             )
@@ -138,7 +149,8 @@ def _mark(column: Column) -> str:
     word = f"LOWER(TRIM({column.sql}))"
     return f"""CASE WHEN COALESCE({word}, '') = '' THEN '{_BLANK}'
         WHEN REGEXP_MATCHES({word}, {literal(TOTAL_LABEL)}) THEN '{_TOTAL}'
-        WHEN {among(word, _MAYBE_TOTAL)} THEN '{_MAYBE}' ELSE '{_ORDINARY}' END"""
+        WHEN REGEXP_MATCHES({word}, {literal(_MAYBE_TOTAL)}) THEN '{_MAYBE}'
+        ELSE '{_ORDINARY}' END"""
 
 
 def _sum(rows: Iterable[Record], name: str) -> float:

@@ -2,7 +2,7 @@
 
 from generator.data.checks import Check
 from generator.data.moments import Series
-from generator.data.plan import Measure, Plan
+from generator.data.plan import Field, Measure, Plan
 from generator.data.rows import Fate, Rows
 from generator.data.sql import any_of, indicator, repeatable_sum, select
 
@@ -49,15 +49,20 @@ def single_valued(plan: Plan) -> dict[str, str]:
 
 
 def _row_values(plan: Plan, number: int, measure: Measure) -> dict[str, str]:
-    y = plan.name_of(measure.y)
+    def value(field: Field) -> str:
+        name = plan.name_of(field)
+        return f"COALESCE({name}, 0)" if measure.metric.blank == "zero" else name
+
+    y = value(measure.y)
     found = {f"y{number}": y}
     if measure.of:
         found[f"of{number}"] = plan.name_of(measure.of)
-    if measure.x:
-        found[f"x{number}"] = x = plan.name_of(measure.x)
-        if measure.metric.type == "ratio":  # a row with either side blank leaves both
-            found[f"y{number}"] = f"CASE WHEN {x} IS NOT NULL THEN {y} END"
-            found[f"x{number}"] = f"CASE WHEN {y} IS NOT NULL THEN {x} END"
+    if measure.x and measure.metric.type == "ratio":  # a row with either side blank leaves both
+        x = value(measure.x)
+        found[f"y{number}"] = f"CASE WHEN {x} IS NOT NULL THEN {y} END"
+        found[f"x{number}"] = f"CASE WHEN {y} IS NOT NULL THEN {x} END"
+    elif measure.x:
+        found[f"x{number}"] = plan.name_of(measure.x)
     return found
 
 

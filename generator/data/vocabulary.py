@@ -21,8 +21,8 @@ from generator.problems import Key, Problem, ProblemError, Problems, raise_any
 UNREADABLE_DAY = -1
 # Labels of a row that adds up other rows, in lower case.
 TOTAL_LABEL = (
-    "^((grand |sub-?)?total(s|e|es)?|total g[eé]n[eé]ral|gesamt(ergebnis|summe)?|summe|totaal"
-    "|итого|合計|合计|总计|총계)( ?[:(].*)? *$"
+    "^((grand |sub-?)?total(s|e|es)?|total g[eé]n[eé]ral|(ins)?gesamt(ergebnis|summe)?|summe"
+    "|totaal|итого|合計|合计|总计|총계)( ?[:(].*)? *$"
 )
 _INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f\u200b\ufeff]")
 Spellings = Counter[str]  # rows by text

@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from openpyxl import Workbook
 
 from tests.data.reading import as_csv
 
@@ -62,3 +63,70 @@ def test_without_data_it_is_a_draft_and_nothing_is_overwritten(project):
     assert project.invoke("new", "trial").exit_code == 1
     assert (project.root / FILE).read_text(encoding="utf-8") == "mine"
     assert project.invoke("new", "../trial").exit_code == 2
+
+
+def test_a_marketers_workbook(project):
+    book = Workbook()
+    book.active.append(["Notes on the export"])
+    sheet = book.create_sheet("Results")
+    for row in (
+        ["Spring test"],
+        ["Variation", "Visitors", "Orders", "Rate", "Revenue"],
+        ["A - Original", 12040, 301, 0.025, 900],
+        ["B - Short", 11987, 372, 0.031, 950],
+        ["Total", 24027, 673, 0.028, 1850],
+        ["* From our tool"],
+    ):
+        sheet.append(row)
+    book.save(project.root / "t.xlsx")
+    assert project.invoke("new", "Spring A test", "--data", "t.xlsx").exit_code == 0
+    found = json.loads(project.invoke("analyze", "spring-a-test", "--json").stdout)
+    assert (found["title"], found["control"]) == ("Spring A test", "A - Original")
+    assert list(found["metrics"]) == ["Orders"]
+
+
+def test_totals_in_another_language_and_encoding(project):
+    text = "Variante;Besucher;Käufe\nKontrolle;12.040;301\nNeu;11.987;355\nGesamt;24.027;656"
+    (project.root / "t.csv").write_bytes(text.encode("cp1252"))
+    assert "--encoding" in project.invoke("new", "trial", "--data", "t.csv").stderr
+    project.invoke("new", "trial", "--data", "t.csv", "--encoding", "cp1252")
+    assert results(project)["metrics"]["Käufe"]["variants"]["Kontrolle"]["estimate"] == 0.025
+
+
+def test_an_event_log(project):
+    rows = [
+        {
+            "event_id": f"{user}-{step}",
+            "user_id": user,
+            "group": ["control", "new"][user % 2],
+            "device": ["web", "app", "app"][step],
+            "event": "purchase" if step == 2 else "view",
+            "revenue": 20 if step == 2 else None,
+            "latency_ms": 100 + user % 2,
+        }
+        for user in range(80)
+        for step in range(3 if user < 20 else 2)
+    ]
+    project.write("log.csv", as_csv(rows))
+    project.invoke("new", "trial", "--data", "log.csv")
+    metrics = results(project)["metrics"]
+    found = {name: metric["variants"]["new"]["estimate"] for name, metric in metrics.items()}
+    assert found == {"purchase": 0.25, "revenue": 5, "latency_ms": 101}
+    assert "segments" not in (project.root / FILE).read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("keys", "remedy"),
+    [
+        ("data: {path: t.csv, variant: v}\nmetrics: {y: {type: rate}}", "Write '../../t.csv'"),
+        ("data: t.csv\nmetrics: {y: {type: rate}}", "like {path: t.csv}"),
+        ("metrics: {y: rate}", "like {type: rate}"),
+        ("unit_id: user", "Move `unit_id` under `data`"),
+        ("guardrail: 2%", "Move `guardrail` into a metric"),
+        ("data: {segments: [os]}", "Move `segments` to the top level"),
+    ],
+)
+def test_first_mistakes_are_told_what_to_write(project, keys, remedy):
+    project.write("t.csv", "v,y\n")
+    project.write(FILE, f"---\n{keys}\n---\n")
+    assert remedy in project.invoke("analyze", "trial").stderr

@@ -1,5 +1,7 @@
 """Filters and queries over files."""
 
+import signal
+
 import pytest
 
 from generator.data.files import data_files
@@ -102,3 +104,16 @@ def test_an_empty_column_compares_with_text(folder):
 def test_an_arm_called_none_among_numbers_survives_a_query(folder):
     query = text("query: 'SELECT arm, age FROM data'")
     assert list(folder.read(query, "arm,age\n10,1\n20,1\nnone,1\n").arms) == ["10", "20", "none"]
+
+
+def test_ctrl_c_during_a_query_is_an_interrupt(folder):
+    endless = "SELECT 'A' AS arm, max(hash(n)) % 2 AS y FROM range(10000000000000) AS t (n)"
+    text = f'data: {{query: "{endless}", variant: arm}}\nmetrics: {{y: {{type: rate}}}}'
+    usual = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    signal.alarm(1)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            folder.read(text)
+    finally:
+        signal.alarm(0)
+        signal.signal(signal.SIGALRM, usual)
