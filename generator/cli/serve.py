@@ -1,5 +1,7 @@
 """`liftlog serve`."""
 
+import signal
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -18,6 +20,8 @@ def serve(port: int | None, open_browser: bool) -> None:
 
     read_settings(Path.cwd())  # refuses a folder that is no project
     server = start_server(Path.cwd(), port)
+    # Python exits by the signal if a KeyboardInterrupt, even a caught one, passed through an exec.
+    signal.signal(signal.SIGINT, lambda *_: sys.exit(0))
     with suppress(KeyboardInterrupt):
         outcomes = rebuilds(Path.cwd(), server, progress)
         for count, outcome in enumerate(outcomes):

@@ -66,6 +66,9 @@ def _destination(root: Path, remote: str) -> tuple[Git, str, str]:
         remote = str((root / remote).resolve())
     elif ":" not in remote:
         remedy = "Give a repository's URL to --remote, or run `git remote add origin URL`."
+        if names is None:
+            remedy = "Give a repository's URL to --remote. To keep it for next time, run "
+            remedy += "`git init` and `git remote add origin URL`."
         remedy = f"{suggest(remote, names.split())} {remedy}" if names else remedy
         raise ProblemError(Problem(f"There is no git remote named '{remote}'.", remedy))
     if names is None:  # a project that is not in git borrows a repository of ours
