@@ -24,7 +24,7 @@ from generator.model.drawings import (
 )
 from generator.wording import numbers
 from generator.wording.chart_arms import card_line
-from generator.wording.charts import Subject, available_charts
+from generator.wording.charts import Subject, available_charts, shortened
 from generator.wording.headline import decision_label
 
 SIZE = WIDTH, HEIGHT = 1200, 630
@@ -144,7 +144,9 @@ def _lifts(chart: Canvas, subject: Subject, most: int) -> None:
     rows = arms.lift_rows(chart, subject, measure)
     sign = -1 if subject.metric.better == "higher" else 1
     ranked = sorted(rows, key=lambda arm: (arm != subject.leader, sign * (rows[arm].value or 0)))
-    _caption(chart, subject.quantity(measure), f"top {most} of {len(rows)}" * (most < len(rows)))
+    is_gain = measure.relative and subject.metric.better == "higher"
+    what = f"Lift in {shortened(subject.metric.label)}" if is_gain else subject.quantity(measure)
+    _caption(chart, what, f"top {most} of {len(rows)}" * (most < len(rows)))
     shown = [rows[arm] for arm in ranked[:most]]
     reference = arms.control_line(chart, subject)
     interval_plot(chart, shown, measure.number, reference, spacing=_spacing(shown, 10))

@@ -13,7 +13,7 @@ from generator.wording.numbers import Format
 
 _VISIBLE = 0.004  # of a curve's peak; its tails below this are left out
 _VISIBLE_IN_RIDGE = 0.02
-_RIDGE_TOLERANCE = 0.75  # pixels
+_RIDGE_TOLERANCE = 13.5  # in pixels, times its height: crowded rows get the fewest points
 _MOST_UNEVEN = 15  # between the peaks of curves that share one scale
 _FILL = 0.22
 
@@ -162,15 +162,16 @@ def _ridge(x: Scale, y: Scale, density: Curve) -> list[Point]:
     low, high = max(low, x.low), min(high, x.high)
     if low >= high:
         return []
-    points = curve(Scale(low, high, x(low), x(high)), y, density.x, density.y, _RIDGE_TOLERANCE)
-    return [(round(across), round(up * 2) / 2) for across, up in points]
+    tolerance = _RIDGE_TOLERANCE / (y.start - y.end)
+    points = curve(Scale(low, high, x(low), x(high)), y, density.x, density.y, tolerance)
+    return [(round(at), y.start if y.start - up < 0.75 else round(up * 2) / 2) for at, up in points]
 
 
 def _grounded(points: list[Point], y: Scale) -> list[Point]:
     """With both ends taken down to the baseline, where they are not there already."""
     if not points:
         return points
-    first, last = ([(x, y.start)] * (y.start - at > 0.5) for x, at in (points[0], points[-1]))
+    first, last = ([(x, y.start)] * (y.start - at > 0.3) for x, at in (points[0], points[-1]))
     return first + points + last
 
 

@@ -1,6 +1,7 @@
 import csv
 import html
 import json
+import math
 import re
 import runpy
 from pathlib import Path
@@ -127,3 +128,32 @@ def test_ids_and_titles_stay_text_and_inside_the_collection(tmp_path):
         (folder / unquote(href)).resolve(strict=True).parents[1] == folder for href, _ in links
     )
     assert "'=SUM(A1)" in [row["title"] for row in table(folder)]
+
+
+def test_upworthys_largest_tests_take_under_80_kb_of_disk(project, public_data):
+    project.write("content/experiments/all.csv", public_data("upworthy.csv").read_bytes())
+    project.write(
+        "content/experiments/all.md",
+        """---
+title: Upworthy
+source: Upworthy Research Archive (Matias, Munger, Aubin Le Quere and Ebersole, 2021)
+units: impressions
+baseline: first
+data:
+  path: all.csv
+  query: >
+    SELECT * FROM data
+    QUALIFY count(*) OVER (PARTITION BY clickability_test_id) > 9 ORDER BY archive_row
+  size: impressions
+collection: {id: clickability_test_id, title: headline, label: headline}
+metrics:
+  clicks: {type: rate, label: click rate}
+---
+""",
+    )
+    project.build()
+    reports = [path.parent for path in project.site.glob("experiments/all/*/results.json")]
+    assert max(len(json.loads(read(each / "results.json"))["arms"]) for each in reports) == 14
+    for report in reports:
+        sizes = [path.stat().st_size for path in report.rglob("*.*")]
+        assert sum(math.ceil(size / 4096) * 4096 for size in sizes) < 80_000, report.name
