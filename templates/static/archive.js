@@ -1,7 +1,9 @@
 // Search, sort and filter for a collection's table. The tests load on first use, and only one
 // page of them is ever in the document, so 30,000 are as quick as 30.
 (() => {
-  const section = document.querySelector("[data-tests]");
+  const section = document.querySelector("[data-page-size]");
+  const address = section.querySelector("[data-tests]").href;
+  const exported = address.startsWith("data:"); // and so without the reports to link to
   const form = section.querySelector("form");
   const pager = section.querySelector(".pager");
   const status = pager.querySelector("span");
@@ -24,7 +26,7 @@
 
   function load() {
     return (loading ??= new Promise((resolve) => {
-      const script = element("script", { src: section.dataset.tests });
+      const script = element("script", { src: address });
       script.onload = () => resolve((ordered = window.archiveTests.map(parse)));
       script.onerror = () => {
         loading = null;
@@ -44,7 +46,7 @@
     const made = element("td", { className: column });
     if (column === "title") {
       made.dir = "auto";
-      made.append(test.href ? element("a", { href: test.href }, test.title) : test.title);
+      made.append(test.href && !exported ? element("a", { href: test.href }, test.title) : test.title);
       if (test.note) made.append(element("small", {}, test.note));
     } else if (column === "verdict") {
       made.append(element("span", { className: `badge ${test.decision}` }, test.verdict));

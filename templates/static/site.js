@@ -5,8 +5,10 @@ for (const button of document.querySelectorAll("button[data-copy]")) {
   button.setAttribute("aria-live", "polite");
   button.addEventListener("click", async () => {
     const link = document.querySelector("link[rel=canonical]")?.href ?? location.href.split("#")[0];
+    // An exported file's address is a path on someone's disk, of no use to anyone else.
+    const exported = document.querySelector('meta[content="liftlog export"][name=generator]');
     // Only the last one is ours: a title from the data may say "{link}" too.
-    const text = button.dataset.copy.replace(/\{link\}$/, () => link);
+    const text = button.dataset.copy.replace(/\{link\}$/, () => (exported ? "" : link)).trim();
     try {
       await navigator.clipboard.writeText(text);
       button.textContent = "Copied";

@@ -7,7 +7,7 @@ from tests.projects import COLLECTION, Project
 
 
 @pytest.fixture(scope="module")
-def overview(tmp_path_factory):
+def collection(tmp_path_factory):
     """Thirty tests with ever higher lifts, an invalid one and one with a single arm."""
     rows = [f"t{n},Story {n},5000,{100 + arm * 3 * n}" for n in range(30) for arm in (0, 1)]
     rows += ["odd,Café <b>bold</b>,5000,100", "odd,Other,9000,900", "lone,Lonely,5000,100"]
@@ -17,13 +17,13 @@ def overview(tmp_path_factory):
         "content/experiments/all.md", COLLECTION.replace("id: test", "id: test, title: name")
     )
     project.build()
-    return (project.site / "experiments/all/index.html").as_uri()
+    return project
 
 
 @pytest.fixture
-def page(open_tab, overview):
+def page(open_tab, collection):
     tab = open_tab(375)
-    tab.page.goto(overview)
+    tab.page.goto((collection.site / "experiments/all/index.html").as_uri())
     yield tab.page
     assert tab.faults == []
 
@@ -33,6 +33,23 @@ def test_search_ignores_case_and_accents_and_leads_to_the_report(page):
     expect(page.locator("td.title")).to_have_text(["Café <b>bold</b>"])
     page.locator("td.title a").click()
     expect(page.locator("h1")).to_have_text("Café <b>bold</b>")
+
+
+def test_an_export_can_be_searched_and_copies_no_path(open_tab, collection):
+    for slug, file in (("all", "all.html"), ("all/t1", "one.html")):
+        assert collection.invoke("export", slug, "--output", file).exit_code == 0
+    tab = open_tab(permissions=["clipboard-read", "clipboard-write"])
+    tab.page.goto((collection.root / "all.html").as_uri())
+    tab.page.get_by_label("Title or id").fill("story 29")
+    expect(tab.page.locator("td.title")).to_have_text(["Story 29"])
+    expect(tab.page.locator("td.title a")).to_have_count(0)
+    expect(tab.page.locator("td.verdict")).to_have_css("border-top-width", "0px")
+    tab.page.goto((collection.root / "one.html").as_uri())
+    tab.page.get_by_role("button", name="Copy summary").click()
+    tab.page.get_by_role("button", name="Copied").wait_for()
+    title, verdict = tab.page.evaluate("navigator.clipboard.readText()").splitlines()
+    assert (title, verdict[:15]) == ("Story 1", "No clear winner")
+    assert tab.faults == []
 
 
 def test_sorting_is_by_value_with_blanks_last(page):
