@@ -1,4 +1,5 @@
 import html
+import os
 import re
 import runpy
 
@@ -55,6 +56,15 @@ def test_a_script_finds_its_input_beside_itself_and_neither_is_published(site, d
     assert elements(page, "img")[0]["alt"] == "From the file"
     assert "Source: Our logs" in site.text("articles/essay/assets/figure-1.svg")
     assert not any(file.endswith((".py", ".txt")) for file in site.files())
+
+
+def test_an_input_edited_with_the_same_size_and_time_redraws_the_figure(site):
+    files = {"content/articles/plot.py": SCRIPT, "content/articles/title.txt": "Before"}
+    site.essay(figure("script: plot.py\ninputs: title.txt"), files)
+    was = (site.root / "content/articles/title.txt").stat()
+    edited = site.write("content/articles/title.txt", "Later!")
+    os.utime(edited, ns=(was.st_atime_ns, was.st_mtime_ns))
+    assert "Later!" in site.build().text("articles/essay/assets/figure-1.svg")
 
 
 def test_a_failing_script_names_the_page_and_its_own_line(site):
