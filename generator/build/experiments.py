@@ -2,17 +2,19 @@
 
 import os
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 
 from generator.content.design import Design
 from generator.content.documents import Document
 from generator.content.schema import Experiment
 from generator.data.files import data_files
+from generator.data.typed import typed_evidence
 from generator.digests import file_digest, value_digest
 from generator.model.archive import Row
 from generator.model.reports import Report
 from generator.model.results import ArchivePrior
-from generator.model.summaries import Member
+from generator.model.summaries import Evidence, Member
 
 # Front matter that no result depends on.
 _PRESENTATION = {"subtitle", "description", "author", "date", "tags", "series", "aliases"}
@@ -52,18 +54,22 @@ class Definition:
         return f"xxh128:{digests[0] if len(digests) == 1 else value_digest(sorted(digests))}"
 
     def report(self, prior: ArchivePrior | None) -> Report:
-        from generator.analysis.experiment import analyze
-
         with self.document.locating():
-            if self.experiment.data:
-                from generator.data.summarise import summarise
+            evidence = self._evidence()
+            from generator.analysis.experiment import analyze
 
-                evidence = summarise(self.experiment, self.folder)
-            else:
-                from generator.data.typed import typed_evidence
-
-                evidence = typed_evidence(self.experiment)
             return analyze(self.experiment, evidence, digest=self.data_digest, prior=prior)
+
+    def _evidence(self) -> Evidence:
+        if not self.experiment.data:
+            return typed_evidence(self.experiment)
+        from concurrent.futures import ThreadPoolExecutor
+
+        from generator.data.summarise import summarise
+
+        with ThreadPoolExecutor(1) as aside:  # scipy loads while the rows are read
+            aside.submit(import_module, "generator.analysis.experiment")
+            return summarise(self.experiment, self.folder)
 
     def members(self) -> tuple[list[Member], ArchivePrior | None]:
         from generator.analysis.archive_prior import fit_prior

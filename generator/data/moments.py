@@ -14,7 +14,7 @@ from generator.data.sql import FRACTION_UNITS, exact_sum, indicator, select, val
 from generator.data.sums import PAIRED_POWERS, POWERS, Power, Sums
 
 _LARGEST_BITS = 20  # so that a cube's whole part fits in 64 bits
-_LEAST_VARIANCE = Decimal(2) ** -20  # so that a cube's fraction keeps nine digits
+_LEAST_VARIANCE = Decimal(2) ** -14  # so that a cube's fraction keeps nine digits
 _LEAST_RELATIVE_VARIANCE = Decimal("1e-5")  # so that rounding the squares costs under 1e-11
 
 

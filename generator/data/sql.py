@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Sequence
 
 # Floating-point sums depend on the order of their terms; sums of integers do not. So a term is
-# split into its whole part and its fraction in units of 2^-62, and each is summed as an integer.
-FRACTION_UNITS = 2**62
+# split into its whole part and its fraction in small units, and each is summed as an integer.
+FRACTION_UNITS = 2**52  # exact for terms of 1 or more; DuckDB is slower to add finer ones
+_FINEST_UNITS = 2**62
 
 
 def literal(value: str | float | None) -> str:
@@ -46,14 +47,14 @@ def values(name: str, columns: Sequence[str], rows: Iterable[Sequence[str | floa
     return f"(VALUES {listed}) AS {name} ({', '.join(columns)})"
 
 
-def exact_sum(term: str) -> tuple[str, str]:
+def exact_sum(term: str, units: int = FRACTION_UNITS) -> tuple[str, str]:
     """The sums of a term's whole parts and of its fractions. Terms past 2^63 are left out."""
     # Rounding would give fractions of either sign, which take far longer to add.
-    fraction = f"({term} - TRUNC({term})) * {literal(float(FRACTION_UNITS))}"
+    fraction = f"({term} - TRUNC({term})) * {literal(float(units))}"
     return f"SUM(TRY_CAST(TRUNC({term}) AS BIGINT))", f"SUM(TRY_CAST({fraction} AS BIGINT))"
 
 
 def repeatable_sum(term: str) -> str:
     """A sum that comes out the same in any order."""
-    whole, fraction = (f"CAST({part} AS DOUBLE)" for part in exact_sum(term))
-    return f"({whole} + {fraction} / {literal(float(FRACTION_UNITS))})"
+    whole, fraction = (f"CAST({part} AS DOUBLE)" for part in exact_sum(term, _FINEST_UNITS))
+    return f"({whole} + {fraction} / {literal(float(_FINEST_UNITS))})"
