@@ -10,7 +10,9 @@ from generator.cli.console import contents, counted, progress, say
 
 
 def site_address(_context: click.Context, _option: click.Parameter, url: str | None) -> str | None:
-    if url and not re.fullmatch(r"(https?://[^\s/?#<>\"]+)(/[^\s?#<>\"]*)?", url):
+    from generator.model.site import SITE_ADDRESS
+
+    if url and not re.fullmatch(SITE_ADDRESS, url):
         raise click.BadParameter("give a full address, like https://example.github.io/reports/")
     return url.rstrip("/") + "/" if url else None
 

@@ -7,11 +7,12 @@ from pydantic import AfterValidator, Field
 from generator.content.design import Design
 from generator.content.scalars import Date, Many, Model, Text, Words, matching
 from generator.model.limits import MAX_SEGMENT_COLUMNS
+from generator.model.site import SITE_ADDRESS
 
 Colour = Annotated[str, matching(r"#[0-9a-fA-F]{6}", '"#0F5499"')]
 SiteUrl = Annotated[
     str,
-    matching(r"https?://[^\s/?#<>\"]+(/[^\s?#<>\"]*)?", "https://example.github.io/reports/"),
+    matching(SITE_ADDRESS, "https://example.github.io/reports/"),
     AfterValidator(lambda url: url.rstrip("/") + "/"),
 ]
 

@@ -5,6 +5,7 @@ from typing import Literal
 from generator.model.frozen import Frozen
 from generator.model.results import Decision
 
+SITE_ADDRESS = r"https?://[^\s/?#<>\"]+(/[^\s?#<>\"]*)?"
 Kind = Literal["experiment", "article", "project", "page"]
 Grouping = Literal["tags", "series"]
 
