@@ -1,8 +1,14 @@
-"""Where liftlog's own files are."""
+"""Where liftlog's own files are, and where a path really leads."""
 
+import os
 from pathlib import Path
 
 PACKAGE = Path(__file__).parent
 # A wheel carries the templates inside the package; a checkout has them beside it.
 _PACKED = PACKAGE / "_theme"
 BUILT_IN_TEMPLATES = _PACKED if _PACKED.is_dir() else PACKAGE.parent / "templates"
+
+
+def real(path: Path) -> Path:
+    """`Path.resolve`, but a loop of symlinks is left to fail as an OSError when it is opened."""
+    return Path(os.path.realpath(path))

@@ -5,6 +5,7 @@ succeeded. The manifest claims them before they move, so a killed build leaves n
 """
 
 import os
+import re
 import shutil
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -13,10 +14,12 @@ from pathlib import Path
 
 from generator.build.manifest import MANIFEST, files_below, manifest_bytes, owned_files
 from generator.build.options import Options, work_folder
+from generator.locations import real
 from generator.problems import Problem, ProblemError, raise_any
 
 _STAGING = ".liftlog-staging"
 _MOST_CLASHES_SHOWN = 10
+_NOT_IN_A_PATH = re.compile(r"[\\\0\ud800-\udfff]")  # the last stand for bytes that are not UTF-8
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,7 @@ class Staging:
 
 def _is_plain(path: str) -> bool:
     """Whether a path can only mean something below the folder that it starts from."""
-    return not ({"", ".", "..", ".git"} & set(path.split("/")) or "\\" in path or "\0" in path)
+    return not ({"", ".", "..", ".git"} & set(path.split("/")) or _NOT_IN_A_PATH.search(path))
 
 
 def _holds(path: str, content: bytes) -> bool:
@@ -64,16 +67,16 @@ def check_place(options: Options) -> None:
     """The output may not mix with the project's own files."""
     if not options.output:
         return
-    output, root = options.output.resolve(), options.root.resolve()
-    sources = ((root / name).resolve() for name in ("content", "templates", ".git"))
+    output, root = real(options.output), real(options.root)
+    sources = (real(root / name) for name in ("content", "templates", ".git"))
     if root.is_relative_to(output) or any(output.is_relative_to(folder) for folder in sources):
         cause = "The site cannot be built here, among the project's own files."
-    elif output.exists() and not output.is_dir():
-        cause = "This is a file, not a folder."
+    elif os.path.lexists(options.output) and not os.path.isdir(output):
+        cause = "This is a file or a broken link, not a folder."
     else:
         return
     remedy = "Give --output a folder of its own, such as site."
-    raise ProblemError(Problem(cause, remedy, file=os.path.relpath(output)))
+    raise ProblemError(Problem(cause, remedy, file=os.path.relpath(options.output)))
 
 
 @contextmanager
@@ -130,7 +133,7 @@ def commit(staging: Staging, files: Collection[str]) -> tuple[int, int]:
     return written, len(stale)
 
 
-def _folders(files: Collection[str]) -> set[str]:
+def folders_of(files: Collection[str]) -> set[str]:
     folders: set[str] = set()
     for path in files:
         while (path := path.rpartition("/")[0]) and path not in folders:
@@ -158,7 +161,7 @@ def _clashes(output: Path, wanted: frozenset[str], owned: frozenset[str]) -> lis
         place = f"{output}/{path}"
         return os.path.islink(place) or (not os.path.isdir(place) and is_theirs(path))
 
-    blocked = [*filter(blocks_folder, _folders(wanted)), *filter(is_theirs, wanted - owned)]
+    blocked = [*filter(blocks_folder, folders_of(wanted)), *filter(is_theirs, wanted - owned)]
     cause = "The site needs this path, and liftlog did not write what is there."
     remedy = "Move it away, or build to another folder with --output."
     return [
@@ -170,7 +173,7 @@ def _clashes(output: Path, wanted: frozenset[str], owned: frozenset[str]) -> lis
 def _remove(output: Path, files: Collection[str]) -> None:
     for path in files:
         (output / path).unlink(missing_ok=True)
-    for folder in sorted(_folders(files), reverse=True):
+    for folder in sorted(folders_of(files), reverse=True):
         with suppress(OSError):  # it holds something else
             (output / folder).rmdir()
 

@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from generator.build.output import folders_of
 from generator.names import listed
 from generator.problems import Problem, ProblemError
 from generator.publish.git import Git
@@ -19,6 +20,7 @@ _FETCHED, _NEXT = "refs/liftlog/published", "refs/liftlog/next"
 _OURS = "Published-by: liftlog"
 _KEPT = "Kept: "
 _DOMAIN = "CNAME"
+_DEEP = 1_000_000  # --unshallow would fetch the history of the user's own branches too
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,10 @@ class Branch:
         if not heads:
             return cls(git, remote, None, {}, None)
         spec = f"+refs/heads/{BRANCH}:{_FETCHED}"
-        git.run("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--", remote, spec)
+        flags = ["--quiet", "--no-tags", "--no-write-fetch-head"]
+        if git.run("rev-parse", "--is-shallow-repository") == "true":
+            flags.append(f"--depth={_DEEP}")  # our last commit may lie below the cut
+        git.run("fetch", *flags, "--", remote, spec)
         tip = git.run("rev-parse", _FETCHED)
         last = git.run("rev-list", "-1", f"--grep=^{_OURS}$", tip, "--")
         return cls(git, remote, tip, git.files(tip), last or None)
@@ -60,9 +65,12 @@ class Branch:
             raise ProblemError(Problem(f"liftlog did not make the {BRANCH} branch.", remedy))
         message = self.git.run("cat-file", "commit", self.last_publish).splitlines()
         kept = {json.loads(line[len(_KEPT) :]) for line in message if line.startswith(_KEPT)}
+        kept.add(_DOMAIN)  # even if someone amended it into our commit
         ours = {p: entry for p, entry in self.git.files(self.last_publish).items() if p not in kept}
         theirs = {path: entry for path, entry in self.files.items() if ours.get(path) != entry}
-        if lost := sorted(path for path in theirs if path in ours or path in ours_next):
+        needed = {*ours, *ours_next, *folders_of(ours_next)}
+        lost = [p for p in theirs if p in needed or not folders_of([p]).isdisjoint(ours_next)]
+        if lost:
             cause = f"Since the last publish, someone else wrote {listed(lost)} on {BRANCH}."
             raise ProblemError(Problem(cause, remedy))
         return theirs

@@ -61,7 +61,7 @@ def _destination(root: Path, remote: str) -> tuple[Git, str, str]:
     git.run("version")
     names = git.ask("remote")  # None outside a repository
     if remote in (names or "").split():
-        return git, remote, git.run("config", "--get", f"remote.{remote}.url")
+        return git, *_pushed_to(git, remote)
     if (root / remote).is_dir():
         remote = str((root / remote).resolve())
     elif ":" not in remote:
@@ -75,6 +75,15 @@ def _destination(root: Path, remote: str) -> tuple[Git, str, str]:
         git.run("init", "--quiet", "--bare", str(work_folder(root) / "pages.git"))
         git = Git(work_folder(root) / "pages.git")
     return git, remote, remote
+
+
+def _pushed_to(git: Git, name: str) -> tuple[str, str]:
+    """A remote may fetch from one repository and push to another. We read where we write."""
+    url = git.run("remote", "get-url", "--push", "--", name)
+    target = name if url == git.run("remote", "get-url", "--", name) else url
+    # An `insteadOf` rule may lead to GitHub's address, or away from it.
+    typed = (git.ask("config", "--get-all", f"remote.{name}.{key}") for key in ("pushurl", "url"))
+    return target, url if repository_url(url) else next(filter(None, typed), url).splitlines()[0]
 
 
 def _check_size(size: int) -> None:

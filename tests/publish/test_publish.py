@@ -2,7 +2,7 @@ import pytest
 
 from generator.publish import branch, pages
 from generator.publish.github import pages_url
-from tests.projects import article, experiment, snapshot
+from tests.projects import Project, article, experiment, snapshot
 from tests.publish.remotes import Remote, git
 
 
@@ -72,6 +72,63 @@ def test_someone_elses_work_is_replaced_only_when_told(project, remote, ours_bef
     assert remote.commits()[1:] == history
     assert remote.files()["CNAME"] == b"example.org"
     assert remote.files()["index.html"] != b"theirs"
+
+
+def test_a_custom_domain_survives_being_amended_into_our_commit(project, remote):
+    publish(project)
+    clone = remote.clone()
+    (clone / "CNAME").write_text("example.org")
+    git(clone, "add", "CNAME")
+    git(clone, "commit", "--amend", "--no-edit")
+    git(clone, "push", "--force")
+    publish(project)
+    assert remote.files()["CNAME"] == b"example.org"
+
+
+def test_someone_elses_file_is_not_lost_to_a_folder_of_its_name(project, remote):
+    publish(project)
+    remote.someone_writes("about", "theirs")
+    project.write("content/pages/about.md", article())
+    assert "wrote 'about'" in publish(project, code=1)
+
+
+def test_a_remote_that_pushes_elsewhere_is_read_there_too(project, remote, tmp_path):
+    (tmp_path / "fork").mkdir()
+    fork, address = Remote(tmp_path / "fork"), "git@github.com:Me/fork.git"
+    git(project.root, "config", f"url.{fork.bare}.insteadOf", address)
+    git(project.root, "remote", "set-url", "--push", "origin", address)
+    for title in ("First", "Second"):
+        project.write("content/articles/essay.md", article(title))
+        assert "https://me.github.io/fork/articles/essay/" in publish(project)
+    assert (len(fork.commits()), remote.commits()) == (2, [])
+
+
+@pytest.mark.parametrize("kind", ["shallow", "partial", "worktree", "subfolder"])
+def test_from_any_kind_of_checkout(project, remote, tmp_path, monkeypatch, kind):
+    publish(project)
+    remote.someone_writes("proof.txt", "verified")
+    git(project.root, "add", "content")
+    git(project.root, "commit", "-m", "Start")
+    git(project.root, "push", "origin", "HEAD:refs/heads/main", "HEAD:refs/heads/old/gh-pages")
+    git(remote.bare, "config", "uploadpack.allowFilter", "true")
+    flags = {"shallow": ["--depth=1", "--no-single-branch"], "partial": ["--filter=blob:none"]}
+    folder = tmp_path / "checkout"
+    git(tmp_path, "clone", "--branch=main", *flags.get(kind, []), remote.bare.as_uri(), folder)
+    git(folder, "config", "user.useConfigOnly", "true")  # and so, no identity
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "none"))
+    if kind == "worktree":
+        git(folder, "worktree", "add", "--detach", folder := tmp_path / "worktree")
+    other = Project(folder / "blog" if kind == "subfolder" else folder)
+    other.write("content/articles/essay.md", article("Changed"))
+    publish(other)
+    assert b"Changed" in (files := remote.files())["index.html"]
+    assert files["proof.txt"] == b"verified"
+
+
+def test_a_hook_may_refuse_the_push(project, remote):
+    project.write(".git/hooks/pre-push", "#!/bin/sh\necho Not on Fridays >&2; exit 1").chmod(0o755)
+    assert "Not on Fridays" in publish(project, code=1)
+    assert remote.commits() == []
 
 
 def test_a_push_that_loses_a_race_is_not_forced(project, remote, monkeypatch):
