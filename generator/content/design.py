@@ -33,7 +33,7 @@ class Metric(Model):
     type: Choice[MetricType]
     label: Text | None = None
     unit: Text | None = None
-    value: Number | None = None
+    value: Annotated[Number, Field(ge=-1e15, le=1e15)] | None = None
     better: Choice[Literal["higher", "lower"]] = "higher"
     prior: Prior | None = None
     model: Choice[Literal["poisson"]] | None = None

@@ -13,7 +13,8 @@ from generator.problems import Lines, Problem, ProblemError, located, raise_any
 
 _OPENING = re.compile(r"\s*---+[ \t]*\n")
 _CLOSING = re.compile(r"^(---+|\.\.\.)[ \t]*(\n|\Z)", re.MULTILINE)
-_BASELINE_KEYS = {"control", "baseline"}
+# A page's own key, and the site's default that cannot stand beside it.
+_DISPLACES = {"control": "baseline", "baseline": "control", "collection": "prior_from"}
 
 
 class Parsed(Frozen, frozen=True):
@@ -61,9 +62,9 @@ def document(source: Source, parsed: Parsed, defaults: dict[str, Any]) -> Docume
     meta: FrontMatter
     with located(source.file, parsed.lines):
         if source.kind == "experiment":
-            if _BASELINE_KEYS & values.keys():
-                defaults = {key: defaults[key] for key in defaults if key not in _BASELINE_KEYS}
-            meta = validate(Experiment, defaults | values)
+            unused = {_DISPLACES.get(key) for key in values}
+            inherited = {key: defaults[key] for key in defaults if key not in unused}
+            meta = validate(Experiment, inherited | values)
             raise_any(experiment_problems(meta))
         else:
             meta = validate(FrontMatter, values)

@@ -38,6 +38,9 @@ def design_problems(design: Design) -> Iterator[Problem]:
 
 def experiment_problems(experiment: Experiment) -> Iterator[Problem]:
     yield from design_problems(experiment)
+    if experiment.collection and experiment.prior_from:
+        cause = "A collection fits its own prior, and cannot borrow one."
+        yield Problem(cause, "Remove `prior_from`.", ("prior_from",))
     if experiment.data:
         return
     if not experiment.variants:

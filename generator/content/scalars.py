@@ -18,6 +18,7 @@ _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([, '’_\u00a0\u202f])\d{3}(\1\d{3})*(
 _DOT_GROUPED = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 _ISO_DATE = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)([T ].*)?")
 _SPELT_DATES = ("%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y")
+_SMALLEST = 1e-15
 
 
 class Model(BaseModel):
@@ -66,6 +67,13 @@ def _fraction(value: Any) -> Any:
     return _measure(value)
 
 
+def _not_vanishing(value: float) -> float:
+    """Dividing by a prior or a weight must not overflow."""
+    if value < _SMALLEST:
+        raise ValueError(f"{value:g} is too small to compute with. Give at least {_SMALLEST:g}")
+    return value
+
+
 def _date(value: Any) -> Any:
     if not isinstance(value, str):
         return value
@@ -108,10 +116,11 @@ T = TypeVar("T")
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Number = Annotated[float, BeforeValidator(_measure)]
 Tally = Annotated[float, BeforeValidator(_tally)]
-Positive = Annotated[float, Field(gt=0, le=1e15), BeforeValidator(_measure)]
+_AboveZero = Annotated[float, Field(gt=0, le=1e15), AfterValidator(_not_vanishing)]
+Positive = Annotated[_AboveZero, BeforeValidator(_measure)]
 Size = Annotated[int, Field(gt=0, le=10**15), BeforeValidator(_whole)]
 Fraction = Annotated[float, Field(gt=0, lt=1), BeforeValidator(_fraction)]
-Weight = Annotated[float, Field(gt=0, le=1e15), BeforeValidator(_fraction)]
+Weight = Annotated[_AboveZero, BeforeValidator(_fraction)]
 Date = Annotated[datetime.date, BeforeValidator(_date)]
 Choice = Annotated[T, BeforeValidator(_lower)]
 Many = Annotated[tuple[T, ...], BeforeValidator(_as_list)]

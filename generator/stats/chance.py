@@ -72,7 +72,7 @@ def _leader_losses(runs: Runs, leader: NDArray[np.intp]) -> Array:
     mean, variance = np.zeros(RUNS), runs.variances[rows, leader]
     for arm in range(runs.means.shape[1]):
         other, other_variance = runs.means[:, arm] - top, runs.variances[:, arm]
-        spread = np.sqrt(variance + other_variance)
+        spread = np.maximum(np.sqrt(variance + other_variance), 1e-100)  # a prior can leave none
         lead = (mean - other) / spread
         ahead, overlap = special.ndtr(lead), spread * np.exp(-(lead**2) / 2) / np.sqrt(2 * np.pi)
         first = mean * ahead + other * (1 - ahead) + overlap

@@ -85,9 +85,12 @@ def test_the_body_knows_its_line():
         ("type: rate", "type: rat", 8, "Did you mean 'rate'?"),
         ("type: rate", "label: Sales", 8, "one of rate, mean"),
         ("type: rate", "type: quantile", 8, "needs `q`"),
+        ("type: rate", "type: rate, value: 1e300", 8, "at most"),
         ("type: rate", "type: rate, cap: 0.9", 8, "does not apply"),
         ("type: rate", "type: rate, guardrail: 2", 8, "0.05 or 5%"),
         ("type: rate", "type: rate, prior: {alpha: 1, bet: 2}", 8, "Did you mean 'beta'?"),
+        ("type: rate", "type: rate, prior: {alpha: 1, beta: 1e-300}", 8, "at least 1e-15"),
+        ("Checkout", "Checkout\nallocation: {Old: 1, New: 1e-300}", 3, "too small"),
         ("sales: 355", "sales: {mean: 1, sdd: 2}", 6, "Did you mean 'sd'?"),
         ("sales: 355", "sales: {mean: 1,92, sd: 2}", 6, "decimal comma"),
         ("sales: 355", "sales: 355, lable: Blue", 6, "Did you mean 'label'?"),
@@ -124,6 +127,12 @@ def test_defaults_apply_and_a_page_overrides_them():
         f"{VALID}alpha: 0.1\n", {"alpha": "0.01", "correction": "holm", "baseline": "first"}
     )
     assert (meta.alpha, meta.correction, meta.baseline) == (0.1, "holm", None)
+
+
+def test_a_collection_borrows_no_prior():
+    front = "data: {path: a.csv}\ncollection: {id: test}\nmetrics: {sales: {type: rate}}\n"
+    assert load(front, {"prior_from": "all"}).prior_from is None
+    assert [problem.line for problem in problems(f"{front}prior_from: all\n")] == [5]
 
 
 def test_a_bad_default_is_placed_in_the_settings():
