@@ -41,6 +41,9 @@ def analyze(
     if not isinstance(definition, Mapping):
         from generator.build.single import analyse_file
 
+        if summaries is not None or prior is not None:
+            cause = "`summaries` and `prior` do not apply to a file."
+            raise ProblemError(Problem(cause, "Give the definition as a dict of its keys."))
         return analyse_file(Path(definition))
 
     from generator.content.rules import design_problems

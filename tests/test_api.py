@@ -24,6 +24,13 @@ def test_keys_may_name_data_from_the_working_folder(project, monkeypatch):
     assert analyze(KEYS | {"variants": {}, "data": data}).metrics == analyze(KEYS).metrics
 
 
+def test_the_sites_defaults_apply_from_any_folder(project, monkeypatch):
+    project.write("content/site.yaml", "title: Tests\ndefaults: {alpha: 0.001}\n")
+    project.write("content/experiments/checkout.md", experiment())
+    monkeypatch.chdir(project.write("content/experiments/data/notes.txt", "").parent)
+    assert analyze("../checkout.md").settings.alpha == 0.001
+
+
 def test_a_collection_gives_its_overview(project):
     project.write("tests.csv", collection_rows(3))
     overview = analyze(project.write("all.md", COLLECTION))
@@ -36,6 +43,7 @@ def test_a_collection_gives_its_overview(project):
         (lambda: analyze(KEYS | {"contol": "Old"}), "Did you mean 'control'"),
         (lambda: analyze("absent.md"), "absent.md"),
         (lambda: analyze(KEYS, summaries={"arms": 3}), "summaries"),
+        (lambda: analyze("absent.md", prior={"sd": 0.1, "tests": 50}), "do not apply to a file"),
         (lambda: chart(analyze(KEYS), "pie"), "'posteriors'"),
         (lambda: chart(analyze(KEYS), "timeline"), "no 'timeline' chart"),
         (lambda: beta_chart({"A": (1, 2, 3)}), "beta_chart"),

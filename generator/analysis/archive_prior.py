@@ -21,7 +21,7 @@ from generator.stats.shrinkage import LogArms, Spread, fit_spread, shrink
 _LEAST_PRECISION = 5
 
 
-def fit_prior(design: Design, members: Sequence[Member], slug: str) -> ArchivePrior | None:
+def fit_prior(design: Design, members: Sequence[Member], slug: str | None) -> ArchivePrior | None:
     """Its figures are rounded, so that a little more data seldom changes every report."""
     found = (list(log_estimates(test).values()) for test in sound_tests(design, members))
     tests = [logs for logs in found if logs and _precision(logs) >= _LEAST_PRECISION]

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from generator.build.cache import Shelf
 from generator.build.context import Context
-from generator.build.experiments import Definition
+from generator.build.experiments import Definition, data_patterns
 from generator.build.library import Analysis
 from generator.content.documents import Document
 from generator.content.schema import Experiment
@@ -19,10 +19,14 @@ Task = tuple[Definition, ArchivePrior | None]
 
 
 def analyse_all(context: Context, wanted: list[Document], keep: set[str]) -> dict[str, Analysis]:
-    """`keep` names the source files whose results stay cached, drafts among them."""
+    """A failure is reported by the pages that ask for that result.
+
+    `keep` names the source files whose results stay cached, drafts among them.
+    """
     analyses: dict[str, Analysis] = {}
     definitions = []
     for document in wanted:
+        context.sought.update(data_patterns(document))
         try:
             definitions.append(Definition.of(document, context.options.root))
         except ProblemError as error:
@@ -37,9 +41,6 @@ def analyse_all(context: Context, wanted: list[Document], keep: set[str]) -> dic
         analyses |= analyse_collections(context, collections)
     singles = [d for d in definitions if not d.experiment.collection]
     analyses |= _analyse_singles(context, singles, analyses, keep)
-    for analysis in analyses.values():
-        if isinstance(analysis, tuple):
-            context.problems.add(*analysis)
     return analyses
 
 

@@ -69,7 +69,7 @@ class Cache:
     def forget_old_siblings(self) -> None:
         if self.folder:
             with suppress(OSError):
-                self.folder.touch()
+                os.utime(self.folder)
                 newest = sorted(self.folder.parent.iterdir(), key=os.path.getmtime, reverse=True)
                 for folder in newest[_OUTPUTS_REMEMBERED:]:
                     shutil.rmtree(folder)

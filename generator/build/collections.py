@@ -77,7 +77,7 @@ def _redo(
     }
     only = context.options.only
     tasks = [
-        (m, urls[m.id], only == f"{document.slug}/{m.id}" if only else bool(context.options.output))
+        (m, urls[m.id], only.test == m.id if only else bool(context.options.output))
         for m in members
         if m.id not in slots
     ]

@@ -19,6 +19,7 @@ class Context:
     workshop: Workshop
     workers: Workers
     problems: Problems
+    sought: set[str]  # every path and glob looked for, found or not, from the project's root
     files: list[tuple[str, Collection[str]]] = field(default_factory=list)  # by source file
     inputs: dict[str, str] = field(default_factory=dict)
     repeatable: bool = True  # whether unchanged `inputs` prove that nothing has changed

@@ -1,6 +1,8 @@
 """One definition's way from its data to its result."""
 
 import os
+import posixpath
+import re
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -8,16 +10,26 @@ from pathlib import Path
 from generator.content.design import Design
 from generator.content.documents import Document
 from generator.content.schema import Experiment
-from generator.data.files import data_files
+from generator.content.sources import require_text_name
+from generator.data.files import data_files, paths_named
 from generator.data.typed import typed_evidence
 from generator.digests import file_digest, value_digest
 from generator.model.archive import Row
 from generator.model.reports import Report
 from generator.model.results import ArchivePrior
 from generator.model.summaries import Evidence, Member
+from generator.problems import Problem, ProblemError
 
 # Front matter that no result depends on.
 _PRESENTATION = {"subtitle", "description", "author", "date", "tags", "series", "aliases"}
+_CLOCK = re.compile(r"(?i)\b(current_(date|time\w*)|localtime\w*|(now|today|get_current_\w+) *\()")
+
+
+def data_patterns(document: Document) -> list[str]:
+    """The paths and globs that a definition names, from the project's root."""
+    assert isinstance(document.meta, Experiment)
+    folder = posixpath.dirname(document.file)
+    return [posixpath.join(folder, path) for path in paths_named(document.meta)]
 
 
 @dataclass(frozen=True)
@@ -33,14 +45,17 @@ class Definition:
         assert isinstance(experiment, Experiment)
         folder = root / os.path.dirname(document.file)
         with document.locating():
-            files = data_files(experiment, folder)
-        inputs = {os.path.relpath(file, root): file_digest(file) for file in files}
+            inputs = dict(_input(file, root) for file in data_files(experiment, folder))
         return cls(document, experiment, folder, inputs)
 
     @property
     def is_live(self) -> bool:
-        """A database can change without our knowing, so its results are never reused."""
-        return bool(self.experiment.data and self.experiment.data.database)
+        """A database or the date can change without our knowing, so no result is reused."""
+        data, collection = self.experiment.data, self.experiment.collection
+        if not data:
+            return False
+        sql = [data.query, data.where, *(collection.traits.values() if collection else ())]
+        return bool(data.database) or any(map(_CLOCK.search, filter(None, sql)))
 
     @property
     def key(self) -> str:
@@ -75,9 +90,11 @@ class Definition:
         from generator.analysis.archive_prior import fit_prior
         from generator.data.summarise import summarise_collection
 
+        # The prior is published with every report that borrows it.
+        slug = None if self.experiment.unlisted else self.document.slug
         with self.document.locating():
             members = summarise_collection(self.experiment, self.folder)
-            return members, fit_prior(self.experiment, members, self.document.slug)
+            return members, fit_prior(self.experiment, members, slug)
 
     def member_report(
         self, member: Member, prior: ArchivePrior | None
@@ -87,3 +104,14 @@ class Definition:
         # Its own summaries, not the whole file: other tests' rows must not change its report.
         digest = f"xxh128:{value_digest(member.evidence)}"
         return analyze_member(self.experiment, member, digest=digest, prior=prior)
+
+
+def _input(file: Path, root: Path) -> tuple[str, str]:
+    name = os.path.relpath(file, root)
+    require_text_name(name)
+    try:
+        return name, file_digest(file)
+    except OSError as error:
+        cause = f"'{name}' cannot be read: {error.strerror}."
+        remedy = "Check its permissions, and close any program that has it open."
+        raise ProblemError(Problem(cause, remedy, ("data", "path"))) from None

@@ -22,11 +22,16 @@ def templates_digest(root: Path) -> str:
 
 
 def _tree(top: Path, suffix: str = "") -> list[tuple[bytes, str]]:
-    paths = (
-        os.path.join(folder, name)
-        for folder, _, names in os.walk(top, followlinks=True)
-        for name in names
-        if name.endswith(suffix)
-    )
-    start = len(str(top))
-    return sorted((os.fsencode(p[start:]), file_digest(p)) for p in paths if os.path.isfile(p))
+    found, start = [], len(str(top))
+    walked: dict[str, bytes] = {}
+    for folder, folders, names in os.walk(top, followlinks=True):
+        folders[:] = sorted(name for name in folders if name != "__pycache__")
+        here = os.fsencode(folder[start:])
+        # A symlink may lead back to a folder above it.
+        if (first := walked.setdefault(os.path.realpath(folder), here)) != here:
+            folders.clear()
+            found.append((here, first.hex()))
+            continue
+        paths = (os.path.join(folder, name) for name in names if name.endswith(suffix))
+        found += [(os.fsencode(p[start:]), file_digest(p)) for p in paths if os.path.isfile(p)]
+    return sorted(found)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from generator.build.loading import Content
+from generator.build.options import UNANSWERED
 from generator.content.design import Design
 from generator.content.schema import Experiment
 from generator.content.sources import require_inside
@@ -47,7 +48,7 @@ class Library:
         try:
             require_inside(self.root, file)
             return (self.root / file).read_bytes()
-        except (OSError, RuntimeError, ValueError):
+        except (OSError, ValueError):
             shown = posixpath.normpath(file)
             remedy = "Check its name; a path starts from the folder of the file that gives it."
             raise ProblemError(Problem(f"There is no file '{shown}' to read.", remedy)) from None
@@ -78,7 +79,7 @@ class Library:
             try:
                 self.digests[question] = _digest(getattr(self, question[0])(*question[1:]))
             except ProblemError:
-                self.digests[question] = ""
+                self.digests[question] = UNANSWERED
         return self.digests[question]
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
+from generator.build.output import folders_of
 from generator.model.site import Rendered
 from generator.names import suggest
 from generator.problems import Problem
@@ -17,11 +18,11 @@ def collisions(files: Sequence[tuple[str, Collection[str]]]) -> Iterator[Problem
         for path in paths:
             if (first := makers.setdefault(path.casefold(), source)) != source:
                 clashes.setdefault((first, source), path)
-    for path, source in makers.items():
-        if (top := path.partition("/")[0]) != path and top in makers:
-            clashes.setdefault((source, makers[top]), top)
+    for folder in sorted(folders_of(makers) & makers.keys()):
+        source = next(source for path, source in makers.items() if path.startswith(f"{folder}/"))
+        clashes.setdefault((source, makers[folder]), folder)
     for (first, second), path in clashes.items():
-        cause = f"Its address, '{path.removesuffix(_INDEX)}', is also taken by {second}."
+        cause = f"Its address, '{path.removesuffix(_INDEX) or path}', is also taken by {second}."
         yield Problem(cause, "Rename the file, or remove the alias.", file=first, line=1)
 
 

@@ -9,9 +9,19 @@ from generator.model.frozen import Frozen
 # Told what is being made, how many are done and how many there are.
 Progress = Callable[[str, int, int], None]
 
+UNANSWERED = ""  # in place of the digest of a file or page that is not there
+
 
 def no_progress(_what: str, _done: int, _total: int) -> None:
     """For callers that show none."""
+
+
+@dataclass(frozen=True)
+class Only:
+    """One page to build, and nothing that it does not need."""
+
+    name: str  # its slug, or its file from the project's root
+    test: str = ""  # the id of one test, where the page is a collection
 
 
 @dataclass(frozen=True)
@@ -22,7 +32,7 @@ class Options:
     drafts: bool = False
     cache: bool = True
     jobs: int | None = None  # at most; every core by default
-    only: str | None = None  # SLUG or SLUG/ID: that page, and nothing that it does not need
+    only: Only | None = None
 
 
 def work_folder(root: Path) -> Path:

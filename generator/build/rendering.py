@@ -13,7 +13,7 @@ from generator.digests import value_digest
 from generator.model.drawings import Drawing
 from generator.model.frozen import Frozen
 from generator.model.site import Rendered
-from generator.pages.site import render_site
+from generator.pages.site import render_site, static_files
 from generator.problems import Problem, ProblemError
 
 SITE_PAGES = "the site's own pages"
@@ -23,6 +23,11 @@ class _Made(Frozen, frozen=True):
     rendered: Rendered  # without its files' contents
     asked: dict[Question, str]
     drawings: dict[str, Drawing]
+
+
+class _Failed(Frozen, frozen=True):
+    problems: tuple[Problem, ...]
+    asked: dict[Question, str]
 
 
 def render_documents(
@@ -42,9 +47,11 @@ def render_documents(
             last = shelf.slots.get(document.file)
             tasks.append((document, last.value.drawings if last else {}))
     done = context.workers.map("pages", _PageWork(context.workshop, library), tasks)
-    for (document, _), (made, written, problems) in zip(tasks, done, strict=True):
-        context.problems.add(*problems)
-        if made:
+    for (document, _), (made, written) in zip(tasks, done, strict=True):
+        if isinstance(made, _Failed):
+            context.problems.add(*made.problems)
+            context.sought.update(files_read(made.asked))
+        else:
             slots[document.file] = shelf.put(document.file, keys[document.file], made, written)
     ordered = {d.file: slots[d.file] for d in documents if d.file in slots}
     for file, slot in ordered.items():
@@ -60,7 +67,7 @@ class _PageWork:
 
     def __call__(
         self, task: tuple[Document, dict[str, Drawing]]
-    ) -> tuple[_Made | None, tuple[str, ...], tuple[Problem, ...]]:
+    ) -> tuple[_Made | _Failed, tuple[str, ...]]:
         from generator.pages.document import render_document
 
         document, drawings = task
@@ -70,17 +77,20 @@ class _PageWork:
                 rendered = render_document(document, self.workshop.theme, studio)
                 written = self.workshop.staging.add(rendered.files)
         except ProblemError as error:
-            return None, (), error.problems
+            return _Failed(error.problems, studio.asked), ()
         emptied = msgspec.structs.replace(rendered, files={})
-        return _Made(emptied, studio.asked, studio.drawings), written, ()
+        return _Made(emptied, studio.asked, studio.drawings), written
 
 
 def render_site_pages(context: Context, library: Library, pages: list[Rendered]) -> None:
     """Indexes, the feed and the like list every page, so only their drawings are kept."""
-    cache = context.workshop.cache
+    cache, theme = context.workshop.cache, context.workshop.theme
     studio = PageStudio(library, cache.read("site-drawings", dict[str, Drawing]))
     with context.problems.gathering():
-        files = render_site([page.entry for page in pages], context.workshop.theme, studio)
+        if context.options.only:
+            files = static_files(theme, studio)
+        else:
+            files = render_site([page.entry for page in pages], theme, studio)
         context.files.append((SITE_PAGES, context.workshop.staging.add(files)))
         context.inputs |= files_read(studio.asked)
         if studio.drawings != studio.earlier:

@@ -31,8 +31,8 @@ def analyse_experiment(experiment: Experiment, prior: ArchivePrior | None) -> Re
     raise_any(experiment_problems(experiment))
     unfiled = Document("", "experiment", "", "", experiment, "", 1, {})
     definition = Definition.of(unfiled, Path.cwd())
-    lent = _borrowed_prior(definition, Path("content/experiments"))
-    return _analyse(definition, prior or lent, _IN_THIS_PROCESS)
+    prior = prior or _borrowed_prior(definition, Path("content/experiments"))
+    return _analyse(definition, prior, _IN_THIS_PROCESS)
 
 
 def _analyse(
@@ -45,7 +45,7 @@ def _analyse(
 
 def _definition(path: Path) -> Definition:
     here = Path.cwd()
-    settings = path.absolute().parent.parent / Path(SETTINGS_FILE).name
+    settings = Path(os.path.abspath(path)).parent.parent / Path(SETTINGS_FILE).name
     defaults = {}
     if settings.is_file():
         text = read_text(here, os.path.relpath(settings))

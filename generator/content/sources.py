@@ -1,8 +1,10 @@
 """The files that make pages, found and read but not yet parsed. Light to import."""
 
+import os
 import unicodedata
 from pathlib import Path
 
+from generator.locations import real
 from generator.model.frozen import Frozen
 from generator.model.limits import MAX_DOCUMENT_BYTES
 from generator.model.site import Kind
@@ -34,15 +36,26 @@ class Source(Frozen, frozen=True):
 def read_sources(root: Path, problems: Problems) -> list[Source]:
     sources = []
     for folder, kind in FOLDERS.items():
-        for name in sorted(path.name for path in (root / "content" / folder).glob("*.[mM][dD]")):
-            # Editors leave `.#name.md` and `~$name.md` behind; `_name.md` is the author's own.
-            if not name.startswith((".", "_", "~")):
-                file = f"content/{folder}/{name}"
+        with problems.gathering():
+            for file in _markdown_files(root, f"content/{folder}"):
                 with problems.gathering(), located(file, {}):
+                    require_text_name(file)
                     if (root / file).is_symlink() or (root / file).parent.is_symlink():
                         require_inside(root, file)
                     sources.append(Source(file, kind, read_text(root, file)))
     return sources
+
+
+def _markdown_files(root: Path, folder: str) -> list[str]:
+    """A folder that cannot be read must not pass for an empty one: its pages would be pruned."""
+    try:
+        names = os.listdir(root / folder) if os.path.lexists(root / folder) else []
+    except OSError as error:
+        remedy = "Check the folder and its permissions."
+        raise ProblemError(Problem(f"{error.strerror}.", remedy, file=folder)) from None
+    # Editors leave `.#name.md` and `~$name.md` behind; `_name.md` is the author's own.
+    pages = (name for name in names if name.lower().endswith(".md") and name[0] not in "._~")
+    return [f"{folder}/{name}" for name in sorted(pages)]
 
 
 def read_settings(root: Path) -> str:
@@ -66,10 +79,16 @@ def read_text(root: Path, file: str) -> str:
     raise ProblemError(problem)
 
 
+def require_text_name(file: str) -> None:
+    """An old zip file can unpack to names in another encoding."""
+    if (shown := file.encode(errors="replace").decode()) != file:
+        raise ProblemError(Problem(f"The name '{shown}' is not UTF-8.", "Rename the file."))
+
+
 def require_inside(root: Path, file: str) -> None:
     """What gets published must lie in the project, whatever `..` or a symlink says."""
-    path = (root / file).resolve()
-    bases = ((root / "content").resolve(), root.resolve())
+    path = real(root / file)
+    bases = (real(root / "content"), real(root))
     base = next((base for base in bases if path.is_relative_to(base)), None)
     if not base:
         cause = f"'{file}' is outside the project, so it will not be published."

@@ -34,6 +34,15 @@ def may_gain_files(experiment: Experiment) -> bool:
     return bool(in_query) or any(map(glob.has_magic, _patterns(experiment.data).values()))
 
 
+def paths_named(experiment: Experiment) -> list[str]:
+    """Its paths and globs, whether or not a file answers to them."""
+    if (data := experiment.data) is None or data.database:
+        return []
+    quoted = (found[0][1:-1] for found in _QUOTED_FILE.finditer(data.query or ""))
+    paths = (data.path, *(arm.path for arm in data.arms.values()), *data.tables.values(), *quoted)
+    return [path.replace("\\", "/") for path in paths if path]
+
+
 def files_in_query(query: str, folder: Path) -> dict[str, list[Path]]:
     """The files behind each quoted path in a query. Other text may only look like a path."""
     found = {}

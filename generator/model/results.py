@@ -211,7 +211,7 @@ class ArchivePrior(Frozen, frozen=True):
     sd: float  # of an arm about its test's level, in the median test
     tests: int  # rounded down to two figures
     mean: float = 0.0  # treatments' shift over their control, toward better
-    collection: str | None = None  # its slug
+    collection: str | None = None  # its slug, unless it is unlisted
     unevenness: float = 0.0  # how much `sd` differs between tests: the sd of its log
 
 

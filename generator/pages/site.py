@@ -38,7 +38,7 @@ def render_site(entries: list[Entry], theme: Theme, studio: Studio) -> dict[str,
     Listings(listed, new_page).write()
     _write_methods(new_page(_METHODS))
     files = feeds.sitemap(public, [page.url for page in pages], theme)
-    files |= feeds.feed(public, theme) | feeds.search_index(listed) | _static(theme, studio)
+    files |= feeds.feed(public, theme) | feeds.search_index(listed) | static_files(theme, studio)
     new_page("search/").write("search.html", title="Search", hidden=True)
     for page in pages:
         files |= page.files
@@ -53,7 +53,7 @@ def render_site(entries: list[Entry], theme: Theme, studio: Studio) -> dict[str,
     return files
 
 
-def _static(theme: Theme, studio: Studio) -> dict[str, bytes]:
+def static_files(theme: Theme, studio: Studio) -> dict[str, bytes]:
     files = theme.static_files()
     if _FAVICON not in files:
         files[_FAVICON] = theme.render_xml("favicon.svg", palette=theme.palette)

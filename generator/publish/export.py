@@ -10,35 +10,39 @@ import tempfile
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from generator.build.options import Options, Progress
+from generator.build.options import Only, Options, Progress
 from generator.build.run import build
-from generator.pages.archive import member_urls
-from generator.pages.urls import file_of, is_external
+from generator.pages.urls import is_external
 from generator.problems import Problem, ProblemError
 
 _MARK = '<meta name="generator" content="liftlog export">'
 # There is no site around the file to navigate, and no address to copy.
 _HEAD = f"{_MARK}\n<style>.masthead nav,.colophon nav,.on-site{{display:none!important}}</style>\n"
-_TAG = re.compile(r"<(a|audio|img|link|meta|script|source|video)\s[^>]*>", re.IGNORECASE)
-_ADDRESS = re.compile(r"""\s(href|src|srcset|poster)=("[^"]*"|'[^']*'|[^\s>]+)""", re.IGNORECASE)
+_TAG = re.compile(
+    r"<(a|audio|embed|iframe|img|link|meta|object|script|source|track|video)\s[^>]*>", re.IGNORECASE
+)
+_ADDRESS = re.compile(
+    r"""\s(href|src|srcset|poster|data)=("[^"]*"|'[^']*'|[^\s>]+)""", re.IGNORECASE
+)
+_CANDIDATE = re.compile(r"(^|,\s*)([^\s,]+)")  # one address of a srcset
 _ABOUT_THE_SITE = re.compile(r'(property="og:|name="twitter:|rel="canonical"|rel="alternate")')
-_CSS_ADDRESS = re.compile(r"""url\((["']?)([^"')#:]+)\1\)""")
+_CSS_ADDRESS = re.compile(r"""url\((["']?)([^"')#?:]+)(?:[?#][^"')]*)?\1\)""")
 _TYPES = mimetypes.MimeTypes()  # the built-in table alone, the same on every machine
 
 
-def export_page(root: Path, slug: str, target: Path, progress: Progress) -> None:
-    if target.exists() and _MARK.encode() not in target.read_bytes():
+def export_page(root: Path, only: Only, target: Path, progress: Progress) -> None:
+    if os.path.lexists(target) and not (target.is_file() and _MARK.encode() in target.read_bytes()):
         remedy = "Move it away, or name another file with --output."
         raise ProblemError(Problem("This file is not an earlier export.", remedy, file=str(target)))
     with tempfile.TemporaryDirectory() as folder:
         site = Path(folder)
-        (page,) = build(Options(root, site, drafts=True, only=slug), progress).pages
-        test = slug.partition("/")[2]
-        file = file_of(member_urls(page.url, [test])[test] if test else page.url)
-        if not (site / file).is_file():
+        (page,) = build(Options(root, site, drafts=True, only=only), progress).pages
+        # Of a collection's tests, only the one asked for was given a page.
+        found = next((site / page.url).glob("*/index.html" if only.test else "index.html"), None)
+        if not found:
             remedy = "Take an id from the collection's results.csv."
-            raise ProblemError(Problem(f"'{page.title}' has no report for '{test}'.", remedy))
-        content = _Inliner(site, file).page()
+            raise ProblemError(Problem(f"'{page.title}' has no report for '{only.test}'.", remedy))
+        content = _Inliner(site, found.relative_to(site).as_posix()).page()
     target.parent.mkdir(parents=True, exist_ok=True)
     partial = target.with_name(f".{target.name}.{os.getpid()}")
     try:
@@ -64,16 +68,24 @@ class _Inliner:
 
     def _address(self, attribute: re.Match[str], tag: str) -> str:
         href = html.unescape(attribute[2].strip("\"'"))
+        if attribute[1].lower() == "srcset" and "data:" not in href:
+            return f' srcset="{html.escape(_CANDIDATE.sub(self._candidate, href))}"'
         if is_external(href) or href.startswith("#"):
             return attribute[0]
         parts = urlsplit(href)
         path = self._resolve(self.file, parts.path)
         if path == self.file:
             return f' href="#{html.escape(parts.fragment)}"'
-        if path.endswith(".html") or not (self.site / path).is_file():
+        is_page = path.endswith(".html") and posixpath.basename(posixpath.dirname(path)) != "assets"
+        if is_page or not (self.site / path).is_file():
             return ""  # the words stay, without their link
         name = f' download="{html.escape(posixpath.basename(path))}"' if tag == "a" else ""
         return f' {attribute[1]}="{self._data_url(path)}"{name}'
+
+    def _candidate(self, found: re.Match[str]) -> str:
+        path = self._resolve(self.file, urlsplit(found[2]).path)
+        is_ours = not is_external(found[2]) and (self.site / path).is_file()
+        return found[1] + (self._data_url(path) if is_ours else found[2])
 
     def _resolve(self, origin: str, href: str) -> str:
         return posixpath.normpath(posixpath.join("/", origin, "..", unquote(href))).lstrip("/")
@@ -81,9 +93,8 @@ class _Inliner:
     def _data_url(self, path: str) -> str:
         content = (self.site / path).read_bytes()
         if path.endswith(".css"):
-            content = _CSS_ADDRESS.sub(
-                lambda url: self._in_css(path, url), content.decode()
-            ).encode()
+            sheet = content.decode(errors="replace")
+            content = _CSS_ADDRESS.sub(lambda url: self._in_css(path, url), sheet).encode()
         kind = _TYPES.guess_type(path)[0] or "application/octet-stream"
         return f"data:{kind};base64,{base64.b64encode(content).decode()}"
 

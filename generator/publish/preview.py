@@ -3,6 +3,7 @@
 import errno
 import importlib
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from pathlib import Path
@@ -41,17 +42,19 @@ def rebuilds(
     options = Options(root, server.folder, base_url=server.url, drafts=True)
     watcher = Watcher(root)
     while True:
+        sought: set[str] = set()
+        started = time.time_ns()
         try:
             with progress() as report:
-                built = build(options, report)
+                outcome: Outcome = build(options, report, sought)
         except (ProblemError, OSError) as error:
-            problems = (Problem.of_system(error),) if isinstance(error, OSError) else error.problems
-            server.announce(reload=False, problems=[str(problem) for problem in problems])
-            yield problems
+            outcome = (Problem.of_system(error),) if isinstance(error, OSError) else error.problems
+        if isinstance(outcome, Built):
+            server.announce(reload=bool(outcome.written or outcome.removed), problems=[])
         else:
-            server.announce(reload=bool(built.written or built.removed), problems=[])
-            watcher.follow(root / file for file in built.inputs)
-            yield built
+            server.announce(reload=False, problems=[str(problem) for problem in outcome])
+        watcher.follow(sought, started)
+        yield outcome
         for module in _NEEDED_BY_AN_EDIT:
             importlib.import_module(f"generator.{module}")
         watcher.wait()

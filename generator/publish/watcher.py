@@ -1,38 +1,70 @@
-"""Waits for a save in content/ or templates/, or of data that lies elsewhere."""
+"""Waits for a save in content/ or templates/, or of a file elsewhere that the build looked for."""
 
+import glob
+import os
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
-from watchfiles import watch
+from watchfiles import Change, watch
+
+from generator.locations import real
 
 _SETTLE_MS = 15  # an editor's save is several events
 _LONGEST_BURST_MS = 300
 _IDLE_MS = 250
+
+State = dict[str, tuple[int, int, int]]  # each file's size, and times of writing and of change
 
 
 class Watcher:
     """Saves made during a build are queued, and seen by the next `wait`."""
 
     def __init__(self, root: Path) -> None:
-        self.sources = [(root / name).resolve() for name in ("content", "templates")]
-        self.elsewhere: dict[Path, object] = {}
+        self.root = root
+        self.sources = [real(root / name) for name in ("content", "templates")]
+        self.elsewhere: dict[str, State] = {}
         self.watched: list[Path] = []
-        self.events: Iterator[object] = iter(())
+        self.events: Iterator[set[tuple[Change, str]]] = iter(())
         self._watch_new_folders()
 
-    def follow(self, files: Iterable[Path]) -> None:
-        """These are polled: their folders may be large, or on a drive that sends no events."""
-        for file in map(Path.resolve, files):
-            if not any(file.is_relative_to(folder) for folder in self.sources):
-                self.elsewhere.setdefault(file, _state(file))
+    def follow(self, patterns: Iterable[str], since: int) -> None:
+        """These are polled: their folders may be large, or on a drive that sends no events.
+
+        A file that changed after `since`, in nanoseconds, may have been read too early.
+        """
+        known, self.elsewhere = self.elsewhere, {}
+        for pattern in patterns:
+            if pattern in known:
+                self.elsewhere[pattern] = known[pattern]
+            elif "\0" not in pattern and not self._sends_events(pattern):
+                found = self._state(pattern).items()
+                self.elsewhere[pattern] = {file: was for file, was in found if was[-1] < since}
 
     def wait(self) -> None:
-        while not (next(self.events) or self._watch_new_folders() or self._poll()):
+        while not any([self._has_events(), self._watch_new_folders(), self._poll()]):
             pass
 
+    def _sends_events(self, pattern: str) -> bool:
+        return any(map(real(self.root / pattern).is_relative_to, self.sources))
+
+    def _has_events(self) -> bool:
+        events = next(self.events)
+        if any((Change.deleted, str(folder)) in events for folder in self.watched):
+            self.watched = []  # as on a change of branch; a new folder of its name is not watched
+        return bool(events)
+
     def _poll(self) -> bool:
-        before, self.elsewhere = self.elsewhere, {file: _state(file) for file in self.elsewhere}
+        before, self.elsewhere = self.elsewhere, {p: self._state(p) for p in self.elsewhere}
         return before != self.elsewhere
+
+    def _state(self, pattern: str) -> State:
+        state = {}
+        for file in (pattern, *glob.glob(pattern, root_dir=self.root, recursive=True)):
+            with suppress(OSError):
+                found = os.stat(self.root / file)
+                state[file] = found.st_size, found.st_mtime_ns, found.st_ctime_ns
+        return state
 
     def _watch_new_folders(self) -> bool:
         present = [folder for folder in self.sources if folder.is_dir()]
@@ -45,14 +77,7 @@ class Watcher:
             step=_SETTLE_MS,
             rust_timeout=_IDLE_MS,
             yield_on_timeout=True,
+            ignore_permission_denied=True,
         )
         next(self.events)  # it starts to watch only when first asked
         return True
-
-
-def _state(file: Path) -> object:
-    try:
-        found = file.stat()
-    except OSError:
-        return None
-    return found.st_size, found.st_mtime_ns, found.st_ctime_ns

@@ -108,6 +108,32 @@ def test_a_new_file_that_matches_a_glob_is_read(project, source):
         assert f"{total} users" in project.page("experiments/files")
 
 
+def test_a_filter_that_reads_the_clock_is_applied_afresh(project, monkeypatch):
+    from generator.data import summarise
+
+    read, original = [], summarise.summarise
+    monkeypatch.setattr(summarise, "summarise", lambda *given: read.append(1) or original(*given))
+    project.write("content/experiments/days/1.csv", "arm,users,sales\na,900,50\nb,900,60\n")
+    recent = """1.csv", where: "current_date > DATE '2020-01-01'\""""
+    project.write("content/experiments/files.md", FROM_FILES.replace('*.csv"', recent))
+    project.build()
+    project.build()
+    assert len(read) == 2
+
+
+def test_a_link_that_might_have_been_a_file_keeps_the_shortcut_until_it_is_one(
+    project, monkeypatch
+):
+    project.write("content/articles/essay.md", article(body="[How](/methods)"))
+    project.build()
+    with monkeypatch.context() as patch:
+        patch.delattr("generator.build.pipeline.run_pipeline")
+        assert project.build().written == 0
+    project.write("content/methods", "A file")
+    project.build()
+    assert (project.site / "articles/essay/assets/methods").read_text() == "A file"
+
+
 def test_a_second_build_touches_nothing(built):
     def stamps():
         return {path: path.stat().st_ctime_ns for path in built.site.rglob("*")}

@@ -5,7 +5,7 @@ import json
 import pytest
 from xxhash import xxh3_128_hexdigest
 
-from tests.projects import article, experiment, snapshot
+from tests.projects import COLLECTION, article, collection_rows, experiment, snapshot
 
 
 @pytest.fixture
@@ -80,6 +80,18 @@ def test_no_file_gives_away_an_unlisted_page(project):
     assert naming == ["articles/zebra/index.html"]
 
 
+def test_a_borrowed_prior_does_not_give_away_an_unlisted_collection(project):
+    project.write(
+        "content/experiments/zebra.md", COLLECTION.replace("title:", "unlisted: y\ntitle:")
+    )
+    project.write("content/experiments/tests.csv", collection_rows(20))
+    project.write("content/experiments/checkout.md", experiment(more="prior_from: zebra"))
+    project.build()
+    assert "Weighed against 20 tests" in project.page("experiments/checkout")
+    naming = [path for path, content in snapshot(project.site).items() if b"zebra" in content]
+    assert [path for path in naming if not path.startswith("experiments/zebra/")] == []
+
+
 @pytest.mark.parametrize("change", ["delete", "draft"])
 def test_a_page_that_goes_leaves_no_trace(built, change):
     source = built.root / "content/articles/essay.md"
@@ -117,7 +129,12 @@ def test_a_failed_first_build_makes_no_folder(project):
 
 @pytest.mark.parametrize(
     "files",
-    [("articles/Essay.md", "articles/essay.md"), ("pages/tags.md",), ("pages/feed.xml.md",)],
+    [
+        ("articles/Essay.md", "articles/essay.md"),
+        ("pages/tags.md",),
+        ("pages/feed.xml.md",),
+        ("articles/index.html.md",),
+    ],
 )
 def test_two_pages_cannot_share_an_address(project, files):
     paths = [project.write(f"content/{file}", article()) for file in files]
