@@ -1,7 +1,9 @@
 """The files that make pages, found and read but not yet parsed. Light to import."""
 
 import os
+import re
 import unicodedata
+from collections.abc import Iterator
 from pathlib import Path
 
 from generator.locations import real
@@ -43,7 +45,20 @@ def read_sources(root: Path, problems: Problems) -> list[Source]:
                     if (root / file).is_symlink() or (root / file).parent.is_symlink():
                         require_inside(root, file)
                     sources.append(Source(file, kind, read_text(root, file)))
+            problems.add(*_misplaced_pages(root, f"content/{folder}"))
     return sources
+
+
+def _misplaced_pages(root: Path, folder: str) -> Iterator[Problem]:
+    """Other generators read subfolders, so an author may expect a page from one."""
+    for path in sorted((root / folder).glob("*/**/*.md")):
+        file = path.relative_to(root).as_posix()
+        if not re.search("/[._~]", file) and path.is_file():
+            with path.open("rb") as text:
+                has_front_matter = b"---" in text.read(8)
+            if has_front_matter:
+                remedy = f"Move it into {folder}/, or start its name with _ to leave it out."
+                yield Problem("A file in a subfolder makes no page.", remedy, file=file, line=1)
 
 
 def _markdown_files(root: Path, folder: str) -> list[str]:

@@ -80,3 +80,10 @@ def test_an_output_through_a_symlink(project, tmp_path):
     project.site.symlink_to(project.write("../www/notes.txt", "mine").parent)
     project.build()
     assert {"notes.txt", "index.html"} <= snapshot(tmp_path / "www").keys()
+
+
+def test_a_page_in_a_subfolder_is_not_passed_over_in_silence(project):
+    for file in ("2026/essay.md", "_old/essay.md"):
+        project.write(f"content/articles/{file}", "---\ntitle: Essay\n---\n")
+    project.write("content/articles/data/README.md", "Notes on the data.")
+    assert [problem.file for problem in project.problems()] == ["content/articles/2026/essay.md"]
