@@ -51,9 +51,9 @@ def read_sources(root: Path, problems: Problems) -> list[Source]:
 
 def _misplaced_pages(root: Path, folder: str) -> Iterator[Problem]:
     """Other generators read subfolders, so an author may expect a page from one."""
-    for path in sorted((root / folder).glob("*/**/*.md")):
+    for path in sorted((root / folder).rglob("*.md")):
         file = path.relative_to(root).as_posix()
-        if not re.search("/[._~]", file) and path.is_file():
+        if path.parent != root / folder and not re.search("/[._~]", file) and path.is_file():
             with path.open("rb") as text:
                 has_front_matter = b"---" in text.read(8)
             if has_front_matter:
