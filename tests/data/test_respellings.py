@@ -223,6 +223,7 @@ LINES = "".join(json.dumps(record) + "\r\n\n" for record in RECORDS)
         ("titled.tsv.gz", gzip.compress(("Title\n" + CLEAN.replace(",", "\t")).encode())),
         ("año=1/it's [final] (2).CSV", CLEAN),
     ],
+    ids=lambda value: value if isinstance(value, str) and "\n" not in value else "content",
 )
 def test_other_formats_and_names(folder, name, content):
     folder.write(name, content)
