@@ -6,7 +6,8 @@ from pathlib import Path
 
 import click
 
-from generator.cli.console import contents, counted, progress, say
+from generator.cli.console import contents, progress, say
+from generator.wording.numbers import counted
 
 
 def site_address(_context: click.Context, _option: click.Parameter, url: str | None) -> str | None:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from generator.problems import Problem
+from generator.wording.numbers import counted
 
 if TYPE_CHECKING:
     from rich.progress import Progress as Bar
@@ -25,10 +26,6 @@ _SECONDS_BETWEEN_LINES = 5.0
 def say(text: str, *, err: bool = False) -> None:
     """Users' text cannot move the cursor or recolour the terminal."""
     click.echo(_CONTROL_CODES.sub(lambda code: ascii(code[0])[1:-1], text), err=err)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def contents(built: "Built") -> str:

@@ -6,7 +6,8 @@ from urllib.parse import quote
 
 import click
 
-from generator.cli.console import contents, counted, progress, say
+from generator.cli.console import contents, progress, say
+from generator.wording.numbers import counted
 
 if TYPE_CHECKING:
     from generator.publish.pages import Publication

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import click
 
-from generator.cli.console import contents, counted, progress, say, show_problems
+from generator.cli.console import contents, progress, say, show_problems
+from generator.wording.numbers import counted
 
 
 @click.command()
