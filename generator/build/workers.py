@@ -5,6 +5,7 @@ import os
 import signal
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -20,6 +21,7 @@ TRIAL_SECONDS = 0.05
 WORTHWHILE_SECONDS = 0.6
 _SPAWN_COST = 4  # times a fork's, since a spawned worker imports everything again
 _BATCH_SECONDS = 0.1
+_TASKS_TIMED = 15
 
 _work: Callable[[Any], Any]  # in a worker process: sent once, not with every batch
 
@@ -39,19 +41,21 @@ class Workers:
 
     def _results(self, work: Callable[[T], R], tasks: Sequence[T]) -> Iterator[R]:
         jobs = self.jobs or usable_cores()
-        seconds: list[float] = []
+        spent = 0.0
+        recent: deque[float] = deque(maxlen=_TASKS_TIMED)
         for done, task in enumerate(tasks):
             left = len(tasks) - done
-            if jobs > 1 and left > 1 and done > 2 and sum(seconds) >= TRIAL_SECONDS:
+            if jobs > 1 and left > 1 and done > 2 and spent >= TRIAL_SECONDS:
                 # The median, since the first tasks also pay for imports.
-                each = sorted(seconds[-15:])[min(done, 15) // 2]
+                each = sorted(recent)[len(recent) // 2]
                 if each * left >= WORTHWHILE_SECONDS and _repays_start(each * left):
                     batch = min(math.ceil(_BATCH_SECONDS / each), math.ceil(left / jobs))
                     yield from _in_processes(work, tasks[done:], min(jobs, left), batch)
                     return
             start = time.perf_counter()
             result = work(task)
-            seconds.append(time.perf_counter() - start)
+            recent.append(time.perf_counter() - start)
+            spent += recent[-1]
             yield result
 
 
