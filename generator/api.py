@@ -39,21 +39,21 @@ def analyze(
     ProblemError with everything that is wrong.
     """
     if not isinstance(definition, Mapping):
-        from generator.build.single import analyse_file
+        from generator.pipeline.single import analyse_file
 
         if summaries is not None or prior is not None:
             cause = "`summaries` and `prior` do not apply to a file."
             raise ProblemError(Problem(cause, "Give the definition as a dict of its keys."))
         return analyse_file(Path(definition))
 
-    from generator.content.rules import design_problems
-    from generator.content.schema import Experiment
-    from generator.content.validation import validate
+    from generator.definition.rules import design_problems
+    from generator.definition.schema import Experiment
+    from generator.definition.validation import validate
 
     experiment = validate(Experiment, {"title": "Experiment", **definition})
     borrowed = _convert(prior, ArchivePrior, "prior") if prior else None
     if summaries is None:
-        from generator.build.single import analyse_experiment
+        from generator.pipeline.single import analyse_experiment
 
         return analyse_experiment(experiment, borrowed)
 
@@ -101,7 +101,7 @@ def beta_chart(
 
 def use_theme() -> None:
     """Gives your own matplotlib figures the site's look."""
-    from generator.figures import style
+    from generator.drawing import style
 
     style.use_theme()
 
@@ -112,7 +112,7 @@ def _figure(
     width: int,
     colors: Mapping[str, str] | None,
 ) -> "Figure":
-    from generator.figures.draw import figure
+    from generator.drawing.draw import figure
 
     return figure(request, Style(source, width, _convert(colors or {}, Palette, "colors")))
 

@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from generator.content.design import Design
+from generator.definition.design import Design
 from generator.model.summaries import (
     ORDER_STEPS,
     Arm,

@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from generator.build.options import Options
-from generator.build.run import build
 from generator.cli import liftlog
+from generator.pipeline.options import Options
+from generator.pipeline.run import build
 from generator.problems import ProblemError
 
 REPOSITORY = Path(__file__).parent.parent

@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from generator.cli import liftlog
-from generator.content import design, schema
+from generator.definition import design, schema
 from generator.model import limits
 from tests.projects import REPOSITORY
 from tests.publish.remotes import Remote

@@ -10,8 +10,8 @@ from generator.analysis.archive_faults import faults_over_time
 from generator.analysis.archive_traits import trait_effects
 from generator.analysis.experiment import analyze
 from generator.analysis.metrics import metric_label
-from generator.content.design import Design
-from generator.content.schema import Experiment
+from generator.definition.design import Design
+from generator.definition.schema import Experiment
 from generator.model.archive import Overview, Row, Wins
 from generator.model.reports import Report
 from generator.model.results import ArchivePrior, Decision, Result
@@ -19,7 +19,7 @@ from generator.model.summaries import Member
 from generator.names import find, suggest
 from generator.problems import Problem, ProblemError, raise_any
 from generator.stats.archive import benjamini_hochberg
-from generator.wording.archive import finding
+from generator.text.archive import finding
 
 _VERDICTS: tuple[Decision, ...] = ("ship", "promising", "inconclusive", "keep-control", "invalid")
 

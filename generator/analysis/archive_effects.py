@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from generator.content.design import Metric
+from generator.definition.design import Metric
 from generator.model.archive import Curse, Effects, Histogram, Row, Sensitivity
 from generator.model.results import ArchivePrior, Decision
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from generator.analysis.arms import find_control
 from generator.analysis.checks import is_valid, run_checks
-from generator.analysis.metric_types import build_model
+from generator.analysis.estimators import build_model
 from generator.analysis.models import MeanModel, Model
-from generator.content.design import Design
+from generator.definition.design import Design
 from generator.model.summaries import Arms, Member
 from generator.problems import ProblemError
 from generator.stats.proportions import Tally

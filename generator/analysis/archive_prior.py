@@ -10,7 +10,7 @@ from scipy import special
 from generator.analysis.archive_logs import Log, SoundTest, log_estimates, sound_tests
 from generator.analysis.checks import is_valid
 from generator.analysis.trial import Trial
-from generator.content.design import Design
+from generator.definition.design import Design
 from generator.model.archive import MIN_PRIOR_TESTS
 from generator.model.results import ArchivePrior, Result
 from generator.model.summaries import Member

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from generator.analysis.archive_logs import Log, SoundTest, log_estimate, sound_tests
-from generator.content.design import Design
+from generator.definition.design import Design
 from generator.model.archive import MIN_TRAIT_TESTS, Trait
 from generator.model.summaries import Member
 from generator.stats.archive import random_effects

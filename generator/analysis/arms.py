@@ -5,8 +5,8 @@ import textwrap
 from collections import Counter
 from collections.abc import Sequence
 
-from generator.analysis.metric_types import build_model
-from generator.content.design import Design, Variant
+from generator.analysis.estimators import build_model
+from generator.definition.design import Design, Variant
 from generator.model.results import ArmInfo
 from generator.model.summaries import Arms
 from generator.names import find, fold, listed, suggest

@@ -1,6 +1,6 @@
 """Whether the test was sound: the split of its units, and units seen in two arms."""
 
-from generator.content.design import Design
+from generator.definition.design import Design
 from generator.model.results import Checks, Crossover, SampleRatio
 from generator.model.summaries import Arms, RowCounts
 from generator.names import find, listed, suggest

@@ -11,13 +11,13 @@ from generator.analysis.robustness import robustness
 from generator.analysis.trial import Trial, rule_threshold, set_up
 from generator.analysis.verdict import Ruling, chance_alone, rule_on, ties, unresolved_guardrails
 from generator.analysis.worth import worths
-from generator.content.design import Design
+from generator.definition.design import Design
 from generator.model.reports import Report
 from generator.model.results import ArchivePrior, Provenance, Result, Settings, Verdict
 from generator.model.summaries import Evidence
+from generator.text.next_step import next_step
+from generator.text.verdict import verdict_text
 from generator.version import VERSION
-from generator.wording.next_step import next_step
-from generator.wording.verdict import verdict_text
 
 SCHEMA = 1
 

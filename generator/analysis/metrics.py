@@ -14,7 +14,7 @@ from generator.analysis.spread import NO_VARIATION
 from generator.analysis.timeline import timeline
 from generator.analysis.trial import Trial
 from generator.analysis.unavailable import explained
-from generator.content.design import Metric
+from generator.definition.design import Metric
 from generator.model.results import Comparison, Curve, Curves, Estimate, MetricResult
 from generator.model.summaries import Evidence
 from generator.stats import bayes
@@ -95,13 +95,13 @@ class MetricAnalysis:
         return "secondary" if self._reading.metric.guardrail is None else "guardrail"
 
     def _prior(self) -> tuple[float, float] | None:
-        is_rate = self._reading.metric.type == "rate"
+        is_rate = self._reading.metric.kind.is_rate
         return self._model.prior if is_rate and isinstance(self._model, RateModel) else None
 
     def _estimate(self, arm: str) -> Estimate:
         model, beliefs, fault = self._model, self._reading.beliefs, self._model.faults.get(arm)
         sample = self._trial.arms[arm].samples.get(self._name)
-        counted = sample and self._reading.metric.type in ("rate", "count")
+        counted = sample and self._reading.metric.kind.counts_events
         critical = self._reading.standard.single_critical(self._alpha, 2)
         estimate = Estimate(
             size=sample.size if sample else 0,
@@ -135,7 +135,9 @@ class MetricAnalysis:
         reading, standard = self._reading, self._reading.standard
         effect, fault = reading.effect(arm), reading.fault(arm)
         difference, lift = self._effects.get(arm, (None, None))
-        tallies = None if fault or reading.metric.type != "rate" else reading.contrasts[arm].tallies
+        tallies = (
+            None if fault or not reading.metric.kind.is_rate else reading.contrasts[arm].tallies
+        )
         comparison = Comparison(
             difference=effect.difference,
             difference_interval=effect.difference_interval,

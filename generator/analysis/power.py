@@ -91,7 +91,7 @@ class Prospects:
 
     def _textbook(self) -> tuple[int | None, float | None]:
         reading, tallies = self._reading, self._contrast.tallies
-        if reading.metric.type != "rate" or tallies is None:
+        if not reading.metric.kind.is_rate or tallies is None:
             return None, None
         arm, control = tallies
         h, standard = reading.sign * cohens_h(arm.rate, control.rate), reading.standard

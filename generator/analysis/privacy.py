@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from generator.content.design import Design, Metric
+from generator.definition.design import Design, Metric
 from generator.model.limits import MAX_LOOKS, MIN_PUBLISHED_CELL
 from generator.model.summaries import Arm, Arms, Evidence, Look, Paired, Sample
 from generator.stats.quantiles import has_enough_beyond
@@ -47,7 +47,7 @@ def _without_rows(arm: Arm, metrics: dict[str, Metric], typed: bool) -> Arm:
         # Too few to judge a quantile by, order statistics would only show the rows.
         if sample.order and not has_enough_beyond(sample.size, metric.q or 0.5):
             sample = replace(sample, order=())
-        amounts = metric.type != "rate" and metric.model != "poisson" and sample.days is None
+        amounts = not metric.kind.is_rate and metric.model != "poisson" and sample.days is None
         samples[name] = _cut(sample) if amounts and not typed and 0 < sample.size < 3 else sample
     return replace(arm, samples=samples)
 

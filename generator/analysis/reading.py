@@ -8,7 +8,7 @@ from generator.analysis.contrasts import Contrast, Guard
 from generator.analysis.models import Model
 from generator.analysis.standard import Loadings, Standard
 from generator.analysis.unavailable import explained
-from generator.content.design import Metric
+from generator.definition.design import Metric
 from generator.model.results import Effect, Interval, Outcome
 from generator.stats import bayes
 from generator.stats.normal import Bounds

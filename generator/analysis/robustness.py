@@ -11,7 +11,7 @@ from generator.analysis.contrasts import Contrast
 from generator.analysis.reading import Reading
 from generator.analysis.trial import Trial, build_models
 from generator.analysis.verdict import Ruling, rule_on
-from generator.content.design import DecisionRule
+from generator.definition.design import DecisionRule
 from generator.model.results import Alternative, Comparison, MetricResult
 from generator.model.summaries import Arms
 from generator.stats.normal import beyond, tail

@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 
 from generator.analysis.arms import find_control, match_variants, require_two_arms
 from generator.analysis.checks import run_checks
-from generator.analysis.metric_types import build_model
+from generator.analysis.estimators import build_model
 from generator.analysis.models import Model
 from generator.analysis.reading import Reading
 from generator.analysis.standard import UNPLANNED_SIZE, Standard
-from generator.content.design import Design
+from generator.definition.design import Design
 from generator.model.results import Checks
 from generator.model.summaries import Arms, Evidence
 from generator.problems import Problem, ProblemError, Problems
@@ -85,7 +85,7 @@ def progress(design: Design, size: float) -> float:
 def rule_threshold(design: Design) -> float:
     """The opt-in rule's threshold; the default rule has none, and gives 0."""
     rule, threshold = design.decision.rule, design.decision.threshold
-    is_rate = next(iter(design.metrics.values())).type == "rate"
+    is_rate = next(iter(design.metrics.values())).kind.is_rate
     if rule == "significance":
         if threshold is None and not design.decision.above_mean_lift:
             return 0.0

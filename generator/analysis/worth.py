@@ -2,10 +2,8 @@
 
 from generator.analysis.checks import is_valid
 from generator.analysis.trial import Trial
-from generator.content.design import Audience
+from generator.definition.design import Audience
 from generator.model.results import Interval, MetricResult, Worth
-
-_ADDITIVE = ("rate", "mean", "count")  # a ratio or a quantile is not an amount for each unit
 
 
 def worths(trial: Trial, metrics: dict[str, MetricResult], arm: str | None) -> list[Worth]:
@@ -13,7 +11,7 @@ def worths(trial: Trial, metrics: dict[str, MetricResult], arm: str | None) -> l
     audience = trial.design.audience
     if audience is None or arm is None or not is_valid(trial.checks):
         return []
-    additive = [name for name, metric in metrics.items() if metric.type in _ADDITIVE]
+    additive = [name for name, metric in metrics.items() if metric.kind.additive]
     valued = [name for name in additive[1:] if trial.design.metrics[name].value is not None]
     found = (_worth(trial, audience, name, metrics[name], arm) for name in additive[:1] + valued)
     return [each for each in found if each]

@@ -20,9 +20,9 @@ def _definition(context: click.Context, parameter: click.Parameter, name: str) -
 @click.option("--json", "as_json", is_flag=True, help="Print its results.json and nothing else.")
 def analyze(file: Path, as_json: bool) -> None:
     """Show one definition's verdict and tables. FILE is its path or its slug."""
-    from generator.build.single import analyse_file
-    from generator.build.workers import Workers
     from generator.model.results import Result
+    from generator.pipeline.single import analyse_file
+    from generator.pipeline.workers import Workers
 
     with progress() as report:
         result = analyse_file(file, Workers(None, report))
@@ -31,7 +31,7 @@ def analyze(file: Path, as_json: bool) -> None:
 
         click.echo(results_json(result), nl=False)
     elif isinstance(result, Result):
-        from generator.terminal.report import print_result
+        from generator.text.terminal import print_result
 
         print_result(result)
     elif as_json:
@@ -39,6 +39,6 @@ def analyze(file: Path, as_json: bool) -> None:
 
         click.echo(overview_json(result), nl=False)
     else:
-        from generator.terminal.archive import print_overview
+        from generator.collection.terminal import print_overview
 
         print_overview(result)

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from generator.cli.console import contents, progress, say
-from generator.wording.numbers import counted
+from generator.text.numbers import counted
 
 
 def site_address(_context: click.Context, _option: click.Parameter, url: str | None) -> str | None:
@@ -28,8 +28,8 @@ def build(
     output: Path, base_url: str | None, drafts: bool, no_cache: bool, jobs: int | None
 ) -> None:
     """Build the site."""
-    from generator.build import run
-    from generator.build.options import Options
+    from generator.pipeline import run
+    from generator.pipeline.options import Options
 
     start = time.perf_counter()
     options = Options(Path.cwd(), output.absolute(), base_url, drafts, not no_cache, jobs)

@@ -11,8 +11,8 @@ from generator.cli.console import contents, progress, say
 @click.option("--drafts", is_flag=True, help="Check drafts too.")
 def check(drafts: bool) -> None:
     """Validate definitions, data and links; write no site."""
-    from generator.build.options import Options
-    from generator.build.run import build
+    from generator.pipeline.options import Options
+    from generator.pipeline.run import build
 
     with progress() as report:
         built = build(Options(Path.cwd(), output=None, drafts=drafts), report)

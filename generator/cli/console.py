@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING
 import click
 
 from generator.problems import Problem
-from generator.wording.numbers import counted
+from generator.text.numbers import counted
 
 if TYPE_CHECKING:
     from rich.progress import Progress as Bar
     from rich.progress import TaskID
 
-    from generator.build.options import Built, Progress
+    from generator.pipeline.options import Built, Progress
 
 _CONTROL_CODES = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _QUIET_SECONDS = 1.0

@@ -16,8 +16,8 @@ def export(slug: str, output: Path | None) -> None:
 
     SLUG is a page's file, its name without .md, or COLLECTION/ID for one test of a collection.
     """
-    from generator.build.options import Only
     from generator.pages.urls import segment
+    from generator.pipeline.options import Only
     from generator.publish.export import export_page
 
     file = Path(os.path.relpath(slug or "."))

@@ -65,9 +65,9 @@ def new(name: str, data: Path | None, sheet: str | None, encoding: str | None) -
 
 
 def _proposed(file: Path, sheet: str | None, encoding: str | None) -> str:
-    from generator.content.schema import Data
-    from generator.content.validation import validate
     from generator.data.proposal import propose
+    from generator.definition.schema import Data
+    from generator.definition.validation import validate
 
     def for_command_line(problem: Problem) -> Problem:
         """No definition exists yet, so its keys are no remedy."""

@@ -119,7 +119,7 @@ def plan(**options: Any) -> None:
     import msgspec
 
     from generator.analysis.plan import plan as solve
-    from generator.terminal.plan import print_plan
+    from generator.text.terminal_plan import print_plan
 
     given, size = _assumptions(options), _size(options)
     difference = _difference(options, given)

@@ -7,7 +7,7 @@ from urllib.parse import quote
 import click
 
 from generator.cli.console import contents, progress, say
-from generator.wording.numbers import counted
+from generator.text.numbers import counted
 
 if TYPE_CHECKING:
     from generator.publish.pages import Publication

@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from generator.cli.console import contents, progress, say, show_problems
-from generator.wording.numbers import counted
+from generator.text.numbers import counted
 
 
 @click.command()
@@ -16,7 +16,7 @@ from generator.wording.numbers import counted
 @click.option("--open", "open_browser", is_flag=True, help="Open the preview in a browser.")
 def serve(port: int | None, open_browser: bool) -> None:
     """Preview the site with its drafts, reloading on save."""
-    from generator.content.sources import read_settings
+    from generator.definition.sources import read_settings
     from generator.publish.preview import rebuilds, start_server
 
     read_settings(Path.cwd())  # refuses a folder that is no project

@@ -18,7 +18,7 @@ def doubtful_blanks(plan: Plan, draft: Draft) -> Iterator[Problem]:
         if metric.blank or metric.per_unit == "mean" or not draft.missing[name]:
             continue
         if _may_mean_zero(plan, draft, measure):
-            zero = "no" if metric.type == "rate" else "zero"
+            zero = "no" if metric.kind.is_rate else "zero"
             yield Problem(
                 f"{draft.missing[name]:,} of {draft.counts['analysed']:,} units have no value for "
                 f"'{name}'. A blank could mean {zero}, or that it is not known.",
@@ -28,7 +28,7 @@ def doubtful_blanks(plan: Plan, draft: Draft) -> Iterator[Problem]:
 
 
 def _may_mean_zero(plan: Plan, draft: Draft, measure: Measure) -> bool:
-    name, is_rate = measure.name, measure.metric.type == "rate"
+    name, is_rate = measure.name, measure.metric.kind.is_rate
     samples = [arm.samples[name] for arm in draft.arms.values() if name in arm.samples]
     known = sum(sample.size for sample in samples)
     zeros = known - sum(s.total if s.nonzero is None else s.nonzero for s in samples)

@@ -181,7 +181,7 @@ class _TotalsReduction:
             return Sums(size, {(1, 0): Decimal(value), (0, 1): Decimal(below)})
         if not measure.metric.mean:
             return Sums(size, {(1, 0): int(value)})
-        if measure.metric.type == "rate":
+        if measure.metric.kind.is_rate:
             return Sums(size, {(1, 0): round(value * size)})
         powers: dict[Power, Exact] = {(1, 0): size * Decimal(value)}
         spread = record[self.plan.name_of(measure.spread)] if measure.spread else None

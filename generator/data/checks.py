@@ -84,7 +84,7 @@ def _totals_checks(plan: Plan) -> Iterator[Check]:
         fault = f"has no '{plan.size.column.name}' beside it"
         sizeless = f"({size} IS NULL AND {value} IS NOT NULL)"
         yield Check(sizeless, column, fault, remedy, key, plan.size.column)
-        if measure.metric.type == "rate" and measure.y.reading == "count":
+        if measure.metric.kind.is_rate and measure.y.reading == "count":
             fault = f"is more than the row's '{among.column.name}'"
             remedy = "Check the two numbers. If a unit can have several, use `type: count`."
             over = f"({value} > {units} AND {units} >= 0 AND {value} <= {numbers.LARGEST})"

@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from generator.content.schema import Data
 from generator.data import dates, numbers
 from generator.data.session import Session
 from generator.data.source import HEAD_ROWS, Column
 from generator.data.sql import literal, select
 from generator.data.tables import Table
 from generator.data.vocabulary import TOTAL_LABEL
+from generator.definition.schema import Data
 
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")
 _CODE = re.compile(r"0[0-9]+|[0-9]{19,}")  # digits that a number would not keep

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from generator.content.design import Metric
-from generator.content.schema import Data, Experiment
+from generator.definition.design import Metric
+from generator.definition.schema import Data, Experiment
 from generator.problems import Problem
 
 
@@ -78,13 +78,18 @@ def _metric_conflicts(name: str, metric: Metric, data: Data) -> Iterator[tuple[s
     for option in ("cap", "covariate", "success"):
         if getattr(metric, option):
             yield option, f"`{option}` cannot be applied to totals.", f"{units}, or remove it."
-    if metric.type == "quantile":
+    if metric.q:
         yield "type", f"Totals cannot give the quantile '{name}'.", f"{units}."
-    if metric.type == "ratio" and not data.date:
+    if metric.denominator and not data.date:
         cause = f"Totals alone cannot show how uncertain the ratio '{name}' is."
         yield "type", cause, f"{units}, or name the days in `data.date`, or use a rate with `of`."
     spread_known = metric.mean and (metric.sd or metric.variance)
-    if metric.type in ("mean", "count") and not spread_known and metric.model != "poisson":
-        other = "set `model: poisson`" if metric.type == "count" else "use a `ratio` over days"
+    if (
+        metric.kind.additive
+        and not metric.kind.is_rate
+        and not spread_known
+        and metric.model != "poisson"
+    ):
+        other = "set `model: poisson`" if metric.kind.counts_events else "use a `ratio` over days"
         cause = f"Rows are totals, so '{name}' needs its mean and its spread between units."
         yield "type", cause, f"Name their columns with `mean` and `sd` (or `variance`), or {other}."

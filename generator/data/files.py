@@ -6,7 +6,7 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from generator.content.schema import Data, Experiment
+from generator.definition.schema import Data, Experiment
 from generator.names import suggest
 from generator.problems import Key, Problem, ProblemError, Problems
 

@@ -7,7 +7,6 @@ from contextlib import closing
 from pathlib import Path
 from typing import TypeVar
 
-from generator.content.schema import Data, Experiment
 from generator.cores import usable_cores
 from generator.data.column_types import mentions, typed_columns
 from generator.data.files import data_files, files_in_query, matching
@@ -24,6 +23,7 @@ from generator.data.tables import (
     readable_path,
     stack,
 )
+from generator.definition.schema import Data, Experiment
 from generator.names import fold
 from generator.problems import Key, Problem, ProblemError
 

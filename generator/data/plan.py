@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
-from generator.content.design import Metric
-from generator.content.schema import Data, Experiment
 from generator.data.source import Column
+from generator.definition.design import Metric
+from generator.definition.schema import Data, Experiment
 from generator.names import fold, suggest
 from generator.problems import Key, Problem, raise_any
 
@@ -108,16 +108,14 @@ class Plan:
             key = ("metrics", name, "column")
             return Field(self._find(metric.column or name, key), reading, metric.success, key)
 
-        if metric.type == "ratio":
+        if metric.denominator:
             y = option("numerator", "number") or own("number")
             return Measure(name, metric, y, option("denominator", "number"))
         if self.data.size:
-            mean = option("mean", "share" if metric.type == "rate" else "number")
+            mean = option("mean", "share" if metric.kind.is_rate else "number")
             spread = option("sd", "spread") or option("variance", "spread")
             return Measure(name, metric, mean or own("count"), None, option("of", "size"), spread)
-        y = own(
-            "flag" if metric.type == "rate" else "count" if metric.type == "count" else "number"
-        )
+        y = own(metric.kind.values)
         return Measure(name, metric, y, option("covariate", "number"), option("of", "flag"))
 
 

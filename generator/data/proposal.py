@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from generator.content.schema import Data, Experiment
 from generator.data.clusters import looks_like_id
 from generator.data.files import shown_path
 from generator.data.local import read_files
 from generator.data.plan import Needs
 from generator.data.profiles import Profile, profile_columns
+from generator.definition.schema import Data, Experiment
 from generator.model.limits import MAX_ARMS
 from generator.names import find, listed
 from generator.problems import Problem, ProblemError

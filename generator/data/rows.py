@@ -126,5 +126,5 @@ class Rows:
 
     def _is_worded(self, column: Column) -> bool:
         """A rate's covariate is often the same yes or no, from before the test."""
-        rates = [measure for measure in self.plan.measures if measure.metric.type == "rate"]
+        rates = [measure for measure in self.plan.measures if measure.metric.kind.is_rate]
         return any(measure.x and measure.x.column == column for measure in rates)

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-from generator.content.schema import Experiment
 from generator.data import numbers
 from generator.data.checks import explain, public_fault
 from generator.data.conflicts import conflicts
@@ -18,6 +17,7 @@ from generator.data.rows import PLACE_DIGITS, Rows
 from generator.data.source import Source
 from generator.data.sums import DIGITS
 from generator.data.vocabulary import tidied
+from generator.definition.schema import Experiment
 from generator.model.summaries import Evidence, Member
 from generator.names import find, listed, suggest
 from generator.problems import Key, Problem, raise_any

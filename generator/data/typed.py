@@ -1,6 +1,6 @@
 """Totals typed into a definition, checked and turned into summaries."""
 
-from generator.content.design import Design, Metric, Spread, Variant
+from generator.definition.design import Design, Metric, Spread, Variant
 from generator.model.summaries import Arm, Evidence, Sample
 from generator.names import find, fold, suggest
 from generator.problems import Key, Problem, ProblemError, Problems
@@ -34,8 +34,8 @@ def typed_evidence(design: Design) -> Evidence:
 
 def _check_typable(name: str, metric: Metric) -> None:
     rows = "Point `data.path` at a file with a row for each unit"
-    if metric.type in ("ratio", "quantile"):
-        other = ", or use `type: rate` with `of`" if metric.type == "ratio" else ""
+    if not metric.kind.additive:
+        other = ", or use `type: rate` with `of`" if metric.denominator else ""
         cause = f"Totals cannot show how uncertain the {metric.type} '{name}' is."
         raise ProblemError(Problem(cause, f"{rows}{other}.", ("metrics", name, "type")))
     for option in ("cap", "covariate"):
@@ -65,7 +65,7 @@ class _TypedArm:
         samples = {}
         for name, metric in metrics.items():
             with problems.gathering():
-                read = self._rate if metric.type == "rate" else self._measure
+                read = self._rate if metric.kind.is_rate else self._measure
                 samples[name] = read(metric.column or name, metric, size)
         problems.raise_any()
         return Arm(size, samples)
@@ -90,7 +90,7 @@ class _TypedArm:
         if metric.model == "poisson":
             return Sample(size, float(self._whole(name)))
         remedy = f"Write `{name}: {_SPREAD}`, with the standard deviation between units"
-        if metric.type == "count":
+        if metric.kind.counts_events:
             remedy += ", or assume that events are independent with `model: poisson`"
         raise self._refuse(name, f"gives '{name}' without its spread", f"{remedy}.")
 
@@ -101,7 +101,7 @@ class _TypedArm:
         size = spread.size or size
         if spread.sd is not None and spread.variance is not None:
             raise self._refuse(name, f"gives '{name}' both `sd` and `variance`", "Keep one.")
-        if metric.type == "count" and spread.mean < 0:
+        if metric.kind.counts_events and spread.mean < 0:
             raise self._refuse(name, f"has a negative count of '{name}'", "Use `type: mean`.")
         if max(abs(spread.mean), spread.sd or 0, (spread.variance or 0) ** 0.5) > 1e30:
             raise self._refuse(name, f"has too large a value of '{name}'", "Use a larger unit.")

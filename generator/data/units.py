@@ -34,7 +34,7 @@ def series_of(plan: Plan) -> list[Series]:
             y = f"(CASE WHEN of{number} = 1 THEN {y} END)"
         if measure.metric.covariate:
             x = f"(CASE WHEN {y} IS NOT NULL THEN {x} END)"
-        binary = measure.metric.type == "rate" and not x
+        binary = measure.metric.kind.is_rate and not x
         found.append(Series(measure.name, y, x, binary, x_optional=bool(measure.metric.covariate)))
     return found
 
@@ -57,7 +57,7 @@ def _row_values(plan: Plan, number: int, measure: Measure) -> dict[str, str]:
     found = {f"y{number}": y}
     if measure.of:
         found[f"of{number}"] = plan.name_of(measure.of)
-    if measure.x and measure.metric.type == "ratio":  # a row with either side blank leaves both
+    if measure.x and measure.metric.denominator:  # a row with either side blank leaves both
         x = value(measure.x)
         found[f"y{number}"] = f"CASE WHEN {x} IS NOT NULL THEN {y} END"
         found[f"x{number}"] = f"CASE WHEN {y} IS NOT NULL THEN {x} END"
@@ -80,7 +80,7 @@ def _collapsed(plan: Plan, rows: str) -> str:
     for number, measure in enumerate(plan.measures):
         y, x, metric = f"y{number}", f"x{number}", measure.metric
         divisor = f" / NULLIF(COUNT({y}), 0)" if metric.per_unit == "mean" else ""
-        columns[y] = f"MAX({y})" if metric.type == "rate" else repeatable_sum(y) + divisor
+        columns[y] = f"MAX({y})" if metric.kind.is_rate else repeatable_sum(y) + divisor
         columns[f"blanks{number}"] = f"COUNT(*) - COUNT({y})"
         if measure.x:
             columns[x] = f"MAX({x})" if metric.covariate else repeatable_sum(x) + divisor

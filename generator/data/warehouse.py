@@ -6,11 +6,11 @@ from decimal import Decimal
 from functools import partial
 from typing import Any
 
-from generator.content.schema import Data, Experiment
 from generator.data.connections import Connection, connect
 from generator.data.plan import conditions
 from generator.data.source import HEAD_ROWS, SOURCE, Column, Kind, Record, Source
 from generator.data.sql import indicator, select
+from generator.definition.schema import Data, Experiment
 from generator.names import fold
 from generator.problems import Key, Problem, ProblemError
 

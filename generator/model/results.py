@@ -8,11 +8,11 @@ be computed is None, with its reason in `unavailable` under the field's name.
 from typing import Literal
 
 from generator.model.frozen import Frozen
+from generator.model.metric_types import METRIC_TYPES, MetricType
 from generator.model.summaries import RowCounts
 
 Interval = tuple[float | None, float | None]  # None is an open side
 Decision = Literal["invalid", "keep-control", "ship", "promising", "inconclusive"]
-MetricType = Literal["rate", "mean", "count", "ratio", "quantile"]
 Correction = Literal["dunnett", "holm", "bonferroni", "none"]
 Outcome = Literal["better", "worse", "unclear"]
 Rule = Literal["significance", "probability", "expected-loss"]
@@ -117,7 +117,7 @@ class TimePoint(Frozen, frozen=True):
 
 class MetricResult(Frozen, frozen=True):
     label: str
-    type: MetricType
+    type: str  # a key of METRIC_TYPES
     role: Literal["primary", "secondary", "guardrail"]
     better: Literal["higher", "lower"]
     method: str  # the test's name, for the reader
@@ -135,6 +135,10 @@ class MetricResult(Frozen, frozen=True):
     power: Power | None = None
     segments: dict[str, Breakdown] = {}
     timeline: tuple[TimePoint, ...] = ()
+
+    @property
+    def kind(self) -> MetricType:
+        return METRIC_TYPES[self.type]
 
 
 class Crossover(Frozen, frozen=True):

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 
 from markupsafe import Markup
 
-from generator.content.design import Design
-from generator.content.schema import Experiment
+from generator.definition.design import Design
+from generator.definition.schema import Experiment
 from generator.model.archive import Overview
 from generator.model.drawings import OverviewChart, PageCard
 from generator.model.reports import Archive, Report
@@ -21,9 +21,9 @@ from generator.pages.page import Page
 from generator.pages.source import overview_source
 from generator.pages.studio import Studio
 from generator.pages.theme import Theme
-from generator.wording import archive as words
-from generator.wording.archive_charts import needed_for, overview_charts, verdict_name
-from generator.wording.numbers import count
+from generator.text import archive as words
+from generator.text.archive_charts import needed_for, overview_charts, verdict_name
+from generator.text.numbers import count
 
 _ON_OVERVIEW = 25  # rows of the table at a time
 _ON_A_LIST = 500

@@ -7,9 +7,9 @@ import msgspec
 from generator.model.archive import Overview, Row
 from generator.pages.downloads import BULK_DIGITS, csv_bytes
 from generator.pages.page import Page
-from generator.wording import numbers
-from generator.wording.archive_charts import verdict_name
-from generator.wording.labels import capitalised
+from generator.text import numbers
+from generator.text.archive_charts import verdict_name
+from generator.text.labels import capitalised
 
 _CSV_COLUMNS = (
     "id", "title", "date", "decision", "arms", "size", "sample_ratio_p", "leader", "lift",

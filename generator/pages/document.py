@@ -7,21 +7,21 @@ from urllib.parse import unquote
 
 import msgspec
 
-from generator.content.documents import Document
-from generator.content.schema import Experiment
+from generator.definition.documents import Document
+from generator.definition.schema import Experiment
 from generator.model.drawings import PageCard, ReportCard, ResultChart
 from generator.model.reports import Archive, Report
 from generator.model.results import Result
 from generator.model.site import Entry, Rendered, Thumbnail
+from generator.pages.markdown.render import Prose, render_prose
 from generator.pages.outline import SECTIONS
 from generator.pages.page import Page, Picture
-from generator.pages.prose.render import Prose, render_prose
 from generator.pages.redirects import alias_urls
 from generator.pages.report import render_report
 from generator.pages.studio import Studio
 from generator.pages.theme import Theme
 from generator.problems import Problems
-from generator.wording.headline import decision_label
+from generator.text.headline import decision_label
 
 _WORDS_A_MINUTE = 220
 _LONGEST_SUMMARY = 200

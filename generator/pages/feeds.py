@@ -8,7 +8,7 @@ import msgspec
 from generator.model.site import Entry
 from generator.pages import urls
 from generator.pages.theme import Theme
-from generator.wording import numbers
+from generator.text import numbers
 
 SEARCH_INDEX = "search/index.js"
 _UNDATED = "1970-01-01"  # Atom needs a date, and the clock must not reach the output

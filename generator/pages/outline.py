@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from generator.content.documents import Document
+from generator.definition.documents import Document
 from generator.model.site import Grouping, Kind, Link
 from generator.names import fold
 from generator.pages.urls import word_segments

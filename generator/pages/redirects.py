@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from urllib.parse import unquote
 
-from generator.content.documents import Document
+from generator.definition.documents import Document
 from generator.model.site import Entry
 from generator.pages import urls
 from generator.pages.theme import Theme

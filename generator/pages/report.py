@@ -7,8 +7,8 @@ from typing import cast, get_args
 from markupsafe import Markup
 from msgspec.structs import replace
 
-from generator.content.design import Design
-from generator.content.schema import Experiment, FrontMatter
+from generator.definition.design import Design
+from generator.definition.schema import Experiment, FrontMatter
 from generator.model.drawings import ChartName, ReportCard, ResultChart
 from generator.model.reports import Report
 from generator.model.results import Result
@@ -21,29 +21,29 @@ from generator.pages.source import ResultSources
 from generator.pages.typography import keeping_signs
 from generator.pages.urls import slug
 from generator.problems import Problem, ProblemError, Problems
-from generator.wording import headline, numbers, readings, tables
-from generator.wording.charts import available_charts, lead_chart
-from generator.wording.story import Story
-from generator.wording.values import chosen
+from generator.text import headline, numbers, readings, tables
+from generator.text.charts import available_charts, lead_chart
+from generator.text.values import chosen
+from generator.text.view import ResultView
 
 
-def _has_arms(story: Story, design: Design) -> bool:
-    described = any(arm.description for arm in story.result.arms.values())
+def _has_arms(view: ResultView, design: Design) -> bool:
+    described = any(arm.description for arm in view.result.arms.values())
     return described or any(arm.image for arm in design.variants.values())
 
 
 # In page order, each with whether the data supports it.
-SECTIONS: dict[str, Callable[[Story, Design], object]] = {
+SECTIONS: dict[str, Callable[[ResultView, Design], object]] = {
     "verdict": lambda *_: True,
     "arms": _has_arms,
     "checks": lambda *_: True,
     "results": lambda *_: True,
-    "readings": lambda story, _: story.tested,
-    "metrics": lambda story, _: len(story.result.metrics) > 1,
-    "segments": lambda story, _: story.metric.segments,
-    "over-time": lambda story, _: "timeline" in available_charts(story.result),
-    "power": lambda story, _: story.metric.power,
-    "robustness": lambda story, _: story.tested and story.result.robustness,
+    "readings": lambda view, _: view.tested,
+    "metrics": lambda view, _: len(view.result.metrics) > 1,
+    "segments": lambda view, _: view.metric.segments,
+    "over-time": lambda view, _: "timeline" in available_charts(view.result),
+    "power": lambda view, _: view.metric.power,
+    "robustness": lambda view, _: view.tested and view.result.robustness,
     "method": lambda *_: True,
 }
 _WITHOUT_ESTIMATES = ("verdict", "arms", "checks", "method")  # all that an invalid test shows
@@ -95,8 +95,8 @@ def render_section(page: Page, name: str, design: Design, report: Report) -> Mar
 
 def render_verdict(page: Page, report: Report, link: str | None = None) -> Markup:
     """The verdict and its numbers in a box. `link` is the report's URL, for another page."""
-    story = Story(report.result)
-    return _render(page, "callout", story=story, headline=headline, link=link)
+    view = ResultView(report.result)
+    return _render(page, "callout", view=view, headline=headline, link=link)
 
 
 def render_table(
@@ -104,11 +104,11 @@ def render_table(
 ) -> Markup:
     """One of the report's tables: each arm's result by default."""
     result = report.result
-    story = Story(result, metric and chosen(metric, result.metrics, "metric"))
+    view = ResultView(result, metric and chosen(metric, result.metrics, "metric"))
     name = chosen(name or "results", _TABLES, "table")
-    if story.invalid and name != "traffic":
+    if view.invalid and name != "traffic":
         return _render(page, "withheld")
-    return _render(page, "table", table=_TABLES[name](story))
+    return _render(page, "table", table=_TABLES[name](view))
 
 
 def render_chart(
@@ -154,21 +154,21 @@ class _Parts:
         self, page: Page, design: Design, report: Report, omitted: Collection[str] = ()
     ) -> None:
         self._page, self._design, self._result = page, design, report.result
-        self._story = Story(report.result)
+        self._story = ResultView(report.result)
         self._sources = ResultSources(design, report)
         self._charts = [name for name in available_charts(report.result) if name not in omitted]
 
     def section(self, name: str) -> Markup:
-        page, design, story = self._page, self._design, self._story
-        if (story.invalid and name not in _WITHOUT_ESTIMATES) or not SECTIONS[name](story, design):
+        page, design, view = self._page, self._design, self._story
+        if (view.invalid and name not in _WITHOUT_ESTIMATES) or not SECTIONS[name](view, design):
             return Markup()
         return _render(
             page,
             name,
             id=page.anchor(name),
-            story=story,
+            view=view,
             charts=self._charts,
-            lead=lead_chart(story, self._charts),
+            lead=lead_chart(view, self._charts),
             chart=self.chart,
             images=self._images() if name == "arms" else {},
             borrows=isinstance(design, Experiment) and design.prior_from,

@@ -5,16 +5,16 @@ from urllib.parse import quote, urlsplit
 
 from markupsafe import Markup
 
-from generator.content.parsing import parse
-from generator.content.schema import FrontMatter
-from generator.content.sources import SETTINGS_FILE
+from generator.definition.parsing import parse
+from generator.definition.schema import FrontMatter
+from generator.definition.sources import SETTINGS_FILE
 from generator.model.drawings import PageCard, Style
 from generator.model.site import Entry
 from generator.names import suggest
 from generator.pages import feeds, urls
 from generator.pages.listings import Listings
+from generator.pages.markdown.render import render_prose
 from generator.pages.page import SITE_CARD, Page
-from generator.pages.prose.render import render_prose
 from generator.pages.redirects import render_redirects
 from generator.pages.studio import Studio
 from generator.pages.theme import STYLESHEET, Theme

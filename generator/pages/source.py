@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from generator.content.design import Design, Metric, Variant
+from generator.definition.design import Design, Metric, Variant
 from generator.model.drawings import BetaChart, OverviewChart, Palette, ResultChart, Style
 from generator.model.reports import Report
 from generator.model.summaries import Arm, Arms, Evidence, Look, Sample
@@ -141,7 +141,7 @@ def _can_be_typed(metrics: dict[str, Metric], evidence: Evidence) -> bool:
     """Whether counts of successes out of each arm's size say all that the summaries do."""
     return (
         not (evidence.segments or evidence.timeline or evidence.rows)
-        and all(metric.type == "rate" for metric in metrics.values())
+        and all(metric.kind.is_rate for metric in metrics.values())
         and not metrics.keys() & Variant.model_fields.keys()
         and all(
             arm.samples.keys() == metrics.keys()

@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from generator.content.design import Design
+from generator.definition.design import Design
 from generator.model.drawings import Drawing, Request, Style
 from generator.model.reports import Archive, Report
 from generator.model.site import Grouping, Link

@@ -10,12 +10,12 @@ import jinja2
 import msgspec
 from markupsafe import Markup
 
-from generator.content.schema import SiteSettings
-from generator.content.sources import read_text, require_inside
+from generator.definition.schema import SiteSettings
+from generator.definition.sources import read_text, require_inside
 from generator.locations import BUILT_IN_TEMPLATES
 from generator.model.drawings import Palette
 from generator.problems import Problem, ProblemError
-from generator.wording import numbers
+from generator.text import numbers
 
 STYLESHEET = "static/site.css"
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")

@@ -10,8 +10,8 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from generator.build.output import folders_of
 from generator.names import listed
+from generator.pipeline.output import folders_of
 from generator.problems import Problem, ProblemError
 from generator.publish.git import Git
 

@@ -10,9 +10,9 @@ import tempfile
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from generator.build.options import Only, Options, Progress
-from generator.build.run import build
 from generator.pages.urls import is_external
+from generator.pipeline.options import Only, Options, Progress
+from generator.pipeline.run import build
 from generator.problems import Problem, ProblemError
 
 _MARK = '<meta name="generator" content="liftlog export">'

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from generator.build.manifest import owned_files
-from generator.build.options import Built, Options, Progress, work_folder
-from generator.build.run import build, one_at_a_time
-from generator.content.parsing import parse, site_settings
-from generator.content.sources import SETTINGS_FILE, read_settings
+from generator.definition.parsing import parse, site_settings
+from generator.definition.sources import SETTINGS_FILE, read_settings
 from generator.names import suggest
+from generator.pipeline.manifest import owned_files
+from generator.pipeline.options import Built, Options, Progress, work_folder
+from generator.pipeline.run import build, one_at_a_time
 from generator.problems import Problem, ProblemError
 from generator.publish.branch import Branch
 from generator.publish.git import Git

@@ -8,15 +8,15 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from generator.build.options import Built, Options, Progress, work_folder
-from generator.build.run import build
+from generator.pipeline.options import Built, Options, Progress, work_folder
+from generator.pipeline.run import build
 from generator.problems import Problem, ProblemError
 from generator.publish.server import PreviewServer
 from generator.publish.watcher import Watcher
 
 DEFAULT_PORT = 8000
 # Loaded while the author reads, so that the first save is as quick as the rest.
-_NEEDED_BY_AN_EDIT = ("build.pipeline", "analysis.experiment", "figures.draw", "pages.document")
+_NEEDED_BY_AN_EDIT = ("pipeline.pipeline", "analysis.experiment", "drawing.draw", "pages.document")
 
 Outcome = Built | tuple[Problem, ...]
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from generator.analysis.archive import analyze_member, overview
 from generator.analysis.archive_prior import fit_prior
-from generator.content.schema import Experiment
-from generator.content.validation import validate
+from generator.definition.schema import Experiment
+from generator.definition.validation import validate
 from generator.model.summaries import Arm, Evidence, Member, Sample
 
 

@@ -1,7 +1,7 @@
 import pytest
 from msgspec.structs import replace
 
-from generator.content.design import Design
+from generator.definition.design import Design
 from generator.model.summaries import Evidence
 from generator.problems import ProblemError
 from tests.analysis.shortcuts import result_of

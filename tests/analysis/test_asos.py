@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from generator.content.schema import Experiment
 from generator.data.summarise import summarise_collection
+from generator.definition.schema import Experiment
 from tests.analysis.shortcuts import assert_complete, result_of
 
 METRICS = (1, 2, 3, 4)

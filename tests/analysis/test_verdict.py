@@ -8,7 +8,7 @@ from statsmodels.stats.proportion import samplesize_proportions_2indep_onetail
 from generator.analysis.experiment import analyze
 from generator.analysis.trial import set_up
 from generator.analysis.verdict import rule_on
-from generator.content.design import Design
+from generator.definition.design import Design
 from generator.model.results import ArchivePrior
 from generator.model.summaries import Arm, Evidence, RowCounts, Sample
 from tests import examples

@@ -20,9 +20,9 @@ from generator.analysis.archive import analyze_member
 from generator.analysis.archive_logs import sound_tests
 from generator.analysis.archive_prior import fit_prior
 from generator.analysis.archive_traits import trait_effects
-from generator.content.schema import Experiment
-from generator.content.validation import validate
 from generator.data.summarise import summarise_collection
+from generator.definition.schema import Experiment
+from generator.definition.validation import validate
 from generator.model.summaries import Arm, Evidence, Member, Sample
 from generator.stats.shrinkage import LogArms, Spread, fit_common_sd, log_rate, shrink
 

@@ -2,10 +2,10 @@
 
 import itertools
 
-from generator.figures.canvas import Box
-from generator.figures.draw import draw
+from generator.drawing.canvas import Box
+from generator.drawing.draw import draw
 from generator.model.drawings import Style
-from tests.figures import cases
+from tests.drawing import cases
 
 
 def test_labels_stand_apart_in_a_browser(browser):

@@ -5,8 +5,8 @@ from urllib.parse import unquote, urljoin, urlsplit
 
 import pytest
 
-from generator.build.options import Options
-from generator.build.run import build
+from generator.pipeline.options import Options
+from generator.pipeline.run import build
 from tests.browser.axe import violations
 from tests.pages.sites import elements
 from tests.projects import REPOSITORY

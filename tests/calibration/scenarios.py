@@ -10,7 +10,7 @@ import numpy as np
 from generator.analysis.experiment import analyze
 from generator.analysis.trial import set_up
 from generator.analysis.verdict import rule_on
-from generator.content.design import Design
+from generator.definition.design import Design
 from tests.calibration.populations import (
     ClicksPerView,
     Latency,

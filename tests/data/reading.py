@@ -6,9 +6,9 @@ import io
 import numpy as np
 import pytest
 
-from generator.content.parsing import parse
-from generator.content.schema import Experiment
 from generator.data.summarise import summarise, summarise_collection
+from generator.definition.parsing import parse
+from generator.definition.schema import Experiment
 from generator.problems import ProblemError
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from generator.analysis.experiment import analyze
-from generator.content.schema import FrontMatter, SiteSettings
-from generator.figures.draw import draw
+from generator.definition.schema import FrontMatter, SiteSettings
+from generator.drawing.draw import draw
 from generator.model.drawings import Drawing
 from generator.model.results import ArchivePrior
 from generator.model.summaries import RowCounts
@@ -17,8 +17,8 @@ from generator.pages.page import Page
 from generator.pages.report import render_report
 from generator.pages.theme import Theme
 from tests import examples
+from tests.drawing.cases import ALL, LONG
 from tests.examples import measured, rates, sample_of
-from tests.figures.cases import ALL, LONG
 
 URL = "experiments/test/"
 

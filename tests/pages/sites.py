@@ -4,7 +4,7 @@ import re
 from html.parser import HTMLParser
 from textwrap import dedent
 
-from generator.build.manifest import MANIFEST
+from generator.pipeline.manifest import MANIFEST
 from tests.projects import Project, snapshot
 
 ESSAY = "content/articles/essay.md"

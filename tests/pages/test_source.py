@@ -9,11 +9,11 @@ from msgspec.structs import replace
 from PIL import Image
 
 from generator.analysis.experiment import analyze
-from generator.content.schema import Experiment
-from generator.figures.draw import draw
+from generator.definition.schema import Experiment
+from generator.drawing.draw import draw
 from generator.model.drawings import BetaChart, Palette, ResultChart, Style
 from generator.pages.source import ResultSources, beta_source
-from generator.wording.charts import available_charts
+from generator.text.charts import available_charts
 from tests import examples
 from tests.pages.reports import CASES, analysed
 
@@ -24,7 +24,7 @@ STYLE = Style('A "quoted" source', palette=Palette(control="#112233"))
 def run(monkeypatch, tmp_path):
     """Runs a source in an empty folder, and gives the SVG of the figure that it asked for."""
     figure = Mock()
-    monkeypatch.setattr("generator.figures.draw.figure", figure)
+    monkeypatch.setattr("generator.drawing.draw.figure", figure)
     monkeypatch.chdir(tmp_path)
 
     def run_source(source):

@@ -2,9 +2,9 @@ import re
 from typing import get_args
 
 from generator.model.drawings import ChartName
-from generator.pages.prose.figures import Options
+from generator.pages.markdown.figures import Options
 from generator.pages.report import SECTIONS
-from generator.wording.values import NAMES
+from generator.text.values import NAMES
 from tests.pages.sites import CHECKOUT, ESSAY, elements, words
 from tests.projects import REPOSITORY
 

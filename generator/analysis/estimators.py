@@ -1,0 +1,171 @@
+"""Each metric type's estimator, which turns the arms' samples into a model."""
+
+import math
+from collections.abc import Callable, Iterable
+from itertools import pairwise
+
+from generator.analysis.models import MeanModel, Model, RateModel
+from generator.analysis.spread import NO_VARIATION, mean_model
+from generator.definition.design import Metric
+from generator.model.summaries import ORDER_STEPS, Arms, Sample
+from generator.stats import moments, quantiles
+from generator.stats.power import SMALL_CELL
+from generator.stats.proportions import Tally
+
+Samples = dict[str, Sample]
+
+# Poisson counts are the limit of a rate whose units are cut into ever more slices, so the rate's
+# tests serve for them, and its flat Beta prior becomes a flat Gamma prior.
+_SLICES_PER_EVENT = 1e9
+
+_NO_VALUES = "An arm has no values for this metric."
+_WITHHELD = "An arm has only one unit or two, whose own values are not published."
+
+
+def build_model(name: str, metric: Metric, arms: Arms, uncontrolled: bool) -> Model:
+    found = {arm: each.samples.get(name) for arm, each in arms.items()}
+    withheld = [arm for arm, sample in found.items() if sample and sample.withheld]
+    samples = {arm: s for arm, s in found.items() if s and s.size > (1 if s.withheld else 0)}
+    by_day = _by_day(metric, samples, uncontrolled)
+    model = by_day or _ESTIMATORS[metric.type](metric, samples)
+    model.faults |= {arm: _NO_VALUES for arm in arms if arm not in samples}
+    model.faults |= dict.fromkeys(withheld, _WITHHELD)
+    if metric.prior and not isinstance(model, RateModel):
+        model.caveats.append("This rate is analysed as a mean, so its Beta prior is not used.")
+    if capped := [(each.uncapped, each) for each in samples.values() if each.uncapped]:
+        before, after = map(_pooled_variance, zip(*capped, strict=True))
+        model.variance_saved["cap"] = 1 - after / before if before else 0.0
+    return model
+
+
+def _rate(metric: Metric, samples: Samples) -> Model:
+    tallies = _tallies(samples)
+    prior = (metric.prior.alpha, metric.prior.beta) if metric.prior else (1.0, 1.0)
+    model = RateModel(
+        method="Score test",
+        estimates={arm: tally.rate for arm, tally in tallies.items()},
+        tallies=tallies,
+        limits=(0.0, 1.0),
+        prior=prior,
+    )
+    if not (metric.covariate and tallies):
+        return model
+    if min(min(tally.events, tally.misses) for tally in tallies.values()) < SMALL_CELL:
+        model.caveats.append("There are too few events to adjust for the pre-test covariate.")
+        return model
+    adjusted = _mean(metric, {arm: moments.as_yes_or_no(each) for arm, each in samples.items()})
+    if "cuped" not in adjusted.variance_saved:
+        model.caveats += adjusted.caveats
+        return model
+    adjusted.tallies, adjusted.limits = tallies, model.limits
+    return adjusted
+
+
+def _mean(metric: Metric, samples: Samples) -> Model:
+    plain = {arm: moments.plain_moments(sample) for arm, sample in samples.items()}
+    if not metric.covariate:
+        return mean_model("Welch’s t-test", plain)
+    if (fitted := moments.cuped_moments(list(samples.values()))) is None:
+        model = mean_model("Welch’s t-test", plain)
+        model.caveats.append("The pre-test covariate is missing or constant, so it is not used.")
+        return model
+    adjusted, shared = fitted
+    model = mean_model("Welch’s t-test with CUPED", dict(zip(samples, adjusted, strict=True)))
+    model.shared = shared
+    before = moments.pooled_shape(list(plain.values()))[0]
+    model.variance_saved["cuped"] = max(0.0, 1 - model.unit_variance / before) if before else 0.0
+    return model
+
+
+def _count(metric: Metric, samples: Samples) -> Model:
+    if metric.model == "poisson":
+        return _poisson(samples)
+    model = _mean(metric, samples)
+    model.limits = (0.0, math.inf)
+    return model
+
+
+def _poisson(samples: Samples) -> Model:
+    estimates = {arm: sample.total / sample.size for arm, sample in samples.items()}
+    slices = _SLICES_PER_EVENT * (max(estimates.values(), default=0.0) or 1.0)
+    caveat = (
+        "Events are taken to be independent of one another (a Poisson model). "
+        "If some units are more active than others, these intervals are too narrow."
+    )
+    return RateModel(
+        method="Poisson score test",
+        estimates=estimates,
+        tallies={arm: Tally(sample.total, sample.size * slices) for arm, sample in samples.items()},
+        limits=(0.0, math.inf),
+        caveats=[caveat],
+        unit=slices,
+    )
+
+
+def _ratio(metric: Metric, samples: Samples) -> Model:
+    return _delta_method("Delta method", samples, "unit")
+
+
+def _delta_method(method: str, samples: Samples, unit: str) -> Model:
+    found = {arm: moments.ratio_moments(sample) for arm, sample in samples.items()}
+    model = mean_model(method, {arm: each for arm, each in found.items() if each}, unit)
+    model.faults |= {arm: "An arm’s denominator is zero." for arm in found if not found[arm]}
+    return model
+
+
+def _quantile(metric: Metric, samples: Samples) -> Model:
+    q = metric.q or 0.5
+    estimates = {arm: each.quantile for arm, each in samples.items() if each.quantile is not None}
+    means, faults = {}, {}
+    for arm, sample in samples.items():
+        if quantiles.has_enough_beyond(sample.size, q) and sample.order and arm in estimates:
+            means[arm] = quantiles.quantile_mean(estimates[arm], sample.order, sample.size, q)
+        else:
+            faults[arm] = f"An arm has under {quantiles.LEAST_BEYOND} units beyond this quantile."
+    levels = sorted({value for arm in means for _, value in samples[arm].order})
+    if len(levels) == 1:
+        faults |= dict.fromkeys(means, NO_VARIATION)
+    # Where every kept value of an arm ties, the next level is at least that many steps away.
+    gap = min((high - low for low, high in pairwise(levels)), default=0.0)
+    pinned = (gap / max(ORDER_STEPS)) ** 2 / 2
+    return MeanModel(
+        method="Order statistics",
+        estimates=estimates,
+        faults=faults,
+        means={arm: mean._replace(variance=mean.variance or pinned) for arm, mean in means.items()},
+        dof_growth=0.5,
+        own_interval=lambda arm, critical: quantiles.order_interval(
+            samples[arm].order, samples[arm].size, q, critical
+        ),
+    )
+
+
+_ESTIMATORS: dict[str, Callable[[Metric, Samples], Model]] = {
+    "rate": _rate,
+    "mean": _mean,
+    "count": _count,
+    "ratio": _ratio,
+    "quantile": _quantile,
+}
+
+
+def _by_day(metric: Metric, samples: Samples, uncontrolled: bool) -> Model | None:
+    """Days as the units: where a platform chose who saw what, or totals show no other spread."""
+    days = {arm: sample.days for arm, sample in samples.items() if sample.days}
+    counts_events = metric.kind.is_rate or metric.model == "poisson"
+    spreadless = not counts_events and all(each.variance is None for each in samples.values())
+    if not days or len(days) < len(samples) or not (uncontrolled or spreadless):
+        return None
+    model = _delta_method("Delta method over days", days, "day")
+    model.days_as_units = True
+    if metric.kind.is_rate:
+        model.tallies, model.limits = _tallies(samples), (0.0, 1.0)
+    return model
+
+
+def _tallies(samples: Samples) -> dict[str, Tally]:
+    return {arm: Tally(sample.total, float(sample.size)) for arm, sample in samples.items()}
+
+
+def _pooled_variance(samples: Iterable[Sample]) -> float:
+    return moments.pooled_shape([moments.plain_moments(each) for each in samples])[0]

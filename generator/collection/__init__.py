@@ -1,0 +1,1 @@
+"""Many tests read together: their analysis, their prior, and their charts, pages and words."""

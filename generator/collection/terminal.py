@@ -1,0 +1,48 @@
+"""A collection in the terminal: the overview's findings, without its table of tests."""
+
+from collections.abc import Iterator
+
+from rich.console import RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from generator.model.archive import Overview
+from generator.text import archive as words
+from generator.text.archive_charts import share, verdict_name
+from generator.text.numbers import count, counted, lift
+from generator.text.terminal import plain, print_parts
+
+
+def print_overview(overview: Overview) -> None:
+    print_parts(_parts(overview))
+
+
+def _parts(overview: Overview) -> Iterator[RenderableType]:
+    yield plain(overview.title, "bold")
+    yield plain(overview.text)
+    total = sum(overview.verdicts.values())
+    yield _grid(
+        (verdict_name(decision, overview), count(tests), share(tests, total))
+        for decision, tests in overview.verdicts.items()
+    )
+    for topic in words.topics(overview):
+        yield Text.assemble((f"{topic.question}\n", "bold"), plain(topic.text))
+        if topic.name == "traits":
+            yield _grid(
+                (
+                    name,
+                    lift(trait.lift, trait.interval),
+                    lift.interval(trait.interval),
+                    counted(trait.tests, "test"),
+                )
+                for name, trait in overview.traits.items()
+            )
+    for reason, which in words.reasons_skipped(overview):
+        yield Text.assemble(("Not analysed: ", "bold"), plain(f"{reason} ({which})"))
+
+
+def _grid(rows: Iterator[tuple[str, ...]]) -> Table:
+    grid = Table.grid(padding=(0, 2))
+    for name, *figures in rows:
+        grid.add_row(plain(name), *(Text(figure, justify="right") for figure in figures))
+    return grid

@@ -1,0 +1,134 @@
+"""The schema of an experiment's design: all that the analysis needs besides the summaries."""
+
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from pydantic import ConfigDict, Discriminator, Field, Tag
+
+from generator.definition.scalars import (
+    Choice,
+    Fraction,
+    Many,
+    Model,
+    Number,
+    Positive,
+    Size,
+    Tally,
+    Text,
+    Weight,
+)
+from generator.model.limits import MAX_ARMS, MAX_METRICS
+from generator.model.metric_types import METRIC_TYPES, MetricType
+from generator.model.results import Correction, Rule
+
+if TYPE_CHECKING:
+    _TypeName = str
+else:
+    _TypeName = Literal[*METRIC_TYPES]
+
+
+def _shape(value: Any) -> str:
+    return "<mapping>" if isinstance(value, dict | Model) else "<scalar>"
+
+
+class Prior(Model):
+    alpha: Positive
+    beta: Positive
+
+
+class Metric(Model):
+    type: Choice[_TypeName]
+    label: Text | None = None
+    unit: Text | None = None
+    value: Annotated[Number, Field(ge=-1e15, le=1e15)] | None = None
+    better: Choice[Literal["higher", "lower"]] = "higher"
+    prior: Prior | None = None
+    model: Choice[Literal["poisson"]] | None = None
+    q: Fraction | None = None
+    min_effect: Fraction | None = None
+    guardrail: Fraction | None = None
+    cap: Fraction | None = None
+    covariate: Text | None = None
+    # Where its values are in the data.
+    column: Text | None = None
+    success: Many[Text] = ()
+    of: Text | None = None
+    numerator: Text | None = None
+    denominator: Text | None = None
+    mean: Text | None = None
+    sd: Text | None = None
+    variance: Text | None = None
+    blank: Choice[Literal["zero", "missing"]] | None = None  # left unsaid, doubt is refused
+    per_unit: Choice[Literal["sum", "mean"]] = "sum"
+
+    @property
+    def kind(self) -> MetricType:
+        return METRIC_TYPES[self.type]
+
+
+class Spread(Model):
+    """A mean or count typed in as totals."""
+
+    mean: Number
+    sd: Annotated[Number, Field(ge=0)] | None = None
+    variance: Annotated[Number, Field(ge=0)] | None = None
+    size: Size | None = None  # where fewer units than the arm's have a value
+
+
+Total = Annotated[
+    Annotated[Tally, Tag("<scalar>")] | Annotated[Spread, Tag("<mapping>")], Discriminator(_shape)
+]
+
+
+class Variant(Model):
+    """An arm. Any further key is a total, under its metric's or its denominator's name."""
+
+    model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[str, Total] = Field(init=False)
+
+    size: Size | None = None
+    label: Text | None = None
+    description: Text | None = None
+    image: Text | None = None
+
+    @property
+    def totals(self) -> dict[str, float | Spread]:
+        return self.__pydantic_extra__
+
+
+class Audience(Model):
+    size: Size
+    per: Text | None = None
+
+
+class DecisionRule(Model):
+    rule: Choice[Rule] = "significance"
+    threshold: Weight | None = None
+    above_mean_lift: bool = False
+
+
+# Weights by arm, the name of a column that holds them, or "uncontrolled".
+Allocation = Annotated[
+    Annotated[Text, Tag("<scalar>")] | Annotated[dict[Text, Weight], Tag("<mapping>")],
+    Discriminator(_shape),
+]
+
+
+class Design(Model):
+    title: Text = "Experiment"
+    control: Text | None = None
+    baseline: Choice[Literal["first", "lowest"]] | None = None
+    variants: dict[Text, Variant] = Field(default={}, max_length=MAX_ARMS)
+    metrics: dict[Text, Metric] = Field(min_length=1, max_length=MAX_METRICS)
+    allocation: Allocation | None = None
+    alpha: Annotated[Fraction, Field(ge=1e-6, lt=0.5)] = 0.05
+    alternative: Choice[Literal["two-sided", "one-sided"]] = "two-sided"
+    correction: Choice[Correction] = "dunnett"
+    status: Choice[Literal["running", "finished"]] = "finished"
+    planned_size: Size | None = None
+    audience: Audience | None = None
+    decision: DecisionRule = Field(default_factory=DecisionRule)
+    units: Text = "users"
+
+    @property
+    def uncontrolled(self) -> bool:
+        return isinstance(self.allocation, str) and self.allocation.lower() == "uncontrolled"

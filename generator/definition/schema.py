@@ -1,0 +1,98 @@
+"""The schema of front matter and of site.yaml."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, Field
+
+from generator.definition.design import Design
+from generator.definition.scalars import Date, Many, Model, Text, Words, matching
+from generator.model.limits import MAX_SEGMENT_COLUMNS
+from generator.model.site import SITE_ADDRESS
+
+Colour = Annotated[str, matching(r"#[0-9a-fA-F]{6}", '"#0F5499"')]
+SiteUrl = Annotated[
+    str,
+    matching(SITE_ADDRESS, "https://example.github.io/reports/"),
+    AfterValidator(lambda url: url.rstrip("/") + "/"),
+]
+
+
+class FrontMatter(Model):
+    title: Text
+    subtitle: Text | None = None
+    description: Text | None = None
+    author: Text | None = None
+    date: Date | None = None
+    tags: Words = ()
+    series: Text | None = None
+    source: Text | None = None
+    draft: bool = False
+    unlisted: bool = False
+    aliases: Many[Text] = ()
+
+
+class ArmSource(Model):
+    path: Text | None = None  # `data.path` by default
+    sheet: Text | None = None
+
+
+class Data(Model):
+    path: Text | None = None
+    sheet: Text | None = None
+    arms: dict[Text, ArmSource] = {}
+    tables: dict[Text, Text] = {}  # files that `query` reads, by the name it gives them
+    query: Text | None = None
+    database: Text | None = None
+    where: Text | None = None
+    keep: dict[Text, Many[Text]] = {}
+    variant: Text | None = None
+    label: Text | None = None
+    unit_id: Text | None = None
+    size: Text | None = None
+    date: Text | None = None
+    cumulative: bool | None = None  # left unsaid, totals that look like running ones are refused
+    decimal: Literal[".", ","] | None = None
+    date_format: Text | None = None
+    encoding: Text | None = None
+
+    @property
+    def unit_column(self) -> str | None:
+        return None if (self.unit_id or "").lower() == "none" else self.unit_id
+
+
+class Collection(Model):
+    id: Text
+    title: Text | None = None
+    date: Text | None = None
+    label: Text | None = None  # the column with each arm's label
+    traits: dict[Text, Text] = {}  # a SQL condition on an arm's row, by name
+
+
+class Experiment(FrontMatter, Design):
+    data: Data | None = None
+    segments: Annotated[Words, Field(max_length=MAX_SEGMENT_COLUMNS)] = ()
+    collection: Collection | None = None
+    prior_from: Text | None = None  # the slug of a collection to borrow the archive prior from
+
+
+class Colours(Model):
+    paper: Colour | None = None
+    panel: Colour | None = None
+    text: Colour | None = None
+    muted: Colour | None = None
+    control: Colour | None = None
+    treatment: Colour | None = None
+    difference: Colour | None = None
+
+
+class SiteSettings(Model):
+    title: Text
+    author: Text | None = None
+    url: SiteUrl | None = None
+    description: Text | None = None
+    source: Text | None = None
+    language: Text = "en"
+    colors: Colours = Field(default_factory=Colours)
+    navigation: dict[Text, Text] | None = None  # label -> a path on the site, or a URL
+    per_page: Annotated[int, Field(ge=1)] = 20
+    defaults: dict[str, Any] = {}  # design keys that every experiment starts from

@@ -1,0 +1,219 @@
+"""What to draw, in CSS pixels from the top left. A chart fills its canvas from the top down."""
+
+from collections.abc import Callable, Iterable, Sequence
+from enum import IntEnum
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from generator.drawing.text import Font, text_width, without_widow, wrap
+from generator.model.drawings import Heading, Palette, Style
+from generator.text.labels import clean
+
+Point = tuple[float, float]
+Anchor = Literal["start", "middle", "end"]
+
+# Nothing is smaller than 12px, which a compact chart on a 375px phone shows at 10.3px.
+SMALL = Font(12)
+SMALL_BOLD = Font(12, bold=True)
+LABEL = Font(13)
+LABEL_BOLD = Font(13, bold=True)
+_TITLE = Font(17, bold=True)
+_SUBTITLE = Font(13.5)
+_ANCHOR_SHARE = {"start": 0, "middle": 0.5, "end": 1}
+
+
+class Layer(IntEnum):
+    """From the back to the front. Text goes over them all."""
+
+    TRACK = 0
+    GRID = 1
+    REFERENCE = 2
+    CLEARING = 3  # paper behind a label
+    AREA = 4
+    RULE = 5
+    LINE = 6
+    DOT = 7
+    HOLE = 8
+
+
+class Ink(NamedTuple):
+    layer: Layer
+    stroke: str | None = None
+    width: float = 1
+    fill: str | None = None
+    opacity: float = 1  # of the fill
+    dashed: bool = False
+    round_ends: bool = False
+
+
+class Box(NamedTuple):
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    def touches(self, other: "Box") -> bool:
+        across = self.left < other.right and other.left < self.right
+        return across and self.top < other.bottom and other.top < self.bottom
+
+    def holds(self, other: "Box") -> bool:
+        across = self.left <= other.left and other.right <= self.right
+        return across and self.top <= other.top and other.bottom <= self.bottom
+
+    def grown(self, x: float, y: float) -> "Box":
+        return Box(self.left - x, self.top - y, self.right + x, self.bottom + y)
+
+
+class Text(NamedTuple):
+    text: str
+    x: float
+    y: float  # the baseline
+    font: Font
+    colour: str
+    anchor: Anchor
+
+    def left(self, width: float) -> float:
+        return self.x - width * _ANCHOR_SHARE[self.anchor]
+
+    @property
+    def box(self) -> Box:
+        width, size = text_width(self.text, self.font), self.font.size
+        left = self.left(width)
+        return Box(left, self.y - 0.85 * size, left + width, self.y + 0.22 * size)
+
+
+class Canvas:
+    """`y` is where the next block goes. `spell` rewrites what the output cannot show."""
+
+    def __init__(self, style: Style, spell: Callable[[str], str] = str) -> None:
+        self.style = style
+        self.palette = style.palette
+        self.left, self.right = 1.0, style.width - 1.0
+        self.y = 2.0
+        self.title = self.alt = ""
+        self.shapes: dict[
+            Ink, list[Sequence[Point]]
+        ] = {}  # one path for each ink keeps files small
+        self.texts: list[Text] = []
+        self._spell = spell
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    @property
+    def height(self) -> int:
+        return round(self.y) + 2
+
+    def tint(self, colour: str, strength: float) -> str:
+        """The colour thinned with paper."""
+        return mix(self.palette.paper, colour, strength)
+
+    # Blocks
+
+    def heading(self, heading: Heading) -> None:
+        self.title, self.alt = clean(heading.title), clean(heading.alt)
+        self.paragraph(heading.title, _TITLE, self.palette.text, lines=5)
+        self.y += 3
+        self.paragraph(heading.subtitle, _SUBTITLE, self.palette.muted, lines=4)
+        self.y += 12
+
+    def note(self, text: str) -> None:
+        """Small print under the plot."""
+        if text:
+            self.y += 5
+            self.paragraph(text, SMALL, self.palette.muted, lines=4)
+
+    def paragraph(self, text: str, font: Font, colour: str, lines: int) -> None:
+        for line in without_widow(self.fit(text, font, self.width, lines), font, self.width):
+            self.text(line, self.left, self.y + font.size * 0.95, font, colour)
+            self.y += font.line
+
+    def key(self, entries: Iterable[tuple[str, Ink]]) -> None:
+        """A legend, for when labels find no room on the marks."""
+        x = self.left
+        self.y += 6
+        for label, ink in entries:
+            text = "".join(self.fit(label, SMALL, self.width - 26))
+            width = 26 + text_width(text, SMALL)
+            if x + width > self.right:
+                x, self.y = self.left, self.y + SMALL.line + 2
+            self.shape([(x, self.y + 7), (x + 20, self.y + 7)], ink._replace(fill=None))
+            self.text(text, x + 26, self.y + 11, SMALL, self.palette.text)
+            x += width + 14
+        self.y += SMALL.line
+
+    # Text
+
+    def printable(self, text: str) -> str:
+        return self._spell(clean(text))
+
+    def fit(self, text: str, font: Font, width: float, lines: int = 1) -> list[str]:
+        """Anyone's text as lines that are safe to draw within this width."""
+        return wrap(self.printable(text), font, width, lines)
+
+    def text(
+        self, line: str, x: float, y: float, font: Font, colour: str, anchor: Anchor = "start"
+    ) -> Text:
+        """Draws a line from `fit`, or our own, moving it sideways if it would leave the canvas."""
+        text = Text(line, x, y, font, colour, anchor)
+        box = text.box
+        if shift := max(0, self.left - box.left) or min(0, self.right - box.right):
+            text = text._replace(x=x + shift)
+        self.texts.append(text)
+        return text
+
+    def clear_behind(self, box: Box) -> None:
+        """Keeps gridlines out of a label."""
+        self.rectangle(box.grown(2, 0), self.palette.paper, Layer.CLEARING)
+
+    # Marks
+
+    def shape(self, points: Sequence[Point], ink: Ink) -> None:
+        if len(points) > 1:
+            self.shapes.setdefault(ink, []).append(points)
+
+    def line(self, points: Sequence[Point], colour: str, width: float = 2) -> None:
+        self.shape(points, Ink(Layer.LINE, colour, width))
+
+    def gridline(self, start: Point, end: Point) -> None:
+        self.shape((start, end), Ink(Layer.GRID, grid_colour(self.palette)))
+
+    def rule(self, start: Point, end: Point, colour: str, *, dashed: bool = False) -> None:
+        """A line to read against: zero, a target, an axis."""
+        self.shape((start, end), Ink(Layer.RULE, colour, dashed=dashed))
+
+    def area(self, points: Sequence[Point], colour: str, opacity: float) -> None:
+        self.shape(points, Ink(Layer.AREA, fill=colour, opacity=opacity))
+
+    def rectangle(self, box: Box, colour: str, layer: Layer = Layer.AREA) -> None:
+        left, top, right, bottom = box
+        corners = ((left, top), (right, top), (right, bottom), (left, bottom))
+        self.shape(corners, Ink(layer, fill=colour))
+
+    def dot(self, x: float, y: float, colour: str, size: float = 10, hollow: bool = False) -> None:
+        # The round ends of a very short line: a tenth of the bytes of four curves.
+        points = ((x - 0.1, y), (x + 0.1, y))
+        self.shape(points, Ink(Layer.DOT, colour, size, round_ends=True))
+        if hollow:
+            self.shape(points, Ink(Layer.HOLE, self.palette.paper, size - 4, round_ends=True))
+
+
+def grid_colour(palette: Palette) -> str:
+    return mix(palette.paper, palette.muted, 0.2)
+
+
+def track_colour(palette: Palette) -> str:
+    return mix(palette.paper, palette.panel, 0.5)
+
+
+@lru_cache(maxsize=1024)
+def channels(colour: str) -> bytes:
+    """Red, green and blue, from "#0F5499"."""
+    return bytes.fromhex(colour[1:])
+
+
+@lru_cache(maxsize=1024)
+def mix(base: str, colour: str, strength: float) -> str:
+    pairs = zip(channels(base), channels(colour), strict=True)
+    return "#" + bytes(round(old + (new - old) * strength) for old, new in pairs).hex()

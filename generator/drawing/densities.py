@@ -1,0 +1,179 @@
+"""Probability densities: overlaid, a row each, or one difference set against zero."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from generator.drawing.axes import Scale, extent, round_ticks
+from generator.drawing.canvas import LABEL, LABEL_BOLD, SMALL, Box, Canvas, Ink, Layer, Point
+from generator.drawing.plot import Plot, Span, curve
+from generator.drawing.rows import Row, Spacing, frame_rows
+from generator.drawing.text import text_width
+from generator.model.results import Curve, Interval
+from generator.text.numbers import Format
+
+_VISIBLE = 0.004  # of a curve's peak; its tails below this are left out
+_VISIBLE_IN_RIDGE = 0.02
+_RIDGE_TOLERANCE = 13.5  # in pixels, times its height: crowded rows get the fewest points
+_MOST_UNEVEN = 15  # between the peaks of curves that share one scale
+_FILL = 0.22
+
+
+class Density(NamedTuple):
+    label: str
+    colour: str
+    curve: Curve
+    detail: str = ""
+    bold: bool = False
+    dashed: bool = False
+
+
+def can_overlay(densities: Sequence[Density]) -> bool:
+    """Whether the tallest curve would leave the others a shape."""
+    peaks = [max(density.curve.y) for density in densities]
+    return max(peaks) <= _MOST_UNEVEN * min(peaks)
+
+
+def visible_span(curves: Sequence[Curve]) -> Span:
+    spans = [_visible(each) for each in curves]
+    return extent((end for span in spans for end in span), margin=0)
+
+
+def overlay(
+    canvas: Canvas,
+    densities: Sequence[Density],
+    number: Format,
+    span: Span,
+    x_title: str = "",
+    ceiling: float | None = None,
+) -> None:
+    """Curves on one scale, each labelled by its peak. A dashed one is not filled."""
+    ceiling = ceiling or max(max(each.curve.y) for each in densities if not each.dashed)
+    plot = Plot(canvas, span, (0, ceiling * 1.32), round_ticks(number), x_title=x_title)
+    drawn = []
+    for density in densities:
+        points = _outline(plot.x, plot.y, density.curve)
+        ink = Ink(Layer.LINE, density.colour, 1.5 if density.dashed else 2, dashed=density.dashed)
+        if not density.dashed:
+            canvas.area(_grounded(points, plot.y), density.colour, _FILL)
+        plot.draw(points, ink)
+        drawn.append((density, points, ink))
+    unplaced = [
+        (": ".join(filter(None, (density.label, density.detail))), ink)
+        for density, points, ink in drawn
+        if not plot.label(density.label, density.detail, _from_peak(points), density.colour)
+    ]
+    if unplaced:
+        canvas.key(unplaced)
+
+
+def ridges(
+    canvas: Canvas, densities: Sequence[Density], number: Format, span: Span, column: str = ""
+) -> None:
+    """A row for each curve, scaled to its own peak."""
+    rows = [Row(each.label, each.colour, text=each.detail, bold=each.bold) for each in densities]
+    spacing = Spacing(band=28 if len(rows) < 9 else 18, gap=6)
+    scale, centres = frame_rows(canvas, rows, span, number, spacing, column=column)
+    for density, centre in zip(densities, centres, strict=True):
+        floor = round(centre + spacing.band / 2)
+        height = Scale(0, max(density.curve.y), floor, floor - spacing.band)
+        points = _ridge(scale, height, density.curve)
+        if density.dashed:
+            canvas.shape(points, Ink(Layer.LINE, density.colour, 1.5, dashed=True))
+        else:
+            ink = Ink(Layer.LINE, density.colour, 1.5, fill=density.colour, opacity=0.25)
+            canvas.shape(_grounded(points, height), ink)
+
+
+def zero_plot(canvas: Canvas, span: Span, peak: float, number: Format) -> Plot:
+    """Axes for a difference, which always show zero."""
+    span = extent((*span, 0.0), margin=0.02)
+    plot = Plot(canvas, span, (0, peak * 1.06), round_ticks(number), height=80 + canvas.width / 7)
+    x = round(plot.x(0)) + 0.5
+    canvas.line(((x, plot.y.start), (x, plot.y.end)), canvas.palette.text, 1)
+    return plot
+
+
+def shade_sides(plot: Plot, density: Curve, colour: str, *, above_zero: bool) -> None:
+    """The curve, filled darker on one side of zero."""
+    canvas = plot.canvas
+    zero = plot.x(0)
+    below, above = Scale(plot.x.low, 0, plot.x.start, zero), Scale(0, plot.x.high, zero, plot.x.end)
+    for side, dark in ((below, not above_zero), (above, above_zero)):
+        if side.low < side.high:
+            points = _outline(side, plot.y, density)
+            canvas.area(_grounded(points, plot.y), colour, 0.45 if dark else 0.1)
+            canvas.line(points, colour)
+
+
+def side_labels(canvas: Canvas, left: tuple[str, str], right: tuple[str, str], dark: int) -> None:
+    """A figure and its meaning for each side of zero, over the plot. `dark` picks the main one."""
+    palette = canvas.palette
+    for index, (figure, meaning) in enumerate((left, right)):
+        x = canvas.right if index else canvas.left
+        colour = palette.difference if index == dark else palette.muted
+        canvas.text(figure, x, canvas.y + 11, LABEL_BOLD, colour, "end" if index else "start")
+        canvas.text(meaning, x, canvas.y + 26, SMALL, colour, "end" if index else "start")
+    canvas.y += 34
+
+
+def panel(canvas: Canvas, lines: Sequence[str]) -> None:
+    """A box of findings over the plot, the first in bold."""
+    top, palette, width = canvas.y, canvas.palette, 0.0
+    canvas.y += 6
+    for index, text in enumerate(lines):
+        font = LABEL if index else LABEL_BOLD
+        for line in canvas.fit(text, font, canvas.width - 20, 3):
+            canvas.text(line, canvas.left + 10, canvas.y + 13, font, palette.text)
+            width = max(width, text_width(line, font))
+            canvas.y += font.line + 1
+    canvas.rectangle(Box(canvas.left, top, canvas.left + width + 20, canvas.y + 7), palette.panel)
+    canvas.y += 17
+
+
+def bracket(canvas: Canvas, scale: Scale, interval: Interval, text: str, colour: str) -> None:
+    """An interval under the axis."""
+    low, high = interval
+    left = scale.start if low is None else scale.clamped(low)
+    right = scale.end if high is None else scale.clamped(high)
+    y = canvas.y + 8
+    canvas.line(((left, y - 5), (left, y), (right, y), (right, y - 5)), colour, 1.5)
+    canvas.y = y + 3
+    for line in canvas.fit(text, SMALL, canvas.width, 2):
+        canvas.text(line, (left + right) / 2, canvas.y + 12, SMALL, colour, "middle")
+        canvas.y += SMALL.line
+    canvas.y += 2
+
+
+def _visible(density: Curve, share: float = _VISIBLE) -> Span:
+    floor = max(density.y) * share
+    shown = [index for index, height in enumerate(density.y) if height >= floor]
+    return density.x[max(0, shown[0] - 1)], density.x[min(len(density.x) - 1, shown[-1] + 1)]
+
+
+def _outline(x: Scale, y: Scale, density: Curve) -> list[Point]:
+    if density.x[-1] <= x.low or density.x[0] >= x.high:
+        return []
+    return curve(x, y, density.x, density.y)
+
+
+def _ridge(x: Scale, y: Scale, density: Curve) -> list[Point]:
+    """So low a curve looks the same without its far tails and with rounder numbers."""
+    low, high = _visible(density, _VISIBLE_IN_RIDGE)
+    low, high = max(low, x.low), min(high, x.high)
+    if low >= high:
+        return []
+    tolerance = _RIDGE_TOLERANCE / (y.start - y.end)
+    points = curve(Scale(low, high, x(low), x(high)), y, density.x, density.y, tolerance)
+    return [(round(at), y.start if y.start - up < 0.75 else round(up * 2) / 2) for at, up in points]
+
+
+def _grounded(points: list[Point], y: Scale) -> list[Point]:
+    """With both ends taken down to the baseline, where they are not there already."""
+    if not points:
+        return points
+    first, last = ([(x, y.start)] * (y.start - at > 0.3) for x, at in (points[0], points[-1]))
+    return first + points + last
+
+
+def _from_peak(points: list[Point]) -> list[Point]:
+    return sorted(points, key=lambda point: point[1])

@@ -1,0 +1,114 @@
+"""Markdown, code and maths as HTML. Each library is imported by the first page that needs it."""
+
+import html
+import importlib
+import re
+from functools import cache
+from typing import TYPE_CHECKING
+from xml.etree.ElementTree import Element
+
+from markupsafe import Markup
+
+from generator.pages.markdown.lists import regular_lists
+from generator.problems import Problem, ProblemError
+
+if TYPE_CHECKING:
+    from markdown import Markdown
+    from pygments.formatters.html import HtmlFormatter
+    from pygments.lexer import Lexer
+
+# Markdown tries every extension on every phrase, so a page loads only those that it can use.
+_EXTENSIONS = {
+    "markdown.extensions.tables": re.compile(r"\|"),
+    "markdown.extensions.footnotes": re.compile(r"\[\^"),
+    "markdown.extensions.attr_list": re.compile(r"\{:? *(?:[#.][^\W\d]|\w+=)"),
+    "markdown.extensions.md_in_html": re.compile(r"<\w[^>]*\smarkdown\b"),
+    "pymdownx.tilde": re.compile(r"~~"),
+}
+_SETTINGS = {
+    "markdown.extensions.footnotes": {"USE_DEFINITION_ORDER": False},
+    "pymdownx.tilde": {"subscript": False},
+}
+_ENTITY = re.compile(r"&#x[0-9A-Fa-f]+;")
+_NOT_MATHS = "Correct the LaTeX; or, if this is not maths, write each dollar sign as \\$."
+
+
+def markdown_html(text: str) -> str:
+    needed = tuple(name for name, sign in _EXTENSIONS.items() if sign.search(text))
+    try:
+        return _converter(needed).reset().convert(regular_lists(text))
+    except RecursionError:
+        _converter.cache_clear()  # it stopped halfway, and would spoil the next page
+        cause = "This page's lists or quotations nest too deep."
+        raise ProblemError(Problem(cause, "Flatten them.")) from None
+
+
+@cache
+def _converter(extensions: tuple[str, ...]) -> "Markdown":
+    from markdown import Markdown
+    from markdown.extensions.sane_lists import SaneListExtension
+
+    made = [
+        importlib.import_module(name).makeExtension(**_SETTINGS.get(name, {}))
+        for name in extensions
+    ]
+    return Markdown(extensions=[SaneListExtension(), *made], output_format="html")
+
+
+def highlighted(code: str, language: str) -> Markup:
+    lexer = _lexer(language.lower()) if language else None
+    if lexer is None:
+        return Markup(html.escape(code, quote=False))
+    from pygments import highlight
+
+    return Markup(highlight(code, lexer, _formatter()))
+
+
+@cache
+def _lexer(language: str) -> "Lexer | None":
+    from pygments.lexers import get_lexer_by_name
+    from pygments.util import ClassNotFound
+
+    try:
+        return get_lexer_by_name(language, stripnl=False)
+    except ClassNotFound:
+        return None
+
+
+@cache
+def _formatter() -> "HtmlFormatter[str]":
+    from pygments.formatters.html import HtmlFormatter
+
+    return HtmlFormatter(nowrap=True)
+
+
+def mathml(latex: str, *, display: bool) -> Markup:
+    from latex2mathml.converter import convert_to_element
+
+    shown = " ".join(latex.split())[:60]
+    try:
+        root = convert_to_element(latex, display="block" if display else "inline")
+    except Exception as error:  # its errors share no base class, and some are built-in ones
+        reason = re.sub(r"(?<!^)(?=[A-Z])", " ", type(error).__name__.removesuffix("Error"))
+        known = type(error).__module__.startswith("latex2mathml")
+        cause = f"The maths '{shown}' cannot be read{f': {reason.lower()}' if known else ''}."
+        raise ProblemError(Problem(cause, _NOT_MATHS)) from None
+    for name in root.iter("mi"):
+        if name.text in ("~", "&#x0007E;"):  # its \sim, which would get no space around it
+            name.tag, name.text = "mo", "∼"
+        if re.fullmatch(r"\\[A-Za-z]+", name.text or ""):
+            cause = f"The maths '{shown}' uses {name.text}, which is not a known command."
+            raise ProblemError(Problem(cause, _NOT_MATHS))
+    del root.attrib["xmlns"]
+    return Markup(_serialised(root))
+
+
+def _serialised(element: Element) -> str:
+    """The library's own writer leaves < and & bare; its tree holds symbols as entities."""
+    attributes = "".join(f' {name}="{_text(value)}"' for name, value in element.attrib.items())
+    inside = _text(element.text or "") + "".join(map(_serialised, element))
+    return f"<{element.tag}{attributes}>{inside}</{element.tag}>"
+
+
+def _text(text: str) -> str:
+    return html.escape(_ENTITY.sub(lambda entity: html.unescape(entity[0]), text))

@@ -1,0 +1,176 @@
+"""A page's prose, from Markdown to finished HTML."""
+
+import html
+import re
+from dataclasses import dataclass, field, replace
+
+from markupsafe import Markup
+
+from generator.model.site import Reference
+from generator.pages.markdown.figures import FigureBlock
+from generator.pages.markdown.headings import Heading, anchored
+from generator.pages.markdown.links import Links
+from generator.pages.markdown.markup import highlighted, markdown_html, mathml
+from generator.pages.markdown.pieces import MARKER, Piece, as_typed, at_line, lift
+from generator.pages.markdown.tags import Tags
+from generator.pages.page import Page
+from generator.pages.report import SECTIONS
+from generator.problems import Problem, ProblemError, Problems
+
+_LONGEST_UNBROKEN = 20  # symbols
+_CODE = re.compile(r"<code>.*?</code>", re.DOTALL)
+_LONE_IMAGE = re.compile(r"<p>(<img [^>]*>)</p>")
+_TITLE = re.compile(r' title="([^"]*)"')
+_TABLE = re.compile(r"<table\b.*?</table>", re.DOTALL)
+_ONE = MARKER.pattern
+# A marker as a paragraph, in running text, or within an element's attributes.
+_MARKED = re.compile(rf"<p>\s*{_ONE}\s*</p>|{_ONE}|<[A-Za-z][^<>]*{_ONE}[^<>]*>")
+_WHOLE = re.compile('<span class="whole">([^<]*)</span>')
+_UNREAD = re.compile(
+    r"<(script|style|sup)\b.*?</\1>|</?(?:a|b|code|em|i|m[a-z]+|span|strong)\b[^>]*>", re.DOTALL
+)
+_PARAGRAPH = re.compile(r"<p>(.*?)</p>", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Prose:
+    html: Markup = field(default_factory=Markup)
+    text: str = ""  # the words alone, without code blocks, tables of results or figures
+    opening: str = ""  # the first paragraph's
+    headings: tuple[Heading, ...] = ()
+    references: tuple[Reference, ...] = ()
+    placed: frozenset[str] = frozenset()  # the report's sections that the author has put here
+    image: tuple[str, str] | None = None  # the href and alt text of the first to stand alone
+
+
+def render_prose(page: Page, body: str, first_line: int, experiment: str | None = None) -> Prose:
+    """`experiment` is the slug that a live tag means when it names none."""
+    if not body.strip():
+        return Prose()
+    writer = _Writer(page, Tags(page, experiment))
+    marked, pieces = writer.convert(body, first_line)
+    marked, headings = anchored(marked, page, SECTIONS if experiment else ())
+    image = _first_image(marked)
+    marked = _LONE_IMAGE.sub(_captioned, marked)
+    marked = _TABLE.sub(r'<div class="scroll" tabindex="0">\g<0></div>', marked)
+    made = writer.make(pieces)
+    writer.problems.raise_any()
+
+    def inline(text: str) -> str:
+        return MARKER.sub(lambda m: "" if pieces[int(m[1])].alone else made[int(m[1])], text)
+
+    paragraphs = (_plain(inline(found[1])) for found in _PARAGRAPH.finditer(marked))
+    return Prose(
+        html=_filled(marked, pieces, made),
+        text=_plain(inline(marked)),
+        opening=next(filter(None, paragraphs), ""),
+        headings=tuple(replace(each, text=_plain(inline(each.text))) for each in headings),
+        references=tuple(writer.references),
+        placed=frozenset(writer.tags.placed),
+        image=image,
+    )
+
+
+class _Writer:
+    def __init__(self, page: Page, tags: Tags) -> None:
+        self.page = page
+        self.tags = tags
+        self.problems = Problems()
+        self.references: list[Reference] = []
+        self.figures = 0
+
+    def convert(self, body: str, first_line: int) -> tuple[str, list[Piece]]:
+        """HTML with markers, and their pieces; one that was put back as typed is blanked."""
+        text, pieces = lift(body, first_line)
+        with at_line(first_line):
+            marked = markdown_html(text)
+        links = Links(self.page, body, first_line, self.problems)
+        # Only Markdown can tell an indented code block from the inside of a list.
+        marked = _CODE.sub(lambda code: as_typed(code[0], pieces), marked)
+        marked = links.rewrite(marked, pieces)
+        self.references += links.references
+        left = set(map(int, MARKER.findall(marked)))
+        return marked, [p if i in left else _nothing(p) for i, p in enumerate(pieces)]
+
+    def make(self, pieces: list[Piece]) -> list[Markup]:
+        made = [Markup()] * len(pieces)
+        for index, piece in enumerate(pieces):
+            with self.problems.gathering(), at_line(piece.line):
+                made[index] = self._make(piece)
+        return made
+
+    def _make(self, piece: Piece) -> Markup:
+        match piece.kind:
+            case "text":
+                return Markup.escape(piece.text)
+            case "tag":
+                return self.tags.render(piece, self._caption)
+            case "fence":
+                return self._fence(piece)
+            case _:
+                return _formula(piece)
+
+    def _fence(self, piece: Piece) -> Markup:
+        if not piece.closed:
+            raise ProblemError(Problem("This block is never closed.", "End it with a line of ```."))
+        words = re.findall(r"[\w#+-]+", piece.info.lower())
+        if words in (["figure"], ["python", "figure"], ["py", "figure"]):
+            self.figures += 1
+            block = FigureBlock(piece)
+            caption = self._caption(block.options.caption or "", block.line(("caption",)))
+            return block.render(self.page, self.figures, caption)
+        if words == ["math"]:
+            return _formula(piece)
+        code = highlighted(piece.text, words[0] if words else "")
+        return Markup('<pre tabindex="0"><code>{}</code></pre>').format(code)
+
+    def _caption(self, text: str, line: int) -> Markup:
+        if not text:
+            return Markup()
+        marked, pieces = self.convert(" ".join(text.split()), line)
+        filled = _filled(marked, pieces, self.make(pieces))
+        return Markup(str(filled).removeprefix("<p>").removesuffix("</p>"))
+
+
+def _nothing(piece: Piece) -> Piece:
+    return Piece("text", "", piece.line, "")
+
+
+def _formula(piece: Piece) -> Markup:
+    formula = mathml(piece.text, display=piece.kind != "maths")
+    if piece.kind == "maths":
+        # MathML never wraps, so a long one must be able to scroll on a phone.
+        is_long = len(_plain(formula)) > _LONGEST_UNBROKEN
+        boxed = Markup('<span class="long-formula scroll" tabindex="0">{}</span>')
+        return boxed.format(formula) if is_long else formula
+    element = "div" if piece.alone else "span"
+    return Markup('<{0} class="formula scroll" tabindex="0">{1}</{0}>').format(element, formula)
+
+
+def _filled(marked: str, pieces: list[Piece], made: list[Markup]) -> Markup:
+    def fill(match: re.Match[str]) -> str:
+        if match[3]:
+            return MARKER.sub(lambda m: html.escape(_plain(made[int(m[1])])), match[0])
+        index = int(match[1] or match[2])
+        return f"<p>{made[index]}</p>" if match[1] and not pieces[index].alone else made[index]
+
+    return Markup(_MARKED.sub(fill, marked) if pieces else marked)
+
+
+def _captioned(paragraph: re.Match[str]) -> str:
+    title = _TITLE.search(paragraph[1])
+    caption = f"<figcaption>{title[1]}</figcaption>" if title else ""
+    return f"<figure>{_TITLE.sub('', paragraph[1])}{caption}</figure>"
+
+
+def _first_image(marked: str) -> tuple[str, str] | None:
+    for image in _LONE_IMAGE.findall(marked):
+        if own := re.search(r' src="(assets/[^"?#]+)', image):
+            alt = re.search(r' alt="([^"]*)"', image)
+            return own[1], html.unescape(MARKER.sub("", alt[1])) if alt else ""
+    return None
+
+
+def _plain(text: str) -> str:
+    bare = re.sub(r"<[^>]*>", " ", _UNREAD.sub("", _WHOLE.sub(r"\1", text)))
+    return " ".join(html.unescape(bare).split())

@@ -1,0 +1,157 @@
+"""Live tags: `{{ lift }}`, `{{ cookie-cats: chart lifts metric=retention_1 }}` and the like."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from markupsafe import Markup
+
+from generator.definition.schema import Experiment
+from generator.model.reports import Archive, Report
+from generator.names import find, suggest
+from generator.pages import report as reports
+from generator.pages.markdown.pieces import BLOCK_TAGS, Piece
+from generator.pages.outline import SECTIONS
+from generator.pages.page import Page
+from generator.pages.typography import keeping_signs
+from generator.problems import Problem, ProblemError, raise_any
+from generator.text.values import NAMES, chosen, value
+
+_SLUG = re.compile(r"([^\s:=\"']+):\s*")
+_WORD = re.compile(r"""\s*(?:(\w+)\s*=\s*)?(?:"([^"]*)"|'([^']*)'|“([^”]*)”|([^\s"'“=]+))""")
+_AS_TEXT = "To show braces as text, put them in `backticks` or write \\{{."
+_REPORT_STYLES = "static/report.css"
+_OPTIONS = {
+    "chart": ("metric", "segment", "caption"),
+    "table": ("metric",),
+    "section": (),
+    "verdict": (),
+}
+
+
+@dataclass(frozen=True)
+class Tag:
+    slug: str | None
+    name: str
+    subject: str | None  # which chart, table or section
+    options: dict[str, str]
+
+
+def parse_tag(text: str) -> Tag:
+    named = _SLUG.match(text)
+    at = named.end() if named else 0
+    words, options = [], {}
+    while word := _WORD.match(text, at):
+        given = " ".join(next(part for part in word.groups()[1:] if part is not None).split())
+        if word[1]:
+            options[word[1].lower()] = given
+        else:
+            words.append(given)
+        at = word.end()
+    takes_subject = bool(words) and words[0].lower() in ("chart", "section", "table")
+    if at < len(text) or not 1 <= len(words) <= 1 + takes_subject:
+        remedy = f'Write it like {{{{ my-test: lift arm="New page" }}}}. {_AS_TEXT}'
+        raise _refusal(f"The tag {{{{ {text[:60]} }}}} cannot be read.", remedy)
+    subject = words[1] if len(words) > 1 else None
+    return Tag(named[1] if named else None, words[0].lower(), subject, options)
+
+
+class Tags:
+    """The live tags of one page. `experiment` is its own slug, if it is one."""
+
+    def __init__(self, page: Page, experiment: str | None) -> None:
+        self.page = page
+        self.experiment = experiment
+        self.placed: set[str] = set()
+
+    def render(self, piece: Piece, inline: Callable[[str, int], Markup]) -> Markup:
+        """`inline` renders a caption's Markdown."""
+        tag = parse_tag(piece.text)
+        _check(tag, piece.alone)
+        slug = tag.slug or self.experiment
+        if slug is None:
+            remedy = f"Put its file's name first: {{{{ my-test: {tag.name} }}}}. {_AS_TEXT}"
+            raise _refusal("This tag does not say which experiment it is about.", remedy)
+        analysis = self.page.studio.analysis(slug)
+        caption = inline(tag.options.get("caption", ""), piece.line)
+        if not piece.alone:
+            return keeping_signs(Markup.escape(_value(tag, analysis)))
+        design = self.page.studio.design(slug)
+        assert isinstance(design, Experiment)
+        # Another experiment's chart keeps that experiment's credit.
+        with self.page.crediting(design.source or self.page.theme.site.source or ""):
+            if isinstance(analysis, Archive):
+                return self._of_collection(tag, analysis, caption)
+            return self._of_report(tag, slug, design, analysis, caption)
+
+    def _of_report(
+        self, tag: Tag, slug: str, design: Experiment, report: Report, caption: Markup
+    ) -> Markup:
+        page, metric = self.page, tag.options.get("metric")
+        if tag.name == "chart":
+            name, segment = tag.subject or "lifts", tag.options.get("segment")
+            return reports.render_chart(
+                page, design, report, name, metric, segment, caption, wide=True
+            )
+        if slug != self.experiment:
+            page.stylesheets.add(_REPORT_STYLES)
+        if tag.name == "table":
+            return reports.render_table(page, report, tag.subject, metric)
+        if tag.name == "verdict":
+            # The address of an unlisted report is the author's to give away.
+            is_linked = slug != self.experiment and not design.unlisted
+            link = f"{SECTIONS['experiment'].url}{slug}/" if is_linked else None
+            return reports.render_verdict(page, report, link)
+        if slug != self.experiment:
+            remedy = "Quote its verdict, a table or a chart instead."
+            raise _refusal("A report's section can be placed only in that report.", remedy)
+        name = chosen(tag.subject or "", reports.SECTIONS, "section")
+        if name in self.placed:
+            raise _refusal(f"The section '{name}' is placed twice.", "Keep one of them.")
+        self.placed.add(name)
+        return reports.render_section(page, name, design, report)
+
+    def _of_collection(self, tag: Tag, archive: Archive, caption: Markup) -> Markup:
+        if tag.name == "verdict":
+            return Markup('<p class="panel">{}</p>').format(archive.overview.text)
+        if tag.name != "chart":
+            raise _not_of_collection(tag)
+        from generator.pages.archive import render_chart
+        from generator.text.archive_charts import overview_charts
+
+        name = chosen(tag.subject or "verdicts", overview_charts(archive.overview), "chart")
+        return render_chart(self.page, archive.overview, name, caption)
+
+
+def _check(tag: Tag, alone: bool) -> None:
+    known = (*BLOCK_TAGS, *NAMES)
+    if not find(tag.name.replace("-", "_"), known):
+        slug, _, name = tag.name.rpartition(".")
+        meant = f"Write {{{{ {slug}: {name} }}}}." if name in known else suggest(tag.name, known)
+        remedy = f"{meant} {_AS_TEXT}"
+        raise _refusal(f"There is no value or block '{tag.name}'.", remedy)
+    if tag.name in BLOCK_TAGS and tag.name not in NAMES and not alone:
+        raise _refusal(f"A {tag.name} cannot stand within a line.", "Give it a line of its own.")
+    allowed = _OPTIONS.get(tag.name, ("metric", "arm"))
+    raise_any(
+        Problem(f"'{tag.name}' has no option '{option}'.", suggest(option, allowed))
+        for option in tag.options
+        if option not in allowed
+    )
+
+
+def _value(tag: Tag, analysis: Report | Archive) -> str:
+    if isinstance(analysis, Report):
+        return value(analysis.result, tag.name, tag.options.get("metric"), tag.options.get("arm"))
+    if tag.name != "verdict":
+        raise _not_of_collection(tag)
+    return analysis.overview.text
+
+
+def _not_of_collection(tag: Tag) -> ProblemError:
+    cause = f"This is a collection of tests, which has no one '{tag.name}'."
+    return _refusal(cause, "Quote its verdict or one of its charts.")
+
+
+def _refusal(cause: str, remedy: str) -> ProblemError:
+    return ProblemError(Problem(cause, remedy))

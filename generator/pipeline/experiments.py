@@ -1,0 +1,117 @@
+"""One definition's way from its data to its result."""
+
+import os
+import posixpath
+import re
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+
+from generator.data.files import data_files, paths_named
+from generator.data.typed import typed_evidence
+from generator.definition.design import Design
+from generator.definition.documents import Document
+from generator.definition.schema import Experiment
+from generator.definition.sources import require_text_name
+from generator.digests import file_digest, value_digest
+from generator.model.archive import Row
+from generator.model.reports import Report
+from generator.model.results import ArchivePrior
+from generator.model.summaries import Evidence, Member
+from generator.problems import Problem, ProblemError
+
+# Front matter that no result depends on.
+_PRESENTATION = {"subtitle", "description", "author", "date", "tags", "series", "aliases"}
+_CLOCK = re.compile(r"(?i)\b(current_(date|time\w*)|localtime\w*|(now|today|get_current_\w+) *\()")
+
+
+def data_patterns(document: Document) -> list[str]:
+    """The paths and globs that a definition names, from the project's root."""
+    assert isinstance(document.meta, Experiment)
+    folder = posixpath.dirname(document.file)
+    return [posixpath.join(folder, path) for path in paths_named(document.meta)]
+
+
+@dataclass(frozen=True)
+class Definition:
+    document: Document
+    experiment: Experiment
+    folder: Path
+    inputs: dict[str, str]  # each data file's digest, by its path from the project's root
+
+    @classmethod
+    def of(cls, document: Document, root: Path) -> "Definition":
+        experiment = document.meta
+        assert isinstance(experiment, Experiment)
+        folder = root / os.path.dirname(document.file)
+        with document.locating():
+            inputs = dict(_input(file, root) for file in data_files(experiment, folder))
+        return cls(document, experiment, folder, inputs)
+
+    @property
+    def is_live(self) -> bool:
+        """A database or the date can change without our knowing, so no result is reused."""
+        data, collection = self.experiment.data, self.experiment.collection
+        if not data:
+            return False
+        sql = [data.query, data.where, *(collection.traits.values() if collection else ())]
+        return bool(data.database) or any(map(_CLOCK.search, filter(None, sql)))
+
+    @property
+    def key(self) -> str:
+        return value_digest(self.experiment.model_dump_json(exclude=_PRESENTATION), self.inputs)
+
+    @property
+    def data_digest(self) -> str | None:
+        digests = list(self.inputs.values())
+        if not digests:
+            return None
+        return f"xxh128:{digests[0] if len(digests) == 1 else value_digest(sorted(digests))}"
+
+    def report(self, prior: ArchivePrior | None) -> Report:
+        with self.document.locating():
+            evidence = self._evidence()
+            from generator.analysis.experiment import analyze
+
+            return analyze(self.experiment, evidence, digest=self.data_digest, prior=prior)
+
+    def _evidence(self) -> Evidence:
+        if not self.experiment.data:
+            return typed_evidence(self.experiment)
+        from concurrent.futures import ThreadPoolExecutor
+
+        from generator.data.summarise import summarise
+
+        with ThreadPoolExecutor(1) as aside:  # scipy loads while the rows are read
+            aside.submit(import_module, "generator.analysis.experiment")
+            return summarise(self.experiment, self.folder)
+
+    def members(self) -> tuple[list[Member], ArchivePrior | None]:
+        from generator.analysis.archive_prior import fit_prior
+        from generator.data.summarise import summarise_collection
+
+        # The prior is published with every report that borrows it.
+        slug = None if self.experiment.unlisted else self.document.slug
+        with self.document.locating():
+            members = summarise_collection(self.experiment, self.folder)
+            return members, fit_prior(self.experiment, members, slug)
+
+    def member_report(
+        self, member: Member, prior: ArchivePrior | None
+    ) -> tuple[Row, Design, Report | None]:
+        from generator.analysis.archive import analyze_member
+
+        # Its own summaries, not the whole file: other tests' rows must not change its report.
+        digest = f"xxh128:{value_digest(member.evidence)}"
+        return analyze_member(self.experiment, member, digest=digest, prior=prior)
+
+
+def _input(file: Path, root: Path) -> tuple[str, str]:
+    name = os.path.relpath(file, root)
+    require_text_name(name)
+    try:
+        return name, file_digest(file)
+    except OSError as error:
+        cause = f"'{name}' cannot be read: {error.strerror}."
+        remedy = "Check its permissions, and close any program that has it open."
+        raise ProblemError(Problem(cause, remedy, ("data", "path"))) from None

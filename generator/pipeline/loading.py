@@ -1,0 +1,53 @@
+"""The project's settings and documents, checked."""
+
+from dataclasses import dataclass
+
+from generator.definition.documents import Document
+from generator.definition.parsing import Parsed, document, parse, site_settings
+from generator.definition.schema import SiteSettings
+from generator.definition.sources import SETTINGS_FILE, Source
+from generator.digests import value_digest
+from generator.pipeline.cache import Cache, Shelf
+from generator.pipeline.options import Options
+from generator.problems import Problem, ProblemError, Problems
+
+_YES = ("true", "yes", "on", "1", "y", "t")
+
+
+@dataclass(frozen=True)
+class Content:
+    site: SiteSettings
+    documents: list[Document]
+    broken: dict[Source, tuple[Problem, ...]]
+
+
+def load_content(
+    options: Options, settings: str, sources: list[Source], problems: Problems
+) -> Content:
+    shelf: Shelf[Parsed] = Shelf(Cache.of_project(options), "front-matter", Parsed)
+
+    def parsed(file: str, text: str) -> Parsed:
+        key = value_digest(text)
+        return (shelf.get(file, key) or shelf.put(file, key, parse(file, text))).value
+
+    site = SiteSettings(title="Untitled")  # lets the pages be checked in the same run
+    with problems.gathering():
+        site = site_settings(parsed(SETTINGS_FILE, settings))
+    if options.base_url:
+        site = site.model_copy(update={"url": options.base_url})
+    documents, broken = [], {}
+    for source in sources:
+        try:
+            front = parsed(source.file, source.text)
+            # Before the schema is applied: an unfinished draft must not stop the site.
+            if not options.drafts and str(front.values.get("draft")).lower() in _YES:
+                continue
+            found = document(source, front, site.defaults)
+            if options.drafts or not found.meta.draft:
+                documents.append(found)
+        except ProblemError as error:
+            broken[source] = error.problems
+            if not options.only:
+                problems.add(*error.problems)
+    shelf.save(keep={SETTINGS_FILE, *(source.file for source in sources)})
+    return Content(site, documents, broken)

@@ -1,0 +1,189 @@
+"""The only writer of the output folder.
+
+New files gather in a staging folder and move in, each by one rename, once the whole build has
+succeeded. The manifest claims them before they move, so a killed build leaves nothing unowned.
+"""
+
+import os
+import re
+import shutil
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from generator.locations import real
+from generator.pipeline.manifest import MANIFEST, files_below, manifest_bytes, owned_files
+from generator.pipeline.options import Options, work_folder
+from generator.problems import Problem, ProblemError, raise_any
+
+_STAGING = ".liftlog-staging"
+_MOST_CLASHES_SHOWN = 10
+_NOT_IN_A_PATH = re.compile(r"[\\\0\ud800-\udfff]")  # the last stand for bytes that are not UTF-8
+
+
+@dataclass(frozen=True)
+class Staging:
+    """Where any process puts finished files. With no folder they are dropped."""
+
+    folder: Path | None = None
+    output: Path | None = None
+    owned: frozenset[str] = frozenset()  # what earlier builds left in the output
+
+    def add(self, files: Mapping[str, bytes]) -> tuple[str, ...]:
+        if unsafe := [path for path in files if not _is_plain(path)]:
+            cause = f"'{unsafe[0]}' cannot be a path on the site."
+            raise ProblemError(Problem(cause, "Rename what it is made from."))
+        made = set()
+        for path, content in files.items() if self.folder else ():
+            if not (path in self.owned and _holds(f"{self.output}/{path}", content)):
+                staged = f"{self.folder}/files/{path}"
+                # A file where a folder is needed is a clash of URLs, reported before any move.
+                with suppress(FileExistsError, NotADirectoryError, IsADirectoryError):
+                    if (parent := os.path.dirname(staged)) not in made:
+                        os.makedirs(parent, exist_ok=True)
+                        made.add(parent)
+                    with open(staged, "wb") as file:
+                        file.write(content)
+        return tuple(files)
+
+
+def _is_plain(path: str) -> bool:
+    """Whether a path can only mean something below the folder that it starts from."""
+    return not ({"", ".", "..", ".git"} & set(path.split("/")) or _NOT_IN_A_PATH.search(path))
+
+
+def _holds(path: str, content: bytes) -> bool:
+    try:
+        if os.stat(path).st_size != len(content):
+            return False
+        with open(path, "rb") as file:
+            return file.read() == content
+    except OSError:
+        return False
+
+
+def check_place(options: Options) -> None:
+    """The output may not mix with the project's own files."""
+    if not options.output:
+        return
+    output, root = real(options.output), real(options.root)
+    sources = (real(root / name) for name in ("content", "templates", ".git"))
+    if root.is_relative_to(output) or any(output.is_relative_to(folder) for folder in sources):
+        cause = "The site cannot be built here, among the project's own files."
+    elif os.path.lexists(options.output) and not os.path.isdir(output):
+        cause = "This is a file or a broken link, not a folder."
+    else:
+        return
+    remedy = "Give --output a folder of its own, such as site."
+    raise ProblemError(Problem(cause, remedy, file=os.path.relpath(options.output)))
+
+
+@contextmanager
+def staged(options: Options) -> Iterator[Staging]:
+    output = options.output
+    if not output:
+        yield Staging()
+        return
+    missing = [folder for folder in (output, *output.parents) if not folder.exists()]
+    places = (work_folder(options.root) / _STAGING, output / _STAGING)
+    try:
+        output.mkdir(parents=True, exist_ok=True)
+        for place in places:
+            shutil.rmtree(place, ignore_errors=True)
+        yield Staging(_staging_folder(*places), output, owned_files(output))
+    finally:
+        for place in places:
+            shutil.rmtree(place, ignore_errors=True)
+        with suppress(OSError):
+            for folder in missing:
+                folder.rmdir()
+
+
+def _staging_folder(apart: Path, inside: Path) -> Path:
+    """Out of the site's sight, unless a rename cannot cross from there."""
+    inside.mkdir()
+    try:
+        return inside.rename(apart)
+    except OSError:
+        return inside
+
+
+def commit(staging: Staging, files: Collection[str]) -> tuple[int, int]:
+    """Makes `files` our whole share of the output. Gives the numbers written and removed."""
+    if not (staging.folder and staging.output):
+        return 0, 0
+    output, incoming = staging.output, staging.folder / "files"
+    owned, wanted = staging.owned, frozenset(files)
+    raise_any(_clashes(output, wanted, owned))
+    stale = owned - wanted
+    written = sum(1 for _ in files_below(incoming))
+    # Both are written first, so that a full disk stops the build before the site is touched.
+    during, after = staging.folder / "during", staging.folder / "after"
+    final = manifest_bytes(wanted)
+    during.write_bytes(manifest_bytes(owned | wanted) if stale else final)
+    after.write_bytes(final)
+    if wanted - owned:
+        during.replace(output / MANIFEST)
+    _remove(output, stale)
+    if written:
+        _move(str(incoming), str(output))
+    if not _holds(f"{output}/{MANIFEST}", final):
+        after.replace(output / MANIFEST)
+    return written, len(stale)
+
+
+def folders_of(files: Collection[str]) -> set[str]:
+    folders: set[str] = set()
+    for path in files:
+        while (path := path.rpartition("/")[0]) and path not in folders:
+            folders.add(path)
+    return folders
+
+
+def _clashes(output: Path, wanted: frozenset[str], owned: frozenset[str]) -> list[Problem]:
+    """What stands in the way and is not ours."""
+    # Where the file system ignores case, a page renamed by case alone finds its own old file.
+    respelt = {path.casefold(): path for path in owned - wanted}
+
+    def is_theirs(path: str) -> bool:
+        place = f"{output}/{path}"
+        if not os.path.lexists(place):
+            return False
+        if os.path.isdir(place) and not os.path.islink(place):
+            return any(is_theirs(f"{path}/{name}") for name in os.listdir(place))
+        old = respelt.get(path.casefold(), path)
+        with suppress(OSError):
+            return not (path in owned or (old != path and (output / old).samefile(place)))
+        return True
+
+    def blocks_folder(path: str) -> bool:
+        place = f"{output}/{path}"
+        return os.path.islink(place) or (not os.path.isdir(place) and is_theirs(path))
+
+    blocked = [*filter(blocks_folder, folders_of(wanted)), *filter(is_theirs, wanted - owned)]
+    cause = "The site needs this path, and liftlog did not write what is there."
+    remedy = "Move it away, or build to another folder with --output."
+    return [
+        Problem(cause, remedy, file=os.path.relpath(output / path))
+        for path in sorted(blocked)[:_MOST_CLASHES_SHOWN]
+    ]
+
+
+def _remove(output: Path, files: Collection[str]) -> None:
+    for path in files:
+        (output / path).unlink(missing_ok=True)
+    for folder in sorted(folders_of(files), reverse=True):
+        with suppress(OSError):  # it holds something else
+            (output / folder).rmdir()
+
+
+def _move(source: str, target: str) -> None:
+    """A folder that is new moves whole."""
+    if os.path.isdir(target):
+        if os.path.isdir(source):
+            for name in os.listdir(source):
+                _move(f"{source}/{name}", f"{target}/{name}")
+            return
+        shutil.rmtree(target)  # only empty folders are left in it
+    os.replace(source, target)

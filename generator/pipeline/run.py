@@ -1,0 +1,81 @@
+"""The way into a build. When nothing has changed it ends here, before any heavy import."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import msgspec
+
+from generator.definition.sources import read_settings, read_sources
+from generator.digests import file_digest, value_digest
+from generator.pipeline.cache import Cache, Shelf
+from generator.pipeline.fingerprint import templates_digest
+from generator.pipeline.manifest import MANIFEST
+from generator.pipeline.options import (
+    UNANSWERED,
+    Built,
+    Options,
+    Progress,
+    no_progress,
+    work_folder,
+)
+from generator.problems import Problems
+
+_WHOLE = "site"
+
+
+def build(
+    options: Options, progress: Progress = no_progress, sought: set[str] | None = None
+) -> Built:
+    """Raises ProblemError with every problem found, and then leaves the output as it was.
+
+    Even then, `sought` gains each path and glob that it looked for, for a preview to watch.
+    """
+    problems, sought = Problems(), set() if sought is None else sought
+    settings = read_settings(options.root)
+    sources = read_sources(options.root, problems)
+    sought.update(source.file for source in sources)
+    templates = templates_digest(options.root)
+    key = value_digest(settings, sources, templates, options.base_url, options.drafts)
+    cache = Cache.of_output(options)
+    shelf: Shelf[Built] = Shelf(cache, _WHOLE, Built, options.output)
+    last = shelf.get(_WHOLE, key)
+    if last and not problems.found and _inputs_unchanged(options, last.value):
+        sought.update(last.value.inputs)
+        return last.value
+
+    from generator.pipeline.output import check_place
+    from generator.pipeline.pipeline import run_pipeline
+
+    check_place(options)
+    with one_at_a_time(options.root, "build"):
+        done = run_pipeline(options, settings, sources, templates, problems, progress, sought)
+        if done.repeatable:
+            unchanged = msgspec.structs.replace(done.built, written=0, removed=0)
+            shelf.put(_WHOLE, key, unchanged, (*done.files, MANIFEST))
+        shelf.save(keep=[_WHOLE] if done.repeatable else [])
+        cache.forget_old_siblings()
+    return done.built
+
+
+def _inputs_unchanged(options: Options, built: Built) -> bool:
+    return all(_digest_now(options.root / file) == was for file, was in built.inputs.items())
+
+
+def _digest_now(file: Path) -> str:
+    """A link such as /about was first sought as a file, and counts on there being none."""
+    try:
+        return file_digest(file)
+    except (OSError, ValueError):
+        return UNANSWERED
+
+
+@contextmanager
+def one_at_a_time(root: Path, job: str) -> Iterator[None]:
+    from filelock import FileLock
+
+    folder = work_folder(root)
+    folder.mkdir(exist_ok=True)
+    with FileLock(folder / f"{job}.lock"):
+        (folder / ".gitignore").write_bytes(b"*\n")
+        yield

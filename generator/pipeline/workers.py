@@ -1,0 +1,105 @@
+"""Runs many tasks, in other processes when there is enough work to repay starting them."""
+
+import math
+import os
+import signal
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from generator.cores import usable_cores
+from generator.pipeline.options import Progress
+from generator.problems import Problem, ProblemError
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+TRIAL_SECONDS = 0.05
+WORTHWHILE_SECONDS = 0.6
+_SPAWN_COST = 4  # times a fork's, since a spawned worker imports everything again
+_BATCH_SECONDS = 0.1
+_TASKS_TIMED = 15
+
+_work: Callable[[Any], Any]  # in a worker process: sent once, not with every batch
+
+
+@dataclass(frozen=True)
+class Workers:
+    jobs: int | None
+    progress: Progress
+
+    def map(self, what: str, work: Callable[[T], R], tasks: Sequence[T]) -> list[R]:
+        """Results in the order of `tasks`. `work` and the tasks must pickle."""
+        results = []
+        for result in self._results(work, tasks):
+            results.append(result)
+            self.progress(what, len(results), len(tasks))
+        return results
+
+    def _results(self, work: Callable[[T], R], tasks: Sequence[T]) -> Iterator[R]:
+        jobs = self.jobs or usable_cores()
+        spent = 0.0
+        recent: deque[float] = deque(maxlen=_TASKS_TIMED)
+        for done, task in enumerate(tasks):
+            left = len(tasks) - done
+            if jobs > 1 and left > 1 and done > 2 and spent >= TRIAL_SECONDS:
+                # The median, since the first tasks also pay for imports.
+                each = sorted(recent)[len(recent) // 2]
+                if each * left >= WORTHWHILE_SECONDS and _repays_start(each * left):
+                    batch = min(math.ceil(_BATCH_SECONDS / each), math.ceil(left / jobs))
+                    yield from _in_processes(work, tasks[done:], min(jobs, left), batch)
+                    return
+            start = time.perf_counter()
+            result = work(task)
+            recent.append(time.perf_counter() - start)
+            spent += recent[-1]
+            yield result
+
+
+def _start_method() -> str:
+    import multiprocessing
+
+    # A fork copies the locks that other threads hold, and never sees them released.
+    return "spawn" if threading.active_count() > 1 else multiprocessing.get_start_method()
+
+
+def _repays_start(seconds: float) -> bool:
+    return _start_method() == "fork" or seconds >= _SPAWN_COST * WORTHWHILE_SECONDS
+
+
+def _in_processes(work: Callable[[T], R], tasks: Sequence[T], jobs: int, batch: int) -> Iterator[R]:
+    import multiprocessing
+    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+
+    context = multiprocessing.get_context(_start_method())
+    pool = ProcessPoolExecutor(jobs, context, initializer=_start, initargs=(work,))
+    try:
+        yield from pool.map(_run, tasks, chunksize=batch)
+    except BrokenProcessPool:
+        cause = "A worker process died, perhaps for lack of memory. The site is as it was."
+        raise ProblemError(Problem(cause, "Build again; --jobs 1 needs least memory.")) from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _start(work: Callable[[Any], Any]) -> None:
+    global _work
+    _work = work
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C ends
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+
+
+def _exit_with_parent() -> None:
+    """An orphan would hold the build's lock for ever."""
+    import multiprocessing
+
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _run(task: Any) -> Any:
+    return _work(task)

@@ -1,0 +1,220 @@
+"""What a reader gets first: the few numbers behind the verdict, and what qualifies it."""
+
+from collections.abc import Iterator
+
+from generator.model.frozen import Frozen
+from generator.model.results import Decision, Result, Worth
+from generator.text import numbers
+from generator.text.labels import capitalised
+from generator.text.view import ResultView, with_interval
+
+WITHHELD = {"small-counts": "too few events to judge", "skew": "too skewed to judge"}
+
+
+class KeyFigure(Frozen, frozen=True):
+    label: str
+    value: str
+    detail: str = ""
+    tone: str = ""  # "better" or "worse", where the evidence is clear
+
+
+def decision_label(result: Result, decision: Decision | None = None) -> str:
+    decision = decision or result.verdict.decision
+    if decision == "keep-control" and result.settings.baseline:
+        return "Keep baseline"
+    return decision.replace("-", " ").capitalize()
+
+
+def key_figures(view: ResultView) -> list[KeyFigure]:
+    if view.invalid:
+        return list(_fault_figures(view))
+    figures = [_change(view), _guardrail(view)]
+    # Nothing is projected from a result that cannot be judged.
+    if view.tested and not view.comparison.withheld:
+        figures.append(_expected(view))
+        figures += (row for each in view.worths for row in _worth(view, each))
+    figures += [_arms(view), None if view.blocking_guardrail() else _confidence(view)]
+    return list(filter(None, figures))
+
+
+def verdict_notes(view: ResultView) -> Iterator[str]:
+    """Whatever changes how far the verdict can be trusted, and so must stand beside it."""
+    settings, verdict = view.settings, view.verdict
+    if settings.uncontrolled:
+        yield (
+            "A platform chose who saw each arm, so the arms may have reached different kinds of "
+            f"{settings.units}. A difference may come from that, and the split cannot be checked."
+        )
+    if view.invalid:
+        return
+    if settings.anytime_valid:
+        state = "Still running" if view.running else "Stopped early"
+        allows = "allows" if settings.rule == "significance" else "makes no allowance"
+        yield f"{state}{_progress(view)}. The verdict {allows} for looking early and often."
+    if settings.rule != "significance":
+        yield _rule_note(view)
+    elif verdict.chance is not None and view.comparison.outcome != "better":
+        often = numbers.chance(verdict.chance)
+        yield f"Identical arms would show a lead this strong in {often} of tests."
+    if settings.correction == "none" and settings.comparisons > 1:
+        yield (
+            f"The {settings.comparisons} comparisons are not corrected, which raises the risk of "
+            f"a false alarm to as much as {numbers.chance(settings.uncorrected_error_rate)}."
+        )
+
+
+def chat_summary(view: ResultView) -> str:
+    """Two lines, for the link to follow as the third."""
+    verdict = view.verdict
+    lines = (view.result.title, f"{verdict.text} {verdict.next_step}")
+    return "\n".join(" ".join(line.split()) for line in lines)
+
+
+def worth_amounts(view: ResultView, worth: Worth) -> dict[str, tuple[str, str]]:
+    """The extra events or units, and any money, each with its interval."""
+    metric = view.result.metrics[worth.metric]
+    counts = metric.kind.counts_events
+    style = numbers.unit_format(None if counts else metric.unit, signed=True)
+    amounts = {"extra": with_interval(style, worth.extra, worth.extra_interval)}
+    if worth.money is not None:
+        money = numbers.unit_format(worth.currency, signed=True)
+        amounts["money"] = with_interval(money, worth.money, worth.money_interval)
+    return amounts
+
+
+def _change(view: ResultView) -> KeyFigure | None:
+    comparison = view.comparison
+    if comparison.difference is None or view.no_events:
+        return None
+    value, interval = view.change()
+    detail = interval and f"{view.interval_name}: {interval}"
+    if comparison.withheld:
+        detail = WITHHELD[comparison.withheld].capitalize()
+    elif view.hides_harm and comparison.outcome == "worse":
+        detail = "Significantly worse, by a two-sided test"
+    lower = " (lower is better)" if view.metric.better == "lower" else ""
+    tone = "" if comparison.outcome == "unclear" else comparison.outcome
+    arm = f" for {view.leader}" if view.challengers > 1 else ""
+    return KeyFigure(f"Change in {view.metric.label}{arm}{lower}", value, detail, tone)
+
+
+def _arms(view: ResultView) -> KeyFigure:
+    result = view.result
+    arms = f" in {len(result.arms)} arms" if view.challengers > 1 else ""
+    size = f"{numbers.count(view.size)} {view.settings.units}{arms}"
+    measured = sum(arm.size for arm in view.metric.variants.values())
+    if measured < view.size and not view.settings.days_as_units:  # blanks, or a funnel's step
+        size = f"Based on {numbers.count(measured)} of {size}"
+    if view.no_events:
+        return KeyFigure("Events in any arm", "0", size)
+    if view.comparison.difference is None:
+        return KeyFigure(f"Total {view.settings.units}", numbers.count(view.size))
+    label = f"For {view.leader}, against {view.estimate(result.control)} for {view.control}"
+    return KeyFigure(label, view.estimate(view.arm), size)
+
+
+def _guardrail(view: ResultView) -> KeyFigure | None:
+    if not (guarded := view.blocking_guardrail()):
+        return None
+    state, (value, interval) = guarded.comparison.guardrail, guarded.change()
+    limit = f"Limit: {numbers.percent(guarded.metric.guardrail or 0)} worse"
+    detail = f"{limit}. {guarded.level} interval: {interval}" if interval else limit
+    tone = "worse" if state == "broken" else ""
+    return KeyFigure(f"Guardrail {state}: {guarded.metric.label}", value, detail, tone)
+
+
+def _confidence(view: ResultView) -> KeyFigure | None:
+    """How sure we are; or, where the test is not sure, what it could have seen."""
+    comparison, power = view.comparison, view.metric.power
+    if view.verdict.decision == "inconclusive":
+        if power is None or power.detectable_difference is None:
+            return None
+        detail = f"With {numbers.percent(power.target)} power"
+        if power.detectable_lift is None:
+            size = view.difference(power.detectable_difference, comparison.difference_interval)
+            return KeyFigure("Smallest difference the test could detect", size, detail)
+        return KeyFigure(
+            "Smallest lift the test could detect", numbers.lift(power.detectable_lift), detail
+        )
+    if comparison.prob_beats_control is None or comparison.p_adjusted is None:
+        return None
+    best = view.treated.prob_best
+    detail = "" if view.hides_harm else f"Significance test: {view.p(comparison.p_adjusted)}"
+    if view.challengers > 1 and best is not None:
+        detail = f"Chance it is the best of all {view.challengers + 1}: {numbers.chance(best)}"
+    return KeyFigure(
+        f"Chance that {view.leader} beats the {view.reference}",
+        numbers.probability(comparison.prob_beats_control),
+        detail,
+    )
+
+
+def _expected(view: ResultView) -> KeyFigure | None:
+    comparison = view.comparison
+    if comparison.shrunk_lift is None:
+        return None
+    value, interval = with_interval(
+        numbers.lift, comparison.shrunk_lift, comparison.shrunk_interval
+    )
+    return KeyFigure(
+        "Lift to expect after launch, given past tests",
+        value,
+        f"{view.level} interval: {interval}",
+    )
+
+
+def _worth(view: ResultView, worth: Worth) -> Iterator[KeyFigure]:
+    metric, per = view.result.metrics[worth.metric], f" per {worth.per}" if worth.per else ""
+    what = capitalised(metric.label)
+    if metric.kind.is_rate:  # its label may name the rate, and not what is counted
+        what = "Conversions" if metric.better == "higher" else "Events"
+        what += f" ({metric.label})" * (len(view.result.metrics) > 1)
+    audience = f"{numbers.rounded(worth.audience)} {view.settings.units}"
+    labels = {
+        "extra": f"{what}{per}, if launched to {audience}",
+        "money": f"What that is worth{per}",
+    }
+    for kind, (amount, interval) in worth_amounts(view, worth).items():
+        yield KeyFigure(labels[kind], amount, f"{view.level} interval: {interval}")
+
+
+def _fault_figures(view: ResultView) -> Iterator[KeyFigure]:
+    ratio, crossover = view.result.checks.sample_ratio, view.result.checks.crossover
+    units = view.settings.units
+    yield KeyFigure(f"Total {units}", numbers.count(view.size), f"In {view.challengers + 1} arms")
+    if ratio.passed is False:
+        gap = max(abs(ratio.observed[arm] - share) for arm, share in ratio.planned.items())
+        plan = "an equal split" if ratio.assumed_equal else "the plan"
+        detail = f"Sample-ratio check: {numbers.p_equals(ratio.p_value, 0.001)}"
+        yield KeyFigure(f"Largest gap from {plan}", numbers.points.unsigned(gap), detail, "worse")
+    if crossover and not crossover.passed:
+        detail = f"{numbers.count(crossover.units)} {units}"
+        yield KeyFigure("Seen in more than one arm", numbers.rate(crossover.share), detail, "worse")
+
+
+def _progress(view: ResultView) -> str:
+    planned = view.settings.planned_size
+    if planned is None:
+        return ""
+    size, units = numbers.count(view.size), view.settings.units
+    if view.size > planned:
+        return f", with {size} {units} against a plan of {numbers.count(planned)}"
+    return f", with {size} of a planned {numbers.count(planned)} {units}"
+
+
+def _rule_note(view: ResultView) -> str:
+    settings, chance = view.settings, view.verdict.chance
+    if settings.rule == "expected-loss":
+        rule = f"an expected loss of at most {view.difference.unsigned(settings.threshold)}"
+    else:
+        rule = (
+            f"a {numbers.percent(settings.threshold or 0)} chance of beating the {view.reference}"
+        )
+        rule += " and a lift above the mean lift" if settings.above_mean_lift else ""
+    note = f"This verdict follows the author’s rule, not a significance test: it asks for {rule}."
+    if chance is None:
+        return note
+    return (
+        f"{note} Among identical arms of these sizes, that rule names a winner in "
+        f"{numbers.chance(chance)} of simulated tests."
+    )

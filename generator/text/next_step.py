@@ -1,0 +1,128 @@
+"""What to do about the verdict."""
+
+from generator.model.results import Result
+from generator.text import numbers
+from generator.text.verdict import control, has_won, metric_labels, name
+from generator.text.view import ResultView
+
+_HOPELESS = 20  # times the present size: a follow-up this large is not worth proposing
+# Past these, what a test could detect is a number that helps nobody.
+_TINY, _ABSURD_LIFT = 30, 10
+
+
+def next_step(result: Result) -> str:
+    write = {
+        "invalid": _repair,
+        "keep-control": _keep,
+        "ship": _launch,
+        "promising": _follow_up,
+        "inconclusive": _wait if result.settings.status == "running" else _move_on,
+    }
+    return write[result.verdict.decision](ResultView(result))
+
+
+def _repair(view: ResultView) -> str:
+    ratio = view.result.checks.sample_ratio
+    step = f"Find the fault in how {view.settings.units} were assigned or logged, then test again."
+    if ratio.passed is False and ratio.assumed_equal:
+        step += " If an uneven split was planned, the author should say so under “allocation”."
+    return step
+
+
+def _keep(view: ResultView) -> str:
+    opening = "Stop the test and stay" if view.settings.status == "running" else "Stay"
+    if "guardrail" in view.verdict.ruled_out.values():
+        return f"{opening} with {control(view)}, and find the cause of the harm before retesting."
+    return f"{opening} with {control(view)}, and put the traffic toward a different idea."
+
+
+def _launch(view: ResultView) -> str:
+    opening = "Stop the test and roll" if view.settings.status == "running" else "Roll"
+    step = f"{opening} out {name(view, view.arm)}."
+    if harmed := view.context().get("worse"):
+        return f"{step} First weigh the cost: it did clearly worse on {numbers.joined(harmed)}."
+    if view.settings.rule != "significance" and view.comparison.outcome != "better":
+        return f"{step} The gain is not statistically significant, so watch it after launch."
+    if held := [name(view, each.arm) for each in view.others() if _is_held_back(each, view)]:
+        return f"{step} {numbers.joined(held)} scored better, but did not clear every guardrail."
+    if view.verdict.ties:
+        return f"{step} It is the safest pick among close rivals."
+    wanted, interval = view.metric.min_effect, view.comparison.lift_interval
+    least = min((view.toward * end for end in interval or () if end is not None), default=0.0)
+    if wanted and interval and least < wanted:
+        return f"{step} The gain is clear, but may be under the {numbers.percent(wanted)} sought."
+    if least > 0:
+        return f"{step} The true gain could be as small as {numbers.lift.unsigned(least)}."
+    return step
+
+
+def _is_held_back(rival: ResultView, winner: ResultView) -> bool:
+    gains = [each.toward * (each.comparison.difference or 0) for each in (rival, winner)]
+    stopped = any(each.comparison.guardrail != "cleared" for each in rival.guardrails())
+    return stopped and rival.comparison.outcome == "better" and gains[0] > gains[1]
+
+
+def _follow_up(view: ResultView) -> str:
+    leader, power, units = name(view, view.arm), view.metric.power, view.settings.units
+    if has_won(view):
+        guardrails = metric_labels(view, view.verdict.unresolved_guardrails)
+        if not any(map(_can_be_judged, view.guardrails())):
+            return f"The data says nothing of {guardrails}. Check that before rolling out {leader}."
+        more = "Keep running" if view.settings.status == "running" else "Gather more data"
+        return f"{more} until the effect on {guardrails} is clear, and only then roll out {leader}."
+    step = f"Run a follow-up test of {leader} against {control(view)}"
+    if power is None or power.follow_up_size is None:
+        return f"{step}."
+    if power.basis == "observed" and power.expected_follow_up_size:
+        size = numbers.about(power.expected_follow_up_size)
+        lift = numbers.lift(view.comparison.shrunk_lift, view.comparison.shrunk_interval)
+        return (
+            f"{step}, with {size} {units} in each arm to detect the {lift} that past tests suggest."
+        )
+    # An observed lead is usually flattered by luck, so a size planned on it is a floor.
+    about = "at least" if power.basis == "observed" else "about"
+    size = numbers.rounded(power.follow_up_size)
+    return f"{step}, with {about} {size} {units} in each arm."
+
+
+def _can_be_judged(view: ResultView) -> bool:
+    return view.comparison.guardrail == "unresolved" and view.tested
+
+
+def _wait(view: ResultView) -> str:
+    planned, units = view.settings.planned_size, view.settings.units
+    step = "Keep running."
+    if planned and view.size < planned:
+        step = (
+            f"Keep running: the plan calls for {numbers.count(planned - view.size)} more {units}."
+        )
+    elif planned:
+        step = "The planned size is reached: keep running, or mark the test as finished."
+    if detectable := _detectable(view):
+        step += f" So far the test could reliably detect only a change of {detectable} or more."
+    return step
+
+
+def _move_on(view: ResultView) -> str:
+    power, units = view.metric.power, view.settings.units
+    if view.no_events:
+        return f"Check that events are being recorded, then test again with more {units}."
+    if power is None or view.comparison.withheld or not (detectable := _detectable(view)):
+        return f"Do not act on this result. Test again with more {units} in every arm."
+    seen = f"This test could reliably detect only a change of {detectable} or more."
+    needed = power.needed_size
+    if power.basis == "min-effect" and needed and view.size < needed <= _HOPELESS * view.size:
+        wanted = numbers.percent(view.metric.min_effect or 0)
+        return f"{seen} To detect {wanted}, test again with {numbers.about(needed)} {units}."
+    return f"{seen} If a smaller one would matter, run a larger test; if not, move on."
+
+
+def _detectable(view: ResultView) -> str | None:
+    power = view.metric.power
+    if power is None or power.detectable_difference is None:
+        return None
+    if view.size < _TINY or abs(power.detectable_lift or 0) > _ABSURD_LIFT:
+        return None
+    if power.detectable_lift is None:
+        return view.difference.unsigned(power.detectable_difference)
+    return numbers.lift.unsigned(power.detectable_lift)

@@ -1,0 +1,309 @@
+"""A report's tables as text, for the page and the terminal alike.
+
+None has more than four columns, so that each fits a phone; an interval goes under its value.
+"""
+
+import math
+from collections.abc import Iterable, Sequence
+
+from msgspec.structs import replace
+
+from generator.model.frozen import Frozen
+from generator.model.results import Alternative, Comparison, Effect, Estimate, Interval
+from generator.text import numbers
+from generator.text.headline import WITHHELD, decision_label
+from generator.text.labels import capitalised
+from generator.text.view import ResultView, with_interval
+
+_GUARDRAIL_TONES = {"cleared": "better", "broken": "worse", "unresolved": ""}
+
+
+class Cell(Frozen, frozen=True):
+    text: str
+    detail: str = ""
+    tone: str = ""  # "better" or "worse"; the words always say so too
+
+
+class Table(Frozen, frozen=True):
+    caption: str
+    columns: tuple[str, ...]
+    rows: Sequence[tuple[Cell, ...]]
+    note: str = ""
+
+
+def results_table(view: ResultView) -> Table:
+    metric, variants = view.metric, view.metric.variants
+    counted = all(arm.events is not None for arm in variants.values())
+    rows = [
+        (
+            _arm(view, name),
+            Cell(numbers.count(arm.size)),
+            *([Cell(numbers.count(arm.events))] if counted else []),
+            _ranged(view.estimates, arm.estimate, arm.interval),
+        )
+        for name, arm in variants.items()
+    ]
+    columns = ("Arm", capitalised(view.settings.units), *["Events"] * counted, _measure(view))
+    note = f"With each figure is its {view.level} interval."
+    reasons = _reasons(variants.values(), "estimate", "interval")
+    return Table(f"{capitalised(metric.label)} by arm", columns, rows, note + reasons)
+
+
+def frequentist_table(view: ResultView) -> Table:
+    comparisons = view.metric.comparisons
+    difference = view.difference.fitted(*(c.difference_interval for c in comparisons.values()))
+    lift = numbers.lift.fitted(*(c.lift_interval for c in comparisons.values()))
+    rows = [
+        (
+            Cell(view.result.arms[name].label, _finding(each)),
+            replace(_ranged(lift, each.lift, each.lift_interval), tone=_tone(each)),
+            _ranged(difference.bare, each.difference, each.difference_interval),
+            _p_values(view, each),
+        )
+        for name, each in comparisons.items()
+    ]
+    unit = f", {difference.unit}" if difference.unit else ""
+    reasons = _reasons(comparisons.values(), "difference", "lift", "lift_interval", "p_value")
+    return Table(
+        f"Against the {view.reference}",
+        ("Arm", "Lift", f"Difference{unit}", "p-value"),
+        rows,
+        _interval_note(view) + reasons,
+    )
+
+
+def bayesian_table(view: ResultView) -> Table:
+    variants, comparisons, losses = view.metric.variants, view.metric.comparisons, _losses(view)
+    beats = {name: numbers.probability(c.prob_beats_control) for name, c in comparisons.items()}
+    rows = [
+        (
+            _arm(view, name),
+            Cell(beats.get(name, "–")),
+            Cell(numbers.probability(arm.prob_best)),
+            Cell(losses[name]),
+        )
+        for name, arm in variants.items()
+    ]
+    unit = f", {view.difference.unit}" if view.difference.unit else ""
+    note = "Expected loss is what choosing an arm gives up, on average, against the true best."
+    return Table(
+        "Chances and risks",
+        ("Arm", f"Beats {view.reference}", "Best of all", f"Expected loss{unit}"),
+        rows,
+        note + _reasons(variants.values(), "prob_best", "expected_loss"),
+    )
+
+
+def scorecard_table(view: ResultView) -> Table:
+    """Every metric, for the view's arm."""
+    stories = [ResultView(view.result, name, view.arm) for name in view.result.metrics]
+    rows = [
+        (
+            Cell(capitalised(each.metric.label), _role(each)),
+            Cell(
+                each.estimate(each.arm), f"v\N{NO-BREAK SPACE}{each.estimate(each.result.control)}"
+            ),
+            Cell(*each.change(), _tone(each.comparison)),
+            _reading(each),
+        )
+        for each in stories
+    ]
+    note = f"Under each change is its {view.level} interval."
+    return Table(
+        f"{view.leader} against {view.control}",
+        ("Metric", "Result", "Change", "Reading"),
+        rows,
+        note + _reasons((each.comparison for each in stories), "difference", "p_value"),
+    )
+
+
+def segments_table(view: ResultView, column: str) -> Table:
+    segments = view.metric.segments[column].segments
+    effects = {name: segment.effects.get(view.arm) for name, segment in segments.items()}
+    lift = numbers.lift.fitted(*(each.lift_interval for each in effects.values() if each))
+    splits = {True: Cell("Passed"), False: Cell("Failed", tone="worse"), None: Cell("–")}
+    rows = [
+        (
+            Cell(name),
+            Cell(numbers.count(segment.size)),
+            _effect(view, effects[name], lift),
+            splits[segment.sample_ratio.passed],
+        )
+        for name, segment in segments.items()
+    ]
+    note = f"The {view.level} intervals allow for every segment looked at."
+    return Table(
+        f"{view.leader} against {view.control}, by {column}",
+        (capitalised(column), capitalised(view.settings.units), "Change", "Split check"),
+        rows,
+        note + _reasons(filter(None, effects.values()), "difference", "difference_interval"),
+    )
+
+
+def robustness_table(view: ResultView) -> Table:
+    result = view.result
+    lift = numbers.lift.fitted(view.comparison.lift_interval)
+    verdict, found = view.verdict, view.comparison
+    published = Alternative(
+        "As published",
+        verdict.decision,
+        verdict.variant,
+        found.lift,
+        found.prob_beats_control,
+        True,
+    )
+    rows = [
+        (
+            Cell(each.change),
+            Cell(
+                decision_label(result, each.decision),
+                "" if each.variant in (None, view.arm) else result.arms[str(each.variant)].label,
+                "" if each.holds else "worse",
+            ),
+            Cell(lift(each.lift)),
+            Cell(numbers.probability(each.prob_beats_control)),
+        )
+        for each in (published, *result.robustness)
+    ]
+    columns = ("Analysis", "Verdict", "Lift", f"Beats {view.reference}")
+    doubts = any("sceptical" in each.change for each in result.robustness)
+    notes = [f"The figures are those of {view.leader}."] * (view.challengers > 1)
+    notes += ["A sceptical prior takes large effects to be rare."] * doubts
+    return Table("The verdict under other choices", columns, rows, " ".join(notes))
+
+
+def traffic_table(view: ResultView) -> Table:
+    result, ratio = view.result, view.result.checks.sample_ratio
+    share = replace(numbers.rate, decimals=1)
+    rows = [
+        (
+            _arm(view, name),
+            Cell(numbers.count(arm.size)),
+            Cell(share(arm.size / view.size)),
+            *([Cell(share(ratio.planned[name]))] if ratio.planned else []),
+        )
+        for name, arm in result.arms.items()
+    ]
+    plan = ["Assumed" if ratio.assumed_equal else "Planned"] if ratio.planned else []
+    return Table("Traffic by arm", ("Arm", capitalised(view.settings.units), "Share", *plan), rows)
+
+
+def rows_table(view: ResultView) -> Table | None:
+    """What became of every row read; None for typed totals."""
+    counts = view.result.provenance.rows
+    if counts is None:
+        return None
+    steps = {
+        "Read": counts.read,
+        "Empty, or totals of other rows": -counts.skipped,
+        "Filtered out": -counts.filtered,
+        "With no arm or no id": -counts.no_arm,
+        "Merged with another row": -counts.merged,
+        "Seen in more than one arm": -counts.in_two_arms,
+        "Analysed": counts.analysed,
+    }
+    steps |= {
+        f"Of those, with no value for {view.result.metrics[name].label}": missing
+        for name, missing in counts.missing.items()
+    }
+    for name, blank in counts.partly_missing.items():
+        steps[f"Blank {view.result.metrics[name].label} in a unit with other values"] = blank
+    rows = [(Cell(step), Cell(numbers.count(count))) for step, count in steps.items() if count]
+    return Table("What became of the rows", ("Rows", "Number"), rows)
+
+
+def _arm(view: ResultView, name: str) -> Cell:
+    label = view.result.arms[name].label
+    marked = name == view.result.control and label.casefold() != view.reference
+    return Cell(label, view.reference if marked else "")
+
+
+def _measure(view: ResultView) -> str:
+    metric = view.metric
+    if metric.quantile is not None:
+        return (
+            "Median" if metric.quantile == 0.5 else f"{numbers.percent(metric.quantile)} quantile"
+        )
+    return metric.kind.heading
+
+
+def _ranged(style: numbers.Format, value: float | None, interval: Interval | None) -> Cell:
+    return Cell(*with_interval(style, value, interval))
+
+
+def _losses(view: ResultView) -> dict[str, str]:
+    """To three figures of the largest, without the run of zeros that a sure winner's loss has."""
+    losses = {name: arm.expected_loss for name, arm in view.metric.variants.items()}
+    largest = max(loss or 0 for loss in losses.values()) or 1
+    least = 10.0 ** (math.floor(math.log10(largest)) - 2)
+    style = replace(view.difference.bare, signed=False).fitted((-10 * least, 10 * least))
+    return {
+        name: f"< {style(least)}" if loss is not None and loss < least else style(loss)
+        for name, loss in losses.items()
+    }
+
+
+def _tone(found: Comparison | Effect) -> str:
+    return "" if found.outcome == "unclear" else found.outcome
+
+
+def _finding(comparison: Comparison) -> str:
+    if comparison.withheld:
+        return WITHHELD[comparison.withheld]
+    if comparison.outcome != "unclear":
+        return f"significantly {comparison.outcome}"
+    return "gain too small to matter" if comparison.min_effect_ruled_out else ""
+
+
+def _p_values(view: ResultView, comparison: Comparison) -> Cell:
+    alpha = view.settings.alpha
+    adjusted = numbers.p_value(comparison.p_adjusted, alpha)
+    alone = numbers.p_value(comparison.p_value, alpha)
+    return Cell(adjusted, f"{alone} alone" if view.corrected and alone != adjusted else "")
+
+
+def _effect(view: ResultView, effect: Effect | None, lift: numbers.Format) -> Cell:
+    if effect is None:
+        return Cell(numbers.UNAVAILABLE)
+    if effect.lift is None:
+        cell = _ranged(view.difference, effect.difference, effect.difference_interval)
+    else:
+        cell = _ranged(lift, effect.lift, effect.lift_interval)
+    return replace(cell, tone=_tone(effect))
+
+
+def _role(view: ResultView) -> str:
+    roles = [] if view.metric.role == "secondary" else [view.metric.role]
+    return "; ".join([*roles, "lower is better"] if view.metric.better == "lower" else roles)
+
+
+def _reading(view: ResultView) -> Cell:
+    comparison, beats = view.comparison, view.comparison.prob_beats_control
+    if state := comparison.guardrail:
+        limit = f"limit: {numbers.percent(view.metric.guardrail or 0)} worse"
+        return Cell(state.capitalize(), limit, _GUARDRAIL_TONES[state])
+    if comparison.withheld:
+        return Cell("Unclear", WITHHELD[comparison.withheld])
+    detail = "" if beats is None else f"{numbers.probability(beats)} likely better"
+    return Cell(comparison.outcome.capitalize(), detail, _tone(comparison))
+
+
+def _interval_note(view: ResultView) -> str:
+    settings = view.settings
+    note = f"Under each change is its {view.interval_name}."
+    if not view.corrected:
+        return note
+    if settings.correction == "holm" and not settings.anytime_valid:
+        return (
+            f"{note} The p-values are Holm’s, and can be significant where this "
+            "wider interval includes zero."
+        )
+    covered = f"{settings.comparisons} comparisons ({view.correction})"
+    return f"{note} Intervals and p-values allow for {covered}."
+
+
+def _reasons(records: Iterable[Estimate | Comparison | Effect], *fields: str) -> str:
+    """Why figures in these fields are missing, each reason once."""
+    reasons = (record.unavailable.get(field) for record in records for field in fields)
+    distinct = " ".join(dict.fromkeys(filter(None, reasons)))
+    return distinct and f" {numbers.UNAVAILABLE}: {distinct}"

@@ -1,0 +1,111 @@
+"""A result in the terminal: the report's verdict, numbers and tables."""
+
+import io
+import sys
+from collections.abc import Iterable, Iterator
+
+from rich import box
+from rich.console import Console, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from generator.model.results import Result
+from generator.text import headline, numbers, tables
+from generator.text.labels import UNPRINTABLE
+from generator.text.view import ResultView
+
+_DECISION_COLOURS = {
+    "ship": "green",
+    "promising": "yellow",
+    "keep-control": "blue",
+    "inconclusive": "default",
+    "invalid": "red",
+}
+_TONE_COLOURS = {"better": "green", "worse": "red", "": ""}
+_WIDEST = 100
+
+
+def print_result(result: Result) -> None:
+    view = ResultView(result)
+    print_parts((*_verdict(view), *_evidence(view)))
+
+
+def print_parts(parts: Iterable[RenderableType]) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows has no minus sign otherwise
+        sys.stdout.reconfigure(encoding="utf-8")
+    console = Console()
+    for part in parts:
+        console.print(part, width=min(console.width, _WIDEST))
+        console.print()
+
+
+def plain(text: str, style: str = "") -> Text:
+    """Text that is neither markup nor a control code, whoever wrote it."""
+    return Text(UNPRINTABLE.sub(" ", text), style=style)
+
+
+def _verdict(view: ResultView) -> Iterator[RenderableType]:
+    verdict = view.verdict
+    label = headline.decision_label(view.result).upper()
+    yield plain(view.result.title, "bold")
+    yield Text.assemble(
+        (label, f"bold {_DECISION_COLOURS[verdict.decision]}"), plain(f"  {verdict.text}")
+    )
+    yield from map(plain, headline.verdict_notes(view))
+    figures = Table.grid(padding=(0, 2))
+    for figure in headline.key_figures(view):
+        value = plain(figure.value, f"bold {_TONE_COLOURS[figure.tone]}")
+        figures.add_row(plain(figure.label), value, plain(figure.detail, "dim"))
+    yield figures
+    yield Text.assemble(("What to do: ", "bold"), plain(verdict.next_step))
+
+
+def _evidence(view: ResultView) -> Iterator[RenderableType]:
+    ratio = view.result.checks.sample_ratio
+    if ratio.passed:
+        yield plain(f"Sample-ratio check passed ({numbers.p_equals(ratio.p_value, 0.001)}).")
+    for table in _tables(view):
+        yield _drawn(table)
+    if not view.invalid:
+        yield from map(plain, (*view.metric.caveats, *view.further_caveats()))
+
+
+def _tables(view: ResultView) -> Iterator[tables.Table]:
+    if view.invalid:
+        yield tables.traffic_table(view)
+    else:
+        yield tables.results_table(view)
+        yield tables.frequentist_table(view)
+        yield tables.bayesian_table(view)
+        if len(view.result.metrics) > 1:
+            yield from map(tables.scorecard_table, (view, *view.others()))
+        for column, breakdown in view.metric.segments.items():
+            if breakdown.segments:
+                yield tables.segments_table(view, column)
+        if view.result.robustness:
+            yield tables.robustness_table(view)
+    if rows := tables.rows_table(view):
+        yield rows
+
+
+def _drawn(table: tables.Table) -> Table:
+    drawn = Table(
+        title=plain(table.caption, "bold"),
+        caption=plain(table.note, "dim") if table.note else None,
+        title_justify="left",
+        caption_justify="left",
+        box=box.SIMPLE_HEAD,
+        show_edge=False,
+        pad_edge=False,
+        min_width=60,
+    )
+    for index, column in enumerate(table.columns):
+        drawn.add_column(plain(column), justify="right" if index else "left", overflow="fold")
+    for row in table.rows:
+        drawn.add_row(*map(_cell, row))
+    return drawn
+
+
+def _cell(cell: tables.Cell) -> Text:
+    detail = plain(f" ({cell.detail})" if cell.detail else "", "dim")
+    return Text.assemble(plain(cell.text, _TONE_COLOURS[cell.tone]), detail)

@@ -1,0 +1,76 @@
+"""A plan in the terminal."""
+
+from collections.abc import Iterator
+
+from rich import box
+from rich.table import Table
+
+from generator.model.plans import Assumptions, Outlook, Plan
+from generator.text import numbers
+from generator.text.terminal import plain, print_parts
+
+_WEEK = 7
+
+
+def print_plan(plan: Plan) -> None:
+    notes = plain(" ".join(_notes(plan)), "dim")
+    print_parts((plain(_answer(plan), "bold"), _table(plan), notes))
+
+
+def _answer(plan: Plan) -> str:
+    answer = plan.answer
+    arms = [numbers.count(size) for size in answer.arm_sizes]
+    split = f"{arms[0]} in each arm" if len(set(arms)) == 1 else " / ".join(arms)
+    days = f" over {numbers.counted(answer.days, 'day')}" if answer.days else ""
+    size = f"{numbers.count(answer.size)} units ({split}){days}"
+    base, value = plan.assumptions.base, _value_format(plan.assumptions)
+    ends = (base, base + answer.difference)
+    change = f"from {value.interval(ends)}"
+    change = change if answer.lift is None else f"of {numbers.lift(answer.lift)}, {change}"
+    power = numbers.chance(answer.power)
+    if plan.solved_for == "size":
+        return f"You need {size} to detect a change {change}, with {power} power."
+    if plan.solved_for == "effect":
+        return f"{size} can detect a change {change}, with {power} power."
+    return f"{size} have {power} power to detect a change {change}."
+
+
+def _value_format(given: Assumptions) -> numbers.Format:
+    return numbers.rate if given.sd is None else numbers.number
+
+
+def _table(plan: Plan) -> Table:
+    rows = [_row(plan.assumptions, outlook) for outlook in plan.nearby]
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for heading in next(iter(rows), ()):
+        table.add_column(heading, justify="right")
+    for outlook, row in zip(plan.nearby, rows, strict=True):
+        table.add_row(*row.values(), style="bold" if outlook == plan.answer else "")
+    return table
+
+
+def _row(given: Assumptions, outlook: Outlook) -> dict[str, str]:
+    difference = numbers.points if given.sd is None else numbers.unit_format(None, signed=True)
+    cells = {
+        "Lift": None if outlook.lift is None else numbers.lift(outlook.lift),
+        "Difference": difference(outlook.difference),
+        "Units": numbers.count(outlook.size),
+        "Days": None if outlook.days is None else numbers.count(outlook.days),
+        "Power": numbers.probability(outlook.power),
+    }
+    return {heading: cell for heading, cell in cells.items() if cell}
+
+
+def _notes(plan: Plan) -> Iterator[str]:
+    given, comparisons = plan.assumptions, len(plan.assumptions.weights) - 1
+    test = "score test" if given.sd is None else "Welch’s t-test"
+    yield f"By the {given.alternative} {test} at {numbers.percent(given.alpha)}."
+    if comparisons > 1 and given.correction != "none":
+        exact = given.correction == "dunnett" and not given.anytime_valid
+        method = "Dunnett" if exact else "Bonferroni"
+        yield f"{method}’s correction covers the {comparisons} comparisons."
+    if given.anytime_valid:
+        yield "Results may be looked at, and acted on, at any time."
+    yield f"In the definition, write `planned_size: {plan.answer.size}`."
+    if plan.answer.days and plan.answer.days % _WEEK:
+        yield "Running for whole weeks evens out weekdays and weekends."

@@ -1,0 +1,175 @@
+"""One metric of a result, with the names and numbers that sentences about it need."""
+
+from collections import defaultdict
+from functools import cached_property
+
+from generator.model.results import Interval, Outcome, Result, Worth
+from generator.text import numbers
+from generator.text.labels import quoted
+
+
+class ResultView:
+    """About the primary metric and the arm that leads on it, unless others are named."""
+
+    def __init__(self, result: Result, metric: str | None = None, arm: str | None = None) -> None:
+        self.result = result
+        self.settings = result.settings
+        self.verdict = result.verdict
+        self.name = metric or result.primary
+        self.metric = result.metrics[self.name]
+        leader = result.metrics[result.primary].leader
+        self.arm = arm or leader or next(iter(self.metric.comparisons))
+        self.comparison = self.metric.comparisons[self.arm]
+        self.treated = self.metric.variants[self.arm]
+        self.reference = "baseline" if self.settings.baseline else "control"
+        self.level = numbers.percent(1 - self.settings.alpha)
+        self.value = numbers.value_format(self.metric)
+        self.difference = numbers.difference_format(self.metric)
+        self.toward = 1 if self.metric.better == "higher" else -1
+        self.size = sum(each.size for each in result.arms.values())
+        self.invalid = self.verdict.decision == "invalid"
+
+    def named(self, arm: str) -> str:
+        """An arm within a sentence."""
+        return quoted(self.result.arms[arm].label)
+
+    @property
+    def leader(self) -> str:
+        return self.named(self.arm)
+
+    @property
+    def control(self) -> str:
+        return self.named(self.result.control)
+
+    @property
+    def challengers(self) -> int:
+        return len(self.result.arms) - 1
+
+    @property
+    def corrected(self) -> bool:
+        """Whether the intervals and p-values allow for several comparisons."""
+        return self.settings.comparisons > 1 and self.settings.correction != "none"
+
+    @property
+    def correction(self) -> str:
+        """Its author's name. Over all pairs, Dunnett's method is Tukey's."""
+        all_pairs = self.settings.baseline == "lowest" and self.settings.correction == "dunnett"
+        return "Tukey" if all_pairs else self.settings.correction.capitalize()
+
+    @property
+    def worths(self) -> tuple[Worth, ...]:
+        return (self.result.worth, *self.result.further_worth) if self.result.worth else ()
+
+    @property
+    def one_sided(self) -> bool:
+        return self.settings.alternative == "one-sided"
+
+    @property
+    def interval_name(self) -> str:
+        holm = self.corrected and self.settings.correction == "holm"
+        kind = "anytime-valid " if self.settings.anytime_valid else "Bonferroni " if holm else ""
+        return f"{self.level} {'one-sided ' if self.one_sided else ''}{kind}interval"
+
+    @property
+    def no_events(self) -> bool:
+        return all(arm.events == 0 for arm in self.metric.variants.values())
+
+    @property
+    def tested(self) -> bool:
+        """Whether any arm could be weighed against the control, by a test or a posterior."""
+        comparisons = self.metric.comparisons.values()
+        return not self.no_events and any(each.p_value is not None for each in comparisons)
+
+    @property
+    def running(self) -> bool:
+        return self.settings.status == "running"
+
+    @property
+    def trails(self) -> bool:
+        return self.toward * (self.comparison.difference or 0) < 0
+
+    @property
+    def hides_harm(self) -> bool:
+        """A one-sided p-value and interval say nothing of a change for the worse."""
+        return self.one_sided and self.trails
+
+    @property
+    def leads(self) -> bool:
+        """Whether this arm's estimate is better than that of every other challenger."""
+        own = self.treated.estimate
+        rivals = [self.metric.variants[arm] for arm in self.metric.comparisons if arm != self.arm]
+        return own is not None and all(
+            rival.estimate is not None and self.toward * own > self.toward * rival.estimate
+            for rival in rivals
+        )
+
+    @cached_property
+    def estimates(self) -> numbers.Format:
+        """The same digits for every arm, so that they can be compared."""
+        intervals = (each.interval for each in self.metric.variants.values())
+        return numbers.value_format(self.metric).fitted(*intervals)
+
+    def estimate(self, arm: str) -> str:
+        return self.estimates(self.metric.variants[arm].estimate)
+
+    def change(self) -> tuple[str, str]:
+        """The lift and its interval; the difference, where there is no lift."""
+        found = self.comparison
+        if found.lift is not None:
+            return with_interval(numbers.lift, found.lift, found.lift_interval)
+        return with_interval(self.difference, found.difference, found.difference_interval)
+
+    def others(self) -> list["ResultView"]:
+        """The same metric, for each other challenger."""
+        return [
+            ResultView(self.result, self.name, a) for a in self.metric.comparisons if a != self.arm
+        ]
+
+    def others_that_are(self, outcome: Outcome) -> list[str]:
+        found = (arm for arm, each in self.metric.comparisons.items() if each.outcome == outcome)
+        return [self.named(arm) for arm in found if arm != self.arm]
+
+    def guardrails(self) -> list["ResultView"]:
+        """The same arm, on each guardrail."""
+        guarded = (name for name, metric in self.result.metrics.items() if metric.guardrail)
+        return [ResultView(self.result, name, self.arm) for name in guarded]
+
+    def blocking_guardrail(self) -> "ResultView | None":
+        """The other metric that stands in this arm's way: a broken one before an unresolved one."""
+        others = [each for each in self.guardrails() if each.name != self.name]
+        blocking = (
+            each
+            for state in ("broken", "unresolved")
+            for each in others
+            if each.comparison.guardrail == state
+        )
+        return next(blocking, None)
+
+    def context(self) -> dict[Outcome, list[str]]:
+        """The labels of the secondary metrics, by how this arm did on them."""
+        labels: dict[Outcome, list[str]] = {}
+        for metric in self.result.metrics.values():
+            if metric.role == "secondary":
+                labels.setdefault(metric.comparisons[self.arm].outcome, []).append(metric.label)
+        return labels
+
+    def further_caveats(self) -> list[str]:
+        """Those of the other metrics, each once, with the metrics that it concerns."""
+        labels = defaultdict(list)
+        for name, metric in self.result.metrics.items():
+            for caveat in metric.caveats if name != self.name else ():
+                labels[caveat].append(metric.label)
+        return [
+            f"On {numbers.joined(names)}: {caveat[0].lower()}{caveat[1:]}"
+            for caveat, names in labels.items()
+        ]
+
+    def p(self, value: float | None) -> str:
+        return numbers.p_equals(value, self.settings.alpha)
+
+
+def with_interval(
+    style: numbers.Format, value: float | None, interval: Interval | None
+) -> tuple[str, str]:
+    """A value and its interval to the same digits; the interval is empty where there is none."""
+    return style(value, interval), style.interval(interval, value) if interval else ""

@@ -1,0 +1,198 @@
+"""An incremental build equals a clean one, and redoes only what changed."""
+
+import os
+import random
+import shutil
+
+import pytest
+
+from tests.projects import COLLECTION, article, collection_rows, experiment, patched, snapshot
+
+FROM_FILES = """---
+title: From files
+control: a
+data: {path: "days/*.csv", variant: arm, size: users}
+metrics:
+  sales: {type: rate}
+---
+"""
+PICTURE = '<svg xmlns="http://www.w3.org/2000/svg" width="{}" height="9"/>'
+FOOTER = '{{% extends "liftlog/base.html" %}}{{% block footer %}}Footer {}{{% endblock %}}'
+
+
+def versions(n):
+    """The nth version of each file. Most keep their size from one version to the next."""
+    flag = ["", "draft: true", "unlisted: true"][n % 3]
+    return {
+        "content/site.yaml": f"title: Site {n // 2}\ndefaults: {{alpha: 0.0{n % 2 + 1}}}\n",
+        "content/experiments/checkout.md": experiment(sales=330 + n // 2 * 20, body=f"Words {n}"),
+        "content/experiments/files.md": FROM_FILES + f"Words {n}",
+        "content/experiments/days/1.csv": f"arm,users,sales\na,900,50\nb,900,5{n}\n",
+        "content/experiments/days/spare.csv": f"arm,users,sales\na,800,40\nb,800,4{n}\n",
+        "content/experiments/headlines.md": COLLECTION + f"Words {n}",
+        "content/experiments/tests.csv": collection_rows(2 + n % 2, bonus=n),
+        "content/articles/essay.md": article(
+            f"Essay {n}",
+            "series: Notes\ntags: [one]",
+            "{{ checkout: lift }} [Checkout](../experiments/checkout.md) ![Dot](dot.svg)",
+        ),
+        "content/articles/dot.svg": PICTURE.format(n),
+        "content/articles/spare.md": article(f"Part {n}", f"series: Notes\ntags: [t{n}]\n{flag}"),
+        "content/pages/spare.md": article(f"About {n}", f"aliases: [old-{n}]"),
+        "templates/base.html": FOOTER.format(n),
+    }
+
+
+@pytest.fixture
+def built(project):
+    for file, content in versions(0).items():
+        project.write(file, content)
+    project.build()
+    return project
+
+
+def clean_build(project, **options):
+    folder = project.root.parent / "clean"
+    shutil.rmtree(folder, ignore_errors=True)
+    project.build(output=folder, cache=False, **options)
+    return snapshot(folder)
+
+
+def edit(project, rng):
+    file, content = rng.choice(list(versions(rng.randrange(6)).items()))
+    path = project.root / file
+    action = rng.random()
+    if action < 0.1:
+        rng.choice(sorted(project.site.rglob("*.svg"))).unlink()
+    elif action < 0.2:
+        rng.choice(sorted(project.site.rglob("*.html"))).write_text("scribbled on")
+    elif action < 0.5 and ("spare" in file or "templates" in file):
+        path.unlink(missing_ok=True)
+    else:
+        project.write(file, content)
+        os.utime(path, ns=(0, 0))  # the time never tells that it changed
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_any_sequence_of_edits_ends_as_a_clean_build(built, seed):
+    rng = random.Random(seed)
+    for _ in range(8):
+        for _ in range(rng.randint(1, 3)):
+            edit(built, rng)
+        options = rng.choice([{}, {}, {}, {"drafts": True}, {"base_url": "https://example.org/x/"}])
+        built.build(**options)
+        assert snapshot(built.site) == clean_build(built, **options)
+
+
+@pytest.mark.parametrize("file", [file for file in versions(0) if "spare" not in file])
+def test_an_edit_of_the_same_size_and_time_changes_the_output(built, file):
+    # With no glob in it, the site qualifies for the shortcut taken when nothing has changed.
+    plain = lambda text: text.replace("*.csv", "1.csv")  # noqa: E731
+    built.write("content/experiments/files.md", plain(versions(0)["content/experiments/files.md"]))
+    built.build()
+    before, was = snapshot(built.site), (built.root / file).stat()
+    path = built.write(file, plain(versions(2)[file]))
+    os.utime(path, ns=(was.st_atime_ns, was.st_mtime_ns))
+    assert path.stat().st_size == was.st_size
+    built.build()
+    assert before != snapshot(built.site) == clean_build(built)
+
+
+@pytest.mark.parametrize("source", ['path: "days/*.csv"', "query: \"FROM 'days/*.csv'\""])
+def test_a_new_file_that_matches_a_glob_is_read(project, source):
+    project.write("content/experiments/files.md", FROM_FILES.replace('path: "days/*.csv"', source))
+    rows = "arm,users,sales\na,900,50\nb,900,60\n"
+    for day, total in ((1, "1,800"), (2, "3,600")):
+        project.write(f"content/experiments/days/{day}.csv", rows)
+        project.build()
+        assert f"{total} users" in project.page("experiments/files")
+
+
+def test_a_filter_that_reads_the_clock_is_applied_afresh(project, monkeypatch):
+    from generator.data import summarise
+
+    read, original = [], summarise.summarise
+    monkeypatch.setattr(summarise, "summarise", lambda *given: read.append(1) or original(*given))
+    project.write("content/experiments/days/1.csv", "arm,users,sales\na,900,50\nb,900,60\n")
+    recent = """1.csv", where: "current_date > DATE '2020-01-01'\""""
+    project.write("content/experiments/files.md", FROM_FILES.replace('*.csv"', recent))
+    project.build()
+    project.build()
+    assert len(read) == 2
+
+
+def test_a_link_that_might_have_been_a_file_keeps_the_shortcut_until_it_is_one(
+    project, monkeypatch
+):
+    project.write("content/articles/essay.md", article(body="[How](/methods)"))
+    project.build()
+    with monkeypatch.context() as patch:
+        patch.delattr("generator.pipeline.pipeline.run_pipeline")
+        assert project.build().written == 0
+    project.write("content/methods", "A file")
+    project.build()
+    assert (project.site / "articles/essay/assets/methods").read_text() == "A file"
+
+
+def test_a_second_build_touches_nothing(built):
+    def stamps():
+        return {path: path.stat().st_ctime_ns for path in built.site.rglob("*")}
+
+    before = stamps()
+    assert built.build().written == built.build(cache=False).written == 0
+    assert stamps() == before
+
+
+def test_one_changed_test_redoes_one_report(built, monkeypatch):
+    from generator.analysis import archive
+
+    analysed, original = [], archive.analyze_member
+
+    def noting(design, member, **keywords):
+        analysed.append(member.id)
+        return original(design, member, **keywords)
+
+    monkeypatch.setattr(archive, "analyze_member", noting)
+    built.write("content/experiments/tests.csv", collection_rows(2, bonus=9))
+    built.build()
+    assert analysed == ["t0"]
+
+
+def test_a_prose_edit_loads_no_numerical_library(built):
+    show = "import atexit, sys; atexit.register(lambda: print('loaded', *sys.modules))"
+    built.run("build", command=patched(show))
+    for file in ("checkout", "headlines"):
+        path = f"content/experiments/{file}.md"
+        built.write(path, versions(0)[path] + " New words.")
+    result = built.run("build", command=patched(show))
+    assert "New words." in built.page("experiments/checkout")
+    assert "jinja2" in (loaded := result.stdout.partition("loaded")[2].split())
+    assert not {"numpy", "scipy", "matplotlib", "duckdb"} & set(loaded)
+
+
+@pytest.mark.parametrize("damage", ["empty", "cut", "flip", "folder"])
+def test_a_damaged_cache_is_a_miss(built, damage):
+    entries = [path for path in (built.root / ".liftlog/cache").rglob("*") if path.is_file()]
+    assert entries
+    for path in entries:
+        content = path.read_bytes()
+        middle = len(content) // 2
+        path.unlink()
+        if damage == "folder":
+            path.mkdir()
+        else:
+            flipped = content[:middle] + bytes([content[middle] ^ 1]) + content[middle + 1 :]
+            path.write_bytes({"empty": b"", "cut": content[:middle], "flip": flipped}[damage])
+    (built.site / "experiments/checkout/index.html").unlink()
+    built.build()
+    assert snapshot(built.site) == clean_build(built)
+
+
+def test_the_cache_stays_in_proportion_to_the_site(project):
+    sizes = []
+    for n in range(16):
+        shutil.rmtree(project.root / "content/articles", ignore_errors=True)
+        project.write(f"content/articles/essay-{n:02}.md", article(body=f"Words {n:02}. " * 200))
+        project.build(output=project.root / f"site-{n}")
+        sizes.append(sum(map(len, snapshot(project.root / ".liftlog").values())))
+    assert sizes[-1] < 1.01 * sizes[7]

@@ -1,0 +1,165 @@
+"""Whatever stops a build, no page is half written, no file is lost and the next build is clean."""
+
+import os
+import signal
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.projects import (
+    COLLECTION,
+    Project,
+    article,
+    collection_rows,
+    experiment,
+    patched,
+    snapshot,
+)
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's signals and limits")
+
+EAGER = (
+    "from generator.pipeline import workers; workers.TRIAL_SECONDS = workers.WORTHWHILE_SECONDS = 0"
+)
+KILL_AT = """
+import os, signal
+calls = 0
+def fatal(original):
+    def call(*arguments, **keywords):
+        global calls
+        calls += 1
+        if calls == {}:
+            os.kill(os.getpid(), signal.SIGKILL)
+        return original(*arguments, **keywords)
+    return call
+os.replace, os.unlink, os.makedirs = map(fatal, (os.replace, os.unlink, os.makedirs))
+"""
+IN_A_WORKER = f"""{EAGER}
+import multiprocessing, os, signal
+multiprocessing.set_start_method("fork")
+original = workers._run
+def _run(task):
+    {{}}
+    return original(task)
+workers._run = _run
+"""
+
+
+class Edited:
+    """A built site with an edit waiting: pages to change, to add and to remove."""
+
+    def __init__(self, project):
+        self.project = project
+        for n in range(8):
+            project.write(f"content/articles/{n}.md", article(f"Old {n}"))
+        project.write("site/notes.txt", "mine")
+        project.build()
+        self.old = snapshot(project.site)
+        (project.root / "content/articles/0.md").unlink()
+        for n in range(1, 9):
+            project.write(f"content/articles/{n}.md", article(f"New {n}"))
+        project.build(output=project.root / "clean", cache=False)
+        self.new = snapshot(project.root / "clean") | {"notes.txt": b"mine"}
+
+    def assert_recovers(self):
+        files = snapshot(self.project.site)
+        del files[".liftlog-manifest.json"]
+        assert files["notes.txt"] == b"mine"
+        assert [p for p in files if files[p] not in (self.old.get(p), self.new.get(p))] == []
+        assert self.project.run("build").returncode == 0
+        assert snapshot(self.project.site) == self.new
+
+
+@pytest.fixture
+def edited(project):
+    return Edited(project)
+
+
+@pytest.mark.parametrize("step", [2, 8, 15, 17, 19, 23, 27])
+def test_killed_at_any_point(edited, step):
+    result = edited.project.run("build", "--jobs=1", command=patched(KILL_AT.format(step)))
+    assert result.returncode == -signal.SIGKILL
+    edited.assert_recovers()
+
+
+def test_a_kill_does_not_orphan_files_when_the_edit_is_undone(edited):
+    root = edited.project.root
+    kill_once_there = (
+        "import os\noriginal = os.replace\n"
+        "def replace(a, b):\n original(a, b)\n if str(b).endswith('/8'): os._exit(9)\n"
+        "os.replace = replace"
+    )
+    assert edited.project.run("build", command=patched(kill_once_there)).returncode == 9
+    assert (root / "site/articles/8").exists()
+    (root / "content/articles/8.md").unlink()
+    edited.project.build()
+    assert not (root / "site/articles/8").exists()
+
+
+def test_a_disk_that_takes_no_more(edited):
+    no_room = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))"
+    result = edited.project.run(
+        "build", command=patched(no_room), env={"PYTHONDONTWRITEBYTECODE": "1"}
+    )
+    assert result.returncode == 1
+    assert "disk has room" in result.stderr
+    assert snapshot(edited.project.site) == edited.old
+    edited.assert_recovers()
+
+
+@pytest.mark.parametrize(
+    ("event", "code", "words"),
+    [
+        ("os.kill(os.getpid(), signal.SIGKILL)", 1, "worker process died"),
+        ("os.killpg(0, signal.SIGINT) if task[0].slug == '6' else None", 1, "Aborted"),
+        ("os.kill(os.getpgid(0), signal.SIGKILL)", -signal.SIGKILL, ""),
+    ],
+    ids=["dead worker", "ctrl-c", "dead parent"],
+)
+def test_trouble_among_the_processes(edited, event, code, words):
+    # `run` waits for the pipes to close, so it would time out on any worker left behind.
+    command = patched(IN_A_WORKER.format(event))
+    result = edited.project.run("build", "--jobs=2", command=command, start_new_session=True)
+    assert result.returncode == code
+    assert words in result.stderr
+    assert "Traceback" not in result.stderr
+    assert snapshot(edited.project.site) == edited.old
+    edited.assert_recovers()
+
+
+def test_builds_at_once(edited):
+    processes = [edited.project.start("build") for _ in range(3)]
+    errors = [process.communicate(timeout=120)[1] for process in processes]
+    assert [process.returncode for process in processes] == [0, 0, 0], errors
+    assert snapshot(edited.project.site) == edited.new
+
+
+def test_an_output_on_another_file_system(edited):
+    if not os.access("/dev/shm", os.W_OK):
+        pytest.skip("there is no second file system to write to")
+    from tempfile import TemporaryDirectory
+
+    with TemporaryDirectory(dir="/dev/shm") as folder:
+        edited.project.build(output=Path(folder))
+        assert snapshot(Path(folder)) | {"notes.txt": b"mine"} == edited.new
+
+
+def test_the_machine_and_the_number_of_jobs_change_no_byte(tmp_path):
+    def site(folder, *arguments, **keywords):
+        project = Project(tmp_path / folder)
+        project.write("content/experiments/café test.md", experiment("Café 日本"))
+        project.write("content/experiments/headlines.md", COLLECTION.replace("tests.csv", "é.csv"))
+        project.write("content/experiments/é.csv", collection_rows(6))
+        for n in range(6):
+            project.write(f"content/articles/{n}.md", article(more="tags: [été, b, c]"))
+        result = project.run("build", *arguments, **keywords)
+        assert result.returncode == 0, result.stderr
+        return snapshot(project.site)
+
+    plain = site("plain", "--jobs=1", env={"PYTHONHASHSEED": "1"})
+    ascii_locale = {"LC_ALL": "POSIX", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert site("déjà vu [1]", env=ascii_locale | {"TZ": "Pacific/Kiritimati"}) == plain
+    for method in ("fork", "spawn"):
+        setup = f"{EAGER}; import multiprocessing; multiprocessing.set_start_method('{method}')"
+        assert site(method, "--jobs=2", command=patched(setup)) == plain
