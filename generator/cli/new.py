@@ -42,7 +42,7 @@ def _checked_name(_context: click.Context, _parameter: click.Parameter, name: st
 @click.option("--encoding", help="Its encoding, if not UTF-8, like cp1252 or utf-16.")
 def new(name: str, data: Path | None, sheet: str | None, encoding: str | None) -> None:
     """Write an experiment's definition, ready to edit."""
-    from generator.data.proposal import yaml_text
+    from generator.data.propose.proposal import yaml_text
 
     if (sheet or encoding) and not data:
         raise click.UsageError("--sheet and --encoding describe the file that --data names.")
@@ -65,7 +65,7 @@ def new(name: str, data: Path | None, sheet: str | None, encoding: str | None) -
 
 
 def _proposed(file: Path, sheet: str | None, encoding: str | None) -> str:
-    from generator.data.proposal import propose
+    from generator.data.propose.proposal import propose
     from generator.definition.schema import Data
     from generator.definition.validation import validate
 

@@ -5,18 +5,18 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-from generator.data import numbers
-from generator.data.checks import explain, public_fault
-from generator.data.conflicts import conflicts
-from generator.data.dates import shown
-from generator.data.drafts import Draft, arm_problems, finish, natural
-from generator.data.local import read_files
+from generator.data.guards.checks import explain, public_fault
+from generator.data.guards.conflicts import conflicts
+from generator.data.parse import numbers
+from generator.data.parse.dates import shown
+from generator.data.parse.vocabulary import tidied
 from generator.data.plan import Plan, needs_of, resolve
-from generator.data.reduction import Drafts, reduce
-from generator.data.rows import PLACE_DIGITS, Rows
+from generator.data.read.local import read_files
+from generator.data.reduce.drafts import Draft, arm_problems, finish, natural
+from generator.data.reduce.reduction import Drafts, reduce
+from generator.data.reduce.rows import PLACE_DIGITS, Rows
+from generator.data.reduce.sums import DIGITS
 from generator.data.source import Source
-from generator.data.sums import DIGITS
-from generator.data.vocabulary import tidied
 from generator.definition.schema import Experiment
 from generator.model.summaries import Evidence, Member
 from generator.names import find, listed, suggest
@@ -45,7 +45,7 @@ def _run(experiment: Experiment, folder: Path, conclude: Callable[[Rows, Drafts]
             return conclude(*reduce(resolve(experiment, data, source.columns), source))
 
     if data.database:
-        from generator.data.warehouse import open_database
+        from generator.data.read.warehouse import open_database
 
         with open_database(experiment, data) as source:
             return read(source)

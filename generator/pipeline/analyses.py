@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from generator.data.files import may_gain_files
+from generator.data.read.files import may_gain_files
 from generator.definition.documents import Document
 from generator.definition.schema import Experiment
 from generator.digests import value_digest

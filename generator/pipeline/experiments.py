@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 
-from generator.data.files import data_files, paths_named
+from generator.data.read.files import data_files, paths_named
 from generator.data.typed import typed_evidence
 from generator.definition.design import Design
 from generator.definition.documents import Document

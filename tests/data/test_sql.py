@@ -4,7 +4,7 @@ import signal
 
 import pytest
 
-from generator.data.files import data_files
+from generator.data.read.files import data_files
 from generator.problems import ProblemError
 from tests.data.reading import counts, definition
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from generator.data import local
+from generator.data.read import local
 from generator.model.summaries import RowCounts
 from tests.data.reading import SHOP_METRICS, Folder, as_csv, counts, shop_events
 

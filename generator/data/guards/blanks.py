@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from generator.data.drafts import Draft
 from generator.data.plan import Measure, Plan
+from generator.data.reduce.drafts import Draft
 from generator.problems import Problem
 
 _OUTER_JOIN = re.compile(r"(?i)\b(LEFT|RIGHT|FULL)\s+(OUTER\s+)?JOIN\b")

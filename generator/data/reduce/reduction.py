@@ -4,15 +4,15 @@ import re
 from collections import Counter
 from dataclasses import replace
 
-from generator.data import numbers
-from generator.data.by_total import reduce_totals
-from generator.data.by_unit import UnitReduction
-from generator.data.clusters import looks_like_id, refuse_repeated_units
-from generator.data.drafts import Draft
+from generator.data.guards.clusters import looks_like_id, refuse_repeated_units
+from generator.data.parse import numbers
+from generator.data.parse.vocabulary import TOTAL_LABEL, Vocabulary, refuse_many, survey
 from generator.data.plan import Plan
-from generator.data.rows import Rows
+from generator.data.reduce.by_total import reduce_totals
+from generator.data.reduce.by_unit import UnitReduction
+from generator.data.reduce.drafts import Draft
+from generator.data.reduce.rows import Rows
 from generator.data.source import Column, Source
-from generator.data.vocabulary import TOTAL_LABEL, Vocabulary, refuse_many, survey
 from generator.model.limits import MAX_ARMS, MAX_SEGMENT_VALUES
 from generator.names import fold
 

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from generator.data.files import shown_path
-from generator.data.grids import Grid, Wanted, empty_file, sheet_grid, text_grid
 from generator.data.plan import ARM_COLUMN
-from generator.data.session import Session
+from generator.data.read.files import shown_path
+from generator.data.read.grids import Grid, Wanted, empty_file, sheet_grid, text_grid
+from generator.data.read.session import Session
 from generator.data.source import Column, Kind, Place
 from generator.data.sql import identifier, literal, select
 from generator.definition.schema import Data

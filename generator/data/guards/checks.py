@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from generator.data import numbers
+from generator.data.parse import numbers
+from generator.data.parse.vocabulary import UNREADABLE_DAY
 from generator.data.plan import Field, Plan
-from generator.data.rows import Fate, Rows
+from generator.data.reduce.rows import Fate, Rows
 from generator.data.source import SOURCE, Column
-from generator.data.vocabulary import UNREADABLE_DAY
 from generator.model.limits import MAX_DISTINCT
 from generator.names import listed
 from generator.problems import Key, Problem

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import duckdb
 
-from generator.data.files import shown_path
+from generator.data.read.files import shown_path
 from generator.data.source import Record
 from generator.data.sql import literal
 from generator.problems import Key, Problem, ProblemError

@@ -7,14 +7,14 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from generator.data import units
-from generator.data.dates import shown
-from generator.data.drafts import Draft, thinned
-from generator.data.moments import Group, grouped_sums
-from generator.data.quantiles import grouped_quantiles
-from generator.data.rows import Fate, Rows
+from generator.data.parse.dates import shown
+from generator.data.reduce import units
+from generator.data.reduce.drafts import Draft, thinned
+from generator.data.reduce.moments import Group, grouped_sums
+from generator.data.reduce.quantiles import grouped_quantiles
+from generator.data.reduce.rows import Fate, Rows
+from generator.data.reduce.sums import Sums, Tally
 from generator.data.sql import values
-from generator.data.sums import Sums, Tally
 from generator.model.summaries import Arm, Arms, Look
 
 Tallies = dict[Any, dict[str, Tally]]  # by the value of a breakdown, then by arm

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from datetime import datetime, time, timedelta
 
-from generator.data.numbers import NO_NUMBER, POINT, is_number
+from generator.data.parse.numbers import NO_NUMBER, POINT, is_number
 from generator.problems import Problem, ProblemError
 
 Moment = datetime | float  # on the calendar, or time elapsed

@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from generator.data import dates, numbers
-from generator.data.session import Session
+from generator.data.parse import dates, numbers
+from generator.data.parse.vocabulary import TOTAL_LABEL
+from generator.data.read.session import Session
+from generator.data.read.tables import Table
 from generator.data.source import HEAD_ROWS, Column
 from generator.data.sql import literal, select
-from generator.data.tables import Table
-from generator.data.vocabulary import TOTAL_LABEL
 from generator.definition.schema import Data
 
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")

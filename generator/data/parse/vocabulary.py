@@ -9,8 +9,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from generator.data.dates import Moment, day_of, midnight, read_dates
-from generator.data.numbers import ABSENT, NO_NUMBER
+from generator.data.parse.dates import Moment, day_of, midnight, read_dates
+from generator.data.parse.numbers import ABSENT, NO_NUMBER
 from generator.data.plan import Field, Plan
 from generator.data.source import SOURCE, Column, Source
 from generator.data.sql import among, select

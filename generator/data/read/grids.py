@@ -14,7 +14,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TextIO
 
-from generator.data.files import shown_path
+from generator.data.read.files import shown_path
 from generator.names import find, listed, suggest
 from generator.problems import Key, Problem, ProblemError
 

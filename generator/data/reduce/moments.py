@@ -9,9 +9,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
+from generator.data.reduce.sums import PAIRED_POWERS, POWERS, Power, Sums
 from generator.data.source import Record, Source
 from generator.data.sql import FRACTION_UNITS, exact_sum, indicator, select, values
-from generator.data.sums import PAIRED_POWERS, POWERS, Power, Sums
 
 _LARGEST_BITS = 20  # so that a cube's whole part fits in 64 bits
 _LEAST_VARIANCE = Decimal(2) ** -14  # so that a cube's fraction keeps nine digits

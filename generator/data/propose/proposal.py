@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from generator.data.clusters import looks_like_id
-from generator.data.files import shown_path
-from generator.data.local import read_files
+from generator.data.guards.clusters import looks_like_id
 from generator.data.plan import Needs
-from generator.data.profiles import Profile, profile_columns
+from generator.data.propose.profiles import Profile, profile_columns
+from generator.data.read.files import shown_path
+from generator.data.read.local import read_files
 from generator.definition.schema import Data, Experiment
 from generator.model.limits import MAX_ARMS
 from generator.names import find, listed

@@ -3,13 +3,13 @@
 import re
 from dataclasses import dataclass, field
 
-from generator.data import numbers
-from generator.data.clusters import looks_like_id
-from generator.data.dates import looks_like_date
-from generator.data.drafts import natural
+from generator.data.guards.clusters import looks_like_id
+from generator.data.parse import numbers
+from generator.data.parse.dates import looks_like_date
+from generator.data.parse.vocabulary import TOTAL_LABEL, tidied
+from generator.data.reduce.drafts import natural
 from generator.data.source import HEAD_ROWS, SOURCE, Column, Source
 from generator.data.sql import indicator, select
-from generator.data.vocabulary import TOTAL_LABEL, tidied
 from generator.model.limits import MAX_ARMS
 from generator.names import fold
 

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from enum import IntEnum
 
-from generator.data import numbers
+from generator.data.parse import numbers
+from generator.data.parse.vocabulary import TOTAL_LABEL, UNREADABLE_DAY, Vocabulary, date_text
 from generator.data.plan import Field, Plan
 from generator.data.source import SOURCE, Column, Source
 from generator.data.sql import among, any_of, literal, select, values
-from generator.data.vocabulary import TOTAL_LABEL, UNREADABLE_DAY, Vocabulary, date_text
 
 PLACE_DIGITS = 19  # a title has its row's place in front, so that the least is the first
 _NO_ID = ("", "null", "NULL", "n/a", "N/A", "#N/A", "NA", "None", "nan", "NaN", "(not set)", "\\N")

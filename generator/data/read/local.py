@@ -8,13 +8,11 @@ from pathlib import Path
 from typing import TypeVar
 
 from generator.cores import usable_cores
-from generator.data.column_types import mentions, typed_columns
-from generator.data.files import data_files, files_in_query, matching
 from generator.data.plan import Needs, conditions
-from generator.data.session import IrregularTextError, Session
-from generator.data.source import SOURCE, Place, Record, Source
-from generator.data.sql import identifier, indicator, literal, select
-from generator.data.tables import (
+from generator.data.read.column_types import mentions, typed_columns
+from generator.data.read.files import data_files, files_in_query, matching
+from generator.data.read.session import IrregularTextError, Session
+from generator.data.read.tables import (
     Part,
     Table,
     TableReader,
@@ -23,6 +21,8 @@ from generator.data.tables import (
     readable_path,
     stack,
 )
+from generator.data.source import SOURCE, Place, Record, Source
+from generator.data.sql import identifier, indicator, literal, select
 from generator.definition.schema import Data, Experiment
 from generator.names import fold
 from generator.problems import Key, Problem, ProblemError

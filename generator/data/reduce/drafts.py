@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from generator.data.checks import Faults
+from generator.data.guards.checks import Faults
+from generator.data.parse.vocabulary import UNREADABLE_DAY, tidied, too_many
 from generator.data.plan import Plan
 from generator.data.source import Record
-from generator.data.vocabulary import UNREADABLE_DAY, tidied, too_many
 from generator.model.limits import MAX_ARMS, MAX_LOOKS
 from generator.model.summaries import Arm, Arms, Evidence, Look, RowCounts
 from generator.names import fold

@@ -6,8 +6,8 @@ from decimal import Decimal
 from functools import partial
 from typing import Any
 
-from generator.data.connections import Connection, connect
 from generator.data.plan import conditions
+from generator.data.read.connections import Connection, connect
 from generator.data.source import HEAD_ROWS, SOURCE, Column, Kind, Record, Source
 from generator.data.sql import indicator, select
 from generator.definition.schema import Data, Experiment
@@ -35,7 +35,7 @@ class _Warehouse(Source):
         self, connection: Connection, query: str, conditions: dict[str, tuple[Key, str]]
     ) -> None:
         try:
-            from generator.data import dialects
+            from generator.data.read import dialects
         except ImportError:
             remedy = "Install liftlog with its `warehouse` extra."
             raise ProblemError(

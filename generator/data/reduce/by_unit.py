@@ -2,13 +2,13 @@
 
 from collections import Counter, defaultdict
 
-from generator.data import units
-from generator.data.blanks import doubtful_blanks
-from generator.data.breakdowns import Breakdowns
-from generator.data.checks import checks_of, find_faults
-from generator.data.drafts import Draft
-from generator.data.moments import Group, grouped_sums
-from generator.data.rows import Fate, Rows
+from generator.data.guards.blanks import doubtful_blanks
+from generator.data.guards.checks import checks_of, find_faults
+from generator.data.reduce import units
+from generator.data.reduce.breakdowns import Breakdowns
+from generator.data.reduce.drafts import Draft
+from generator.data.reduce.moments import Group, grouped_sums
+from generator.data.reduce.rows import Fate, Rows
 from generator.data.sql import identifier
 from generator.problems import Problem
 

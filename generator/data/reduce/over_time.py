@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 from itertools import groupby, pairwise
 
-from generator.data.dates import Moment, shown
-from generator.data.sums import Sums, Tally, of_one_unit
+from generator.data.parse.dates import Moment, shown
+from generator.data.reduce.sums import Sums, Tally, of_one_unit
 from generator.problems import Problem, ProblemError
 
 _LEAST_DATES_TO_SUSPECT = 5

@@ -4,10 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
+from generator.data.parse.vocabulary import TOTAL_LABEL
 from generator.data.plan import Plan
 from generator.data.source import Column, Record, Source
 from generator.data.sql import literal
-from generator.data.vocabulary import TOTAL_LABEL
 from generator.names import fold
 from generator.problems import Problem, ProblemError
 

@@ -2,7 +2,7 @@
 
 import re
 
-from generator.data.numbers import ABSENT
+from generator.data.parse.numbers import ABSENT
 from generator.data.plan import Plan
 from generator.data.source import SOURCE, Column, Source
 from generator.data.sql import among

@@ -1,9 +1,9 @@
 """The SQL that gives each unit one row, with one value for each metric."""
 
-from generator.data.checks import Check
-from generator.data.moments import Series
+from generator.data.guards.checks import Check
 from generator.data.plan import Field, Measure, Plan
-from generator.data.rows import Fate, Rows
+from generator.data.reduce.moments import Series
+from generator.data.reduce.rows import Fate, Rows
 from generator.data.sql import any_of, indicator, repeatable_sum, select
 
 _ANALYSED = f"fate = {Fate.analysed:d}"

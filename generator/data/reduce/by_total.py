@@ -7,10 +7,12 @@ from itertools import product
 
 import msgspec
 
-from generator.data.checks import checks_of
-from generator.data.double_counting import DoubleCounting
-from generator.data.drafts import Draft, thinned
-from generator.data.over_time import (
+from generator.data.guards.checks import checks_of
+from generator.data.guards.double_counting import DoubleCounting
+from generator.data.guards.total_rows import TotalRows
+from generator.data.plan import Field, Measure
+from generator.data.reduce.drafts import Draft, thinned
+from generator.data.reduce.over_time import (
     Strand,
     Total,
     by_arm,
@@ -19,12 +21,10 @@ from generator.data.over_time import (
     states,
     with_day,
 )
-from generator.data.plan import Field, Measure
-from generator.data.rows import Fate, Rows
+from generator.data.reduce.rows import Fate, Rows
+from generator.data.reduce.sums import Exact, Power, Sums, Tally
 from generator.data.source import Record
 from generator.data.sql import select
-from generator.data.sums import Exact, Power, Sums, Tally
-from generator.data.total_rows import TotalRows
 from generator.model.limits import MAX_TOTAL_ROWS
 from generator.model.summaries import Arm, Arms, Look, Sample
 from generator.problems import Problem, ProblemError

@@ -1,0 +1,1 @@
+"""Proposes a first definition for a data file, for `liftlog new`."""

@@ -1,0 +1,1 @@
+"""Opens files and databases as sources of rows."""
