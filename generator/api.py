@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import msgspec
 
-from generator.model.archive import Overview
+from generator.collection.model import Overview
 from generator.model.drawings import (
     COMPACT_WIDTH,
     BetaChart,
@@ -17,7 +17,7 @@ from generator.model.drawings import (
     ResultChart,
     Style,
 )
-from generator.model.results import ArchivePrior, Result
+from generator.model.results import CollectionPrior, Result
 from generator.model.summaries import Evidence
 from generator.problems import Problem, ProblemError, raise_any
 
@@ -51,7 +51,7 @@ def analyze(
     from generator.definition.validation import validate
 
     experiment = validate(Experiment, {"title": "Experiment", **definition})
-    borrowed = _convert(prior, ArchivePrior, "prior") if prior else None
+    borrowed = _convert(prior, CollectionPrior, "prior") if prior else None
     if summaries is None:
         from generator.pipeline.single import analyse_experiment
 

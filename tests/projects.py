@@ -10,7 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 from generator.cli import liftlog
-from generator.pipeline.options import Options
+from generator.pipeline.options import BuildOptions
 from generator.pipeline.run import build
 from generator.problems import ProblemError
 
@@ -77,7 +77,7 @@ class Project:
         return path
 
     def build(self, **options):
-        return build(Options(self.root, **{"output": self.site, "jobs": 1} | options))
+        return build(BuildOptions(self.root, **{"output": self.site, "jobs": 1} | options))
 
     def problems(self, **options):
         with pytest.raises(ProblemError) as caught:

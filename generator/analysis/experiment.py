@@ -2,18 +2,18 @@
 
 from msgspec.structs import replace
 
-from generator.analysis.archive_prior import with_shrinkage
 from generator.analysis.arms import describe_arms
 from generator.analysis.metrics import MetricAnalysis
 from generator.analysis.power import with_expected_follow_up
 from generator.analysis.privacy import publishable
 from generator.analysis.robustness import robustness
+from generator.analysis.shrinkage import with_shrinkage
 from generator.analysis.trial import Trial, rule_threshold, set_up
 from generator.analysis.verdict import Ruling, chance_alone, rule_on, ties, unresolved_guardrails
 from generator.analysis.worth import worths
 from generator.definition.design import Design
 from generator.model.reports import Report
-from generator.model.results import ArchivePrior, Provenance, Result, Settings, Verdict
+from generator.model.results import CollectionPrior, Provenance, Result, Settings, Verdict
 from generator.model.summaries import Evidence
 from generator.text.next_step import next_step
 from generator.text.verdict import verdict_text
@@ -27,7 +27,7 @@ def analyze(
     evidence: Evidence,
     *,
     digest: str | None = None,
-    prior: ArchivePrior | None = None,
+    prior: CollectionPrior | None = None,
 ) -> Report:
     evidence = publishable(design, evidence)
     trial = set_up(design, evidence)

@@ -35,7 +35,7 @@ def analyze(file: Path, as_json: bool) -> None:
 
         print_result(result)
     elif as_json:
-        from generator.pages.archive import overview_json
+        from generator.collection.pages import overview_json
 
         click.echo(overview_json(result), nl=False)
     else:

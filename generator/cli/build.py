@@ -29,10 +29,10 @@ def build(
 ) -> None:
     """Build the site."""
     from generator.pipeline import run
-    from generator.pipeline.options import Options
+    from generator.pipeline.options import BuildOptions
 
     start = time.perf_counter()
-    options = Options(Path.cwd(), output.absolute(), base_url, drafts, not no_cache, jobs)
+    options = BuildOptions(Path.cwd(), output.absolute(), base_url, drafts, not no_cache, jobs)
     with progress() as report:
         built = run.build(options, report)
     changes = f"{counted(built.written, 'file')} written, {built.removed:,} removed"

@@ -11,9 +11,9 @@ from generator.cli.console import contents, progress, say
 @click.option("--drafts", is_flag=True, help="Check drafts too.")
 def check(drafts: bool) -> None:
     """Validate definitions, data and links; write no site."""
-    from generator.pipeline.options import Options
+    from generator.pipeline.options import BuildOptions
     from generator.pipeline.run import build
 
     with progress() as report:
-        built = build(Options(Path.cwd(), output=None, drafts=drafts), report)
+        built = build(BuildOptions(Path.cwd(), output=None, drafts=drafts), report)
     say(f"No problems in {contents(built)}.")

@@ -6,9 +6,9 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from generator.model.archive import Overview
-from generator.text import archive as words
-from generator.text.archive_charts import share, verdict_name
+from generator.collection import text as words
+from generator.collection.chart_text import share, verdict_name
+from generator.collection.model import Overview
 from generator.text.numbers import count, counted, lift
 from generator.text.terminal import plain, print_parts
 

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Collection
 
 from generator import names
-from generator.drawing import archive, arms, breakdowns, leader
+from generator.collection import charts as archive
+from generator.drawing import arms, breakdowns, leader
 from generator.drawing.canvas import Canvas
 from generator.model.drawings import BetaChart, OverviewChart, ResultChart
 from generator.problems import Problem, ProblemError

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from generator.model.archive import Overview
+from generator.collection.model import Overview
 from generator.model.frozen import Frozen
 from generator.model.results import Decision, Result
 

@@ -1,6 +1,6 @@
 """An analysed experiment, as the pages get it."""
 
-from generator.model.archive import Overview
+from generator.collection.model import Overview
 from generator.model.frozen import Frozen
 from generator.model.results import Result
 from generator.model.summaries import Evidence

@@ -209,7 +209,7 @@ class Settings(Frozen, frozen=True):
     above_mean_lift: bool = False
 
 
-class ArchivePrior(Frozen, frozen=True):
+class CollectionPrior(Frozen, frozen=True):
     """The spread of true effects in a collection, on the log scale."""
 
     sd: float  # of an arm about its test's level, in the median test
@@ -260,5 +260,5 @@ class Result(Frozen, frozen=True):
     worth: Worth | None = None
     further_worth: tuple[Worth, ...] = ()  # on other metrics that have a `value`
     robustness: tuple[Alternative, ...] = ()
-    archive_prior: ArchivePrior | None = None
+    archive_prior: CollectionPrior | None = None
     curves: dict[str, Curves] = {}

@@ -18,7 +18,7 @@ from generator.pages.outline import SECTIONS
 from generator.pages.page import Page, Picture
 from generator.pages.redirects import alias_urls
 from generator.pages.report import render_report
-from generator.pages.studio import Studio
+from generator.pages.site_view import SiteView
 from generator.pages.theme import Theme
 from generator.problems import Problems
 from generator.text.headline import decision_label
@@ -31,11 +31,13 @@ _WORD = re.compile(r"[^ \u3040-\u9fff]+|[^ ]{1,2}")
 _PREVIEWABLE = (".png", ".jpg", ".jpeg", ".webp", ".gif")
 
 
-def render_document(document: Document, theme: Theme, studio: Studio) -> Rendered:
+def render_document(document: Document, theme: Theme, site_view: SiteView) -> Rendered:
     """A pure function of its arguments. Problems carry their line in the document's file."""
     meta = document.meta
     source = meta.source or theme.site.source or ""
-    page = Page(document.url, theme, studio, folder=posixpath.dirname(document.file), source=source)
+    page = Page(
+        document.url, theme, site_view, folder=posixpath.dirname(document.file), source=source
+    )
     slug = document.slug if isinstance(meta, Experiment) else None
     problems = Problems()
     prose, aliases = Prose(), {}
@@ -61,7 +63,7 @@ def render_document(document: Document, theme: Theme, studio: Studio) -> Rendere
     )
     with problems.gathering():
         if isinstance(meta, Experiment):
-            analysis = studio.analysis(document.slug)
+            analysis = site_view.analysis(document.slug)
             if isinstance(analysis, Archive):
                 entry = _write_overview(page, meta, analysis, prose, entry)
             else:
@@ -121,7 +123,7 @@ def _write_report(
 def _write_overview(
     page: Page, meta: Experiment, archive: Archive, prose: Prose, entry: Entry
 ) -> Entry:
-    from generator.pages.archive import render_overview
+    from generator.collection.pages import render_overview
 
     members = render_overview(page, meta, archive, prose.html)
     figure = _thumbnail(page.pictures[0]) if page.pictures else None

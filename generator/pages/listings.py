@@ -49,7 +49,7 @@ class Listings:
 
     def _topics(self) -> None:
         index = self.new_page(_TAGS.url)
-        studio = index.studio
+        site_view = index.site_view
         tagged: dict[str, list[Entry]] = defaultdict(list)
         series_names: dict[str, str] = {}
         for entry in self.entries:
@@ -60,12 +60,12 @@ class Listings:
         by_url = {entry.url: entry for entry in self.entries}
         tags, series = [], []
         for tag in sorted(tagged, key=lambda tag: (fold(tag), tag)):
-            if url := studio.listing("tags", tag):
+            if url := site_view.listing("tags", tag):
                 self._paginated(Link(tag, url), tagged[tag], parent=_TAGS)
                 tags.append((Link(tag, url), len(tagged[tag])))
         for _, name in sorted(series_names.items()):
-            if url := studio.listing("series", name):
-                parts = [by_url[part.url] for part in studio.series(name) if part.url in by_url]
+            if url := site_view.listing("series", name):
+                parts = [by_url[part.url] for part in site_view.series(name) if part.url in by_url]
                 self.new_page(url).write("series.html", title=name, entries=parts)
                 series.append((Link(name, url), len(parts)))
         index.write("tags.html", title=_TAGS.title, tags=tags, series=series)

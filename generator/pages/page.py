@@ -13,7 +13,7 @@ from generator.digests import digest
 from generator.model.drawings import COMPACT_WIDTH, WIDE_WIDTH, Drawing, Request, Style
 from generator.model.site import Link
 from generator.pages import urls
-from generator.pages.studio import Studio
+from generator.pages.site_view import SiteView
 from generator.pages.theme import Theme
 
 SITE_CARD = "static/card.png"
@@ -33,10 +33,12 @@ class Picture:
 class Page:
     """`folder` holds the page's source file, from the project's root; `source` is its credit."""
 
-    def __init__(self, url: str, theme: Theme, studio: Studio, *, folder: str, source: str) -> None:
+    def __init__(
+        self, url: str, theme: Theme, site_view: SiteView, *, folder: str, source: str
+    ) -> None:
         self.url = url
         self.theme = theme
-        self.studio = studio
+        self.site_view = site_view
         self.folder = folder
         self.source = source
         self.files: dict[str, bytes] = {}  # by path from the site's root
@@ -60,7 +62,7 @@ class Page:
     def navigation(self) -> tuple[Link, ...]:
         chosen = self.theme.site.navigation
         if chosen is None:
-            return self.studio.sections()
+            return self.site_view.sections()
         return tuple(Link(label, urls.as_url(target)) for label, target in chosen.items())
 
     def add(self, name: str, content: bytes) -> str:
@@ -70,7 +72,7 @@ class Page:
 
     def attach(self, path: str) -> str:
         """Publishes a file, named relative to the page's source, and gives its href."""
-        content = self.studio.read(self.project_path(path))
+        content = self.site_view.read(self.project_path(path))
         stem, extension = posixpath.splitext(posixpath.basename(path))
         extension = f".{urls.slug(extension)}".rstrip(".")
         return self._asset(urls.slug(stem) or "file", extension, content)
@@ -117,8 +119,8 @@ class Page:
 
         A wide one has a compact twin, since its text would be too small on a phone.
         """
-        drawing = self.studio.draw(request, self.style(wide))
-        twin = self.studio.draw(request, self.style()) if wide else None
+        drawing = self.site_view.draw(request, self.style(wide))
+        twin = self.site_view.draw(request, self.style()) if wide else None
         id = self.anchor(id)
         href = self._publish(id, drawing)
         twin_href = self._publish(f"{id}-compact", twin) if twin else None
@@ -142,7 +144,7 @@ class Page:
 
     def card(self, request: Request) -> None:
         """Draws the page's link preview. Call it before `write`."""
-        drawing = self.studio.draw(request, self.style())
+        drawing = self.site_view.draw(request, self.style())
         self.preview = self._beside(self._publish("card", drawing))
 
     def render(self, template: str, /, **values: object) -> Markup:

@@ -16,7 +16,7 @@ from generator.pages.listings import Listings
 from generator.pages.markdown.render import render_prose
 from generator.pages.page import SITE_CARD, Page
 from generator.pages.redirects import render_redirects
-from generator.pages.studio import Studio
+from generator.pages.site_view import SiteView
 from generator.pages.theme import STYLESHEET, Theme
 from generator.problems import Problem, ProblemError, Problems
 
@@ -24,7 +24,7 @@ _FAVICON = "static/favicon.svg"
 _METHODS = "methods/"
 
 
-def render_site(entries: list[Entry], theme: Theme, studio: Studio) -> dict[str, bytes]:
+def render_site(entries: list[Entry], theme: Theme, site_view: SiteView) -> dict[str, bytes]:
     """By path from the site's root."""
     listed = sorted((entry for entry in entries if not entry.unlisted), key=lambda e: e.url)
     listed.sort(key=lambda entry: entry.date or "", reverse=True)
@@ -32,17 +32,17 @@ def render_site(entries: list[Entry], theme: Theme, studio: Studio) -> dict[str,
     pages: list[Page] = []
 
     def new_page(url: str) -> Page:
-        pages.append(Page(url, theme, studio, folder="templates", source=""))
+        pages.append(Page(url, theme, site_view, folder="templates", source=""))
         return pages[-1]
 
     Listings(listed, new_page).write()
     _write_methods(new_page(_METHODS))
     files = feeds.sitemap(public, [page.url for page in pages], theme)
-    files |= feeds.feed(public, theme) | feeds.search_index(listed) | static_files(theme, studio)
+    files |= feeds.feed(public, theme) | feeds.search_index(listed) | static_files(theme, site_view)
     new_page("search/").write("search.html", title="Search", hidden=True)
     for page in pages:
         files |= page.files
-    files |= _not_found(theme, studio, files)
+    files |= _not_found(theme, site_view, files)
 
     taken = {*files, *(urls.file_of(url) for e in entries for url in (e.url, *e.members))}
     problems = Problems()
@@ -53,14 +53,14 @@ def render_site(entries: list[Entry], theme: Theme, studio: Studio) -> dict[str,
     return files
 
 
-def static_files(theme: Theme, studio: Studio) -> dict[str, bytes]:
+def static_files(theme: Theme, site_view: SiteView) -> dict[str, bytes]:
     files = theme.static_files()
     if _FAVICON not in files:
         files[_FAVICON] = theme.render_xml("favicon.svg", palette=theme.palette)
     if SITE_CARD not in files:
         site = theme.site
         card = PageCard(site.title, site.description or "", urlsplit(site.url or "").netloc)
-        files[SITE_CARD] = studio.draw(card, Style(palette=theme.palette)).content
+        files[SITE_CARD] = site_view.draw(card, Style(palette=theme.palette)).content
     return files
 
 
@@ -86,8 +86,8 @@ class _LostPage(Page):
         return href if urls.is_external(href) else root + href
 
 
-def _not_found(theme: Theme, studio: Studio, files: dict[str, bytes]) -> dict[str, bytes]:
-    page = _LostPage("404.html", theme, studio, folder="templates", source="")
+def _not_found(theme: Theme, site_view: SiteView, files: dict[str, bytes]) -> dict[str, bytes]:
+    page = _LostPage("404.html", theme, site_view, folder="templates", source="")
     page.write(
         "404.html",
         title="Page not found",
@@ -106,15 +106,15 @@ def _navigation_problems(page: Page, files: set[str]) -> list[Problem]:
         return (
             urls.is_external(url)
             or urls.file_of(url) in files
-            or any(section.url == url for section in page.studio.sections())
-            or any(map(page.studio.link, sources))
+            or any(section.url == url for section in page.site_view.sections())
+            or any(map(page.site_view.link, sources))
         )
 
     dead = [link for link in page.navigation() if not exists(link.url.partition("#")[0])]
     if not dead:
         return []
     known = [file.removesuffix("index.html") for file in sorted(files)]
-    lines = parse(SETTINGS_FILE, page.studio.read(SETTINGS_FILE).decode("utf-8-sig")).lines
+    lines = parse(SETTINGS_FILE, page.site_view.read(SETTINGS_FILE).decode("utf-8-sig")).lines
     return [
         Problem(
             f"navigation.{link.title} leads to /{link.url}, which is not on the site.",

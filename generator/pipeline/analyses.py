@@ -7,18 +7,20 @@ from generator.definition.documents import Document
 from generator.definition.schema import Experiment
 from generator.digests import value_digest
 from generator.model.reports import Archive, Report
-from generator.model.results import ArchivePrior
+from generator.model.results import CollectionPrior
 from generator.names import suggest
-from generator.pipeline.cache import Shelf
-from generator.pipeline.context import Context
+from generator.pipeline.cache import CacheTable
+from generator.pipeline.context import BuildContext
 from generator.pipeline.experiments import Definition, data_patterns
-from generator.pipeline.library import Analysis
+from generator.pipeline.site_index import Analysis
 from generator.problems import Problem, ProblemError
 
-Task = tuple[Definition, ArchivePrior | None]
+Task = tuple[Definition, CollectionPrior | None]
 
 
-def analyse_all(context: Context, wanted: list[Document], keep: set[str]) -> dict[str, Analysis]:
+def analyse_all(
+    context: BuildContext, wanted: list[Document], keep: set[str]
+) -> dict[str, Analysis]:
     """A failure is reported by the pages that ask for that result.
 
     `keep` names the source files whose results stay cached, drafts among them.
@@ -45,9 +47,12 @@ def analyse_all(context: Context, wanted: list[Document], keep: set[str]) -> dic
 
 
 def _analyse_singles(
-    context: Context, definitions: list[Definition], known: Mapping[str, Analysis], keep: set[str]
+    context: BuildContext,
+    definitions: list[Definition],
+    known: Mapping[str, Analysis],
+    keep: set[str],
 ) -> dict[str, Analysis]:
-    shelf: Shelf[Report] = Shelf(context.workshop.cache, "results", Report)
+    shelf: CacheTable[Report] = CacheTable(context.workshop.cache, "results", Report)
     analyses: dict[str, Analysis] = {}
     tasks: dict[str, Task] = {}
     for definition in definitions:
@@ -80,7 +85,9 @@ def _analyse(task: Task) -> Analysis:
         return error.problems
 
 
-def _borrowed_prior(experiment: Experiment, known: Mapping[str, Analysis]) -> ArchivePrior | None:
+def _borrowed_prior(
+    experiment: Experiment, known: Mapping[str, Analysis]
+) -> CollectionPrior | None:
     if not (slug := experiment.prior_from):
         return None
     lender = known.get(slug)

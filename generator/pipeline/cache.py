@@ -15,7 +15,7 @@ import msgspec
 
 from generator.digests import digest, value_digest
 from generator.pipeline.fingerprint import code_digest
-from generator.pipeline.options import Options, work_folder
+from generator.pipeline.options import BuildOptions, work_folder
 
 T = TypeVar("T")
 
@@ -30,11 +30,11 @@ class Cache:
         self.folder = folder
 
     @classmethod
-    def of_project(cls, options: Options) -> "Cache":
+    def of_project(cls, options: BuildOptions) -> "Cache":
         return cls(work_folder(options.root) / "cache" if options.cache else None)
 
     @classmethod
-    def of_output(cls, options: Options) -> "Cache":
+    def of_output(cls, options: BuildOptions) -> "Cache":
         """What is known of one output folder's files."""
         if options.only:
             return cls(None)
@@ -86,7 +86,7 @@ class Slot(msgspec.Struct, Generic[T], array_like=True):
     stamp: str | None = None  # how those files stood afterwards
 
 
-class Shelf(Generic[T]):
+class CacheTable(Generic[T]):
     """Slots of one kind, in one file. A slot holds only while its output files are untouched."""
 
     def __init__(self, cache: Cache, name: str, kind: Any, output: Path | None = None) -> None:

@@ -2,18 +2,18 @@
 
 from dataclasses import dataclass
 
+from generator.collection.model import ResultRow
+from generator.collection.pages import member_urls, render_member
 from generator.digests import value_digest
-from generator.model.archive import Row
 from generator.model.frozen import Frozen
 from generator.model.reports import Archive
-from generator.model.results import ArchivePrior
+from generator.model.results import CollectionPrior
 from generator.model.site import Link
 from generator.model.summaries import Member
-from generator.pages.archive import member_urls, render_member
-from generator.pipeline.cache import Shelf, Slot
-from generator.pipeline.context import Context
+from generator.pipeline.cache import CacheTable, Slot
+from generator.pipeline.context import BuildContext
 from generator.pipeline.experiments import Definition
-from generator.pipeline.library import Analysis, Library, PageStudio, Question, files_read
+from generator.pipeline.site_index import Analysis, Question, Recorder, SiteIndex, files_read
 from generator.pipeline.workshop import Workshop
 from generator.problems import ProblemError
 
@@ -27,14 +27,16 @@ class _Whole(Frozen, frozen=True):
 
 
 class _One(Frozen, frozen=True):
-    row: Row
+    row: ResultRow
     asked: dict[Question, str]
 
 
-def analyse_collections(context: Context, definitions: list[Definition]) -> dict[str, Analysis]:
-    library = Library(context.options.root, context.content, {})
+def analyse_collections(
+    context: BuildContext, definitions: list[Definition]
+) -> dict[str, Analysis]:
+    index = SiteIndex(context.options.root, context.content, {})
     reusable = {d.document.file for d in definitions if not d.is_live}
-    shelf: Shelf[_Whole] = context.output_shelf("collections", _Whole, keep=reusable)
+    shelf: CacheTable[_Whole] = context.output_shelf("collections", _Whole, keep=reusable)
     names = {value_digest(definition.document.file) for definition in definitions}
     context.output_cache.below(_MEMBERS).keep_only(names)
     analyses: dict[str, Analysis] = {}
@@ -44,11 +46,9 @@ def analyse_collections(context: Context, definitions: list[Definition]) -> dict
         key = value_digest(shared, definition.inputs)
         slot = shelf.get(document.file, key)
         try:
-            if not (slot and library.still_answers(slot.value.asked)):
+            if not (slot and index.still_answers(slot.value.asked)):
                 with document.locating():
-                    slot = shelf.put(
-                        document.file, key, *_redo(context, definition, library, shared)
-                    )
+                    slot = shelf.put(document.file, key, *_redo(context, definition, index, shared))
         except ProblemError as error:
             analyses[document.slug] = error.problems
             continue
@@ -59,21 +59,21 @@ def analyse_collections(context: Context, definitions: list[Definition]) -> dict
 
 
 def _redo(
-    context: Context, definition: Definition, library: Library, shared: str
+    context: BuildContext, definition: Definition, index: SiteIndex, shared: str
 ) -> tuple[_Whole, list[str]]:
     """Reads the data again, and redoes the tests whose summaries have changed."""
-    from generator.analysis.archive import overview
+    from generator.collection.analysis import overview
 
     document = definition.document
     members, prior = definition.members()
     urls = member_urls(document.url, [member.id for member in members])
     name = value_digest(document.file)
-    shelf: Shelf[_One] = context.output_shelf(name, _One, keep=urls, at=_MEMBERS)
+    shelf: CacheTable[_One] = context.output_shelf(name, _One, keep=urls, at=_MEMBERS)
     keys = {m.id: value_digest(shared, prior, m, urls[m.id]) for m in members}
     slots: dict[str, Slot[_One]] = {
         id: slot
         for id, key in keys.items()
-        if (slot := shelf.get(id, key)) and library.still_answers(slot.value.asked)
+        if (slot := shelf.get(id, key)) and index.still_answers(slot.value.asked)
     }
     only = context.options.only
     tasks = [
@@ -81,7 +81,7 @@ def _redo(
         for m in members
         if m.id not in slots
     ]
-    work = _MemberWork(context.workshop, library, definition, prior)
+    work = _MemberWork(context.workshop, index, definition, prior)
     done = context.workers.map(f"reports of {document.slug}", work, tasks)
     for (member, _, _), (one, files) in zip(tasks, done, strict=True):
         slots[member.id] = shelf.put(member.id, keys[member.id], one, files)
@@ -94,9 +94,9 @@ def _redo(
 @dataclass(frozen=True)
 class _MemberWork:
     workshop: Workshop
-    library: Library
+    index: SiteIndex
     definition: Definition
-    prior: ArchivePrior | None
+    prior: CollectionPrior | None
 
     def __call__(self, task: tuple[Member, str, bool]) -> tuple[_One, tuple[str, ...]]:
         member, url, is_wanted = task
@@ -106,10 +106,10 @@ class _MemberWork:
             return _One(row, {}), ()
         if not is_wanted:  # links to it must still be checked
             return _One(row, {}), tuple(f"{url}{name}" for name in _LINKABLE)
-        studio = PageStudio(self.library)
+        site_view = Recorder(self.index)
         parent = Link(experiment.title, document.url)
         files = render_member(
             url, parent, experiment, document.file, member, design, report,
-            self.workshop.theme, studio,
+            self.workshop.theme, site_view,
         )  # fmt: skip
-        return _One(row, studio.asked), self.workshop.staging.add(files)
+        return _One(row, site_view.asked), self.workshop.staging.add(files)

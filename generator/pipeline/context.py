@@ -4,17 +4,17 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
 
-from generator.pipeline.cache import Cache, Shelf
+from generator.pipeline.cache import Cache, CacheTable
 from generator.pipeline.loading import Content
-from generator.pipeline.options import Options
+from generator.pipeline.options import BuildOptions
 from generator.pipeline.workers import Workers
 from generator.pipeline.workshop import Workshop
 from generator.problems import Problems
 
 
 @dataclass
-class Context:
-    options: Options
+class BuildContext:
+    options: BuildOptions
     content: Content
     workshop: Workshop
     workers: Workers
@@ -23,11 +23,15 @@ class Context:
     files: list[tuple[str, Collection[str]]] = field(default_factory=list)  # by source file
     inputs: dict[str, str] = field(default_factory=dict)
     repeatable: bool = True  # whether unchanged `inputs` prove that nothing has changed
-    _shelves: list[tuple[Shelf[Any], Collection[str]]] = field(default_factory=list)
+    _shelves: list[tuple[CacheTable[Any], Collection[str]]] = field(default_factory=list)
 
-    def output_shelf(self, name: str, kind: Any, keep: Collection[str], at: str = "") -> Shelf[Any]:
+    def output_shelf(
+        self, name: str, kind: Any, keep: Collection[str], at: str = ""
+    ) -> CacheTable[Any]:
         """A shelf of work that makes files, to be saved once they are in the output."""
-        shelf: Shelf[Any] = Shelf(self.output_cache.below(at), name, kind, self.options.output)
+        shelf: CacheTable[Any] = CacheTable(
+            self.output_cache.below(at), name, kind, self.options.output
+        )
         self._shelves.append((shelf, keep))
         return shelf
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 
+from generator.collection.model import ResultRow
 from generator.data.read.files import data_files, paths_named
 from generator.data.typed import typed_evidence
 from generator.definition.design import Design
@@ -14,9 +15,8 @@ from generator.definition.documents import Document
 from generator.definition.schema import Experiment
 from generator.definition.sources import require_text_name
 from generator.digests import file_digest, value_digest
-from generator.model.archive import Row
 from generator.model.reports import Report
-from generator.model.results import ArchivePrior
+from generator.model.results import CollectionPrior
 from generator.model.summaries import Evidence, Member
 from generator.problems import Problem, ProblemError
 
@@ -68,7 +68,7 @@ class Definition:
             return None
         return f"xxh128:{digests[0] if len(digests) == 1 else value_digest(sorted(digests))}"
 
-    def report(self, prior: ArchivePrior | None) -> Report:
+    def report(self, prior: CollectionPrior | None) -> Report:
         with self.document.locating():
             evidence = self._evidence()
             from generator.analysis.experiment import analyze
@@ -86,8 +86,8 @@ class Definition:
             aside.submit(import_module, "generator.analysis.experiment")
             return summarise(self.experiment, self.folder)
 
-    def members(self) -> tuple[list[Member], ArchivePrior | None]:
-        from generator.analysis.archive_prior import fit_prior
+    def members(self) -> tuple[list[Member], CollectionPrior | None]:
+        from generator.collection.prior import fit_prior
         from generator.data.summarise import summarise_collection
 
         # The prior is published with every report that borrows it.
@@ -97,9 +97,9 @@ class Definition:
             return members, fit_prior(self.experiment, members, slug)
 
     def member_report(
-        self, member: Member, prior: ArchivePrior | None
-    ) -> tuple[Row, Design, Report | None]:
-        from generator.analysis.archive import analyze_member
+        self, member: Member, prior: CollectionPrior | None
+    ) -> tuple[ResultRow, Design, Report | None]:
+        from generator.collection.analysis import analyze_member
 
         # Its own summaries, not the whole file: other tests' rows must not change its report.
         digest = f"xxh128:{value_digest(member.evidence)}"

@@ -7,8 +7,8 @@ from generator.definition.parsing import Parsed, document, parse, site_settings
 from generator.definition.schema import SiteSettings
 from generator.definition.sources import SETTINGS_FILE, Source
 from generator.digests import value_digest
-from generator.pipeline.cache import Cache, Shelf
-from generator.pipeline.options import Options
+from generator.pipeline.cache import Cache, CacheTable
+from generator.pipeline.options import BuildOptions
 from generator.problems import Problem, ProblemError, Problems
 
 _YES = ("true", "yes", "on", "1", "y", "t")
@@ -22,9 +22,9 @@ class Content:
 
 
 def load_content(
-    options: Options, settings: str, sources: list[Source], problems: Problems
+    options: BuildOptions, settings: str, sources: list[Source], problems: Problems
 ) -> Content:
-    shelf: Shelf[Parsed] = Shelf(Cache.of_project(options), "front-matter", Parsed)
+    shelf: CacheTable[Parsed] = CacheTable(Cache.of_project(options), "front-matter", Parsed)
 
     def parsed(file: str, text: str) -> Parsed:
         key = value_digest(text)

@@ -25,7 +25,7 @@ class Only:
 
 
 @dataclass(frozen=True)
-class Options:
+class BuildOptions:
     root: Path
     output: Path | None  # None checks everything and writes no site
     base_url: str | None = None

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from generator.locations import real
 from generator.pipeline.manifest import MANIFEST, files_below, manifest_bytes, owned_files
-from generator.pipeline.options import Options, work_folder
+from generator.pipeline.options import BuildOptions, work_folder
 from generator.problems import Problem, ProblemError, raise_any
 
 _STAGING = ".liftlog-staging"
@@ -63,7 +63,7 @@ def _holds(path: str, content: bytes) -> bool:
         return False
 
 
-def check_place(options: Options) -> None:
+def check_place(options: BuildOptions) -> None:
     """The output may not mix with the project's own files."""
     if not options.output:
         return
@@ -80,7 +80,7 @@ def check_place(options: Options) -> None:
 
 
 @contextmanager
-def staged(options: Options) -> Iterator[Staging]:
+def staged(options: BuildOptions) -> Iterator[Staging]:
     output = options.output
     if not output:
         yield Staging()

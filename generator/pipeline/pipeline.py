@@ -7,13 +7,13 @@ from generator.model.site import Rendered
 from generator.pipeline import one_page
 from generator.pipeline.analyses import analyse_all
 from generator.pipeline.cache import Cache
-from generator.pipeline.context import Context
-from generator.pipeline.library import Library
+from generator.pipeline.context import BuildContext
 from generator.pipeline.links import collisions, dead_links
 from generator.pipeline.loading import load_content
-from generator.pipeline.options import Built, Listed, Options, Progress
+from generator.pipeline.options import BuildOptions, Built, Listed, Progress
 from generator.pipeline.output import commit, staged
 from generator.pipeline.rendering import render_documents, render_site_pages
+from generator.pipeline.site_index import SiteIndex
 from generator.pipeline.workers import Workers
 from generator.pipeline.workshop import Workshop
 from generator.problems import Problems, raise_any
@@ -27,7 +27,7 @@ class Done:
 
 
 def run_pipeline(
-    options: Options,
+    options: BuildOptions,
     settings: str,
     sources: list[Source],
     templates: str,
@@ -47,11 +47,11 @@ def run_pipeline(
             options.root, content.site, templates, Cache.of_project(options), staging
         )
         workers = Workers(options.jobs, progress)
-        context = Context(options, content, workshop, workers, problems, sought)
+        context = BuildContext(options, content, workshop, workers, problems, sought)
         analyses = analyse_all(context, needed, keep={source.file for source in sources})
-        library = Library(options.root, content, analyses)
-        pages = render_documents(context, library, documents)
-        render_site_pages(context, library, pages)
+        index = SiteIndex(options.root, content, analyses)
+        pages = render_documents(context, index, documents)
+        render_site_pages(context, index, pages)
         sought.update(context.inputs)
         files = {path for _, paths in context.files for path in paths}
         if not options.only:

@@ -8,13 +8,13 @@ import msgspec
 
 from generator.definition.sources import read_settings, read_sources
 from generator.digests import file_digest, value_digest
-from generator.pipeline.cache import Cache, Shelf
+from generator.pipeline.cache import Cache, CacheTable
 from generator.pipeline.fingerprint import templates_digest
 from generator.pipeline.manifest import MANIFEST
 from generator.pipeline.options import (
     UNANSWERED,
+    BuildOptions,
     Built,
-    Options,
     Progress,
     no_progress,
     work_folder,
@@ -25,7 +25,7 @@ _WHOLE = "site"
 
 
 def build(
-    options: Options, progress: Progress = no_progress, sought: set[str] | None = None
+    options: BuildOptions, progress: Progress = no_progress, sought: set[str] | None = None
 ) -> Built:
     """Raises ProblemError with every problem found, and then leaves the output as it was.
 
@@ -38,7 +38,7 @@ def build(
     templates = templates_digest(options.root)
     key = value_digest(settings, sources, templates, options.base_url, options.drafts)
     cache = Cache.of_output(options)
-    shelf: Shelf[Built] = Shelf(cache, _WHOLE, Built, options.output)
+    shelf: CacheTable[Built] = CacheTable(cache, _WHOLE, Built, options.output)
     last = shelf.get(_WHOLE, key)
     if last and not problems.found and _inputs_unchanged(options, last.value):
         sought.update(last.value.inputs)
@@ -58,7 +58,7 @@ def build(
     return done.built
 
 
-def _inputs_unchanged(options: Options, built: Built) -> bool:
+def _inputs_unchanged(options: BuildOptions, built: Built) -> bool:
     return all(_digest_now(options.root / file) == was for file, was in built.inputs.items())
 
 

@@ -4,13 +4,13 @@ import os
 from functools import partial
 from pathlib import Path
 
+from generator.collection.model import Overview, ResultRow
 from generator.definition.documents import Document
 from generator.definition.parsing import document, parse, site_settings
 from generator.definition.rules import experiment_problems
 from generator.definition.schema import Experiment
 from generator.definition.sources import SETTINGS_FILE, Source, read_text
-from generator.model.archive import Overview, Row
-from generator.model.results import ArchivePrior, Result
+from generator.model.results import CollectionPrior, Result
 from generator.model.summaries import Member
 from generator.pipeline.experiments import Definition
 from generator.pipeline.options import no_progress
@@ -26,7 +26,7 @@ def analyse_file(path: Path, workers: Workers = _IN_THIS_PROCESS) -> Result | Ov
     return _analyse(definition, _borrowed_prior(definition, path.parent), workers)
 
 
-def analyse_experiment(experiment: Experiment, prior: ArchivePrior | None) -> Result | Overview:
+def analyse_experiment(experiment: Experiment, prior: CollectionPrior | None) -> Result | Overview:
     """A definition that no file holds. Its paths start from the working folder."""
     raise_any(experiment_problems(experiment))
     unfiled = Document("", "experiment", "", "", experiment, "", 1, {})
@@ -36,7 +36,7 @@ def analyse_experiment(experiment: Experiment, prior: ArchivePrior | None) -> Re
 
 
 def _analyse(
-    definition: Definition, prior: ArchivePrior | None, workers: Workers
+    definition: Definition, prior: CollectionPrior | None, workers: Workers
 ) -> Result | Overview:
     if definition.experiment.collection:
         return _overview(definition, workers)
@@ -54,7 +54,7 @@ def _definition(path: Path) -> Definition:
     return Definition.of(document(source, parse(source.file, source.text), defaults), here)
 
 
-def _borrowed_prior(definition: Definition, folder: Path) -> ArchivePrior | None:
+def _borrowed_prior(definition: Definition, folder: Path) -> CollectionPrior | None:
     if not (slug := definition.experiment.prior_from):
         return None
     file = folder / f"{slug}.md"
@@ -66,7 +66,7 @@ def _borrowed_prior(definition: Definition, folder: Path) -> ArchivePrior | None
 
 
 def _overview(definition: Definition, workers: Workers) -> Overview:
-    from generator.analysis.archive import overview
+    from generator.collection.analysis import overview
 
     members, prior = definition.members()
     rows = workers.map("tests", partial(_row, definition, prior), members)
@@ -74,5 +74,5 @@ def _overview(definition: Definition, workers: Workers) -> Overview:
         return overview(definition.experiment, members, rows, prior)
 
 
-def _row(definition: Definition, prior: ArchivePrior | None, member: Member) -> Row:
+def _row(definition: Definition, prior: CollectionPrior | None, member: Member) -> ResultRow:
     return definition.member_report(member, prior)[0]

@@ -11,7 +11,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from generator.pages.urls import is_external
-from generator.pipeline.options import Only, Options, Progress
+from generator.pipeline.options import BuildOptions, Only, Progress
 from generator.pipeline.run import build
 from generator.problems import Problem, ProblemError
 
@@ -36,7 +36,7 @@ def export_page(root: Path, only: Only, target: Path, progress: Progress) -> Non
         raise ProblemError(Problem("This file is not an earlier export.", remedy, file=str(target)))
     with tempfile.TemporaryDirectory() as folder:
         site = Path(folder)
-        (page,) = build(Options(root, site, drafts=True, only=only), progress).pages
+        (page,) = build(BuildOptions(root, site, drafts=True, only=only), progress).pages
         # Of a collection's tests, only the one asked for was given a page.
         found = next((site / page.url).glob("*/index.html" if only.test else "index.html"), None)
         if not found:

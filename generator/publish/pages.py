@@ -7,7 +7,7 @@ from generator.definition.parsing import parse, site_settings
 from generator.definition.sources import SETTINGS_FILE, read_settings
 from generator.names import suggest
 from generator.pipeline.manifest import owned_files
-from generator.pipeline.options import Built, Options, Progress, work_folder
+from generator.pipeline.options import BuildOptions, Built, Progress, work_folder
 from generator.pipeline.run import build, one_at_a_time
 from generator.problems import Problem, ProblemError
 from generator.publish.branch import Branch
@@ -38,7 +38,7 @@ def publish_site(
         url = settings.url or (f"https://{domain}/" if domain else pages_url(address))
         branch.theirs((), replace)  # refuses before a long build, where it can
         site = work_folder(root) / "publish"
-        built = build(Options(root, site, base_url=url), progress)
+        built = build(BuildOptions(root, site, base_url=url), progress)
         files = owned_files(site)
         _check_size(sum((site / path).stat().st_size for path in files))
         commit = branch.commit(site, files, branch.theirs(files, replace))

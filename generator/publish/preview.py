@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from generator.pipeline.options import Built, Options, Progress, work_folder
+from generator.pipeline.options import BuildOptions, Built, Progress, work_folder
 from generator.pipeline.run import build
 from generator.problems import Problem, ProblemError
 from generator.publish.server import PreviewServer
@@ -39,7 +39,7 @@ def rebuilds(
     root: Path, server: PreviewServer, progress: Callable[[], AbstractContextManager[Progress]]
 ) -> Iterator[Outcome]:
     """Builds now and after each change, for ever. A failed build leaves the last site up."""
-    options = Options(root, server.folder, base_url=server.url, drafts=True)
+    options = BuildOptions(root, server.folder, base_url=server.url, drafts=True)
     watcher = Watcher(root)
     while True:
         sought: set[str] = set()

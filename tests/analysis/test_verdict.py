@@ -9,7 +9,7 @@ from generator.analysis.experiment import analyze
 from generator.analysis.trial import set_up
 from generator.analysis.verdict import rule_on
 from generator.definition.design import Design
-from generator.model.results import ArchivePrior
+from generator.model.results import CollectionPrior
 from generator.model.summaries import Arm, Evidence, RowCounts, Sample
 from tests import examples
 from tests.analysis.shortcuts import assert_complete, comparison_of, metric_of, result_of
@@ -252,7 +252,7 @@ def test_a_sceptical_prior_undoes_a_large_noisy_win_and_not_a_precise_one():
 
 
 def test_an_archive_replaces_the_sceptics_prior_and_sizes_the_follow_up():
-    result = analyze(*examples.promising(), prior=ArchivePrior(sd=0.2, tests=100)).result
+    result = analyze(*examples.promising(), prior=CollectionPrior(sd=0.2, tests=100)).result
     metric, sceptical = result.metrics["purchases"], result.robustness[0]
     lift, base = metric.comparisons["Image 4"].shrunk_lift, 26 / 3744
     assert (sceptical.change, sceptical.lift) == ("With a sceptical prior from past tests", lift)

@@ -16,10 +16,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from generator.analysis.archive import analyze_member
-from generator.analysis.archive_logs import sound_tests
-from generator.analysis.archive_prior import fit_prior
-from generator.analysis.archive_traits import trait_effects
+from generator.collection.analysis import analyze_member
+from generator.collection.prior import fit_prior, sound_tests
+from generator.collection.traits import trait_effects
 from generator.data.summarise import summarise_collection
 from generator.definition.schema import Experiment
 from generator.definition.validation import validate

@@ -5,7 +5,7 @@ from urllib.parse import unquote, urljoin, urlsplit
 
 import pytest
 
-from generator.pipeline.options import Options
+from generator.pipeline.options import BuildOptions
 from generator.pipeline.run import build
 from tests.browser.axe import violations
 from tests.pages.sites import elements
@@ -42,7 +42,7 @@ def root(output, static_server):
     about = content / "pages/about.md"
     moved = about.read_text(encoding="utf-8").replace("---\n", "---\naliases: old/who\n", 1)
     about.write_text(moved, encoding="utf-8")
-    build(Options(project, output, base_url=url))
+    build(BuildOptions(project, output, base_url=url))
     return url
 
 

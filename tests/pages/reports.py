@@ -10,7 +10,7 @@ from generator.analysis.experiment import analyze
 from generator.definition.schema import FrontMatter, SiteSettings
 from generator.drawing.draw import draw
 from generator.model.drawings import Drawing
-from generator.model.results import ArchivePrior
+from generator.model.results import CollectionPrior
 from generator.model.summaries import RowCounts
 from generator.pages.outline import Outline
 from generator.pages.page import Page
@@ -83,7 +83,7 @@ CASES = ALL | {
 }
 
 
-class Studio(Outline):
+class SiteView(Outline):
     def __init__(self, drawn):
         super().__init__([])
         self.draw = draw if drawn else lambda *_: Drawing(b"", "svg", 400, 300, alt="A chart")
@@ -97,12 +97,12 @@ def theme():
 @cache
 def analysed(name):
     design, evidence = CASES[name]()
-    prior = ArchivePrior(sd=0.195, tests=3800) if name == "headlines" else None
+    prior = CollectionPrior(sd=0.195, tests=3800) if name == "headlines" else None
     return design, analyze(design, evidence, prior=prior)
 
 
 def new_page(drawn=False):
-    return Page(URL, theme(), Studio(drawn), folder="content/experiments", source="Test data")
+    return Page(URL, theme(), SiteView(drawn), folder="content/experiments", source="Test data")
 
 
 def rendered(name, drawn=False, **options):

@@ -144,7 +144,7 @@ def test_a_second_build_touches_nothing(built):
 
 
 def test_one_changed_test_redoes_one_report(built, monkeypatch):
-    from generator.analysis import archive
+    from generator.collection import analysis as archive
 
     analysed, original = [], archive.analyze_member
 

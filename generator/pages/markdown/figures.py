@@ -160,13 +160,13 @@ class FigureBlock:
         beside = posixpath.join(posixpath.dirname(self.options.script or ""), name)
         for path in (name, posixpath.normpath(beside)):
             with suppress(ProblemError):
-                page.studio.read(page.project_path(path))
+                page.site_view.read(page.project_path(path))
                 return path
         return name
 
     def _read(self, page: Page, path: str, key: Key) -> bytes:
         with at_line(self.line(key)):
-            return page.studio.read(page.project_path(path))
+            return page.site_view.read(page.project_path(path))
 
     def _placed(self, page: Page, problem: Problem) -> Problem:
         """A script's problem has its line within the code."""

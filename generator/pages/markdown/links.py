@@ -94,7 +94,7 @@ class Links:
         if not path:
             return self.page.url
         if path.lower().endswith(".md"):
-            if link := self.page.studio.link(self.page.project_path(self._from_folder(path))):
+            if link := self.page.site_view.link(self.page.project_path(self._from_folder(path))):
                 return link.url
             cause = f"'{path}' is not a page of the site: it is a draft, or there is no such file."
             remedy = "Give its path from this file's folder, publish the draft, or drop the link."
@@ -110,7 +110,7 @@ class Links:
         """A remedy, where a page in another folder has that file name."""
         for folder in ("experiments", "articles", "projects", "pages"):
             file = f"content/{folder}/{posixpath.basename(path)}"
-            if self.page.studio.link(file):
+            if self.page.site_view.link(file):
                 return f"Did you mean '{posixpath.relpath(f'/{file}', f'/{self.page.folder}')}'?"
         return ""
 

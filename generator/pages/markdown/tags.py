@@ -72,11 +72,11 @@ class Tags:
         if slug is None:
             remedy = f"Put its file's name first: {{{{ my-test: {tag.name} }}}}. {_AS_TEXT}"
             raise _refusal("This tag does not say which experiment it is about.", remedy)
-        analysis = self.page.studio.analysis(slug)
+        analysis = self.page.site_view.analysis(slug)
         caption = inline(tag.options.get("caption", ""), piece.line)
         if not piece.alone:
             return keeping_signs(Markup.escape(_value(tag, analysis)))
-        design = self.page.studio.design(slug)
+        design = self.page.site_view.design(slug)
         assert isinstance(design, Experiment)
         # Another experiment's chart keeps that experiment's credit.
         with self.page.crediting(design.source or self.page.theme.site.source or ""):
@@ -116,8 +116,8 @@ class Tags:
             return Markup('<p class="panel">{}</p>').format(archive.overview.text)
         if tag.name != "chart":
             raise _not_of_collection(tag)
-        from generator.pages.archive import render_chart
-        from generator.text.archive_charts import overview_charts
+        from generator.collection.chart_text import overview_charts
+        from generator.collection.pages import render_chart
 
         name = chosen(tag.subject or "verdicts", overview_charts(archive.overview), "chart")
         return render_chart(self.page, archive.overview, name, caption)

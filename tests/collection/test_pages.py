@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 import pytest
 
-from generator.pages import archive
+from generator.collection import pages as archive
 from tests.projects import COLLECTION, REPOSITORY, Project, collection_rows, experiment
 
 EXAMPLE = REPOSITORY / "content" / "experiments"

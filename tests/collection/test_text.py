@@ -1,7 +1,7 @@
 import pytest
 
-from generator.model.archive import Overview, Row, Wins
-from generator.text.archive import finding, key_figures, reasons_skipped, topics
+from generator.collection.model import Overview, ResultRow, Wins
+from generator.collection.text import finding, key_figures, reasons_skipped, topics
 
 ALLOWED = "once the number of tests is allowed for."
 
@@ -23,7 +23,7 @@ def test_the_finding_reads_right_for_any_counts(wins, expected):
 
 
 def test_a_wholly_invalid_collection_claims_nothing():
-    rows = (Row("a", "a", "invalid", sample_ratio_passed=False),) * 3
+    rows = (ResultRow("a", "a", "invalid", sample_ratio_passed=False),) * 3
     overview = Overview(verdicts={"invalid": 3}, rows=rows, assumed_equal=True)
     assert finding(overview).startswith("No test passed")
     assert [(each.value, each.detail) for each in key_figures(overview)] == [("100%", "3 of 3")]
@@ -33,7 +33,7 @@ def test_a_wholly_invalid_collection_claims_nothing():
 
 
 def test_rare_reasons_are_gathered_after_the_commonest():
-    rows = [Row(str(n), "", None, f"Reason {min(n, 12)}.") for n in range(15)]
+    rows = [ResultRow(str(n), "", None, f"Reason {min(n, 12)}.") for n in range(15)]
     reasons = reasons_skipped(Overview(rows=tuple(rows)))
     assert reasons[0] == ("Reason 12.", "3 tests: '12', '13', '14'")
     assert (len(reasons), reasons[-1][1]) == (11, "3 tests: '9', '10', '11'")

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import msgspec
 
-from generator.model.archive import Overview, Row
+from generator.collection.chart_text import verdict_name
+from generator.collection.model import Overview, ResultRow
 from generator.pages.downloads import BULK_DIGITS, csv_bytes
 from generator.pages.page import Page
 from generator.text import numbers
-from generator.text.archive_charts import verdict_name
 from generator.text.labels import capitalised
 
 _CSV_COLUMNS = (
@@ -17,7 +17,7 @@ _CSV_COLUMNS = (
 )  # fmt: skip
 
 
-class Line(NamedTuple):
+class TableLine(NamedTuple):
     """A row as it is shown, then the values it sorts by. static/archive.js reads this order."""
 
     href: str
@@ -49,13 +49,13 @@ def columns(overview: Overview, units: str) -> dict[str, str]:
     return {field: heading for field, heading in headings.items() if heading}
 
 
-def lines(page: Page, overview: Overview, urls: dict[str, str]) -> list[Line]:
+def lines(page: Page, overview: Overview, urls: dict[str, str]) -> list[TableLine]:
     """The newest first, and otherwise in the data's order."""
     rows = sorted(overview.rows, key=lambda row: row.date or "", reverse=True)
     return [_line(row, page.link(urls[row.id]) if row.decision else "", overview) for row in rows]
 
 
-def lines_script(table: list[Line]) -> bytes:
+def lines_script(table: list[TableLine]) -> bytes:
     """A script and not JSON, which a page opened from disk may not fetch."""
     return b"window.archiveTests=" + msgspec.json.encode(table) + b";\n"
 
@@ -72,12 +72,12 @@ def overview_csv(overview: Overview) -> bytes:
     return csv_bytes([_CSV_COLUMNS, *rows], BULK_DIGITS)
 
 
-def _line(row: Row, href: str, overview: Overview) -> Line:
+def _line(row: ResultRow, href: str, overview: Overview) -> TableLine:
     # An invalid test's estimates stay in the downloads, and off the page.
     lift = None if row.decision == "invalid" else row.lift
     shrunk = row.shrunk_lift
     doubtful = row.q_value is not None and row.q_value > overview.alpha
-    return Line(
+    return TableLine(
         href=href,
         id=row.id,
         title=row.title,

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from generator.collection.model import Curse, Effects, Histogram, ResultRow, Sensitivity
 from generator.definition.design import Metric
-from generator.model.archive import Curse, Effects, Histogram, Row, Sensitivity
-from generator.model.results import ArchivePrior, Decision
+from generator.model.results import CollectionPrior, Decision
 
 _FEWEST_TO_CHART = 10
 _CONVENTIONAL_LIFT = 0.1
@@ -16,7 +16,7 @@ _FENCE = 6  # interquartile ranges: the same guard where there are too few tests
 _CURSED: tuple[Decision, ...] = ("ship", "promising", "inconclusive")
 
 
-def effects(valid: Sequence[Row]) -> Effects | None:
+def effects(valid: Sequence[ResultRow]) -> Effects | None:
     lifts = [row.lift for row in valid if row.lift is not None]
     if len(lifts) < _FEWEST_TO_CHART:
         return None
@@ -30,7 +30,7 @@ def effects(valid: Sequence[Row]) -> Effects | None:
     )
 
 
-def curse(valid: Sequence[Row], metric: Metric) -> dict[Decision, Curse]:
+def curse(valid: Sequence[ResultRow], metric: Metric) -> dict[Decision, Curse]:
     """For each verdict, over the tests whose leading arm was ahead."""
     toward_better = 1 if metric.better == "higher" else -1
     pairs: dict[Decision | None, list[tuple[float, float]]] = {}
@@ -47,7 +47,7 @@ def curse(valid: Sequence[Row], metric: Metric) -> dict[Decision, Curse]:
 
 
 def sensitivity(
-    valid: Sequence[Row], metric: Metric, prior: ArchivePrior | None
+    valid: Sequence[ResultRow], metric: Metric, prior: CollectionPrior | None
 ) -> Sensitivity | None:
     """A test is too small if it could not detect `min_effect`, or else a typical true effect."""
     detectable = [abs(row.detectable_lift) for row in valid if row.detectable_lift is not None]
@@ -62,7 +62,7 @@ def sensitivity(
     )
 
 
-def _typical_lift(prior: ArchivePrior, metric: Metric) -> float:
+def _typical_lift(prior: CollectionPrior, metric: Metric) -> float:
     """The root mean square of the true log ratio of two arms in the median test, as a gain."""
     gap = math.sqrt(2 * prior.sd**2 + prior.mean**2)
     return abs(math.expm1(gap if metric.better == "higher" else -gap))

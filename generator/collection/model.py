@@ -7,7 +7,7 @@ request carries only the part that it draws.
 from typing import Literal
 
 from generator.model.frozen import Frozen
-from generator.model.results import ArchivePrior, Decision, Interval
+from generator.model.results import CollectionPrior, Decision, Interval
 
 Period = Literal["day", "week", "month", "quarter", "year"]
 
@@ -15,7 +15,7 @@ MIN_PRIOR_TESTS = 20
 MIN_TRAIT_TESTS = 5
 
 
-class Row(Frozen, frozen=True):
+class ResultRow(Frozen, frozen=True):
     """One test's line in the overview. Its figures are the leading arm's against the control."""
 
     id: str
@@ -73,7 +73,7 @@ class Sensitivity(Frozen, frozen=True):
     too_small: int
 
 
-class Faults(Frozen, frozen=True):
+class FaultTimeline(Frozen, frozen=True):
     """Sample-ratio failures in consecutive periods."""
 
     period: Period
@@ -114,10 +114,10 @@ class Overview(Frozen, frozen=True):
     assumed_equal: bool = False  # no allocation was given
     verdicts: dict[Decision, int] = {}
     wins: Wins | None = None
-    prior: ArchivePrior | None = None
+    prior: CollectionPrior | None = None
     curse: dict[Decision, Curse] = {}
     effects: Effects | None = None
     sensitivity: Sensitivity | None = None
-    faults: Faults | None = None
+    faults: FaultTimeline | None = None
     traits: dict[str, Trait] = {}
-    rows: tuple[Row, ...] = ()
+    rows: tuple[ResultRow, ...] = ()

@@ -6,19 +6,19 @@ from msgspec.structs import replace
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportions_ztest
 
-from generator.analysis.archive import analyze_member
-from generator.analysis.archive_faults import faults_over_time
-from generator.analysis.archive_traits import trait_effects
-from generator.model.archive import Row, Trait, Wins
+from generator.collection.analysis import analyze_member
+from generator.collection.faults import faults_over_time
+from generator.collection.model import ResultRow, Trait, Wins
+from generator.collection.traits import trait_effects
 from generator.problems import ProblemError
-from tests.analysis.simulated_archives import (
+from tests.benchmarks import upworthy_findings
+from tests.collection.simulated import (
     analysed,
     definition,
     mean_tests,
     rate_test,
     rate_tests,
 )
-from tests.benchmarks import upworthy_findings
 
 
 @pytest.fixture(scope="module")
@@ -115,7 +115,7 @@ def test_too_small_means_unable_to_detect_what_is_wanted(archive):
 
 
 def dated(date, passed, times):
-    return [Row("t", "t", "inconclusive", date=date, sample_ratio_passed=passed)] * times
+    return [ResultRow("t", "t", "inconclusive", date=date, sample_ratio_passed=passed)] * times
 
 
 def test_failures_are_counted_in_every_period_and_their_cluster_is_named():

@@ -5,8 +5,8 @@ import datetime
 import itertools
 from collections.abc import Iterator, Sequence
 
-from generator.model.archive import Faults, Period, Row
-from generator.stats.archive import worst_stretch
+from generator.collection.model import FaultTimeline, Period, ResultRow
+from generator.stats.meta_analysis import worst_stretch
 
 _MOST_PERIODS = 48
 _TESTS_A_PERIOD = 3  # on average; with fewer, a chart shows only noise
@@ -15,7 +15,7 @@ _DAYS: dict[Period, int] = {"day": 1, "week": 7}
 _MONTHS: dict[Period, int] = {"month": 1, "quarter": 3, "year": 12}
 
 
-def faults_over_time(rows: Sequence[Row]) -> Faults | None:
+def faults_over_time(rows: Sequence[ResultRow]) -> FaultTimeline | None:
     """None unless dated tests were checked over several periods, and at least one failed."""
     dated = [
         (datetime.date.fromisoformat(row.date[:10]), not row.sample_ratio_passed)
@@ -45,14 +45,14 @@ def _starts(period: Period, first: datetime.date, last: datetime.date) -> Iterat
 
 def _tally(
     period: Period, starts: list[datetime.date], dated: list[tuple[datetime.date, bool]]
-) -> Faults:
+) -> FaultTimeline:
     checked, failed = [0] * len(starts), [0] * len(starts)
     for day, failure in dated:
         index = bisect.bisect_right(starts, day) - 1
         checked[index] += 1
         failed[index] += failure
     run = worst_stretch(failed, checked, _CLUSTER_ALPHA)
-    return Faults(
+    return FaultTimeline(
         period=period,
         starts=tuple(start.isoformat() for start in starts),
         checked=tuple(checked),

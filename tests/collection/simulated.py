@@ -5,8 +5,8 @@ import math
 
 import numpy as np
 
-from generator.analysis.archive import analyze_member, overview
-from generator.analysis.archive_prior import fit_prior
+from generator.collection.analysis import analyze_member, overview
+from generator.collection.prior import fit_prior
 from generator.definition.schema import Experiment
 from generator.definition.validation import validate
 from generator.model.summaries import Arm, Evidence, Member, Sample

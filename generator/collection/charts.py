@@ -4,16 +4,16 @@ import datetime
 import itertools
 from collections.abc import Callable, Iterator
 
+from generator.collection.chart_text import chart_heading, overview_charts, verdict_name
+from generator.collection.model import Histogram, Overview
 from generator.drawing.axes import Tick, date_ticks, extent, round_ticks
 from generator.drawing.canvas import Canvas, Ink, Layer
 from generator.drawing.plot import Plot
 from generator.drawing.rows import Reference, Row, Spacing, bar_plot, frame_rows, interval_plot
-from generator.model.archive import Histogram, Overview
 from generator.model.drawings import OverviewChart
 from generator.names import suggest
 from generator.problems import Problem, ProblemError
 from generator.text import numbers
-from generator.text.archive_charts import chart_heading, overview_charts, verdict_name
 from generator.text.numbers import Format, count, counted, lift
 
 _HEADROOM = 1.15  # above the tallest column, for labels

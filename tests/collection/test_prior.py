@@ -3,13 +3,13 @@ import math
 import pytest
 from msgspec.structs import replace
 
-from generator.analysis.archive_prior import fit_prior
 from generator.analysis.experiment import analyze
-from generator.model.results import ArchivePrior
+from generator.collection.prior import fit_prior
+from generator.model.results import CollectionPrior
 from generator.model.summaries import Arm, Evidence, Sample
-from tests.analysis.simulated_archives import definition, mean_tests, rate_test, rate_tests
+from tests.collection.simulated import definition, mean_tests, rate_test, rate_tests
 
-PRIOR = ArchivePrior(sd=0.1, tests=100)
+PRIOR = CollectionPrior(sd=0.1, tests=100)
 
 
 def comparison(member, prior=PRIOR, design=None):
@@ -19,7 +19,7 @@ def comparison(member, prior=PRIOR, design=None):
 
 def test_the_spread_of_rates_is_recovered():
     prior = fit_prior(definition(), rate_tests(1234, sd=0.15), "archive")
-    assert prior == ArchivePrior(pytest.approx(0.15, abs=0.01), 1200, 0, "archive", 0.2)
+    assert prior == CollectionPrior(pytest.approx(0.15, abs=0.01), 1200, 0, "archive", 0.2)
     assert prior.sd == round(prior.sd, 3)
 
 
@@ -58,7 +58,7 @@ def test_only_sound_and_informative_tests_count():
 
 def test_shrinkage_follows_the_normal_model_and_changes_nothing_else():
     member = rate_test("t", (10_000, 10**7), (10_500, 10**7))
-    prior = ArchivePrior(sd=0.01, tests=100)
+    prior = CollectionPrior(sd=0.01, tests=100)
     shrunk = comparison(member, prior)
     noise, spread = 1 / 10_000 + 1 / 10_500, 2 * 0.01**2
     mean = math.log(1.05) * spread / (spread + noise)
@@ -71,7 +71,7 @@ def test_shrinkage_follows_the_normal_model_and_changes_nothing_else():
 
 def test_a_sceptical_archive_leaves_the_verdict_alone():
     evidence = rate_test("t", (100, 5000), (150, 5000)).evidence
-    sceptical = analyze(definition(), evidence, prior=ArchivePrior(0.001, 100, -0.2)).result
+    sceptical = analyze(definition(), evidence, prior=CollectionPrior(0.001, 100, -0.2)).result
     assert sceptical.verdict == analyze(definition(), evidence).result.verdict
     assert sceptical.verdict.decision == "ship"
     assert sceptical.metrics["y"].comparisons["B"].shrunk_lift < 0

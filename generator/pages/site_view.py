@@ -8,7 +8,7 @@ from generator.model.reports import Archive, Report
 from generator.model.site import Grouping, Link
 
 
-class Studio(Protocol):
+class SiteView(Protocol):
     def draw(self, request: Request, style: Style) -> Drawing:
         """Raises ProblemError where a script fails or a result has no such chart."""
 

@@ -1,13 +1,13 @@
 import pytest
 from msgspec.structs import replace
 
+from generator.collection.chart_text import needed_for, overview_charts
+from generator.collection.model import Histogram, Overview, Sensitivity, Trait
 from generator.drawing.canvas import Canvas, Layer
 from generator.drawing.charts import lay_out
-from generator.model.archive import Histogram, Overview, Sensitivity, Trait
 from generator.model.drawings import OverviewChart, Palette, Style
 from generator.problems import ProblemError
-from generator.text.archive_charts import needed_for, overview_charts
-from tests.analysis.simulated_archives import analysed, definition, rate_test, rate_tests
+from tests.collection.simulated import analysed, definition, rate_test, rate_tests
 from tests.drawing.test_layout import assert_tidy
 
 

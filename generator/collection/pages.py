@@ -6,23 +6,24 @@ from collections.abc import Iterable
 
 from markupsafe import Markup
 
+from generator.collection import table
+from generator.collection import text as words
+from generator.collection.chart_text import needed_for, overview_charts, verdict_name
+from generator.collection.model import Overview
+from generator.collection.table import TableLine
 from generator.definition.design import Design
 from generator.definition.schema import Experiment
-from generator.model.archive import Overview
 from generator.model.drawings import OverviewChart, PageCard
 from generator.model.reports import Archive, Report
 from generator.model.site import Link
 from generator.model.summaries import Member
-from generator.pages import archive_table, urls
-from generator.pages.archive_table import Line
+from generator.pages import urls
 from generator.pages.downloads import json_bytes
 from generator.pages.outline import SECTIONS
 from generator.pages.page import Page
+from generator.pages.site_view import SiteView
 from generator.pages.source import overview_source
-from generator.pages.studio import Studio
 from generator.pages.theme import Theme
-from generator.text import archive as words
-from generator.text.archive_charts import needed_for, overview_charts, verdict_name
 from generator.text.numbers import count
 
 _ON_OVERVIEW = 25  # rows of the table at a time
@@ -42,13 +43,13 @@ def render_member(
     design: Design,
     report: Report,
     theme: Theme,
-    studio: Studio,
+    site_view: SiteView,
 ) -> dict[str, bytes]:
     """`meta` and `file` are the collection's. The test keeps its credit and its visibility."""
     from generator.pages.report import render_report
 
     source = meta.source or theme.site.source or ""
-    page = Page(url, theme, studio, folder=posixpath.dirname(file), source=source)
+    page = Page(url, theme, site_view, folder=posixpath.dirname(file), source=source)
     own = {
         "title": design.title,
         "date": datetime.date.fromisoformat(member.date[:10]) if member.date else None,
@@ -65,8 +66,8 @@ def render_overview(page: Page, meta: Experiment, archive: Archive, prose: Marku
     """Gives the URLs of the collection's reports."""
     overview = archive.overview
     addresses = member_urls(page.url, (row.id for row in overview.rows))
-    lines = archive_table.lines(page, overview, addresses)
-    columns = archive_table.columns(overview, meta.units)
+    lines = table.lines(page, overview, addresses)
+    columns = table.columns(overview, meta.units)
     charts = {name: render_chart(page, overview, name) for name in overview_charts(overview)}
     key_chart = OverviewChart(needed_for("verdicts", overview), "verdicts")
     page.card(PageCard(meta.title, overview.text, page.theme.site.title, key_chart))
@@ -88,8 +89,8 @@ def render_overview(page: Page, meta: Experiment, archive: Archive, prose: Marku
         columns=columns,
         verdicts={d or "skipped": verdict_name(d, overview) for d in decisions if d in present},
         lists=_write_lists(page, meta, lines, columns) if len(lines) > _ON_OVERVIEW else [],
-        script=page.add("assets/tests.js", archive_table.lines_script(lines)),
-        csv=page.add("results.csv", archive_table.overview_csv(overview)),
+        script=page.add("assets/tests.js", table.lines_script(lines)),
+        csv=page.add("results.csv", table.overview_csv(overview)),
         json=page.add("results.json", overview_json(overview)),
     )
     return [addresses[row.id] for row in overview.rows if row.decision]
@@ -107,7 +108,7 @@ def render_chart(page: Page, overview: Overview, name: str, caption: str = "") -
 
 
 def _write_lists(
-    page: Page, meta: Experiment, lines: list[Line], columns: dict[str, str]
+    page: Page, meta: Experiment, lines: list[TableLine], columns: dict[str, str]
 ) -> list[Link]:
     """Files beside the overview, so that they share its links and no test's id can clash."""
     parts = [lines[start : start + _ON_A_LIST] for start in range(0, len(lines), _ON_A_LIST)]
@@ -119,7 +120,7 @@ def _write_lists(
         for index, part in enumerate(parts)
     ]
     for link, part in zip(lists, parts, strict=True):
-        listing = Page(link.url, page.theme, page.studio, folder=page.folder, source=page.source)
+        listing = Page(link.url, page.theme, page.site_view, folder=page.folder, source=page.source)
         listing.preview = page.preview
         own = {"title": f"Tests {link.title}", "subtitle": None, "series": None, "tags": ()}
         listing.write(

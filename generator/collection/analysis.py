@@ -5,31 +5,31 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from generator.analysis import archive_effects
-from generator.analysis.archive_faults import faults_over_time
-from generator.analysis.archive_traits import trait_effects
 from generator.analysis.experiment import analyze
 from generator.analysis.metrics import metric_label
+from generator.collection import effects
+from generator.collection.faults import faults_over_time
+from generator.collection.model import Overview, ResultRow, Wins
+from generator.collection.text import finding
+from generator.collection.traits import trait_effects
 from generator.definition.design import Design
 from generator.definition.schema import Experiment
-from generator.model.archive import Overview, Row, Wins
 from generator.model.reports import Report
-from generator.model.results import ArchivePrior, Decision, Result
+from generator.model.results import CollectionPrior, Decision, Result
 from generator.model.summaries import Member
 from generator.names import find, suggest
 from generator.problems import Problem, ProblemError, raise_any
-from generator.stats.archive import benjamini_hochberg
-from generator.text.archive import finding
+from generator.stats.meta_analysis import benjamini_hochberg
 
 _VERDICTS: tuple[Decision, ...] = ("ship", "promising", "inconclusive", "keep-control", "invalid")
 
 
 def analyze_member(
-    design: Design, member: Member, *, digest: str | None, prior: ArchivePrior | None
-) -> tuple[Row, Design, Report | None]:
+    design: Design, member: Member, *, digest: str | None, prior: CollectionPrior | None
+) -> tuple[ResultRow, Design, Report | None]:
     """The design comes back as it was applied. A test that cannot be analysed has no report."""
     design = _own_design(design, member)
-    row = Row(member.id, design.title, None, date=member.date)
+    row = ResultRow(member.id, design.title, None, date=member.date)
     try:
         report = _report(design, member, digest, prior)
     except ProblemError as error:
@@ -38,7 +38,10 @@ def analyze_member(
 
 
 def overview(
-    design: Experiment, members: Sequence[Member], rows: Sequence[Row], prior: ArchivePrior | None
+    design: Experiment,
+    members: Sequence[Member],
+    rows: Sequence[ResultRow],
+    prior: CollectionPrior | None,
 ) -> Overview:
     """`rows` are in the order of `members`."""
     _require_analysed(design, members, rows)
@@ -60,9 +63,9 @@ def overview(
         verdicts={decision: decisions[decision] for decision in _VERDICTS},
         wins=Wins(len(valid), decisions["ship"], surviving) if valid else None,
         prior=prior,
-        curse=archive_effects.curse(valid, metric),
-        effects=archive_effects.effects(valid),
-        sensitivity=archive_effects.sensitivity(valid, metric, prior),
+        curse=effects.curse(valid, metric),
+        effects=effects.effects(valid),
+        sensitivity=effects.sensitivity(valid, metric, prior),
         faults=faults_over_time(rows),
         traits=trait_effects(design, members, traits),
         rows=tuple(rows),
@@ -79,14 +82,14 @@ def _own_design(design: Design, member: Member) -> Design:
 
 
 def _report(
-    design: Design, member: Member, digest: str | None, prior: ArchivePrior | None
+    design: Design, member: Member, digest: str | None, prior: CollectionPrior | None
 ) -> Report:
     if member.fault:
         raise ProblemError(Problem(member.fault, "Check the data and its filters.", ("data",)))
     return analyze(design, member.evidence, digest=digest, prior=prior)
 
 
-def _filled(row: Row, result: Result) -> Row:
+def _filled(row: ResultRow, result: Result) -> ResultRow:
     metric, settings = result.metrics[result.primary], result.settings
     row = replace(
         row,
@@ -113,11 +116,11 @@ def _filled(row: Row, result: Result) -> Row:
     )
 
 
-def _is_valid(row: Row) -> bool:
+def _is_valid(row: ResultRow) -> bool:
     return row.decision not in (None, "invalid")
 
 
-def _with_q_values(rows: Sequence[Row]) -> list[Row]:
+def _with_q_values(rows: Sequence[ResultRow]) -> list[ResultRow]:
     """Every valid test is a try. One with no winner claims nothing, so it enters as p = 1."""
     valid = [row for row in rows if _is_valid(row)]
     p_values = [
@@ -129,7 +132,7 @@ def _with_q_values(rows: Sequence[Row]) -> list[Row]:
     ]
 
 
-def _require_analysed(design: Design, members: Sequence[Member], rows: Sequence[Row]) -> None:
+def _require_analysed(design: Design, members: Sequence[Member], rows: Sequence[ResultRow]) -> None:
     if any(row.decision for row in rows):
         return
     if not rows:

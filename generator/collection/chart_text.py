@@ -3,7 +3,7 @@
 import datetime
 from collections.abc import Callable, Iterable
 
-from generator.model.archive import Faults, Histogram, Overview, Period
+from generator.collection.model import FaultTimeline, Histogram, Overview, Period
 from generator.model.drawings import Heading
 from generator.model.results import Decision
 from generator.text import numbers
@@ -39,7 +39,7 @@ def share(part: int, whole: int) -> str:
     return numbers.rate(part / whole)
 
 
-def failure_shares(faults: Faults) -> tuple[str, str]:
+def failure_shares(faults: FaultTimeline) -> tuple[str, str]:
     """Within the cluster, and outside it."""
     assert faults.stretch
     run = slice(faults.stretch[0], faults.stretch[1] + 1)
@@ -47,7 +47,7 @@ def failure_shares(faults: Faults) -> tuple[str, str]:
     return share(failed, checked), share(sum(faults.failed) - failed, sum(faults.checked) - checked)
 
 
-def stretch_span(faults: Faults) -> str:
+def stretch_span(faults: FaultTimeline) -> str:
     """from June 2013 to January 2014; in March 2025"""
     assert faults.stretch
     first, last = (_period_name(faults.starts[index], faults.period) for index in faults.stretch)

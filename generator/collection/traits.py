@@ -3,11 +3,12 @@
 import math
 from collections.abc import Sequence
 
-from generator.analysis.archive_logs import Log, SoundTest, log_estimate, sound_tests
+from generator.analysis.shrinkage import Log, SoundTest, log_estimate
+from generator.collection.model import MIN_TRAIT_TESTS, Trait
+from generator.collection.prior import sound_tests
 from generator.definition.design import Design
-from generator.model.archive import MIN_TRAIT_TESTS, Trait
 from generator.model.summaries import Member
-from generator.stats.archive import random_effects
+from generator.stats.meta_analysis import random_effects
 
 
 def trait_effects(

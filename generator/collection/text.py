@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from generator.model.archive import MIN_PRIOR_TESTS, MIN_TRAIT_TESTS, Overview, Wins
+from generator.collection.chart_text import failure_shares, share, stretch_span
+from generator.collection.model import MIN_PRIOR_TESTS, MIN_TRAIT_TESTS, Overview, Wins
 from generator.names import listed
 from generator.text import numbers
-from generator.text.archive_charts import failure_shares, share, stretch_span
 from generator.text.headline import KeyFigure
 from generator.text.numbers import count, counted, lift, percent
 

@@ -20,10 +20,10 @@ from generator.pipeline.options import UNANSWERED
 from generator.problems import Problem, ProblemError
 
 Analysis = Report | Archive | tuple[Problem, ...]  # the problems, where it failed
-Question = tuple[str, ...]  # one of the library's methods, and its arguments
+Question = tuple[str, ...]  # one of the index's methods, and its arguments
 
 
-class Library:
+class SiteIndex:
     def __init__(self, root: Path, content: Content, analyses: dict[str, Analysis]) -> None:
         self.root = root
         self.analyses = {
@@ -93,11 +93,11 @@ def _digest(answer: object) -> str:
     return value_digest(answer.model_dump_json() if isinstance(answer, Design) else answer)
 
 
-class PageStudio:
-    """One page's view of the library. It draws only what the page's last version lacked."""
+class Recorder:
+    """One page's view of the index. It draws only what the page's last version lacked."""
 
-    def __init__(self, library: Library, earlier: dict[str, Drawing] | None = None) -> None:
-        self.library = library
+    def __init__(self, index: SiteIndex, earlier: dict[str, Drawing] | None = None) -> None:
+        self.index = index
         self.earlier = earlier or {}
         self.drawings: dict[str, Drawing] = {}
         self.asked: dict[Question, str] = {}
@@ -113,11 +113,11 @@ class PageStudio:
         return self.drawings[key]
 
     def __getattr__(self, method: str) -> Callable[..., Any]:
-        """Every other question goes to the library, and is noted with its answer's digest."""
+        """Every other question goes to the index, and is noted with its answer's digest."""
 
         def ask(*arguments: str) -> Any:
             question = (method, *arguments)
-            self.asked[question] = self.library.answer_digest(question)
-            return getattr(self.library, method)(*arguments)
+            self.asked[question] = self.index.answer_digest(question)
+            return getattr(self.index, method)(*arguments)
 
         return ask

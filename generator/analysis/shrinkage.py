@@ -1,0 +1,90 @@
+"""The lift to expect after launch, from a prior on the log scale, where tests can be compared."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+from scipy import special
+
+from generator.analysis.checks import is_valid
+from generator.analysis.models import MeanModel, Model
+from generator.analysis.trial import Trial
+from generator.definition.design import Design
+from generator.model.results import CollectionPrior, Result
+from generator.model.summaries import Arms
+from generator.stats.proportions import Tally
+from generator.stats.shrinkage import LogArms, Spread, log_rate, shrink
+
+Log = tuple[float, float]  # an estimate and its variance
+
+
+class SoundTest(NamedTuple):
+    arms: Arms
+    control: str
+    model: Model  # of the primary metric
+
+
+def with_shrinkage(result: Result, trial: Trial, prior: CollectionPrior | None) -> Result:
+    """Adds the lift to expect beside each observed lift on the primary metric, and nothing else."""
+    if prior is None or not is_valid(trial.checks):
+        return result
+    logs = log_estimates(SoundTest(trial.arms, result.control, trial.primary.model))
+    if not logs:
+        return result
+    spread = Spread(prior.sd, prior.unevenness, prior.mean)
+    means, sds = shrink(log_arms(trial.design, [list(logs.values())]), spread)
+    critical = float(special.ndtri(1 - trial.design.alpha / 2))
+    metric = result.metrics[result.primary]
+    comparisons = dict(metric.comparisons)
+    for arm, mean, sd in zip(list(logs)[1:], means.tolist(), sds.tolist(), strict=True):
+        if comparisons[arm].lift is not None:
+            low, lift, high = (math.expm1(mean + side * critical * sd) for side in (-1, 0, 1))
+            comparisons[arm] = replace(
+                comparisons[arm], shrunk_lift=lift, shrunk_interval=(low, high)
+            )
+    metrics = result.metrics | {result.primary: replace(metric, comparisons=comparisons)}
+    return replace(result, metrics=metrics, archive_prior=prior)
+
+
+def log_estimate(model: Model, arms: Arms, names: Sequence[str]) -> Log | None:
+    """Of one testable arm, or of several taken together. None unless it is above zero."""
+    if not isinstance(model, MeanModel):
+        tallies = [model.tallies[name] for name in names]
+        return log_rate(sum(each.events for each in tallies), sum(each.trials for each in tallies))
+    weighted = [(arms[name].size, model.means[name]) for name in names]
+    total = sum(size * mean.value for size, mean in weighted)
+    if total <= 0:
+        return None
+    variance = sum(size**2 * mean.variance for size, mean in weighted)
+    return math.log(total / sum(size for size, _ in weighted)), variance / total**2
+
+
+def log_estimates(test: SoundTest) -> dict[str, Log]:
+    """The control first; empty unless it and another arm have one."""
+    found = {name: log_estimate(test.model, test.arms, [name]) for name in test.model.testable}
+    logs = {name: log for name, log in found.items() if log}
+    if test.control not in logs or len(logs) < 2:
+        return {}
+    logs = {test.control: logs[test.control]} | logs
+    return logs if isinstance(test.model, MeanModel) else _steadied(logs, test.model.tallies)
+
+
+def _steadied(logs: dict[str, Log], tallies: dict[str, Tally]) -> dict[str, Log]:
+    """Variances at a rate midway between the arm's and its test's, where the truth tends to lie.
+
+    At an arm's own rate, bad luck would pass for imprecision and the spread come out too small.
+    """
+    rate = sum(tallies[name].events for name in logs) / sum(tallies[name].trials for name in logs)
+    pooled = {name: log_rate(rate * tallies[name].trials, tallies[name].trials)[1] for name in logs}
+    return {name: (log, math.sqrt(own * pooled[name])) for name, (log, own) in logs.items()}
+
+
+def log_arms(design: Design, tests: list[list[Log]]) -> LogArms:
+    """A baseline is an arm like any other, so only a true control can differ from the rest."""
+    test = np.repeat(np.arange(len(tests)), [len(logs) for logs in tests])
+    log, variance = np.array([each for logs in tests for each in logs]).T
+    toward_better = 1.0 if next(iter(design.metrics.values())).better == "higher" else -1.0
+    is_treatment = np.diff(test, prepend=-1) == 0
+    return LogArms(test, log, variance, is_treatment * (0.0 if design.baseline else toward_better))

@@ -1,0 +1,59 @@
+"""Fits the spread of true effects to many tests: the prior that corrects the winner's curse."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+
+from generator.analysis.arms import find_control
+from generator.analysis.checks import is_valid, run_checks
+from generator.analysis.estimators import build_model
+from generator.analysis.shrinkage import Log, SoundTest, log_arms, log_estimates
+from generator.collection.model import MIN_PRIOR_TESTS
+from generator.definition.design import Design
+from generator.model.results import CollectionPrior
+from generator.model.summaries import Member
+from generator.problems import ProblemError
+from generator.stats.shrinkage import fit_spread
+
+# One over an arm's variance, averaged over its test: for a rate, about the events in an arm.
+# Below this, logs are far from normal and would pull the fitted spread toward zero.
+_LEAST_PRECISION = 5
+
+
+def fit_prior(
+    design: Design, members: Sequence[Member], slug: str | None
+) -> CollectionPrior | None:
+    """Its figures are rounded, so that a little more data seldom changes every report."""
+    found = (list(log_estimates(test).values()) for test in sound_tests(design, members))
+    tests = [logs for logs in found if logs and _precision(logs) >= _LEAST_PRECISION]
+    if len(tests) < MIN_PRIOR_TESTS:
+        return None
+    spread = fit_spread(log_arms(design, tests))
+    decimals = 2 - math.floor(math.log10(spread.sd))
+    unit = 10 ** (len(str(len(tests))) - 2)
+    return CollectionPrior(
+        sd=round(spread.sd, decimals),
+        tests=len(tests) // unit * unit,
+        mean=round(spread.shift, decimals),
+        collection=slug,
+        unevenness=spread.unevenness,
+    )
+
+
+def sound_tests(design: Design, members: Iterable[Member]) -> Iterator[SoundTest]:
+    """The members that pass their validity checks, short of a whole analysis."""
+    name, metric = next(iter(design.metrics.items()))
+    for member in members:
+        arms = member.evidence.arms
+        if member.fault or len(arms) < 2:
+            continue
+        try:
+            control = find_control(design, arms)
+            checks = run_checks(design, arms, member.evidence.rows)
+        except ProblemError:  # its own analysis will give the reason
+            continue
+        if is_valid(checks):
+            yield SoundTest(arms, control, build_model(name, metric, arms, design.uncontrolled))
+
+
+def _precision(logs: list[Log]) -> float:
+    return sum(1 / variance for _, variance in logs) / len(logs)
