@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from generator.stats import means, power, proportions, skew
 from generator.stats.means import Mean
 from generator.stats.normal import Bounds, tail
-from generator.stats.proportions import Tally
+from generator.stats.proportions import Binomial
 
 Guard = Literal["small-counts", "skew"]
 Growth = tuple[float, float]  # multiples of the arm's and the control's present sizes
@@ -18,7 +18,7 @@ _ENOUGH_EVENTS = 10
 _RARE = 0.2
 
 
-class Gap(NamedTuple):
+class NormalEffect(NamedTuple):
     """An effect that is roughly normal, with the arm's and the control's parts of its variance."""
 
     value: float
@@ -35,7 +35,7 @@ class Contrast(ABC):
     error: float  # of the difference
     loading: float  # the control's share of that error: Dunnett's lambda
     lift: float | None
-    tallies: tuple[Tally, Tally] | None  # where the metric counts events
+    counts: tuple[Binomial, Binomial] | None  # where the metric counts events
 
     @property
     @abstractmethod
@@ -52,30 +52,30 @@ class Contrast(ABC):
     def power(self, difference: float, critical: float, growth: Growth = (1, 1)) -> float: ...
 
     @abstractmethod
-    def doubt(self, critical: float, ratio: float = 1.0) -> Guard | None:
+    def guard(self, critical: float, ratio: float = 1.0) -> Guard | None:
         """Why a significant gap from `ratio` times the control cannot be trusted, if it cannot."""
 
-    def plain_gap(self) -> Gap:
+    def plain_difference(self) -> NormalEffect:
         arm, control = self.means
-        return Gap(self.difference, arm.variance, control.variance)
+        return NormalEffect(self.difference, arm.variance, control.variance)
 
-    def log_ratio(self) -> Gap | None:
+    def log_ratio(self) -> NormalEffect | None:
         """By the delta method, where both estimates are clearly positive."""
         if any(mean.value <= _CLEARLY_POSITIVE * mean.error for mean in self.means):
             return None
         arm, control = self.means
         variances = (mean.variance / mean.value**2 for mean in self.means)
-        return Gap(math.log(arm.value / control.value), *variances)
+        return NormalEffect(math.log(arm.value / control.value), *variances)
 
     @property
     def has_enough_events(self) -> bool:
-        return all(min(t.events, t.misses) >= _ENOUGH_EVENTS for t in self.tallies or ())
+        return all(min(t.events, t.misses) >= _ENOUGH_EVENTS for t in self.counts or ())
 
 
 class RateContrast(Contrast):
-    def __init__(self, arm: Tally, control: Tally, unit: float) -> None:
+    def __init__(self, arm: Binomial, control: Binomial, unit: float) -> None:
         self._arm, self._control, self._unit = arm, control, unit
-        self.tallies = arm, control
+        self.counts = arm, control
         self.base = unit * control.rate
         self.difference = unit * (arm.rate - control.rate)
         self.z = proportions.score_z(arm, control)
@@ -105,13 +105,13 @@ class RateContrast(Contrast):
         sizes = self._arm.trials * growth[0], self._control.trials * growth[1]
         return power.rate_power(self._control.rate, difference / self._unit, *sizes, critical)
 
-    def doubt(self, critical: float, ratio: float = 1.0) -> Guard | None:
+    def guard(self, critical: float, ratio: float = 1.0) -> Guard | None:
         # A rare event's rate is scaled by scaling its trials. A common one needs no such guard.
-        arm, control = self._arm, Tally(self._control.events, self._control.trials / ratio)
+        arm, control = self._arm, Binomial(self._control.events, self._control.trials / ratio)
         if ratio != 1 and control.rate > _RARE:
             return None
         if proportions.least_expected(arm, control) < power.SMALL_CELL:
-            return _fishers_doubt(arm, control, critical)
+            return _fisher_guard(arm, control, critical)
         # Just above Fisher's range, a rare event still skews an uneven comparison.
         unit_skewness = proportions.unit_skewness(proportions.pooled(arm, control))
         skewness = skew.difference_skewness(unit_skewness, arm.trials, control.trials)
@@ -125,14 +125,14 @@ class MeanContrast(Contrast):
         arm: Mean,
         control: Mean,
         shared: float = 0.0,
-        tallies: tuple[Tally, Tally] | None = None,
+        counts: tuple[Binomial, Binomial] | None = None,
         dof_growth: float = 1.0,
         survives_skew: Callable[[float, float], bool] | None = None,  # as `doubt`
     ) -> None:
         self._arm, self._control, self._shared = arm, control, shared
         self._dof_growth, self._survives_skew = dof_growth, survives_skew
         self._gap = means.welch_difference(arm, control)
-        self.tallies = tallies
+        self.counts = counts
         self.base = control.value
         self.difference = self._gap.value
         self.z = means.t_test_z(self._gap)
@@ -160,14 +160,14 @@ class MeanContrast(Contrast):
         )
         return power.mean_power(arm, control, difference, critical)
 
-    def doubt(self, critical: float, ratio: float = 1.0) -> Guard | None:
-        if self.tallies and ratio == 1 and (guard := _fishers_doubt(*self.tallies, critical)):
+    def guard(self, critical: float, ratio: float = 1.0) -> Guard | None:
+        if self.counts and ratio == 1 and (guard := _fisher_guard(*self.counts, critical)):
             return guard
         clear = self._survives_skew is None or self._survives_skew(critical, ratio)
         return None if clear else "skew"
 
 
-def _fishers_doubt(arm: Tally, control: Tally, critical: float) -> Guard | None:
+def _fisher_guard(arm: Binomial, control: Binomial, critical: float) -> Guard | None:
     small = proportions.least_expected(arm, control) < power.SMALL_CELL
     disagrees = small and proportions.fisher_tail(arm, control) >= tail(critical)
     return "small-counts" if disagrees else None

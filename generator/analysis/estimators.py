@@ -4,13 +4,13 @@ import math
 from collections.abc import Callable, Iterable
 from itertools import pairwise
 
-from generator.analysis.models import MeanModel, Model, RateModel
+from generator.analysis.models import MeanModel, MetricModel, RateModel
 from generator.analysis.spread import NO_VARIATION, mean_model
 from generator.definition.design import Metric
 from generator.model.summaries import ORDER_STEPS, Arms, Sample
 from generator.stats import moments, quantiles
 from generator.stats.power import SMALL_CELL
-from generator.stats.proportions import Tally
+from generator.stats.proportions import Binomial
 
 Samples = dict[str, Sample]
 
@@ -22,14 +22,14 @@ _NO_VALUES = "An arm has no values for this metric."
 _WITHHELD = "An arm has only one unit or two, whose own values are not published."
 
 
-def build_model(name: str, metric: Metric, arms: Arms, uncontrolled: bool) -> Model:
+def build_model(name: str, metric: Metric, arms: Arms, uncontrolled: bool) -> MetricModel:
     found = {arm: each.samples.get(name) for arm, each in arms.items()}
     withheld = [arm for arm, sample in found.items() if sample and sample.withheld]
     samples = {arm: s for arm, s in found.items() if s and s.size > (1 if s.withheld else 0)}
     by_day = _by_day(metric, samples, uncontrolled)
     model = by_day or _ESTIMATORS[metric.type](metric, samples)
-    model.faults |= {arm: _NO_VALUES for arm in arms if arm not in samples}
-    model.faults |= dict.fromkeys(withheld, _WITHHELD)
+    model.untestable |= {arm: _NO_VALUES for arm in arms if arm not in samples}
+    model.untestable |= dict.fromkeys(withheld, _WITHHELD)
     if metric.prior and not isinstance(model, RateModel):
         model.caveats.append("This rate is analysed as a mean, so its Beta prior is not used.")
     if capped := [(each.uncapped, each) for each in samples.values() if each.uncapped]:
@@ -38,30 +38,30 @@ def build_model(name: str, metric: Metric, arms: Arms, uncontrolled: bool) -> Mo
     return model
 
 
-def _rate(metric: Metric, samples: Samples) -> Model:
-    tallies = _tallies(samples)
+def _rate(metric: Metric, samples: Samples) -> MetricModel:
+    counts = _binomials(samples)
     prior = (metric.prior.alpha, metric.prior.beta) if metric.prior else (1.0, 1.0)
     model = RateModel(
         method="Score test",
-        estimates={arm: tally.rate for arm, tally in tallies.items()},
-        tallies=tallies,
+        estimates={arm: tally.rate for arm, tally in counts.items()},
+        counts=counts,
         limits=(0.0, 1.0),
         prior=prior,
     )
-    if not (metric.covariate and tallies):
+    if not (metric.covariate and counts):
         return model
-    if min(min(tally.events, tally.misses) for tally in tallies.values()) < SMALL_CELL:
+    if min(min(tally.events, tally.misses) for tally in counts.values()) < SMALL_CELL:
         model.caveats.append("There are too few events to adjust for the pre-test covariate.")
         return model
     adjusted = _mean(metric, {arm: moments.as_yes_or_no(each) for arm, each in samples.items()})
     if "cuped" not in adjusted.variance_saved:
         model.caveats += adjusted.caveats
         return model
-    adjusted.tallies, adjusted.limits = tallies, model.limits
+    adjusted.counts, adjusted.limits = counts, model.limits
     return adjusted
 
 
-def _mean(metric: Metric, samples: Samples) -> Model:
+def _mean(metric: Metric, samples: Samples) -> MetricModel:
     plain = {arm: moments.plain_moments(sample) for arm, sample in samples.items()}
     if not metric.covariate:
         return mean_model("Welch’s t-test", plain)
@@ -77,7 +77,7 @@ def _mean(metric: Metric, samples: Samples) -> Model:
     return model
 
 
-def _count(metric: Metric, samples: Samples) -> Model:
+def _count(metric: Metric, samples: Samples) -> MetricModel:
     if metric.model == "poisson":
         return _poisson(samples)
     model = _mean(metric, samples)
@@ -85,7 +85,7 @@ def _count(metric: Metric, samples: Samples) -> Model:
     return model
 
 
-def _poisson(samples: Samples) -> Model:
+def _poisson(samples: Samples) -> MetricModel:
     estimates = {arm: sample.total / sample.size for arm, sample in samples.items()}
     slices = _SLICES_PER_EVENT * (max(estimates.values(), default=0.0) or 1.0)
     caveat = (
@@ -95,43 +95,47 @@ def _poisson(samples: Samples) -> Model:
     return RateModel(
         method="Poisson score test",
         estimates=estimates,
-        tallies={arm: Tally(sample.total, sample.size * slices) for arm, sample in samples.items()},
+        counts={
+            arm: Binomial(sample.total, sample.size * slices) for arm, sample in samples.items()
+        },
         limits=(0.0, math.inf),
         caveats=[caveat],
         unit=slices,
     )
 
 
-def _ratio(metric: Metric, samples: Samples) -> Model:
+def _ratio(metric: Metric, samples: Samples) -> MetricModel:
     return _delta_method("Delta method", samples, "unit")
 
 
-def _delta_method(method: str, samples: Samples, unit: str) -> Model:
+def _delta_method(method: str, samples: Samples, unit: str) -> MetricModel:
     found = {arm: moments.ratio_moments(sample) for arm, sample in samples.items()}
     model = mean_model(method, {arm: each for arm, each in found.items() if each}, unit)
-    model.faults |= {arm: "An arm’s denominator is zero." for arm in found if not found[arm]}
+    model.untestable |= {arm: "An arm’s denominator is zero." for arm in found if not found[arm]}
     return model
 
 
-def _quantile(metric: Metric, samples: Samples) -> Model:
+def _quantile(metric: Metric, samples: Samples) -> MetricModel:
     q = metric.q or 0.5
     estimates = {arm: each.quantile for arm, each in samples.items() if each.quantile is not None}
-    means, faults = {}, {}
+    means, untestable = {}, {}
     for arm, sample in samples.items():
         if quantiles.has_enough_beyond(sample.size, q) and sample.order and arm in estimates:
             means[arm] = quantiles.quantile_mean(estimates[arm], sample.order, sample.size, q)
         else:
-            faults[arm] = f"An arm has under {quantiles.LEAST_BEYOND} units beyond this quantile."
+            untestable[arm] = (
+                f"An arm has under {quantiles.LEAST_BEYOND} units beyond this quantile."
+            )
     levels = sorted({value for arm in means for _, value in samples[arm].order})
     if len(levels) == 1:
-        faults |= dict.fromkeys(means, NO_VARIATION)
+        untestable |= dict.fromkeys(means, NO_VARIATION)
     # Where every kept value of an arm ties, the next level is at least that many steps away.
     gap = min((high - low for low, high in pairwise(levels)), default=0.0)
     pinned = (gap / max(ORDER_STEPS)) ** 2 / 2
     return MeanModel(
         method="Order statistics",
         estimates=estimates,
-        faults=faults,
+        untestable=untestable,
         means={arm: mean._replace(variance=mean.variance or pinned) for arm, mean in means.items()},
         dof_growth=0.5,
         own_interval=lambda arm, critical: quantiles.order_interval(
@@ -140,7 +144,7 @@ def _quantile(metric: Metric, samples: Samples) -> Model:
     )
 
 
-_ESTIMATORS: dict[str, Callable[[Metric, Samples], Model]] = {
+_ESTIMATORS: dict[str, Callable[[Metric, Samples], MetricModel]] = {
     "rate": _rate,
     "mean": _mean,
     "count": _count,
@@ -149,7 +153,7 @@ _ESTIMATORS: dict[str, Callable[[Metric, Samples], Model]] = {
 }
 
 
-def _by_day(metric: Metric, samples: Samples, uncontrolled: bool) -> Model | None:
+def _by_day(metric: Metric, samples: Samples, uncontrolled: bool) -> MetricModel | None:
     """Days as the units: where a platform chose who saw what, or totals show no other spread."""
     days = {arm: sample.days for arm, sample in samples.items() if sample.days}
     counts_events = metric.kind.is_rate or metric.model == "poisson"
@@ -159,12 +163,12 @@ def _by_day(metric: Metric, samples: Samples, uncontrolled: bool) -> Model | Non
     model = _delta_method("Delta method over days", days, "day")
     model.days_as_units = True
     if metric.kind.is_rate:
-        model.tallies, model.limits = _tallies(samples), (0.0, 1.0)
+        model.counts, model.limits = _binomials(samples), (0.0, 1.0)
     return model
 
 
-def _tallies(samples: Samples) -> dict[str, Tally]:
-    return {arm: Tally(sample.total, float(sample.size)) for arm, sample in samples.items()}
+def _binomials(samples: Samples) -> dict[str, Binomial]:
+    return {arm: Binomial(sample.total, float(sample.size)) for arm, sample in samples.items()}
 
 
 def _pooled_variance(samples: Iterable[Sample]) -> float:

@@ -3,13 +3,19 @@
 from msgspec.structs import replace
 
 from generator.analysis.arms import describe_arms
+from generator.analysis.decision import (
+    Ruling,
+    decide,
+    false_positive_rate,
+    ties,
+    unresolved_guardrails,
+)
 from generator.analysis.metrics import MetricAnalysis
 from generator.analysis.power import with_expected_follow_up
 from generator.analysis.privacy import publishable
 from generator.analysis.robustness import robustness
 from generator.analysis.shrinkage import with_shrinkage
-from generator.analysis.trial import Trial, rule_threshold, set_up
-from generator.analysis.verdict import Ruling, chance_alone, rule_on, ties, unresolved_guardrails
+from generator.analysis.trial import Trial, rule_threshold, set_up_trial
 from generator.analysis.worth import worths
 from generator.definition.design import Design
 from generator.model.reports import Report
@@ -30,8 +36,8 @@ def analyze(
     prior: CollectionPrior | None = None,
 ) -> Report:
     evidence = publishable(design, evidence)
-    trial = set_up(design, evidence)
-    ruling = rule_on(trial)
+    trial = set_up_trial(design, evidence)
+    ruling = decide(trial)
     primary, *others = design.metrics
     analyses = {primary: MetricAnalysis(trial, primary, ruling.variant)}
     leader = analyses[primary].leader
@@ -75,21 +81,21 @@ def _verdict(trial: Trial, ruling: Ruling) -> Verdict:
         ties=ties(trial, ruling),
         unresolved_guardrails=() if variant is None else unresolved_guardrails(trial, variant),
         ruled_out=ruling.ruled_out,
-        chance=chance_alone(trial, ruling),
+        chance=false_positive_rate(trial, ruling),
     )
 
 
 def _settings(trial: Trial) -> Settings:
     """As applied, which is not always as asked: a baseline picked by outcome is two-sided."""
-    design, standard = trial.design, trial.primary.standard
-    comparisons = standard.comparisons(len(trial.primary.contrasts) or len(trial.arms) - 1)
+    design, criterion = trial.design, trial.primary.criterion
+    comparisons = criterion.comparisons(len(trial.primary.contrasts) or len(trial.arms) - 1)
     return Settings(
         alpha=design.alpha,
-        alternative="two-sided" if standard.sides == 2 else "one-sided",
-        correction=standard.applied_correction,
+        alternative="two-sided" if criterion.sides == 2 else "one-sided",
+        correction=criterion.applied_correction,
         baseline=design.baseline,
         status=design.status,
-        anytime_valid=standard.progress is not None,
+        anytime_valid=criterion.progress is not None,
         rule=design.decision.rule,
         units=design.units,
         comparisons=comparisons,

@@ -6,9 +6,9 @@ from typing import Literal
 import numpy as np
 from msgspec.structs import replace
 
+from generator.analysis.inference import NO_LIFT
 from generator.analysis.models import MeanModel, RateModel
-from generator.analysis.power import Prospects
-from generator.analysis.reading import NO_LIFT
+from generator.analysis.power import PowerAnalysis
 from generator.analysis.segments import breakdowns
 from generator.analysis.spread import NO_VARIATION
 from generator.analysis.timeline import timeline
@@ -34,19 +34,19 @@ _LIMIT_IN_DOUBT = (
 class MetricAnalysis:
     def __init__(self, trial: Trial, name: str, chosen: str | None) -> None:
         """`chosen` is the verdict's variant, if it has one."""
-        self._trial, self._name, self._reading = trial, name, trial.readings[name]
-        self._model, self._alpha = self._reading.model, trial.design.alpha
-        tested = list(self._reading.contrasts)
-        self.leader = chosen or (self._reading.least_loss(tested) if tested else None)
+        self._trial, self._name, self._inference = trial, name, trial.inferences[name]
+        self._model, self._alpha = self._inference.model, trial.design.alpha
+        tested = list(self._inference.contrasts)
+        self.leader = chosen or (self._inference.least_loss(tested) if tested else None)
         self._effects = {arm: self._effect_posteriors(arm) for arm in tested}
 
     def result(self, evidence: Evidence) -> MetricResult:
-        reading, model, metric = self._reading, self._model, self._reading.metric
+        inference, model, metric = self._inference, self._model, self._inference.metric
         samples = [arm.samples.get(self._name) for arm in self._trial.arms.values()]
         caveats = dict.fromkeys(model.caveats)
-        if model.faults and len(model.testable) > 1:
+        if model.untestable and len(model.testable) > 1:
             caveats["The chance of being best leaves out arms that could not be tested."] = None
-        if any(map(reading.doubts_a_limit, reading.treatments)):
+        if any(map(inference.guard_overrules_a_limit, inference.treatments)):
             caveats[_LIMIT_IN_DOUBT] = None
         return MetricResult(
             label=metric_label(self._name, metric),
@@ -55,7 +55,7 @@ class MetricAnalysis:
             better=metric.better,
             method=model.method,
             variants={arm: self._estimate(arm) for arm in self._trial.arms},
-            comparisons={arm: self._comparison(arm) for arm in reading.treatments},
+            comparisons={arm: self._comparison(arm) for arm in inference.treatments},
             leader=self.leader,
             unit=metric.unit,
             quantile=metric.q,
@@ -65,7 +65,7 @@ class MetricAnalysis:
             cap=next((each.cap for each in samples if each and each.cap is not None), None),
             variance_saved=model.variance_saved,
             caveats=tuple(caveats),
-            power=self._prospects.summary() if self._prospects else None,
+            power=self._power.summary() if self._power else None,
             segments=breakdowns(self._trial, self._name, evidence),
             timeline=timeline(self._trial, self._name, evidence),
         )
@@ -80,85 +80,95 @@ class MetricAnalysis:
             prior=self._prior_curve(list(posteriors.values())),
             effect=_density(effect) if effect else None,
             effect_is_lift=lift is not None,
-            power=self._prospects.curve() if self._prospects else None,
+            power=self._power.curve() if self._power else None,
         )
 
     @cached_property
-    def _prospects(self) -> Prospects | None:
+    def _power(self) -> PowerAnalysis | None:
         if self.leader is None or self.leader not in self._effects:
             return None
-        return Prospects(self._trial, self._reading, self.leader)
+        return PowerAnalysis(self._trial, self._inference, self.leader)
 
     def _role(self) -> Literal["primary", "secondary", "guardrail"]:
-        if self._reading is self._trial.primary:
+        if self._inference is self._trial.primary:
             return "primary"
-        return "secondary" if self._reading.metric.guardrail is None else "guardrail"
+        return "secondary" if self._inference.metric.guardrail is None else "guardrail"
 
     def _prior(self) -> tuple[float, float] | None:
-        is_rate = self._reading.metric.kind.is_rate
+        is_rate = self._inference.metric.kind.is_rate
         return self._model.prior if is_rate and isinstance(self._model, RateModel) else None
 
     def _estimate(self, arm: str) -> Estimate:
-        model, beliefs, fault = self._model, self._reading.beliefs, self._model.faults.get(arm)
+        model, posterior, why_untestable = (
+            self._model,
+            self._inference.posterior,
+            self._model.untestable.get(arm),
+        )
         sample = self._trial.arms[arm].samples.get(self._name)
-        counted = sample and self._reading.metric.kind.counts_events
-        critical = self._reading.standard.single_critical(self._alpha, 2)
+        counted = sample and self._inference.metric.kind.counts_events
+        critical = self._inference.criterion.single_critical(self._alpha, 2)
         estimate = Estimate(
             size=sample.size if sample else 0,
             estimate=model.estimates.get(arm),
-            interval=None if fault else model.interval(arm, critical),
-            prob_best=beliefs.prob_best.get(arm),
-            expected_loss=beliefs.expected_loss.get(arm),
+            interval=None if why_untestable else model.interval(arm, critical),
+            prob_best=posterior.prob_best.get(arm),
+            expected_loss=posterior.expected_loss.get(arm),
             events=sample.total if sample and counted else None,
             credible_interval=(
-                None if fault else model.within_limits(model.posteriors[arm].interval(self._alpha))
+                None
+                if why_untestable
+                else model.within_limits(model.posteriors[arm].interval(self._alpha))
             ),
         )
         reasons = dict.fromkeys(
-            ("estimate", "interval", "credible_interval"), fault or NO_VARIATION
+            ("estimate", "interval", "credible_interval"), why_untestable or NO_VARIATION
         )
-        reasons |= dict.fromkeys(("prob_best", "expected_loss"), fault or _ALONE)
+        reasons |= dict.fromkeys(("prob_best", "expected_loss"), why_untestable or _ALONE)
         if isinstance(model, MeanModel) and any(mean.dof <= 1 for mean in model.means.values()):
             # Student's t on one degree of freedom has no mean.
             estimate = replace(estimate, expected_loss=None)
-            reasons["expected_loss"] = fault or "An arm has only two units."
+            reasons["expected_loss"] = why_untestable or "An arm has only two units."
         return explained(estimate, reasons)
 
     def _effect_posteriors(self, arm: str) -> tuple[Posterior, Posterior | None]:
         """Of the difference, and of the lift where the control is surely above zero."""
-        pair = self._model.posteriors[arm], self._model.posteriors[self._reading.control]
-        has_lift = self._reading.contrasts[arm].lift is not None
+        pair = self._model.posteriors[arm], self._model.posteriors[self._inference.control]
+        has_lift = self._inference.contrasts[arm].lift is not None
         has_lift = has_lift and (pair[1].scale == "log-odds" or pair[1].interval(0.01)[0] > 0)
         return bayes.difference_posterior(*pair), bayes.lift_posterior(*pair) if has_lift else None
 
     def _comparison(self, arm: str) -> Comparison:
-        reading, standard = self._reading, self._reading.standard
-        effect, fault = reading.effect(arm), reading.fault(arm)
+        inference, criterion = self._inference, self._inference.criterion
+        effect, why_untestable = inference.effect(arm), inference.why_untestable(arm)
         difference, lift = self._effects.get(arm, (None, None))
-        tallies = (
-            None if fault or not reading.metric.kind.is_rate else reading.contrasts[arm].tallies
+        counts = (
+            None
+            if why_untestable or not inference.metric.kind.is_rate
+            else inference.contrasts[arm].counts
         )
         comparison = Comparison(
             difference=effect.difference,
             difference_interval=effect.difference_interval,
             lift=effect.lift,
             lift_interval=effect.lift_interval,
-            p_value=None if fault else standard.p_value(reading.scores[arm], standard.sides),
-            p_adjusted=reading.adjusted(standard.sides).get(arm),
-            cohens_h=cohens_h(tallies[0].rate, tallies[1].rate) if tallies else None,
-            prob_beats_control=reading.beliefs.prob_beats_control.get(arm),
+            p_value=None
+            if why_untestable
+            else criterion.p_value(inference.scores[arm], criterion.sides),
+            p_adjusted=inference.adjusted(criterion.sides).get(arm),
+            cohens_h=cohens_h(counts[0].rate, counts[1].rate) if counts else None,
+            prob_beats_control=inference.posterior.prob_beats_control.get(arm),
             credible_difference=self._model.possible_differences(difference.interval(self._alpha))
             if difference
             else None,
             credible_lift=lift.interval(self._alpha) if lift else None,
             outcome=effect.outcome,
-            withheld=reading.findings[arm].withheld,
-            guardrail=reading.guardrail(arm),
-            min_effect_ruled_out=reading.min_effect_ruled_out(arm),
+            withheld=inference.significance[arm].withheld,
+            guardrail=inference.guardrail(arm),
+            min_effect_ruled_out=inference.min_effect_ruled_out(arm),
         )
         reasons = {"cohens_h": "Cohen’s h applies to rates only.", "credible_lift": NO_LIFT}
-        if fault:
-            reasons = dict.fromkeys((*reasons, *_NEED_A_TEST), fault)
+        if why_untestable:
+            reasons = dict.fromkeys((*reasons, *_NEED_A_TEST), why_untestable)
         return explained(comparison, effect.unavailable | reasons)
 
     def _prior_curve(self, posteriors: list[Curve]) -> Curve | None:

@@ -12,15 +12,15 @@ from generator.stats import chance, means, posteriors, proportions, skew
 from generator.stats.means import Mean
 from generator.stats.normal import Bounds, t_from_z
 from generator.stats.posteriors import Posterior
-from generator.stats.proportions import Tally
+from generator.stats.proportions import Binomial
 
 
 @dataclass(kw_only=True)
-class Model(ABC):
+class MetricModel(ABC):
     method: str  # the test's name, for the reader
     estimates: dict[str, float]
-    faults: dict[str, str] = field(default_factory=dict)  # why an arm cannot be tested
-    tallies: dict[str, Tally] = field(default_factory=dict)  # where the metric counts events
+    untestable: dict[str, str] = field(default_factory=dict)  # why an arm cannot be tested
+    counts: dict[str, Binomial] = field(default_factory=dict)  # where the metric counts events
     limits: Bounds = (-math.inf, math.inf)  # of a true value
     caveats: list[str] = field(default_factory=list)
     variance_saved: dict[Literal["cap", "cuped"], float] = field(default_factory=dict)
@@ -28,12 +28,12 @@ class Model(ABC):
 
     @property
     def testable(self) -> list[str]:
-        return [arm for arm in self.estimates if arm not in self.faults]
+        return [arm for arm in self.estimates if arm not in self.untestable]
 
     @cached_property
     def posteriors(self) -> dict[str, Posterior]:
         arms = self.testable
-        return dict(zip(arms, self._tabulated(arms), strict=True)) if arms else {}
+        return dict(zip(arms, self._posteriors(arms), strict=True)) if arms else {}
 
     def within_limits(self, bounds: Bounds) -> Bounds:
         low, high = (min(max(end, self.limits[0]), self.limits[1]) for end in bounds)
@@ -51,40 +51,40 @@ class Model(ABC):
     def contrast(self, arm: str, control: str) -> Contrast: ...
 
     @abstractmethod
-    def identical_runs(self, arms: Sequence[str]) -> chance.Runs:
+    def null_simulation(self, arms: Sequence[str]) -> chance.Runs:
         """Simulated tests of these arms' sizes, in which no arm differs."""
 
     @abstractmethod
-    def _tabulated(self, arms: Sequence[str]) -> list[Posterior]: ...
+    def _posteriors(self, arms: Sequence[str]) -> list[Posterior]: ...
 
 
 @dataclass(kw_only=True)
-class RateModel(Model):
+class RateModel(MetricModel):
     """Events among trials: the score test, Wilson's interval and a Beta posterior."""
 
     prior: tuple[float, float] = (1.0, 1.0)
     unit: float = 1.0  # trials for each unit
 
     def interval(self, arm: str, critical: float) -> Bounds:
-        low, high = proportions.wilson_interval(self.tallies[arm], critical)
+        low, high = proportions.wilson_interval(self.counts[arm], critical)
         return self.unit * low, self.unit * high
 
     def contrast(self, arm: str, control: str) -> Contrast:
-        return RateContrast(self.tallies[arm], self.tallies[control], self.unit)
+        return RateContrast(self.counts[arm], self.counts[control], self.unit)
 
-    def identical_runs(self, arms: Sequence[str]) -> chance.Runs:
-        sizes = [self.tallies[arm].trials for arm in arms]
-        rate = sum(self.tallies[arm].events for arm in arms) / sum(sizes)
+    def null_simulation(self, arms: Sequence[str]) -> chance.Runs:
+        sizes = [self.counts[arm].trials for arm in arms]
+        rate = sum(self.counts[arm].events for arm in arms) / sum(sizes)
         return chance.identical_rates(rate, sizes, self.prior, self.unit)
 
-    def _tabulated(self, arms: Sequence[str]) -> list[Posterior]:
+    def _posteriors(self, arms: Sequence[str]) -> list[Posterior]:
         a, b = self.prior
-        shapes = [(a + self.tallies[arm].events, b + self.tallies[arm].misses) for arm in arms]
+        shapes = [(a + self.counts[arm].events, b + self.counts[arm].misses) for arm in arms]
         return posteriors.beta_posteriors(shapes, self.unit)
 
 
 @dataclass(kw_only=True)
-class MeanModel(Model):
+class MeanModel(MetricModel):
     """Estimates with standard errors: Welch's test, Fieller's interval and a Student posterior."""
 
     means: dict[str, Mean]
@@ -119,7 +119,7 @@ class MeanModel(Model):
             self.means[arm],
             self.means[control],
             shared=self.shared,
-            tallies=(self.tallies[arm], self.tallies[control]) if self.tallies else None,
+            counts=(self.counts[arm], self.counts[control]) if self.counts else None,
             dof_growth=self.dof_growth,
             survives_skew=partial(self._survives_skew, arm, control)
             if self.unit_skewness
@@ -142,8 +142,8 @@ class MeanModel(Model):
         least = scale**2 * self.unit_variance / self.sizes[arm] if arm in self.severe else 0.0
         return mean._replace(variance=max(mean.variance, least))
 
-    def identical_runs(self, arms: Sequence[str]) -> chance.Runs:
+    def null_simulation(self, arms: Sequence[str]) -> chance.Runs:
         return chance.identical_means([self.means[arm].variance for arm in arms])
 
-    def _tabulated(self, arms: Sequence[str]) -> list[Posterior]:
+    def _posteriors(self, arms: Sequence[str]) -> list[Posterior]:
         return posteriors.student_posteriors([self.means[arm] for arm in arms])

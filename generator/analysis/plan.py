@@ -3,31 +3,31 @@
 import math
 
 from generator.analysis.contrasts import Contrast, MeanContrast, RateContrast
-from generator.analysis.standard import Standard
-from generator.model.plans import Assumptions, Outlook, Plan
+from generator.analysis.criterion import Criterion
+from generator.model.plans import Assumptions, Scenario, SizePlan
 from generator.problems import Problem, ProblemError
 from generator.stats.means import Mean
 from generator.stats.power import least_effect, least_size
-from generator.stats.proportions import Tally
+from generator.stats.proportions import Binomial
 
 _NEARBY = (0.5, 0.75, 1.0, 1.5, 2.0)  # multiples of the effect or the size asked about
 _NOMINAL_SIZE = 1e9  # of the imagined test that every other size is scaled from
 
 
-def plan(given: Assumptions, power: float, difference: float | None, size: int | None) -> Plan:
+def plan(given: Assumptions, power: float, difference: float | None, size: int | None) -> SizePlan:
     """Solves for whichever of `difference` and `size` is missing, or else for the power."""
     test = _PlannedTest(given)
     if difference is not None:
         found = {times: test.sized_for(times * difference, power) for times in _NEARBY}
         answer = found[1] if size is None else test.outlook(difference, size)
-        cause, remedy = "No test could detect this effect.", "Plan for a larger one."
+        cause, remedy = "No test could detect this effect.", "SizePlan for a larger one."
     else:
         found = {times: test.reach_of(round(times * (size or 0)), power) for times in _NEARBY}
         answer = found[1]
         cause, remedy = "A test this small could not detect any effect.", "Give it more units."
     if answer is None:
         raise ProblemError(Problem(cause, remedy))
-    return Plan(
+    return SizePlan(
         given,
         "effect" if difference is None else "size" if size is None else "power",
         answer,
@@ -45,13 +45,13 @@ class _PlannedTest:
         self._weakest = min(contrasts, key=lambda contrast: contrast.loading)
         sides = 2 if given.alternative == "two-sided" else 1
         progress = 1.0 if given.anytime_valid else None
-        standard = Standard(given.alpha, sides, given.correction, progress=progress)
-        self._critical = standard.critical(tuple(each.loading for each in contrasts), sides)
+        criterion = Criterion(given.alpha, sides, given.correction, progress=progress)
+        self._critical = criterion.critical(tuple(each.loading for each in contrasts), sides)
         self._sign = 1 if given.better == "higher" else -1
         rate_room = 1 - given.base if self._sign > 0 else given.base
         self._room = rate_room if given.sd is None else math.inf
 
-    def sized_for(self, difference: float, power: float) -> Outlook | None:
+    def sized_for(self, difference: float, power: float) -> Scenario | None:
         if abs(difference) > self._room:
             return None
         size = least_size(lambda total: self._power(difference, total), power, 10_000)
@@ -60,16 +60,16 @@ class _PlannedTest:
         arms = tuple(max(2, math.ceil(size * share - 1e-9)) for share in self._shares)
         return self.outlook(difference, sum(arms), arms)
 
-    def reach_of(self, size: int, power: float) -> Outlook | None:
+    def reach_of(self, size: int, power: float) -> Scenario | None:
         if size * min(self._shares) < 2:
             return None
         guess = self._critical * self._weakest.error * math.sqrt(_NOMINAL_SIZE / size)
         effect = least_effect(lambda x: self._power(self._sign * x, size), power, guess, self._room)
         return None if effect is None else self.outlook(self._sign * effect, size)
 
-    def outlook(self, difference: float, size: int, arms: tuple[int, ...] = ()) -> Outlook:
+    def outlook(self, difference: float, size: int, arms: tuple[int, ...] = ()) -> Scenario:
         base, daily = self._given.base, self._given.daily
-        return Outlook(
+        return Scenario(
             difference=difference,
             lift=difference / base if base > 0 else None,
             size=size,
@@ -86,7 +86,9 @@ class _PlannedTest:
         base, sd = self._given.base, self._given.sd
         size, control = _NOMINAL_SIZE * share, _NOMINAL_SIZE * self._shares[0]
         if sd is None:
-            return RateContrast(Tally(base * size, size), Tally(base * control, control), unit=1.0)
+            return RateContrast(
+                Binomial(base * size, size), Binomial(base * control, control), unit=1.0
+            )
         return MeanContrast(
             Mean(base, sd**2 / size, size - 1), Mean(base, sd**2 / control, control - 1)
         )

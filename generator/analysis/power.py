@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from msgspec import structs
 
-from generator.analysis.reading import NO_LIFT, Reading
+from generator.analysis.inference import NO_LIFT, Inference
 from generator.analysis.trial import Trial
 from generator.analysis.unavailable import explained
 from generator.model.results import Curve, MetricResult, Power
@@ -18,17 +18,21 @@ TARGET_POWER = 0.8
 _CURVE_POINTS = 40
 
 
-class Prospects:
+class PowerAnalysis:
     """The power of one arm's test against the control, as its effect or the test's size varies."""
 
-    def __init__(self, trial: Trial, reading: Reading, arm: str) -> None:
-        self._reading, self._contrast, self._size = reading, reading.contrasts[arm], trial.size
+    def __init__(self, trial: Trial, inference: Inference, arm: str) -> None:
+        self._inference, self._contrast, self._size = (
+            inference,
+            inference.contrasts[arm],
+            trial.size,
+        )
         self._trial, self._arm = trial, arm
-        wanted, base = reading.metric.min_effect, self._contrast.base
+        wanted, base = inference.metric.min_effect, self._contrast.base
         self._from_min_effect = bool(wanted and base)
-        self._planned = reading.sign * (wanted or 0) * abs(base) or self._contrast.difference
-        self._sides = reading.sides_for(reading.sign * self._planned)
-        self._critical = reading.critical(self._sides)
+        self._planned = inference.sign * (wanted or 0) * abs(base) or self._contrast.difference
+        self._sides = inference.sides_for(inference.sign * self._planned)
+        self._critical = inference.critical(self._sides)
         self._needed = None
         if self._planned:
             self._needed = power.least_size(self._at_size, TARGET_POWER, self._size)
@@ -46,7 +50,7 @@ class Prospects:
             planned_lift=planned / contrast.base if planned and has_lift else None,
             power=self._at_size(self._size) if planned else None,
             needed_size=self._needed,
-            follow_up_size=follow_up_size(self._trial, self._reading, self._arm, planned)
+            follow_up_size=follow_up_size(self._trial, self._inference, self._arm, planned)
             if planned
             else None,
             textbook_size=textbook_size,
@@ -72,55 +76,58 @@ class Prospects:
         return Curve(tuple(sizes), tuple(map(self._at_size, sizes)))
 
     def _at_size(self, size: float) -> float:
-        growth, standard, critical = size / self._size, self._reading.standard, self._critical
-        if standard.progress is not None:
-            later = replace(standard, progress=standard.progress * growth)
-            critical = later.critical(self._reading.loadings, self._sides)
+        growth, criterion, critical = size / self._size, self._inference.criterion, self._critical
+        if criterion.progress is not None:
+            later = replace(criterion, progress=criterion.progress * growth)
+            critical = later.critical(self._inference.loadings, self._sides)
         return self._contrast.power(self._planned, critical, (growth, growth))
 
     def _detectable(self) -> float | None:
-        reading, contrast = self._reading, self._contrast
-        critical, (low, high) = reading.critical(reading.standard.sides), reading.model.limits
+        inference, contrast = self._inference, self._contrast
+        critical, (low, high) = (
+            inference.critical(inference.criterion.sides),
+            inference.model.limits,
+        )
         size = power.least_effect(
-            lambda effect: contrast.power(reading.sign * effect, critical),
+            lambda effect: contrast.power(inference.sign * effect, critical),
             TARGET_POWER,
             guess=(critical + 1) * contrast.error or 1 / self._size,
-            room=high - contrast.base if reading.sign > 0 else contrast.base - low,
+            room=high - contrast.base if inference.sign > 0 else contrast.base - low,
         )
-        return size and reading.sign * size
+        return size and inference.sign * size
 
     def _textbook(self) -> tuple[int | None, float | None]:
-        reading, tallies = self._reading, self._contrast.tallies
-        if not reading.metric.kind.is_rate or tallies is None:
+        inference, counts = self._inference, self._contrast.counts
+        if not inference.metric.kind.is_rate or counts is None:
             return None, None
-        arm, control = tallies
-        h, standard = reading.sign * cohens_h(arm.rate, control.rate), reading.standard
+        arm, control = counts
+        h, criterion = inference.sign * cohens_h(arm.rate, control.rate), inference.criterion
         if math.isclose(h, 0, abs_tol=1e-12):
             return None, None
         return (
-            power.textbook_size(h, standard.alpha, standard.sides, TARGET_POWER),
-            power.textbook_power(h, arm.trials, control.trials, standard.alpha, standard.sides),
+            power.textbook_size(h, criterion.alpha, criterion.sides, TARGET_POWER),
+            power.textbook_power(h, arm.trials, control.trials, criterion.alpha, criterion.sides),
         )
 
 
-def follow_up_size(trial: Trial, reading: Reading, arm: str, difference: float) -> int | None:
+def follow_up_size(trial: Trial, inference: Inference, arm: str, difference: float) -> int | None:
     """An arm's size in a new, even test of this arm against the control alone."""
-    critical = beyond(reading.standard.alpha / reading.sides_for(reading.sign * difference))
-    own, control = (trial.arms[each].size for each in (arm, reading.control))
+    critical = beyond(inference.criterion.alpha / inference.sides_for(inference.sign * difference))
+    own, control = (trial.arms[each].size for each in (arm, inference.control))
 
     def power_at(size: float) -> float:
-        return reading.contrasts[arm].power(difference, critical, (size / own, size / control))
+        return inference.contrasts[arm].power(difference, critical, (size / own, size / control))
 
     return power.least_size(power_at, TARGET_POWER, own)
 
 
 def with_expected_follow_up(trial: Trial, metric: MetricResult) -> MetricResult:
     """Also sizes the follow-up on the lift that past tests lead one to expect, if it is a gain."""
-    reading, arm = trial.primary, metric.leader
+    inference, arm = trial.primary, metric.leader
     lift = metric.comparisons[arm].shrunk_lift if arm else None
-    if arm is None or metric.power is None or lift is None or reading.sign * lift <= 0:
+    if arm is None or metric.power is None or lift is None or inference.sign * lift <= 0:
         return metric
-    size = follow_up_size(trial, reading, arm, lift * reading.contrasts[arm].base)
+    size = follow_up_size(trial, inference, arm, lift * inference.contrasts[arm].base)
     return structs.replace(
         metric, power=structs.replace(metric.power, expected_follow_up_size=size)
     )

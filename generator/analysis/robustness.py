@@ -8,9 +8,9 @@ from typing import NamedTuple
 from msgspec import structs
 
 from generator.analysis.contrasts import Contrast
-from generator.analysis.reading import Reading
+from generator.analysis.decision import Ruling, decide
+from generator.analysis.inference import Inference
 from generator.analysis.trial import Trial, build_models
-from generator.analysis.verdict import Ruling, rule_on
 from generator.definition.design import DecisionRule
 from generator.model.results import Alternative, Comparison, MetricResult
 from generator.model.summaries import Arms
@@ -24,16 +24,16 @@ class _Shrunk(NamedTuple):
     z: float  # the posterior's mean over its standard deviation
 
 
-class _Sceptical(Reading):
+class _Sceptical(Inference):
     """The same reading, with each effect shrunk toward zero by a prior."""
 
-    def __init__(self, plain: Reading, shrunk: dict[str, _Shrunk]) -> None:
+    def __init__(self, plain: Inference, shrunk: dict[str, _Shrunk]) -> None:
         arms = [plain.control, *plain.treatments]
-        super().__init__(plain.metric, plain.model, arms, plain.standard)
+        super().__init__(plain.metric, plain.model, arms, plain.criterion)
         self.shrunk = shrunk
         self.scores = {arm: self.sign * each.z for arm, each in shrunk.items()}
         beats = {arm: tail(-z) for arm, z in self.scores.items()}
-        self.beliefs = plain.beliefs._replace(prob_beats_control=beats)
+        self.posterior = plain.posterior._replace(prob_beats_control=beats)
 
 
 def robustness(trial: Trial, ruling: Ruling, metric: MetricResult) -> tuple[Alternative, ...]:
@@ -42,10 +42,10 @@ def robustness(trial: Trial, ruling: Ruling, metric: MetricResult) -> tuple[Alte
         return ()
     rows = []
     for change, other in (*_with_prior(trial, metric), *_alternatives(trial)):
-        reading, (decision, variant, _) = other.primary, rule_on(other)
-        effects = reading.shrunk if isinstance(reading, _Sceptical) else reading.contrasts
+        inference, (decision, variant, _) = other.primary, decide(other)
+        effects = inference.shrunk if isinstance(inference, _Sceptical) else inference.contrasts
         lift = effects[leader].lift if leader in effects else None
-        probability = reading.beliefs.prob_beats_control.get(leader)
+        probability = inference.posterior.prob_beats_control.get(leader)
         holds = (decision, variant) == (ruling.decision, ruling.variant)
         rows.append(Alternative(change, decision, variant, lift, probability, holds))
     return tuple(rows)
@@ -61,10 +61,10 @@ def _with_prior(trial: Trial, metric: MetricResult) -> Iterator[tuple[str, Trial
     for source, found in ((" from past tests", by_archive), ("", by_default)):
         shrunk = {arm: each for arm, each in found.items() if each}
         if len(shrunk) == len(contrasts):
-            primary = {next(iter(trial.readings)): _Sceptical(trial.primary, shrunk)}
+            primary = {next(iter(trial.inferences)): _Sceptical(trial.primary, shrunk)}
             yield (
                 f"With a sceptical prior{source}",
-                replace(trial, readings=trial.readings | primary),
+                replace(trial, inferences=trial.inferences | primary),
             )
             return
 
@@ -95,10 +95,10 @@ def _alternatives(trial: Trial) -> Iterator[tuple[str, Trial]]:
             yield "With Bonferroni’s correction", _with_settings(trial, correction="bonferroni")
         else:
             yield "With Holm’s correction", _with_settings(trial, correction="holm")
-    deciding = [r for r in trial.readings.values() if r is primary or r.metric.guardrail]
-    if any("cap" in reading.model.variance_saved for reading in deciding):
+    deciding = [r for r in trial.inferences.values() if r is primary or r.metric.guardrail]
+    if any("cap" in inference.model.variance_saved for inference in deciding):
         yield "Without capping", trial.changed(models=build_models(design, _uncapped(trial.arms)))
-    if any("cuped" in reading.model.variance_saved for reading in deciding):
+    if any("cuped" in inference.model.variance_saved for inference in deciding):
         metrics = {k: m.model_copy(update={"covariate": None}) for k, m in design.metrics.items()}
         plain = design.model_copy(update={"metrics": metrics})
         yield "Without CUPED", trial.changed(plain, build_models(plain, trial.arms))
@@ -106,7 +106,7 @@ def _alternatives(trial: Trial) -> Iterator[tuple[str, Trial]]:
 
 def _with_settings(trial: Trial, **settings: object) -> Trial:
     other = trial.changed(trial.design.model_copy(update=settings))
-    other.primary.beliefs = trial.primary.beliefs  # no setting moves them
+    other.primary.posterior = trial.primary.posterior  # no setting moves them
     return other
 
 

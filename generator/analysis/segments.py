@@ -8,8 +8,8 @@ import numpy as np
 from msgspec import structs
 
 from generator.analysis.checks import check_split
-from generator.analysis.reading import Reading
-from generator.analysis.standard import Standard
+from generator.analysis.criterion import Criterion
+from generator.analysis.inference import Inference
 from generator.analysis.trial import Trial, total_size
 from generator.analysis.unavailable import explained
 from generator.model.results import Breakdown, SampleRatio, Segment
@@ -19,9 +19,9 @@ from generator.stats.normal import beyond
 
 
 def breakdowns(trial: Trial, name: str, evidence: Evidence) -> dict[str, Breakdown]:
-    whole = trial.readings[name].standard
+    whole = trial.inferences[name].criterion
     looked_at = sum(len(column) for column in evidence.segments.values())
-    standard = replace(
+    criterion = replace(
         whole,
         # With so many looks a correction is never optional, and Holm's has no intervals.
         correction="dunnett" if whole.correction == "dunnett" else "bonferroni",
@@ -29,16 +29,18 @@ def breakdowns(trial: Trial, name: str, evidence: Evidence) -> dict[str, Breakdo
         families=whole.families * looked_at,
     )
     return {
-        column: _breakdown(trial, name, standard, evidence, column) for column in evidence.segments
+        column: _breakdown(trial, name, criterion, evidence, column) for column in evidence.segments
     }
 
 
 def _breakdown(
-    trial: Trial, name: str, standard: Standard, evidence: Evidence, column: str
+    trial: Trial, name: str, criterion: Criterion, evidence: Evidence, column: str
 ) -> Breakdown:
-    segments, whole = evidence.segments[column], trial.readings[name].standard
-    readings = {value: trial.reading_of(name, arms, standard) for value, arms in segments.items()}
-    p = _same_effect_p(list(readings.values()))
+    segments, whole = evidence.segments[column], trial.inferences[name].criterion
+    inferences = {
+        value: trial.inference_in(name, arms, criterion) for value, arms in segments.items()
+    }
+    p = _same_effect_p(list(inferences.values()))
     if p is not None and whole.progress is not None:
         p = whole.p_value(beyond(p / 2), 2)
     adjusted = None if p is None else min(1.0, p * len(evidence.segments) * whole.families)
@@ -47,10 +49,10 @@ def _breakdown(
         segments={
             value: Segment(
                 size=total_size(segments[value]),
-                effects={arm: reading.effect(arm) for arm in reading.treatments},
+                effects={arm: inference.effect(arm) for arm in inference.treatments},
                 sample_ratio=_sample_ratio(trial, segments[value], unseen),
             )
-            for value, reading in readings.items()
+            for value, inference in inferences.items()
         },
         p_value=p,
         p_adjusted=adjusted,
@@ -61,11 +63,11 @@ def _breakdown(
     return explained(breakdown, dict.fromkeys(("p_value", "p_adjusted"), reason))
 
 
-def _same_effect_p(readings: Sequence[Reading]) -> float | None:
+def _same_effect_p(inferences: Sequence[Inference]) -> float | None:
     """Whether the effects differ: as lifts, which the chart shows, or else as differences."""
     usable = [
-        {arm: each for arm, each in reading.contrasts.items() if each.has_enough_events}
-        for reading in readings
+        {arm: each for arm, each in inference.contrasts.items() if each.has_enough_events}
+        for inference in inferences
     ]
     seen = Counter(arm for contrasts in usable for arm in contrasts)
     if not (arms := [arm for arm, times in seen.items() if times > 1]):
@@ -77,7 +79,7 @@ def _same_effect_p(readings: Sequence[Reading]) -> float | None:
     for row, contrasts in enumerate(usable):
         for place, arm in enumerate(arms):
             if arm in contrasts:
-                term = (as_lifts and logs[row][arm]) or contrasts[arm].plain_gap()
+                term = (as_lifts and logs[row][arm]) or contrasts[arm].plain_difference()
                 effects[row, place], variances[row, place], shared[row] = term
     return max(1e-300, same_effects_p(effects, variances, shared))
 

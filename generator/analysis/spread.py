@@ -27,13 +27,13 @@ def mean_model(method: str, arms: dict[str, Moments], unit: str = "unit") -> Mea
     """
     usable = {arm: m for arm, m in arms.items() if m.size > 1 and m.variance is not None}
     variance, seen = moments.pooled_shape(list(usable.values()))
-    faults = {
+    untestable = {
         arm: _NO_SPREAD if m.size > 1 else f"An arm has only one {unit}, which shows no spread."
         for arm, m in arms.items()
         if arm not in usable
     }
     if not variance:
-        faults, usable = faults | dict.fromkeys(usable, NO_VARIATION), {}
+        untestable, usable = untestable | dict.fromkeys(usable, NO_VARIATION), {}
     skewness = moments.least_skewness(list(usable.values()), variance) if seen is None else seen
     largest = max((m.size for m in usable.values()), default=0)
     severe = {
@@ -47,7 +47,7 @@ def mean_model(method: str, arms: dict[str, Moments], unit: str = "unit") -> Mea
     return MeanModel(
         method=method,
         estimates={arm: m.mean for arm, m in arms.items()},
-        faults=faults,
+        untestable=untestable,
         caveats=[_UNSEEN_SKEW] * (seen is None) + [_POOLED] * bool(pooled),
         means={arm: _mean(m, variance if arm in pooled else 0.0) for arm, m in usable.items()},
         severe=frozenset(severe),

@@ -11,8 +11,8 @@ def timeline(trial: Trial, name: str, evidence: Evidence) -> tuple[TimePoint, ..
     points = []
     for look in evidence.timeline:
         size = total_size(look.arms)
-        standard = replace(trial.readings[name].standard, progress=progress(trial.design, size))
-        reading = trial.reading_of(name, look.arms, standard)
-        effects = {arm: reading.effect(arm) for arm in reading.treatments}
+        criterion = replace(trial.inferences[name].criterion, progress=progress(trial.design, size))
+        inference = trial.inference_in(name, look.arms, criterion)
+        effects = {arm: inference.effect(arm) for arm in inference.treatments}
         points.append(TimePoint(look.at, size, effects))
     return tuple(points)

@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 from generator.analysis.arms import find_control, match_variants, require_two_arms
 from generator.analysis.checks import run_checks
+from generator.analysis.criterion import UNPLANNED_SIZE, Criterion
 from generator.analysis.estimators import build_model
-from generator.analysis.models import Model
-from generator.analysis.reading import Reading
-from generator.analysis.standard import UNPLANNED_SIZE, Standard
+from generator.analysis.inference import Inference
+from generator.analysis.models import MetricModel
 from generator.definition.design import Design
 from generator.model.results import Checks
 from generator.model.summaries import Arms, Evidence
@@ -21,39 +21,39 @@ class Trial:
     design: Design
     arms: Arms  # the control first
     checks: Checks
-    readings: dict[str, Reading]  # the primary metric first
+    inferences: dict[str, Inference]  # the primary metric first
 
     @property
-    def primary(self) -> Reading:
-        return next(iter(self.readings.values()))
+    def primary(self) -> Inference:
+        return next(iter(self.inferences.values()))
 
     @property
     def size(self) -> int:
         return total_size(self.arms)
 
     @property
-    def models(self) -> dict[str, Model]:
-        return {name: reading.model for name, reading in self.readings.items()}
+    def models(self) -> dict[str, MetricModel]:
+        return {name: inference.model for name, inference in self.inferences.items()}
 
     def changed(
-        self, design: Design | None = None, models: dict[str, Model] | None = None
+        self, design: Design | None = None, models: dict[str, MetricModel] | None = None
     ) -> "Trial":
         """The same arms under other settings or other models."""
         design = design or self.design
-        readings = _readings(design, self.arms, models or self.models)
-        return Trial(design, self.arms, self.checks, readings)
+        inferences = _inferences(design, self.arms, models or self.models)
+        return Trial(design, self.arms, self.checks, inferences)
 
-    def reading_of(self, name: str, arms: Arms, standard: Standard) -> Reading:
+    def inference_in(self, name: str, arms: Arms, criterion: Criterion) -> Inference:
         """One metric in part of the data: a segment, or everything up to a date."""
         metric = self.design.metrics[name]
         present = {arm: arms[arm] for arm in self.arms if arm in arms}
         model = build_model(name, metric, present, self.design.uncontrolled)
         absent = "An arm has too few units here to publish, or none."
-        model.faults |= {arm: absent for arm in self.arms if arm not in present}
-        return Reading(metric, model, list(self.arms), standard)
+        model.untestable |= {arm: absent for arm in self.arms if arm not in present}
+        return Inference(metric, model, list(self.arms), criterion)
 
 
-def set_up(design: Design, evidence: Evidence) -> Trial:
+def set_up_trial(design: Design, evidence: Evidence) -> Trial:
     require_two_arms(evidence.arms)
     problems, arms = Problems(), evidence.arms
     with problems.gathering():
@@ -66,10 +66,10 @@ def set_up(design: Design, evidence: Evidence) -> Trial:
     with problems.gathering():
         rule_threshold(design)
     problems.raise_any()
-    return Trial(design, arms, checks, _readings(design, arms, build_models(design, arms)))
+    return Trial(design, arms, checks, _inferences(design, arms, build_models(design, arms)))
 
 
-def build_models(design: Design, arms: Arms) -> dict[str, Model]:
+def build_models(design: Design, arms: Arms) -> dict[str, MetricModel]:
     metrics = design.metrics.items()
     return {name: build_model(name, metric, arms, design.uncontrolled) for name, metric in metrics}
 
@@ -104,24 +104,24 @@ def rule_threshold(design: Design) -> float:
     raise ProblemError(Problem(cause, remedy, ("decision", "threshold")))
 
 
-def _readings(design: Design, arms: Arms, models: dict[str, Model]) -> dict[str, Reading]:
+def _inferences(design: Design, arms: Arms, models: dict[str, MetricModel]) -> dict[str, Inference]:
     size, lowest = total_size(arms), design.baseline == "lowest"
     anytime = design.status == "running" or size < (design.planned_size or 0)
-    standard = Standard(
+    criterion = Criterion(
         alpha=design.alpha,
         sides=1 if design.alternative == "one-sided" and not lowest else 2,
         correction=design.correction,
         all_pairs=lowest,
         progress=progress(design, size) if anytime else None,
     )
-    readings: dict[str, Reading] = {}
+    inferences: dict[str, Inference] = {}
     for name, metric in design.metrics.items():
-        own = standard
-        if readings:  # not the primary
-            sides = standard.sides if metric.guardrail is None else 2
-            own = replace(standard, sides=sides, families=len(design.metrics) - 1)
-        readings[name] = Reading(metric, models[name], list(arms), own)
-    family = list(readings.values())[1:]
-    for reading in family:
-        reading.family = family
-    return readings
+        own = criterion
+        if inferences:  # not the primary
+            sides = criterion.sides if metric.guardrail is None else 2
+            own = replace(criterion, sides=sides, families=len(design.metrics) - 1)
+        inferences[name] = Inference(metric, models[name], list(arms), own)
+    family = list(inferences.values())[1:]
+    for inference in family:
+        inference.family = family
+    return inferences

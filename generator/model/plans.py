@@ -18,7 +18,7 @@ class Assumptions(Frozen, frozen=True):
     daily: float | None  # units entering the test each day
 
 
-class Outlook(Frozen, frozen=True):
+class Scenario(Frozen, frozen=True):
     """An effect, a size, and the chance that a test of that size finds that effect."""
 
     difference: float
@@ -29,8 +29,8 @@ class Outlook(Frozen, frozen=True):
     days: int | None
 
 
-class Plan(Frozen, frozen=True):
+class SizePlan(Frozen, frozen=True):
     assumptions: Assumptions
     solved_for: Literal["size", "effect", "power"]
-    answer: Outlook
-    nearby: tuple[Outlook, ...]  # the same power at other effects or sizes
+    answer: Scenario
+    nearby: tuple[Scenario, ...]  # the same power at other effects or sizes

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import special
 
 from generator.stats.normal import Array
-from generator.stats.posteriors import Posterior, Scale
+from generator.stats.posteriors import Posterior, PosteriorScale
 
 _SCORE_STEP = 0.025  # no arm's normal score moves further than this between grid points
 _ACROSS = np.linspace(-6.0, 6.0, 121)
@@ -103,7 +103,7 @@ def _rising_from_middle(surface: Array) -> Array:
     return np.hstack((lower[:, :0:-1], np.maximum.accumulate(surface[:, middle:], axis=1)))
 
 
-def _integrated(surface: Array, scale: Scale) -> Posterior:
+def _integrated(surface: Array, scale: PosteriorScale) -> Posterior:
     points = surface[_ALONG_NODES // 2]
     crossings = np.array([np.interp(points, row, _ACROSS) for row in surface])
     return Posterior(points, special.ndtri(_plane()[2] @ special.ndtr(crossings)), scale)

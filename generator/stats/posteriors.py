@@ -16,7 +16,7 @@ from scipy import special
 from generator.stats.means import Mean
 from generator.stats.normal import Array, Bounds, beyond
 
-Scale = Literal["plain", "log-odds", "log-ratio"]
+PosteriorScale = Literal["plain", "log-odds", "log-ratio"]
 
 _DEPTH = 38.0  # a table runs until the log density has fallen this far
 _LAST_SCORE = 8.0
@@ -29,7 +29,7 @@ _CURVE_POINTS = 50
 class Posterior:
     points: Array
     scores: Array
-    scale: Scale = "plain"
+    scale: PosteriorScale = "plain"
     unit: float = 1.0  # what a rate of 1 is in the metric's own terms
 
     def point_at(self, scores: Array) -> Array:
@@ -126,6 +126,6 @@ def _tabulate(
     return offsets[:, 2:-1:2], scores
 
 
-def _trimmed(points: Array, scores: Array, scale: Scale, unit: float) -> list[Posterior]:
+def _trimmed(points: Array, scores: Array, scale: PosteriorScale, unit: float) -> list[Posterior]:
     kept = np.abs(scores) < _LAST_SCORE
     return [Posterior(points[i, row], scores[i, row], scale, unit) for i, row in enumerate(kept)]

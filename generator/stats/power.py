@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from generator.stats.means import Mean, welch_difference
 from generator.stats.normal import beyond, t_from_z, tail
-from generator.stats.proportions import Tally, least_expected, pooled_error
+from generator.stats.proportions import Binomial, least_expected, pooled_error
 from generator.stats.roots import positive_root
 
 SMALL_CELL = 10  # with a smaller expected cell, Fisher's test must agree
@@ -21,7 +21,7 @@ def rate_power(
     test where counts are small.
     """
     rate = min(1.0, max(0.0, base + difference))
-    arm, control = Tally(rate * size, size), Tally(base * control_size, control_size)
+    arm, control = Binomial(rate * size, size), Binomial(base * control_size, control_size)
     bar = critical * pooled_error(arm, control)
     if least_expected(arm, control) < SMALL_CELL:
         bar += (1 / size + 1 / control_size) / 2

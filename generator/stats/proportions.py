@@ -11,7 +11,7 @@ from generator.stats.roots import positive_root
 _FISHER_REACH = 1000  # a cell expected to hold under 10 has no mass this far out
 
 
-class Tally(NamedTuple):
+class Binomial(NamedTuple):
     events: float
     trials: float
 
@@ -24,11 +24,11 @@ class Tally(NamedTuple):
         return self.trials - self.events
 
 
-def pooled(one: Tally, other: Tally) -> Tally:
-    return Tally(one.events + other.events, one.trials + other.trials)
+def pooled(one: Binomial, other: Binomial) -> Binomial:
+    return Binomial(one.events + other.events, one.trials + other.trials)
 
 
-def wilson_interval(tally: Tally, critical: float) -> Bounds:
+def wilson_interval(tally: Binomial, critical: float) -> Bounds:
     """Wilson (1927)."""
     events, trials = tally
     square = critical**2
@@ -39,24 +39,24 @@ def wilson_interval(tally: Tally, critical: float) -> Bounds:
     return low, high
 
 
-def pooled_error(arm: Tally, control: Tally) -> float:
+def pooled_error(arm: Binomial, control: Binomial) -> float:
     """The standard error of the difference if the two rates are equal."""
     both = pooled(arm, control)
     return math.sqrt(both.rate * both.misses / (arm.trials * control.trials))
 
 
-def score_z(arm: Tally, control: Tally) -> float:
+def score_z(arm: Binomial, control: Binomial) -> float:
     """The score test of equal rates: the pooled two-proportion z."""
     error = pooled_error(arm, control)
     return (arm.rate - control.rate) / error if error else 0.0
 
 
-def difference_interval(arm: Tally, control: Tally, critical: float) -> Bounds:
+def difference_interval(arm: Binomial, control: Binomial, critical: float) -> Bounds:
     """Inverts the score test for arm minus control (Mee 1984)."""
     return _least_difference(arm, control, critical), -_least_difference(control, arm, critical)
 
 
-def ratio_interval(arm: Tally, control: Tally, critical: float) -> Bounds:
+def ratio_interval(arm: Binomial, control: Binomial, critical: float) -> Bounds:
     """Inverts the score test for arm over control (Koopman 1984). The control needs an event."""
     return _least_ratio(arm, control, critical), 1 / _least_ratio(control, arm, critical)
 
@@ -65,7 +65,7 @@ def ratio_interval(arm: Tally, control: Tally, critical: float) -> Bounds:
 # arm's fitted rate in closed form. The usual cubic loses all precision at very low rates.
 
 
-def _least_difference(arm: Tally, control: Tally, critical: float) -> float:
+def _least_difference(arm: Binomial, control: Binomial, critical: float) -> float:
     rate, base, square = arm.rate, control.rate, critical**2
 
     def excess(drop: float) -> float:
@@ -88,11 +88,11 @@ def _fitted_rate(rate: float, pull: float) -> float:
     return 2 * rate / (slope + root) if slope > 0 else (slope - root) / (2 * pull)
 
 
-def _rough_variance(tally: Tally) -> float:
+def _rough_variance(tally: Binomial) -> float:
     return (tally.events + 1) * (tally.misses + 1) / (tally.trials + 2) ** 3
 
 
-def _least_ratio(arm: Tally, control: Tally, critical: float) -> float:
+def _least_ratio(arm: Binomial, control: Binomial, critical: float) -> float:
     if not arm.events:
         return 0.0
     square = critical**2
@@ -120,13 +120,13 @@ def cohens_h(rate: float, base: float) -> float:
     return 2 * (math.asin(math.sqrt(rate)) - math.asin(math.sqrt(base)))
 
 
-def least_expected(arm: Tally, control: Tally) -> float:
+def least_expected(arm: Binomial, control: Binomial) -> float:
     """The smallest expected cell of the two-by-two table."""
     both = pooled(arm, control)
     return min(arm.trials, control.trials) * min(both.events, both.misses) / both.trials
 
 
-def fisher_tail(arm: Tally, control: Tally) -> float:
+def fisher_tail(arm: Binomial, control: Binomial) -> float:
     """Fisher's exact one-sided p in the observed direction, for a table with a rare cell."""
     small, large = sorted((arm, control), key=lambda tally: tally.trials)
     both = pooled(arm, control)
@@ -143,7 +143,7 @@ def fisher_tail(arm: Tally, control: Tally) -> float:
     return float(side.sum() / mass.sum())
 
 
-def unit_skewness(tally: Tally) -> float:
+def unit_skewness(tally: Binomial) -> float:
     """The skewness of a single yes-or-no outcome."""
     spread = math.sqrt(tally.events * tally.misses)
     return (tally.misses - tally.events) / spread if spread else 0.0

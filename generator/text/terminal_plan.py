@@ -5,19 +5,19 @@ from collections.abc import Iterator
 from rich import box
 from rich.table import Table
 
-from generator.model.plans import Assumptions, Outlook, Plan
+from generator.model.plans import Assumptions, Scenario, SizePlan
 from generator.text import numbers
 from generator.text.terminal import plain, print_parts
 
 _WEEK = 7
 
 
-def print_plan(plan: Plan) -> None:
+def print_plan(plan: SizePlan) -> None:
     notes = plain(" ".join(_notes(plan)), "dim")
     print_parts((plain(_answer(plan), "bold"), _table(plan), notes))
 
 
-def _answer(plan: Plan) -> str:
+def _answer(plan: SizePlan) -> str:
     answer = plan.answer
     arms = [numbers.count(size) for size in answer.arm_sizes]
     split = f"{arms[0]} in each arm" if len(set(arms)) == 1 else " / ".join(arms)
@@ -39,7 +39,7 @@ def _value_format(given: Assumptions) -> numbers.Format:
     return numbers.rate if given.sd is None else numbers.number
 
 
-def _table(plan: Plan) -> Table:
+def _table(plan: SizePlan) -> Table:
     rows = [_row(plan.assumptions, outlook) for outlook in plan.nearby]
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for heading in next(iter(rows), ()):
@@ -49,7 +49,7 @@ def _table(plan: Plan) -> Table:
     return table
 
 
-def _row(given: Assumptions, outlook: Outlook) -> dict[str, str]:
+def _row(given: Assumptions, outlook: Scenario) -> dict[str, str]:
     difference = numbers.points if given.sd is None else numbers.unit_format(None, signed=True)
     cells = {
         "Lift": None if outlook.lift is None else numbers.lift(outlook.lift),
@@ -61,7 +61,7 @@ def _row(given: Assumptions, outlook: Outlook) -> dict[str, str]:
     return {heading: cell for heading, cell in cells.items() if cell}
 
 
-def _notes(plan: Plan) -> Iterator[str]:
+def _notes(plan: SizePlan) -> Iterator[str]:
     given, comparisons = plan.assumptions, len(plan.assumptions.weights) - 1
     test = "score test" if given.sd is None else "Welch’s t-test"
     yield f"By the {given.alternative} {test} at {numbers.percent(given.alpha)}."

@@ -8,7 +8,7 @@ from statsmodels.stats.meta_analysis import combine_effects
 
 from generator.analysis.experiment import analyze
 from generator.analysis.segments import breakdowns
-from generator.analysis.trial import set_up
+from generator.analysis.trial import set_up_trial
 from generator.model.summaries import Look
 from tests import examples
 from tests.analysis.shortcuts import assert_complete, metric_of, result_of
@@ -49,7 +49,7 @@ def test_with_several_arms_and_one_lift_everywhere_that_test_keeps_its_level():
         cells = [{arm: (n, 5000) for arm, n in zip("ABC", row, strict=True)} for row in events]
         design, evidence = segmented(dict(zip("xyz", cells, strict=True)))
         p_values.append(
-            breakdowns(set_up(design, evidence), "purchases", evidence)["device"].p_value
+            breakdowns(set_up_trial(design, evidence), "purchases", evidence)["device"].p_value
         )
     assert stats.kstest(p_values, "uniform").pvalue > 0.01
 

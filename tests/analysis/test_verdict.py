@@ -5,9 +5,9 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import samplesize_proportions_2indep_onetail
 
+from generator.analysis.decision import decide
 from generator.analysis.experiment import analyze
-from generator.analysis.trial import set_up
-from generator.analysis.verdict import rule_on
+from generator.analysis.trial import set_up_trial
 from generator.definition.design import Design
 from generator.model.results import CollectionPrior
 from generator.model.summaries import Arm, Evidence, RowCounts, Sample
@@ -231,7 +231,9 @@ def test_an_opt_in_rules_stated_error_rate_is_what_the_rule_really_does(rule):
         return rates(arms, {"better": "lower"}, decision=rule)
 
     draws = np.random.default_rng(0).binomial(2000, 0.05, (1500, 3)).tolist()
-    expected = np.mean([rule_on(set_up(*example(events))).decision == "ship" for events in draws])
+    expected = np.mean(
+        [decide(set_up_trial(*example(events))).decision == "ship" for events in draws]
+    )
     assert result_of(example([100] * 3)).verdict.chance == pytest.approx(expected, abs=0.03)
 
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from generator.analysis.decision import decide
 from generator.analysis.experiment import analyze
-from generator.analysis.trial import set_up
-from generator.analysis.verdict import rule_on
+from generator.analysis.trial import set_up_trial
 from generator.definition.design import Design
 from tests.calibration.populations import (
     ClicksPerView,
@@ -79,8 +79,8 @@ def simulate(scenario, runs, intervals=True):
     random = np.random.default_rng(zlib.crc32(scenario.name.encode()))
     design, counts = scenario.design(), Counter()
     for _ in range(runs):
-        trials = [set_up(design, evidence) for evidence in scenario.draw(random)]
-        counts["ship"] += any(rule_on(trial).decision == "ship" for trial in trials)
+        trials = [set_up_trial(design, evidence) for evidence in scenario.draw(random)]
+        counts["ship"] += any(decide(trial).decision == "ship" for trial in trials)
         if intervals:
             covered = [_covered(scenario, trial.primary) for trial in trials]
             counts.update(kind for kind in covered[0] if all(look[kind] for look in covered))
@@ -91,7 +91,7 @@ def guardrail_states(scenario, runs):
     """The shares of runs in which the last arm's guardrail is cleared, and broken."""
     random = np.random.default_rng(zlib.crc32(scenario.name.encode()))
     design, arm = scenario.design(), list(scenario.lifts())[-1]
-    trials = (set_up(design, scenario.draw(random)[-1]) for _ in range(runs))
+    trials = (set_up_trial(design, scenario.draw(random)[-1]) for _ in range(runs))
     counts = Counter(trial.primary.guardrail(arm) for trial in trials)
     return counts["cleared"] / runs, counts["broken"] / runs
 

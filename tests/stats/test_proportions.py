@@ -5,22 +5,22 @@ from scipy import optimize, stats
 from statsmodels.stats import proportion
 
 from generator.stats import proportions
-from generator.stats.proportions import Tally
+from generator.stats.proportions import Binomial
 
 Z = stats.norm.isf(0.025)
 PAIRS = [
-    (Tally(56, 70), Tally(48, 80)),
-    (Tally(3, 40), Tally(11, 900)),
-    (Tally(640, 679), Tally(100, 53_000)),
-    (Tally(4100, 52_000), Tally(3900, 51_000)),
-    (Tally(1, 100), Tally(1, 1900)),
+    (Binomial(56, 70), Binomial(48, 80)),
+    (Binomial(3, 40), Binomial(11, 900)),
+    (Binomial(640, 679), Binomial(100, 53_000)),
+    (Binomial(4100, 52_000), Binomial(3900, 51_000)),
+    (Binomial(1, 100), Binomial(1, 1900)),
 ]
 EDGES = [
-    (Tally(0, 500), Tally(10, 100_000)),
-    (Tally(500, 500), Tally(480, 500)),
-    (Tally(20, 20), Tally(7, 7)),
-    (Tally(5, 5), Tally(1, 9)),
-    (Tally(0, 10), Tally(10, 10)),
+    (Binomial(0, 500), Binomial(10, 100_000)),
+    (Binomial(500, 500), Binomial(480, 500)),
+    (Binomial(20, 20), Binomial(7, 7)),
+    (Binomial(5, 5), Binomial(1, 9)),
+    (Binomial(0, 10), Binomial(10, 10)),
 ]
 
 
@@ -39,7 +39,9 @@ def score_at(arm, control, rate_of, lowest, highest):
     return math.sqrt(sum(terms))
 
 
-@pytest.mark.parametrize("tally", [Tally(0, 500), Tally(500, 500), Tally(26, 3744), Tally(1, 1)])
+@pytest.mark.parametrize(
+    "tally", [Binomial(0, 500), Binomial(500, 500), Binomial(26, 3744), Binomial(1, 1)]
+)
 def test_wilson_matches_statsmodels(tally):
     expected = proportion.proportion_confint(*tally, method="wilson")
     assert proportions.wilson_interval(tally, Z) == pytest.approx(expected, abs=1e-12)
@@ -62,10 +64,10 @@ def test_ratio_interval_matches_statsmodels(arm, control):
 def test_difference_interval_matches_newcombes_table():
     """Newcombe (1998), table II, Mee's method."""
     for arm, control, expected in [
-        (Tally(56, 70), Tally(48, 80), (0.0533, 0.3377)),
-        (Tally(9, 10), Tally(3, 10), (0.1821, 0.8370)),
-        (Tally(0, 10), Tally(0, 20), (-0.1611, 0.2775)),
-        (Tally(10, 10), Tally(0, 20), (0.7225, 1.0)),
+        (Binomial(56, 70), Binomial(48, 80), (0.0533, 0.3377)),
+        (Binomial(9, 10), Binomial(3, 10), (0.1821, 0.8370)),
+        (Binomial(0, 10), Binomial(0, 20), (-0.1611, 0.2775)),
+        (Binomial(10, 10), Binomial(0, 20), (0.7225, 1.0)),
     ]:
         assert proportions.difference_interval(arm, control, Z) == pytest.approx(expected, abs=1e-4)
 
@@ -83,8 +85,8 @@ def test_each_bound_is_where_the_score_test_just_rejects(arm, control):
 
 def test_intervals_keep_their_precision_at_one_in_a_trillion():
     """With rates this low, they depend on the sizes only through a scale."""
-    small = proportions.difference_interval(Tally(12, 1e8), Tally(5, 1e8), Z)
-    large = proportions.difference_interval(Tally(12, 1e13), Tally(5, 1e13), Z)
+    small = proportions.difference_interval(Binomial(12, 1e8), Binomial(5, 1e8), Z)
+    large = proportions.difference_interval(Binomial(12, 1e13), Binomial(5, 1e13), Z)
     assert [end * 1e5 for end in large] == pytest.approx(small, rel=1e-5)
 
 

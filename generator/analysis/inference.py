@@ -5,8 +5,8 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from generator.analysis.contrasts import Contrast, Guard
-from generator.analysis.models import Model
-from generator.analysis.standard import Loadings, Standard
+from generator.analysis.criterion import Criterion, Loadings
+from generator.analysis.models import MetricModel
 from generator.analysis.unavailable import explained
 from generator.definition.design import Metric
 from generator.model.results import Effect, Interval, Outcome
@@ -18,37 +18,37 @@ GuardrailState = Literal["cleared", "broken", "unresolved"]
 NO_LIFT = "A lift needs a starting value that is clearly above zero."
 
 
-class Finding(NamedTuple):
+class Significance(NamedTuple):
     outcome: Outcome = "unclear"
     withheld: Guard | None = None
 
 
-class Beliefs(NamedTuple):
+class PosteriorSummary(NamedTuple):
     prob_best: dict[str, float]
     expected_loss: dict[str, float]
     prob_beats_control: dict[str, float]
 
 
-class Reading:
+class Inference:
     def __init__(
-        self, metric: Metric, model: Model, arms: Sequence[str], standard: Standard
+        self, metric: Metric, model: MetricModel, arms: Sequence[str], criterion: Criterion
     ) -> None:
         """`arms` has the control first, as has the model."""
-        self.metric, self.model, self.standard = metric, model, standard
+        self.metric, self.model, self.criterion = metric, model, criterion
         self.control, *self.treatments = arms
         self.sign = 1 if metric.better == "higher" else -1
-        self.family: Sequence[Reading] = ()  # the metrics that are corrected together
+        self.family: Sequence[Inference] = ()  # the metrics that are corrected together
         self.contrasts: dict[str, Contrast] = {
             arm: model.contrast(arm, self.control)
             for arm in self.treatments
-            if self.fault(arm) is None
+            if self.why_untestable(arm) is None
         }
         self.loadings: Loadings = tuple(each.loading for each in self.contrasts.values())
         self._adjusted: dict[int, dict[str, float]] = {}
 
-    def fault(self, arm: str) -> str | None:
+    def why_untestable(self, arm: str) -> str | None:
         """Why this arm cannot be tested against the control."""
-        return self.model.faults.get(arm) or self.model.faults.get(self.control)
+        return self.model.untestable.get(arm) or self.model.untestable.get(self.control)
 
     @cached_property
     def scores(self) -> dict[str, float]:
@@ -59,43 +59,45 @@ class Reading:
         if sides not in self._adjusted:
             others = [z for each in self.family if each is not self for z in each.scores.values()]
             scores = list(self.scores.values())
-            found = self.standard.adjusted(scores, self.loadings, sides, others) if scores else []
+            found = self.criterion.adjusted(scores, self.loadings, sides, others) if scores else []
             self._adjusted[sides] = dict(zip(self.scores, found, strict=True))
         return self._adjusted[sides]
 
     def sides_for(self, gain: float) -> int:
         """Harm is always judged two-sided."""
-        return self.standard.sides if gain > 0 else 2
+        return self.criterion.sides if gain > 0 else 2
 
     def critical(self, sides: int) -> float:
-        return self.standard.critical(self.loadings, sides)
+        return self.criterion.critical(self.loadings, sides)
 
     @cached_property
-    def findings(self) -> dict[str, Finding]:
-        return {arm: self._finding(arm) for arm in self.treatments}
+    def significance(self) -> dict[str, Significance]:
+        return {arm: self._significance(arm) for arm in self.treatments}
 
-    def _finding(self, arm: str) -> Finding:
+    def _significance(self, arm: str) -> Significance:
         if arm not in self.contrasts:
-            return Finding()
+            return Significance()
         sides = self.sides_for(self.scores[arm])
-        if self.adjusted(sides)[arm] >= self.standard.alpha:
-            return Finding()
-        if guard := self.contrasts[arm].doubt(self.critical(sides)):
-            return Finding(withheld=guard)
-        return Finding("better" if self.scores[arm] > 0 else "worse")
+        if self.adjusted(sides)[arm] >= self.criterion.alpha:
+            return Significance()
+        if guard := self.contrasts[arm].guard(self.critical(sides)):
+            return Significance(withheld=guard)
+        return Significance("better" if self.scores[arm] > 0 else "worse")
 
     @cached_property
-    def beliefs(self) -> Beliefs:
+    def posterior(self) -> PosteriorSummary:
         posteriors = self.model.posteriors
         if len(posteriors) < 2:
-            return Beliefs({}, {}, {})
+            return PosteriorSummary({}, {}, {})
         ranking = bayes.rank(list(posteriors.values()), self.sign > 0)
         best, loss, beats = (dict(zip(posteriors, each, strict=True)) for each in ranking)
-        return Beliefs(best, loss, {arm: beats[arm] for arm in self.contrasts})
+        return PosteriorSummary(best, loss, {arm: beats[arm] for arm in self.contrasts})
 
     def least_loss(self, arms: Sequence[str]) -> str:
         """Of these testable arms; a tie goes to the first."""
-        return arms[0] if len(arms) == 1 else min(arms, key=self.beliefs.expected_loss.__getitem__)
+        return (
+            arms[0] if len(arms) == 1 else min(arms, key=self.posterior.expected_loss.__getitem__)
+        )
 
     def guardrail(self, arm: str) -> GuardrailState | None:
         if self.metric.guardrail is None:
@@ -107,7 +109,7 @@ class Reading:
         wanted = self.metric.min_effect
         return wanted is not None and self._side_of(arm, wanted) < 0
 
-    def doubts_a_limit(self, arm: str) -> bool:
+    def guard_overrules_a_limit(self, arm: str) -> bool:
         """Whether a guard overrules what the interval says of the guardrail or of `min_effect`."""
         marks = filter(None, (-(self.metric.guardrail or 0), self.metric.min_effect))
         return any(self._side_of(arm, mark) != self._interval_side(arm, mark) for mark in marks)
@@ -116,11 +118,11 @@ class Reading:
         """1 if the gain is surely above a relative `mark`, -1 if surely below, and else 0."""
         side = self._interval_side(arm, mark)
         # A gap from zero that a guard withheld cannot be trusted to reach a mark beyond zero.
-        if not side or (side * mark > 0 and self.findings[arm].withheld):
+        if not side or (side * mark > 0 and self.significance[arm].withheld):
             return 0
         contrast = self.contrasts[arm]
         ratio = 1 + self.sign * mark * (-1 if contrast.base < 0 else 1)
-        return 0 if contrast.doubt(self.critical(2), ratio) else side
+        return 0 if contrast.guard(self.critical(2), ratio) else side
 
     def _interval_side(self, arm: str, mark: float) -> int:
         if arm not in self.contrasts:
@@ -134,9 +136,9 @@ class Reading:
 
     def effect(self, arm: str) -> Effect:
         """The difference and lift, with intervals at the standard's own sidedness."""
-        if fault := self.fault(arm):
-            return self._untested(arm, fault)
-        contrast, critical = self.contrasts[arm], self.critical(self.standard.sides)
+        if why_untestable := self.why_untestable(arm):
+            return self._untested(arm, why_untestable)
+        contrast, critical = self.contrasts[arm], self.critical(self.criterion.sides)
         differences = self.model.possible_differences(contrast.difference_interval(critical))
         lifts = contrast.lift_interval(critical)
         reason = NO_LIFT
@@ -147,18 +149,18 @@ class Reading:
             difference_interval=self._sided(differences),
             lift=contrast.lift,
             lift_interval=self._sided(lifts) if lifts else None,
-            outcome=self.findings[arm].outcome,
+            outcome=self.significance[arm].outcome,
         )
         return explained(effect, dict.fromkeys(("lift", "lift_interval"), reason))
 
-    def _untested(self, arm: str, fault: str) -> Effect:
+    def _untested(self, arm: str, why_untestable: str) -> Effect:
         value, base = self.model.estimates.get(arm), self.model.estimates.get(self.control)
         difference = None if value is None or base is None else value - base
         figures = ("difference", "difference_interval", "lift", "lift_interval")
         effect = Effect(difference, None, None, None, "unclear")
-        return explained(effect, dict.fromkeys(figures, fault))
+        return explained(effect, dict.fromkeys(figures, why_untestable))
 
     def _sided(self, bounds: Bounds) -> Interval:
-        if self.standard.sides == 2:
+        if self.criterion.sides == 2:
             return bounds
         return (bounds[0], None) if self.sign > 0 else (None, bounds[1])

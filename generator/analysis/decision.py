@@ -20,7 +20,7 @@ class Ruling(NamedTuple):
     ruled_out: RuledOut
 
 
-def rule_on(trial: Trial) -> Ruling:
+def decide(trial: Trial) -> Ruling:
     if not is_valid(trial.checks):
         return Ruling("invalid", None, {})
     primary, ruled_out = trial.primary, _ruled_out(trial)
@@ -41,9 +41,9 @@ def _ruled_out(trial: Trial) -> RuledOut:
     primary = trial.primary
     reasons: RuledOut = {}
     for arm in primary.treatments:
-        if primary.findings[arm].outcome == "worse":
+        if primary.significance[arm].outcome == "worse":
             reasons[arm] = "worse"
-        elif any(reading.guardrail(arm) == "broken" for reading in trial.readings.values()):
+        elif any(inference.guardrail(arm) == "broken" for inference in trial.inferences.values()):
             reasons[arm] = "guardrail"
         elif primary.min_effect_ruled_out(arm):
             reasons[arm] = "min-effect"
@@ -53,7 +53,7 @@ def _ruled_out(trial: Trial) -> RuledOut:
 def _wins(trial: Trial, arm: str) -> bool:
     primary, decision = trial.primary, trial.design.decision
     if decision.rule == "significance":
-        return primary.findings[arm].outcome == "better"
+        return primary.significance[arm].outcome == "better"
     # A prior alone can favour a small arm, so an opt-in rule still needs a gain in the data.
     if primary.scores[arm] <= 0:
         return False
@@ -62,11 +62,11 @@ def _wins(trial: Trial, arm: str) -> bool:
     gains = {name: primary.sign * each.difference for name, each in primary.contrasts.items()}
     if decision.above_mean_lift and sum(gains[arm] - gain for gain in gains.values()) < 0:
         return False
-    return primary.beliefs.prob_beats_control[arm] >= rule_threshold(trial.design)
+    return primary.posterior.prob_beats_control[arm] >= rule_threshold(trial.design)
 
 
 def _risks_little(trial: Trial, arm: str) -> bool:
-    losses = trial.primary.beliefs.expected_loss
+    losses = trial.primary.posterior.expected_loss
     return arm in losses and losses[arm] <= min(rule_threshold(trial.design), *losses.values())
 
 
@@ -76,14 +76,14 @@ def _is_promising(trial: Trial, arm: str) -> bool:
         trial.design.status == "finished"
         and primary.scores[arm] > 0
         and primary.contrasts[arm].has_enough_events
-        and primary.adjusted(2 if primary.standard.all_pairs else 1)[arm] <= _PROMISING_P
-        and primary.beliefs.prob_beats_control[arm] >= _PROMISING_PROBABILITY
+        and primary.adjusted(2 if primary.criterion.all_pairs else 1)[arm] <= _PROMISING_P
+        and primary.posterior.prob_beats_control[arm] >= _PROMISING_PROBABILITY
     )
 
 
 def unresolved_guardrails(trial: Trial, arm: str) -> tuple[str, ...]:
-    readings = trial.readings.items()
-    return tuple(name for name, reading in readings if reading.guardrail(arm) == "unresolved")
+    inferences = trial.inferences.items()
+    return tuple(name for name, inference in inferences if inference.guardrail(arm) == "unresolved")
 
 
 def ties(trial: Trial, ruling: Ruling) -> tuple[str, ...]:
@@ -95,29 +95,29 @@ def ties(trial: Trial, ruling: Ruling) -> tuple[str, ...]:
 
     def beats(other: str) -> bool:
         contrast = primary.model.contrast(chosen, other)
-        return abs(contrast.z) > bar and not contrast.doubt(bar)
+        return abs(contrast.z) > bar and not contrast.guard(bar)
 
     rivals = [arm for arm in primary.contrasts if arm != chosen and arm not in ruling.ruled_out]
     return tuple(arm for arm in rivals if not beats(arm))
 
 
-def chance_alone(trial: Trial, ruling: Ruling) -> float | None:
+def false_positive_rate(trial: Trial, ruling: Ruling) -> float | None:
     """How often identical arms pass the opt-in rule, or else show as strong a lead as this one."""
     primary = trial.primary
     if trial.design.decision.rule != "significance":
         return _rule_error_rate(trial) if primary.contrasts else None
     if ruling.decision != "promising" or ruling.variant is None:
         return None
-    exact = replace(primary.standard, correction="dunnett")
+    exact = replace(primary.criterion, correction="dunnett")
     tails = exact.adjusted(list(primary.scores.values()), primary.loadings, sides=1)
     return tails[list(primary.scores).index(ruling.variant)]
 
 
 def _rule_error_rate(trial: Trial) -> float:
     primary, decision = trial.primary, trial.design.decision
-    runs = primary.model.identical_runs(primary.model.testable)
+    runs = primary.model.null_simulation(primary.model.testable)
     runs = runs if primary.sign > 0 else runs.mirrored()
-    runs = runs.worst_first() if primary.standard.all_pairs else runs
+    runs = runs.worst_first() if primary.criterion.all_pairs else runs
     threshold = rule_threshold(trial.design)
     if decision.rule == "probability":
         return chance.probability_rule_rate(runs, threshold, decision.above_mean_lift)

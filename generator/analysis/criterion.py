@@ -13,7 +13,7 @@ Loadings = tuple[float, ...]  # for each comparison, the control's share of its 
 
 
 @dataclass(frozen=True)
-class Standard:
+class Criterion:
     alpha: float
     sides: int
     correction: Correction
