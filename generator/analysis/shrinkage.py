@@ -9,12 +9,12 @@ from msgspec.structs import replace
 from scipy import special
 
 from generator.analysis.checks import is_valid
-from generator.analysis.models import MeanModel, Model
+from generator.analysis.models import MeanModel, MetricModel
 from generator.analysis.trial import Trial
 from generator.definition.design import Design
 from generator.model.results import CollectionPrior, Result
 from generator.model.summaries import Arms
-from generator.stats.proportions import Tally
+from generator.stats.proportions import Binomial
 from generator.stats.shrinkage import LogArms, Spread, log_rate, shrink
 
 Log = tuple[float, float]  # an estimate and its variance
@@ -23,7 +23,7 @@ Log = tuple[float, float]  # an estimate and its variance
 class SoundTest(NamedTuple):
     arms: Arms
     control: str
-    model: Model  # of the primary metric
+    model: MetricModel  # of the primary metric
 
 
 def with_shrinkage(result: Result, trial: Trial, prior: CollectionPrior | None) -> Result:
@@ -48,11 +48,11 @@ def with_shrinkage(result: Result, trial: Trial, prior: CollectionPrior | None) 
     return replace(result, metrics=metrics, archive_prior=prior)
 
 
-def log_estimate(model: Model, arms: Arms, names: Sequence[str]) -> Log | None:
+def log_estimate(model: MetricModel, arms: Arms, names: Sequence[str]) -> Log | None:
     """Of one testable arm, or of several taken together. None unless it is above zero."""
     if not isinstance(model, MeanModel):
-        tallies = [model.tallies[name] for name in names]
-        return log_rate(sum(each.events for each in tallies), sum(each.trials for each in tallies))
+        counts = [model.counts[name] for name in names]
+        return log_rate(sum(each.events for each in counts), sum(each.trials for each in counts))
     weighted = [(arms[name].size, model.means[name]) for name in names]
     total = sum(size * mean.value for size, mean in weighted)
     if total <= 0:
@@ -68,16 +68,16 @@ def log_estimates(test: SoundTest) -> dict[str, Log]:
     if test.control not in logs or len(logs) < 2:
         return {}
     logs = {test.control: logs[test.control]} | logs
-    return logs if isinstance(test.model, MeanModel) else _steadied(logs, test.model.tallies)
+    return logs if isinstance(test.model, MeanModel) else _steadied(logs, test.model.counts)
 
 
-def _steadied(logs: dict[str, Log], tallies: dict[str, Tally]) -> dict[str, Log]:
+def _steadied(logs: dict[str, Log], counts: dict[str, Binomial]) -> dict[str, Log]:
     """Variances at a rate midway between the arm's and its test's, where the truth tends to lie.
 
     At an arm's own rate, bad luck would pass for imprecision and the spread come out too small.
     """
-    rate = sum(tallies[name].events for name in logs) / sum(tallies[name].trials for name in logs)
-    pooled = {name: log_rate(rate * tallies[name].trials, tallies[name].trials)[1] for name in logs}
+    rate = sum(counts[name].events for name in logs) / sum(counts[name].trials for name in logs)
+    pooled = {name: log_rate(rate * counts[name].trials, counts[name].trials)[1] for name in logs}
     return {name: (log, math.sqrt(own * pooled[name])) for name, (log, own) in logs.items()}
 
 
