@@ -3,7 +3,6 @@
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
-from generator.analysis.checks import is_valid
 from generator.analysis.trial import Trial, rule_threshold
 from generator.model.results import Decision
 from generator.stats import chance
@@ -21,7 +20,7 @@ class Ruling(NamedTuple):
 
 
 def decide(trial: Trial) -> Ruling:
-    if not is_valid(trial.checks):
+    if trial.checks.failed:
         return Ruling("invalid", None, {})
     primary, ruled_out = trial.primary, _ruled_out(trial)
     if len(ruled_out) == len(primary.treatments):

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 from msgspec import structs
 
-from generator.analysis.checks import check_split
+from generator.analysis.checks.sample_ratio import check_split
 from generator.analysis.criterion import Criterion
 from generator.analysis.inference import Inference
 from generator.analysis.trial import Trial, total_size

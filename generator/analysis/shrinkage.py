@@ -8,7 +8,6 @@ import numpy as np
 from msgspec.structs import replace
 from scipy import special
 
-from generator.analysis.checks import is_valid
 from generator.analysis.models import MeanModel, MetricModel
 from generator.analysis.trial import Trial
 from generator.definition.design import Design
@@ -28,7 +27,7 @@ class SoundTest(NamedTuple):
 
 def with_shrinkage(result: Result, trial: Trial, prior: CollectionPrior | None) -> Result:
     """Adds the lift to expect beside each observed lift on the primary metric, and nothing else."""
-    if prior is None or not is_valid(trial.checks):
+    if prior is None or trial.checks.failed:
         return result
     logs = log_estimates(SoundTest(trial.arms, result.control, trial.primary.model))
     if not logs:

@@ -1,6 +1,5 @@
 """What the featured arm would change over the audience that a launch reaches."""
 
-from generator.analysis.checks import is_valid
 from generator.analysis.trial import Trial
 from generator.definition.design import Audience
 from generator.model.results import Interval, MetricResult, Worth
@@ -9,7 +8,7 @@ from generator.model.results import Interval, MetricResult, Worth
 def worths(trial: Trial, metrics: dict[str, MetricResult], arm: str | None) -> list[Worth]:
     """On the first metric that adds up over units, and on any other that has a `value`."""
     audience = trial.design.audience
-    if audience is None or arm is None or not is_valid(trial.checks):
+    if audience is None or arm is None or trial.checks.failed:
         return []
     additive = [name for name, metric in metrics.items() if metric.kind.additive]
     valued = [name for name in additive[1:] if trial.design.metrics[name].value is not None]

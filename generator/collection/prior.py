@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 
 from generator.analysis.arms import find_control
-from generator.analysis.checks import is_valid, run_checks
+from generator.analysis.checks import run_checks
 from generator.analysis.estimators import build_model
 from generator.analysis.shrinkage import Log, SoundTest, log_arms, log_estimates
 from generator.collection.model import MIN_PRIOR_TESTS
@@ -51,7 +51,7 @@ def sound_tests(design: Design, members: Iterable[Member]) -> Iterator[SoundTest
             checks = run_checks(design, arms, member.evidence.rows)
         except ProblemError:  # its own analysis will give the reason
             continue
-        if is_valid(checks):
+        if not checks.failed:
             yield SoundTest(arms, control, build_model(name, metric, arms, design.uncontrolled))
 
 

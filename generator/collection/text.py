@@ -170,7 +170,7 @@ def _on_faults(overview: Overview) -> str:
     if failed and overview.assumed_equal:
         text += " If uneven splits were intended, state them under “allocation”."
     if others := sum(row.decision == "invalid" for row in overview.rows) - failed:
-        text += f" {counted(others, 'test')} had too many units in more than one arm."
+        text += f" {counted(others, 'test')} failed another check."
     return text
 
 

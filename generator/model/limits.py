@@ -14,3 +14,4 @@ MAX_YAML_VALUES = 20_000  # once aliases are expanded
 MAX_YAML_DEPTH = 20
 MAX_SCRIPT_SECONDS = 600
 MIN_PUBLISHED_CELL = 10  # units
+SAMPLE_RATIO_ALPHA = 0.001  # a split with a smaller p-value makes a test invalid

@@ -149,9 +149,29 @@ class Crossover(Frozen, frozen=True):
     passed: bool
 
 
+class KeyFigure(Frozen, frozen=True):
+    label: str
+    value: str
+    detail: str = ""
+    tone: str = ""  # "better" or "worse", where the evidence is clear
+
+
+class Check(Frozen, frozen=True):
+    name: str
+    status: Literal["passed", "skipped", "failed"]
+    finding: str = ""  # what is wrong, as a clause that follows "because"
+    remedy: str = ""
+    figure: KeyFigure | None = None
+
+
 class Checks(Frozen, frozen=True):
     sample_ratio: SampleRatio
     crossover: Crossover | None = None
+    all: tuple[Check, ...] = ()
+
+    @property
+    def failed(self) -> list[Check]:
+        return [check for check in self.all if check.status == "failed"]
 
 
 class Verdict(Frozen, frozen=True):

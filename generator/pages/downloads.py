@@ -27,7 +27,8 @@ _COLUMNS = (
 
 
 def results_json(result: Result, digits: int = DIGITS) -> bytes:
-    return json_bytes(msgspec.structs.replace(result, curves={}), digits)
+    checks = msgspec.structs.replace(result.checks, all=())
+    return json_bytes(msgspec.structs.replace(result, curves={}, checks=checks), digits)
 
 
 def json_bytes(value: msgspec.Struct, digits: int = DIGITS) -> bytes:

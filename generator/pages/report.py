@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from generator.definition.design import Design
 from generator.definition.schema import Experiment, FrontMatter
 from generator.model.drawings import ChartName, ReportCard, ResultChart
+from generator.model.limits import SAMPLE_RATIO_ALPHA
 from generator.model.reports import Report
 from generator.model.results import Result
 from generator.model.site import Link
@@ -172,6 +173,7 @@ class _Parts:
             chart=self.chart,
             images=self._images() if name == "arms" else {},
             borrows=isinstance(design, Experiment) and design.prior_from,
+            sample_ratio_alpha=SAMPLE_RATIO_ALPHA,
             n=numbers,
             headline=headline,
             readings=readings,

@@ -15,8 +15,15 @@ from generator.model.reports import Report
 from generator.model.summaries import Arm, Arms, Evidence, Look, Sample
 from generator.pages.literals import Code, keywords, literal, spread
 
-_DESIGN_KEYS = set(Design.model_fields) - {"title", "variants", "metrics", "audience"}
-_COLUMN_KEYS = {"column", "success", "of", "mean", "sd", "variance", "per_unit", "value"}
+# Only these keys are published. Any other may hold a path, a query or a column's name.
+_DESIGN_KEYS = {
+    "control", "baseline", "allocation", "alpha", "alternative", "correction", "status",
+    "planned_size", "decision", "units",
+}  # fmt: skip
+_METRIC_KEYS = {
+    "type", "label", "unit", "better", "prior", "model", "q", "min_effect", "guardrail", "cap",
+    "blank",
+}  # fmt: skip
 # The analysis asks only whether these are set, so a neutral name stands in for the column's.
 _STAND_INS = {"covariate": "before", "numerator": "top", "denominator": "bottom"}
 
@@ -133,7 +140,7 @@ def _only(arms: Arms, metrics: Collection[str | None]) -> Arms:
 
 
 def _metric_keys(metric: Metric) -> dict[str, Any]:
-    keys = metric.model_dump(exclude=_COLUMN_KEYS, exclude_defaults=True)
+    keys = metric.model_dump(include={*_METRIC_KEYS, *_STAND_INS}, exclude_defaults=True)
     return {key: _STAND_INS.get(key, value) for key, value in keys.items()}
 
 

@@ -2,20 +2,12 @@
 
 from collections.abc import Iterator
 
-from generator.model.frozen import Frozen
-from generator.model.results import Decision, Result, Worth
+from generator.model.results import Decision, KeyFigure, Result, Worth
 from generator.text import numbers
 from generator.text.labels import capitalised
 from generator.text.view import ResultView, with_interval
 
 WITHHELD = {"small-counts": "too few events to judge", "skew": "too skewed to judge"}
-
-
-class KeyFigure(Frozen, frozen=True):
-    label: str
-    value: str
-    detail: str = ""
-    tone: str = ""  # "better" or "worse", where the evidence is clear
 
 
 def decision_label(result: Result, decision: Decision | None = None) -> str:
@@ -179,17 +171,9 @@ def _worth(view: ResultView, worth: Worth) -> Iterator[KeyFigure]:
 
 
 def _fault_figures(view: ResultView) -> Iterator[KeyFigure]:
-    ratio, crossover = view.result.checks.sample_ratio, view.result.checks.crossover
-    units = view.settings.units
-    yield KeyFigure(f"Total {units}", numbers.count(view.size), f"In {view.challengers + 1} arms")
-    if ratio.passed is False:
-        gap = max(abs(ratio.observed[arm] - share) for arm, share in ratio.planned.items())
-        plan = "an equal split" if ratio.assumed_equal else "the plan"
-        detail = f"Sample-ratio check: {numbers.p_equals(ratio.p_value, 0.001)}"
-        yield KeyFigure(f"Largest gap from {plan}", numbers.points.unsigned(gap), detail, "worse")
-    if crossover and not crossover.passed:
-        detail = f"{numbers.count(crossover.units)} {units}"
-        yield KeyFigure("Seen in more than one arm", numbers.rate(crossover.share), detail, "worse")
+    arms = f"In {view.challengers + 1} arms"
+    yield KeyFigure(f"Total {view.settings.units}", numbers.count(view.size), arms)
+    yield from (check.figure for check in view.result.checks.failed if check.figure)
 
 
 def _progress(view: ResultView) -> str:

@@ -22,11 +22,8 @@ def next_step(result: Result) -> str:
 
 
 def _repair(view: ResultView) -> str:
-    ratio = view.result.checks.sample_ratio
     step = f"Find the fault in how {view.settings.units} were assigned or logged, then test again."
-    if ratio.passed is False and ratio.assumed_equal:
-        step += " If an uneven split was planned, the author should say so under “allocation”."
-    return step
+    return " ".join([step, *(each.remedy for each in view.result.checks.failed if each.remedy)])
 
 
 def _keep(view: ResultView) -> str:

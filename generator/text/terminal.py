@@ -9,6 +9,7 @@ from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from generator.model.limits import SAMPLE_RATIO_ALPHA
 from generator.model.results import Result
 from generator.text import headline, numbers, tables
 from generator.text.labels import UNPRINTABLE
@@ -63,7 +64,9 @@ def _verdict(view: ResultView) -> Iterator[RenderableType]:
 def _evidence(view: ResultView) -> Iterator[RenderableType]:
     ratio = view.result.checks.sample_ratio
     if ratio.passed:
-        yield plain(f"Sample-ratio check passed ({numbers.p_equals(ratio.p_value, 0.001)}).")
+        yield plain(
+            f"Sample-ratio check passed ({numbers.p_equals(ratio.p_value, SAMPLE_RATIO_ALPHA)})."
+        )
     for table in _tables(view):
         yield _drawn(table)
     if not view.invalid:

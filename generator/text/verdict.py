@@ -43,16 +43,8 @@ def metric_labels(view: ResultView, metrics: Sequence[str], conjunction: str = "
 
 
 def _invalid(view: ResultView) -> str:
-    checks, units = view.result.checks, view.settings.units
-    faults = []
-    if checks.sample_ratio.passed is False:
-        how = "evenly" if checks.sample_ratio.assumed_equal else "as planned"
-        faults.append(f"{units} were not split {how} between its arms")
-    if checks.crossover and not checks.crossover.passed:
-        faults.append(
-            f"{numbers.rate(checks.crossover.share)} of {units} were in more than one arm"
-        )
-    return f"This test cannot be trusted, because {numbers.joined(faults)}"
+    findings = numbers.joined(check.finding for check in view.result.checks.failed)
+    return f"This test cannot be trusted, because {findings}"
 
 
 def _ship(view: ResultView) -> str:

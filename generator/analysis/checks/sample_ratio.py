@@ -1,28 +1,30 @@
-"""Whether the test was sound: the split of its units, and units seen in two arms."""
+"""The split of units between the arms, against its plan."""
 
 from generator.definition.design import Design
-from generator.model.results import Checks, Crossover, SampleRatio
-from generator.model.summaries import Arms, RowCounts
+from generator.model.limits import SAMPLE_RATIO_ALPHA
+from generator.model.results import Check, KeyFigure, SampleRatio
+from generator.model.summaries import Arms
 from generator.names import find, listed, suggest
 from generator.problems import Problem, raise_any
 from generator.stats.homogeneity import goodness_of_fit
-
-SAMPLE_RATIO_ALPHA = 0.001
-MOST_CROSSOVER = 0.01
+from generator.text import numbers
 
 
-def run_checks(design: Design, arms: Arms, rows: RowCounts | None) -> Checks:
+def measure(design: Design, arms: Arms) -> SampleRatio:
     sizes = {name: arm.size for name, arm in arms.items()}
-    ratio = check_split(design, sizes, planned_shares(design, arms))
-    if not (rows and rows.units_in_two_arms):
-        return Checks(ratio)
-    share = rows.units_in_two_arms / (rows.units_in_two_arms + sum(sizes.values()))
-    return Checks(ratio, Crossover(rows.units_in_two_arms, share, share <= MOST_CROSSOVER))
+    return check_split(design, sizes, planned_shares(design, arms))
 
 
-def is_valid(checks: Checks) -> bool:
-    crossed = checks.crossover is not None and not checks.crossover.passed
-    return checks.sample_ratio.passed is not False and not crossed
+def check(design: Design, ratio: SampleRatio) -> Check:
+    if ratio.passed is not False:
+        return Check("sample_ratio", "passed" if ratio.passed else "skipped")
+    how, plan = ("evenly", "an equal split") if ratio.assumed_equal else ("as planned", "the plan")
+    gap = max(abs(ratio.observed[arm] - share) for arm, share in ratio.planned.items())
+    detail = f"Sample-ratio check: {numbers.p_equals(ratio.p_value, SAMPLE_RATIO_ALPHA)}"
+    remedy = "If an uneven split was planned, the author should say so under “allocation”."
+    finding = f"{design.units} were not split {how} between its arms"
+    figure = KeyFigure(f"Largest gap from {plan}", numbers.points.unsigned(gap), detail, "worse")
+    return Check("sample_ratio", "failed", finding, remedy * ratio.assumed_equal, figure)
 
 
 def check_split(design: Design, sizes: dict[str, int], planned: dict[str, float]) -> SampleRatio:
