@@ -39,7 +39,7 @@ def analyze(
     ProblemError with everything that is wrong.
     """
     if not isinstance(definition, Mapping):
-        from generator.pipeline.single import analyse_file
+        from generator.pipeline.analyses import analyse_file
 
         if summaries is not None or prior is not None:
             cause = "`summaries` and `prior` do not apply to a file."
@@ -53,7 +53,7 @@ def analyze(
     experiment = validate(Experiment, {"title": "Experiment", **definition})
     borrowed = _convert(prior, CollectionPrior, "prior") if prior else None
     if summaries is None:
-        from generator.pipeline.single import analyse_experiment
+        from generator.pipeline.analyses import analyse_experiment
 
         return analyse_experiment(experiment, borrowed)
 

@@ -7,6 +7,8 @@ import xxhash
 
 _BLOCK = 1 << 20
 
+UNANSWERED = ""  # in place of the digest of a file or page that is not there
+
 
 def digest(content: bytes) -> str:
     return xxhash.xxh3_128_hexdigest(content)

@@ -21,7 +21,7 @@ def _definition(context: click.Context, parameter: click.Parameter, name: str) -
 def analyze(file: Path, as_json: bool) -> None:
     """Show one definition's verdict and tables. FILE is its path or its slug."""
     from generator.model.results import Result
-    from generator.pipeline.single import analyse_file
+    from generator.pipeline.analyses import analyse_file
     from generator.pipeline.workers import Workers
 
     with progress() as report:
@@ -35,9 +35,9 @@ def analyze(file: Path, as_json: bool) -> None:
 
         print_result(result)
     elif as_json:
-        from generator.collection.pages import overview_json
+        from generator.pages.downloads import json_bytes
 
-        click.echo(overview_json(result), nl=False)
+        click.echo(json_bytes(result), nl=False)
     else:
         from generator.collection.terminal import print_overview
 

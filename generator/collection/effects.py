@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from generator.collection.model import Curse, Effects, Histogram, ResultRow, Sensitivity
-from generator.definition.design import Metric
+from generator.collection.model import Curse, Effects, Histogram, Overview, ResultRow, Sensitivity
 from generator.model.results import CollectionPrior, Decision
 
 _FEWEST_TO_CHART = 10
@@ -30,9 +29,9 @@ def effects(valid: Sequence[ResultRow]) -> Effects | None:
     )
 
 
-def curse(valid: Sequence[ResultRow], metric: Metric) -> dict[Decision, Curse]:
-    """For each verdict, over the tests whose leading arm was ahead."""
-    toward_better = 1 if metric.better == "higher" else -1
+def curse(valid: Sequence[ResultRow], known: Overview) -> dict[Decision, Curse]:
+    """The winner's curse for each verdict, over the tests whose leading arm was ahead."""
+    toward_better = 1 if known.better == "higher" else -1
     pairs: dict[Decision | None, list[tuple[float, float]]] = {}
     for row in valid:
         if row.lift is None or row.shrunk_lift is None:
@@ -47,25 +46,26 @@ def curse(valid: Sequence[ResultRow], metric: Metric) -> dict[Decision, Curse]:
 
 
 def sensitivity(
-    valid: Sequence[ResultRow], metric: Metric, prior: CollectionPrior | None
+    valid: Sequence[ResultRow], known: Overview, min_effect: float | None
 ) -> Sensitivity | None:
     """A test is too small if it could not detect `min_effect`, or else a typical true effect."""
     detectable = [abs(row.detectable_lift) for row in valid if row.detectable_lift is not None]
     if len(detectable) < _FEWEST_TO_CHART:
         return None
-    wanted = metric.min_effect or (_typical_lift(prior, metric) if prior else _CONVENTIONAL_LIFT)
+    prior = known.prior
+    wanted = min_effect or (_typical_lift(prior, known) if prior else _CONVENTIONAL_LIFT)
     return Sensitivity(
         detectable=_histogram(detectable, _bins(detectable, including=wanted, floor=0)),
         wanted=wanted,
-        basis="min-effect" if metric.min_effect else "typical" if prior else "convention",
+        basis="min-effect" if min_effect else "typical" if prior else "convention",
         too_small=sum(lift > wanted for lift in detectable),
     )
 
 
-def _typical_lift(prior: CollectionPrior, metric: Metric) -> float:
+def _typical_lift(prior: CollectionPrior, known: Overview) -> float:
     """The root mean square of the true log ratio of two arms in the median test, as a gain."""
     gap = math.sqrt(2 * prior.sd**2 + prior.mean**2)
-    return abs(math.expm1(gap if metric.better == "higher" else -gap))
+    return abs(math.expm1(gap if known.better == "higher" else -gap))
 
 
 def _bins(values: Sequence[float], *, including: float, floor: float | None = None) -> np.ndarray:

@@ -121,3 +121,8 @@ class Overview(Frozen, frozen=True):
     faults: FaultTimeline | None = None
     traits: dict[str, Trait] = {}
     rows: tuple[ResultRow, ...] = ()
+
+
+class MemberResult(Frozen, frozen=True):
+    row: ResultRow
+    report: bytes  # in MessagePack, as thousands wait to be rendered; empty if it has none

@@ -4,19 +4,19 @@ import datetime
 import posixpath
 from collections.abc import Iterable
 
+import msgspec
 from markupsafe import Markup
 
 from generator.collection import table
 from generator.collection import text as words
 from generator.collection.chart_text import needed_for, overview_charts, verdict_name
-from generator.collection.model import Overview
+from generator.collection.model import MemberResult, Overview
 from generator.collection.table import TableLine
-from generator.definition.design import Design
+from generator.definition.documents import Document
 from generator.definition.schema import Experiment
 from generator.model.drawings import OverviewChart, PageCard
-from generator.model.reports import Archive, Report
+from generator.model.reports import Report
 from generator.model.site import Link
-from generator.model.summaries import Member
 from generator.pages import urls
 from generator.pages.downloads import json_bytes
 from generator.pages.outline import SECTIONS
@@ -35,36 +35,25 @@ def member_urls(collection_url: str, ids: Iterable[str]) -> dict[str, str]:
 
 
 def render_member(
-    url: str,
-    parent: Link,
-    meta: Experiment,
-    file: str,
-    member: Member,
-    design: Design,
-    report: Report,
-    theme: Theme,
-    site_view: SiteView,
+    url: str, collection: Document, member: MemberResult, theme: Theme, site_view: SiteView
 ) -> dict[str, bytes]:
-    """`meta` and `file` are the collection's. The test keeps its credit and its visibility."""
+    """One test's report, with its collection's credit and visibility."""
     from generator.pages.report import render_report
 
+    meta, row = collection.meta, member.row
+    assert isinstance(meta, Experiment)
+    report = msgspec.msgpack.decode(member.report, type=Report)
     source = meta.source or theme.site.source or ""
-    page = Page(url, theme, site_view, folder=posixpath.dirname(file), source=source)
-    own = {
-        "title": design.title,
-        "date": datetime.date.fromisoformat(member.date[:10]) if member.date else None,
-        "subtitle": None,
-        "description": None,
-        "series": None,
-        "tags": (),
-    }
-    render_report(page, meta.model_copy(update=own), design, report, parent=parent)
+    page = Page(url, theme, site_view, folder=posixpath.dirname(collection.file), source=source)
+    date = datetime.date.fromisoformat(row.date[:10]) if row.date else None
+    own = {"date": date, "subtitle": None, "description": None, "series": None, "tags": ()}
+    design = meta.for_test(row.title, report.evidence.arms).model_copy(update=own)
+    render_report(page, design, design, report, parent=Link(meta.title, collection.url))
     return page.files
 
 
-def render_overview(page: Page, meta: Experiment, archive: Archive, prose: Markup) -> list[str]:
-    """Gives the URLs of the collection's reports."""
-    overview = archive.overview
+def render_overview(page: Page, meta: Experiment, overview: Overview, prose: Markup) -> list[str]:
+    """Writes the overview page, and gives the URLs of the collection's reports."""
     addresses = member_urls(page.url, (row.id for row in overview.rows))
     lines = table.lines(page, overview, addresses)
     columns = table.columns(overview, meta.units)
@@ -91,13 +80,9 @@ def render_overview(page: Page, meta: Experiment, archive: Archive, prose: Marku
         lists=_write_lists(page, meta, lines, columns) if len(lines) > _ON_OVERVIEW else [],
         script=page.add("assets/tests.js", table.lines_script(lines)),
         csv=page.add("results.csv", table.overview_csv(overview)),
-        json=page.add("results.json", overview_json(overview)),
+        json=page.add("results.json", json_bytes(overview)),
     )
     return [addresses[row.id] for row in overview.rows if row.decision]
-
-
-def overview_json(overview: Overview) -> bytes:
-    return json_bytes(overview)
 
 
 def render_chart(page: Page, overview: Overview, name: str, caption: str = "") -> Markup:

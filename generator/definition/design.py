@@ -1,6 +1,7 @@
 """The schema of an experiment's design: all that the analysis needs besides the summaries."""
 
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from collections.abc import Collection
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import ConfigDict, Discriminator, Field, Tag
 
@@ -19,6 +20,7 @@ from generator.definition.scalars import (
 from generator.model.limits import MAX_ARMS, MAX_METRICS
 from generator.model.metric_types import METRIC_TYPES, MetricType
 from generator.model.results import Correction, Rule
+from generator.names import find
 
 if TYPE_CHECKING:
     _TypeName = str
@@ -132,3 +134,8 @@ class Design(Model):
     @property
     def uncontrolled(self) -> bool:
         return isinstance(self.allocation, str) and self.allocation.lower() == "uncontrolled"
+
+    def for_test(self, title: str, arms: Collection[str]) -> Self:
+        """A collection's design as it applies to one of its tests, which may lack some arms."""
+        variants = {name: each for name, each in self.variants.items() if find(name, arms)}
+        return self.model_copy(update={"title": title, "variants": variants})

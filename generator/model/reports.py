@@ -1,6 +1,5 @@
 """An analysed experiment, as the pages get it."""
 
-from generator.collection.model import Overview
 from generator.model.frozen import Frozen
 from generator.model.results import Result
 from generator.model.summaries import Evidence
@@ -9,7 +8,3 @@ from generator.model.summaries import Evidence
 class Report(Frozen, frozen=True, tag=True):
     result: Result
     evidence: Evidence  # safe to publish, and enough to compute `result` again
-
-
-class Archive(Frozen, frozen=True, tag=True):
-    overview: Overview

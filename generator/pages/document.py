@@ -7,10 +7,11 @@ from urllib.parse import unquote
 
 import msgspec
 
+from generator.collection.model import Overview
 from generator.definition.documents import Document
 from generator.definition.schema import Experiment
 from generator.model.drawings import PageCard, ReportCard, ResultChart
-from generator.model.reports import Archive, Report
+from generator.model.reports import Report
 from generator.model.results import Result
 from generator.model.site import Entry, Rendered, Thumbnail
 from generator.pages.markdown.render import Prose, render_prose
@@ -64,7 +65,7 @@ def render_document(document: Document, theme: Theme, site_view: SiteView) -> Re
     with problems.gathering():
         if isinstance(meta, Experiment):
             analysis = site_view.analysis(document.slug)
-            if isinstance(analysis, Archive):
+            if isinstance(analysis, Overview):
                 entry = _write_overview(page, meta, analysis, prose, entry)
             else:
                 entry = _write_report(page, meta, analysis, prose, entry)
@@ -121,14 +122,14 @@ def _write_report(
 
 
 def _write_overview(
-    page: Page, meta: Experiment, archive: Archive, prose: Prose, entry: Entry
+    page: Page, meta: Experiment, overview: Overview, prose: Prose, entry: Entry
 ) -> Entry:
     from generator.collection.pages import render_overview
 
-    members = render_overview(page, meta, archive, prose.html)
+    members = render_overview(page, meta, overview, prose.html)
     figure = _thumbnail(page.pictures[0]) if page.pictures else None
     return msgspec.structs.replace(
-        entry, summary=archive.overview.text, figure=figure, members=tuple(members)
+        entry, summary=overview.text, figure=figure, members=tuple(members)
     )
 
 

@@ -1,83 +1,141 @@
-"""The build's first step: every experiment's result, cached while its inputs are the same."""
+"""The analysis step, for a build and for one definition alone: from definitions to results."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable
+from functools import partial
+from pathlib import Path
 
-from generator.data.read.files import may_gain_files
+import msgspec
+
+from generator.collection.model import MemberResult, Overview
 from generator.definition.documents import Document
+from generator.definition.rules import experiment_problems
 from generator.definition.schema import Experiment
 from generator.digests import value_digest
-from generator.model.reports import Archive, Report
-from generator.model.results import CollectionPrior
+from generator.model.reports import Report
+from generator.model.results import CollectionPrior, Result
+from generator.model.summaries import Member
 from generator.names import suggest
-from generator.pipeline.cache import CacheTable
-from generator.pipeline.context import BuildContext
-from generator.pipeline.experiments import Definition, data_patterns
-from generator.pipeline.site_index import Analysis
-from generator.problems import Problem, ProblemError
+from generator.pages.site_view import Analysis
+from generator.pipeline.cache import Cache, CacheTable, Slot
+from generator.pipeline.experiments import Definition
+from generator.pipeline.loading import load_file
+from generator.pipeline.workers import Workers
+from generator.problems import Problem, ProblemError, raise_any
 
-Task = tuple[Definition, CollectionPrior | None]
-
-
-def analyse_all(
-    context: BuildContext, wanted: list[Document], keep: set[str]
-) -> dict[str, Analysis]:
-    """A failure is reported by the pages that ask for that result.
-
-    `keep` names the source files whose results stay cached, drafts among them.
-    """
-    analyses: dict[str, Analysis] = {}
-    definitions = []
-    for document in wanted:
-        context.sought.update(data_patterns(document))
-        try:
-            definitions.append(Definition.of(document, context.options.root))
-        except ProblemError as error:
-            analyses[document.slug] = error.problems
-    for definition in definitions:
-        context.inputs |= definition.inputs
-        context.repeatable &= not (definition.is_live or may_gain_files(definition.experiment))
-    # Collections first: a single test may borrow one's prior.
-    if collections := [d for d in definitions if d.experiment.collection]:
-        from generator.pipeline.collections import analyse_collections
-
-        analyses |= analyse_collections(context, collections)
-    singles = [d for d in definitions if not d.experiment.collection]
-    analyses |= _analyse_singles(context, singles, analyses, keep)
-    return analyses
+Members = dict[str, Slot[MemberResult]]  # by test id
 
 
-def _analyse_singles(
-    context: BuildContext,
-    definitions: list[Definition],
-    known: Mapping[str, Analysis],
-    keep: set[str],
-) -> dict[str, Analysis]:
-    shelf: CacheTable[Report] = CacheTable(context.workshop.cache, "results", Report)
-    analyses: dict[str, Analysis] = {}
-    tasks: dict[str, Task] = {}
-    for definition in definitions:
-        document = definition.document
-        try:
+class Analyser:
+    """Analyses definitions, and reuses a cached result while its inputs are the same."""
+
+    def __init__(self, definitions: Iterable[Definition], cache: Cache, workers: Workers) -> None:
+        self.definitions = list(definitions)
+        self.collections = {d.document.slug: d for d in self.definitions if d.experiment.collection}
+        self.cache, self.workers = cache, workers
+        self.analyses: dict[str, Analysis] = {}
+        self._collections: dict[str, tuple[Overview, Members]] = {}
+
+    def analyse_all(self, keep: Collection[str]) -> dict[str, Analysis]:
+        """Each result by its slug. `keep` names the source files whose results stay cached."""
+        overviews: CacheTable[Overview] = CacheTable(self.cache, "overviews", Overview)
+        for slug, definition in self.collections.items():  # first: a test may borrow one's prior
+            file = definition.document.file
+            try:
+                slot = None if definition.is_live else overviews.get(file, definition.key)
+                slot = slot or overviews.put(file, definition.key, self.collection(definition)[0])
+                self.analyses[slug] = slot.value
+            except ProblemError as error:
+                self.analyses[slug] = error.problems
+        overviews.save(keep)
+        self.cache.below("members").keep_only(set(map(value_digest, keep)))
+        self._analyse_tests(keep)
+        return self.analyses
+
+    def _analyse_tests(self, keep: Collection[str]) -> None:
+        table: CacheTable[Report] = CacheTable(self.cache, "results", Report)
+        tasks = {}
+        for definition in (d for d in self.definitions if not d.experiment.collection):
+            document = definition.document
+            try:
+                prior = self.borrowed_prior(definition)
+            except ProblemError as error:
+                self.analyses[document.slug] = error.problems
+                continue
+            key = value_digest(document.file, definition.key, prior)
+            if slot := table.get(document.file, key):
+                self.analyses[document.slug] = slot.value
+            else:
+                tasks[key] = definition, prior
+        done = self.workers.map("experiments", _analyse_test, list(tasks.values()))
+        for (key, (definition, _)), analysis in zip(tasks.items(), done, strict=True):
+            self.analyses[definition.document.slug] = analysis
+            if isinstance(analysis, Report) and not definition.is_live:
+                table.put(definition.document.file, key, analysis)
+        table.save(keep)
+
+    def collection(self, definition: Definition) -> tuple[Overview, Members]:
+        """Reads a collection's data, and analyses the tests whose summaries have changed."""
+        from generator.collection.members import overview
+
+        document, experiment = definition.document, definition.experiment
+        if document.file not in self._collections:
+            members, prior = definition.members()
+            table: CacheTable[MemberResult] = CacheTable(
+                self.cache.below("members"), value_digest(document.file), MemberResult
+            )
+            keys = {m.id: value_digest(definition.design_key, prior, m) for m in members}
+            stale = [member for member in members if not table.get(member.id, keys[member.id])]
+            work = partial(_analyse_member, definition, prior)
+            for done in self.workers.map(f"tests of {document.slug}", work, stale):
+                table.put(done.row.id, keys[done.row.id], done)
+            table.save(keys)
+            slots = {id: table.slots[id] for id in keys}
             with document.locating():
-                prior = _borrowed_prior(definition.experiment, known)
-        except ProblemError as error:
-            analyses[document.slug] = error.problems
-            continue
-        key = value_digest(document.file, definition.key, prior)
-        if slot := shelf.get(document.file, key):
-            analyses[document.slug] = slot.value
-        else:
-            tasks[key] = definition, prior
-    done = context.workers.map("experiments", _analyse, list(tasks.values()))
-    for (key, (definition, _)), analysis in zip(tasks.items(), done, strict=True):
-        analyses[definition.document.slug] = analysis
-        if isinstance(analysis, Report) and not definition.is_live:
-            shelf.put(definition.document.file, key, analysis)
-    shelf.save(keep)
-    return analyses
+                found = overview(experiment, members, [s.value.row for s in slots.values()], prior)
+            self._collections[document.file] = found, slots
+        return self._collections[document.file]
+
+    def borrowed_prior(self, definition: Definition) -> CollectionPrior | None:
+        """The prior of the collection that `prior_from` names."""
+        if not (slug := definition.experiment.prior_from):
+            return None
+        if slug not in self.collections:
+            cause = f"There is no collection '{slug}', or it is a draft."
+            remedy = "Give the name, without .md, of a collection in the same folder."
+            remedy = suggest(slug, self.collections) if self.collections else remedy
+            with definition.document.locating():
+                raise ProblemError(Problem(cause, remedy, ("prior_from",)))
+        if isinstance(lender := self.analyses.get(slug), tuple):
+            raise ProblemError(*lender)
+        return lender.prior if isinstance(lender, Overview) else self.collections[slug].members()[1]
 
 
-def _analyse(task: Task) -> Analysis:
+def analyse_file(path: Path, workers: Workers | None = None) -> Result | Overview:
+    return _analyse_alone(load_file(path), path.parent, None, workers)
+
+
+def analyse_experiment(experiment: Experiment, prior: CollectionPrior | None) -> Result | Overview:
+    """Analyses a definition that no file holds. Its paths start from the working folder."""
+    raise_any(experiment_problems(experiment))
+    unfiled = Document("", "experiment", "", "", experiment, "", 1, {})
+    return _analyse_alone(
+        Definition.of(unfiled, Path.cwd()), Path("content/experiments"), prior, None
+    )
+
+
+def _analyse_alone(
+    definition: Definition, folder: Path, prior: CollectionPrior | None, workers: Workers | None
+) -> Result | Overview:
+    slug = None if prior else definition.experiment.prior_from
+    lenders = [load_file(file)] if slug and (file := folder / f"{slug}.md").is_file() else []
+    # No workers by default: they would run a caller's script again, unless it guards `__main__`.
+    analyser = Analyser(lenders, Cache(None), workers or Workers())
+    if definition.experiment.collection:
+        return analyser.collection(definition)[0]
+    return definition.report(prior or analyser.borrowed_prior(definition)).result
+
+
+def _analyse_test(task: tuple[Definition, CollectionPrior | None]) -> Analysis:
     definition, prior = task
     try:
         return definition.report(prior)
@@ -85,16 +143,12 @@ def _analyse(task: Task) -> Analysis:
         return error.problems
 
 
-def _borrowed_prior(
-    experiment: Experiment, known: Mapping[str, Analysis]
-) -> CollectionPrior | None:
-    if not (slug := experiment.prior_from):
-        return None
-    lender = known.get(slug)
-    if isinstance(lender, tuple):
-        raise ProblemError(*lender)
-    if not isinstance(lender, Archive):
-        archives = [name for name, analysis in known.items() if isinstance(analysis, Archive)]
-        cause = f"There is no collection '{slug}', or it is a draft."
-        raise ProblemError(Problem(cause, suggest(slug, archives), ("prior_from",)))
-    return lender.overview.prior
+def _analyse_member(
+    definition: Definition, prior: CollectionPrior | None, member: Member
+) -> MemberResult:
+    from generator.collection.members import analyze_member
+
+    # Its own summaries, not the whole file: other tests' rows must not change its report.
+    digest = f"xxh128:{value_digest(member.evidence)}"
+    row, report = analyze_member(definition.experiment, member, digest=digest, prior=prior)
+    return MemberResult(row, msgspec.msgpack.encode(report) if report else b"")

@@ -1,44 +1,53 @@
-"""What the steps of one build share."""
+"""All that a process needs to turn results into staged files."""
 
-from collections.abc import Collection
-from dataclasses import dataclass, field
+import marshal
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
-from generator.pipeline.cache import Cache, CacheTable
-from generator.pipeline.loading import Content
+from jinja2 import BytecodeCache, Environment
+from jinja2.bccache import Bucket
+
+from generator.definition.schema import SiteSettings
+from generator.digests import value_digest
+from generator.pages.site_view import SiteIndex
+from generator.pages.theme import Theme
+from generator.pipeline.cache import Cache
 from generator.pipeline.options import BuildOptions
-from generator.pipeline.workers import Workers
-from generator.pipeline.workshop import Workshop
-from generator.problems import Problems
+from generator.pipeline.output import Staging
 
 
 @dataclass
 class BuildContext:
     options: BuildOptions
-    content: Content
-    workshop: Workshop
-    workers: Workers
-    problems: Problems
-    sought: set[str]  # every path and glob looked for, found or not, from the project's root
-    files: list[tuple[str, Collection[str]]] = field(default_factory=list)  # by source file
-    inputs: dict[str, str] = field(default_factory=dict)
-    repeatable: bool = True  # whether unchanged `inputs` prove that nothing has changed
-    _shelves: list[tuple[CacheTable[Any], Collection[str]]] = field(default_factory=list)
+    site: SiteSettings
+    key: str  # the digest of what every page depends on: the settings and the templates
+    index: SiteIndex
+    staging: Staging
 
-    def output_shelf(
-        self, name: str, kind: Any, keep: Collection[str], at: str = ""
-    ) -> CacheTable[Any]:
-        """A shelf of work that makes files, to be saved once they are in the output."""
-        shelf: CacheTable[Any] = CacheTable(
-            self.output_cache.below(at), name, kind, self.options.output
-        )
-        self._shelves.append((shelf, keep))
-        return shelf
+    @cached_property
+    def theme(self) -> Theme:
+        compiled = _CompiledTemplates(Cache.of_project(self.options).below("templates"))
+        return Theme(self.site, self.options.root / "templates", compiled)
 
-    @property
-    def output_cache(self) -> Cache:
-        return Cache.of_output(self.options)
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "theme"}
 
-    def save_shelves(self) -> None:
-        for shelf, keep in self._shelves:
-            shelf.save(keep)
+
+class _CompiledTemplates(BytecodeCache):
+    """Jinja's own file cache would unpickle, and would trust a damaged file."""
+
+    def __init__(self, cache: Cache) -> None:
+        self.cache = cache
+
+    def get_bucket(
+        self, environment: Environment, name: str, filename: str | None, source: str
+    ) -> Bucket:
+        bucket = Bucket(environment, value_digest(name), value_digest(ascii(filename), source))
+        kept = self.cache.read(bucket.key, tuple[str, bytes])
+        if kept and kept[0] == bucket.checksum:
+            bucket.code = marshal.loads(kept[1])
+        return bucket
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        self.cache.write(bucket.key, (bucket.checksum, marshal.dumps(bucket.code)))

@@ -1,16 +1,15 @@
-"""One definition's way from its data to its result."""
+"""An experiment's definition with its data files: reads them and analyses what they hold."""
 
 import os
 import posixpath
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 
-from generator.collection.model import ResultRow
 from generator.data.read.files import data_files, paths_named
 from generator.data.typed import typed_evidence
-from generator.definition.design import Design
 from generator.definition.documents import Document
 from generator.definition.schema import Experiment
 from generator.definition.sources import require_text_name
@@ -57,9 +56,13 @@ class Definition:
         sql = [data.query, data.where, *(collection.traits.values() if collection else ())]
         return bool(data.database) or any(map(_CLOCK.search, filter(None, sql)))
 
+    @cached_property
+    def design_key(self) -> str:
+        return value_digest(self.experiment.model_dump_json(exclude=_PRESENTATION))
+
     @property
     def key(self) -> str:
-        return value_digest(self.experiment.model_dump_json(exclude=_PRESENTATION), self.inputs)
+        return value_digest(self.design_key, self.inputs)
 
     @property
     def data_digest(self) -> str | None:
@@ -95,15 +98,6 @@ class Definition:
         with self.document.locating():
             members = summarise_collection(self.experiment, self.folder)
             return members, fit_prior(self.experiment, members, slug)
-
-    def member_report(
-        self, member: Member, prior: CollectionPrior | None
-    ) -> tuple[ResultRow, Design, Report | None]:
-        from generator.collection.analysis import analyze_member
-
-        # Its own summaries, not the whole file: other tests' rows must not change its report.
-        digest = f"xxh128:{value_digest(member.evidence)}"
-        return analyze_member(self.experiment, member, digest=digest, prior=prior)
 
 
 def _input(file: Path, root: Path) -> tuple[str, str]:

@@ -1,13 +1,16 @@
 """The project's settings and documents, checked."""
 
+import os
 from dataclasses import dataclass
+from pathlib import Path
 
 from generator.definition.documents import Document
 from generator.definition.parsing import Parsed, document, parse, site_settings
 from generator.definition.schema import SiteSettings
-from generator.definition.sources import SETTINGS_FILE, Source
+from generator.definition.sources import SETTINGS_FILE, Source, read_text
 from generator.digests import value_digest
 from generator.pipeline.cache import Cache, CacheTable
+from generator.pipeline.experiments import Definition
 from generator.pipeline.options import BuildOptions
 from generator.problems import Problem, ProblemError, Problems
 
@@ -24,11 +27,11 @@ class Content:
 def load_content(
     options: BuildOptions, settings: str, sources: list[Source], problems: Problems
 ) -> Content:
-    shelf: CacheTable[Parsed] = CacheTable(Cache.of_project(options), "front-matter", Parsed)
+    table: CacheTable[Parsed] = CacheTable(Cache.of_project(options), "front-matter", Parsed)
 
     def parsed(file: str, text: str) -> Parsed:
         key = value_digest(text)
-        return (shelf.get(file, key) or shelf.put(file, key, parse(file, text))).value
+        return (table.get(file, key) or table.put(file, key, parse(file, text))).value
 
     site = SiteSettings(title="Untitled")  # lets the pages be checked in the same run
     with problems.gathering():
@@ -49,5 +52,17 @@ def load_content(
             broken[source] = error.problems
             if not options.only:
                 problems.add(*error.problems)
-    shelf.save(keep={SETTINGS_FILE, *(source.file for source in sources)})
+    table.save(keep={SETTINGS_FILE, *(source.file for source in sources)})
     return Content(site, documents, broken)
+
+
+def load_file(path: Path) -> Definition:
+    """One definition by itself, with its project's defaults if it lies in one."""
+    here = Path.cwd()
+    settings = Path(os.path.abspath(path)).parent.parent / Path(SETTINGS_FILE).name
+    defaults = {}
+    if settings.is_file():
+        text = read_text(here, os.path.relpath(settings))
+        defaults = site_settings(parse(SETTINGS_FILE, text)).defaults
+    source = Source(path.as_posix(), "experiment", read_text(here, path.as_posix()))
+    return Definition.of(document(source, parse(source.file, source.text), defaults), here)

@@ -9,8 +9,6 @@ from generator.model.frozen import Frozen
 # Told what is being made, how many are done and how many there are.
 Progress = Callable[[str, int, int], None]
 
-UNANSWERED = ""  # in place of the digest of a file or page that is not there
-
 
 def no_progress(_what: str, _done: int, _total: int) -> None:
     """For callers that show none."""

@@ -1,29 +1,22 @@
 """A build from end to end: load, analyse, render, check, and only then touch the output."""
 
-from dataclasses import dataclass
-
+from generator.data.read.files import may_gain_files
 from generator.definition.sources import Source
+from generator.digests import value_digest
 from generator.model.site import Rendered
+from generator.pages.site_view import Analysis, SiteIndex
 from generator.pipeline import one_page
-from generator.pipeline.analyses import analyse_all
+from generator.pipeline.analyses import Analyser
 from generator.pipeline.cache import Cache
 from generator.pipeline.context import BuildContext
+from generator.pipeline.experiments import Definition, data_patterns
 from generator.pipeline.links import collisions, dead_links
 from generator.pipeline.loading import load_content
 from generator.pipeline.options import BuildOptions, Built, Listed, Progress
 from generator.pipeline.output import commit, staged
-from generator.pipeline.rendering import render_documents, render_site_pages
-from generator.pipeline.site_index import SiteIndex
+from generator.pipeline.rendering import Renderer
 from generator.pipeline.workers import Workers
-from generator.pipeline.workshop import Workshop
-from generator.problems import Problems, raise_any
-
-
-@dataclass(frozen=True)
-class Done:
-    built: Built
-    files: set[str]
-    repeatable: bool
+from generator.problems import ProblemError, Problems, raise_any
 
 
 def run_pipeline(
@@ -34,7 +27,8 @@ def run_pipeline(
     problems: Problems,
     progress: Progress,
     sought: set[str],
-) -> Done:
+) -> tuple[Built, set[str] | None]:
+    """Builds the site. Also gives its files, if unchanged inputs would prove them up to date."""
     content = load_content(options, settings, sources, problems)
     documents = content.documents
     if options.only:
@@ -42,30 +36,47 @@ def run_pipeline(
         content = one_page.seen_from(documents[0], content)
     experiments = [document for document in content.documents if document.kind == "experiment"]
     needed = one_page.needed_by(documents[0], experiments) if options.only else experiments
+    workers = Workers(options.jobs, progress)
+    analyses: dict[str, Analysis] = {
+        source.slug: found
+        for source, found in content.broken.items()
+        if source.kind == "experiment"
+    }
+    definitions = []
+    for document in needed:
+        sought.update(data_patterns(document))
+        try:
+            definitions.append(Definition.of(document, options.root))
+        except ProblemError as error:
+            analyses[document.slug] = error.problems  # reported by the pages that ask for it
+    analyser = Analyser(definitions, Cache.of_project(options), workers)
+    analyses |= analyser.analyse_all(keep={source.file for source in sources})
+    index = SiteIndex(options.root, content.documents, content.broken, analyses)
     with staged(options) as staging:
-        workshop = Workshop(
-            options.root, content.site, templates, Cache.of_project(options), staging
-        )
-        workers = Workers(options.jobs, progress)
-        context = BuildContext(options, content, workshop, workers, problems, sought)
-        analyses = analyse_all(context, needed, keep={source.file for source in sources})
-        index = SiteIndex(options.root, content, analyses)
-        pages = render_documents(context, index, documents)
-        render_site_pages(context, index, pages)
-        sought.update(context.inputs)
-        files = {path for _, paths in context.files for path in paths}
+        key = value_digest(content.site.model_dump_json(), templates)
+        context = BuildContext(options, content.site, key, index, staging)
+        renderer = Renderer(context, workers, problems)
+        renderer.collections(analyser)
+        pages = renderer.documents(documents)
+        renderer.site_pages(pages)
+        inputs = {
+            file: was for d in definitions for file, was in d.inputs.items()
+        } | renderer.inputs
+        sought.update(inputs)
+        files = {path for _, paths in renderer.files for path in paths}
         if not options.only:
             built = {page.entry.file for page in pages}
             failed = [source.url for source in content.broken]
             failed += [each.url for each in documents if each.file not in built]
-            problems.add(*collisions(context.files))
+            problems.add(*collisions(renderer.files))
             problems.add(*dead_links(pages, files, unknown=tuple(failed)))
         raise_any(sorted(problems.found, key=lambda p: (p.file or "", p.line or 0)))
         written, removed = commit(staging, files)
-    context.save_shelves()
+    renderer.save()
     listed = tuple(map(_listed, pages))
-    built_site = Built(listed, context.inputs, content.site.url, written, removed)
-    return Done(built_site, files, context.repeatable)
+    built_site = Built(listed, inputs, content.site.url, written, removed)
+    repeatable = not any(d.is_live or may_gain_files(d.experiment) for d in definitions)
+    return built_site, files if repeatable else None
 
 
 def _listed(page: Rendered) -> Listed:

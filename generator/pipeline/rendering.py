@@ -1,97 +1,167 @@
-"""The build's second step: a page for each document, redone only if something it used changed."""
+"""The rendering step: from results to staged files, redone only where an input has changed."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from functools import partial
+from typing import Any
 
 import msgspec
 
+from generator.collection.model import MemberResult
 from generator.definition.documents import Document
 from generator.digests import value_digest
 from generator.model.drawings import Drawing
 from generator.model.frozen import Frozen
 from generator.model.site import Rendered
 from generator.pages.site import render_site, static_files
-from generator.pipeline.cache import CacheTable
+from generator.pages.site_view import Question, SiteView, files_read
+from generator.pipeline.analyses import Analyser, Members
+from generator.pipeline.cache import Cache, CacheTable, Slot
 from generator.pipeline.context import BuildContext
-from generator.pipeline.site_index import Question, Recorder, SiteIndex, files_read
-from generator.pipeline.workshop import Workshop
-from generator.problems import Problem, ProblemError
+from generator.pipeline.workers import Workers
+from generator.problems import Problem, ProblemError, Problems
 
-SITE_PAGES = "the site's own pages"
+_LINKABLE = ("index.html", "results.json", "results.csv")
 
 
-class _Made(Frozen, frozen=True):
-    rendered: Rendered  # without its files' contents
+class _PageRecord(Frozen, frozen=True):
     asked: dict[Question, str]
-    drawings: dict[str, Drawing]
+    rendered: Rendered | None = None  # without its files' contents
+    drawings: dict[str, Drawing] = {}
+    problems: tuple[Problem, ...] = ()
 
 
-class _Failed(Frozen, frozen=True):
-    problems: tuple[Problem, ...]
-    asked: dict[Question, str]
+class Renderer:
+    """Renders pages, and lists the files that they make and the files that they read."""
 
+    def __init__(self, context: BuildContext, workers: Workers, problems: Problems) -> None:
+        self.context, self.workers, self.problems = context, workers, problems
+        self.cache = Cache.of_output(context.options)
+        self.files: list[tuple[str, Collection[str]]] = []  # by source file
+        self.inputs: dict[str, str] = {}
+        self._tables: list[tuple[CacheTable[Any], Collection[str]]] = []
 
-def render_documents(
-    context: BuildContext, index: SiteIndex, documents: list[Document]
-) -> list[Rendered]:
-    files = {document.file for document in documents}
-    shelf: CacheTable[_Made] = context.output_shelf("pages", _Made, keep=files)
-    slots, tasks, keys = {}, [], {}
-    for document in documents:
-        keys[document.file] = key = value_digest(
-            context.workshop.key, document.meta.model_dump_json(), document.body, document.body_line
+    def documents(self, documents: list[Document]) -> list[Rendered]:
+        table = self._table(self.cache, "pages", keep={document.file for document in documents})
+        keys = {
+            d.file: value_digest(self.context.key, d.meta.model_dump_json(), d.body, d.body_line)
+            for d in documents
+        }
+        slots = {file: self._current(table, file, key) for file, key in keys.items()}
+        tasks = [
+            (document, last.value.drawings if (last := table.slots.get(document.file)) else {})
+            for document in documents
+            if not slots[document.file]
+        ]
+        done = self.workers.map("pages", partial(_render_document, self.context), tasks)
+        for (document, _), (record, files) in zip(tasks, done, strict=True):
+            self.problems.add(*record.problems)
+            self.inputs |= files_read(record.asked)
+            if record.rendered:
+                slots[document.file] = table.put(document.file, keys[document.file], record, files)
+        kept = [self._keep(file, slot) for file, slot in slots.items() if slot]
+        return [record.rendered for record in kept if record.rendered]
+
+    def collections(self, analyser: Analyser) -> None:
+        """Renders the report of each test in each collection that could be analysed."""
+        files = [definition.document.file for definition in analyser.collections.values()]
+        table = self._table(self.cache, "collections", keep=files)
+        self.cache.below("members").keep_only(set(map(value_digest, files)))
+        for slug, definition in analyser.collections.items():
+            if isinstance(analyser.analyses[slug], tuple):
+                continue
+            document = definition.document
+            shared = value_digest(self.context.key, document.meta.model_dump_json())
+            key = value_digest(shared, definition.inputs)
+            slot = None if definition.is_live else self._current(table, document.file, key)
+            with self.problems.gathering(), document.locating():
+                if not slot:
+                    made = self._members(document, analyser.collection(definition)[1], shared)
+                    slot = table.put(document.file, key, *made)
+                self._keep(document.file, slot)
+
+    def site_pages(self, pages: list[Rendered]) -> None:
+        """Renders the indexes, the feed and the like. Only their drawings are cached."""
+        cache, theme = Cache.of_project(self.context.options), self.context.theme
+        view = SiteView(self.context.index, cache.read("site-drawings", dict[str, Drawing]))
+        with self.problems.gathering():
+            if self.context.options.only:
+                files = static_files(theme, view)
+            else:
+                files = render_site([page.entry for page in pages], theme, view)
+            self.files.append(("the site's own pages", self.context.staging.add(files)))
+            self.inputs |= files_read(view.asked)
+            if view.drawings != view.earlier:
+                cache.write("site-drawings", view.drawings)
+
+    def save(self) -> None:
+        """Saves the cache. Call it once the files are in the output."""
+        for table, keep in self._tables:
+            table.save(keep)
+
+    def _members(
+        self, document: Document, members: Members, shared: str
+    ) -> tuple[_PageRecord, list[str]]:
+        from generator.collection.pages import member_urls
+
+        urls = member_urls(document.url, members)
+        table = self._table(self.cache.below("members"), value_digest(document.file), keep=urls)
+        keys = {id: value_digest(shared, slot.key, urls[id]) for id, slot in members.items()}
+        stale = [id for id, key in keys.items() if not self._current(table, id, key)]
+        work = partial(_render_member, self.context, document)
+        tasks = [(members[id].value, urls[id]) for id in stale]
+        done = self.workers.map(f"reports of {document.slug}", work, tasks)
+        for id, made in zip(stale, done, strict=True):
+            table.put(id, keys[id], *made)
+        slots = [table.slots[id] for id in members]
+        asked = {question: was for slot in slots for question, was in slot.value.asked.items()}
+        return _PageRecord(asked), [file for slot in slots for file in slot.files]
+
+    def _table(self, cache: Cache, name: str, keep: Collection[str]) -> CacheTable[_PageRecord]:
+        self._tables.append(
+            (CacheTable(cache, name, _PageRecord, self.context.options.output), keep)
         )
-        slot = shelf.get(document.file, key)
-        if slot and index.still_answers(slot.value.asked):
-            slots[document.file] = slot
-        else:
-            last = shelf.slots.get(document.file)
-            tasks.append((document, last.value.drawings if last else {}))
-    done = context.workers.map("pages", _PageWork(context.workshop, index), tasks)
-    for (document, _), (made, written) in zip(tasks, done, strict=True):
-        if isinstance(made, _Failed):
-            context.problems.add(*made.problems)
-            context.sought.update(files_read(made.asked))
-        else:
-            slots[document.file] = shelf.put(document.file, keys[document.file], made, written)
-    ordered = {d.file: slots[d.file] for d in documents if d.file in slots}
-    for file, slot in ordered.items():
-        context.files.append((file, slot.files))
-        context.inputs |= files_read(slot.value.asked)
-    return [slot.value.rendered for slot in ordered.values()]
+        return self._tables[-1][0]
+
+    def _current(
+        self, table: CacheTable[_PageRecord], name: str, key: str
+    ) -> Slot[_PageRecord] | None:
+        slot = table.get(name, key)
+        return slot if slot and self.context.index.still_answers(slot.value.asked) else None
+
+    def _keep(self, source: str, slot: Slot[_PageRecord]) -> _PageRecord:
+        self.files.append((source, slot.files))
+        self.inputs |= files_read(slot.value.asked)
+        return slot.value
 
 
-@dataclass(frozen=True)
-class _PageWork:
-    workshop: Workshop
-    index: SiteIndex
+def _render_document(
+    context: BuildContext, task: tuple[Document, dict[str, Drawing]]
+) -> tuple[_PageRecord, tuple[str, ...]]:
+    from generator.pages.document import render_document
 
-    def __call__(
-        self, task: tuple[Document, dict[str, Drawing]]
-    ) -> tuple[_Made | _Failed, tuple[str, ...]]:
-        from generator.pages.document import render_document
-
-        document, drawings = task
-        site_view = Recorder(self.index, drawings)
-        try:
-            with document.locating():
-                rendered = render_document(document, self.workshop.theme, site_view)
-                written = self.workshop.staging.add(rendered.files)
-        except ProblemError as error:
-            return _Failed(error.problems, site_view.asked), ()
-        emptied = msgspec.structs.replace(rendered, files={})
-        return _Made(emptied, site_view.asked, site_view.drawings), written
+    document, drawings = task
+    view = SiteView(context.index, drawings)
+    try:
+        with document.locating():
+            rendered = render_document(document, context.theme, view)
+            files = context.staging.add(rendered.files)
+    except ProblemError as error:
+        return _PageRecord(view.asked, problems=error.problems), ()
+    return _PageRecord(
+        view.asked, msgspec.structs.replace(rendered, files={}), view.drawings
+    ), files
 
 
-def render_site_pages(context: BuildContext, index: SiteIndex, pages: list[Rendered]) -> None:
-    """Indexes, the feed and the like list every page, so only their drawings are kept."""
-    cache, theme = context.workshop.cache, context.workshop.theme
-    site_view = Recorder(index, cache.read("site-drawings", dict[str, Drawing]))
-    with context.problems.gathering():
-        if context.options.only:
-            files = static_files(theme, site_view)
-        else:
-            files = render_site([page.entry for page in pages], theme, site_view)
-        context.files.append((SITE_PAGES, context.workshop.staging.add(files)))
-        context.inputs |= files_read(site_view.asked)
-        if site_view.drawings != site_view.earlier:
-            cache.write("site-drawings", site_view.drawings)
+def _render_member(
+    context: BuildContext, collection: Document, task: tuple[MemberResult, str]
+) -> tuple[_PageRecord, tuple[str, ...]]:
+    from generator.collection.pages import render_member
+
+    (member, url), options = task, context.options
+    if not member.report:
+        return _PageRecord({}), ()
+    if not (options.only.test == member.row.id if options.only else options.output):
+        return _PageRecord({}), tuple(url + name for name in _LINKABLE)  # links are still checked
+    view = SiteView(context.index)
+    files = render_member(url, collection, member, context.theme, view)
+    return _PageRecord(view.asked), context.staging.add(files)

@@ -1,4 +1,4 @@
-"""The way into a build. When nothing has changed it ends here, before any heavy import."""
+"""Starts a build. When nothing has changed it ends here, before any heavy import."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,18 +7,11 @@ from pathlib import Path
 import msgspec
 
 from generator.definition.sources import read_settings, read_sources
-from generator.digests import file_digest, value_digest
+from generator.digests import UNANSWERED, file_digest, value_digest
 from generator.pipeline.cache import Cache, CacheTable
 from generator.pipeline.fingerprint import templates_digest
 from generator.pipeline.manifest import MANIFEST
-from generator.pipeline.options import (
-    UNANSWERED,
-    BuildOptions,
-    Built,
-    Progress,
-    no_progress,
-    work_folder,
-)
+from generator.pipeline.options import BuildOptions, Built, Progress, no_progress, work_folder
 from generator.problems import Problems
 
 _WHOLE = "site"
@@ -38,8 +31,8 @@ def build(
     templates = templates_digest(options.root)
     key = value_digest(settings, sources, templates, options.base_url, options.drafts)
     cache = Cache.of_output(options)
-    shelf: CacheTable[Built] = CacheTable(cache, _WHOLE, Built, options.output)
-    last = shelf.get(_WHOLE, key)
+    table: CacheTable[Built] = CacheTable(cache, _WHOLE, Built, options.output)
+    last = table.get(_WHOLE, key)
     if last and not problems.found and _inputs_unchanged(options, last.value):
         sought.update(last.value.inputs)
         return last.value
@@ -49,13 +42,15 @@ def build(
 
     check_place(options)
     with one_at_a_time(options.root, "build"):
-        done = run_pipeline(options, settings, sources, templates, problems, progress, sought)
-        if done.repeatable:
-            unchanged = msgspec.structs.replace(done.built, written=0, removed=0)
-            shelf.put(_WHOLE, key, unchanged, (*done.files, MANIFEST))
-        shelf.save(keep=[_WHOLE] if done.repeatable else [])
+        built, files = run_pipeline(
+            options, settings, sources, templates, problems, progress, sought
+        )
+        if files:
+            unchanged = msgspec.structs.replace(built, written=0, removed=0)
+            table.put(_WHOLE, key, unchanged, (*files, MANIFEST))
+        table.save(keep=[_WHOLE] if files else [])
         cache.forget_old_siblings()
-    return done.built
+    return built
 
 
 def _inputs_unchanged(options: BuildOptions, built: Built) -> bool:

@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from generator.collection.analysis import analyze_member
+from generator.collection.members import analyze_member
 from generator.collection.prior import fit_prior, sound_tests
 from generator.collection.traits import trait_effects
 from generator.data.summarise import summarise_collection

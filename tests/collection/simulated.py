@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 
-from generator.collection.analysis import analyze_member, overview
+from generator.collection.members import analyze_member, overview
 from generator.collection.prior import fit_prior
 from generator.definition.schema import Experiment
 from generator.definition.validation import validate

@@ -6,8 +6,8 @@ from msgspec.structs import replace
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportions_ztest
 
-from generator.collection.analysis import analyze_member
 from generator.collection.faults import faults_over_time
+from generator.collection.members import analyze_member
 from generator.collection.model import ResultRow, Trait, Wins
 from generator.collection.traits import trait_effects
 from generator.problems import ProblemError
@@ -28,8 +28,8 @@ def archive():
 
 def test_a_member_is_an_ordinary_experiment_under_its_own_title():
     member = rate_test("007", (100, 5000), (150, 5000), (90, 5000), title="Big", date="2025-03-04")
-    row, design, report = analyze_member(definition(), member, digest=None, prior=None)
-    assert design.title == report.result.title == "Big"
+    row, report = analyze_member(definition(), member, digest=None, prior=None)
+    assert report.result.title == "Big"
     assert (row.id, row.date, row.decision, row.leader) == ("007", "2025-03-04", "ship", "B")
     assert (row.arms, row.size, row.lift) == (3, 15_000, pytest.approx(0.5))
 

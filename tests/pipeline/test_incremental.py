@@ -144,15 +144,15 @@ def test_a_second_build_touches_nothing(built):
 
 
 def test_one_changed_test_redoes_one_report(built, monkeypatch):
-    from generator.collection import analysis as archive
+    from generator.collection import members
 
-    analysed, original = [], archive.analyze_member
+    analysed, original = [], members.analyze_member
 
     def noting(design, member, **keywords):
         analysed.append(member.id)
         return original(design, member, **keywords)
 
-    monkeypatch.setattr(archive, "analyze_member", noting)
+    monkeypatch.setattr(members, "analyze_member", noting)
     built.write("content/experiments/tests.csv", collection_rows(2, bonus=9))
     built.build()
     assert analysed == ["t0"]

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
+from generator.collection.model import Overview
 from generator.definition.schema import Experiment
-from generator.model.reports import Archive, Report
+from generator.model.reports import Report
 from generator.names import find, suggest
 from generator.pages import report as reports
 from generator.pages.markdown.pieces import BLOCK_TAGS, Piece
@@ -80,7 +81,7 @@ class Tags:
         assert isinstance(design, Experiment)
         # Another experiment's chart keeps that experiment's credit.
         with self.page.crediting(design.source or self.page.theme.site.source or ""):
-            if isinstance(analysis, Archive):
+            if isinstance(analysis, Overview):
                 return self._of_collection(tag, analysis, caption)
             return self._of_report(tag, slug, design, analysis, caption)
 
@@ -111,16 +112,16 @@ class Tags:
         self.placed.add(name)
         return reports.render_section(page, name, design, report)
 
-    def _of_collection(self, tag: Tag, archive: Archive, caption: Markup) -> Markup:
+    def _of_collection(self, tag: Tag, overview: Overview, caption: Markup) -> Markup:
         if tag.name == "verdict":
-            return Markup('<p class="panel">{}</p>').format(archive.overview.text)
+            return Markup('<p class="panel">{}</p>').format(overview.text)
         if tag.name != "chart":
             raise _not_of_collection(tag)
         from generator.collection.chart_text import overview_charts
         from generator.collection.pages import render_chart
 
-        name = chosen(tag.subject or "verdicts", overview_charts(archive.overview), "chart")
-        return render_chart(self.page, archive.overview, name, caption)
+        name = chosen(tag.subject or "verdicts", overview_charts(overview), "chart")
+        return render_chart(self.page, overview, name, caption)
 
 
 def _check(tag: Tag, alone: bool) -> None:
@@ -140,12 +141,12 @@ def _check(tag: Tag, alone: bool) -> None:
     )
 
 
-def _value(tag: Tag, analysis: Report | Archive) -> str:
+def _value(tag: Tag, analysis: Report | Overview) -> str:
     if isinstance(analysis, Report):
         return value(analysis.result, tag.name, tag.options.get("metric"), tag.options.get("arm"))
     if tag.name != "verdict":
         raise _not_of_collection(tag)
-    return analysis.overview.text
+    return analysis.text
 
 
 def _not_of_collection(tag: Tag) -> ProblemError:
