@@ -3,20 +3,15 @@
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
 
+from generator.charts.registry import BetaChart, ResultChart
+from generator.collection.charts import OverviewChart
 from generator.collection.model import Overview
-from generator.model.drawings import (
-    COMPACT_WIDTH,
-    BetaChart,
-    ChartName,
-    OverviewChart,
-    Palette,
-    ResultChart,
-    Style,
-)
+from generator.drawing.requests import Chart
+from generator.model.drawings import COMPACT_WIDTH, Palette, Style
 from generator.model.results import CollectionPrior, Result
 from generator.model.summaries import Evidence
 from generator.problems import Problem, ProblemError, raise_any
@@ -76,8 +71,7 @@ def chart(
 ) -> "Figure":
     """One of a result's charts, or of a collection's. `width` is in CSS pixels."""
     if isinstance(result, Result):
-        # A name that is no chart's gets the same answer as one that this result lacks.
-        request = ResultChart(result, cast(ChartName, name), metric, segment)
+        request = ResultChart(result, name, metric, segment)
         return _figure(request, source, width, colors)
     overview = _convert(result, Overview, "result")
     return _figure(OverviewChart(overview, name), source, width, colors)
@@ -107,14 +101,14 @@ def use_theme() -> None:
 
 
 def _figure(
-    request: ResultChart | OverviewChart | BetaChart,
+    request: Chart,
     source: str,
     width: int,
     colors: Mapping[str, str] | None,
 ) -> "Figure":
-    from generator.drawing.draw import figure
+    from generator.drawing.portable import as_figure
 
-    return figure(request, Style(source, width, _convert(colors or {}, Palette, "colors")))
+    return as_figure(request, Style(source, width, _convert(colors or {}, Palette, "colors")))
 
 
 def _convert(value: object, kind: type[T], argument: str) -> T:

@@ -4,10 +4,11 @@ import datetime
 from collections.abc import Callable, Iterable
 
 from generator.collection.model import FaultTimeline, Histogram, Overview, Period
-from generator.model.drawings import Heading
 from generator.model.results import Decision
 from generator.text import numbers
 from generator.text.numbers import count, counted, lift
+
+ChartHeading = tuple[str, str, str]  # the finding, what is plotted, and details for the alt text
 
 
 def overview_charts(overview: Overview) -> tuple[str, ...]:
@@ -24,7 +25,7 @@ def needed_for(name: str, overview: Overview) -> Overview:
     return Overview(**{field: getattr(overview, field) for field in (name, *fields)})
 
 
-def chart_heading(name: str, overview: Overview) -> Heading:
+def chart_heading(name: str, overview: Overview) -> ChartHeading:
     heading, _ = _CHARTS[name]
     return heading(overview)
 
@@ -67,7 +68,7 @@ def _period_name(start: str, period: Period) -> str:
     }[period]
 
 
-def _verdicts(overview: Overview) -> Heading:
+def _verdicts(overview: Overview) -> ChartHeading:
     most = max(overview.verdicts.values())
     names = [f"“{verdict_name(d, overview)}”" for d, n in overview.verdicts.items() if n == most]
     return _heading(
@@ -78,7 +79,7 @@ def _verdicts(overview: Overview) -> Heading:
     )
 
 
-def _effects(overview: Overview) -> Heading:
+def _effects(overview: Overview) -> ChartHeading:
     assert overview.effects
     observed, shrunk = overview.effects.observed, overview.effects.shrunk
     return _heading(
@@ -90,7 +91,7 @@ def _effects(overview: Overview) -> Heading:
     )
 
 
-def _curse(overview: Overview) -> Heading:
+def _curse(overview: Overview) -> ChartHeading:
     decision, first = next(iter(overview.curse.items()))
     subject = {"ship": "Winners", "promising": "Promising variants"}.get(
         decision, "Leading variants"
@@ -107,7 +108,7 @@ def _curse(overview: Overview) -> Heading:
     )
 
 
-def _sensitivity(overview: Overview) -> Heading:
+def _sensitivity(overview: Overview) -> ChartHeading:
     assert overview.sensitivity
     found = overview.sensitivity
     detectable, change = found.detectable, f"a change of {lift.unsigned(found.wanted)}"
@@ -121,7 +122,7 @@ def _sensitivity(overview: Overview) -> Heading:
     )
 
 
-def _faults(overview: Overview) -> Heading:
+def _faults(overview: Overview) -> ChartHeading:
     assert overview.faults
     faults = overview.faults
     failed, checked = sum(faults.failed), sum(faults.checked)
@@ -134,7 +135,7 @@ def _faults(overview: Overview) -> Heading:
     )
 
 
-def _traits(overview: Overview) -> Heading:
+def _traits(overview: Overview) -> ChartHeading:
     pooled = {name: trait for name, trait in overview.traits.items() if trait.lift is not None}
     clear = {name: trait.lift for name, trait in pooled.items() if trait.lift and trait.is_clear}
     title = "No trait makes a clear difference"
@@ -154,8 +155,8 @@ def _traits(overview: Overview) -> Heading:
     )
 
 
-def _heading(title: str, subtitle: str, details: Iterable[str]) -> Heading:
-    return Heading(title, subtitle, f"{title}. {'; '.join(details)}.")
+def _heading(title: str, subtitle: str, details: Iterable[str]) -> ChartHeading:
+    return title, subtitle, "; ".join(details)
 
 
 def _range(ends: tuple[float, float]) -> str:
@@ -168,7 +169,7 @@ def _left_out(histogram: Histogram) -> str:
 
 
 # Each chart's heading, and the fields that it needs besides the one that it is named after.
-_CHARTS: dict[str, tuple[Callable[[Overview], Heading], tuple[str, ...]]] = {
+_CHARTS: dict[str, tuple[Callable[[Overview], ChartHeading], tuple[str, ...]]] = {
     "verdicts": (_verdicts, ("reference",)),
     "effects": (_effects, ("metric", "reference")),
     "curse": (_curse, ("metric", "reference")),

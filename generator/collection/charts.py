@@ -9,8 +9,15 @@ from generator.collection.model import Histogram, Overview
 from generator.drawing.axes import Tick, date_ticks, extent, round_ticks
 from generator.drawing.canvas import Canvas, Ink, Layer
 from generator.drawing.plot import Plot
-from generator.drawing.rows import Reference, Row, Spacing, bar_plot, frame_rows, interval_plot
-from generator.model.drawings import OverviewChart
+from generator.drawing.requests import Chart
+from generator.drawing.rows import (
+    PlotRow,
+    ReferenceLine,
+    Spacing,
+    bar_plot,
+    frame_rows,
+    interval_plot,
+)
 from generator.names import suggest
 from generator.problems import Problem, ProblemError
 from generator.text import numbers
@@ -20,18 +27,21 @@ _HEADROOM = 1.15  # above the tallest column, for labels
 _BACKGROUND = 0.38  # the strength of marks that give context
 
 
-def overview_chart(canvas: Canvas, request: OverviewChart) -> None:
-    names = overview_charts(request.overview)
-    if request.name not in names:
-        cause = f"This collection has no '{request.name}' chart."
-        raise ProblemError(Problem(cause, suggest(request.name, names)))
-    canvas.heading(chart_heading(request.name, request.overview))
-    _CHARTS[request.name](canvas, request.overview)
+class OverviewChart(Chart, frozen=True):
+    overview: Overview
+    name: str
+
+    def lay_out(self, canvas: Canvas) -> None:
+        if self.name not in (names := overview_charts(self.overview)):
+            cause = f"This collection has no '{self.name}' chart."
+            raise ProblemError(Problem(cause, suggest(self.name, names)))
+        canvas.heading(*chart_heading(self.name, self.overview))
+        _CHARTS[self.name](canvas, self.overview)
 
 
 def _verdicts(canvas: Canvas, overview: Overview) -> None:
     rows = [
-        Row(
+        PlotRow(
             verdict_name(decision, overview),
             canvas.palette.verdicts[decision],
             tests,
@@ -76,7 +86,7 @@ def _effects(canvas: Canvas, overview: Overview) -> None:
 def _curse(canvas: Canvas, overview: Overview) -> None:
     palette, groups = canvas.palette, overview.curse.values()
     rows = [
-        Row(
+        PlotRow(
             verdict_name(decision, overview),
             palette.treatment,
             text=f"{lift(group.observed)} → {lift(group.shrunk)}",
@@ -87,7 +97,7 @@ def _curse(canvas: Canvas, overview: Overview) -> None:
     ]
     span = extent([0, *(end for group in groups for end in (group.observed, group.shrunk))])
     heading = "○ Observed → ● Expected"
-    scale, centres = frame_rows(canvas, rows, span, lift, Spacing(), Reference(0), heading)
+    scale, centres = frame_rows(canvas, rows, span, lift, Spacing(), ReferenceLine(0), heading)
     for group, y in zip(groups, centres, strict=True):
         observed, shrunk = scale(group.observed), scale(group.shrunk)
         canvas.line(((observed, y), (shrunk, y)), canvas.tint(palette.treatment, _BACKGROUND), 3)
@@ -134,7 +144,7 @@ def _traits(canvas: Canvas, overview: Overview) -> None:
     for name, trait in overview.traits.items():
         if trait.lift is not None:
             colour = palette.difference if trait.lift * toward_better > 0 else palette.treatment
-            row = Row(
+            row = PlotRow(
                 name,
                 colour if trait.is_clear else palette.muted,
                 trait.lift,
@@ -145,7 +155,7 @@ def _traits(canvas: Canvas, overview: Overview) -> None:
             )
             rows.append(row)
     rows.sort(key=lambda row: -(row.value or 0) * toward_better)
-    interval_plot(canvas, rows, lift, Reference(0, "No difference"))
+    interval_plot(canvas, rows, lift, ReferenceLine(0, "No difference"))
     if any(row.hollow for row in rows):
         canvas.note("A hollow dot marks a difference that could be chance.")
 

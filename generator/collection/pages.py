@@ -7,14 +7,15 @@ from collections.abc import Iterable
 import msgspec
 from markupsafe import Markup
 
+from generator.charts.registry import PageCard
 from generator.collection import table
 from generator.collection import text as words
 from generator.collection.chart_text import needed_for, overview_charts, verdict_name
+from generator.collection.charts import OverviewChart
 from generator.collection.model import MemberResult, Overview
 from generator.collection.table import TableLine
 from generator.definition.documents import Document
 from generator.definition.schema import Experiment
-from generator.model.drawings import OverviewChart, PageCard
 from generator.model.reports import Report
 from generator.model.site import Link
 from generator.pages import urls
@@ -88,7 +89,7 @@ def render_overview(page: Page, meta: Experiment, overview: Overview, prose: Mar
 def render_chart(page: Page, overview: Overview, name: str, caption: str = "") -> Markup:
     request = OverviewChart(needed_for(name, overview), name)
     wide = name != "verdicts"
-    code = overview_source(request, page.style(wide))
+    code = overview_source(request.overview, name, page.style(wide))
     return page.figure(f"{name}-chart", request, caption=caption, code=code, wide=wide)
 
 

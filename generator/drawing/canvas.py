@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from generator.drawing.text import Font, text_width, without_widow, wrap
-from generator.model.drawings import Heading, Palette, Style
+from generator.model.drawings import Palette, Style
 from generator.text.labels import clean
 
 Point = tuple[float, float]
@@ -64,7 +64,7 @@ class Box(NamedTuple):
         return Box(self.left - x, self.top - y, self.right + x, self.bottom + y)
 
 
-class Text(NamedTuple):
+class TextLine(NamedTuple):
     text: str
     x: float
     y: float  # the baseline
@@ -91,10 +91,8 @@ class Canvas:
         self.left, self.right = 1.0, style.width - 1.0
         self.y = 2.0
         self.title = self.alt = ""
-        self.shapes: dict[
-            Ink, list[Sequence[Point]]
-        ] = {}  # one path for each ink keeps files small
-        self.texts: list[Text] = []
+        self.shapes: dict[Ink, list[Sequence[Point]]] = {}  # a path an ink keeps files small
+        self.texts: list[TextLine] = []
         self._spell = spell
 
     @property
@@ -111,11 +109,12 @@ class Canvas:
 
     # Blocks
 
-    def heading(self, heading: Heading) -> None:
-        self.title, self.alt = clean(heading.title), clean(heading.alt)
-        self.paragraph(heading.title, _TITLE, self.palette.text, lines=5)
+    def heading(self, finding: str, subtitle: str, details: str, title: str | None = None) -> None:
+        """Writes the finding, or an author's title, and what is plotted. `details` are alt text."""
+        self.title, self.alt = clean(title or finding), clean(f"{finding}. {details}.")
+        self.paragraph(self.title, _TITLE, self.palette.text, lines=5)
         self.y += 3
-        self.paragraph(heading.subtitle, _SUBTITLE, self.palette.muted, lines=4)
+        self.paragraph(subtitle, _SUBTITLE, self.palette.muted, lines=4)
         self.y += 12
 
     def note(self, text: str) -> None:
@@ -154,9 +153,9 @@ class Canvas:
 
     def text(
         self, line: str, x: float, y: float, font: Font, colour: str, anchor: Anchor = "start"
-    ) -> Text:
+    ) -> TextLine:
         """Draws a line from `fit`, or our own, moving it sideways if it would leave the canvas."""
-        text = Text(line, x, y, font, colour, anchor)
+        text = TextLine(line, x, y, font, colour, anchor)
         box = text.box
         if shift := max(0, self.left - box.left) or min(0, self.right - box.right):
             text = text._replace(x=x + shift)

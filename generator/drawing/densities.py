@@ -6,7 +6,7 @@ from typing import NamedTuple
 from generator.drawing.axes import Scale, extent, round_ticks
 from generator.drawing.canvas import LABEL, LABEL_BOLD, SMALL, Box, Canvas, Ink, Layer, Point
 from generator.drawing.plot import Plot, Span, curve
-from generator.drawing.rows import Row, Spacing, frame_rows
+from generator.drawing.rows import PlotRow, Spacing, frame_rows
 from generator.drawing.text import text_width
 from generator.model.results import Curve, Interval
 from generator.text.numbers import Format
@@ -70,7 +70,7 @@ def ridges(
     canvas: Canvas, densities: Sequence[Density], number: Format, span: Span, column: str = ""
 ) -> None:
     """A row for each curve, scaled to its own peak."""
-    rows = [Row(each.label, each.colour, text=each.detail, bold=each.bold) for each in densities]
+    rows = [PlotRow(d.label, d.colour, text=d.detail, bold=d.bold) for d in densities]
     spacing = Spacing(band=28 if len(rows) < 9 else 18, gap=6)
     scale, centres = frame_rows(canvas, rows, span, number, spacing, column=column)
     for density, centre in zip(densities, centres, strict=True):

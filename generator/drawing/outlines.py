@@ -12,7 +12,7 @@ from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D, Transform
 from numpy.typing import NDArray
 
-from generator.drawing.canvas import Ink, Layer, Text
+from generator.drawing.canvas import Ink, Layer, TextLine
 from generator.drawing.fonts import font_files
 from generator.drawing.paint import graphics_context, rgba
 from generator.drawing.text import Font, text_width
@@ -28,7 +28,7 @@ _LEAST_SNAPPED = 20  # pixels; smaller text would be spaced unevenly
 _shapes: dict[str, tuple[NDArray[np.float64], NDArray[np.uint8]]] = {}
 
 
-def letter(renderer: RendererBase, texts: Sequence[Text], place: Transform) -> None:
+def letter(renderer: RendererBase, texts: Sequence[TextLine], place: Transform) -> None:
     (zoom, _, left), (_, _, top), _ = place.get_matrix().tolist()
     context = graphics_context(renderer, Ink(Layer.LINE))
     context.set_snap(False)

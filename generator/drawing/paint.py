@@ -8,9 +8,9 @@ from matplotlib.backend_bases import GraphicsContextBase, RendererBase
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, Transform
 
-from generator.drawing.canvas import Canvas, Ink, Point, Text, channels
+from generator.drawing.canvas import Canvas, Ink, Point, TextLine, channels
 
-Letterer = Callable[[RendererBase, Sequence[Text], Transform], None]
+Letterer = Callable[[RendererBase, Sequence[TextLine], Transform], None]
 Rgba = tuple[float, float, float, float]
 
 _DASHES = (4, 3)

@@ -3,9 +3,6 @@
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 
-import numpy as np
-from matplotlib.path import Path
-
 from generator.drawing.axes import Scale, Ticker, label_axis, ticks_across, ticks_up
 from generator.drawing.canvas import SMALL, SMALL_BOLD, Anchor, Box, Canvas, Ink, Point
 from generator.drawing.text import text_width
@@ -133,6 +130,9 @@ class Plot:
 
 def curve(x: Scale, y: Scale, xs: Values, ys: Values, tolerance: float = _TOLERANCE) -> list[Point]:
     """In pixels, cut to the range of `x`, flattened at the ends of `y`, with few points."""
+    import numpy as np
+    from matplotlib.path import Path
+
     across, up = np.asarray(xs, float), np.asarray(ys, float)
     if across[0] < x.low or across[-1] > x.high:
         cut = np.unique(across.clip(x.low, x.high))
@@ -140,23 +140,22 @@ def curve(x: Scale, y: Scale, xs: Values, ys: Values, tolerance: float = _TOLERA
     vertices = np.empty((len(across), 2))
     vertices[:, 0] = x.start + (across - x.low) * ((x.end - x.start) / (x.high - x.low))
     vertices[:, 1] = y.start + (up - y.low) * ((y.end - y.start) / (y.high - y.low))
-    if up.min() < y.low or up.max() > y.high:
-        vertices = _flattened(vertices, y.end, y.start)
     path = Path(vertices)
+    if up.min() < y.low or up.max() > y.high:
+        path = Path(_flattened(vertices.tolist(), y.end, y.start))
     path.should_simplify, path.simplify_threshold = True, tolerance
     kept = np.asarray(path.cleaned(simplify=True).vertices)[:-1]  # the last one only says "stop"
     return [point for point, _ in itertools.groupby(map(tuple, kept.tolist()))]
 
 
-def _flattened(vertices: np.ndarray, top: float, bottom: float) -> np.ndarray:
+def _flattened(line: Sequence[Values], top: float, bottom: float) -> list[Point]:
     """Adds a point wherever the line leaves the plot, so that clamping keeps its slope."""
-    points = [vertices[0]]
-    for start, end in itertools.pairwise(vertices):
-        rise = end[1] - start[1]
-        shares = sorted((edge - start[1]) / rise for edge in (top, bottom)) if rise else []
-        points += [start + (end - start) * share for share in shares if 0 < share < 1]
-        points.append(end)
-    return np.asarray(np.clip(points, (-np.inf, top), (np.inf, bottom)))
+    points = [line[0]]
+    for (x0, y0), (x1, y1) in itertools.pairwise(line):
+        shares = sorted((edge - y0) / (y1 - y0) for edge in (top, bottom)) if y1 != y0 else []
+        points += [(x0 + (x1 - x0) * at, y0 + (y1 - y0) * at) for at in shares if 0 < at < 1]
+        points.append((x1, y1))
+    return [(x, min(max(y, top), bottom)) for x, y in points]
 
 
 def _crosses(box: Box, start: Point, end: Point) -> bool:

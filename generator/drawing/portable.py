@@ -8,8 +8,11 @@ from matplotlib.figure import Figure
 from matplotlib.transforms import Bbox
 
 from generator.drawing.canvas import Canvas
+from generator.drawing.fonts import legible
 from generator.drawing.outlines import letter
 from generator.drawing.paint import paint, placement
+from generator.drawing.requests import Chart
+from generator.model.drawings import Style
 
 _MARGIN = 14  # on a page, the paper around the chart gives this
 _PIXELS_PER_INCH = 96
@@ -42,7 +45,9 @@ class _Chart(Artist):
         paint(self._canvas, renderer, place, letter)
 
 
-def as_figure(canvas: Canvas) -> Figure:
+def as_figure(chart: Chart, style: Style) -> Figure:
+    """Makes a Figure that belongs to no pyplot window."""
+    canvas = chart.on(Canvas(style, legible))
     width, height = _size(canvas)
     figure = ChartFigure(
         figsize=(width / _PIXELS_PER_INCH, height / _PIXELS_PER_INCH),

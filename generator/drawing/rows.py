@@ -28,7 +28,7 @@ _SIDE_SHARE = 0.36  # of the width: labels that need more go above their marks
 _LONGEST_REACH = 2.5  # typical interval widths past the estimates; beyond, an arrow stands in
 
 
-class Row(NamedTuple):
+class PlotRow(NamedTuple):
     label: str
     colour: str
     value: float | None = None
@@ -44,7 +44,7 @@ class Row(NamedTuple):
         return LABEL_BOLD if self.bold else LABEL
 
 
-class Reference(NamedTuple):
+class ReferenceLine(NamedTuple):
     """An upright line through every row."""
 
     value: float
@@ -61,9 +61,9 @@ class Spacing(NamedTuple):
 
 def interval_plot(
     canvas: Canvas,
-    rows: Sequence[Row],
+    rows: Sequence[PlotRow],
     number: Format,
-    reference: Reference | None = None,
+    reference: ReferenceLine | None = None,
     spacing: Spacing | None = None,
 ) -> bool:
     """A dot and a line for each row. True if it drew any arrow."""
@@ -83,7 +83,7 @@ def interval_plot(
 
 
 def bar_plot(
-    canvas: Canvas, rows: Sequence[Row], number: Format, spacing: Spacing | None = None
+    canvas: Canvas, rows: Sequence[PlotRow], number: Format, spacing: Spacing | None = None
 ) -> None:
     """A bar from zero for each row."""
     ends = [0.0, *(end for row in rows for end in (row.value, row.mark) if end is not None)]
@@ -101,11 +101,11 @@ def bar_plot(
 
 def frame_rows(
     canvas: Canvas,
-    rows: Sequence[Row],
+    rows: Sequence[PlotRow],
     span: tuple[float, float],
     number: Format,
     spacing: Spacing,
-    reference: Reference | None = None,
+    reference: ReferenceLine | None = None,
     column: str = "",
 ) -> tuple[Scale, list[float]]:
     """Draws labels, texts, grid and axis. Gives the scale and the height of each row's mark.
@@ -144,7 +144,7 @@ def frame_rows(
     return scale, centres
 
 
-def _side_width(canvas: Canvas, rows: Sequence[Row], lines: int, text_room: float) -> float:
+def _side_width(canvas: Canvas, rows: Sequence[PlotRow], lines: int, text_room: float) -> float:
     """The width of a column of labels at the left; 0 where they must go above their marks."""
     room = min(canvas.width * _SIDE_SHARE, canvas.width * 0.58 - text_room - 2 * _GAP)
     widest = 1.0
@@ -160,7 +160,7 @@ def _side_width(canvas: Canvas, rows: Sequence[Row], lines: int, text_room: floa
     return widest + 0.01
 
 
-def _labels(canvas: Canvas, rows: Sequence[Row], room: float, lines: int) -> list[list[str]]:
+def _labels(canvas: Canvas, rows: Sequence[PlotRow], room: float, lines: int) -> list[list[str]]:
     """Each row's lines. Where shortening makes two labels alike, their ends are kept instead."""
     labels = [canvas.fit(row.label, row.font, room, lines) for row in rows]
     names = [canvas.printable(row.label) for row in rows]
@@ -173,7 +173,7 @@ def _labels(canvas: Canvas, rows: Sequence[Row], room: float, lines: int) -> lis
     return labels
 
 
-def _head(canvas: Canvas, scale: Scale, reference: Reference | None, column: str) -> None:
+def _head(canvas: Canvas, scale: Scale, reference: ReferenceLine | None, column: str) -> None:
     muted, baseline, limit = canvas.palette.muted, canvas.y + 10, canvas.right
     for line in canvas.fit(column, SMALL, canvas.width / 2):
         limit = canvas.text(line, canvas.right, baseline, SMALL, muted, "end").box.left - _GAP
@@ -185,7 +185,9 @@ def _head(canvas: Canvas, scale: Scale, reference: Reference | None, column: str
         canvas.y += 16
 
 
-def _label_row(canvas: Canvas, row: Row, lines: list[str], side: float, spacing: Spacing) -> float:
+def _label_row(
+    canvas: Canvas, row: PlotRow, lines: list[str], side: float, spacing: Spacing
+) -> float:
     """Writes one row at the canvas's `y` and moves past it. Gives the height for its mark."""
     palette = canvas.palette
     block = [(line, row.font, palette.text) for line in lines]
@@ -208,7 +210,9 @@ def _label_row(canvas: Canvas, row: Row, lines: list[str], side: float, spacing:
     return centre
 
 
-def _interval_extent(rows: Sequence[Row], reference: Reference | None) -> tuple[float, float]:
+def _interval_extent(
+    rows: Sequence[PlotRow], reference: ReferenceLine | None
+) -> tuple[float, float]:
     """Every estimate, and as much of the intervals as leaves the typical one readable."""
     fixed = [at for row in rows for at in (row.value, row.mark) if at is not None]
     fixed += [reference.value] if reference else []
@@ -242,7 +246,7 @@ def _draw_interval(
     canvas.line(((xs[0], y), (xs[1], y)), colour, width)
 
 
-def _label_ends(canvas: Canvas, scale: Scale, row: Row, y: float, number: Format) -> None:
+def _label_ends(canvas: Canvas, scale: Scale, row: PlotRow, y: float, number: Format) -> None:
     ends = [end for end in row.interval or () if end is not None and scale.covers(end)]
     labels = [number.bare(end, row.interval) for end in ends]
     room = scale(ends[-1]) - scale(ends[0]) if len(ends) == 2 else math.inf
@@ -254,7 +258,7 @@ def _label_ends(canvas: Canvas, scale: Scale, row: Row, y: float, number: Format
             canvas.clear_behind(text.box)
 
 
-def _draw_mark(canvas: Canvas, scale: Scale, row: Row, y: float, reach: float) -> None:
+def _draw_mark(canvas: Canvas, scale: Scale, row: PlotRow, y: float, reach: float) -> None:
     if row.mark is not None:
         x = scale(row.mark)
         canvas.line(((x, y - reach), (x, y + reach)), canvas.palette.text)

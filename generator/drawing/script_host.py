@@ -18,7 +18,7 @@ from matplotlib.figure import Figure
 
 from generator.drawing.fonts import fallback_families
 from generator.drawing.script_output import finished
-from generator.drawing.scripts import Job, Outcome
+from generator.drawing.scripts import ScriptJob, ScriptOutcome
 from generator.drawing.style import use_theme
 from generator.model.drawings import Drawing
 from generator.problems import Problem
@@ -31,7 +31,7 @@ _MOST_SCANNED = 2_000_000  # bytes of an input, for letters that need another fo
 class Catcher:
     """Keeps the last figure that the script saves or shows, as it was at that moment."""
 
-    def __init__(self, job: Job, themed: bool) -> None:
+    def __init__(self, job: ScriptJob, themed: bool) -> None:
         self.job, self.themed = job, themed
         self.drawing: Drawing | None = None
         self._folder = Path.cwd()
@@ -76,7 +76,7 @@ class Catcher:
         self._savefig(figure, target, **options)
 
 
-def run(job: Job) -> Outcome:
+def run(job: ScriptJob) -> ScriptOutcome:
     try:
         tree = ast.parse(job.code, _FILE)
         catcher = Catcher(job, themed=not _sets_style(tree))
@@ -86,11 +86,11 @@ def run(job: Job) -> Outcome:
         if catcher.drawing is None:
             catcher.catch_open()
     except BaseException as error:
-        return Outcome(problem=_problem(error))
+        return ScriptOutcome(problem=_problem(error))
     if catcher.drawing is None:
         remedy = "Draw one with matplotlib, and end with plt.savefig(...) or plt.show()."
-        return Outcome(problem=Problem("The script made no figure.", remedy))
-    return Outcome(catcher.drawing)
+        return ScriptOutcome(problem=Problem("The script made no figure.", remedy))
+    return ScriptOutcome(catcher.drawing)
 
 
 def _sets_style(tree: ast.AST) -> bool:
@@ -98,7 +98,7 @@ def _sets_style(tree: ast.AST) -> bool:
     return any(call.endswith(_STYLE_CALLS) for call in calls)
 
 
-def _prepare(job: Job, themed: bool) -> None:
+def _prepare(job: ScriptJob, themed: bool) -> None:
     matplotlib.rcdefaults()  # the machine's matplotlibrc has no say
     if themed:
         use_theme(job.style)
@@ -142,7 +142,7 @@ def _problem(error: BaseException) -> Problem:
 
 if __name__ == "__main__":
     job_file, outcome_file = map(Path, sys.argv[1:])
-    job = msgspec.msgpack.decode(job_file.read_bytes(), type=Job)
+    job = msgspec.msgpack.decode(job_file.read_bytes(), type=ScriptJob)
     # The build enforces the limit; this ends the script even if the build has been killed.
     faulthandler.dump_traceback_later(job.seconds + 1, exit=True)
     outcome_file.write_bytes(msgspec.msgpack.encode(run(job)))

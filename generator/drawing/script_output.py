@@ -11,7 +11,7 @@ from matplotlib.gridspec import SubplotParams
 from matplotlib.text import Text
 from PIL import Image
 
-from generator.drawing.scripts import Job
+from generator.drawing.scripts import ScriptJob
 from generator.drawing.style import POINTS_PER_INCH
 from generator.drawing.svg import NO_METADATA
 from generator.drawing.text import Font, wrap
@@ -24,7 +24,7 @@ _LEAST_PANEL_INCHES = 3.6
 _savefig = Figure.savefig  # before the host replaces it
 
 
-def finished(figure: Figure, job: Job, themed: bool) -> Drawing:
+def finished(figure: Figure, job: ScriptJob, themed: bool) -> Drawing:
     title = clean(next(iter(_titles(figure)), ""))
     is_for_phone = themed and job.style.width <= COMPACT_WIDTH and not job.extension
     with (
@@ -132,7 +132,7 @@ def _clashes(figure: Figure) -> int:
 
 
 @contextmanager
-def _credited(figure: Figure, job: Job, themed: bool) -> Iterator[None]:
+def _credited(figure: Figure, job: ScriptJob, themed: bool) -> Iterator[None]:
     """Adds the source line under everything else, unless the script wrote its own."""
     texts = (text.get_text().lstrip().lower() for text in figure.findobj(Text))
     if not job.style.source or not figure.axes or any(t.startswith("source") for t in texts):

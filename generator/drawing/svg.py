@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_svg import RendererSVG
-from matplotlib.transforms import Affine2D, Transform
+from matplotlib.transforms import Transform
 
-from generator.drawing.canvas import Canvas, Text
+from generator.drawing.canvas import Canvas, TextLine
 from generator.drawing.paint import paint, placement
 from generator.drawing.text import FAMILY, Font
 
@@ -18,19 +18,12 @@ NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
 _PATH = re.compile(r"<path [^>]*>")
 _INDENT = re.compile(r"\n *")
 _PADDING = {"\n": "", " L ": " ", " M ": "M", "M ": "M", ' "': '"', ": ": ":", "; ": ";"}
-_IDENTITY = Affine2D()
-
-
-class _Renderer(RendererSVG):
-    def _make_flip_transform(self, transform: Transform) -> Affine2D:
-        # A canvas is already the way up that SVG wants, and flipping it twice is slow.
-        return _IDENTITY
 
 
 def svg(canvas: Canvas) -> bytes:
     width, height = canvas.style.width, canvas.height
     output = io.StringIO()
-    renderer = _Renderer(width, height, output, metadata=NO_METADATA)  # type: ignore[no-untyped-call]
+    renderer = RendererSVG(width, height, output, metadata=NO_METADATA)
     # The file's own head is for print: points, a doctype and a style that reaches outside it.
     output.seek(0)
     output.truncate()
@@ -43,10 +36,10 @@ def svg(canvas: Canvas) -> bytes:
     ).encode()
 
 
-def _letter(renderer: RendererBase, texts: Sequence[Text], place: Transform) -> None:
+def _letter(renderer: RendererBase, texts: Sequence[TextLine], place: Transform) -> None:
     """Anchored text, so that it stays aligned in whichever font the browser finds."""
     assert isinstance(renderer, RendererSVG)
-    alike: dict[tuple[Font, str, str], list[Text]] = {}
+    alike: dict[tuple[Font, str, str], list[TextLine]] = {}
     for text in texts:
         alike.setdefault((text.font, text.colour, text.anchor), []).append(text)
     for (font, colour, anchor), group in alike.items():

@@ -10,9 +10,6 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-import matplotlib
-from fontTools.agl import AGL2UV  # type: ignore[import-untyped]
-
 FAMILY = "Arial,Helvetica,'Liberation Sans',Arimo,sans-serif"
 ELLIPSIS = "…"
 
@@ -126,6 +123,9 @@ def _ems(text: str, bold: bool) -> float:
 
 @cache
 def _helvetica(bold: bool) -> dict[str, float]:
+    import matplotlib
+    from fontTools.agl import AGL2UV  # type: ignore[import-untyped]
+
     name = "Helvetica-Bold.afm" if bold else "Helvetica.afm"
     metrics = Path(matplotlib.get_data_path(), "fonts", "pdfcorefonts", name)
     glyphs = re.findall(r"WX (\d+) ; N (\w+)", metrics.read_text(encoding="ascii"))

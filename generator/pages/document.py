@@ -7,10 +7,10 @@ from urllib.parse import unquote
 
 import msgspec
 
+from generator.charts.registry import PageCard, ResultChart
 from generator.collection.model import Overview
 from generator.definition.documents import Document
 from generator.definition.schema import Experiment
-from generator.model.drawings import PageCard, ReportCard, ResultChart
 from generator.model.reports import Report
 from generator.model.results import Result
 from generator.model.site import Entry, Rendered, Thumbnail
@@ -82,7 +82,6 @@ def _write_essay(page: Page, document: Document, prose: Prose, entry: Entry) -> 
     thumbnail = None
     if page.pictures:
         lead = page.pictures[0]
-        assert not isinstance(lead.request, PageCard | ReportCard)
         with page.crediting(lead.source):
             page.card(PageCard(meta.title, meta.subtitle or "", site.title, lead.request))
         thumbnail = _thumbnail(lead)

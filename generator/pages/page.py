@@ -10,7 +10,8 @@ from urllib.parse import quote
 from markupsafe import Markup
 
 from generator.digests import digest
-from generator.model.drawings import COMPACT_WIDTH, WIDE_WIDTH, Drawing, Request, Style
+from generator.drawing.requests import Request
+from generator.model.drawings import COMPACT_WIDTH, WIDE_WIDTH, Drawing, Style
 from generator.model.site import Link
 from generator.pages import urls
 from generator.pages.site_view import SiteView

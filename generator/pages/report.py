@@ -2,14 +2,13 @@
 
 import dataclasses
 from collections.abc import Callable, Collection
-from typing import cast, get_args
 
 from markupsafe import Markup
 from msgspec.structs import replace
 
+from generator.charts.registry import CHARTS, ReportCard, ResultChart, available_charts, lead_chart
 from generator.definition.design import Design
 from generator.definition.schema import Experiment, FrontMatter
-from generator.model.drawings import ChartName, ReportCard, ResultChart
 from generator.model.limits import SAMPLE_RATIO_ALPHA
 from generator.model.reports import Report
 from generator.model.results import Result
@@ -23,7 +22,6 @@ from generator.pages.typography import keeping_signs
 from generator.pages.urls import slug
 from generator.problems import Problem, ProblemError, Problems
 from generator.text import headline, numbers, readings, tables
-from generator.text.charts import available_charts, lead_chart
 from generator.text.values import chosen
 from generator.text.view import ResultView
 
@@ -123,10 +121,10 @@ def render_chart(
     wide: bool = False,
 ) -> Markup:
     result = report.result
-    chart = cast(ChartName, chosen(name, get_args(ChartName), "chart"))
+    chart = chosen(name, CHARTS, "chart")
     metric = chosen(metric or result.primary, result.metrics, "metric")
     segment = segment and chosen(segment, result.metrics[metric].segments, "segment column")
-    if result.verdict.decision == "invalid" and chart != "traffic":
+    if result.verdict.decision == "invalid" and not CHARTS[chart].shown_if_invalid:
         return _render(page, "withheld")
     if chart not in (available := available_charts(result, metric)):
         cause = f"The data for '{metric}' cannot give a '{chart}' chart."
@@ -155,12 +153,12 @@ class _Parts:
         self, page: Page, design: Design, report: Report, omitted: Collection[str] = ()
     ) -> None:
         self._page, self._design, self._result = page, design, report.result
-        self._story = ResultView(report.result)
+        self._view = ResultView(report.result)
         self._sources = ResultSources(design, report)
         self._charts = [name for name in available_charts(report.result) if name not in omitted]
 
     def section(self, name: str) -> Markup:
-        page, design, view = self._page, self._design, self._story
+        page, design, view = self._page, self._design, self._view
         if (view.invalid and name not in _WITHOUT_ESTIMATES) or not SECTIONS[name](view, design):
             return Markup()
         return _render(
@@ -182,7 +180,7 @@ class _Parts:
 
     def chart(
         self,
-        name: ChartName,
+        name: str,
         metric: str | None = None,
         segment: str | None = None,
         caption: str = "",

@@ -5,10 +5,11 @@ from urllib.parse import quote, urlsplit
 
 from markupsafe import Markup
 
+from generator.charts.registry import PageCard
 from generator.definition.parsing import parse
 from generator.definition.schema import FrontMatter
 from generator.definition.sources import SETTINGS_FILE
-from generator.model.drawings import PageCard, Style
+from generator.model.drawings import Style
 from generator.model.site import Entry
 from generator.names import suggest
 from generator.pages import feeds, urls

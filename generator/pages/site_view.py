@@ -12,7 +12,8 @@ from generator.definition.documents import Document
 from generator.definition.schema import Experiment
 from generator.definition.sources import Source, require_inside
 from generator.digests import UNANSWERED, digest, value_digest
-from generator.model.drawings import Drawing, Request, Style
+from generator.drawing.requests import Request
+from generator.model.drawings import Drawing, Style
 from generator.model.reports import Report
 from generator.model.site import Grouping, Link
 from generator.names import fold, suggest
@@ -111,12 +112,8 @@ class SiteView:
     def draw(self, request: Request, style: Style) -> Drawing:
         """Draws a figure, unless the page's earlier version had the same one."""
         key = value_digest(request, style)
-        if not (drawing := self.drawings.get(key) or self.earlier.get(key)):
-            from generator.drawing.draw import draw
-
-            drawing = draw(request, style)
-        self.drawings[key] = drawing
-        return drawing
+        self.drawings[key] = self.drawings.get(key) or self.earlier.get(key) or request.draw(style)
+        return self.drawings[key]
 
     def read(self, file: str) -> bytes:
         """A file by its path from the project's root; ProblemError if absent or outside it."""

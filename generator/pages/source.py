@@ -9,8 +9,10 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec.structs import replace
 
+from generator.charts.registry import CHARTS, BetaChart, ResultChart
 from generator.definition.design import Design, Metric, Variant
-from generator.model.drawings import BetaChart, OverviewChart, Palette, ResultChart, Style
+from generator.model.drawings import Palette, Style
+from generator.model.frozen import Frozen
 from generator.model.reports import Report
 from generator.model.summaries import Arm, Arms, Evidence, Look, Sample
 from generator.pages.literals import Code, keywords, literal, spread
@@ -84,24 +86,24 @@ def beta_source(request: BetaChart, style: Style) -> str:
     )
 
 
-def overview_source(request: OverviewChart, style: Style) -> str:
+def overview_source(overview: Frozen, name: str, style: Style) -> str:
     return (
         "from generator import chart\n\n"
-        f"overview = {spread(msgspec.to_builtins(request.overview))}\n"
-        f'figure = chart(overview, "{request.name}"{keywords(_style_options(style))})\n'
-        f'figure.savefig("{request.name}.png")\n'
+        f"overview = {spread(msgspec.to_builtins(overview))}\n"
+        f'figure = chart(overview, "{name}"{keywords(_style_options(style))})\n'
+        f'figure.savefig("{name}.png")\n'
     )
 
 
 def _needs(request: ResultChart) -> _Needs:
     """Secondary metrics cannot move the verdict, but are corrected together: all or none."""
-    result, name = request.result, request.name
+    result, chart = request.result, CHARTS[request.name]
     charted = request.metric or result.primary
-    whole = name == "scorecard" or charted != result.primary
+    whole = chart.needs_all_metrics or charted != result.primary
     return _Needs(
         tuple(key for key, metric in result.metrics.items() if whole or metric.role != "secondary"),
-        charted if name == "segments" else None,
-        charted if name == "timeline" else None,
+        charted if chart.needs_segments else None,
+        charted if chart.needs_timeline else None,
     )
 
 

@@ -16,7 +16,7 @@ from generator.publish.watcher import Watcher
 
 DEFAULT_PORT = 8000
 # Loaded while the author reads, so that the first save is as quick as the rest.
-_NEEDED_BY_AN_EDIT = ("pipeline.pipeline", "analysis.experiment", "drawing.draw", "pages.document")
+_NEEDED_BY_AN_EDIT = ("pipeline.pipeline", "analysis.experiment", "charts.cards", "drawing.svg")
 
 Outcome = Built | tuple[Problem, ...]
 

@@ -86,7 +86,7 @@ def _change(view: ResultView) -> KeyFigure | None:
         detail = "Significantly worse, by a two-sided test"
     lower = " (lower is better)" if view.metric.better == "lower" else ""
     tone = "" if comparison.outcome == "unclear" else comparison.outcome
-    arm = f" for {view.leader}" if view.challengers > 1 else ""
+    arm = f" for {view.arm_name}" if view.challengers > 1 else ""
     return KeyFigure(f"Change in {view.metric.label}{arm}{lower}", value, detail, tone)
 
 
@@ -101,7 +101,7 @@ def _arms(view: ResultView) -> KeyFigure:
         return KeyFigure("Events in any arm", "0", size)
     if view.comparison.difference is None:
         return KeyFigure(f"Total {view.settings.units}", numbers.count(view.size))
-    label = f"For {view.leader}, against {view.estimate(result.control)} for {view.control}"
+    label = f"For {view.arm_name}, against {view.estimate(result.control)} for {view.control}"
     return KeyFigure(label, view.estimate(view.arm), size)
 
 
@@ -135,7 +135,7 @@ def _confidence(view: ResultView) -> KeyFigure | None:
     if view.challengers > 1 and best is not None:
         detail = f"Chance it is the best of all {view.challengers + 1}: {numbers.chance(best)}"
     return KeyFigure(
-        f"Chance that {view.leader} beats the {view.reference}",
+        f"Chance that {view.arm_name} beats the {view.reference}",
         numbers.probability(comparison.prob_beats_control),
         detail,
     )

@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 LEFT_TO_RIGHT = "\u200e"
+_LONGEST_NAME = 48  # characters, in a title
 # Not allowed in XML, or able to move a terminal's cursor or to reverse the text around them.
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
@@ -27,6 +28,12 @@ def quoted(label: str) -> str:
     backward = not label.isascii() and bool({"R", "AL"} & {*map(unicodedata.bidirectional, label)})
     name = f"“{label}”" if _NEEDS_QUOTES.search(label) else label
     return name + LEFT_TO_RIGHT * backward
+
+
+def shortened(text: str) -> str:
+    if len(text) <= _LONGEST_NAME:
+        return text
+    return text[:_LONGEST_NAME].rsplit(" ", 1)[0].rstrip(" ,.:;…") + "…"
 
 
 def capitalised(label: str) -> str:

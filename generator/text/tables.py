@@ -110,7 +110,7 @@ def scorecard_table(view: ResultView) -> Table:
     ]
     note = f"Under each change is its {view.level} interval."
     return Table(
-        f"{view.leader} against {view.control}",
+        f"{view.arm_name} against {view.control}",
         ("Metric", "Result", "Change", "Reading"),
         rows,
         note + _reasons((each.comparison for each in stories), "difference", "p_value"),
@@ -133,7 +133,7 @@ def segments_table(view: ResultView, column: str) -> Table:
     ]
     note = f"The {view.level} intervals allow for every segment looked at."
     return Table(
-        f"{view.leader} against {view.control}, by {column}",
+        f"{view.arm_name} against {view.control}, by {column}",
         (capitalised(column), capitalised(view.settings.units), "Change", "Split check"),
         rows,
         note + _reasons(filter(None, effects.values()), "difference", "difference_interval"),
@@ -167,7 +167,7 @@ def robustness_table(view: ResultView) -> Table:
     ]
     columns = ("Analysis", "Verdict", "Lift", f"Beats {view.reference}")
     doubts = any("sceptical" in each.change for each in result.robustness)
-    notes = [f"The figures are those of {view.leader}."] * (view.challengers > 1)
+    notes = [f"The figures are those of {view.arm_name}."] * (view.challengers > 1)
     notes += ["A sceptical prior takes large effects to be rare."] * doubts
     return Table("The verdict under other choices", columns, rows, " ".join(notes))
 

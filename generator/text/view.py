@@ -1,24 +1,45 @@
 """One metric of a result, with the names and numbers that sentences about it need."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cached_property
+from typing import NamedTuple
 
-from generator.model.results import Interval, Outcome, Result, Worth
+from generator.model.results import Comparison, Curves, Effect, Interval, Outcome, Result, Worth
 from generator.text import numbers
-from generator.text.labels import quoted
+from generator.text.labels import capitalised, quoted, shortened
+
+
+class EffectScale(NamedTuple):
+    """How comparisons are expressed: as lifts, or as differences where lifts fail."""
+
+    relative: bool
+    number: numbers.Format
+
+    def of(self, effect: Comparison | Effect) -> tuple[float | None, Interval | None]:
+        if self.relative:
+            return effect.lift, effect.lift_interval
+        return effect.difference, effect.difference_interval
+
+    def stated(self, effect: Comparison | Effect) -> str:
+        """+18% (+2% to +37%)"""
+        value, interval = self.of(effect)
+        bounds = f" ({self.number.interval(interval, value)})" if interval else ""
+        return self.number(value, interval) + bounds
 
 
 class ResultView:
     """About the primary metric and the arm that leads on it, unless others are named."""
 
-    def __init__(self, result: Result, metric: str | None = None, arm: str | None = None) -> None:
-        self.result = result
-        self.settings = result.settings
-        self.verdict = result.verdict
-        self.name = metric or result.primary
+    def __init__(
+        self, result: Result, metric: str | None = None, arm: str | None = None, segment: str = ""
+    ) -> None:
+        self.result, self.settings, self.verdict = result, result.settings, result.verdict
+        self.name, self.segment = metric or result.primary, segment  # a column of segments
         self.metric = result.metrics[self.name]
-        leader = result.metrics[result.primary].leader
-        self.arm = arm or leader or next(iter(self.metric.comparisons))
+        self.curves = result.curves.get(self.name, Curves())
+        primary = result.metrics[result.primary]
+        self.arm = arm or primary.leader or next(iter(self.metric.comparisons))
         self.comparison = self.metric.comparisons[self.arm]
         self.treated = self.metric.variants[self.arm]
         self.reference = "baseline" if self.settings.baseline else "control"
@@ -28,18 +49,36 @@ class ResultView:
         self.toward = 1 if self.metric.better == "higher" else -1
         self.size = sum(each.size for each in result.arms.values())
         self.invalid = self.verdict.decision == "invalid"
+        self.units = shortened(self.settings.units)
+        self.running = self.settings.status == "running"
+        self.so_far = " so far" if self.running else ""
+        self.no_events = all(each.events == 0 for each in self.metric.variants.values())
+        # With no events at all, only the prior would be ranking the arms.
+        self.ranked = not (self.invalid or self.no_events)
+        self.leader = self.metric.leader if self.ranked else None  # the best arm on this metric
+
+    def label(self, arm: str) -> str:
+        return self.result.arms[arm].label
 
     def named(self, arm: str) -> str:
         """An arm within a sentence."""
-        return quoted(self.result.arms[arm].label)
+        return quoted(self.label(arm))
+
+    def short_name(self, arm: str) -> str:
+        """An arm within a title."""
+        return quoted(shortened(self.label(arm)))
 
     @property
-    def leader(self) -> str:
+    def arm_name(self) -> str:
         return self.named(self.arm)
 
     @property
     def control(self) -> str:
         return self.named(self.result.control)
+
+    @property
+    def short_control(self) -> str:
+        return self.short_name(self.result.control)
 
     @property
     def challengers(self) -> int:
@@ -71,18 +110,10 @@ class ResultView:
         return f"{self.level} {'one-sided ' if self.one_sided else ''}{kind}interval"
 
     @property
-    def no_events(self) -> bool:
-        return all(arm.events == 0 for arm in self.metric.variants.values())
-
-    @property
     def tested(self) -> bool:
         """Whether any arm could be weighed against the control, by a test or a posterior."""
         comparisons = self.metric.comparisons.values()
         return not self.no_events and any(each.p_value is not None for each in comparisons)
-
-    @property
-    def running(self) -> bool:
-        return self.settings.status == "running"
 
     @property
     def trails(self) -> bool:
@@ -118,6 +149,29 @@ class ResultView:
         if found.lift is not None:
             return with_interval(numbers.lift, found.lift, found.lift_interval)
         return with_interval(self.difference, found.difference, found.difference_interval)
+
+    @cached_property
+    def scale(self) -> EffectScale:
+        return self.scale_for(self.metric.comparisons.values())
+
+    def scale_for(self, effects: Iterable[Comparison | Effect]) -> EffectScale:
+        """Lifts if all of these effects have one, and otherwise differences."""
+        known = [effect for effect in effects if effect.difference is not None]
+        relative = bool(known) and all(effect.lift is not None for effect in known)
+        return EffectScale(relative, numbers.lift if relative else self.difference)
+
+    def quantity(self, scale: EffectScale | None = None) -> str:
+        """What an axis shows: Relative change in spend; Load time (ms, lower is better)."""
+        metric, label = self.metric, shortened(self.metric.label)
+        if scale is None:
+            what, unit = capitalised(label), "%" if metric.kind.is_rate else metric.unit
+        elif scale.relative:
+            what, unit = f"Relative change in {label}", None
+        else:
+            what = f"Difference in {label}"
+            unit = "percentage points" if metric.kind.is_rate else metric.unit
+        notes = ", ".join(filter(None, (unit, "lower is better" * (metric.better == "lower"))))
+        return f"{what} ({notes})" if notes else what
 
     def others(self) -> list["ResultView"]:
         """The same metric, for each other challenger."""

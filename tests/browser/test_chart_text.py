@@ -3,7 +3,6 @@
 import itertools
 
 from generator.drawing.canvas import Box
-from generator.drawing.draw import draw
 from generator.model.drawings import Style
 from tests.drawing import cases
 
@@ -12,7 +11,7 @@ def test_labels_stand_apart_in_a_browser(browser):
     page = browser.new_page()
     names = ("japanese", "arabic", "emoji", "markup", "long", "fourteen_arms", "shop")
     for request in itertools.chain(*map(cases.charts, names)):
-        drawing = draw(request, Style("Example"))
+        drawing = request.draw(Style("Example"))
         page.evaluate("svg => { document.body.innerHTML = svg }", drawing.content.decode())
         found = page.eval_on_selector_all(
             "text",

@@ -2,10 +2,10 @@ import pytest
 from msgspec.structs import replace
 
 from generator.collection.chart_text import needed_for, overview_charts
+from generator.collection.charts import OverviewChart
 from generator.collection.model import Histogram, Overview, Sensitivity, Trait
 from generator.drawing.canvas import Canvas, Layer
-from generator.drawing.charts import lay_out
-from generator.model.drawings import OverviewChart, Palette, Style
+from generator.model.drawings import Palette, Style
 from generator.problems import ProblemError
 from tests.collection.simulated import analysed, definition, rate_test, rate_tests
 from tests.drawing.test_layout import assert_tidy
@@ -20,7 +20,7 @@ def overview():
 
 
 def laid_out(overview, name, width=400):
-    return lay_out(Canvas(Style("A source", width)), OverviewChart(overview, name))
+    return OverviewChart(overview, name).on(Canvas(Style("A source", width)))
 
 
 @pytest.mark.parametrize("width", [400, 680])

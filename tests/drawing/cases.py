@@ -3,8 +3,7 @@
 from functools import cache
 
 from generator.analysis.experiment import analyze
-from generator.model.drawings import BetaChart, ResultChart
-from generator.text.charts import available_charts
+from generator.charts.registry import BetaChart, ResultChart, available_charts
 from tests import examples
 from tests.examples import means, rates
 

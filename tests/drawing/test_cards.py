@@ -3,10 +3,11 @@ import io
 import pytest
 from PIL import Image
 
-from generator.drawing import cards, fonts, outlines
+from generator.charts import cards
+from generator.charts.registry import PageCard, ReportCard
+from generator.drawing import fonts, outlines
 from generator.drawing.canvas import Box
-from generator.drawing.draw import draw
-from generator.model.drawings import PageCard, ReportCard, Style
+from generator.model.drawings import Style
 from tests.drawing import cases
 
 CLARET = (0x99, 0x0F, 0x3D)
@@ -30,7 +31,7 @@ def lettering(monkeypatch):
 
 
 def opened(request):
-    image = Image.open(io.BytesIO(draw(request, Style()).content))
+    image = Image.open(io.BytesIO(request.draw(Style()).content))
     assert image.size == (1200, 630)
     return image.convert("RGB")
 
@@ -73,9 +74,9 @@ def test_an_invalid_card_shows_the_split_and_no_winner(lettering):
 
 def test_a_card_is_small_and_owes_nothing_to_the_one_before():
     request = ReportCard(cases.result("promising"), "Our blog")
-    first = draw(request, Style()).content
-    draw(ReportCard(cases.result("japanese"), "Another"), Style())
-    assert draw(request, Style()).content == first
+    first = request.draw(Style()).content
+    ReportCard(cases.result("japanese"), "Another").draw(Style())
+    assert request.draw(Style()).content == first
     assert len(first) < 18_000
 
 

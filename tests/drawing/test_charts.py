@@ -6,16 +6,16 @@ import matplotlib
 import pytest
 from PIL import Image
 
+from generator.charts.registry import BetaChart, ReportCard, ResultChart, available_charts
 from generator.drawing import outlines
-from generator.drawing.draw import draw, figure
-from generator.model.drawings import BetaChart, Palette, ReportCard, ResultChart, Style
+from generator.drawing.portable import as_figure
+from generator.model.drawings import Palette, Style
 from generator.problems import ProblemError
-from generator.text.charts import available_charts
 from tests.drawing import cases
 
 
 def drawn(case, name, **options):
-    return draw(ResultChart(cases.result(case), name, **options), Style("Example shop"))
+    return ResultChart(cases.result(case), name, **options).draw(Style("Example shop"))
 
 
 def texts(drawing):
@@ -94,7 +94,7 @@ def test_the_better_side_turns_round_where_lower_is_better():
 @pytest.mark.parametrize("case", ["invalid", "invalid_shop", "no_events"])
 def test_no_arm_is_picked_out_where_none_leads(case):
     for request in cases.charts(case):
-        drawing = draw(request, Style())
+        drawing = request.draw(Style())
         assert Palette().treatment.lower() not in drawing.content.decode().lower()
         assert not re.search("beat|best|better than|ahead|highest", drawing.alt.lower())
 
@@ -125,7 +125,7 @@ def test_the_available_charts_follow_the_data():
 
 def test_the_palette_and_width_are_followed():
     style = Style(width=680, palette=Palette(paper="#FFFFFF", treatment="#112233"))
-    drawing = draw(ResultChart(cases.result("ship"), "lifts"), style)
+    drawing = ResultChart(cases.result("ship"), "lifts").draw(style)
     root = ElementTree.fromstring(drawing.content)
     assert root.get("viewBox") == f"0 0 680 {drawing.height}"
     assert b"#112233" in drawing.content
@@ -133,7 +133,7 @@ def test_the_palette_and_width_are_followed():
 
 
 def test_a_typical_chart_is_small():
-    assert all(len(draw(request, Style()).content) < 4000 for request in cases.charts("promising"))
+    assert all(len(request.draw(Style()).content) < 4000 for request in cases.charts("promising"))
 
 
 def test_the_users_settings_and_ours_stay_apart():
@@ -141,8 +141,8 @@ def test_the_users_settings_and_ours_stay_apart():
         outlines._line.cache_clear()
         requests = [*cases.charts("ship"), ReportCard(cases.result("ship"), "Site")]
         saved = io.BytesIO()
-        figure(requests[3], Style()).savefig(saved, format="png")
-        return [saved.getvalue(), *(draw(request, Style()).content for request in requests)]
+        as_figure(requests[3], Style()).savefig(saved, format="png")
+        return [saved.getvalue(), *(request.draw(Style()).content for request in requests)]
 
     theirs = {
         "figure.autolayout": True,
@@ -165,7 +165,7 @@ def test_the_users_settings_and_ours_stay_apart():
 
 
 def test_a_figure_saves_like_any_other():
-    chart = figure(ResultChart(cases.result("japanese"), "lifts"), Style())
+    chart = as_figure(ResultChart(cases.result("japanese"), "lifts"), Style())
     for extension, start in (("pdf", b"%PDF"), ("svg", b"<?xml")):
         saved = io.BytesIO()
         chart.savefig(saved, format=extension, bbox_inches="tight")
@@ -178,20 +178,20 @@ def test_a_figure_saves_like_any_other():
 @pytest.mark.parametrize("show", ["difference", "histogram"])
 def test_the_difference_of_two_betas(show):
     # Exactly, P is 0.7581 and the interval is -0.111 to 0.232.
-    found = texts(draw(BetaChart(cases.PRIMER, show), Style()))
+    found = texts(BetaChart(cases.PRIMER, show).draw(Style()))
     assert "P(Treatment > Control) = 75.8%" in found
     assert "95% credible interval: −11.1 to +23.2 points" in found
 
 
 def test_one_beta_gives_its_interval():
     # scipy.stats.beta(2, 8).interval(0.95) is 0.028 to 0.482.
-    assert draw(cases.BETAS["prior"], Style()).title.endswith("between 3% and 48%")
-    assert draw(BetaChart({"A": (2, 8)}, title="Mine"), Style()).title == "Mine"
+    assert cases.BETAS["prior"].draw(Style()).title.endswith("between 3% and 48%")
+    assert BetaChart({"A": (2, 8)}, title="Mine").draw(Style()).title == "Mine"
 
 
 def test_a_histogram_follows_its_seed():
     first, again, other = (
-        draw(BetaChart(cases.PRIMER, "histogram", draws=2000, seed=seed), Style()).content
+        BetaChart(cases.PRIMER, "histogram", draws=2000, seed=seed).draw(Style()).content
         for seed in (1, 1, 2)
     )
     assert first == again != other
@@ -199,5 +199,5 @@ def test_a_histogram_follows_its_seed():
 
 def test_every_fault_of_a_beta_figure_is_reported():
     with pytest.raises(ProblemError) as raised:
-        draw(BetaChart({"A": (0, float("nan"))}, "histogram", draws=0, seed=-1), Style())
+        BetaChart({"A": (0, float("nan"))}, "histogram", draws=0, seed=-1).draw(Style())
     assert len(raised.value.problems) == 4

@@ -10,13 +10,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from generator.analysis.experiment import analyze
+from generator.charts.registry import ResultChart
 from generator.drawing.axes import Scale, date_ticks, extent, round_ticks, ticks_across
 from generator.drawing.canvas import LABEL, Box, Canvas, Layer
-from generator.drawing.charts import lay_out
-from generator.drawing.draw import draw
-from generator.drawing.rows import Reference, Row, interval_plot
+from generator.drawing.rows import PlotRow, ReferenceLine, interval_plot
 from generator.drawing.text import text_width, wrap
-from generator.model.drawings import COMPACT_WIDTH, WIDE_WIDTH, ResultChart, Style
+from generator.model.drawings import COMPACT_WIDTH, WIDE_WIDTH, Style
 from generator.model.summaries import Arm, Evidence, Look, Sample
 from generator.text import numbers
 from generator.text.labels import clean
@@ -41,18 +40,18 @@ def assert_tidy(canvas):
 @pytest.mark.parametrize("case", [*cases.ALL, "betas"])
 def test_labels_stand_apart_and_inside(case, width):
     for request in cases.BETAS.values() if case == "betas" else cases.charts(case):
-        assert_tidy(lay_out(Canvas(Style(cases.LONG, width)), request))
+        assert_tidy(request.on(Canvas(Style(cases.LONG, width))))
 
 
 @settings(max_examples=40)
 @given(st.lists(st.text(min_size=1, max_size=120), min_size=1, max_size=5))
 def test_any_label_gives_a_tidy_and_well_formed_chart(labels):
     canvas = Canvas(Style())
-    rows = [Row(label, "#000000", 0.1, (-0.2, None), "+10%", note=label) for label in labels]
-    interval_plot(canvas, rows, numbers.lift, Reference(0, labels[0]))
+    rows = [PlotRow(label, "#000000", 0.1, (-0.2, None), "+10%", note=label) for label in labels]
+    interval_plot(canvas, rows, numbers.lift, ReferenceLine(0, labels[0]))
     assert_tidy(canvas)
     result = cases.result("ship")
-    ElementTree.fromstring(draw(ResultChart(result, "lifts"), Style(labels[0])).content)
+    ElementTree.fromstring(ResultChart(result, "lifts").draw(Style(labels[0])).content)
 
 
 @given(st.text(max_size=200), st.integers(40, 400))
@@ -71,7 +70,7 @@ def test_widths_are_helveticas():
 
 def test_labels_that_differ_only_at_the_end_stay_distinct():
     canvas = Canvas(Style())
-    interval_plot(canvas, [Row(cases.LONG + end, "#000000", 1) for end in "AB"], numbers.number)
+    interval_plot(canvas, [PlotRow(cases.LONG + end, "#000000", 1) for end in "AB"], numbers.number)
     assert [text.text[-1] for text in canvas.texts[:2]] == ["A", "B"]
 
 
@@ -113,7 +112,7 @@ def test_dates_get_calendar_ticks(days, labels):
 
 
 def test_marks_stand_where_the_axis_says():
-    canvas = lay_out(Canvas(Style()), ResultChart(cases.result("keep_control"), "estimates"))
+    canvas = ResultChart(cases.result("keep_control"), "estimates").on(Canvas(Style()))
     at = {text.text: text.x for text in canvas.texts}
     per_point = at["19.0%"] - at["18.0%"]
     dots = [run for ink, runs in canvas.shapes.items() if ink.layer == Layer.DOT for run in runs]
@@ -130,5 +129,5 @@ def test_a_long_wild_timeline_stays_on_the_plot_and_small():
     design, _ = examples.rates({"Old": (1, 2), "New": (1, 2)})
     looks = tuple(Look(day / 2, arms(day)) for day in range(1, 301))
     request = ResultChart(analyze(design, Evidence(arms(300), timeline=looks)).result, "timeline")
-    assert_tidy(lay_out(Canvas(Style()), request))
-    assert len(draw(request, Style()).content) < 5000
+    assert_tidy(request.on(Canvas(Style())))
+    assert len(request.draw(Style()).content) < 5000

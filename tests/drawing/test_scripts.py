@@ -7,16 +7,17 @@ import matplotlib
 import pytest
 from PIL import Image
 
-from generator.drawing.draw import draw
+from generator.charts.registry import PageCard
+from generator.drawing.scripts import ScriptFigure
 from generator.drawing.style import use_theme
-from generator.model.drawings import PageCard, ScriptFigure, Style
+from generator.model.drawings import Style
 from generator.problems import ProblemError
 
 PYPLOT = "import matplotlib.pyplot as plt\n"
 
 
 def run(code, source="", **options):
-    return draw(ScriptFigure(code, **options), Style(source))
+    return ScriptFigure(code, **options).draw(Style(source))
 
 
 def problem(code, **options):
@@ -83,7 +84,7 @@ def test_a_script_with_its_own_style_and_source_keeps_them():
 
 def test_a_figure_left_open_can_lead_a_card():
     script = ScriptFigure(f"{PYPLOT}plt.bar([1], [1], color='#00ff00')")
-    card = Image.open(io.BytesIO(draw(PageCard("Title", "", "Site", script), Style()).content))
+    card = Image.open(io.BytesIO(PageCard("Title", "", "Site", script).draw(Style()).content))
     assert card.convert("RGB").getpixel((880, 320)) == (0, 255, 0)
 
 

@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from generator.analysis.experiment import analyze
 from generator.definition.schema import FrontMatter, SiteSettings
-from generator.drawing.draw import draw
 from generator.model.drawings import Drawing
 from generator.model.results import CollectionPrior
 from generator.model.summaries import RowCounts
@@ -86,7 +85,8 @@ CASES = ALL | {
 class SiteView(Outline):
     def __init__(self, drawn):
         super().__init__([])
-        self.draw = draw if drawn else lambda *_: Drawing(b"", "svg", 400, 300, alt="A chart")
+        blank = Drawing(b"", "svg", 400, 300, alt="A chart")
+        self.draw = lambda request, style: request.draw(style) if drawn else blank
 
 
 @cache

@@ -9,11 +9,10 @@ from msgspec.structs import replace
 from PIL import Image
 
 from generator.analysis.experiment import analyze
+from generator.charts.registry import BetaChart, ResultChart, available_charts
 from generator.definition.schema import Experiment
-from generator.drawing.draw import draw
-from generator.model.drawings import BetaChart, Palette, ResultChart, Style
+from generator.model.drawings import Palette, Style
 from generator.pages.source import ResultSources, beta_source
-from generator.text.charts import available_charts
 from tests import examples
 from tests.pages.reports import CASES, analysed
 
@@ -24,12 +23,13 @@ STYLE = Style('A "quoted" source', palette=Palette(control="#112233"))
 def run(monkeypatch, tmp_path):
     """Runs a source in an empty folder, and gives the SVG of the figure that it asked for."""
     figure = Mock()
-    monkeypatch.setattr("generator.drawing.draw.figure", figure)
+    monkeypatch.setattr("generator.drawing.portable.as_figure", figure)
     monkeypatch.chdir(tmp_path)
 
     def run_source(source):
         exec(source, {})
-        return draw(*figure.call_args.args).content
+        request, style = figure.call_args.args
+        return request.draw(style).content
 
     return run_source
 
@@ -39,7 +39,7 @@ def assert_redrawn(run, design, report, metric=None):
     for name in available_charts(report.result, metric):
         request = ResultChart(report.result, name, metric)
         source = sources.of(request, STYLE)
-        assert run(source) == draw(request, STYLE).content, source
+        assert run(source) == request.draw(STYLE).content, source
 
 
 @pytest.mark.parametrize("name", [name for name in CASES if name != "fifty_arms"])
@@ -84,14 +84,14 @@ def test_paths_queries_and_columns_are_left_out(run):
     request = ResultChart(report.result, "scorecard")
     source = ResultSources(experiment, report).of(request, STYLE)
     assert "secret" not in source
-    assert run(source) == draw(request, STYLE).content
+    assert run(source) == request.draw(STYLE).content
 
 
 @pytest.mark.parametrize("show", ["densities", "difference", "histogram"])
 def test_a_beta_chart_is_drawn_again(run, show):
     request = BetaChart({"Control": (24, 36), "New": (30.5, 35)}, show, "A title", 2000, 3)
     style = replace(STYLE, width=680)
-    assert run(beta_source(request, style)) == draw(request, style).content
+    assert run(beta_source(request, style)) == request.draw(style).content
 
 
 def test_pasted_into_a_file_it_saves_the_picture(tmp_path):

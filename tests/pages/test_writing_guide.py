@@ -1,7 +1,6 @@
 import re
-from typing import get_args
 
-from generator.model.drawings import ChartName
+from generator.charts.registry import CHARTS
 from generator.pages.markdown.figures import Options
 from generator.pages.report import SECTIONS
 from generator.text.values import NAMES
@@ -31,5 +30,5 @@ def test_its_examples_build(site):
 
 
 def test_it_names_every_value_block_and_option():
-    names = {*NAMES, *SECTIONS, *get_args(ChartName), *Options.model_fields}
+    names = {*NAMES, *SECTIONS, *CHARTS, *Options.model_fields}
     assert names - set(re.findall(r"`([\w-]+)`", GUIDE)) == set()

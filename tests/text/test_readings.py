@@ -59,7 +59,7 @@ def test_the_words_never_contradict_the_numbers(events, better, **chosen):
         assert low <= 0 <= high
     if "is not significant" in text:
         assert comparison.p_adjusted >= chosen["alpha"]
-    if f"finds {view.leader} better" in text:
+    if f"finds {view.arm_name} better" in text:
         assert (comparison.difference > 0) == (better == "higher")
     if "Why they agree" in text and comparison.outcome == "unclear":
         assert 0.1 < comparison.prob_beats_control < 0.9

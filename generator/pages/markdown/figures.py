@@ -9,10 +9,11 @@ from typing import Annotated, Literal
 from markupsafe import Markup
 from pydantic import BeforeValidator, Field
 
+from generator.charts.registry import BetaChart
 from generator.definition.scalars import Choice, Many, Model, Positive, Size, Text
 from generator.definition.validation import validate
 from generator.definition.yaml_text import read_yaml
-from generator.model.drawings import BetaChart, ScriptFigure
+from generator.drawing.scripts import ScriptFigure
 from generator.model.limits import MAX_ARMS, MAX_SCRIPT_SECONDS
 from generator.pages import urls
 from generator.pages.markdown.markup import highlighted

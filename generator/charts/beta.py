@@ -1,7 +1,10 @@
 """Figures of Beta distributions, which need no experiment."""
 
 import numpy as np
+from msgspec.structs import replace
 
+from generator.charts.common import a_chance, likeliest, recited
+from generator.charts.registry import BetaChart
 from generator.drawing.canvas import Canvas
 from generator.drawing.densities import (
     Density,
@@ -14,14 +17,13 @@ from generator.drawing.densities import (
     visible_span,
     zero_plot,
 )
-from generator.model.drawings import BetaChart
 from generator.model.limits import MAX_ARMS
-from generator.model.results import Curve
+from generator.model.results import Curve, Interval
 from generator.problems import Problem, ProblemError, raise_any
 from generator.stats.bayes import difference_posterior, rank
 from generator.stats.posteriors import Posterior, beta_density, beta_posteriors
-from generator.text import chart_beta as words
 from generator.text import numbers
+from generator.text.labels import quoted, shortened
 
 _ALPHA = 0.05
 _SHAPES = (1e-2, 1e15)
@@ -37,14 +39,23 @@ def beta_chart(canvas: Canvas, request: BetaChart) -> None:
 
 
 def _densities(canvas: Canvas, request: BetaChart, posteriors: list[Posterior]) -> None:
-    intervals = [posterior.interval(_ALPHA) for posterior in posteriors]
-    canvas.heading(words.densities(request, intervals, rank(posteriors, True).prob_best))
+    names = [quoted(shortened(name)) for name in request.curves]
+    spans = [numbers.rate.interval(posterior.interval(_ALPHA)) for posterior in posteriors]
+    finding = "There is a 95% chance that the rate lies between " + spans[0].replace("to", "and")
+    if len(names) > 1:
+        chances = list(zip(names, rank(posteriors, True).prob_best, strict=True))
+        finding = likeliest(chances, "the higher" if len(names) == 2 else "the highest")
+    each = recited(
+        f"{name} is {_formula(shapes)}, with 95% interval {span}"
+        for name, shapes, span in zip(names, request.curves.values(), spans, strict=True)
+    )
+    canvas.heading(finding, "Probability density of the true rate", each, request.title)
     palette = canvas.palette
     colours = (palette.control, palette.treatment, palette.muted, palette.difference)
     densities = []
     for index, (name, shapes) in enumerate(request.curves.items()):
         colour = colours[index] if len(posteriors) <= _MOST_OVERLAID else palette.control
-        detail = "" if "beta(" in name.lower() else words.formula(shapes)
+        detail = "" if "beta(" in name.lower() else _formula(shapes)
         densities.append(Density(name, colour, _curve(posteriors[index], *shapes), detail))
     low, high = visible_span([density.curve for density in densities])
     span = (0.0, 1.0) if high - low > 0.6 else (low, high)
@@ -52,6 +63,10 @@ def _densities(canvas: Canvas, request: BetaChart, posteriors: list[Posterior]) 
         overlay(canvas, densities, numbers.rate, span)
     else:
         ridges(canvas, densities, numbers.rate, span)
+
+
+def _formula(shapes: tuple[float, float]) -> str:
+    return "Beta({}, {})".format(*(numbers.exact(shape).replace(",", "") for shape in shapes))
 
 
 def _curve(posterior: Posterior, a: float, b: float) -> Curve:
@@ -65,9 +80,7 @@ def _curve(posterior: Posterior, a: float, b: float) -> Curve:
 def _difference(canvas: Canvas, request: BetaChart, posteriors: list[Posterior]) -> None:
     difference, colour = difference_posterior(*posteriors[::-1]), canvas.palette.difference
     interval = difference.interval(_ALPHA)
-    heading, box = words.difference(request, rank(posteriors, True).prob_best[1], interval)
-    canvas.heading(heading)
-    panel(canvas, box)
+    _state_difference(canvas, request, rank(posteriors, True).prob_best[1], interval)
     if (density := difference.density()) is None:
         cause = "These curves leave their difference no spread to draw."
         raise ProblemError(Problem(cause, "Use less extreme shapes, or show the densities."))
@@ -88,6 +101,20 @@ def _difference(canvas: Canvas, request: BetaChart, posteriors: list[Posterior])
         plot.columns(edges[: zero + 1].tolist(), counts[:zero], canvas.tint(colour, 0.3))
         plot.columns(edges[zero:].tolist(), counts[zero:], canvas.tint(colour, 0.8))
     bracket(canvas, plot.x, interval, "95% interval", colour)
+
+
+def _state_difference(canvas: Canvas, request: BetaChart, chance: float, span: Interval) -> None:
+    first, second = (quoted(shortened(name)) for name in request.curves)
+    finding = f"There is {a_chance(chance)} that {second} is above {first}"
+    subtitle = f"{second} minus {first}, in percentage points"
+    if request.show == "histogram":
+        subtitle += f": {numbers.count(request.draws)} random draws"
+    exact = f"= {chance:.1%}" if 0.001 <= chance <= 0.999 else numbers.probability(chance)
+    bounds = numbers.points.fitted(span)
+    bounds = replace(bounds, decimals=bounds.decimals or 1)  # a worked example shows its decimal
+    credible = f"95% credible interval: {bounds.interval(span)}"
+    canvas.heading(finding, subtitle, credible, request.title)
+    panel(canvas, [f"P({second} > {first}) {exact}", credible])
 
 
 def _check(request: BetaChart) -> None:

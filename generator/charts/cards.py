@@ -1,31 +1,24 @@
 """Link previews. Chat apps show them at about a third of their size, so little is said, large."""
 
-import io
 from collections.abc import Sequence
 
 from msgspec.structs import replace
-from PIL import Image, ImageOps
+from PIL import Image
 
-from generator.drawing import arms
+from generator.charts import lifts, traffic
+from generator.charts.common import DOUBTS, control_line
 from generator.drawing.canvas import SMALL_BOLD, Box, Canvas
-from generator.drawing.charts import lay_out
 from generator.drawing.fonts import legible
-from generator.drawing.raster import Placed, picture, png, true_colour
-from generator.drawing.rows import Row, Spacing, bar_plot, interval_plot
-from generator.drawing.scripts import run_script
+from generator.drawing.raster import Placed, picture, png
+from generator.drawing.requests import Request
+from generator.drawing.rows import PlotRow, Spacing, bar_plot, interval_plot
 from generator.drawing.text import Font
-from generator.model.drawings import (
-    COMPACT_WIDTH,
-    Drawing,
-    PageCard,
-    ReportCard,
-    ScriptFigure,
-    Style,
-)
+from generator.model.drawings import COMPACT_WIDTH, Drawing, Style
+from generator.model.results import Result
 from generator.text import numbers
-from generator.text.chart_arms import card_line
-from generator.text.charts import Subject, available_charts, shortened
 from generator.text.headline import decision_label
+from generator.text.labels import shortened
+from generator.text.view import ResultView
 
 SIZE = WIDTH, HEIGHT = 1200, 630
 
@@ -38,18 +31,17 @@ _SITE = Font(28, bold=True)
 _VERDICT = Font(66, bold=True)
 
 
-def report_card(request: ReportCard, style: Style) -> Drawing:
-    result, palette = request.result, style.palette
-    subject, decision = Subject(result), result.verdict.decision
+def report_card(result: Result, site: str, style: Style) -> Drawing:
+    view, decision, palette = ResultView(result), result.verdict.decision, style.palette
     colour = palette.text if decision == "inconclusive" else palette.verdicts[decision]
-    card = _card(request.site, style, colour)
+    card = _card(site, style, colour)
     _title(card, result.title, ((64, 1), (46, 2), (38, 2), (32, 3)))
     top = card.y + 24
     parts = [Placed(card)]
-    if chart := _key_chart(subject, style, top):
+    if chart := _key_chart(view, style, top):
         card.right = _TEXT_RIGHT
         parts.append(chart)
-    reason = card_line(subject)
+    reason = _reason(view)
     font = _fitting(card, reason, ((Font(36), 3), (Font(30), 4), (Font(26), 5)))
     lines = len(card.fit(reason, font, card.width, 5))
     card.y = round((top + _BOTTOM - _VERDICT.line - font.line * lines) / 2) - 16
@@ -59,42 +51,45 @@ def report_card(request: ReportCard, style: Style) -> Drawing:
     return Drawing(png(picture(parts, SIZE, palette, colour)), "png", *SIZE, result.title, alt)
 
 
-def page_card(request: PageCard, style: Style) -> Drawing:
+def page_card(title: str, subtitle: str, site: str, lead: Request | None, style: Style) -> Drawing:
     palette = style.palette
-    card = _card(request.site, style, palette.treatment)
-    figure = _lead_figure(request, replace(style, source="", width=COMPACT_WIDTH))
+    card = _card(site, style, palette.treatment)
+    room = int(_CHART.right - _CHART.left), int(_CHART.bottom - _CHART.top)
+    figure = lead.thumbnail(replace(style, source="", width=COMPACT_WIDTH), *room) if lead else None
     if figure:
         card.right, card.y = _TEXT_RIGHT, card.y + 24
-        _title(card, request.title, ((56, 3), (48, 4), (40, 6)))
+        _title(card, title, ((56, 3), (48, 4), (40, 6)))
     else:
         card.y += 80
-        _title(card, request.title, ((80, 2), (62, 3), (48, 4)))
+        _title(card, title, ((80, 2), (62, 3), (48, 4)))
     card.y += 18
     font = Font(30 if figure else 38)
-    card.paragraph(request.subtitle, font, palette.muted, int((_BOTTOM - card.y) // font.line))
+    card.paragraph(subtitle, font, palette.muted, int((_BOTTOM - card.y) // font.line))
     image = picture([Placed(card)], SIZE, palette, palette.treatment)
     if figure:
         image = image.convert("RGB")
         image.paste(figure, (int(_CHART.left), (HEIGHT - figure.height) // 2), figure)
         image = image.quantize(128, dither=Image.Dither.NONE)
-    alt = ". ".join(filter(None, (request.title, request.subtitle)))
-    return Drawing(png(image), "png", *SIZE, request.title, alt)
+    alt = ". ".join(filter(None, (title, subtitle)))
+    return Drawing(png(image), "png", *SIZE, title, alt)
 
 
-def _lead_figure(request: PageCard, style: Style) -> Image.Image | None:
-    width, height = int(_CHART.right - _CHART.left), int(_CHART.bottom - _CHART.top)
-    if request.figure is None:
-        return None
-    if isinstance(request.figure, ScriptFigure):
-        drawn = Image.open(io.BytesIO(run_script(request.figure, style, "png").content))
-        return ImageOps.contain(drawn.convert("RGBA"), (width, height))
-    chart = lay_out(Canvas(style, legible), request.figure)
-    scale = min(width / style.width, height / chart.height)
-    if scale < 1:  # a long table of rows would be a smudge
-        return None
-    return true_colour(
-        [Placed(chart, scale=scale)], (width, int(chart.height * scale)), style.palette
-    )
+def _reason(view: ResultView) -> str:
+    """The reason for the verdict, short enough to read in a thumbnail."""
+    verdict, comparisons = view.verdict, view.metric.comparisons
+    winners = [arm for arm, each in comparisons.items() if each.outcome == "better"]
+    if not (arm := verdict.variant):
+        plain = view.invalid or winners or not lifts.applies(view)
+        return verdict.text if plain else lifts.title(view)
+    value, interval = view.scale.of(comparisons[arm])
+    gap = view.scale.number.unsigned(value, interval)
+    side = "above" if (value or 0) > 0 else "below"
+    line = f"{view.short_name(arm)} came out {gap} {side} {view.short_control}"
+    if verdict.unresolved_guardrails:
+        return f"{line}, but a guardrail is in doubt"
+    if verdict.decision != "ship":
+        return f"{line}, {DOUBTS[comparisons[arm].withheld]}"
+    return line if arm in winners else f"{line}, which meets the chosen rule"
 
 
 def _card(site: str, style: Style, accent: str) -> Canvas:
@@ -118,48 +113,45 @@ def _fitting(card: Canvas, text: str, choices: Sequence[tuple[Font, int]]) -> Fo
     return next(fits, choices[-1][0])
 
 
-def _key_chart(subject: Subject, style: Style, top: float) -> Placed | None:
+def _key_chart(view: ResultView, style: Style, top: float) -> Placed | None:
     """What decided: lifts, a broken guardrail's, or a faulty split. With as many arms as fit."""
-    result = subject.result
-    if subject.invalid and result.checks.sample_ratio.passed is not False:
+    result = view.result
+    if view.invalid and result.checks.sample_ratio.passed is not False:
         return None
-    if not subject.invalid and "lifts" not in available_charts(result):
+    if not view.invalid and not lifts.applies(view):
         return None
-    guardrail = subject.view.blocking_guardrail()
+    guardrail = view.blocking_guardrail()
     if guardrail and result.verdict.decision == "keep-control" and len(result.arms) == 2:
-        subject = Subject(result, guardrail.name)
-    rows = len(result.arms) - (not subject.invalid)
+        view = ResultView(result, guardrail.name)
+    rows = len(result.arms) - (not view.invalid)
     scale = 2.25 if rows < 3 else 2
     style = replace(style, width=round((_CHART.right - _CHART.left) / scale))
     for most in range(rows if rows <= _MOST_ROWS else _EXCERPT, 0, -1):
         chart = Canvas(style, legible)
-        (_traffic if subject.invalid else _lifts)(chart, subject, most)
+        (_traffic if view.invalid else _lifts)(chart, view, most)
         if (spare := _BOTTOM - top - chart.height * scale) >= 0:
             break
     return Placed(chart, _CHART.left, round(top + spare / 2), scale)
 
 
-def _lifts(chart: Canvas, subject: Subject, most: int) -> None:
-    measure = subject.measure(subject.metric.comparisons.values())
-    rows = arms.lift_rows(chart, subject, measure)
-    sign = -1 if subject.metric.better == "higher" else 1
-    ranked = sorted(rows, key=lambda arm: (arm != subject.leader, sign * (rows[arm].value or 0)))
-    is_gain = measure.relative and subject.metric.better == "higher"
-    what = f"Lift in {shortened(subject.metric.label)}" if is_gain else subject.quantity(measure)
+def _lifts(chart: Canvas, view: ResultView, most: int) -> None:
+    rows = lifts.lift_rows(chart, view)
+    ranked = sorted(
+        rows, key=lambda arm: (arm != view.leader, -view.toward * (rows[arm].value or 0))
+    )
+    is_gain = view.scale.relative and view.toward > 0
+    what = f"Lift in {shortened(view.metric.label)}" if is_gain else view.quantity(view.scale)
     _caption(chart, what, f"top {most} of {len(rows)}" * (most < len(rows)))
     shown = [rows[arm] for arm in ranked[:most]]
-    reference = arms.control_line(chart, subject)
-    interval_plot(chart, shown, measure.number, reference, spacing=_spacing(shown, 10))
+    interval_plot(chart, shown, view.scale.number, control_line(chart, view), _spacing(shown, 10))
 
 
-def _traffic(chart: Canvas, subject: Subject, most: int) -> None:
-    rows = list(arms.traffic_rows(chart, subject).values())
+def _traffic(chart: Canvas, view: ResultView, most: int) -> None:
+    rows = list(traffic.traffic_rows(chart, view).values())
     shown = sorted(rows, key=lambda row: -abs((row.value or 0) - (row.mark or 0)))[:most]
     part = f"{most} of {len(rows)} arms" * (most < len(rows))
     _caption(chart, "Share of traffic against plan", part)
-    bar_plot(
-        chart, [row for row in rows if row in shown], numbers.rate, spacing=_spacing(shown, 12)
-    )
+    bar_plot(chart, [row for row in rows if row in shown], numbers.rate, _spacing(shown, 12))
 
 
 def _caption(chart: Canvas, what: str, part: str) -> None:
@@ -168,5 +160,5 @@ def _caption(chart: Canvas, what: str, part: str) -> None:
     chart.y += 5
 
 
-def _spacing(rows: list[Row], band: float) -> Spacing:
+def _spacing(rows: list[PlotRow], band: float) -> Spacing:
     return Spacing(band, gap={1: 42, 2: 22}.get(len(rows), 11), lines=1)

@@ -1,0 +1,41 @@
+"""Where each arm's true value may lie, and its chance of being best."""
+
+from generator.charts.common import DOUBTS, UNSOUND, ChartType, arm_colour, likeliest, recited_arms
+from generator.drawing.canvas import Canvas
+from generator.drawing.densities import Density, can_overlay, overlay, ridges, visible_span
+from generator.text import numbers
+from generator.text.view import ResultView
+
+
+def draw(canvas: Canvas, view: ResultView) -> None:
+    curves, arms = view.curves, view.metric.variants.items() if view.ranked else ()
+    chances = {arm: each.prob_best for arm, each in arms if each.prob_best is not None}
+    _heading(canvas, view, chances)
+    densities = []
+    for arm, curve in curves.posteriors.items():
+        detail = numbers.probability(chances[arm]) if arm in chances else ""
+        colour = arm_colour(canvas, view, arm)
+        densities.append(Density(view.label(arm), colour, curve, detail, arm == view.leader))
+    span = visible_span(list(curves.posteriors.values()))
+    muted = canvas.palette.muted
+    prior = [Density("Prior", muted, curves.prior, dashed=True)] if curves.prior else []
+    if len(densities) <= 2 and view.ranked and can_overlay(densities):
+        densities = [d._replace(detail=d.detail and f"Chance best: {d.detail}") for d in densities]
+        overlay(canvas, densities + prior, view.value, span)
+    else:
+        ridges(canvas, densities + prior, view.value, span, "Chance best" if chances else "")
+
+
+def _heading(canvas: Canvas, view: ResultView, chances: dict[str, float]) -> None:
+    subtitle = details = f"{view.quantity()}: where each arm’s true value may lie"
+    title = UNSOUND if view.invalid else "The data leave a range of plausible values"
+    if chances:
+        best = "the better arm" if view.challengers == 1 else "the best"
+        title = likeliest([(view.short_name(arm), p) for arm, p in chances.items()], best)
+        title += f", {DOUBTS[view.comparison.withheld]}" if view.comparison.withheld else ""
+        each = recited_arms(view, {arm: numbers.chance(p) for arm, p in chances.items()})
+        details = f"Chance of being best: {each}"
+    canvas.heading(title, subtitle, details)
+
+
+CHART = ChartType(draw, lambda view: view.curves.posteriors)

@@ -1,0 +1,61 @@
+"""The chance of detecting a change, by the size of the test."""
+
+from generator.charts.common import ChartType
+from generator.drawing.axes import round_ticks
+from generator.drawing.canvas import Canvas, Ink, Layer
+from generator.drawing.plot import Plot
+from generator.model.results import Power
+from generator.text import numbers
+from generator.text.labels import capitalised, shortened
+from generator.text.view import ResultView
+
+
+def applies(view: ResultView) -> object:
+    return view.curves.power and view.metric.power and view.leader is not None
+
+
+def draw(canvas: Canvas, view: ResultView) -> None:
+    curve, plan, palette = view.curves.power, view.metric.power, canvas.palette
+    assert curve
+    assert plan
+    size = sum(arm.size for arm in view.metric.variants.values())
+    _heading(canvas, view, plan, size)
+    ticks = round_ticks(numbers.number), round_ticks(numbers.rate)
+    x_title = f"{capitalised(view.units)} in all arms"
+    plot = Plot(canvas, (0, max(curve.x[-1], size)), (0, 1), *ticks, x_title)
+    plot.level(plan.target, palette.muted, dashed=True)
+    plot.draw(plot.points(curve.x, curve.y), Ink(Layer.LINE, palette.difference, 2.5))
+    marks = []
+    if plan.power is not None:
+        title = f"This test: {numbers.probability(plan.power)}"
+        detail = f"{numbers.count(size)} {view.units}"
+        marks.append((title, detail, size, plan.power, palette.treatment, False))
+    if plan.needed_size and plot.x.covers(plan.needed_size):
+        title, needed = f"Needed for {numbers.percent(plan.target)}", plan.needed_size
+        marks.append((title, numbers.about(needed), needed, plan.target, palette.text, True))
+    for *_, x, y, colour, hollow in marks:
+        plot.dot((plot.x(x), plot.y(y)), colour, hollow=hollow)
+    for title, detail, x, y, colour, hollow in marks:
+        if not plot.label(title, detail, [(plot.x(x), plot.y(y))], colour):
+            canvas.note(f"{'Hollow' if hollow else 'Solid'} dot. {title}, {detail}")
+
+
+def _heading(canvas: Canvas, view: ResultView, plan: Power, size: int) -> None:
+    gap, basis = numbers.percent(view.metric.min_effect or 0), "the smallest worth having"
+    if plan.basis == "observed":
+        scale = view.scale_for([view.comparison])
+        gap, basis = scale.number.unsigned(*scale.of(view.comparison)), "as observed"
+    needed = plan.needed_size and numbers.about(plan.needed_size)
+    details = f"With {numbers.count(size)}, power was {numbers.chance(plan.power or 0)}"
+    if (plan.power or 0) >= plan.target:
+        title = f"The test was large enough to detect a change of {gap}"
+        details += f"; {numbers.percent(plan.target)} power takes {needed}" if needed else ""
+    elif needed:
+        title = f"Reliably detecting a change of {gap} would take {needed} {view.units}"
+    else:
+        title = f"The test was too small to detect a change of {gap} reliably"
+    change = f"a true change of {gap} in {shortened(view.metric.label)}"
+    canvas.heading(title, f"Chance of detecting {change} ({basis})", details)
+
+
+CHART = ChartType(draw, applies)
