@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from generator.analysis.estimators import build_model
-from generator.definition.design import Design, Variant
+from generator.definition.design import ArmSpec, Design
 from generator.model.results import ArmInfo
 from generator.model.summaries import Arms
 from generator.names import find, fold, listed, suggest
@@ -42,7 +42,7 @@ def find_control(design: Design, arms: Arms) -> str:
     raise ProblemError(Problem(cause, remedy, ("control",)))
 
 
-def match_variants(design: Design, arms: Arms) -> dict[str, Variant]:
+def match_variants(design: Design, arms: Arms) -> dict[str, ArmSpec]:
     """The definition's variants, under the data's spelling of each name."""
     found = {name: find(name, arms) for name in design.variants}
     raise_any(
@@ -77,7 +77,7 @@ def _short(text: str) -> str:
     if len(text) > _LONGEST_LABEL:
         at_word = textwrap.shorten(text, _LONGEST_LABEL, placeholder="…")
         return at_word if len(at_word) > _LONGEST_LABEL // 2 else text[: _LONGEST_LABEL - 1] + "…"
-    return f"Variant {text}" if _BARE.fullmatch(text) else text
+    return f"ArmSpec {text}" if _BARE.fullmatch(text) else text
 
 
 def _repeats(labels: Sequence[str]) -> set[str]:

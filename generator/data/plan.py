@@ -11,7 +11,7 @@ from generator.names import fold, suggest
 from generator.problems import Key, Problem, raise_any
 
 ARM_COLUMN = "arm"  # holds the names under `data.arms`
-Reading = Literal["number", "count", "size", "share", "spread", "flag"]
+FieldKind = Literal["number", "count", "size", "share", "spread", "flag"]
 Finder = Callable[[str, Key], Column]
 
 
@@ -20,13 +20,13 @@ class Field:
     """A column read as numbers."""
 
     column: Column
-    reading: Reading
+    reading: FieldKind
     success: tuple[str, ...] = ()
     key: Key = field(default=(), compare=False)
 
 
 @dataclass(frozen=True)
-class Measure:
+class MetricFields:
     """Where a metric's values are."""
 
     name: str
@@ -38,7 +38,7 @@ class Measure:
 
 
 @dataclass(frozen=True)
-class Needs:
+class ColumnNeeds:
     """What is known before a source is opened. Columns go by their folded names."""
 
     columns: frozenset[str]
@@ -46,7 +46,7 @@ class Needs:
     ordered: bool
 
 
-class Plan:
+class ReadPlan:
     def __init__(self, experiment: Experiment, data: Data, find: Finder) -> None:
         self.experiment, self.data, self._find = experiment, data, find
         collection = experiment.collection
@@ -74,13 +74,13 @@ class Plan:
         self.fields = list(dict.fromkeys(filter(None, (*parts, self.size, self.weight))))
         self.ordered = experiment.baseline == "first" or not self.arm or bool(self.title)
 
-        # The columns of the parsed rows, besides fate, test, arm and the fields.
+        # The columns of the parsed rows, besides status, test, arm and the fields.
         self.segment_columns = [f"s{number}" for number in range(len(self.segments))]
         self.trait_columns = [f"t{number}" for number in range(len(self.traits))]
-        facts = {"place": self.ordered, "label": self.label, "title": self.title}
-        facts |= {"moment": self.date, "started": self.started}
-        self.fact_columns = [name for name, used in facts.items() if used]
-        self.fact_columns += ["weight"] if self.weight else []
+        details = {"place": self.ordered, "label": self.label, "title": self.title}
+        details |= {"moment": self.date, "started": self.started}
+        self.detail_columns = [name for name, used in details.items() if used]
+        self.detail_columns += ["weight"] if self.weight else []
 
     def name_of(self, field: Field) -> str:
         """The field's column in the parsed rows."""
@@ -97,42 +97,44 @@ class Plan:
     def _column(self, name: str | None, *key: str) -> Column | None:
         return self._find(name, key) if name else None
 
-    def _field(self, name: str | None, reading: Reading, key: Key) -> Field | None:
+    def _field(self, name: str | None, reading: FieldKind, key: Key) -> Field | None:
         return Field(self._find(name, key), reading, key=key) if name else None
 
-    def _measure(self, name: str, metric: Metric) -> Measure:
-        def option(option: str, reading: Reading) -> Field | None:
+    def _measure(self, name: str, metric: Metric) -> MetricFields:
+        def option(option: str, reading: FieldKind) -> Field | None:
             return self._field(getattr(metric, option), reading, ("metrics", name, option))
 
-        def own(reading: Reading) -> Field:
+        def own(reading: FieldKind) -> Field:
             key = ("metrics", name, "column")
             return Field(self._find(metric.column or name, key), reading, metric.success, key)
 
         if metric.denominator:
             y = option("numerator", "number") or own("number")
-            return Measure(name, metric, y, option("denominator", "number"))
+            return MetricFields(name, metric, y, option("denominator", "number"))
         if self.data.size:
             mean = option("mean", "share" if metric.kind.is_rate else "number")
             spread = option("sd", "spread") or option("variance", "spread")
-            return Measure(name, metric, mean or own("count"), None, option("of", "size"), spread)
+            return MetricFields(
+                name, metric, mean or own("count"), None, option("of", "size"), spread
+            )
         y = own(metric.kind.values)
-        return Measure(name, metric, y, option("covariate", "number"), option("of", "flag"))
+        return MetricFields(name, metric, y, option("covariate", "number"), option("of", "flag"))
 
 
-def needs_of(experiment: Experiment, data: Data) -> Needs:
+def needs_of(experiment: Experiment, data: Data) -> ColumnNeeds:
     asked: list[str] = []
 
     def note(name: str, _key: Key) -> Column:
         asked.append(fold(name))
         return Column(name, "")
 
-    plan = Plan(experiment, data, note)
+    plan = ReadPlan(experiment, data, note)
     names = [plan.test, plan.arm, plan.unit, plan.label, plan.title, *plan.segments.values()]
     names += plan.keep.values()
-    return Needs(frozenset(asked), frozenset(fold(c.name) for c in names if c), plan.ordered)
+    return ColumnNeeds(frozenset(asked), frozenset(fold(c.name) for c in names if c), plan.ordered)
 
 
-def resolve(experiment: Experiment, data: Data, columns: list[Column]) -> Plan:
+def resolve(experiment: Experiment, data: Data, columns: list[Column]) -> ReadPlan:
     """The plan, with each column found among the source's."""
     by_name = {fold(column.name): column for column in columns}
     problems = []
@@ -148,7 +150,7 @@ def resolve(experiment: Experiment, data: Data, columns: list[Column]) -> Plan:
             problems.append(Problem(cause, "Give each column its own name.", key))
         return column or Column(name, "")
 
-    plan = Plan(experiment, data, find)
+    plan = ReadPlan(experiment, data, find)
     raise_any(problems)
     return plan
 

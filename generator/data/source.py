@@ -11,7 +11,7 @@ from generator.data.sql import select
 # where `data.where` holds, then t0, t1, ... for the traits.
 SOURCE = "liftlog_source"
 HEAD_ROWS = 1000
-Kind = Literal["text", "integer", "float", "boolean", "other"]
+ColumnType = Literal["text", "integer", "float", "boolean", "other"]
 Record = dict[str, Any]
 
 
@@ -19,7 +19,7 @@ Record = dict[str, Any]
 class Column:
     name: str
     sql: str
-    kind: Kind = "text"
+    kind: ColumnType = "text"
     repeated: bool = False  # another column has the same name
 
     @property
@@ -31,7 +31,7 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Place:
+class RowLocation:
     file: str
     row: int
     sheet: str | None = None
@@ -51,7 +51,7 @@ class Source(ABC):
         """A relation with the query's rows, to be read several times."""
         return f"({sql})"
 
-    def locate(self, cells: dict[str, str]) -> Place | None:
+    def locate(self, cells: dict[str, str]) -> RowLocation | None:
         """The first row that has these texts in these columns, where rows have a place."""
         return None
 

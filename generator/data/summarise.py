@@ -5,16 +5,16 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-from generator.data.guards.checks import explain, public_fault
+from generator.data.guards.cells import explain, public_fault
 from generator.data.guards.conflicts import conflicts
 from generator.data.parse import numbers
 from generator.data.parse.dates import shown
 from generator.data.parse.vocabulary import tidied
-from generator.data.plan import Plan, needs_of, resolve
+from generator.data.plan import ReadPlan, needs_of, resolve
 from generator.data.read.local import read_files
-from generator.data.reduce.drafts import Draft, arm_problems, finish, natural
-from generator.data.reduce.reduction import Drafts, reduce
+from generator.data.reduce.reduction import RawSummaries, reduce
 from generator.data.reduce.rows import PLACE_DIGITS, Rows
+from generator.data.reduce.summaries import RawSummary, arm_problems, finish, natural
 from generator.data.reduce.sums import DIGITS
 from generator.data.source import Source
 from generator.definition.schema import Experiment
@@ -35,7 +35,7 @@ def summarise_collection(experiment: Experiment, folder: Path) -> list[Member]:
     return _run(experiment, folder, _members)
 
 
-def _run(experiment: Experiment, folder: Path, conclude: Callable[[Rows, Drafts], T]) -> T:
+def _run(experiment: Experiment, folder: Path, conclude: Callable[[Rows, RawSummaries], T]) -> T:
     data = experiment.data
     assert data
     raise_any(conflicts(experiment, data))
@@ -52,10 +52,10 @@ def _run(experiment: Experiment, folder: Path, conclude: Callable[[Rows, Drafts]
     return read_files(experiment, data, folder, needs_of(experiment, data), read)
 
 
-def _evidence(rows: Rows, drafts: Drafts) -> Evidence:
-    plan, draft = rows.plan, drafts.get("", Draft())
-    raise_any(_problems(rows, draft))
-    evidence = finish(plan, draft)
+def _evidence(rows: Rows, summaries: RawSummaries) -> Evidence:
+    plan, summary = rows.plan, summaries.get("", RawSummary())
+    raise_any(_problems(rows, summary))
+    evidence = finish(plan, summary)
     named: dict[str, Key] = {name: ("variants", name) for name in plan.experiment.variants}
     named |= {name: ("data", "arms", name) for name in plan.data.arms}
     raise_any(
@@ -66,62 +66,64 @@ def _evidence(rows: Rows, drafts: Drafts) -> Evidence:
     return evidence
 
 
-def _members(rows: Rows, drafts: Drafts) -> list[Member]:
+def _members(rows: Rows, summaries: RawSummaries) -> list[Member]:
     tests = {
-        test: draft
-        for test, draft in sorted(drafts.items(), key=lambda pair: natural(pair[0]))
-        if test and (draft.facts or draft.problems or draft.counts["in_two_arms"])
+        test: summary
+        for test, summary in sorted(summaries.items(), key=lambda pair: natural(pair[0]))
+        if test and (summary.details or summary.problems or summary.counts["in_two_arms"])
     }
-    members = [_member(rows, test, draft) for test, draft in tests.items()]
+    members = [_member(rows, test, summary) for test, summary in tests.items()]
     # A doubt about notation, or a fault that spoils every test, is the definition's to settle.
-    doubtful = [draft for draft in tests.values() if _has_ambiguous_numbers(draft)]
+    doubtful = [summary for summary in tests.values() if _has_ambiguous_numbers(summary)]
     if doubtful or all(member.fault for member in members):
-        raise_any(_problems(rows, next(iter(doubtful or tests.values()), drafts.get("", Draft()))))
+        raise_any(
+            _problems(rows, next(iter(doubtful or tests.values()), summaries.get("", RawSummary())))
+        )
     return members
 
 
-def _has_ambiguous_numbers(draft: Draft) -> bool:
-    read = (examples for check, examples in draft.faults.items() if check.field)
+def _has_ambiguous_numbers(summary: RawSummary) -> bool:
+    read = (examples for check, examples in summary.faults.items() if check.field)
     return any(numbers.is_ambiguous(example) for examples in read for example in examples)
 
 
-def _member(rows: Rows, test: str, draft: Draft) -> Member:
+def _member(rows: Rows, test: str, summary: RawSummary) -> Member:
     plan = rows.plan
-    title = tidied(draft.title[PLACE_DIGITS:]) if draft.title else None
-    date: str | float | None = draft.timeline[0].at if draft.timeline else None
-    if plan.started and draft.started is not None:
-        date = shown(rows.vocabulary.moments[plan.started][draft.started])
-    fault = public_fault(draft.faults) if draft.faults else None
-    fault = fault or next((problem.cause for problem in _problems(rows, draft)), None)
-    evidence = Evidence({}) if fault else finish(plan, draft)
+    title = tidied(summary.title[PLACE_DIGITS:]) if summary.title else None
+    date: str | float | None = summary.timeline[0].at if summary.timeline else None
+    if plan.started and summary.started is not None:
+        date = shown(rows.vocabulary.moments[plan.started][summary.started])
+    fault = public_fault(summary.faults) if summary.faults else None
+    fault = fault or next((problem.cause for problem in _problems(rows, summary)), None)
+    evidence = Evidence({}) if fault else finish(plan, summary)
     return Member(test, evidence, title, date if isinstance(date, str) else None, fault)
 
 
-def _problems(rows: Rows, draft: Draft) -> list[Problem]:
+def _problems(rows: Rows, summary: RawSummary) -> list[Problem]:
     plan = rows.plan
     problems = [
-        explain(rows, check, examples, tidied(draft.faulty_arms.get(min(examples), "")))
-        for check, examples in draft.faults.items()
+        explain(rows, check, examples, tidied(summary.faulty_arms.get(min(examples), "")))
+        for check, examples in summary.faults.items()
     ]
-    problems += draft.problems
-    if not problems and not draft.arms:
-        return [_nothing_left(plan, draft)]
+    problems += summary.problems
+    if not problems and not summary.arms:
+        return [_nothing_left(plan, summary)]
     primary = plan.measures[0]
-    if not problems and not any(primary.name in arm.samples for arm in draft.arms.values()):
+    if not problems and not any(primary.name in arm.samples for arm in summary.arms.values()):
         cause = f"Column '{primary.y.column.name}' has no values for '{primary.name}'."
         remedy = "Check the column. If a workbook has formulas there, open it and save it again."
         return [Problem(cause, remedy, primary.y.key)]
-    return problems or arm_problems(plan, draft)
+    return problems or arm_problems(plan, summary)
 
 
-def _nothing_left(plan: Plan, draft: Draft) -> Problem:
-    if draft.counts["in_two_arms"]:
+def _nothing_left(plan: ReadPlan, summary: RawSummary) -> Problem:
+    if summary.counts["in_two_arms"]:
         remedy = "Check that `unit_id` names a column whose values each belong to one arm."
         return Problem("Every unit is in more than one arm.", remedy, ("data", "unit_id"))
-    if draft.counts["filtered"]:
+    if summary.counts["filtered"]:
         key = ("data", "where" if plan.data.where else "keep")
         return Problem("The filter leaves no rows.", "Check its values against the data.", key)
-    if draft.counts["no_arm"]:
+    if summary.counts["no_arm"]:
         needed = listed(column.name for column in (plan.arm, plan.test, plan.unit) if column)
         return Problem(f"Every row lacks a value in {needed}.", "Check the export.", ("data",))
     return Problem("The data has no rows to analyse.", "Check the export or the query.", ("data",))

@@ -1,6 +1,6 @@
 """Totals typed into a definition, checked and turned into summaries."""
 
-from generator.definition.design import Design, Metric, Spread, Variant
+from generator.definition.design import ArmSpec, Design, Metric, TypedMean
 from generator.model.summaries import Arm, Evidence, Sample
 from generator.names import find, fold, suggest
 from generator.problems import Key, Problem, ProblemError, Problems
@@ -50,7 +50,7 @@ def _total_names(name: str, metric: Metric) -> list[str]:
 
 
 class _TypedArm:
-    def __init__(self, name: str, variant: Variant, design: Design) -> None:
+    def __init__(self, name: str, variant: ArmSpec, design: Design) -> None:
         self.name = name
         self.variant = variant
         self.key: Key = ("variants", name)
@@ -85,7 +85,7 @@ class _TypedArm:
 
     def _measure(self, name: str, metric: Metric, size: int) -> Sample:
         total = self._total(name, f"as {_SPREAD}")
-        if isinstance(total, Spread):
+        if isinstance(total, TypedMean):
             return self._spread(name, metric, total, size)
         if metric.model == "poisson":
             return Sample(size, float(self._whole(name)))
@@ -94,7 +94,7 @@ class _TypedArm:
             remedy += ", or assume that events are independent with `model: poisson`"
         raise self._refuse(name, f"gives '{name}' without its spread", f"{remedy}.")
 
-    def _spread(self, name: str, metric: Metric, spread: Spread, size: int) -> Sample:
+    def _spread(self, name: str, metric: Metric, spread: TypedMean, size: int) -> Sample:
         if spread.size is not None and spread.size > size:
             cause = f"has '{name}' for {spread.size:,} units, but only {size:,} units in all"
             raise self._refuse(name, cause, "Check the two sizes.")
@@ -113,7 +113,7 @@ class _TypedArm:
 
     def _whole(self, name: str) -> int:
         total = self._total(name, "the number counted")
-        if isinstance(total, Spread):
+        if isinstance(total, TypedMean):
             remedy = "Write the number counted, or give the metric `type: mean`."
             raise self._refuse(name, f"gives '{name}' as a mean", remedy)
         if not 0 <= total <= 1e15 or not total.is_integer():
@@ -121,7 +121,7 @@ class _TypedArm:
             raise self._refuse(name, f"has {total:g} {name}", remedy)
         return int(total)
 
-    def _total(self, name: str, hint: str) -> float | Spread:
+    def _total(self, name: str, hint: str) -> float | TypedMean:
         spelt = find(name, self.variant.totals)
         if spelt is None:
             raise self._missing(name, hint)

@@ -7,13 +7,13 @@ from pydantic import ConfigDict, Discriminator, Field, Tag
 
 from generator.definition.scalars import (
     Choice,
+    Count,
     Fraction,
     Many,
-    Model,
     Number,
     Positive,
+    Schema,
     Size,
-    Tally,
     Text,
     Weight,
 )
@@ -29,15 +29,15 @@ else:
 
 
 def _shape(value: Any) -> str:
-    return "<mapping>" if isinstance(value, dict | Model) else "<scalar>"
+    return "<mapping>" if isinstance(value, dict | Schema) else "<scalar>"
 
 
-class Prior(Model):
+class Prior(Schema):
     alpha: Positive
     beta: Positive
 
 
-class Metric(Model):
+class Metric(Schema):
     type: Choice[_TypeName]
     label: Text | None = None
     unit: Text | None = None
@@ -67,7 +67,7 @@ class Metric(Model):
         return METRIC_TYPES[self.type]
 
 
-class Spread(Model):
+class TypedMean(Schema):
     """A mean or count typed in as totals."""
 
     mean: Number
@@ -76,16 +76,17 @@ class Spread(Model):
     size: Size | None = None  # where fewer units than the arm's have a value
 
 
-Total = Annotated[
-    Annotated[Tally, Tag("<scalar>")] | Annotated[Spread, Tag("<mapping>")], Discriminator(_shape)
+TypedTotal = Annotated[
+    Annotated[Count, Tag("<scalar>")] | Annotated[TypedMean, Tag("<mapping>")],
+    Discriminator(_shape),
 ]
 
 
-class Variant(Model):
+class ArmSpec(Schema):
     """An arm. Any further key is a total, under its metric's or its denominator's name."""
 
     model_config = ConfigDict(extra="allow")
-    __pydantic_extra__: dict[str, Total] = Field(init=False)
+    __pydantic_extra__: dict[str, TypedTotal] = Field(init=False)
 
     size: Size | None = None
     label: Text | None = None
@@ -93,16 +94,16 @@ class Variant(Model):
     image: Text | None = None
 
     @property
-    def totals(self) -> dict[str, float | Spread]:
+    def totals(self) -> dict[str, float | TypedMean]:
         return self.__pydantic_extra__
 
 
-class Audience(Model):
+class Audience(Schema):
     size: Size
     per: Text | None = None
 
 
-class DecisionRule(Model):
+class DecisionRule(Schema):
     rule: Choice[Rule] = "significance"
     threshold: Weight | None = None
     above_mean_lift: bool = False
@@ -115,11 +116,11 @@ Allocation = Annotated[
 ]
 
 
-class Design(Model):
+class Design(Schema):
     title: Text = "Experiment"
     control: Text | None = None
     baseline: Choice[Literal["first", "lowest"]] | None = None
-    variants: dict[Text, Variant] = Field(default={}, max_length=MAX_ARMS)
+    variants: dict[Text, ArmSpec] = Field(default={}, max_length=MAX_ARMS)
     metrics: dict[Text, Metric] = Field(min_length=1, max_length=MAX_METRICS)
     allocation: Allocation | None = None
     alpha: Annotated[Fraction, Field(ge=1e-6, lt=0.5)] = 0.05

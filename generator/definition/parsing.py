@@ -6,7 +6,7 @@ from typing import Any
 from generator.definition.documents import Document
 from generator.definition.rules import experiment_problems
 from generator.definition.schema import Experiment, FrontMatter, SiteSettings
-from generator.definition.sources import SETTINGS_FILE, Source
+from generator.definition.sources import SETTINGS_FILE, SourceFile
 from generator.definition.validation import validate
 from generator.model.frozen import Frozen
 from generator.problems import Lines, Problem, ProblemError, located, raise_any
@@ -55,7 +55,7 @@ def site_settings(parsed: Parsed) -> SiteSettings:
     return site
 
 
-def document(source: Source, parsed: Parsed, defaults: dict[str, Any]) -> Document:
+def document(source: SourceFile, parsed: Parsed, defaults: dict[str, Any]) -> Document:
     values = dict(parsed.values)
     if not values.get("title"):
         values["title"] = re.sub(r"[-_]+", " ", source.slug).capitalize()

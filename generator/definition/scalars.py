@@ -21,7 +21,7 @@ _SPELT_DATES = ("%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y")
 _SMALLEST = 1e-15
 
 
-class Model(BaseModel):
+class Schema(BaseModel):
     model_config = ConfigDict(
         extra="forbid",
         frozen=True,
@@ -48,7 +48,7 @@ def _measure(value: Any) -> Any:
     return text.replace(grouped[1], "") if grouped else text
 
 
-def _tally(value: Any) -> Any:
+def _count(value: Any) -> Any:
     # 12.000 would pass for twelve, and half the world means twelve thousand by it.
     if isinstance(value, str) and _DOT_GROUPED.fullmatch(value.strip()):
         plain = value.strip().replace(".", "")
@@ -57,7 +57,7 @@ def _tally(value: Any) -> Any:
 
 
 def _whole(value: Any) -> Any:
-    value = _tally(value)
+    value = _count(value)
     return float(value) if isinstance(value, str) and re.fullmatch(r"[\d.]+e\d+", value) else value
 
 
@@ -115,7 +115,7 @@ def matching(pattern: str, example: str) -> AfterValidator:
 T = TypeVar("T")
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Number = Annotated[float, BeforeValidator(_measure)]
-Tally = Annotated[float, BeforeValidator(_tally)]
+Count = Annotated[float, BeforeValidator(_count)]
 _AboveZero = Annotated[float, Field(gt=0, le=1e15), AfterValidator(_not_vanishing)]
 Positive = Annotated[_AboveZero, BeforeValidator(_measure)]
 Size = Annotated[int, Field(gt=0, le=10**15), BeforeValidator(_whole)]

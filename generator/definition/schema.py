@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, Field
 
 from generator.definition.design import Design
-from generator.definition.scalars import Date, Many, Model, Text, Words, matching
+from generator.definition.scalars import Date, Many, Schema, Text, Words, matching
 from generator.model.limits import MAX_SEGMENT_COLUMNS
 from generator.model.site import SITE_ADDRESS
 
@@ -17,7 +17,7 @@ SiteUrl = Annotated[
 ]
 
 
-class FrontMatter(Model):
+class FrontMatter(Schema):
     title: Text
     subtitle: Text | None = None
     description: Text | None = None
@@ -31,12 +31,12 @@ class FrontMatter(Model):
     aliases: Many[Text] = ()
 
 
-class ArmSource(Model):
+class ArmSource(Schema):
     path: Text | None = None  # `data.path` by default
     sheet: Text | None = None
 
 
-class Data(Model):
+class Data(Schema):
     path: Text | None = None
     sheet: Text | None = None
     arms: dict[Text, ArmSource] = {}
@@ -60,7 +60,7 @@ class Data(Model):
         return None if (self.unit_id or "").lower() == "none" else self.unit_id
 
 
-class Collection(Model):
+class Collection(Schema):
     id: Text
     title: Text | None = None
     date: Text | None = None
@@ -75,7 +75,7 @@ class Experiment(FrontMatter, Design):
     prior_from: Text | None = None  # the slug of a collection to borrow the archive prior from
 
 
-class Colours(Model):
+class Colours(Schema):
     paper: Colour | None = None
     panel: Colour | None = None
     text: Colour | None = None
@@ -85,7 +85,7 @@ class Colours(Model):
     difference: Colour | None = None
 
 
-class SiteSettings(Model):
+class SiteSettings(Schema):
     title: Text
     author: Text | None = None
     url: SiteUrl | None = None

@@ -21,7 +21,7 @@ FOLDERS: dict[str, Kind] = {
 }
 
 
-class Source(Frozen, frozen=True):
+class SourceFile(Frozen, frozen=True):
     file: str  # from the project's root
     kind: Kind
     text: str
@@ -35,7 +35,7 @@ class Source(Frozen, frozen=True):
         return f"{self.slug}/" if self.kind == "page" else f"{self.kind}s/{self.slug}/"
 
 
-def read_sources(root: Path, problems: Problems) -> list[Source]:
+def read_sources(root: Path, problems: Problems) -> list[SourceFile]:
     sources = []
     for folder, kind in FOLDERS.items():
         with problems.gathering():
@@ -44,7 +44,7 @@ def read_sources(root: Path, problems: Problems) -> list[Source]:
                     require_text_name(file)
                     if (root / file).is_symlink() or (root / file).parent.is_symlink():
                         require_inside(root, file)
-                    sources.append(Source(file, kind, read_text(root, file)))
+                    sources.append(SourceFile(file, kind, read_text(root, file)))
             problems.add(*_misplaced_pages(root, f"content/{folder}"))
     return sources
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar, get_args
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from generator.definition.design import Total
+from generator.definition.design import TypedTotal
 from generator.names import suggest
 from generator.problems import Key, Problem, ProblemError
 
@@ -96,7 +96,7 @@ def _model_at(model: type[BaseModel], key: Key) -> type[BaseModel]:
     parts = iter(key)
     for part in parts:
         field = model.model_fields.get(str(part))
-        inner = list(_within(field.annotation if field else Total))  # an arm's free keys
+        inner = list(_within(field.annotation if field else TypedTotal))  # an arm's free keys
         model = next(t for t in inner if isinstance(t, type) and issubclass(t, BaseModel))
         if field and any(getattr(t, "__origin__", None) is dict for t in inner):
             next(parts, None)

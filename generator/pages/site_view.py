@@ -10,7 +10,7 @@ from generator.collection.model import Overview
 from generator.definition.design import Design
 from generator.definition.documents import Document
 from generator.definition.schema import Experiment
-from generator.definition.sources import Source, require_inside
+from generator.definition.sources import SourceFile, require_inside
 from generator.digests import UNANSWERED, digest, value_digest
 from generator.drawing.requests import Request
 from generator.model.drawings import Drawing, Style
@@ -32,7 +32,7 @@ class SiteIndex:
         self,
         root: Path,
         documents: list[Document],
-        broken: Iterable[Source],
+        broken: Iterable[SourceFile],
         analyses: dict[str, Analysis],
     ) -> None:
         self.root = root

@@ -10,7 +10,7 @@ import msgspec
 from msgspec.structs import replace
 
 from generator.charts.registry import CHARTS, BetaChart, ResultChart
-from generator.definition.design import Design, Metric, Variant
+from generator.definition.design import ArmSpec, Design, Metric
 from generator.model.drawings import Palette, Style
 from generator.model.frozen import Frozen
 from generator.model.reports import Report
@@ -108,7 +108,7 @@ def _needs(request: ResultChart) -> _Needs:
 
 
 def _labels(design: Design, report: Report) -> dict[str, str]:
-    """The labels as shown, but for those that the analysis makes from the name: "Variant B"."""
+    """The labels as shown, but for those that the analysis makes from the name: "ArmSpec B"."""
     given = {each.label for each in design.variants.values()}
     given |= {arm.label for arm in report.evidence.arms.values()}
     return {
@@ -151,7 +151,7 @@ def _can_be_typed(metrics: dict[str, Metric], evidence: Evidence) -> bool:
     return (
         not (evidence.segments or evidence.timeline or evidence.rows)
         and all(metric.kind.is_rate for metric in metrics.values())
-        and not metrics.keys() & Variant.model_fields.keys()
+        and not metrics.keys() & ArmSpec.model_fields.keys()
         and all(
             arm.samples.keys() == metrics.keys()
             and all(sample == Sample(arm.size, sample.total) for sample in arm.samples.values())

@@ -7,7 +7,7 @@ from pathlib import Path
 from generator.definition.documents import Document
 from generator.definition.parsing import Parsed, document, parse, site_settings
 from generator.definition.schema import SiteSettings
-from generator.definition.sources import SETTINGS_FILE, Source, read_text
+from generator.definition.sources import SETTINGS_FILE, SourceFile, read_text
 from generator.digests import value_digest
 from generator.pipeline.cache import Cache, CacheTable
 from generator.pipeline.experiments import Definition
@@ -21,11 +21,11 @@ _YES = ("true", "yes", "on", "1", "y", "t")
 class Content:
     site: SiteSettings
     documents: list[Document]
-    broken: dict[Source, tuple[Problem, ...]]
+    broken: dict[SourceFile, tuple[Problem, ...]]
 
 
 def load_content(
-    options: BuildOptions, settings: str, sources: list[Source], problems: Problems
+    options: BuildOptions, settings: str, sources: list[SourceFile], problems: Problems
 ) -> Content:
     table: CacheTable[Parsed] = CacheTable(Cache.of_project(options), "front-matter", Parsed)
 
@@ -64,5 +64,5 @@ def load_file(path: Path) -> Definition:
     if settings.is_file():
         text = read_text(here, os.path.relpath(settings))
         defaults = site_settings(parse(SETTINGS_FILE, text)).defaults
-    source = Source(path.as_posix(), "experiment", read_text(here, path.as_posix()))
+    source = SourceFile(path.as_posix(), "experiment", read_text(here, path.as_posix()))
     return Definition.of(document(source, parse(source.file, source.text), defaults), here)

@@ -1,7 +1,7 @@
 """A build from end to end: load, analyse, render, check, and only then touch the output."""
 
 from generator.data.read.files import may_gain_files
-from generator.definition.sources import Source
+from generator.definition.sources import SourceFile
 from generator.digests import value_digest
 from generator.model.site import Rendered
 from generator.pages.site_view import Analysis, SiteIndex
@@ -22,7 +22,7 @@ from generator.problems import ProblemError, Problems, raise_any
 def run_pipeline(
     options: BuildOptions,
     settings: str,
-    sources: list[Source],
+    sources: list[SourceFile],
     templates: str,
     problems: Problems,
     progress: Progress,

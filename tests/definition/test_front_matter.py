@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from generator.definition.parsing import document, parse, site_settings
-from generator.definition.sources import Source
+from generator.definition.sources import SourceFile
 from generator.problems import ProblemError
 
 VALID = """\
@@ -20,7 +20,7 @@ metrics:
 
 
 def load_text(text, defaults=None):
-    source = Source("test.md", "experiment", text)
+    source = SourceFile("test.md", "experiment", text)
     return document(source, parse(source.file, text), defaults or {})
 
 

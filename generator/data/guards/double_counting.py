@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable
 
-from generator.data.plan import Plan
+from generator.data.plan import ReadPlan
 from generator.data.source import Column, Record, Source
 from generator.problems import Problem, ProblemError
 
@@ -16,7 +16,7 @@ Peers = list[Record]  # the rows of one arm, date and segment
 class DoubleCounting:
     """Each sign must show in every arm, which chance seldom manages."""
 
-    def __init__(self, plan: Plan, source: Source) -> None:
+    def __init__(self, plan: ReadPlan, source: Source) -> None:
         assert plan.size
         self._plan, self._size = plan, plan.name_of(plan.size)
         self._counts = [plan.name_of(f) for f in plan.fields if f.reading in ("size", "count")]

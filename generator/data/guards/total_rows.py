@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from generator.data.parse.vocabulary import TOTAL_LABEL
-from generator.data.plan import Plan
+from generator.data.plan import ReadPlan
 from generator.data.source import Column, Record, Source
 from generator.data.sql import literal
 from generator.names import fold
@@ -20,7 +20,7 @@ _TOTAL, _MAYBE, _BLANK, _ORDINARY = "t", "m", "b", "-"
 
 
 class TotalRows:
-    def __init__(self, plan: Plan, source: Source) -> None:
+    def __init__(self, plan: ReadPlan, source: Source) -> None:
         assert plan.size
         self._plan = plan
         self._named = {*map(fold, plan.named_arms), "control"}
@@ -57,7 +57,7 @@ class TotalRows:
                 del by_arm[arm]
         return [row for own in by_arm.values() for row in self._without_subtotals(own)]
 
-    def strays(self, unplaced: list[Record], analysed: list[Record]) -> list[Record]:
+    def without_arm(self, unplaced: list[Record], analysed: list[Record]) -> list[Record]:
         """Of the rows with no arm, those that are not totals, alone or together."""
         rest = [row for row in unplaced if _TOTAL not in row["marks"]]
         if self._add_up(rest, analysed):

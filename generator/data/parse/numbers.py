@@ -11,7 +11,7 @@ from generator.data.source import Column
 from generator.data.sql import among, literal
 
 # What a column holds. A size is always a whole number, and a count nearly always.
-Holds = Literal["number", "count", "size"]
+NumberKind = Literal["number", "count", "size"]
 
 UNREADABLE = "1e50"  # stands for a cell that is neither a number nor missing
 LARGEST = "1e15"
@@ -71,9 +71,9 @@ def is_ambiguous(text: str) -> bool:
     return ("." in text or "," in text) and POINT.reads(text) and COMMA.reads(text)
 
 
-def settle(
+def infer_notations(
     samples: Mapping[Column, Iterable[str]],
-    holds: Mapping[Column, Holds],
+    holds: Mapping[Column, NumberKind],
     delimiters: Collection[str],
     decimal: str | None,
 ) -> dict[Column, Notation]:
@@ -97,7 +97,7 @@ def settle(
     return {column: found or shared or unsettled(column) for column, found in shown.items()}
 
 
-def _shown(texts: Iterable[str], holds: Holds) -> Notation | None:
+def _shown(texts: Iterable[str], holds: NumberKind) -> Notation | None:
     votes: Counter[Notation] = Counter()
     hints: set[Notation] = set()
     for text in sorted({text for text in texts if "." in text or "," in text}):

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 
 from generator.data.parse.dates import Moment, day_of, midnight, read_dates
 from generator.data.parse.numbers import ABSENT, NO_NUMBER
-from generator.data.plan import Field, Plan
+from generator.data.plan import Field, ReadPlan
 from generator.data.source import SOURCE, Column, Source
 from generator.data.sql import among, select
 from generator.model.limits import MAX_ARMS, MAX_DISTINCT, MAX_SEGMENT_VALUES, MAX_TESTS
@@ -38,7 +38,7 @@ class Vocabulary:
     moments: dict[Column, list[Moment]] = field(default_factory=dict)  # in order
     ranks: dict[Column, dict[str, int]] = field(default_factory=dict)  # each text's moment
 
-    def learn_arms(self, plan: Plan, source: Source, spellings: Spellings) -> bool:
+    def learn_arms(self, plan: ReadPlan, source: Source, spellings: Spellings) -> bool:
         """Whether any text in the arm's column is something other than an arm's usual spelling."""
         assert plan.arm
         named = set(map(fold, plan.named_arms))
@@ -61,12 +61,12 @@ def tidied(text: str) -> str:
     return unicodedata.normalize("NFC", " ".join(_INVISIBLE.sub("", text).split()))
 
 
-def date_text(plan: Plan, column: Column) -> str:
+def date_text(plan: ReadPlan, column: Column) -> str:
     """Running totals may come hourly; anything else is placed by its day."""
     return column.text if plan.data.cumulative and column == plan.date else day_of(column.text)
 
 
-def survey(plan: Plan, source: Source) -> Vocabulary:
+def read_vocabulary(plan: ReadPlan, source: Source) -> Vocabulary:
     vocabulary = Vocabulary(kept=_kept(plan, source))
     outcomes = [field for field in plan.fields if field.success]
     dated = [column for column in (plan.date, plan.started) if column]
@@ -142,7 +142,7 @@ def _respell(spellings: Spellings, absent: frozenset[str], ignoring: str = "") -
     return respelt
 
 
-def _kept(plan: Plan, source: Source) -> list[str]:
+def _kept(plan: ReadPlan, source: Source) -> list[str]:
     found = _distinct(source, {column.text: column for column in plan.keep.values()}, "TRUE")
     problems, conditions = [], []
     for name, column in plan.keep.items():
@@ -171,7 +171,7 @@ def _outcomes(outcome: Field, spellings: Spellings) -> tuple[set[str], set[str]]
     return won, missing
 
 
-def _learn_dates(vocabulary: Vocabulary, plan: Plan, column: Column, texts: Spellings) -> None:
+def _learn_dates(vocabulary: Vocabulary, plan: ReadPlan, column: Column, texts: Spellings) -> None:
     read = read_dates(texts, column.name, plan.data.date_format)
     if not plan.data.cumulative:
         read = {text: midnight(moment) for text, moment in read.items()}

@@ -3,11 +3,11 @@
 import re
 from dataclasses import dataclass, field
 
-from generator.data.guards.clusters import looks_like_id
+from generator.data.guards.repeated_units import looks_like_id
 from generator.data.parse import numbers
 from generator.data.parse.dates import looks_like_date
 from generator.data.parse.vocabulary import TOTAL_LABEL, tidied
-from generator.data.reduce.drafts import natural
+from generator.data.reduce.summaries import natural
 from generator.data.source import HEAD_ROWS, SOURCE, Column, Source
 from generator.data.sql import indicator, select
 from generator.model.limits import MAX_ARMS

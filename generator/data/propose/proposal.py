@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from generator.data.guards.clusters import looks_like_id
-from generator.data.plan import Needs
+from generator.data.guards.repeated_units import looks_like_id
+from generator.data.plan import ColumnNeeds
 from generator.data.propose.profiles import Profile, profile_columns
 from generator.data.read.files import shown_path
 from generator.data.read.local import read_files
@@ -31,7 +31,7 @@ _LEAST_MEAN_SIZE = 30
 def propose(data: Data, folder: Path) -> str:
     """Front matter for the file that `data` names, in a definition that lies in `folder`."""
     bare = Experiment.model_construct(title="", metrics={}, data=data)
-    needs = Needs(frozenset(), frozenset(), ordered=True)
+    needs = ColumnNeeds(frozenset(), frozenset(), ordered=True)
     columns = read_files(bare, data, folder, needs, profile_columns)
     arm = max(filter(_may_be_arm, columns), key=_fit_as_arm, default=None)
     if arm is None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from generator.data.parse import dates, numbers
 from generator.data.parse.vocabulary import TOTAL_LABEL
 from generator.data.read.session import Session
-from generator.data.read.tables import Table
+from generator.data.read.tables import Stack
 from generator.data.source import HEAD_ROWS, Column
 from generator.data.sql import literal, select
 from generator.definition.schema import Data
@@ -27,7 +27,7 @@ class TypedColumns:
 
 
 def typed_columns(
-    session: Session, table: Table, data: Data, sql: str, is_name: Callable[[str], bool]
+    session: Session, table: Stack, data: Data, sql: str, is_name: Callable[[str], bool]
 ) -> TypedColumns:
     typed = TypedColumns({column: column.sql for column in table.columns})
     spoken = [c for c in table.columns if c.kind == "text" and mentions(sql, c.name)]
@@ -44,10 +44,10 @@ def typed_columns(
             dated.add(column)
         if sum(map(_may_be_value, texts)) * 2 >= len(texts):
             examples[column] = top if len(head) < HEAD_ROWS else _examples(session, table, column)
-    holds: dict[Column, numbers.Holds] = dict.fromkeys(examples, "number")
-    notations = numbers.settle(examples, holds, table.delimiters, data.decimal)
+    holds: dict[Column, numbers.NumberKind] = dict.fromkeys(examples, "number")
+    notations = numbers.infer_notations(examples, holds, table.delimiters, data.decimal)
     for column, texts in examples.items():
-        texts = {text for text in texts if not _is_furniture(text, column, is_name(column.name))}
+        texts = {text for text in texts if not _is_not_data(text, column, is_name(column.name))}
         cell = typed.values[column]
         unread = sorted(text for text in texts if not notations[column].reads(text))
         if not texts:
@@ -78,14 +78,14 @@ def _may_be_value(text: str) -> bool:
     )
 
 
-def _is_furniture(text: str, column: Column, is_name: bool) -> bool:
+def _is_not_data(text: str, column: Column, is_name: bool) -> bool:
     if is_name:  # an arm may be called None
         return text.lower() in numbers.ABSENT
     is_label = text == column.name or re.match(TOTAL_LABEL, text.lower()) is not None
     return is_label or text.lower() in numbers.NO_NUMBER
 
 
-def _examples(session: Session, table: Table, column: Column) -> set[str]:
+def _examples(session: Session, table: Stack, column: Column) -> set[str]:
     """One text for each way in which the column is written, from top to bottom."""
     cell = column.sql
     whole = f"CAST(TRY_CAST({cell} AS BIGINT) AS VARCHAR) = {cell}"
@@ -96,7 +96,7 @@ def _examples(session: Session, table: Table, column: Column) -> set[str]:
 
 
 def _date(
-    session: Session, table: Table, column: Column, texts: set[str], data: Data
+    session: Session, table: Stack, column: Column, texts: set[str], data: Data
 ) -> str | None:
     cell = f"TRIM({column.sql})"  # a footnote has no date
     cell = f"(CASE WHEN regexp_full_match({cell}, {literal(dates.DATE_LIKE)}) THEN {cell} END)"

@@ -12,13 +12,13 @@ from generator.problems import Problem, ProblemError
 
 _KEY = ("data", "database")
 _SPARK_URL = re.compile(r"sc://.*|spark://.*|local(\[.*\])?")
-Result = tuple[Sequence[str], Iterable[Sequence[Any]]]  # column names, rows
+QueryResult = tuple[Sequence[str], Iterable[Sequence[Any]]]  # column names, rows
 
 
 @dataclass(frozen=True)
 class Connection:
     engine: str
-    execute: Callable[[str], Result]
+    execute: Callable[[str], QueryResult]
     url: str
 
     def __repr__(self) -> str:
@@ -71,7 +71,7 @@ def _sqlalchemy(url: str, stack: ExitStack) -> Connection:
             SET LOCAL TimeZone = 'UTC'; SET LOCAL DateStyle = 'ISO';
             SET LOCAL extra_float_digits = 1; SET LOCAL standard_conforming_strings = on""")
 
-    def execute(sql: str) -> Result:
+    def execute(sql: str) -> QueryResult:
         result = connection.exec_driver_sql(sql)
         return list(result.keys()), result
 
@@ -86,7 +86,7 @@ def _spark(url: str) -> Connection:
     session = builder.getOrCreate()
     session.conf.set("spark.sql.session.timeZone", "UTC")
 
-    def execute(sql: str) -> Result:
+    def execute(sql: str) -> QueryResult:
         frame = session.sql(sql)
         return frame.columns, frame.collect()
 

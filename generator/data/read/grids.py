@@ -21,7 +21,7 @@ from generator.problems import Key, Problem, ProblemError
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet
 
-Line = tuple[int, list[str]]  # its number in the file, and its cells
+GridRow = tuple[int, list[str]]  # its number in the file, and its cells
 Wanted = Callable[[str], bool]  # whether the definition speaks of a column of this name
 
 _DELIMITERS = ",;\t|"
@@ -42,13 +42,13 @@ class _Fit(NamedTuple):
 @dataclass(frozen=True)
 class Grid:
     path: Path
-    lines: Callable[[], Iterator[Line]]
+    lines: Callable[[], Iterator[GridRow]]
     header_line: int
     header: list[str]
     delimiter: str = ""
     sheet: str | None = None
 
-    def body(self) -> Iterator[Line]:
+    def body(self) -> Iterator[GridRow]:
         return (line for line in self.lines() if line[0] > self.header_line)
 
     def write_tidy(self, target: Path) -> None:
@@ -130,7 +130,7 @@ def empty_file(path: Path) -> ProblemError:
     return ProblemError(Problem("The file is empty.", "Export it again.", file=shown_path(path)))
 
 
-def _header(lines: Iterable[Line], wanted: Wanted) -> tuple[_Fit, Line] | None:
+def _header(lines: Iterable[GridRow], wanted: Wanted) -> tuple[_Fit, GridRow] | None:
     """The row that names most wanted columns, else the first full row of words; and its fit."""
     top = [line for line in islice(lines, _TOP_ROWS) if any(cell.strip() for cell in line[1])]
     if not top:
@@ -147,7 +147,7 @@ def _header(lines: Iterable[Line], wanted: Wanted) -> tuple[_Fit, Line] | None:
     return fit(best), top[best]
 
 
-def _text_lines(path: Path, encoding: str | None, delimiter: str) -> Iterator[Line]:
+def _text_lines(path: Path, encoding: str | None, delimiter: str) -> Iterator[GridRow]:
     with _opened(path, encoding) as file:
         reader = csv.reader(file, delimiter=delimiter, skipinitialspace=True, strict=True)
         start = 1
@@ -188,7 +188,7 @@ def _not_text(path: Path, encoding: str | None) -> ProblemError:
     )
 
 
-def _sheet_lines(sheet: "CalamineSheet", decimal: str | None) -> list[Line]:
+def _sheet_lines(sheet: "CalamineSheet", decimal: str | None) -> list[GridRow]:
     if not sheet.height:
         return []
     rows = [

@@ -8,20 +8,20 @@ from pathlib import Path
 from typing import TypeVar
 
 from generator.cores import usable_cores
-from generator.data.plan import Needs, conditions
+from generator.data.plan import ColumnNeeds, conditions
 from generator.data.read.column_types import mentions, typed_columns
 from generator.data.read.files import data_files, files_in_query, matching
 from generator.data.read.session import IrregularTextError, Session
 from generator.data.read.tables import (
     Part,
-    Table,
+    Stack,
     TableReader,
     described,
     locate,
     readable_path,
     stack,
 )
-from generator.data.source import SOURCE, Place, Record, Source
+from generator.data.source import SOURCE, Record, RowLocation, Source
 from generator.data.sql import identifier, indicator, literal, select
 from generator.definition.schema import Data, Experiment
 from generator.names import fold
@@ -32,7 +32,11 @@ _QUERY = ("data", "query")
 
 
 def read_files(
-    experiment: Experiment, data: Data, folder: Path, needs: Needs, read: Callable[[Source], T]
+    experiment: Experiment,
+    data: Data,
+    folder: Path,
+    needs: ColumnNeeds,
+    read: Callable[[Source], T],
 ) -> T:
     """What `read` makes of the files, which are tidied first if DuckDB finds one irregular."""
 
@@ -44,7 +48,7 @@ def read_files(
             threads = 1 if needs.ordered or data.query else usable_cores()
             with (
                 closing(Session(names, scratch, threads, tidy=tidy)) as session,
-                session.blaming(("data",)),
+                session.reporting(("data",)),
             ):
                 return read(_Files(session, data, folder, needs, conditions(experiment)))
 
@@ -60,12 +64,12 @@ class _Files(Source):
         session: Session,
         data: Data,
         folder: Path,
-        needs: Needs,
+        needs: ColumnNeeds,
         conditions: dict[str, tuple[Key, str]],
     ) -> None:
         self._session, self._data, self._folder, self._needs = session, data, folder, needs
         self._sql = "\n".join([data.query or "", *(sql for _, sql in conditions.values())])
-        self._reader = TableReader(session, data, self._is_spoken_of)
+        self._reader = TableReader(session, data, self._is_wanted)
         self._parts: list[Part] = []
         table = self._queried(data.query) if data.query else self._main_table()
         self.columns = table.columns
@@ -79,12 +83,12 @@ class _Files(Source):
     def hold(self, sql: str) -> str:
         return self._session.hold(sql)
 
-    def locate(self, cells: dict[str, str]) -> Place | None:
+    def locate(self, cells: dict[str, str]) -> RowLocation | None:
         return next(
             filter(None, (locate(self._session, part, cells) for part in self._parts)), None
         )
 
-    def _is_spoken_of(self, name: str) -> bool:
+    def _is_wanted(self, name: str) -> bool:
         name = fold(name.strip("\ufeff"))
         return name in self._needs.columns or (
             name in self._sql.lower() and not name.isdigit() and mentions(self._sql, name)
@@ -102,7 +106,7 @@ class _Files(Source):
         self._parts += parts
         return parts
 
-    def _main_table(self) -> Table:
+    def _main_table(self) -> Stack:
         data = self._data
         parts: list[tuple[Part, str | None]] = []
         if data.path and not data.arms:
@@ -118,14 +122,14 @@ class _Files(Source):
                     cause = f"Arms '{twin}' and '{arm}' read the same rows."
                     raise ProblemError(Problem(cause, "Give each its own `path` or `sheet`.", key))
                 parts.append((part, arm))
-        return stack(parts, self._is_spoken_of)
+        return stack(parts, self._is_wanted)
 
-    def _other_table(self, pattern: str, key: Key) -> Table:
+    def _other_table(self, pattern: str, key: Key) -> Stack:
         return stack(
-            [(part, None) for part in self._read(pattern, key, None, key)], self._is_spoken_of
+            [(part, None) for part in self._read(pattern, key, None, key)], self._is_wanted
         )
 
-    def _queried(self, query: str) -> Table:
+    def _queried(self, query: str) -> Stack:
         data = self._data
         tables = {"data": self._main_table()} if data.path or data.arms else {}
         for name, pattern in data.tables.items():
@@ -147,16 +151,16 @@ class _Files(Source):
             view = f"CREATE OR REPLACE TEMPORARY VIEW {identifier(name)}"
             self._session.run(f"{view} AS {select(values, table.relation)}")
             hints += typed.hints
-        with self._session.blaming(_QUERY, " ".join(hints)):
+        with self._session.reporting(_QUERY, " ".join(hints)):
             if not self._session.is_one_query(query):
                 remedy = "Write a single SELECT. Use WITH for the steps before it."
                 raise ProblemError(Problem("`data.query` is not one query.", remedy, _QUERY))
             held = self._session.hold(query)
         result = Part(Path(), held, described(self._session, held))
-        table = stack([(result, None)], self._is_spoken_of)
-        return Table(table.relation, table.columns, self._parts)
+        table = stack([(result, None)], self._is_wanted)
+        return Stack(table.relation, table.columns, self._parts)
 
-    def _define_source(self, table: Table, conditions: dict[str, tuple[Key, str]]) -> None:
+    def _define_source(self, table: Stack, conditions: dict[str, tuple[Key, str]]) -> None:
         cells = {column.sql: column.sql for column in table.columns}
         relation, extras = table.relation, {"kept": "1"}
         if conditions:
@@ -169,7 +173,7 @@ class _Files(Source):
             relation = f"({select(both, table.relation)}) AS data"
             for name, (key, condition) in conditions.items():
                 extras[name] = indicator(f"({condition}\n)")
-                with self._session.blaming(key, " ".join(typed.hints)):
+                with self._session.reporting(key, " ".join(typed.hints)):
                     trial = f"SELECT {extras[name]} FROM {relation} LIMIT 1000"
                     if not self._session.is_one_query(trial):
                         raise ProblemError(

@@ -70,7 +70,7 @@ class Session:
         return [statement.type for statement in statements] == [duckdb.StatementType.SELECT]
 
     @contextmanager
-    def blaming(self, culprit: Path | Key, hint: str = "") -> Iterator[None]:
+    def reporting(self, culprit: Path | Key, hint: str = "") -> Iterator[None]:
         """Turns DuckDB's errors into problems with a file, or with a key of the definition."""
         try:
             yield

@@ -11,7 +11,7 @@ from generator.data.plan import ARM_COLUMN
 from generator.data.read.files import shown_path
 from generator.data.read.grids import Grid, Wanted, empty_file, sheet_grid, text_grid
 from generator.data.read.session import Session
-from generator.data.source import Column, Kind, Place
+from generator.data.source import Column, ColumnType, RowLocation
 from generator.data.sql import identifier, literal, select
 from generator.definition.schema import Data
 from generator.names import fold, suggest
@@ -38,7 +38,7 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Table:
+class Stack:
     relation: str
     columns: list[Column]  # c0, c1, ...
     parts: list[Part]
@@ -74,7 +74,7 @@ class TableReader:
             raise ProblemError(Problem(cause, "Remove `sheet`.", sheet_key))
         if suffix in _PARQUET:
             relation = f"read_parquet({self._name(path)}, hive_types_autocast = false)"
-            with self.session.blaming(path):
+            with self.session.reporting(path):
                 return Part(path, relation, described(self.session, f"SELECT * FROM {relation}"))
         if suffix in _JSON:
             return self._json(path)
@@ -103,7 +103,7 @@ class TableReader:
         name = self._name(path)
         options = f"compression = '{_compression(path)}', hive_partitioning = false"
         objects = f"read_json_objects({name}, format = 'auto', {options})"
-        with self.session.blaming(path):
+        with self.session.reporting(path):
             listing = f"SELECT DISTINCT UNNEST(json_keys(json)) AS name FROM {objects} ORDER BY 1"
             keys = [row["name"] for row in self.session.fetch(f"{listing} LIMIT 1000")]
         if not keys:
@@ -132,7 +132,7 @@ def described(session: Session, query: str) -> list[Column]:
     ]
 
 
-def _kind(type_name: str) -> Kind:
+def _kind(type_name: str) -> ColumnType:
     if type_name.endswith(("INT", "INTEGER")):
         return "integer"
     if type_name in ("DOUBLE", "FLOAT") or type_name.startswith("DECIMAL"):
@@ -140,13 +140,13 @@ def _kind(type_name: str) -> Kind:
     return "text" if type_name == "VARCHAR" else "boolean" if type_name == "BOOLEAN" else "other"
 
 
-def _shared_kind(one: Kind, other: Kind) -> Kind:
+def _shared_kind(one: ColumnType, other: ColumnType) -> ColumnType:
     if one == other:
         return one
     return "float" if {one, other} == {"integer", "float"} else "text"
 
 
-def stack(parts: list[tuple[Part, str | None]], wanted: Wanted) -> Table:
+def stack(parts: list[tuple[Part, str | None]], wanted: Wanted) -> Stack:
     """The parts end to end, their columns matched by name. Each may bring its arm's name."""
     layouts = [dict(_named(part, arm)) for part, arm in parts]
     columns: dict[str, Column] = {}
@@ -176,7 +176,7 @@ def stack(parts: list[tuple[Part, str | None]], wanted: Wanted) -> Table:
         for (part, _), layout in zip(parts, layouts, strict=True)
     ]
     numbered = [Column(c.name, f"c{n}", c.kind, c.repeated) for n, c in enumerate(columns.values())]
-    return Table(f"({_union(selects)})", numbered, [part for part, _ in parts])
+    return Stack(f"({_union(selects)})", numbered, [part for part, _ in parts])
 
 
 def _union(selects: list[str]) -> str:
@@ -197,7 +197,7 @@ def _named(part: Part, arm: str | None) -> Iterator[tuple[str, Column]]:
         yield ARM_COLUMN, Column(ARM_COLUMN, literal(arm))
 
 
-def locate(session: Session, part: Part, cells: dict[str, str]) -> Place | None:
+def locate(session: Session, part: Part, cells: dict[str, str]) -> RowLocation | None:
     """The first row of a part that has these texts, in whichever of these columns it has."""
     texts = {fold(name): text.strip() for name, text in cells.items()}
     sought = {n: texts[key] for n, (key, _) in enumerate(_named(part, None)) if key in texts}
@@ -206,10 +206,10 @@ def locate(session: Session, part: Part, cells: dict[str, str]) -> Place | None:
     if part.grid:
         for number, row in part.grid.body():
             if all(n < len(row) and row[n].strip() == text for n, text in sought.items()):
-                return Place(shown_path(part.path), number, part.grid.sheet)
+                return RowLocation(shown_path(part.path), number, part.grid.sheet)
         return None
     match = " AND ".join(f"TRIM({part.columns[n].text}) = {literal(sought[n])}" for n in sought)
     numbered = f"SELECT ROW_NUMBER() OVER () AS number, {match} AS found FROM {part.relation}"
     for found in session.fetch(f"SELECT number FROM ({numbered}) WHERE found LIMIT 1"):
-        return Place(shown_path(part.path), found["number"])
+        return RowLocation(shown_path(part.path), found["number"])
     return None

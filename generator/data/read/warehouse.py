@@ -8,13 +8,13 @@ from typing import Any
 
 from generator.data.plan import conditions
 from generator.data.read.connections import Connection, connect
-from generator.data.source import HEAD_ROWS, SOURCE, Column, Kind, Record, Source
+from generator.data.source import HEAD_ROWS, SOURCE, Column, ColumnType, Record, Source
 from generator.data.sql import indicator, select
 from generator.definition.schema import Data, Experiment
 from generator.names import fold
 from generator.problems import Key, Problem, ProblemError
 
-_KINDS: dict[type, Kind] = {
+_KINDS: dict[type, ColumnType] = {
     str: "text",
     bool: "boolean",
     int: "integer",
@@ -78,7 +78,7 @@ class _Warehouse(Source):
             raise ProblemError(Problem(cause, remedy, key)) from None
 
 
-def _kind(values: list[Any]) -> Kind:
+def _kind(values: list[Any]) -> ColumnType:
     return next(
         (_KINDS.get(type(value), "other") for value in values if value is not None), "other"
     )

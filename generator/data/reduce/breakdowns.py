@@ -9,47 +9,47 @@ from msgspec.structs import replace
 
 from generator.data.parse.dates import shown
 from generator.data.reduce import units
-from generator.data.reduce.drafts import Draft, thinned
 from generator.data.reduce.moments import Group, grouped_sums
 from generator.data.reduce.quantiles import grouped_quantiles
-from generator.data.reduce.rows import Fate, Rows
-from generator.data.reduce.sums import Sums, Tally
+from generator.data.reduce.rows import Rows, RowStatus
+from generator.data.reduce.summaries import RawSummary, thinned
+from generator.data.reduce.sums import Aggregate, Sums
 from generator.data.sql import values
 from generator.model.summaries import Arm, Arms, Look
 
-Tallies = dict[Any, dict[str, Tally]]  # by the value of a breakdown, then by arm
-_WHOLE = "fate"  # as a breakdown it has one value, since only analysed rows are left
+Aggregates = dict[Any, dict[str, Aggregate]]  # by the value of a breakdown, then by arm
+_WHOLE = "status"  # as a breakdown it has one value, since only analysed rows are left
 
 
 class Breakdowns:
     def __init__(self, rows: Rows, relation: str, groups: list[Group]) -> None:
         """`groups` are the first pass's, for the arms to summarise."""
         self._rows, self._plan, self._groups = rows, rows.plan, groups
-        self._units = f"(SELECT * FROM {relation} WHERE fate = {Fate.analysed:d}) AS units"
+        self._units = f"(SELECT * FROM {relation} WHERE status = {RowStatus.analysed:d}) AS units"
         self._series = units.series_of(rows.plan)
         self._wanted = {(group.record["test"], group.record["arm"]) for group in groups}
         self._covariate_means = _covariate_means(groups)
 
-    def fill(self, drafts: dict[str, Draft]) -> None:
+    def fill(self, summaries: dict[str, RawSummary]) -> None:
         plan = self._plan
-        uncapped = self._tallies(self._groups, _WHOLE)
+        uncapped = self._aggregates(self._groups, _WHOLE)
         caps = self._apply_caps()
         for test, whole in self._arms(self._pass(_WHOLE) if caps else uncapped, _WHOLE).items():
-            drafts[test].arms = whole[Fate.analysed]
-            for name, arm in drafts[test].arms.items():
+            summaries[test].arms = whole[RowStatus.analysed]
+            for name, arm in summaries[test].arms.items():
                 for metric in caps.get(test, {}).keys() & arm.samples.keys():
-                    before = uncapped[test][Fate.analysed][name].sums[metric].sample()
+                    before = uncapped[test][RowStatus.analysed][name].sums[metric].sample()
                     cap = caps[test][metric]
                     arm.samples[metric] = replace(arm.samples[metric], cap=cap, uncapped=before)
         for name, key in zip(plan.segments, plan.segment_columns, strict=True):
             for test, by_value in self._arms(self._pass(key), key).items():
-                drafts[test].segments[name] = by_value
+                summaries[test].segments[name] = by_value
         if plan.date:
             dates = [shown(moment) for moment in self._rows.vocabulary.moments[plan.date]]
             entry = f"COALESCE(moment, {len(dates)}) AS entry"
             self._units = f"(SELECT *, {entry} FROM {self._units}) AS units"
             for test, by_entry in self._pass("entry").items():
-                drafts[test].timeline = self._looks(by_entry, dates)
+                summaries[test].timeline = self._looks(by_entry, dates)
 
     def _apply_caps(self) -> dict[str, dict[str, float]]:
         """One cap for all of a test's arms, taken among the values that are not zero."""
@@ -72,24 +72,26 @@ class Breakdowns:
                 self._series[number] = dataclasses.replace(self._series[number], y=capped)
         return caps
 
-    def _pass(self, key: str) -> dict[str, Tallies]:
+    def _pass(self, key: str) -> dict[str, Aggregates]:
         keys = ("test", "arm", key)
-        return self._tallies(
+        return self._aggregates(
             grouped_sums(self._rows.source, self._units, keys, self._series, {}), key
         )
 
-    def _tallies(self, groups: list[Group], key: str) -> dict[str, Tallies]:
-        found: dict[str, Tallies] = defaultdict(lambda: defaultdict(lambda: defaultdict(Tally)))
+    def _aggregates(self, groups: list[Group], key: str) -> dict[str, Aggregates]:
+        found: dict[str, Aggregates] = defaultdict(
+            lambda: defaultdict(lambda: defaultdict(Aggregate))
+        )
         for group in groups:
             test, arm = group.record["test"], group.record["arm"]
             if (test, arm) in self._wanted:
                 sums = dict(group.sums)
                 for name in group.without_x:
                     sums[name] = sums[name].moved(1, 0, self._covariate_means.get((test, name), 0))
-                found[test][group.record[key]][arm].add(Tally(group.record["units"], sums))
+                found[test][group.record[key]][arm].add(Aggregate(group.record["units"], sums))
         return found
 
-    def _arms(self, tallies: dict[str, Tallies], key: str) -> dict[str, dict[Any, Arms]]:
+    def _arms(self, aggregates: dict[str, Aggregates], key: str) -> dict[str, dict[Any, Arms]]:
         source, keys = self._rows.source, ("test", key, "arm")
         quantiles = {
             series.name: grouped_quantiles(source, self._units, keys, series.y, measure.metric.q)
@@ -97,37 +99,40 @@ class Breakdowns:
             if measure.metric.q
         }
 
-        def arm(group: tuple[Any, ...], tally: Tally) -> Arm:
-            samples = tally.samples(series.name for series in self._series)
+        def arm(group: tuple[Any, ...], aggregate: Aggregate) -> Arm:
+            samples = aggregate.samples(series.name for series in self._series)
             for name in quantiles.keys() & samples.keys():
                 found = quantiles[name][group]
                 samples[name] = replace(samples[name], quantile=found.value, order=found.order)
-            return Arm(tally.size, samples)
+            return Arm(aggregate.size, samples)
 
         return {
             test: {
-                value: {name: arm((test, value, name), tally) for name, tally in arms.items()}
+                value: {
+                    name: arm((test, value, name), aggregate) for name, aggregate in arms.items()
+                }
                 for value, arms in by_value.items()
             }
-            for test, by_value in tallies.items()
+            for test, by_value in aggregates.items()
         }
 
-    def _looks(self, by_entry: Tallies, dates: list[str | float]) -> list[Look]:
+    def _looks(self, by_entry: Aggregates, dates: list[str | float]) -> list[Look]:
         """Units without a date join at the last look, which therefore holds everyone."""
         undated = by_entry.pop(len(dates), {})
         ranks = sorted(by_entry)
         published, looks = thinned(ranks), []
         names = [measure.name for measure in self._plan.measures if not measure.metric.q]
-        running: dict[str, Tally] = defaultdict(Tally)
+        running: dict[str, Aggregate] = defaultdict(Aggregate)
         for rank in ranks:
-            for arm, tally in [
+            for arm, aggregate in [
                 *by_entry[rank].items(),
                 *(undated.items() if rank == ranks[-1] else ()),
             ]:
-                running[arm].add(tally)
+                running[arm].add(aggregate)
             if rank in published:
                 arms = {
-                    arm: Arm(tally.size, tally.samples(names)) for arm, tally in running.items()
+                    arm: Arm(aggregate.size, aggregate.samples(names))
+                    for arm, aggregate in running.items()
                 }
                 looks.append(Look(dates[rank], arms))
         return looks

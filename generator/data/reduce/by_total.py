@@ -7,22 +7,22 @@ from itertools import product
 
 import msgspec
 
-from generator.data.guards.checks import checks_of
+from generator.data.guards.cells import checks_of
 from generator.data.guards.double_counting import DoubleCounting
 from generator.data.guards.total_rows import TotalRows
-from generator.data.plan import Field, Measure
-from generator.data.reduce.drafts import Draft, thinned
+from generator.data.plan import Field, MetricFields
 from generator.data.reduce.over_time import (
-    Strand,
-    Total,
+    Subgroup,
+    TotalsRow,
     by_arm,
     latest_totals,
     refuse_running_totals,
     states,
     with_day,
 )
-from generator.data.reduce.rows import Fate, Rows
-from generator.data.reduce.sums import Exact, Power, Sums, Tally
+from generator.data.reduce.rows import Rows, RowStatus
+from generator.data.reduce.summaries import RawSummary, thinned
+from generator.data.reduce.sums import Aggregate, Exact, Exponents, Sums
 from generator.data.source import Record
 from generator.data.sql import select
 from generator.model.limits import MAX_TOTAL_ROWS
@@ -32,8 +32,8 @@ from generator.problems import Problem, ProblemError
 Days = dict[tuple[str, str], Sums | None]  # by arm and metric
 
 
-def reduce_totals(rows: Rows) -> dict[str, Draft]:
-    return _TotalsReduction(rows).drafts()
+def reduce_totals(rows: Rows) -> dict[str, RawSummary]:
+    return _TotalsReduction(rows).summaries()
 
 
 class _TotalsReduction:
@@ -46,31 +46,31 @@ class _TotalsReduction:
         self.total_rows = TotalRows(self.plan, rows.source)
         self.double_counting = DoubleCounting(self.plan, rows.source)
 
-    def drafts(self) -> dict[str, Draft]:
-        drafts: dict[str, Draft] = defaultdict(Draft)
+    def summaries(self) -> dict[str, RawSummary]:
+        summaries: dict[str, RawSummary] = defaultdict(RawSummary)
         by_test = defaultdict(list)
         for record in self._fetch():
             by_test[record["test"]].append(record)
         if self.plan.keep or self.plan.data.where:
             counting = f"""SELECT test, COUNT(*) AS row_count FROM {self.rows.relation}
-                WHERE fate = {Fate.filtered:d} GROUP BY test"""
+                WHERE status = {RowStatus.filtered:d} GROUP BY test"""
             for record in self.rows.source.fetch(counting):
-                drafts[record["test"]].counts["filtered"] = record["row_count"]
+                summaries[record["test"]].counts["filtered"] = record["row_count"]
         while by_test:
             test, records = by_test.popitem()
-            draft = drafts[test]
+            summary = summaries[test]
             try:
-                analysed = self._sift(records, draft)
-                if analysed and not draft.faults:
+                analysed = self._rows_to_analyse(records, summary)
+                if analysed and not summary.faults:
                     self.double_counting.refuse(analysed)
-                    self._summarise(analysed, draft)
+                    self._summarise(analysed, summary)
             except ProblemError as error:
-                draft.problems += error.problems
-        return drafts
+                summary.problems += error.problems
+        return summaries
 
     def _fetch(self) -> Iterable[Record]:
         plan = self.plan
-        names = ["fate", "test", "arm", *self.numbers, *plan.fact_columns]
+        names = ["status", "test", "arm", *self.numbers, *plan.detail_columns]
         names += [*plan.segment_columns, *plan.trait_columns]
         faults = " ".join(
             f"WHEN {check.condition} THEN '{number} ' || {check.example}"
@@ -78,7 +78,7 @@ class _TotalsReduction:
         )
         columns = {name: name for name in names} | self.double_counting.columns
         columns |= {"marks": self.total_rows.marks, "fault": f"CASE {faults} END"}
-        query = f"{select(columns, self.rows.relation)} WHERE fate <> {Fate.filtered:d}"
+        query = f"{select(columns, self.rows.relation)} WHERE status <> {RowStatus.filtered:d}"
         records = self.rows.source.fetch(f"{query} LIMIT {MAX_TOTAL_ROWS + 1}")
         for count, record in enumerate(records):
             if count == MAX_TOTAL_ROWS:
@@ -87,61 +87,75 @@ class _TotalsReduction:
                 raise ProblemError(Problem(cause, remedy, ("data", "size")))
             yield record
 
-    def _sift(self, records: list[Record], draft: Draft) -> list[Record]:
+    def _rows_to_analyse(self, records: list[Record], summary: RawSummary) -> list[Record]:
         """The rows to analyse. The others are counted, and any faults noted."""
         numbered = [r for r in records if any(r[name] is not None for name in self.numbers)]
-        placed = [record for record in numbered if record["fate"] == Fate.analysed]
-        unplaced = [record for record in numbered if record["fate"] == Fate.no_arm]
-        if not placed and sum(record["fate"] == Fate.analysed for record in records) > 1:
+        placed = [record for record in numbered if record["status"] == RowStatus.analysed]
+        unplaced = [record for record in numbered if record["status"] == RowStatus.no_arm]
+        if not placed and sum(record["status"] == RowStatus.analysed for record in records) > 1:
             raise ProblemError(Problem("Its rows have no numbers.", "Check the export.", ("data",)))
         analysed = self.total_rows.without_totals(placed)
-        unplaced = self.total_rows.strays(unplaced, analysed)
+        unplaced = self.total_rows.without_arm(unplaced, analysed)
         if self.plan.arm and analysed and len(unplaced) >= len(analysed):
             cause = f"Half of the rows or more have no arm in column '{self.plan.arm.name}'."
             remedy = "Write the arm on every row, or choose the rows to use with `data.keep`."
             raise ProblemError(Problem(cause, remedy, ("data", "variant")))
         skipped = len(records) - len(analysed) - len(unplaced)
-        draft.counts.update(no_arm=len(unplaced), skipped=skipped)
+        summary.counts.update(no_arm=len(unplaced), skipped=skipped)
         if not self.plan.arm:
             for number, record in enumerate(sorted(analysed, key=lambda record: record["place"])):
                 record["arm"] = _letters(number)
         for record in analysed:
-            draft.note(self.plan, record)
+            summary.note(self.plan, record)
             if record["fault"]:
                 number, _, example = record["fault"].partition(" ")
-                draft.faults.setdefault(self.checks[int(number)], set()).add(example)
-                draft.faulty_arms[example] = record["arm"]
+                summary.faults.setdefault(self.checks[int(number)], set()).add(example)
+                summary.faulty_arms[example] = record["arm"]
         return analysed
 
-    def _summarise(self, records: list[Record], draft: Draft) -> None:
+    def _summarise(self, records: list[Record], summary: RawSummary) -> None:
         plan, keys = self.plan, ["arm", *self.plan.segment_columns]
         totals = [
-            Total(tuple(record[key] for key in keys), record.get("moment"), self._tally(record))
+            TotalsRow(
+                tuple(record[key] for key in keys), record.get("moment"), self._aggregate(record)
+            )
             for record in records
         ]
         if plan.data.cumulative is None and plan.date:
             refuse_running_totals(totals)
         counted = latest_totals(totals) if plan.data.cumulative else totals
-        draft.counts.update(analysed=len(counted), merged=len(totals) - len(counted))
+        summary.counts.update(analysed=len(counted), merged=len(totals) - len(counted))
         for measure in plan.measures:
-            draft.missing[measure.name] = sum(measure.name not in t.tally.sums for t in counted)
-        strands, days = self._follow(totals, draft) if plan.date else ({}, {})
+            summary.missing[measure.name] = sum(
+                measure.name not in t.aggregate.sums for t in counted
+            )
+        subgroups, days = self._fill_timeline(totals, summary) if plan.date else ({}, {})
         for total in totals:
             if total.moment is None:
-                strands[total.strand] = strands.get(total.strand, Tally()) + total.tally
-        draft.arms = self._arms(by_arm(strands), days)
-        if draft.timeline:  # the last look holds undated rows too
-            draft.timeline[-1] = Look(draft.timeline[-1].at, draft.arms)
-        for place, name in enumerate(plan.segments, 1):
-            draft.segments[name] = {}
-            for value in {strand[place] for strand in strands}:
-                own = {strand: tally for strand, tally in strands.items() if strand[place] == value}
-                days = (
-                    self._follow([t for t in totals if t.strand in own], Draft())[1] if days else {}
+                subgroups[total.subgroup] = (
+                    subgroups.get(total.subgroup, Aggregate()) + total.aggregate
                 )
-                draft.segments[name][value] = self._arms(by_arm(own), days)
+        summary.arms = self._arms(by_arm(subgroups), days)
+        if summary.timeline:  # the last look holds undated rows too
+            summary.timeline[-1] = Look(summary.timeline[-1].at, summary.arms)
+        for place, name in enumerate(plan.segments, 1):
+            summary.segments[name] = {}
+            for value in {subgroup[place] for subgroup in subgroups}:
+                own = {
+                    subgroup: aggregate
+                    for subgroup, aggregate in subgroups.items()
+                    if subgroup[place] == value
+                }
+                days = (
+                    self._fill_timeline([t for t in totals if t.subgroup in own], RawSummary())[1]
+                    if days
+                    else {}
+                )
+                summary.segments[name][value] = self._arms(by_arm(own), days)
 
-    def _follow(self, totals: list[Total], draft: Draft) -> tuple[dict[Strand, Tally], Days]:
+    def _fill_timeline(
+        self, totals: list[TotalsRow], summary: RawSummary
+    ) -> tuple[dict[Subgroup, Aggregate], Days]:
         """Fills the timeline. Gives the last totals, and sums over days where days are units."""
         plan = self.plan
         assert plan.date
@@ -150,23 +164,23 @@ class _TotalsReduction:
         published = thinned([date for date, _ in dated])
         daily = [m.name for m in plan.measures if m.x or plan.experiment.uncontrolled]
         days: Days = {}
-        before: dict[str, Tally] = {}
-        for date, strands in dated:
-            arms = by_arm(strands)
+        before: dict[str, Aggregate] = {}
+        for date, subgroups in dated:
+            arms = by_arm(subgroups)
             for arm, name in product(arms, daily):
-                earlier = before.get(arm, Tally()).sums.get(name)
+                earlier = before.get(arm, Aggregate()).sums.get(name)
                 if now := arms[arm].sums.get(name):
                     days[arm, name] = with_day(days.get((arm, name)), earlier, now)
             if date in published:
-                draft.timeline.append(Look(date, self._arms(arms, days)))
+                summary.timeline.append(Look(date, self._arms(arms, days)))
             before = arms
         return dated[-1][1] if dated else {}, days
 
-    def _tally(self, record: Record) -> Tally:
+    def _aggregate(self, record: Record) -> Aggregate:
         found = ((measure.name, self._sums(record, measure)) for measure in self.plan.measures)
-        return Tally(int(record[self.size] or 0), {name: sums for name, sums in found if sums})
+        return Aggregate(int(record[self.size] or 0), {name: sums for name, sums in found if sums})
 
-    def _sums(self, record: Record, measure: Measure) -> Sums | None:
+    def _sums(self, record: Record, measure: MetricFields) -> Sums | None:
         def cell(field: Field) -> float | None:
             found: float | None = record[self.plan.name_of(field)]
             return 0 if found is None and measure.metric.blank == "zero" else found
@@ -183,22 +197,25 @@ class _TotalsReduction:
             return Sums(size, {(1, 0): int(value)})
         if measure.metric.kind.is_rate:
             return Sums(size, {(1, 0): round(value * size)})
-        powers: dict[Power, Exact] = {(1, 0): size * Decimal(value)}
+        powers: dict[Exponents, Exact] = {(1, 0): size * Decimal(value)}
         spread = record[self.plan.name_of(measure.spread)] if measure.spread else None
         if spread is not None or size < 2:
             variance = Decimal(spread or 0) ** (2 if measure.metric.sd else 1)
             powers[2, 0] = max(size - 1, 0) * variance + size * Decimal(value) ** 2
         return Sums(size, powers)
 
-    def _arms(self, tallies: dict[str, Tally], days: Days) -> Arms:
+    def _arms(self, aggregates: dict[str, Aggregate], days: Days) -> Arms:
         def sample(arm: str, name: str) -> Sample:
-            whole, by_day = tallies[arm].sums[name].sample(), days.get((arm, name))
+            whole, by_day = aggregates[arm].sums[name].sample(), days.get((arm, name))
             return msgspec.structs.replace(whole, days=by_day.sample()) if by_day else whole
 
         names = [measure.name for measure in self.plan.measures]
         return {
-            arm: Arm(tally.size, {name: sample(arm, name) for name in names if name in tally.sums})
-            for arm, tally in tallies.items()
+            arm: Arm(
+                aggregate.size,
+                {name: sample(arm, name) for name in names if name in aggregate.sums},
+            )
+            for arm, aggregate in aggregates.items()
         }
 
 

@@ -3,12 +3,12 @@
 from collections import Counter, defaultdict
 
 from generator.data.guards.blanks import doubtful_blanks
-from generator.data.guards.checks import checks_of, find_faults
+from generator.data.guards.cells import checks_of, find_faults
 from generator.data.reduce import units
 from generator.data.reduce.breakdowns import Breakdowns
-from generator.data.reduce.drafts import Draft
 from generator.data.reduce.moments import Group, grouped_sums
-from generator.data.reduce.rows import Fate, Rows
+from generator.data.reduce.rows import Rows, RowStatus
+from generator.data.reduce.summaries import RawSummary
 from generator.data.sql import identifier
 from generator.problems import Problem
 
@@ -20,35 +20,35 @@ class UnitReduction:
         self._rows, self._plan = rows, rows.plan
         self._checks = checks_of(rows.plan)
         self._units = units.unit_relation(rows, self._checks)
-        keys = ("fate", "test", "arm") if rows.plan.test else ("fate", "arm")
+        keys = ("status", "test", "arm") if rows.plan.test else ("status", "arm")
         series = units.series_of(rows.plan)
-        self._groups = grouped_sums(rows.source, self._units, keys, series, self._census())
+        self._groups = grouped_sums(rows.source, self._units, keys, series, self._row_aggregates())
         self._arm_sizes: Counter[tuple[str, str]] = Counter()
         for record in (group.record for group in self._groups):
-            if record["fate"] == Fate.analysed:
+            if record["status"] == RowStatus.analysed:
                 self._arm_sizes[record["test"], record["arm"]] += record["units"]
 
     def arm_spellings(self) -> Counter[str]:
         return Counter({arm: size for (_, arm), size in self._arm_sizes.items()})
 
-    def drafts(self) -> dict[str, Draft]:
-        drafts: dict[str, Draft] = defaultdict(Draft)
-        analysed = [g for g in self._groups if self._account_for(g, drafts[g.record["test"]])]
+    def summaries(self) -> dict[str, RawSummary]:
+        summaries: dict[str, RawSummary] = defaultdict(RawSummary)
+        analysed = [g for g in self._groups if self._account_for(g, summaries[g.record["test"]])]
         if any(group.record["faulty"] for group in analysed):
             for test, faults in find_faults(self._rows, self._checks).items():
-                drafts[test].faults = faults
-        spoilt = {test for test, draft in drafts.items() if draft.faults or draft.problems}
-        if sound := [group for group in analysed if group.record["test"] not in spoilt]:
-            Breakdowns(self._rows, self._units, sound).fill(drafts)
-        for draft in drafts.values():
-            draft.problems += doubtful_blanks(self._plan, draft)
-        return drafts
+                summaries[test].faults = faults
+        failed = {test for test, summary in summaries.items() if summary.faults or summary.problems}
+        if sound := [group for group in analysed if group.record["test"] not in failed]:
+            Breakdowns(self._rows, self._units, sound).fill(summaries)
+        for summary in summaries.values():
+            summary.problems += doubtful_blanks(self._plan, summary)
+        return summaries
 
-    def _census(self) -> dict[str, str]:
+    def _row_aggregates(self) -> dict[str, str]:
         plan = self._plan
         most = ["faulty", *plan.trait_columns]
         most += [f"varies_{name}" for name in units.single_valued(plan)]
-        census = {name: f"MIN({name})" for name in plan.fact_columns}
+        census = {name: f"MIN({name})" for name in plan.detail_columns}
         census |= {name: f"MAX({name})" for name in most}
         if not plan.test:
             census["test"] = "''"
@@ -64,26 +64,26 @@ class UnitReduction:
                 census[f"all_blanks{n}"] = f"SUM(blanks{n})"
         return census
 
-    def _account_for(self, group: Group, draft: Draft) -> bool:
+    def _account_for(self, group: Group, summary: RawSummary) -> bool:
         """Counts a group's rows, and tells whether they are analysed."""
         record, size = group.record, group.record["units"]
-        fate, row_count = Fate(record["fate"]), int(record.get("row_count") or size)
-        if fate == Fate.analysed and self._is_footnote(group):
-            fate = Fate.skipped
-        if fate != Fate.analysed:
-            draft.counts[fate.name] += row_count
-            draft.counts["units_in_two_arms"] += size if fate == Fate.in_two_arms else 0
+        status, row_count = RowStatus(record["status"]), int(record.get("row_count") or size)
+        if status == RowStatus.analysed and self._is_footnote(group):
+            status = RowStatus.skipped
+        if status != RowStatus.analysed:
+            summary.counts[status.name] += row_count
+            summary.counts["units_in_two_arms"] += size if status == RowStatus.in_two_arms else 0
             return False
-        draft.counts.update(analysed=size, merged=row_count - size)
+        summary.counts.update(analysed=size, merged=row_count - size)
         for number, measure in enumerate(self._plan.measures):
             known = record[f"size{number}"] + record.get(f"outside{number}", 0)
-            draft.missing[measure.name] += size - known
-            draft.partly_missing[measure.name] += int(record.get(f"blanks{number}") or 0)
-            draft.blank_rows[measure.name] += int(record.get(f"all_blanks{number}", size - known))
-        draft.note(self._plan, record)
+            summary.missing[measure.name] += size - known
+            summary.partly_missing[measure.name] += int(record.get(f"blanks{number}") or 0)
+            summary.blank_rows[measure.name] += int(record.get(f"all_blanks{number}", size - known))
+        summary.note(self._plan, record)
         for name, column in units.single_valued(self._plan).items():
             if record[f"varies_{name}"]:
-                draft.problems.append(self._varying(column))
+                summary.problems.append(self._varying(column))
         return True
 
     def _varying(self, column: str) -> Problem:

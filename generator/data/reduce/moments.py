@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from generator.data.reduce.sums import PAIRED_POWERS, POWERS, Power, Sums
+from generator.data.reduce.sums import PAIRED_POWERS, POWERS, Exponents, Sums
 from generator.data.source import Record, Source
 from generator.data.sql import FRACTION_UNITS, exact_sum, indicator, select, values
 
@@ -33,7 +33,7 @@ class Series:
         return [self.y, self.x] if self.x else [self.y]
 
     @property
-    def powers(self) -> tuple[Power, ...]:
+    def powers(self) -> tuple[Exponents, ...]:
         return PAIRED_POWERS if self.x else POWERS
 
 
@@ -86,7 +86,7 @@ def _aggregates(number: int, series: Series) -> dict[str, str]:
     return found | _power_sums(number, series.powers, series.axes)
 
 
-def _power_sums(number: int, powers: tuple[Power, ...], axes: Sequence[str]) -> dict[str, str]:
+def _power_sums(number: int, powers: tuple[Exponents, ...], axes: Sequence[str]) -> dict[str, str]:
     found: dict[str, str] = {}
     for i, j in powers:
         whole, fraction = exact_sum(f"({' * '.join([axes[0]] * i + [axes[-1]] * j)})")
@@ -94,7 +94,9 @@ def _power_sums(number: int, powers: tuple[Power, ...], axes: Sequence[str]) -> 
     return found
 
 
-def _read_powers(record: Record, number: int, series: Series) -> Iterator[tuple[Power, Decimal]]:
+def _read_powers(
+    record: Record, number: int, series: Series
+) -> Iterator[tuple[Exponents, Decimal]]:
     for i, j in series.powers:
         whole, fraction = (record[f"{part}{number}_{i}{j}"] or 0 for part in ("whole", "fraction"))
         yield (i, j), whole + Decimal(fraction) / FRACTION_UNITS

@@ -7,60 +7,60 @@ from decimal import Decimal
 from itertools import groupby, pairwise
 
 from generator.data.parse.dates import Moment, shown
-from generator.data.reduce.sums import Sums, Tally, of_one_unit
+from generator.data.reduce.sums import Aggregate, Sums, of_one_unit
 from generator.problems import Problem, ProblemError
 
 _LEAST_DATES_TO_SUSPECT = 5
 _LEAST_RESTATED = 0.95  # a running total may slip a little, as when bots are taken out
-Strand = tuple[str, ...]  # an arm, then its value in each segment column
+Subgroup = tuple[str, ...]  # an arm, then its value in each segment column
 
 
 @dataclass(frozen=True, slots=True)
-class Total:
-    strand: Strand
+class TotalsRow:
+    subgroup: Subgroup
     moment: int | None  # its date's rank
-    tally: Tally
+    aggregate: Aggregate
 
 
-def by_arm(strands: dict[Strand, Tally]) -> dict[str, Tally]:
-    arms: dict[str, Tally] = defaultdict(Tally)
-    for (arm, *_), tally in strands.items():
-        arms[arm].add(tally)
+def by_arm(subgroups: dict[Subgroup, Aggregate]) -> dict[str, Aggregate]:
+    arms: dict[str, Aggregate] = defaultdict(Aggregate)
+    for (arm, *_), aggregate in subgroups.items():
+        arms[arm].add(aggregate)
     return arms
 
 
 def states(
-    totals: list[Total], moments: list[Moment], *, cumulative: bool
-) -> Iterator[tuple[str | float, dict[Strand, Tally]]]:
-    """Each strand's totals so far, at the end of each date. Undated rows are left out."""
-    by_moment: dict[int, dict[Strand, Tally]] = defaultdict(lambda: defaultdict(Tally))
+    totals: list[TotalsRow], moments: list[Moment], *, cumulative: bool
+) -> Iterator[tuple[str | float, dict[Subgroup, Aggregate]]]:
+    """Each subgroup's totals so far, at the end of each date. Undated rows are left out."""
+    by_moment: dict[int, dict[Subgroup, Aggregate]] = defaultdict(lambda: defaultdict(Aggregate))
     for total in totals:
         if total.moment is not None:
-            by_moment[total.moment][total.strand].add(total.tally)
-    state: dict[Strand, Tally] = {}
+            by_moment[total.moment][total.subgroup].add(total.aggregate)
+    state: dict[Subgroup, Aggregate] = {}
     for date, ranks in groupby(sorted(by_moment), key=lambda rank: shown(moments[rank])):
         for rank in ranks:
-            for strand, tally in by_moment[rank].items():
-                before = state.get(strand, Tally())
+            for subgroup, aggregate in by_moment[rank].items():
+                before = state.get(subgroup, Aggregate())
                 if not cumulative:
-                    tally.add(before)
-                elif tally.size < _LEAST_RESTATED * before.size:
-                    raise _falling(strand[0], date)
+                    aggregate.add(before)
+                elif aggregate.size < _LEAST_RESTATED * before.size:
+                    raise _falling(subgroup[0], date)
                 # An outcome left blank stays at its last known total, with that day's size.
-                state[strand] = Tally(tally.size, before.sums | tally.sums)
+                state[subgroup] = Aggregate(aggregate.size, before.sums | aggregate.sums)
         yield date, dict(state)
 
 
-def latest_totals(totals: list[Total]) -> list[Total]:
+def latest_totals(totals: list[TotalsRow]) -> list[TotalsRow]:
     """The running totals that no later one replaces."""
-    last: dict[Strand, int] = {}
+    last: dict[Subgroup, int] = {}
     for total in totals:
-        last[total.strand] = max(last.get(total.strand, 0), total.moment or 0)
-    latest = [total for total in totals if total.moment == last[total.strand]]
-    latest.sort(key=lambda total: (total.strand, total.tally.size))
+        last[total.subgroup] = max(last.get(total.subgroup, 0), total.moment or 0)
+    latest = [total for total in totals if total.moment == last[total.subgroup]]
+    latest.sort(key=lambda total: (total.subgroup, total.aggregate.size))
     for one, other in pairwise(latest):
-        if one == other and one.tally.size:
-            cause = f"The last running total of arm '{one.strand[0]}' is there twice."
+        if one == other and one.aggregate.size:
+            cause = f"The last running total of arm '{one.subgroup[0]}' is there twice."
             remedy = "Remove one, or use SELECT DISTINCT in `data.query`."
             raise ProblemError(Problem(cause, remedy, ("data", "cumulative")))
     return latest
@@ -75,12 +75,12 @@ def with_day(days: Sums | None, before: Sums | None, now: Sums) -> Sums | None:
     return days + of_one_unit(y, x) if days else of_one_unit(y, x)
 
 
-def refuse_running_totals(totals: list[Total]) -> None:
+def refuse_running_totals(totals: list[TotalsRow]) -> None:
     """Adding up running totals would count the first day's units again on every later day."""
     sizes: dict[str, dict[int, int]] = defaultdict(lambda: defaultdict(int))
     for total in totals:
         if total.moment is not None:
-            sizes[total.strand[0]][total.moment] += total.tally.size
+            sizes[total.subgroup[0]][total.moment] += total.aggregate.size
 
     def climbs(by_moment: dict[int, int]) -> bool:
         daily = [size for _, size in sorted(by_moment.items())]

@@ -13,14 +13,14 @@ from generator.model.summaries import ORDER_STEPS
 
 
 @dataclass(frozen=True)
-class Quantile:
+class SampleQuantile:
     value: float  # interpolated between ranks: type 7 of Hyndman and Fan (1996), NumPy's default
     order: tuple[tuple[int, float], ...]
 
 
 def grouped_quantiles(
     source: Source, relation: str, keys: Sequence[str], value: str, q: float
-) -> dict[tuple[Any, ...], Quantile]:
+) -> dict[tuple[Any, ...], SampleQuantile]:
     listed = ", ".join(keys)
     counted = f"""SELECT {listed}, v, COUNT(*) AS ties
         FROM (SELECT {listed}, {value} AS v FROM {relation}) AS valued
@@ -44,7 +44,7 @@ def grouped_quantiles(
     return {group: _quantile(sorted(runs), sizes[group], q) for group, runs in found.items()}
 
 
-def _quantile(runs: list[tuple[int, float]], size: int, q: float) -> Quantile:
+def _quantile(runs: list[tuple[int, float]], size: int, q: float) -> SampleQuantile:
     """`runs` has the last rank of each value."""
 
     def at(rank: int) -> float:
@@ -55,4 +55,4 @@ def _quantile(runs: list[tuple[int, float]], size: int, q: float) -> Quantile:
     spread = math.sqrt(size * q * (1 - q))
     centre = (size - 1) * q + 1
     ranks = [min(size, max(1, round(centre + step * spread))) for step in ORDER_STEPS]
-    return Quantile(low + (high - low) * share, tuple((rank, at(rank)) for rank in ranks))
+    return SampleQuantile(low + (high - low) * share, tuple((rank, at(rank)) for rank in ranks))

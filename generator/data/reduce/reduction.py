@@ -4,80 +4,85 @@ import re
 from collections import Counter
 from dataclasses import replace
 
-from generator.data.guards.clusters import looks_like_id, refuse_repeated_units
+from generator.data.guards.repeated_units import looks_like_id, refuse_repeated_units
 from generator.data.parse import numbers
-from generator.data.parse.vocabulary import TOTAL_LABEL, Vocabulary, refuse_many, survey
-from generator.data.plan import Plan
+from generator.data.parse.vocabulary import TOTAL_LABEL, Vocabulary, read_vocabulary, refuse_many
+from generator.data.plan import ReadPlan
 from generator.data.reduce.by_total import reduce_totals
 from generator.data.reduce.by_unit import UnitReduction
-from generator.data.reduce.drafts import Draft
 from generator.data.reduce.rows import Rows
+from generator.data.reduce.summaries import RawSummary
 from generator.data.source import Column, Source
 from generator.model.limits import MAX_ARMS, MAX_SEGMENT_VALUES
 from generator.names import fold
 
-_HOLDS: dict[str, numbers.Holds] = {"size": "size", "count": "count"}
-Drafts = dict[str, Draft]  # by test; a lone experiment's is ""
+_HOLDS: dict[str, numbers.NumberKind] = {"size": "size", "count": "count"}
+RawSummaries = dict[str, RawSummary]  # by test; a lone experiment's is ""
 
 
-def reduce(plan: Plan, source: Source) -> tuple[Rows, Drafts]:
+def reduce(plan: ReadPlan, source: Source) -> tuple[Rows, RawSummaries]:
     """Reads on what the top rows show, and again only if the rest shows something else."""
-    holds: dict[Column, numbers.Holds] = {
+    holds: dict[Column, numbers.NumberKind] = {
         field.column: _HOLDS.get(field.reading, "number") for field in plan.fields
     }
     first = source.columns[0]
     head = source.head([*holds, *filter(None, (plan.arm, *plan.segments.values(), first))])
     _refuse_ids_as_names(plan, head)
-    surveyed = _needs_survey(plan)
-    vocabulary = survey(plan, source) if surveyed else Vocabulary()
+    has_vocabulary = _needs_vocabulary(plan)
+    vocabulary = read_vocabulary(plan, source) if has_vocabulary else Vocabulary()
     refuse_repeated_units(plan, source, vocabulary.kept)
     samples = {column: set(head[column]) if column.kind == "text" else set() for column in holds}
 
-    def settle() -> dict[Column, numbers.Notation]:
-        return numbers.settle(samples, holds, source.delimiters, plan.data.decimal)
+    def infer_notations() -> dict[Column, numbers.Notation]:
+        return numbers.infer_notations(samples, holds, source.delimiters, plan.data.decimal)
 
-    titled, keyed = _titled(plan, first, head[first]), _keyed(plan, source, first, head)
-    rows = Rows(plan, source, vocabulary, settle(), titled, keyed)
+    label_column, id_column = (
+        _label_column(plan, first, head[first]),
+        _id_column(plan, source, first, head),
+    )
+    rows = Rows(plan, source, vocabulary, infer_notations(), label_column, id_column)
     while True:
         if plan.size:
-            drafts = reduce_totals(rows)
+            summaries = reduce_totals(rows)
         else:
             reduction = UnitReduction(rows)
-            if not surveyed and vocabulary.learn_arms(plan, source, reduction.arm_spellings()):
+            if not has_vocabulary and vocabulary.learn_arms(
+                plan, source, reduction.arm_spellings()
+            ):
                 reduction = UnitReduction(rows)
-            surveyed = True
-            drafts = reduction.drafts()
-        for draft in drafts.values():
-            for check, examples in draft.faults.items():
+            has_vocabulary = True
+            summaries = reduction.summaries()
+        for summary in summaries.values():
+            for check, examples in summary.faults.items():
                 if check.column in samples and check.column.kind == "text" and not check.beside:
                     samples[check.column] |= examples
-        if (notations := settle()) == rows.notations:
-            return rows, drafts
+        if (notations := infer_notations()) == rows.notations:
+            return rows, summaries
         rows = replace(rows, notations=notations)
 
 
-def _needs_survey(plan: Plan) -> bool:
+def _needs_vocabulary(plan: ReadPlan) -> bool:
     """Plain rows of units do without: their one pass shows how the arms are spelt."""
     named = plan.size or plan.unit or plan.test or plan.date or plan.segments or plan.keep
     return bool(named) or any(field.success for field in plan.fields)
 
 
-def _refuse_ids_as_names(plan: Plan, head: dict[Column, list[str]]) -> None:
+def _refuse_ids_as_names(plan: ReadPlan, head: dict[Column, list[str]]) -> None:
     if plan.arm and not plan.test:
         refuse_many(head[plan.arm], MAX_ARMS, plan.arm, ("data", "variant"), spare=MAX_ARMS)
     for number, column in enumerate(plan.segments.values()):
         refuse_many(head[column], MAX_SEGMENT_VALUES, column, ("segments", number))
 
 
-def _titled(plan: Plan, first: Column, texts: list[str]) -> Column | None:
+def _label_column(plan: ReadPlan, first: Column, texts: list[str]) -> Column | None:
     """The first column, unless 'Total' is one of its ordinary values."""
     labels = Counter(bool(re.match(TOTAL_LABEL, fold(text))) for text in texts)
     ordinary = labels[True] > 3 and labels[True] * 20 > len(texts) and first != plan.unit
     return None if plan.size or ordinary or first == plan.arm or first.kind != "text" else first
 
 
-def _keyed(
-    plan: Plan, source: Source, first: Column, head: dict[Column, list[str]]
+def _id_column(
+    plan: ReadPlan, source: Source, first: Column, head: dict[Column, list[str]]
 ) -> Column | None:
     """The first column of files that are arms, if it gives each unit a name of its own."""
     if not plan.data.arms or plan.size or not source.sheets:

@@ -5,7 +5,7 @@ from enum import IntEnum
 
 from generator.data.parse import numbers
 from generator.data.parse.vocabulary import TOTAL_LABEL, UNREADABLE_DAY, Vocabulary, date_text
-from generator.data.plan import Field, Plan
+from generator.data.plan import Field, ReadPlan
 from generator.data.source import SOURCE, Column, Source
 from generator.data.sql import among, any_of, literal, select, values
 
@@ -13,7 +13,7 @@ PLACE_DIGITS = 19  # a title has its row's place in front, so that the least is 
 _NO_ID = ("", "null", "NULL", "n/a", "N/A", "#N/A", "NA", "None", "nan", "NaN", "(not set)", "\\N")
 
 
-class Fate(IntEnum):
+class RowStatus(IntEnum):
     """What became of a row. The names are those of RowCounts."""
 
     analysed = 0
@@ -25,19 +25,23 @@ class Fate(IntEnum):
 
 @dataclass(frozen=True)
 class Rows:
-    plan: Plan
+    plan: ReadPlan
     source: Source
     vocabulary: Vocabulary
     notations: dict[Column, numbers.Notation]
-    titled: Column | None = None  # where a total row among rows of units would have its label
-    keyed: Column | None = None  # where, in one arm's file, only an unlabelled total is blank
+    label_column: Column | None = None  # where a total row among rows of units would have its label
+    id_column: Column | None = None  # where, in one arm's file, only an unlabelled total is blank
 
     @property
     def relation(self) -> str:
-        """Has the source's columns, fate, test, arm, and the columns that the plan names."""
+        """Has the source's columns, status, test, arm, and the columns that the plan names."""
         plan, cells = self.plan, SOURCE
         columns = {column.sql: column.sql for column in self.source.columns}
-        columns |= {"fate": self._fate(), "test": self._id(plan.test), "arm": self._name(plan.arm)}
+        columns |= {
+            "status": self._fate(),
+            "test": self._id(plan.test),
+            "arm": self._name(plan.arm),
+        }
         columns |= {plan.name_of(field): self._number(field) for field in plan.fields}
         columns |= zip(plan.segment_columns, map(self._name, plan.segments.values()), strict=True)
         columns |= {name: name for name in plan.trait_columns}
@@ -65,14 +69,14 @@ class Rows:
         plan = self.plan
         kept = " AND ".join(["kept = 1", *self.vocabulary.kept])
         unplaced = [f"{self._name(plan.arm)} = ''"] if plan.arm else []
-        for column in filter(None, (plan.test, plan.unit, self.keyed)):
+        for column in filter(None, (plan.test, plan.unit, self.id_column)):
             blank = among(self._id(column), _NO_ID) if column.kind == "text" else "FALSE"
             unplaced += [f"{column.sql} IS NULL", blank]
-        return f"""CASE WHEN {self._is_furniture()} THEN {Fate.skipped:d}
-            WHEN NOT COALESCE({kept}, FALSE) THEN {Fate.filtered:d}
-            WHEN {any_of(unplaced)} THEN {Fate.no_arm:d} ELSE {Fate.analysed:d} END"""
+        return f"""CASE WHEN {self._is_not_data()} THEN {RowStatus.skipped:d}
+            WHEN NOT COALESCE({kept}, FALSE) THEN {RowStatus.filtered:d}
+            WHEN {any_of(unplaced)} THEN {RowStatus.no_arm:d} ELSE {RowStatus.analysed:d} END"""
 
-    def _is_furniture(self) -> str:
+    def _is_not_data(self) -> str:
         """An empty row, a repeated header, or a total under rows of units."""
         plan = self.plan
         if not self.source.sheets:
@@ -86,8 +90,8 @@ class Rows:
             signs.append(" AND ".join(f"{c.text} = {literal(c.name)}" for c in cells[:2]))
         if plan.arm:
             signs.append(among(plan.arm.text, self.vocabulary.total_labels))
-        if self.titled:
-            cell, label = self.titled.sql, literal(f"(?i){TOTAL_LABEL}")
+        if self.label_column:
+            cell, label = self.label_column.sql, literal(f"(?i){TOTAL_LABEL}")
             # Most ids start with a digit, and are spared the pattern.
             signs.append(
                 f"CASE WHEN {cell} > ':' THEN REGEXP_MATCHES({cell}, {label}) ELSE FALSE END"

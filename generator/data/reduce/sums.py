@@ -12,17 +12,17 @@ from decimal import Decimal
 from generator.model.summaries import Paired, Sample
 
 DIGITS = 200
-Power = tuple[int, int]  # of y and of x
+Exponents = tuple[int, int]  # of y and of x
 Exact = Decimal | int
-POWERS: tuple[Power, ...] = ((1, 0), (2, 0), (3, 0))
-PAIRED_POWERS: tuple[Power, ...] = (*POWERS, (0, 1), (0, 2), (0, 3), (1, 1), (2, 1), (1, 2))
+POWERS: tuple[Exponents, ...] = ((1, 0), (2, 0), (3, 0))
+PAIRED_POWERS: tuple[Exponents, ...] = (*POWERS, (0, 1), (0, 2), (0, 3), (1, 1), (2, 1), (1, 2))
 _NOISE = Decimal("1e-60")
 
 
 @dataclass(slots=True)
 class Sums:
     size: int
-    powers: dict[Power, Exact]  # (2, 1) is the sum of y²x. One that is not known is absent.
+    powers: dict[Exponents, Exact]  # (2, 1) is the sum of y²x. One that is not known is absent.
     nonzero: int | None = None
 
     def __add__(self, other: "Sums") -> "Sums":
@@ -30,7 +30,7 @@ class Sums:
         nonzero = None if self.nonzero is None else self.nonzero + (other.nonzero or 0)
         return Sums(self.size + other.size, powers, nonzero)
 
-    def __getitem__(self, power: Power) -> Exact:
+    def __getitem__(self, power: Exponents) -> Exact:
         return self.size if power == (0, 0) else self.powers[power]
 
     def moved(self, axis: int, scale: Exact, shift: Exact) -> "Sums":
@@ -39,7 +39,7 @@ class Sums:
         scales: list[Exact] = [1, scale, scale * scale, scale * scale * scale]
         shifts: list[Exact] = [1, shift, shift * shift, shift * shift * shift]
 
-        def expanded(power: Power) -> Exact:
+        def expanded(power: Exponents) -> Exact:
             order = power[axis]
             total: Exact = 0
             for k in range(order + 1):  # the binomial theorem
@@ -58,7 +58,7 @@ class Sums:
         if paired:
             centred = centred.moved(1, 1, -Decimal(self[0, 1]) / size)
 
-        def moment(power: Power, divisor: int) -> float | None:
+        def moment(power: Exponents, divisor: int) -> float | None:
             if power not in self.powers:
                 return None
             value = Decimal(centred[power])
@@ -82,19 +82,19 @@ def of_one_unit(y: Decimal, x: Decimal) -> Sums:
 
 
 @dataclass(slots=True)
-class Tally:
+class Aggregate:
     """A group of units: how many, and each metric's sums over those that have a value."""
 
     size: int = 0
     sums: dict[str, Sums] = field(default_factory=dict)
 
-    def add(self, other: "Tally") -> None:
+    def add(self, other: "Aggregate") -> None:
         self.size += other.size
         for name, sums in other.sums.items():
             self.sums[name] = self.sums[name] + sums if name in self.sums else sums
 
-    def __add__(self, other: "Tally") -> "Tally":
-        both = Tally(self.size, dict(self.sums))
+    def __add__(self, other: "Aggregate") -> "Aggregate":
+        both = Aggregate(self.size, dict(self.sums))
         both.add(other)
         return both
 

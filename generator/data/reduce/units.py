@@ -1,18 +1,18 @@
 """The SQL that gives each unit one row, with one value for each metric."""
 
-from generator.data.guards.checks import Check
-from generator.data.plan import Field, Measure, Plan
+from generator.data.guards.cells import CellCheck
+from generator.data.plan import Field, MetricFields, ReadPlan
 from generator.data.reduce.moments import Series
-from generator.data.reduce.rows import Fate, Rows
+from generator.data.reduce.rows import Rows, RowStatus
 from generator.data.sql import any_of, indicator, repeatable_sum, select
 
-_ANALYSED = f"fate = {Fate.analysed:d}"
+_ANALYSED = f"status = {RowStatus.analysed:d}"
 
 
-def unit_relation(rows: Rows, checks: list[Check]) -> str:
-    """Has y0, x0, y1, ... for the metrics. Rows that are left out stay, with their fate."""
+def unit_relation(rows: Rows, checks: list[CellCheck]) -> str:
+    """Has y0, x0, y1, ... for the metrics. Rows that are left out stay, with their status."""
     plan = rows.plan
-    kept = ["fate", "test", *plan.fact_columns, *plan.segment_columns, *plan.trait_columns]
+    kept = ["status", "test", *plan.detail_columns, *plan.segment_columns, *plan.trait_columns]
     columns = {name: name for name in kept}
     # Rows that are filtered out may have any number of arms, each of which would be a group.
     filtered = plan.keep or plan.data.where or plan.unit
@@ -26,7 +26,7 @@ def unit_relation(rows: Rows, checks: list[Check]) -> str:
     return f"{rows.source.hold(_collapsed(plan, select(columns, rows.relation)))} AS units"
 
 
-def series_of(plan: Plan) -> list[Series]:
+def series_of(plan: ReadPlan) -> list[Series]:
     found = []
     for number, measure in enumerate(plan.measures):
         y, x = f"y{number}", f"x{number}" if measure.x else None
@@ -39,7 +39,7 @@ def series_of(plan: Plan) -> list[Series]:
     return found
 
 
-def single_valued(plan: Plan) -> dict[str, str]:
+def single_valued(plan: ReadPlan) -> dict[str, str]:
     """The data's columns in which a unit must have one value, by their name here."""
     found = dict(zip(plan.segment_columns, (c.name for c in plan.segments.values()), strict=True))
     for number, measure in enumerate(plan.measures):
@@ -48,7 +48,7 @@ def single_valued(plan: Plan) -> dict[str, str]:
     return found if plan.unit else {}
 
 
-def _row_values(plan: Plan, number: int, measure: Measure) -> dict[str, str]:
+def _row_values(plan: ReadPlan, number: int, measure: MetricFields) -> dict[str, str]:
     def value(field: Field) -> str:
         name = plan.name_of(field)
         return f"COALESCE({name}, 0)" if measure.metric.blank == "zero" else name
@@ -66,16 +66,16 @@ def _row_values(plan: Plan, number: int, measure: Measure) -> dict[str, str]:
     return found
 
 
-def _collapsed(plan: Plan, rows: str) -> str:
+def _collapsed(plan: ReadPlan, rows: str) -> str:
     two_arms = "MIN(arm) <> MAX(arm)"
     columns = {
-        "fate": f"CASE WHEN {two_arms} THEN {Fate.in_two_arms:d} ELSE fate END",
+        "status": f"CASE WHEN {two_arms} THEN {RowStatus.in_two_arms:d} ELSE status END",
         "test": "test",
         "arm": f"CASE WHEN {two_arms} THEN '' ELSE MIN(arm) END",
         "row_count": "COUNT(*)",
         "faulty": "MAX(faulty)",
     }
-    columns |= {name: f"MIN({name})" for name in plan.fact_columns}
+    columns |= {name: f"MIN({name})" for name in plan.detail_columns}
     columns |= {name: f"MAX({name})" for name in (*plan.trait_columns, *plan.segment_columns)}
     for number, measure in enumerate(plan.measures):
         y, x, metric = f"y{number}", f"x{number}", measure.metric
@@ -89,4 +89,4 @@ def _collapsed(plan: Plan, rows: str) -> str:
     for name in single_valued(plan):
         given = f"NULLIF({name}, '')" if name in plan.segment_columns else name
         columns[f"varies_{name}"] = indicator(f"MIN({given}) <> MAX({name})")
-    return f"{select(columns, f'({rows}) AS valued')} GROUP BY valued.fate, test, unit"
+    return f"{select(columns, f'({rows}) AS valued')} GROUP BY valued.status, test, unit"

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from generator.data.guards.checks import Faults
+from generator.data.guards.cells import BadCells
 from generator.data.parse.vocabulary import UNREADABLE_DAY, tidied, too_many
-from generator.data.plan import Plan
+from generator.data.plan import ReadPlan
 from generator.data.source import Record
 from generator.model.limits import MAX_ARMS, MAX_LOOKS
 from generator.model.summaries import Arm, Arms, Evidence, Look, RowCounts
@@ -21,7 +21,7 @@ Ordered = TypeVar("Ordered", str, int)
 
 
 @dataclass
-class Facts:
+class ArmDetails:
     """What an arm's rows say about it besides numbers. Row order does not sway it."""
 
     place: float = float("inf")
@@ -31,31 +31,31 @@ class Facts:
 
 
 @dataclass
-class Draft:
+class RawSummary:
     """Arms and segments go by their text in the data."""
 
     arms: Arms = field(default_factory=dict)
     segments: dict[str, dict[str, Arms]] = field(default_factory=dict)
     timeline: list[Look] = field(default_factory=list)
-    facts: dict[str, Facts] = field(default_factory=lambda: defaultdict(Facts))
+    details: dict[str, ArmDetails] = field(default_factory=lambda: defaultdict(ArmDetails))
     counts: Counter[str] = field(default_factory=Counter)  # by field of RowCounts
     missing: Counter[str] = field(default_factory=Counter)
     partly_missing: Counter[str] = field(default_factory=Counter)
     blank_rows: Counter[str] = field(default_factory=Counter)
     title: str | None = None  # after its row's place
     started: int | None = None  # the rank of its date
-    faults: Faults = field(default_factory=dict)
+    faults: BadCells = field(default_factory=dict)
     faulty_arms: dict[str, str] = field(default_factory=dict)  # by example
     problems: list[Problem] = field(default_factory=list)
 
-    def note(self, plan: Plan, record: Record) -> None:
+    def note(self, plan: ReadPlan, record: Record) -> None:
         """Takes in one row, or the least values of a group of rows."""
-        facts = self.facts[record["arm"]]
-        facts.place = min(facts.place, record.get("place", 0))
-        facts.label = _least(facts.label, record.get("label"))
-        facts.weights |= {record.get("weight"), record.get("most_weight")} - {None}
+        details = self.details[record["arm"]]
+        details.place = min(details.place, record.get("place", 0))
+        details.label = _least(details.label, record.get("label"))
+        details.weights |= {record.get("weight"), record.get("most_weight")} - {None}
         for trait, column in zip(plan.traits, plan.trait_columns, strict=True):
-            facts.traits[trait] = facts.traits.get(trait, False) or bool(record[column])
+            details.traits[trait] = details.traits.get(trait, False) or bool(record[column])
         self.title = _least(self.title, record.get("title"))
         if record.get("started") != UNREADABLE_DAY:
             self.started = _least(self.started, record.get("started"))
@@ -77,21 +77,21 @@ def natural(name: str) -> tuple[list[str | int], str]:
     return [int(part) if place % 2 else part for place, part in enumerate(parts)], name
 
 
-def arm_problems(plan: Plan, draft: Draft) -> list[Problem]:
-    if len(draft.arms) > MAX_ARMS:
+def arm_problems(plan: ReadPlan, summary: RawSummary) -> list[Problem]:
+    if len(summary.arms) > MAX_ARMS:
         if plan.arm and not plan.test:
             return [too_many(plan.arm, MAX_ARMS, ("data", "variant"))]
         return [Problem(f"It has more than {MAX_ARMS} arms, which is the limit.", "")]
     problems = []
-    unnamed = {fold(name) for name in draft.arms} - set(map(fold, plan.named_arms))
-    for name in sorted(draft.arms):
+    unnamed = {fold(name) for name in summary.arms} - set(map(fold, plan.named_arms))
+    for name in sorted(summary.arms):
         stem = fold(name).removesuffix(".")
-        if not plan.test and fold(name) in unnamed - {stem} and stem in map(fold, draft.arms):
+        if not plan.test and fold(name) in unnamed - {stem} and stem in map(fold, summary.arms):
             cause = f"Arm '{tidied(name)}' differs from another only by its full stop."
             remedy = "Correct it in the data, or name it under `variants` if it is meant."
             problems.append(Problem(cause, remedy, ("data", "variant")))
-    for name, arm in sorted(draft.arms.items()):
-        weights = draft.facts[name].weights
+    for name, arm in sorted(summary.arms.items()):
+        weights = summary.details[name].weights
         if not arm.size:
             remedy = "Check its size, or leave the arm out with `data.keep`."
             problems.append(
@@ -106,45 +106,45 @@ def arm_problems(plan: Plan, draft: Draft) -> list[Problem]:
     return problems
 
 
-def finish(plan: Plan, draft: Draft) -> Evidence:
-    names = _arm_names(plan, draft)
+def finish(plan: ReadPlan, summary: RawSummary) -> Evidence:
+    names = _arm_names(plan, summary)
 
     def ordered(arms: Arms) -> Arms:
         return {name: arms[text] for text, name in names.items() if text in arms}
 
     arms = {}
     for text, name in names.items():
-        arm, facts = draft.arms[text], draft.facts[text]
-        label = facts.label and tidied(facts.label)
+        arm, details = summary.arms[text], summary.details[text]
+        label = details.label and tidied(details.label)
         arms[name] = Arm(
-            arm.size, arm.samples, label, min(facts.weights, default=None), facts.traits
+            arm.size, arm.samples, label, min(details.weights, default=None), details.traits
         )
     segments = {
         column: {
             tidied(value) or MISSING_SEGMENT: ordered(by_value[value])
             for value in sorted(by_value, key=lambda value: (not value, natural(value)))
         }
-        for column, by_value in draft.segments.items()
+        for column, by_value in summary.segments.items()
     }
-    timeline = tuple(Look(look.at, ordered(look.arms)) for look in draft.timeline)
-    return Evidence(arms, segments, timeline, _row_counts(plan, draft))
+    timeline = tuple(Look(look.at, ordered(look.arms)) for look in summary.timeline)
+    return Evidence(arms, segments, timeline, _row_counts(plan, summary))
 
 
-def _arm_names(plan: Plan, draft: Draft) -> dict[str, str]:
+def _arm_names(plan: ReadPlan, summary: RawSummary) -> dict[str, str]:
     """Each arm's name by its text, in display order."""
     spelt = {fold(name): name for name in reversed(plan.named_arms)}
     if plan.experiment.baseline == "first" or not plan.arm:
-        order = sorted(draft.arms, key=lambda text: draft.facts[text].place)
+        order = sorted(summary.arms, key=lambda text: summary.details[text].place)
     else:
         listed = {fold(name): place for place, name in enumerate(plan.experiment.variants)}
         order = sorted(
-            draft.arms, key=lambda t: (listed.get(fold(tidied(t)), len(listed)), natural(t))
+            summary.arms, key=lambda t: (listed.get(fold(tidied(t)), len(listed)), natural(t))
         )
     return {text: spelt.get(fold(tidied(text))) or tidied(text) for text in order}
 
 
-def _row_counts(plan: Plan, draft: Draft) -> RowCounts:
-    counts = draft.counts
+def _row_counts(plan: ReadPlan, summary: RawSummary) -> RowCounts:
+    counts = summary.counts
     return RowCounts(
         read=counts.total() - counts["units_in_two_arms"],
         analysed=counts["analysed"],
@@ -154,10 +154,10 @@ def _row_counts(plan: Plan, draft: Draft) -> RowCounts:
         merged=counts["merged"],
         in_two_arms=counts["in_two_arms"],
         units_in_two_arms=counts["units_in_two_arms"],
-        missing={m.name: draft.missing[m.name] for m in plan.measures if draft.missing[m.name]},
+        missing={m.name: summary.missing[m.name] for m in plan.measures if summary.missing[m.name]},
         partly_missing={
-            m.name: draft.partly_missing[m.name]
+            m.name: summary.partly_missing[m.name]
             for m in plan.measures
-            if draft.partly_missing[m.name]
+            if summary.partly_missing[m.name]
         },
     )

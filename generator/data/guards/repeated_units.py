@@ -3,7 +3,7 @@
 import re
 
 from generator.data.parse.numbers import ABSENT
-from generator.data.plan import Plan
+from generator.data.plan import ReadPlan
 from generator.data.source import SOURCE, Column, Source
 from generator.data.sql import among
 from generator.problems import Problem, raise_any
@@ -23,7 +23,7 @@ def looks_like_id(name: str) -> bool:
     return _ID_LIKE.fullmatch(name) is not None
 
 
-def refuse_repeated_units(plan: Plan, source: Source, kept: list[str]) -> None:
+def refuse_repeated_units(plan: ReadPlan, source: Source, kept: list[str]) -> None:
     """Taking such rows as units would make the result look far more certain than it is."""
     if plan.data.unit_id or not plan.arm or (plan.size and plan.experiment.uncontrolled):
         return
@@ -44,7 +44,7 @@ def refuse_repeated_units(plan: Plan, source: Source, kept: list[str]) -> None:
     )
 
 
-def _clusters(plan: Plan, arm: Column, column: Column, source: Source, condition: str) -> bool:
+def _clusters(plan: ReadPlan, arm: Column, column: Column, source: Source, condition: str) -> bool:
     test = plan.test.text if plan.test else "''"
     rows = f"""SELECT {test} AS test, {column.text} AS id, LOWER(TRIM({arm.text})) AS arm
         FROM {SOURCE} WHERE {condition} AND {arm.text} <> ''

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from generator.data.parse import numbers
 from generator.data.parse.vocabulary import UNREADABLE_DAY
-from generator.data.plan import Field, Plan
-from generator.data.reduce.rows import Fate, Rows
+from generator.data.plan import Field, ReadPlan
+from generator.data.reduce.rows import Rows, RowStatus
 from generator.data.source import SOURCE, Column
 from generator.model.limits import MAX_DISTINCT
 from generator.names import listed
@@ -16,7 +16,7 @@ _LONGEST_SHOWN = 60
 
 
 @dataclass(frozen=True)
-class Check:
+class CellCheck:
     condition: str  # true of a faulty parsed row
     column: Column
     fault: str  # completes "... has a value that"
@@ -32,48 +32,50 @@ class Check:
         return " || CHR(9) || ".join(cells)
 
 
-Faults = dict[Check, set[str]]  # examples
+BadCells = dict[CellCheck, set[str]]  # examples
 
 
-def checks_of(plan: Plan) -> list[Check]:
+def checks_of(plan: ReadPlan) -> list[CellCheck]:
     checks = [check for field in plan.fields for check in _number_checks(plan, field)]
     remedy = "Write dates year first, like 2026-03-04, or give their form in `data.date_format`."
     for name, column in (("moment", plan.date), ("started", plan.started)):
         if column:
             key = ("data", "date") if name == "moment" else ("collection", "date")
-            checks.append(Check(f"{name} = {UNREADABLE_DAY}", column, "is not a date", remedy, key))
+            checks.append(
+                CellCheck(f"{name} = {UNREADABLE_DAY}", column, "is not a date", remedy, key)
+            )
     return [*checks, *_totals_checks(plan)]
 
 
-def _number_checks(plan: Plan, field: Field) -> Iterator[Check]:
+def _number_checks(plan: ReadPlan, field: Field) -> Iterator[CellCheck]:
     if field.success:
         return
     value, column, key = plan.name_of(field), field.column, field.key
     readable = f"ABS({value}) <= {numbers.LARGEST}"
     if field.reading == "flag":
         other = f"{value} * ({value} - 1) <> 0"
-        yield Check(other, column, "is neither yes nor no", "", key, field=field)
+        yield CellCheck(other, column, "is neither yes nor no", "", key, field=field)
         return
     remedy = "Correct it, or leave the cell empty if the value is not known."
-    yield Check(
+    yield CellCheck(
         f"ABS({value}) > {numbers.LARGEST}", column, "is not a number", remedy, key, field=field
     )
     is_count = field.reading == "count"
     if field.reading in ("count", "size", "spread"):
         remedy = "Correct it." + " For values of either sign, use `type: mean`." * is_count
-        yield Check(f"({readable} AND {value} < 0)", column, "is negative", remedy, key)
+        yield CellCheck(f"({readable} AND {value} < 0)", column, "is negative", remedy, key)
     if field.reading == "size" or (is_count and plan.size):
         remedy = "Give the number counted. If the mark groups thousands, set `data.decimal`."
         remedy += " If it is the rate itself, name its column in `mean`." * is_count
         fractional = f"CASE WHEN {readable} THEN {value} <> FLOOR({value}) ELSE FALSE END"
-        yield Check(fractional, column, "is not a whole number", remedy, key)
+        yield CellCheck(fractional, column, "is not a whole number", remedy, key)
     if field.reading == "share":
         remedy = "Write a rate as 0.025 or as 2.5%."
         outside = f"({readable} AND {value} NOT BETWEEN 0 AND 1)"
-        yield Check(outside, column, "is not between 0 and 1", remedy, key)
+        yield CellCheck(outside, column, "is not between 0 and 1", remedy, key)
 
 
-def _totals_checks(plan: Plan) -> Iterator[Check]:
+def _totals_checks(plan: ReadPlan) -> Iterator[CellCheck]:
     if not plan.size:
         return
     size = plan.name_of(plan.size)
@@ -83,23 +85,25 @@ def _totals_checks(plan: Plan) -> Iterator[Check]:
         remedy = "Fill it in, or remove the row."
         fault = f"has no '{plan.size.column.name}' beside it"
         sizeless = f"({size} IS NULL AND {value} IS NOT NULL)"
-        yield Check(sizeless, column, fault, remedy, key, plan.size.column)
+        yield CellCheck(sizeless, column, fault, remedy, key, plan.size.column)
         if measure.metric.kind.is_rate and measure.y.reading == "count":
             fault = f"is more than the row's '{among.column.name}'"
             remedy = "Check the two numbers. If a unit can have several, use `type: count`."
             over = f"({value} > {units} AND {units} >= 0 AND {value} <= {numbers.LARGEST})"
-            yield Check(over, column, fault, remedy, key, among.column)
+            yield CellCheck(over, column, fault, remedy, key, among.column)
     if plan.date and plan.data.cumulative:
         fault, remedy = "has no date", "Running totals need a date on every row."
-        yield Check("moment IS NULL", plan.size.column, fault, remedy, ("data", "date"), plan.date)
+        yield CellCheck(
+            "moment IS NULL", plan.size.column, fault, remedy, ("data", "date"), plan.date
+        )
 
 
-def find_faults(rows: Rows, checks: list[Check]) -> dict[str, Faults]:
+def find_faults(rows: Rows, checks: list[CellCheck]) -> dict[str, BadCells]:
     """Examples of each fault, by test. It costs a pass, so it is run only when there are some."""
-    found: dict[str, Faults] = {}
+    found: dict[str, BadCells] = {}
     for check in checks:
         faulty = f"""SELECT test, {check.example} AS example FROM {rows.relation}
-            WHERE fate = {Fate.analysed:d} AND {check.condition}"""
+            WHERE status = {RowStatus.analysed:d} AND {check.condition}"""
         shapes = f"""SELECT test, MIN(example) AS example FROM ({faulty}) AS faulty
             GROUP BY test, {numbers.shape("example")} ORDER BY 2, 1 LIMIT {MAX_DISTINCT}"""
         for row in rows.source.fetch(shapes):
@@ -107,13 +111,13 @@ def find_faults(rows: Rows, checks: list[Check]) -> dict[str, Faults]:
     return found
 
 
-def public_fault(faults: Faults) -> str:
+def public_fault(faults: BadCells) -> str:
     """For a page, which must not quote the rows."""
     check = next(iter(faults))
     return f"Column '{check.column.name}' has a value that {check.fault}."
 
 
-def explain(rows: Rows, check: Check, examples: set[str], arm: str | None = None) -> Problem:
+def explain(rows: Rows, check: CellCheck, examples: set[str], arm: str | None = None) -> Problem:
     example = min(examples)
     texts = example.split("\t", 1) if check.beside else [example]
     cells = {
