@@ -1,7 +1,7 @@
 """Faults in what a user gave us, each with its place, cause and remedy."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 
 Key = tuple[str | int, ...]
@@ -67,12 +67,17 @@ def raise_any(problems: Iterable[Problem]) -> None:
 
 
 @contextmanager
-def located(file: str, lines: Lines) -> Iterator[None]:
-    """Gives the file, and their key's line, to problems raised without a place."""
+def amending(change: Callable[[Problem], Problem]) -> Iterator[None]:
+    """Passes each problem raised within through `change`."""
     try:
         yield
     except ProblemError as error:
-        raise ProblemError(*(locate(problem, file, lines) for problem in error.problems)) from None
+        raise ProblemError(*map(change, error.problems)) from None
+
+
+def located(file: str, lines: Lines) -> AbstractContextManager[None]:
+    """Gives the file, and their key's line, to problems raised without a place."""
+    return amending(lambda problem: locate(problem, file, lines))
 
 
 def locate(problem: Problem, file: str, lines: Lines) -> Problem:

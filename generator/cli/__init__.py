@@ -1,6 +1,6 @@
 """The `liftlog` command: the one place where problems become exit codes.
 
-Each subcommand is the module of its name, and imports its work only when it runs.
+A subcommand's module is imported only when it is asked for.
 """
 
 import gc
@@ -16,6 +16,7 @@ from generator.problems import Problem, ProblemError
 from generator.version import VERSION
 
 _COMMANDS = ["init", "new", "plan", "analyze", "check", "serve", "build", "publish", "export"]
+_MODULES = {"check": "build", "serve": "build", "export": "publish"}  # others have their own
 
 
 class _Commands(click.Group):
@@ -26,7 +27,8 @@ class _Commands(click.Group):
         name = {"analyse": "analyze"}.get(cmd_name, cmd_name)
         if name not in _COMMANDS:
             return None
-        command: click.Command = getattr(importlib.import_module(f"{__name__}.{name}"), name)
+        module = importlib.import_module(f"{__name__}.{_MODULES.get(name, name)}")
+        command: click.Command = getattr(module, name)
         return command
 
     def invoke(self, ctx: click.Context) -> Any:

@@ -1,18 +1,23 @@
-"""`liftlog build`."""
+"""The commands that build the site: `build`, `check` and `serve`."""
 
 import re
+import signal
+import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import click
 
-from generator.cli.console import contents, progress, say
+from generator.cli.console import contents, progress, say, show_problems
+from generator.definition.sources import read_settings
+from generator.model.site import SITE_ADDRESS
+from generator.pipeline import run
+from generator.pipeline.options import BuildOptions
 from generator.text.numbers import counted
 
 
 def site_address(_context: click.Context, _option: click.Parameter, url: str | None) -> str | None:
-    from generator.model.site import SITE_ADDRESS
-
     if url and not re.fullmatch(SITE_ADDRESS, url):
         raise click.BadParameter("give a full address, like https://example.github.io/reports/")
     return url.rstrip("/") + "/" if url else None
@@ -28,9 +33,6 @@ def build(
     output: Path, base_url: str | None, drafts: bool, no_cache: bool, jobs: int | None
 ) -> None:
     """Build the site."""
-    from generator.pipeline import run
-    from generator.pipeline.options import BuildOptions
-
     start = time.perf_counter()
     options = BuildOptions(Path.cwd(), output.absolute(), base_url, drafts, not no_cache, jobs)
     with progress() as report:
@@ -39,3 +41,36 @@ def build(
     seconds = time.perf_counter() - start
     say(f"Built {contents(built)} in {seconds:.1f} s ({changes}).")
     say(f"Open {output / 'index.html'}")
+
+
+@click.command()
+@click.option("--drafts", is_flag=True, help="Check drafts too.")
+def check(drafts: bool) -> None:
+    """Validate definitions, data and links; write no site."""
+    with progress() as report:
+        built = run.build(BuildOptions(Path.cwd(), output=None, drafts=drafts), report)
+    say(f"No problems in {contents(built)}.")
+
+
+@click.command()
+@click.option("--port", type=click.IntRange(0, 65535), help="[8000, or any free port]")
+@click.option("--open", "open_browser", is_flag=True, help="Open the preview in a browser.")
+def serve(port: int | None, open_browser: bool) -> None:
+    """Preview the site with its drafts, reloading on save."""
+    from generator.publish.preview import rebuilds, start_server
+
+    read_settings(Path.cwd())  # refuses a folder that is no project
+    server = start_server(Path.cwd(), port)
+    # Python exits by the signal if a KeyboardInterrupt, even a caught one, passed through an exec.
+    signal.signal(signal.SIGINT, lambda *_: sys.exit(0))
+    with suppress(KeyboardInterrupt):
+        outcomes = rebuilds(Path.cwd(), server, progress)
+        for count, outcome in enumerate(outcomes):
+            if isinstance(outcome, tuple):
+                show_problems(outcome)
+            elif outcome.written or not count:
+                say(f"Built {contents(outcome)} ({counted(outcome.written, 'file')} written).")
+            if not count:
+                say(f"Serving {server.url} (Ctrl-C stops it)")
+                if open_browser:
+                    click.launch(server.url)

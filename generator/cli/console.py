@@ -13,9 +13,6 @@ from generator.problems import Problem
 from generator.text.numbers import counted
 
 if TYPE_CHECKING:
-    from rich.progress import Progress as Bar
-    from rich.progress import TaskID
-
     from generator.pipeline.options import Built, Progress
 
 _CONTROL_CODES = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -24,7 +21,7 @@ _SECONDS_BETWEEN_LINES = 5.0
 
 
 def say(text: str, *, err: bool = False) -> None:
-    """Users' text cannot move the cursor or recolour the terminal."""
+    """Prints a line with control codes escaped, so that users' text cannot drive the terminal."""
     click.echo(_CONTROL_CODES.sub(lambda code: ascii(code[0])[1:-1], text), err=err)
 
 
@@ -45,13 +42,14 @@ def show_problems(problems: Sequence[Problem]) -> None:
 def progress() -> Iterator["Progress"]:
     """A bar on a terminal and plain lines elsewhere; nothing for work that is soon over."""
     with ExitStack() as stack:
-        show = _bar(stack) if sys.stderr.isatty() else _line
+        show: Progress | None = None  # made when first needed: rich is slow to import
         pause = 0.1 if sys.stderr.isatty() else _SECONDS_BETWEEN_LINES
         due = time.monotonic() + _QUIET_SECONDS
 
         def report(what: str, done: int, total: int) -> None:
-            nonlocal due
+            nonlocal due, show
             if done < total and time.monotonic() >= due:
+                show = show or (_bar(stack) if sys.stderr.isatty() else _line)
                 show(what, done, total)
                 due = time.monotonic() + pause
 
@@ -63,24 +61,19 @@ def _line(what: str, done: int, total: int) -> None:
 
 
 def _bar(stack: ExitStack) -> "Progress":
-    bars: list[tuple[Bar, TaskID]] = []
+    from rich import progress
+    from rich.console import Console
 
-    def show(what: str, done: int, total: int) -> None:
-        from rich import progress
-        from rich.console import Console
-
-        if not bars:
-            bar = progress.Progress(
-                progress.TextColumn("{task.description}", markup=False),
-                progress.BarColumn(),
-                progress.MofNCompleteColumn(),
-                progress.TimeRemainingColumn(),
-                console=Console(stderr=True),
-                auto_refresh=False,  # its thread would rule out forked workers
-                transient=True,
-            )
-            bars.append((stack.enter_context(bar), bar.add_task(what)))
-        bar, task = bars[0]
-        bar.update(task, description=what, completed=done, total=total, refresh=True)
-
-    return show
+    bar = progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeRemainingColumn(),
+        console=Console(stderr=True),
+        auto_refresh=False,  # its thread would rule out forked workers
+        transient=True,
+    )
+    task = stack.enter_context(bar).add_task("", visible=False)
+    return lambda what, done, total: bar.update(
+        task, description=what, completed=done, total=total, visible=True, refresh=True
+    )

@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from generator.cli.console import say
-from generator.problems import Problem, ProblemError
+from generator.problems import Problem, ProblemError, amending
 
 _FOLDER = Path("content", "experiments")
 _TYPED_TOTALS = """\
@@ -70,13 +70,11 @@ def _proposed(file: Path, sheet: str | None, encoding: str | None) -> str:
     from generator.definition.validation import validate
 
     def for_command_line(problem: Problem) -> Problem:
-        """No definition exists yet, so its keys are no remedy."""
+        """Names options in place of keys, since no definition exists yet."""
         remedy = re.sub(r"`data\.(sheet|encoding)`", r"--\1", problem.remedy)
         return replace(problem, remedy=remedy, file=problem.file or str(file))
 
     path = Path(os.path.relpath(file.resolve(), _FOLDER.resolve())).as_posix()
-    try:
+    with amending(for_command_line):
         data = validate(Data, {"path": path, "sheet": sheet, "encoding": encoding})
         return propose(data, _FOLDER)
-    except ProblemError as error:
-        raise ProblemError(*map(for_command_line, error.problems)) from None

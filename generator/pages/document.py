@@ -33,7 +33,7 @@ _PREVIEWABLE = (".png", ".jpg", ".jpeg", ".webp", ".gif")
 
 
 def render_document(document: Document, theme: Theme, site_view: SiteView) -> Rendered:
-    """A pure function of its arguments. Problems carry their line in the document's file."""
+    """Renders a document's page and files, from these arguments alone, so that it can be cached."""
     meta = document.meta
     source = meta.source or theme.site.source or ""
     page = Page(

@@ -16,7 +16,7 @@ _MOST_IN_SITEMAP = 50_000  # the protocol's limit for one file
 
 
 def feed(entries: list[Entry], theme: Theme) -> dict[str, bytes]:
-    """Without the site's URL its links are relative, which Atom allows; its ids never may be."""
+    """Renders the Atom feed. Without the site's URL its links are relative and its ids UUIDs."""
     root = theme.site.url or ""
 
     def identity(url: str) -> str:
@@ -52,7 +52,7 @@ def sitemap(entries: list[Entry], others: list[str], theme: Theme) -> dict[str, 
 
 
 def search_index(entries: list[Entry]) -> dict[str, bytes]:
-    """A script and not JSON, since a page opened from disk may load the one but not the other."""
+    """Renders the search index as a script, since a page opened from disk cannot load JSON."""
     rows = [
         {
             "href": urls.relative("search/", entry.url),

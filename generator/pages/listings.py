@@ -13,80 +13,78 @@ _RECENT = 6  # of each kind, on the home page
 _VERDICTS: tuple[Decision, ...] = ("ship", "promising", "inconclusive", "keep-control", "invalid")
 _TAGS = Link("Tags", "tags/")
 
+NewPage = Callable[[str], Page]  # starts a page at a URL
 
-class Listings:
-    """`entries` are the listed ones, newest first; `new_page` starts a page at a URL."""
 
-    def __init__(self, entries: list[Entry], new_page: Callable[[str], Page]) -> None:
-        self.entries = entries
-        self.new_page = new_page
+def write_listings(entries: list[Entry], new_page: NewPage) -> None:
+    """Writes every page that lists `entries`, which are given newest first."""
+    _home(entries, new_page)
+    for kind, link in SECTIONS.items():
+        of_kind = [entry for entry in entries if entry.kind == kind]
+        # The search page and the 404 always offer the experiments.
+        if of_kind or kind == "experiment":
+            _paginated(new_page, link, of_kind)
+    _topics(entries, new_page)
 
-    def write(self) -> None:
-        self._home()
-        self._sections()
-        self._topics()
 
-    def _home(self) -> None:
-        stories = [entry for entry in self.entries if entry.kind != "page"]
-        self.new_page("").write(
-            "home.html",
-            lead=stories[0] if stories else None,
-            experiments=[entry for entry in stories[1:] if entry.kind == "experiment"][:_RECENT],
-            reading=[entry for entry in stories[1:] if entry.kind != "experiment"][:_RECENT],
-            sections={
-                kind: link
-                for kind, link in SECTIONS.items()
-                if any(entry.kind == kind for entry in stories)
-            },
+def _home(entries: list[Entry], new_page: NewPage) -> None:
+    stories = [entry for entry in entries if entry.kind != "page"]
+    new_page("").write(
+        "home.html",
+        lead=stories[0] if stories else None,
+        experiments=[entry for entry in stories[1:] if entry.kind == "experiment"][:_RECENT],
+        reading=[entry for entry in stories[1:] if entry.kind != "experiment"][:_RECENT],
+        sections={
+            kind: link
+            for kind, link in SECTIONS.items()
+            if any(entry.kind == kind for entry in stories)
+        },
+    )
+
+
+def _topics(entries: list[Entry], new_page: NewPage) -> None:
+    index = new_page(_TAGS.url)
+    site_view = index.site_view
+    tagged: dict[str, list[Entry]] = defaultdict(list)
+    series_names: dict[str, str] = {}
+    for entry in entries:
+        for tag in dict.fromkeys(entry.tags):
+            tagged[tag].append(entry)
+        if entry.series:
+            series_names[fold(entry.series)] = entry.series  # as its first part spells it
+    by_url = {entry.url: entry for entry in entries}
+    tags, series = [], []
+    for tag in sorted(tagged, key=lambda tag: (fold(tag), tag)):
+        if url := site_view.listing("tags", tag):
+            _paginated(new_page, Link(tag, url), tagged[tag], parent=_TAGS)
+            tags.append((Link(tag, url), len(tagged[tag])))
+    for _, name in sorted(series_names.items()):
+        if url := site_view.listing("series", name):
+            parts = [by_url[part.url] for part in site_view.series(name) if part.url in by_url]
+            new_page(url).write("series.html", title=name, entries=parts)
+            series.append((Link(name, url), len(parts)))
+    index.write("tags.html", title=_TAGS.title, tags=tags, series=series)
+
+
+def _paginated(
+    new_page: NewPage, index: Link, entries: list[Entry], parent: Link | None = None
+) -> None:
+    first = new_page(index.url)
+    size = first.theme.site.per_page
+    # Later pages are files beside the first, so that no slug can collide with them.
+    later = range(2, (len(entries) - 1) // size + 2)
+    pages = [first, *(new_page(f"{index.url}page-{number}.html") for number in later)]
+    addresses = [page.url for page in pages]
+    counts = Counter(entry.decision for entry in entries)
+    verdicts = {each: counts[each] for each in _VERDICTS if counts[each]}
+    for at, page in enumerate(pages):
+        page.write(
+            "listing.html",
+            title=f"{index.title}, page {at + 1}" if at else index.title,
+            heading=index.title,
+            parent=parent,
+            entries=entries[at * size : (at + 1) * size],
+            verdicts=verdicts,
+            number=at + 1,
+            pages=addresses,
         )
-
-    def _sections(self) -> None:
-        for kind, link in SECTIONS.items():
-            entries = [entry for entry in self.entries if entry.kind == kind]
-            # The search page and the 404 always offer the experiments.
-            if entries or kind == "experiment":
-                self._paginated(link, entries)
-
-    def _topics(self) -> None:
-        index = self.new_page(_TAGS.url)
-        site_view = index.site_view
-        tagged: dict[str, list[Entry]] = defaultdict(list)
-        series_names: dict[str, str] = {}
-        for entry in self.entries:
-            for tag in dict.fromkeys(entry.tags):
-                tagged[tag].append(entry)
-            if entry.series:
-                series_names[fold(entry.series)] = entry.series  # as its first part spells it
-        by_url = {entry.url: entry for entry in self.entries}
-        tags, series = [], []
-        for tag in sorted(tagged, key=lambda tag: (fold(tag), tag)):
-            if url := site_view.listing("tags", tag):
-                self._paginated(Link(tag, url), tagged[tag], parent=_TAGS)
-                tags.append((Link(tag, url), len(tagged[tag])))
-        for _, name in sorted(series_names.items()):
-            if url := site_view.listing("series", name):
-                parts = [by_url[part.url] for part in site_view.series(name) if part.url in by_url]
-                self.new_page(url).write("series.html", title=name, entries=parts)
-                series.append((Link(name, url), len(parts)))
-        index.write("tags.html", title=_TAGS.title, tags=tags, series=series)
-
-    def _paginated(self, index: Link, entries: list[Entry], parent: Link | None = None) -> None:
-        first = self.new_page(index.url)
-        size = first.theme.site.per_page
-        # Later pages are files beside the first, so that no slug can collide with them.
-        later = range(2, (len(entries) - 1) // size + 2)
-        pages = [first, *(self.new_page(f"{index.url}page-{number}.html") for number in later)]
-        addresses = [page.url for page in pages]
-        counts = Counter(entry.decision for entry in entries)
-        verdicts = {each: counts[each] for each in _VERDICTS if counts[each]}
-        for at, page in enumerate(pages):
-            page.write(
-                "listing.html",
-                title=f"{index.title}, page {at + 1}" if at else index.title,
-                heading=index.title,
-                parent=parent,
-                entries=entries[at * size : (at + 1) * size],
-                verdicts=verdicts,
-                number=at + 1,
-                pages=addresses,
-            )

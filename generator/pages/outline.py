@@ -16,7 +16,7 @@ _MOST_PAGES_IN_NAVIGATION = 4
 
 
 class Outline:
-    """Gives a site_view its `sections` and `listing`."""
+    """Lists the site's sections for the navigation, and gives each tag and series its URL."""
 
     def __init__(self, documents: Iterable[Document]) -> None:
         listed = [document for document in documents if not document.meta.unlisted]

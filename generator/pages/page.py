@@ -32,7 +32,7 @@ class Picture:
 
 
 class Page:
-    """`folder` holds the page's source file, from the project's root; `source` is its credit."""
+    """Gathers a page's files. `folder` holds its Markdown file; `source` credits its data."""
 
     def __init__(
         self, url: str, theme: Theme, site_view: SiteView, *, folder: str, source: str

@@ -39,28 +39,24 @@ def _is_safe(path: str) -> bool:
 
 
 def render_redirects(entries: list[Entry], theme: Theme, taken: Iterable[str]) -> dict[str, bytes]:
-    """`taken` is every other page and file. Letter case is ignored, as some disks ignore it."""
+    """Renders a page at each alias; refuses one that is `taken`, in any letter case."""
     if not any(entry.aliases for entry in entries):
         return {}
     claimed = {file.casefold() for file in taken}
-    folders = {folder for file in claimed for folder in _folders(file)}
+    folders = urls.folders_of(claimed)
     files, problems = {}, []
     for entry in entries:
         for alias, line in entry.aliases.items():
             file = urls.file_of(alias)
             key = file.casefold()
-            if key in claimed or key in folders or claimed.intersection(_folders(key)):
+            if key in claimed or key in folders or claimed & urls.folders_of([key]):
                 cause = f"The alias /{alias} is already the address of something else."
                 remedy = "Remove the alias, or move what is there."
                 problems.append(Problem(cause, remedy, file=entry.file, line=line))
                 continue
             claimed.add(key)
-            folders.update(_folders(key))
+            folders |= urls.folders_of([key])
             href = urls.relative(alias, entry.url)
             files[file] = theme.render("redirect.html", entry=entry, href=href).encode("utf-8")
     raise_any(problems)
     return files
-
-
-def _folders(file: str) -> list[str]:
-    return [file[: slash.start()] for slash in re.finditer("/", file)]

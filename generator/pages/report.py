@@ -16,9 +16,9 @@ from generator.model.site import Link
 from generator.names import find, listed
 from generator.pages import outline
 from generator.pages.downloads import BULK_DIGITS, DIGITS, results_csv, results_json
+from generator.pages.markdown.markup import keeping_signs
 from generator.pages.page import Page
 from generator.pages.source import ResultSources
-from generator.pages.typography import keeping_signs
 from generator.pages.urls import slug
 from generator.problems import Problem, ProblemError, Problems
 from generator.text import headline, numbers, readings, tables

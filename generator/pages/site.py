@@ -13,20 +13,20 @@ from generator.model.drawings import Style
 from generator.model.site import Entry
 from generator.names import suggest
 from generator.pages import feeds, urls
-from generator.pages.listings import Listings
+from generator.pages.listings import write_listings
 from generator.pages.markdown.render import render_prose
 from generator.pages.page import SITE_CARD, Page
 from generator.pages.redirects import render_redirects
 from generator.pages.site_view import SiteView
 from generator.pages.theme import STYLESHEET, Theme
-from generator.problems import Problem, ProblemError, Problems
+from generator.problems import Problem, Problems, amending
 
 _FAVICON = "static/favicon.svg"
 _METHODS = "methods/"
 
 
 def render_site(entries: list[Entry], theme: Theme, site_view: SiteView) -> dict[str, bytes]:
-    """By path from the site's root."""
+    """Renders the indexes, feeds, static files and redirects, by path from the site's root."""
     listed = sorted((entry for entry in entries if not entry.unlisted), key=lambda e: e.url)
     listed.sort(key=lambda entry: entry.date or "", reverse=True)
     public = [entry for entry in listed if not entry.draft]
@@ -36,7 +36,7 @@ def render_site(entries: list[Entry], theme: Theme, site_view: SiteView) -> dict
         pages.append(Page(url, theme, site_view, folder="templates", source=""))
         return pages[-1]
 
-    Listings(listed, new_page).write()
+    write_listings(listed, new_page)
     _write_methods(new_page(_METHODS))
     files = feeds.sitemap(public, [page.url for page in pages], theme)
     files |= feeds.feed(public, theme) | feeds.search_index(listed) | static_files(theme, site_view)
@@ -70,15 +70,12 @@ def _write_methods(page: Page) -> None:
     # Its first line is its title, so that it reads well as a file too.
     first, _, rest = text.partition("\n")
     title, body, line = (first[2:], rest, 2) if first.startswith("# ") else ("Methods", text, 1)
-    try:
+    with amending(lambda problem: replace(problem, file=problem.file or "templates/methods.md")):
         prose = render_prose(page, body, line)
-    except ProblemError as error:
-        placed = (replace(p, file=p.file or "templates/methods.md") for p in error.problems)
-        raise ProblemError(*placed) from None
     page.write("page.html", meta=FrontMatter(title=title), description=prose.opening, prose=prose)
 
 
-class _LostPage(Page):
+class _NotFoundPage(Page):
     """A host serves it at any depth, so only links from the domain's root are sure to work."""
 
     def link(self, target: str) -> str:
@@ -88,7 +85,7 @@ class _LostPage(Page):
 
 
 def _not_found(theme: Theme, site_view: SiteView, files: dict[str, bytes]) -> dict[str, bytes]:
-    page = _LostPage("404.html", theme, site_view, folder="templates", source="")
+    page = _NotFoundPage("404.html", theme, site_view, folder="templates", source="")
     page.write(
         "404.html",
         title="Page not found",

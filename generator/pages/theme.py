@@ -22,7 +22,7 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 class Theme:
-    """One for each build, in each process."""
+    """Renders templates with the site's settings. Each process of a build has one."""
 
     def __init__(
         self,
@@ -66,7 +66,7 @@ class Theme:
         return self.environment.loader.get_source(self.environment, name)[0]
 
     def static_files(self) -> dict[str, bytes]:
-        """By path from the site's root. The stylesheet gets the palette."""
+        """Reads the static files, by path from the site's root, with the palette in site.css."""
         files = {name: path.read_bytes() for name, path in _static(BUILT_IN_TEMPLATES)}
         for name, path in _static(self._overrides):
             try:

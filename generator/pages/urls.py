@@ -68,6 +68,15 @@ def file_of(url: str) -> str:
     return f"{url}index.html" if not url or url.endswith("/") else url
 
 
+def folders_of(files: Iterable[str]) -> set[str]:
+    """Every folder that holds one of the files, at any depth."""
+    folders: set[str] = set()
+    for path in files:
+        while (path := path.rpartition("/")[0]) and path not in folders:
+            folders.add(path)
+    return folders
+
+
 def relative(origin: str, target: str) -> str:
     """An href from one URL to another. It names index.html, which a disk does not supply."""
     here = origin.split("/")[:-1]

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from generator.model.site import Rendered
 from generator.names import suggest
-from generator.pipeline.output import folders_of
+from generator.pages.urls import folders_of
 from generator.problems import Problem
 
 _INDEX = "index.html"

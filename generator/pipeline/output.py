@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from generator.locations import real
+from generator.pages.urls import folders_of
 from generator.pipeline.manifest import MANIFEST, files_below, manifest_bytes, owned_files
 from generator.pipeline.options import BuildOptions, work_folder
 from generator.problems import Problem, ProblemError, raise_any
@@ -131,14 +132,6 @@ def commit(staging: Staging, files: Collection[str]) -> tuple[int, int]:
     if not _holds(f"{output}/{MANIFEST}", final):
         after.replace(output / MANIFEST)
     return written, len(stale)
-
-
-def folders_of(files: Collection[str]) -> set[str]:
-    folders: set[str] = set()
-    for path in files:
-        while (path := path.rpartition("/")[0]) and path not in folders:
-            folders.add(path)
-    return folders
 
 
 def _clashes(output: Path, wanted: frozenset[str], owned: frozenset[str]) -> list[Problem]:

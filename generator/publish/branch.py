@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from generator.names import listed
-from generator.pipeline.output import folders_of
+from generator.pages.urls import folders_of
 from generator.problems import Problem, ProblemError
 from generator.publish.git import Git
 
@@ -57,7 +57,7 @@ class Branch:
         return words[0] if words else None
 
     def theirs(self, ours_next: Collection[str], replace: bool) -> dict[str, str]:
-        """The files to keep as they are. Refuses to lose anyone's work unless told to."""
+        """Lists the files that others put on the branch; refuses to overwrite them unless told."""
         if replace or not self.tip:
             return {path: entry for path, entry in self.files.items() if path == _DOMAIN}
         remedy = f"To replace all but its {_DOMAIN}, add --replace. Its history is kept."

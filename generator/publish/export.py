@@ -10,6 +10,7 @@ import tempfile
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+from generator.pages.addresses import ELEMENT, rewrite_addresses
 from generator.pages.urls import is_external
 from generator.pipeline.options import BuildOptions, Only, Progress
 from generator.pipeline.run import build
@@ -18,13 +19,6 @@ from generator.problems import Problem, ProblemError
 _MARK = '<meta name="generator" content="liftlog export">'
 # There is no site around the file to navigate, and no address to copy.
 _HEAD = f"{_MARK}\n<style>.masthead nav,.colophon nav,.on-site{{display:none!important}}</style>\n"
-_TAG = re.compile(
-    r"<(a|audio|embed|iframe|img|link|meta|object|script|source|track|video)\s[^>]*>", re.IGNORECASE
-)
-_ADDRESS = re.compile(
-    r"""\s(href|src|srcset|poster|data)=("[^"]*"|'[^']*'|[^\s>]+)""", re.IGNORECASE
-)
-_CANDIDATE = re.compile(r"(^|,\s*)([^\s,]+)")  # one address of a srcset
 _ABOUT_THE_SITE = re.compile(r'(property="og:|name="twitter:|rel="canonical"|rel="alternate")')
 _CSS_ADDRESS = re.compile(r"""url\((["']?)([^"')#?:]+)(?:[?#][^"')]*)?\1\)""")
 _TYPES = mimetypes.MimeTypes()  # the built-in table alone, the same on every machine
@@ -57,35 +51,31 @@ class _Inliner:
         self.site, self.file = site, file
 
     def page(self) -> str:
-        text = _TAG.sub(self._tag, (self.site / self.file).read_text(encoding="utf-8"))
+        text = ELEMENT.sub(self._element, (self.site / self.file).read_text(encoding="utf-8"))
         return text.replace("</head>", f"{_HEAD}</head>", 1)
 
-    def _tag(self, tag: re.Match[str]) -> str:
-        if tag[1] in ("link", "meta") and _ABOUT_THE_SITE.search(tag[0]):
+    def _element(self, element: re.Match[str]) -> str:
+        if element[1] in ("link", "meta") and _ABOUT_THE_SITE.search(element[0]):
             return ""
-        text = tag[0].replace(" download>", ">")
-        return _ADDRESS.sub(lambda address: self._address(address, tag[1].lower()), text)
+        embedded: list[str] = []
+        text = rewrite_addresses(element[0], lambda href: self._address(href, embedded))
+        if element[1].lower() != "a" or not embedded:
+            return text
+        name = html.escape(posixpath.basename(embedded[0]))
+        return f'{text.removesuffix(">").removesuffix(" download")} download="{name}">'
 
-    def _address(self, attribute: re.Match[str], tag: str) -> str:
-        href = html.unescape(attribute[2].strip("\"'"))
-        if attribute[1].lower() == "srcset" and "data:" not in href:
-            return f' srcset="{html.escape(_CANDIDATE.sub(self._candidate, href))}"'
+    def _address(self, href: str, embedded: list[str]) -> str | None:
         if is_external(href) or href.startswith("#"):
-            return attribute[0]
+            return href
         parts = urlsplit(href)
         path = self._resolve(self.file, parts.path)
         if path == self.file:
-            return f' href="#{html.escape(parts.fragment)}"'
+            return f"#{parts.fragment}"
         is_page = path.endswith(".html") and posixpath.basename(posixpath.dirname(path)) != "assets"
         if is_page or not (self.site / path).is_file():
-            return ""  # the words stay, without their link
-        name = f' download="{html.escape(posixpath.basename(path))}"' if tag == "a" else ""
-        return f' {attribute[1]}="{self._data_url(path)}"{name}'
-
-    def _candidate(self, found: re.Match[str]) -> str:
-        path = self._resolve(self.file, urlsplit(found[2]).path)
-        is_ours = not is_external(found[2]) and (self.site / path).is_file()
-        return found[1] + (self._data_url(path) if is_ours else found[2])
+            return None  # the words stay, without their link
+        embedded.append(path)
+        return self._data_url(path)
 
     def _resolve(self, origin: str, href: str) -> str:
         return posixpath.normpath(posixpath.join("/", origin, "..", unquote(href))).lstrip("/")

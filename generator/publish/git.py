@@ -43,7 +43,7 @@ class Git:
         return os.fsdecode(output).removesuffix("\n")
 
     def ask(self, *arguments: str) -> str | None:
-        """For questions that git answers by failing."""
+        """Like `run`, but gives None where git fails."""
         try:
             return self.run(*arguments)
         except ProblemError:

@@ -15,7 +15,7 @@ def repository_url(remote: str) -> str | None:
 
 
 def pages_url(remote: str) -> str | None:
-    """A repository named after its owner's domain is served at the root; others in a folder."""
+    """The Pages address: a folder of the owner's domain, or its root for OWNER.github.io."""
     if not (found := _REMOTE.fullmatch(remote)):
         return None
     host = f"{found['owner'].lower()}.github.io"

@@ -18,11 +18,9 @@ DEFAULT_PORT = 8000
 # Loaded while the author reads, so that the first save is as quick as the rest.
 _NEEDED_BY_AN_EDIT = ("pipeline.pipeline", "analysis.experiment", "charts.cards", "drawing.svg")
 
-Outcome = Built | tuple[Problem, ...]
-
 
 def start_server(root: Path, port: int | None) -> PreviewServer:
-    """With no port asked for, takes the usual one or else any that is free."""
+    """Starts the server on `port`; with none, on the usual one or else any that is free."""
     folder = work_folder(root) / "preview"
     try:
         server = PreviewServer(folder, DEFAULT_PORT if port is None else port)
@@ -37,7 +35,7 @@ def start_server(root: Path, port: int | None) -> PreviewServer:
 
 def rebuilds(
     root: Path, server: PreviewServer, progress: Callable[[], AbstractContextManager[Progress]]
-) -> Iterator[Outcome]:
+) -> Iterator[Built | tuple[Problem, ...]]:
     """Builds now and after each change, for ever. A failed build leaves the last site up."""
     options = BuildOptions(root, server.folder, base_url=server.url, drafts=True)
     watcher = Watcher(root)
@@ -46,7 +44,7 @@ def rebuilds(
         started = time.time_ns()
         try:
             with progress() as report:
-                outcome: Outcome = build(options, report, sought)
+                outcome: Built | tuple[Problem, ...] = build(options, report, sought)
         except (ProblemError, OSError) as error:
             outcome = (Problem.of_system(error),) if isinstance(error, OSError) else error.problems
         if isinstance(outcome, Built):

@@ -16,7 +16,7 @@ _RENAMED = {"gitignore": ".gitignore", "pages.yml": WORKFLOW}
 
 
 def write_starter(folder: Path, source: str | None) -> dict[str, bool]:
-    """Whether each file was written; what exists already is left alone."""
+    """Writes the starter's files, but none that exists, and says which were written."""
     written = {}
     has_content = (folder / "content" / "site.yaml").exists()
     for original in sorted(path for path in _STARTER.rglob("*") if path.is_file()):

@@ -14,22 +14,22 @@ _SETTLE_MS = 15  # an editor's save is several events
 _LONGEST_BURST_MS = 300
 _IDLE_MS = 250
 
-State = dict[str, tuple[int, int, int]]  # each file's size, and times of writing and of change
+FileStates = dict[str, tuple[int, int, int]]  # each file's size, and times of writing and of change
 
 
 class Watcher:
-    """Saves made during a build are queued, and seen by the next `wait`."""
+    """Watches a project's files. Saves made during a build are seen by the next `wait`."""
 
     def __init__(self, root: Path) -> None:
         self.root = root
         self.sources = [real(root / name) for name in ("content", "templates")]
-        self.elsewhere: dict[str, State] = {}
+        self.elsewhere: dict[str, FileStates] = {}
         self.watched: list[Path] = []
         self.events: Iterator[set[tuple[Change, str]]] = iter(())
         self._watch_new_folders()
 
     def follow(self, patterns: Iterable[str], since: int) -> None:
-        """These are polled: their folders may be large, or on a drive that sends no events.
+        """Polls these globs too; their folders may be large, or on a drive that sends no events.
 
         A file that changed after `since`, in nanoseconds, may have been read too early.
         """
@@ -58,7 +58,7 @@ class Watcher:
         before, self.elsewhere = self.elsewhere, {p: self._state(p) for p in self.elsewhere}
         return before != self.elsewhere
 
-    def _state(self, pattern: str) -> State:
+    def _state(self, pattern: str) -> FileStates:
         state = {}
         for file in (pattern, *glob.glob(pattern, root_dir=self.root, recursive=True)):
             with suppress(OSError):

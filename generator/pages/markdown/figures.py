@@ -20,7 +20,7 @@ from generator.pages.markdown.markup import highlighted
 from generator.pages.markdown.pieces import Piece, at_line
 from generator.pages.page import Page
 from generator.pages.source import beta_source
-from generator.problems import Key, Lines, Problem, ProblemError, Problems, raise_any
+from generator.problems import Key, Problem, ProblemError, Problems, amending, raise_any
 
 _OPTION_LINES = re.compile(r"(?:[ \t]*\n)*(?:#\|.*\n)*")
 _MOST_DRAWS = 10_000_000
@@ -46,7 +46,7 @@ def _named(value: object) -> object:
 Parameters = Annotated[tuple[Positive, Positive], BeforeValidator(_pair)]
 
 
-class Options(Model):
+class FigureOptions(Model):
     caption: Text | None = None
     alt: Text | None = None
     source: Text | None = None
@@ -74,28 +74,20 @@ class FigureBlock:
             self.code = piece.text[len(settings) :]
             settings = re.sub(r"(?m)^#\| ?", "", settings)
         self.code_line = piece.line + 1 + settings.count("\n")
-        self.lines: Lines
         values, self.lines = read_yaml(settings, piece.line + 1)
         self.lines[()] = piece.line
-        try:
-            self.options = validate(Options, values)
-        except ProblemError as error:
-            placed = (replace(p, line=self.line(p.key), key=()) for p in error.problems)
-            raise ProblemError(*placed) from None
+        with amending(lambda problem: replace(problem, line=self.line(problem.key), key=())):
+            self.options = validate(FigureOptions, values)
         raise_any(self._conflicts())
 
     def render(self, page: Page, number: int, caption: Markup) -> Markup:
-        options = self.options
+        options, alt = self.options, self.options.alt
         id = urls.slug(options.id or "") or f"figure-{number}"
         with page.crediting(options.source or page.source):
             request, code = self._request(page)
             shown = highlighted(code, "python")
-            try:
-                return page.figure(
-                    id, request, caption=caption, code=shown, wide=True, alt=options.alt
-                )
-            except ProblemError as error:
-                raise ProblemError(*(self._placed(page, p) for p in error.problems)) from None
+            with amending(lambda problem: self._placed(page, problem)):
+                return page.figure(id, request, caption=caption, code=shown, wide=True, alt=alt)
 
     def _request(self, page: Page) -> tuple[BetaChart | ScriptFigure, str]:
         """What to draw, and the Python that draws it."""
@@ -142,7 +134,7 @@ class FigureBlock:
         return re.sub(r"\r\n?", "\n", text)
 
     def _inputs(self, page: Page) -> dict[str, bytes]:
-        """Each as it was declared, and also as the script would find it from its own folder."""
+        """Reads the script's input files, naming each from the page and from the script."""
         declared: dict[str, bytes] = {}
         problems = Problems()
         for index, path in enumerate(self.options.inputs):
@@ -157,7 +149,7 @@ class FigureBlock:
         } | declared
 
     def _found(self, page: Page, name: str) -> str:
-        """An input's path from the page. One that is only beside the script is meant too."""
+        """Looks for an input beside the page, then beside the script; gives its path."""
         beside = posixpath.join(posixpath.dirname(self.options.script or ""), name)
         for path in (name, posixpath.normpath(beside)):
             with suppress(ProblemError):
@@ -170,7 +162,7 @@ class FigureBlock:
             return page.site_view.read(page.project_path(path))
 
     def _placed(self, page: Page, problem: Problem) -> Problem:
-        """A script's problem has its line within the code."""
+        """Turns a line number within a script into a place in the author's files."""
         if problem.file:
             return problem
         if script := self.options.script:

@@ -16,18 +16,20 @@ _TAG = re.compile(r"<[^>]*>")
 
 
 @dataclass(frozen=True)
-class Heading:
+class ContentsEntry:
     level: int
     id: str
     text: str
 
 
-def anchored(text: str, page: Page, kept: Collection[str]) -> tuple[str, list[Heading]]:
-    """`kept` are ids that the rest of the page will want."""
+def anchor_headings(
+    text: str, page: Page, kept: Collection[str]
+) -> tuple[str, list[ContentsEntry]]:
+    """Gives each heading an id, never one of `kept`, and lists them for the contents."""
     # The title is the page's only h1, so an author who starts from # moves down a level.
     shift = int("<h1" in text)
     page.reserve(_ID.findall(text))
-    found: list[Heading] = []
+    found: list[ContentsEntry] = []
 
     def link(match: re.Match[str]) -> str:
         level, attributes, inside = min(int(match[1]) + shift, 6), match[2], match[3]
@@ -38,7 +40,7 @@ def anchored(text: str, page: Page, kept: Collection[str]) -> tuple[str, list[He
             wanted = _identifier(words)
             id = page.anchor(f"{wanted}-2" if wanted in kept else wanted)
             attributes += f' id="{id}"'
-        found.append(Heading(level, html.unescape(id), words))
+        found.append(ContentsEntry(level, html.unescape(id), words))
         if "<a " not in inside:
             inside = f'<a href="#{id}">{inside}</a>'
         return f"<h{level}{attributes}>{inside}</h{level}>"
@@ -47,6 +49,6 @@ def anchored(text: str, page: Page, kept: Collection[str]) -> tuple[str, list[He
 
 
 def _identifier(words: str) -> str:
-    """As on GitHub. Live values are left out, so that an anchor outlasts a change in the data."""
+    """Makes an id as GitHub does, without live values, so that it outlasts a change of data."""
     plain = unicodedata.normalize("NFC", html.unescape(MARKER.sub("", words))).lower()
     return "-".join(re.sub(r"[^\w\s-]", "", plain).split()) or "section"

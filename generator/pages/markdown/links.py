@@ -1,23 +1,16 @@
-"""What prose links and embeds: pages become relative links, and files are published."""
+"""Resolves the links in prose: a page becomes a relative address, and a file is published."""
 
-import html
 import posixpath
 import re
 from urllib.parse import unquote
 
 from generator.model.site import Reference
 from generator.pages import urls
-from generator.pages.markdown.pieces import Piece, as_typed, at_line
+from generator.pages.addresses import rewrite_addresses
+from generator.pages.markdown.pieces import MARKER, Piece, at_line
 from generator.pages.page import Page
 from generator.problems import Problem, ProblemError, Problems
 
-_ELEMENT = re.compile(
-    r"""<(?:a|audio|embed|iframe|img|link|object|script|source|track|video)\s"""
-    r"""(?:"[^"]*"|'[^']*'|[^'">])*>""",
-    re.IGNORECASE,
-)
-_ATTRIBUTE = re.compile(r"""([^\s=<>]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))""")
-_ADDRESSES = ("href", "src", "poster", "data")
 _PARTS = re.compile(r"([^?#]*)(\?[^#]*)?(?:#(.*))?", re.DOTALL)
 # Files that the build makes, which are not to be found in content/.
 _MADE = re.compile(r"(^|/)(assets/|static/|results\.(json|csv)$)|\.(html|xml)$")
@@ -27,7 +20,7 @@ _DOWNLOADS = ("results.json", "results.csv")
 _DOMAIN = re.compile(r"www\.|[\w.-]+\.(com|org|net|io|edu|gov)(/|$)")
 
 
-class Links:
+class LinkResolver:
     def __init__(self, page: Page, body: str, first_line: int, problems: Problems) -> None:
         self.page = page
         self.body = body
@@ -37,18 +30,10 @@ class Links:
         self._searched: dict[str, int] = {}
 
     def rewrite(self, text: str, pieces: list[Piece]) -> str:
-        def attribute(match: re.Match[str]) -> str:
-            name = match[1].lower()
-            if name not in (*_ADDRESSES, "srcset"):
-                return match[0]
-            value = html.unescape(as_typed(match[2] or match[3] or match[4] or "", pieces)).strip()
-            if name == "srcset" and "data:" not in value:
-                value = re.sub(r"(^|,\s*)([^\s,]+)", lambda m: m[1] + self._href(m[2]), value)
-            else:
-                value = self._href(value)
-            return f'{name}="{html.escape(value)}"'
+        def as_written(address: str) -> str:
+            return MARKER.sub(lambda marker: pieces[int(marker[1])].typed, address)
 
-        return _ELEMENT.sub(lambda element: _ATTRIBUTE.sub(attribute, element[0]), text)
+        return rewrite_addresses(text, lambda address: self._href(as_written(address)))
 
     def _href(self, typed: str) -> str:
         if not typed or urls.is_external(typed) or typed.startswith(("#fn:", "#fnref")):

@@ -1,4 +1,4 @@
-"""Markdown, code and maths as HTML. Each library is imported by the first page that needs it."""
+"""Markdown, code, maths and signed money as HTML. Each library is imported when first needed."""
 
 import html
 import importlib
@@ -30,6 +30,8 @@ _SETTINGS = {
     "pymdownx.tilde": {"subscript": False},
 }
 _ENTITY = re.compile(r"&#x[0-9A-Fa-f]+;")
+_SIGNED_MONEY = re.compile(r"[+−][$£¥\u20a0-\u20c0][\d,.]*\d")
+_TAG_OR_SOURCE = re.compile(r"(<pre.*?</pre>|<[^>]*>)", re.DOTALL)
 _NOT_MATHS = "Correct the LaTeX; or, if this is not maths, write each dollar sign as \\$."
 
 
@@ -53,6 +55,15 @@ def _converter(extensions: tuple[str, ...]) -> "Markdown":
         for name in extensions
     ]
     return Markdown(extensions=[SaneListExtension(), *made], output_format="html")
+
+
+def keeping_signs(markup: Markup) -> Markup:
+    """Keeps "−£4" on one line, since a break after its sign would turn a loss into a gain."""
+    if not _SIGNED_MONEY.search(markup):
+        return markup
+    pieces = _TAG_OR_SOURCE.split(str(markup))
+    pieces[::2] = (_SIGNED_MONEY.sub(r'<span class="whole">\g<0></span>', p) for p in pieces[::2])
+    return Markup("".join(pieces))
 
 
 def highlighted(code: str, language: str) -> Markup:

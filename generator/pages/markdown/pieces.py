@@ -5,12 +5,11 @@ Each leaves a marker and keeps its line. What it becomes goes in last, so it is 
 
 import html
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from generator.problems import ProblemError
+from generator.problems import amending
 
 # Noncharacters: Unicode keeps them for a program's own use.
 _OPEN, _CLOSE = "\ufdd0", "\ufdd1"
@@ -83,14 +82,9 @@ def as_typed(text: str, pieces: list[Piece]) -> str:
     return MARKER.sub(lambda marker: html.escape(pieces[int(marker[1])].typed), text)
 
 
-@contextmanager
-def at_line(line: int) -> Iterator[None]:
+def at_line(line: int) -> AbstractContextManager[None]:
     """Gives a line of the page to problems raised without a place."""
-    try:
-        yield
-    except ProblemError as error:
-        placed = (p if p.file or p.line else replace(p, line=line) for p in error.problems)
-        raise ProblemError(*placed) from None
+    return amending(lambda p: p if p.file or p.line else replace(p, line=line))
 
 
 def _piece(match: re.Match[str], first_line: int) -> Piece | None:

@@ -8,11 +8,11 @@ from markupsafe import Markup
 
 from generator.model.site import Reference
 from generator.pages.markdown.figures import FigureBlock
-from generator.pages.markdown.headings import Heading, anchored
-from generator.pages.markdown.links import Links
+from generator.pages.markdown.headings import ContentsEntry, anchor_headings
+from generator.pages.markdown.links import LinkResolver
 from generator.pages.markdown.markup import highlighted, markdown_html, mathml
 from generator.pages.markdown.pieces import MARKER, Piece, as_typed, at_line, lift
-from generator.pages.markdown.tags import Tags
+from generator.pages.markdown.tags import LiveTags
 from generator.pages.page import Page
 from generator.pages.report import SECTIONS
 from generator.problems import Problem, ProblemError, Problems
@@ -37,19 +37,19 @@ class Prose:
     html: Markup = field(default_factory=Markup)
     text: str = ""  # the words alone, without code blocks, tables of results or figures
     opening: str = ""  # the first paragraph's
-    headings: tuple[Heading, ...] = ()
+    headings: tuple[ContentsEntry, ...] = ()
     references: tuple[Reference, ...] = ()
     placed: frozenset[str] = frozenset()  # the report's sections that the author has put here
     image: tuple[str, str] | None = None  # the href and alt text of the first to stand alone
 
 
 def render_prose(page: Page, body: str, first_line: int, experiment: str | None = None) -> Prose:
-    """`experiment` is the slug that a live tag means when it names none."""
+    """Renders a page's Markdown. `experiment` is the slug that a tag means when it names none."""
     if not body.strip():
         return Prose()
-    writer = _Writer(page, Tags(page, experiment))
+    writer = _ProseRenderer(page, LiveTags(page, experiment))
     marked, pieces = writer.convert(body, first_line)
-    marked, headings = anchored(marked, page, SECTIONS if experiment else ())
+    marked, headings = anchor_headings(marked, page, SECTIONS if experiment else ())
     image = _first_image(marked)
     marked = _LONE_IMAGE.sub(_captioned, marked)
     marked = _TABLE.sub(r'<div class="scroll" tabindex="0">\g<0></div>', marked)
@@ -71,8 +71,8 @@ def render_prose(page: Page, body: str, first_line: int, experiment: str | None 
     )
 
 
-class _Writer:
-    def __init__(self, page: Page, tags: Tags) -> None:
+class _ProseRenderer:
+    def __init__(self, page: Page, tags: LiveTags) -> None:
         self.page = page
         self.tags = tags
         self.problems = Problems()
@@ -80,17 +80,18 @@ class _Writer:
         self.figures = 0
 
     def convert(self, body: str, first_line: int) -> tuple[str, list[Piece]]:
-        """HTML with markers, and their pieces; one that was put back as typed is blanked."""
+        """Converts Markdown to HTML, with a marker where each piece is still to be filled in."""
         text, pieces = lift(body, first_line)
         with at_line(first_line):
             marked = markdown_html(text)
-        links = Links(self.page, body, first_line, self.problems)
+        links = LinkResolver(self.page, body, first_line, self.problems)
         # Only Markdown can tell an indented code block from the inside of a list.
         marked = _CODE.sub(lambda code: as_typed(code[0], pieces), marked)
         marked = links.rewrite(marked, pieces)
         self.references += links.references
         left = set(map(int, MARKER.findall(marked)))
-        return marked, [p if i in left else _nothing(p) for i, p in enumerate(pieces)]
+        blank = Piece("text", "", first_line, "")  # for those that were put back as typed
+        return marked, [piece if at in left else blank for at, piece in enumerate(pieces)]
 
     def make(self, pieces: list[Piece]) -> list[Markup]:
         made = [Markup()] * len(pieces)
@@ -130,10 +131,6 @@ class _Writer:
         marked, pieces = self.convert(" ".join(text.split()), line)
         filled = _filled(marked, pieces, self.make(pieces))
         return Markup(str(filled).removeprefix("<p>").removesuffix("</p>"))
-
-
-def _nothing(piece: Piece) -> Piece:
-    return Piece("text", "", piece.line, "")
 
 
 def _formula(piece: Piece) -> Markup:

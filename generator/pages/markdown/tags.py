@@ -11,10 +11,10 @@ from generator.definition.schema import Experiment
 from generator.model.reports import Report
 from generator.names import find, suggest
 from generator.pages import report as reports
+from generator.pages.markdown.markup import keeping_signs
 from generator.pages.markdown.pieces import BLOCK_TAGS, Piece
 from generator.pages.outline import SECTIONS
 from generator.pages.page import Page
-from generator.pages.typography import keeping_signs
 from generator.problems import Problem, ProblemError, raise_any
 from generator.text.values import NAMES, chosen, value
 
@@ -57,7 +57,7 @@ def parse_tag(text: str) -> Tag:
     return Tag(named[1] if named else None, words[0].lower(), subject, options)
 
 
-class Tags:
+class LiveTags:
     """The live tags of one page. `experiment` is its own slug, if it is one."""
 
     def __init__(self, page: Page, experiment: str | None) -> None:
@@ -66,7 +66,7 @@ class Tags:
         self.placed: set[str] = set()
 
     def render(self, piece: Piece, inline: Callable[[str, int], Markup]) -> Markup:
-        """`inline` renders a caption's Markdown."""
+        """Gives the value or block that a tag asks for. `inline` renders a caption's Markdown."""
         tag = parse_tag(piece.text)
         _check(tag, piece.alone)
         slug = tag.slug or self.experiment
