@@ -10,7 +10,7 @@ from markupsafe import Markup
 from pydantic import BeforeValidator, Field
 
 from generator.charts.registry import BetaChart
-from generator.definition.scalars import Choice, Many, Model, Positive, Size, Text
+from generator.definition.scalars import Choice, Many, Positive, Schema, Size, Text
 from generator.definition.validation import validate
 from generator.definition.yaml_text import read_yaml
 from generator.drawing.scripts import ScriptFigure
@@ -46,7 +46,7 @@ def _named(value: object) -> object:
 Parameters = Annotated[tuple[Positive, Positive], BeforeValidator(_pair)]
 
 
-class FigureOptions(Model):
+class FigureOptions(Schema):
     caption: Text | None = None
     alt: Text | None = None
     source: Text | None = None
