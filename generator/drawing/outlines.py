@@ -1,7 +1,6 @@
 """Text as outlines, for pictures that must look the same without the reader's fonts."""
 
 import re
-from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -12,9 +11,9 @@ from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D, Transform
 from numpy.typing import NDArray
 
-from generator.drawing.canvas import Ink, Layer, TextLine
+from generator.drawing.canvas import Canvas, Ink, Layer
 from generator.drawing.fonts import font_files
-from generator.drawing.paint import graphics_context, rgba
+from generator.drawing.paint import graphics_context, paint, rgba
 from generator.drawing.text import Font, text_width
 from generator.text.labels import LEFT_TO_RIGHT
 
@@ -28,11 +27,12 @@ _LEAST_SNAPPED = 20  # pixels; smaller text would be spaced unevenly
 _shapes: dict[str, tuple[NDArray[np.float64], NDArray[np.uint8]]] = {}
 
 
-def letter(renderer: RendererBase, texts: Sequence[TextLine], place: Transform) -> None:
+def paint_with_text(canvas: Canvas, renderer: RendererBase, place: Transform) -> None:
+    paint(canvas, renderer, place)
     (zoom, _, left), (_, _, top), _ = place.get_matrix().tolist()
     context = graphics_context(renderer, Ink(Layer.LINE))
     context.set_snap(False)
-    for text in texts:
+    for text in canvas.texts:
         if text.text.strip():
             path, width = _line(text.text, text.font, zoom)
             x, y = left + text.left(width / zoom) * zoom, top - text.y * zoom

@@ -1,6 +1,6 @@
 """The one drawing routine: a canvas onto any matplotlib renderer."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -8,23 +8,21 @@ from matplotlib.backend_bases import GraphicsContextBase, RendererBase
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, Transform
 
-from generator.drawing.canvas import Canvas, Ink, Point, TextLine, channels
+from generator.drawing.canvas import Canvas, Ink, Point, channels
 
-Letterer = Callable[[RendererBase, Sequence[TextLine], Transform], None]
 Rgba = tuple[float, float, float, float]
 
 _DASHES = (4, 3)
 
 
-def paint(canvas: Canvas, renderer: RendererBase, place: Transform, letter: Letterer) -> None:
-    """`place` takes the canvas's pixels to the renderer's, and `letter` sets the text."""
+def paint(canvas: Canvas, renderer: RendererBase, place: Transform) -> None:
+    """Draws the shapes, but not the text. `place` takes the canvas's pixels to the renderer's."""
     points_per_pixel = place.get_matrix()[0, 0] / renderer.points_to_pixels(1.0)
     for ink in sorted(canvas.shapes, key=lambda ink: ink.layer):
         context = graphics_context(renderer, ink, points_per_pixel)
         fill = rgba(ink.fill, ink.opacity) if ink.fill else None
         renderer.draw_path(context, _path(canvas.shapes[ink]), place, fill)
         context.restore()
-    letter(renderer, canvas.texts, place)
 
 
 def placement(left: float, top: float, scale: float = 1) -> Affine2D:

@@ -9,8 +9,8 @@ from matplotlib.transforms import Bbox
 
 from generator.drawing.canvas import Canvas
 from generator.drawing.fonts import legible
-from generator.drawing.outlines import letter
-from generator.drawing.paint import paint, placement
+from generator.drawing.outlines import paint_with_text
+from generator.drawing.paint import placement
 from generator.drawing.requests import Chart
 from generator.model.drawings import Style
 
@@ -42,7 +42,7 @@ class _Chart(Artist):
         box, (width, height) = self.get_window_extent(), _size(self._canvas)
         scale = min(box.width / width, box.height / height)
         place = placement(box.x0 + _MARGIN * scale, box.y1 - _MARGIN * scale, scale)
-        paint(self._canvas, renderer, place, letter)
+        paint_with_text(self._canvas, renderer, place)
 
 
 def as_figure(chart: Chart, style: Style) -> Figure:

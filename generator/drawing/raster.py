@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from generator.drawing.canvas import Canvas, channels, grid_colour, mix, track_colour
-from generator.drawing.outlines import letter
-from generator.drawing.paint import paint, placement
+from generator.drawing.outlines import paint_with_text
+from generator.drawing.paint import placement
 from generator.model.drawings import Palette
 
 # How much of each colour an edge pixel can have. Few shades compress well.
@@ -63,7 +63,7 @@ def _painted(
     pixels = np.asarray(renderer.buffer_rgba()).view("<u4").reshape(-1)
     pixels.fill(_packed(palette.paper))
     for canvas, left, top, scale in parts:
-        paint(canvas, renderer, placement(left, size[1] - top, scale), letter)
+        paint_with_text(canvas, renderer, placement(left, size[1] - top, scale))
     return pixels
 
 

@@ -1,12 +1,12 @@
 """A canvas as a small SVG with live text, by matplotlib's SVG renderer."""
 
+import html
 import io
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
-from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_svg import RendererSVG
-from matplotlib.transforms import Transform
 
 from generator.drawing.canvas import Canvas, TextLine
 from generator.drawing.paint import paint, placement
@@ -14,7 +14,6 @@ from generator.drawing.text import FAMILY, Font
 
 NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
 
-# The writer escapes "<" in text, so nothing that a user wrote can match.
 _PATH = re.compile(r"<path [^>]*>")
 _INDENT = re.compile(r"\n *")
 _PADDING = {"\n": "", " L ": " ", " M ": "M", "M ": "M", ' "': '"', ": ": ":", "; ": ";"}
@@ -27,8 +26,9 @@ def svg(canvas: Canvas) -> bytes:
     # The file's own head is for print: points, a doctype and a style that reaches outside it.
     output.seek(0)
     output.truncate()
-    paint(canvas, renderer, placement(0, height), _letter)
+    paint(canvas, renderer, placement(0, height))
     body = _INDENT.sub("", _PATH.sub(_tightened, output.getvalue())).strip()
+    body += "".join(_lettering(canvas.texts))
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
         f'viewBox="0 0 {width} {height}" font-family="{FAMILY}" stroke-linejoin="round">'
@@ -36,24 +36,15 @@ def svg(canvas: Canvas) -> bytes:
     ).encode()
 
 
-def _letter(renderer: RendererBase, texts: Sequence[TextLine], place: Transform) -> None:
+def _lettering(texts: Sequence[TextLine]) -> Iterator[str]:
     """Anchored text, so that it stays aligned in whichever font the browser finds."""
-    assert isinstance(renderer, RendererSVG)
-    alike: dict[tuple[Font, str, str], list[TextLine]] = {}
-    for text in texts:
-        alike.setdefault((text.font, text.colour, text.anchor), []).append(text)
-    for (font, colour, anchor), group in alike.items():
-        shared = {
-            "font-size": f"{font.size:g}",
-            "font-weight": "bold" if font.bold else "",
-            "text-anchor": "" if anchor == "start" else anchor,
-            "fill": colour,
-        }
-        renderer.writer.start("g", shared)
-        for text in group:
-            at = {"x": str(round(text.x)), "y": str(round(text.y))}
-            renderer.writer.element("text", text.text, at)
-        renderer.writer.end()
+    alike: dict[tuple[Font, str, str], str] = defaultdict(str)
+    for text, x, y, font, colour, anchor in texts:
+        words = html.escape(text, quote=False)
+        alike[font, colour, anchor] += f'<text x="{round(x)}" y="{round(y)}">{words}</text>'
+    for (font, colour, anchor), lines in alike.items():
+        style = ' font-weight="bold"' * font.bold + f' text-anchor="{anchor}"' * (anchor != "start")
+        yield f'<g font-size="{font.size:g}"{style} fill="{colour}">{lines}</g>'
 
 
 def _tightened(path: re.Match[str]) -> str:

@@ -16,7 +16,7 @@ from generator.publish.watcher import Watcher
 
 DEFAULT_PORT = 8000
 # Loaded while the author reads, so that the first save is as quick as the rest.
-_NEEDED_BY_AN_EDIT = ("pipeline.pipeline", "analysis.experiment", "charts.cards", "drawing.svg")
+_NEEDED_BY_AN_EDIT = "pipeline.pipeline analysis.experiment charts.cards drawing.svg pages.document"
 
 
 def start_server(root: Path, port: int | None) -> PreviewServer:
@@ -53,6 +53,6 @@ def rebuilds(
             server.announce(reload=False, problems=[str(problem) for problem in outcome])
         watcher.follow(sought, started)
         yield outcome
-        for module in _NEEDED_BY_AN_EDIT:
+        for module in _NEEDED_BY_AN_EDIT.split():
             importlib.import_module(f"generator.{module}")
         watcher.wait()
