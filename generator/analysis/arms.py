@@ -77,7 +77,7 @@ def _short(text: str) -> str:
     if len(text) > _LONGEST_LABEL:
         at_word = textwrap.shorten(text, _LONGEST_LABEL, placeholder="…")
         return at_word if len(at_word) > _LONGEST_LABEL // 2 else text[: _LONGEST_LABEL - 1] + "…"
-    return f"ArmSpec {text}" if _BARE.fullmatch(text) else text
+    return f"Variant {text}" if _BARE.fullmatch(text) else text
 
 
 def _repeats(labels: Sequence[str]) -> set[str]:

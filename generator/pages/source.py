@@ -108,7 +108,7 @@ def _needs(request: ResultChart) -> _Needs:
 
 
 def _labels(design: Design, report: Report) -> dict[str, str]:
-    """The labels as shown, but for those that the analysis makes from the name: "ArmSpec B"."""
+    """The labels as shown, but for those that the analysis makes from the name: "Variant B"."""
     given = {each.label for each in design.variants.values()}
     given |= {arm.label for arm in report.evidence.arms.values()}
     return {
