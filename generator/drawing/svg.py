@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from matplotlib.backends.backend_svg import RendererSVG
 
-from generator.drawing.canvas import Canvas, TextLine
+from generator.drawing.canvas import Anchor, Canvas, TextLine
 from generator.drawing.paint import paint, placement
 from generator.drawing.text import FAMILY, Font
 
@@ -38,7 +38,7 @@ def svg(canvas: Canvas) -> bytes:
 
 def _lettering(texts: Sequence[TextLine]) -> Iterator[str]:
     """Anchored text, so that it stays aligned in whichever font the browser finds."""
-    alike: dict[tuple[Font, str, str], str] = defaultdict(str)
+    alike: dict[tuple[Font, str, Anchor], str] = defaultdict(str)
     for text, x, y, font, colour, anchor in texts:
         words = html.escape(text, quote=False)
         alike[font, colour, anchor] += f'<text x="{round(x)}" y="{round(y)}">{words}</text>'
