@@ -4,8 +4,8 @@ import datetime
 import itertools
 from collections.abc import Callable, Iterator
 
-from generator.collection.chart_text import chart_heading, overview_charts, verdict_name
 from generator.collection.model import Histogram, Overview
+from generator.collection.text import failure_shares, share, stretch_span, verdict_name
 from generator.drawing.axes import Tick, date_ticks, extent, round_ticks
 from generator.drawing.canvas import Canvas, Ink, Layer
 from generator.drawing.plot import Plot
@@ -35,11 +35,34 @@ class OverviewChart(Chart, frozen=True):
         if self.name not in (names := overview_charts(self.overview)):
             cause = f"This collection has no '{self.name}' chart."
             raise ProblemError(Problem(cause, suggest(self.name, names)))
-        canvas.heading(*chart_heading(self.name, self.overview))
-        _CHARTS[self.name](canvas, self.overview)
+        _CHARTS[self.name][0](canvas, self.overview)
+
+
+def overview_charts(overview: Overview) -> tuple[str, ...]:
+    """Names the charts that an overview can give, in reading order."""
+    pooled = any(trait.lift is not None for trait in overview.traits.values())
+    return tuple(
+        name for name in _CHARTS if getattr(overview, name) and (pooled or name != "traits")
+    )
+
+
+def needed_for(name: str, overview: Overview) -> Overview:
+    """Cuts an overview down to what one chart draws."""
+    _, fields = _CHARTS[name]
+    return Overview(**{field: getattr(overview, field) for field in (name, *fields)})
 
 
 def _verdicts(canvas: Canvas, overview: Overview) -> None:
+    most = max(overview.verdicts.values())
+    names = [f"“{verdict_name(d, overview)}”" for d, n in overview.verdicts.items() if n == most]
+    canvas.heading(
+        f"The commonest {'verdict was' if len(names) == 1 else 'verdicts were'} "
+        + numbers.joined(names),
+        f"{counted(sum(overview.verdicts.values()), 'test')}, by verdict",
+        "; ".join(
+            f"{verdict_name(each, overview)}: {count(n)}" for each, n in overview.verdicts.items()
+        ),
+    )
     rows = [
         PlotRow(
             verdict_name(decision, overview),
@@ -56,6 +79,13 @@ def _verdicts(canvas: Canvas, overview: Overview) -> None:
 def _effects(canvas: Canvas, overview: Overview) -> None:
     assert overview.effects
     observed, shrunk = overview.effects.observed, overview.effects.shrunk
+    canvas.heading(
+        f"The median leader showed a lift of {lift(observed.median)}"
+        + (f"; expect {lift(shrunk.median)}" if shrunk else ""),
+        f"Number of sound tests, by the leading variant’s lift in {overview.metric} over the "
+        f"{overview.reference}{_left_out(observed)}",
+        f"Eight in ten observed lifts lie from {' to '.join(map(lift, overview.effects.middle))}",
+    )
     palette = canvas.palette
     plot = _histogram_plot(canvas, lift, observed, *([shrunk] if shrunk else []))
     plot.columns(observed.edges, observed.counts, _background(canvas))
@@ -84,6 +114,20 @@ def _effects(canvas: Canvas, overview: Overview) -> None:
 
 
 def _curse(canvas: Canvas, overview: Overview) -> None:
+    decision, first = next(iter(overview.curse.items()))
+    subject = {"ship": "Winners", "promising": "Promising variants"}.get(
+        decision, "Leading variants"
+    )
+    canvas.heading(
+        f"{subject} showed {lift(first.observed)}; expect {lift(first.shrunk)} after launch",
+        f"Average lift in {overview.metric} of leading variants that were ahead of the "
+        f"{overview.reference}, by verdict",
+        "; ".join(
+            f"{verdict_name(each, overview)}: {lift(group.observed)} observed, "
+            f"{lift(group.shrunk)} expected"
+            for each, group in overview.curse.items()
+        ),
+    )
     palette, groups = canvas.palette, overview.curse.values()
     rows = [
         PlotRow(
@@ -107,7 +151,17 @@ def _curse(canvas: Canvas, overview: Overview) -> None:
 
 def _sensitivity(canvas: Canvas, overview: Overview) -> None:
     assert overview.sensitivity
-    found, palette = overview.sensitivity, canvas.palette
+    found = overview.sensitivity
+    detectable, change = found.detectable, f"a change of {lift.unsigned(found.wanted)}"
+    canvas.heading(
+        f"{share(found.too_small, detectable.total)} of tests were too small to detect {change}"
+        if found.too_small
+        else f"Every test was large enough to detect {change}",
+        f"Number of sound tests, by the smallest change in {overview.metric} that each had an 80% "
+        f"chance of detecting{_left_out(detectable)}",
+        f"The median test could detect {lift.unsigned(detectable.median)}",
+    )
+    palette = canvas.palette
     edges, counts = found.detectable.edges, found.detectable.counts
     plot = _histogram_plot(canvas, numbers.rate, found.detectable)
     # Those large enough come first, and may end part of the way up a column.
@@ -127,7 +181,16 @@ def _sensitivity(canvas: Canvas, overview: Overview) -> None:
 
 def _faults(canvas: Canvas, overview: Overview) -> None:
     assert overview.faults
-    faults, palette = overview.faults, canvas.palette
+    faults = overview.faults
+    failed, checked = sum(faults.failed), sum(faults.checked)
+    canvas.heading(
+        f"{failure_shares(faults)[0]} of tests {stretch_span(faults)} had a faulty split"
+        if faults.stretch
+        else f"{share(failed, checked)} of tests had a faulty split",
+        f"Number of tests each {faults.period}, by the result of the sample-ratio check",
+        f"In all, {count(failed)} of {count(checked)} failed",
+    )
+    palette = canvas.palette
     edges = [datetime.date.fromisoformat(start).toordinal() for start in faults.starts]
     edges.append(2 * edges[-1] - edges[-2])
     heights = (0, max(faults.checked) * _HEADROOM)
@@ -138,6 +201,23 @@ def _faults(canvas: Canvas, overview: Overview) -> None:
 
 
 def _traits(canvas: Canvas, overview: Overview) -> None:
+    pooled = {name: trait for name, trait in overview.traits.items() if trait.lift is not None}
+    clear = {name: trait.lift for name, trait in pooled.items() if trait.lift and trait.is_clear}
+    title = "No trait makes a clear difference"
+    if clear:
+        name = max(clear, key=lambda name: abs(clear[name]))
+        size = lift.fitted(*(each.interval for each in pooled.values())).unsigned(clear[name])
+        way = "higher" if clear[name] > 0 else "lower"
+        title = f"Arms with the trait “{name}” came out {size} {way}"
+    canvas.heading(
+        title,
+        f"Lift in {overview.metric} of arms with a trait over arms without it in the same test, "
+        f"with {numbers.percent(1 - overview.alpha)} intervals",
+        "; ".join(
+            f"{name}: {lift(trait.lift, trait.interval)} ({lift.interval(trait.interval)})"
+            for name, trait in pooled.items()
+        ),
+    )
     palette, toward_better = canvas.palette, 1 if overview.better == "higher" else -1
     number = lift.fitted(*(trait.interval for trait in overview.traits.values()))
     rows = []
@@ -179,11 +259,17 @@ def _swatch(colour: str) -> Ink:
     return Ink(Layer.LINE, colour, 10)
 
 
-_CHARTS: dict[str, Callable[[Canvas, Overview], None]] = {
-    "verdicts": _verdicts,
-    "effects": _effects,
-    "curse": _curse,
-    "sensitivity": _sensitivity,
-    "faults": _faults,
-    "traits": _traits,
+def _left_out(histogram: Histogram) -> str:
+    tests = histogram.total - sum(histogram.counts)
+    return f" ({count(tests)} off the scale)" if tests else ""
+
+
+# Each chart's drawing, and the fields that it needs besides the one that it is named after.
+_CHARTS: dict[str, tuple[Callable[[Canvas, Overview], None], tuple[str, ...]]] = {
+    "verdicts": (_verdicts, ("reference",)),
+    "effects": (_effects, ("metric", "reference")),
+    "curse": (_curse, ("metric", "reference")),
+    "sensitivity": (_sensitivity, ("metric",)),
+    "traits": (_traits, ("metric", "better", "alpha")),
+    "faults": (_faults, ()),
 }

@@ -10,8 +10,7 @@ from markupsafe import Markup
 from generator.charts.registry import PageCard
 from generator.collection import table
 from generator.collection import text as words
-from generator.collection.chart_text import needed_for, overview_charts, verdict_name
-from generator.collection.charts import OverviewChart
+from generator.collection.charts import OverviewChart, needed_for, overview_charts
 from generator.collection.model import MemberResult, Overview
 from generator.collection.table import TableLine
 from generator.definition.documents import Document
@@ -77,7 +76,9 @@ def render_overview(page: Page, meta: Experiment, overview: Overview, prose: Mar
         lines=lines[:_ON_OVERVIEW],
         total=count(len(lines)),
         columns=columns,
-        verdicts={d or "skipped": verdict_name(d, overview) for d in decisions if d in present},
+        verdicts={
+            d or "skipped": words.verdict_name(d, overview) for d in decisions if d in present
+        },
         lists=_write_lists(page, meta, lines, columns) if len(lines) > _ON_OVERVIEW else [],
         script=page.add("assets/tests.js", table.lines_script(lines)),
         csv=page.add("results.csv", table.overview_csv(overview)),

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import msgspec
 
-from generator.collection.chart_text import verdict_name
 from generator.collection.model import Overview, ResultRow
+from generator.collection.text import verdict_name
 from generator.pages.downloads import BULK_DIGITS, csv_bytes
 from generator.pages.page import Page
 from generator.text import numbers

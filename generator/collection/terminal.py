@@ -7,8 +7,8 @@ from rich.table import Table
 from rich.text import Text
 
 from generator.collection import text as words
-from generator.collection.chart_text import share, verdict_name
 from generator.collection.model import Overview
+from generator.collection.text import share, verdict_name
 from generator.text.numbers import count, counted, lift
 from generator.text.terminal import plain, print_parts
 

@@ -1,11 +1,19 @@
 """The sentences of a collection's overview. A topic that the data cannot support has none."""
 
+import datetime
 import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from generator.collection.chart_text import failure_shares, share, stretch_span
-from generator.collection.model import MIN_PRIOR_TESTS, MIN_TRAIT_TESTS, Overview, Wins
+from generator.collection.model import (
+    MIN_PRIOR_TESTS,
+    MIN_TRAIT_TESTS,
+    FaultTimeline,
+    Overview,
+    Period,
+    Wins,
+)
+from generator.model.results import Decision
 from generator.names import listed
 from generator.text import numbers
 from generator.text.headline import KeyFigure
@@ -68,6 +76,44 @@ def reasons_skipped(overview: Overview) -> list[tuple[str, str]]:
     if rest := [id for _, which in groups[_MOST_REASONS:] for id in which]:
         groups[_MOST_REASONS:] = [("Other reasons, which the table of tests gives.", rest)]
     return [(reason, f"{counted(len(which), 'test')}: {listed(which)}") for reason, which in groups]
+
+
+def verdict_name(decision: Decision | None, overview: Overview) -> str:
+    if decision == "keep-control":
+        return f"Keep {overview.reference}"
+    return (decision or "not analysed").capitalize()
+
+
+def share(part: int, whole: int) -> str:
+    return numbers.rate(part / whole)
+
+
+def failure_shares(faults: FaultTimeline) -> tuple[str, str]:
+    """The shares of tests that failed within the cluster, and outside it."""
+    assert faults.stretch
+    run = slice(faults.stretch[0], faults.stretch[1] + 1)
+    failed, checked = sum(faults.failed[run]), sum(faults.checked[run])
+    return share(failed, checked), share(sum(faults.failed) - failed, sum(faults.checked) - checked)
+
+
+def stretch_span(faults: FaultTimeline) -> str:
+    """When the failures cluster: "from June 2013 to January 2014", or "in March 2025"."""
+    assert faults.stretch
+    first, last = (_period_name(faults.starts[index], faults.period) for index in faults.stretch)
+    if first != last:
+        return f"from {first} to {last}"
+    return f"{'on' if faults.period == 'day' else 'in'} {first}"
+
+
+def _period_name(start: str, period: Period) -> str:
+    day = datetime.date.fromisoformat(start)
+    return {
+        "day": numbers.date(day),
+        "week": f"the week of {numbers.date(day)}",
+        "month": f"{numbers.MONTHS[day.month - 1]} {day.year}",
+        "quarter": f"Q{(day.month + 2) // 3} {day.year}",
+        "year": str(day.year),
+    }[period]
 
 
 def _on_wins(overview: Overview) -> str:

@@ -1,8 +1,7 @@
 import pytest
 from msgspec.structs import replace
 
-from generator.collection.chart_text import needed_for, overview_charts
-from generator.collection.charts import OverviewChart
+from generator.collection.charts import OverviewChart, needed_for, overview_charts
 from generator.collection.model import Histogram, Overview, Sensitivity, Trait
 from generator.drawing.canvas import Canvas, Layer
 from generator.model.drawings import Palette, Style

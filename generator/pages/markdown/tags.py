@@ -117,7 +117,7 @@ class LiveTags:
             return Markup('<p class="panel">{}</p>').format(overview.text)
         if tag.name != "chart":
             raise _not_of_collection(tag)
-        from generator.collection.chart_text import overview_charts
+        from generator.collection.charts import overview_charts
         from generator.collection.pages import render_chart
 
         name = chosen(tag.subject or "verdicts", overview_charts(overview), "chart")
