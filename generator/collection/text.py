@@ -13,10 +13,9 @@ from generator.collection.model import (
     Period,
     Wins,
 )
-from generator.model.results import Decision
+from generator.model.results import Decision, KeyFigure
 from generator.names import listed
 from generator.text import numbers
-from generator.text.headline import KeyFigure
 from generator.text.numbers import count, counted, lift, percent
 
 _MOST_REASONS = 10
