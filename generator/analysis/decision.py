@@ -1,10 +1,10 @@
 """The decision: the first of invalid, keep-control, ship, promising and inconclusive that holds."""
 
 from dataclasses import replace
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from generator.analysis.trial import Trial, rule_threshold
-from generator.model.results import Decision
+from generator.model.results import Decision, Ruling
 from generator.stats import chance
 
 RuledOut = dict[str, Literal["worse", "guardrail", "min-effect"]]
@@ -13,27 +13,40 @@ _PROMISING_PROBABILITY = 0.9
 _PROMISING_P = 0.25
 
 
-class Ruling(NamedTuple):
-    decision: Decision
-    variant: str | None
-    ruled_out: RuledOut
-
-
 def decide(trial: Trial) -> Ruling:
+    ruled_out = {} if trial.checks.failed else _ruled_out(trial)
+    decision, arm = _decision(trial, ruled_out)
+    return Ruling(decision=decision, variant=arm, ruled_out=ruled_out)
+
+
+def qualified(trial: Trial, ruling: Ruling) -> Ruling:
+    """Adds the chosen arm's close rivals, its open guardrails and the risk of a false alarm."""
+    arm = ruling.variant
+    return Ruling(
+        decision=ruling.decision,
+        variant=arm,
+        ties=_ties(trial, ruling),
+        unresolved_guardrails=() if arm is None else _unresolved_guardrails(trial, arm),
+        ruled_out=ruling.ruled_out,
+        chance=_false_positive_rate(trial, ruling),
+    )
+
+
+def _decision(trial: Trial, ruled_out: RuledOut) -> tuple[Decision, str | None]:
+    primary = trial.primary
     if trial.checks.failed:
-        return Ruling("invalid", None, {})
-    primary, ruled_out = trial.primary, _ruled_out(trial)
+        return "invalid", None
     if len(ruled_out) == len(primary.treatments):
-        return Ruling("keep-control", None, ruled_out)
+        return "keep-control", None
     open_arms = [arm for arm in primary.contrasts if arm not in ruled_out]
     winners = [arm for arm in open_arms if _wins(trial, arm)]
-    if cleared := [arm for arm in winners if not unresolved_guardrails(trial, arm)]:
-        return Ruling("ship", primary.least_loss(cleared), ruled_out)
+    if cleared := [arm for arm in winners if not _unresolved_guardrails(trial, arm)]:
+        return "ship", primary.least_loss(cleared)
     if hopefuls := winners or [arm for arm in open_arms if _is_promising(trial, arm)]:
-        return Ruling("promising", primary.least_loss(hopefuls), ruled_out)
+        return "promising", primary.least_loss(hopefuls)
     if trial.design.decision.rule == "expected-loss" and _risks_little(trial, primary.control):
-        return Ruling("keep-control", None, ruled_out)
-    return Ruling("inconclusive", None, ruled_out)
+        return "keep-control", None
+    return "inconclusive", None
 
 
 def _ruled_out(trial: Trial) -> RuledOut:
@@ -80,12 +93,12 @@ def _is_promising(trial: Trial, arm: str) -> bool:
     )
 
 
-def unresolved_guardrails(trial: Trial, arm: str) -> tuple[str, ...]:
+def _unresolved_guardrails(trial: Trial, arm: str) -> tuple[str, ...]:
     inferences = trial.inferences.items()
     return tuple(name for name, inference in inferences if inference.guardrail(arm) == "unresolved")
 
 
-def ties(trial: Trial, ruling: Ruling) -> tuple[str, ...]:
+def _ties(trial: Trial, ruling: Ruling) -> tuple[str, ...]:
     """The arms still in the running that the chosen one does not beat."""
     primary, chosen = trial.primary, ruling.variant
     if chosen is None:
@@ -100,7 +113,7 @@ def ties(trial: Trial, ruling: Ruling) -> tuple[str, ...]:
     return tuple(arm for arm in rivals if not beats(arm))
 
 
-def false_positive_rate(trial: Trial, ruling: Ruling) -> float | None:
+def _false_positive_rate(trial: Trial, ruling: Ruling) -> float | None:
     """How often identical arms pass the opt-in rule, or else show as strong a lead as this one."""
     primary = trial.primary
     if trial.design.decision.rule != "significance":

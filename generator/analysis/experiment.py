@@ -1,15 +1,11 @@
 """From a design and its evidence to the one result that everything else shows."""
 
-from msgspec.structs import replace
+from typing import Any
+
+from msgspec.structs import asdict
 
 from generator.analysis.arms import describe_arms
-from generator.analysis.decision import (
-    Ruling,
-    decide,
-    false_positive_rate,
-    ties,
-    unresolved_guardrails,
-)
+from generator.analysis.decision import decide, qualified
 from generator.analysis.metrics import MetricAnalysis
 from generator.analysis.power import with_expected_follow_up
 from generator.analysis.privacy import publishable
@@ -19,10 +15,11 @@ from generator.analysis.trial import Trial, rule_threshold, set_up_trial
 from generator.analysis.worth import worths
 from generator.definition.design import Design
 from generator.model.reports import Report
-from generator.model.results import CollectionPrior, Provenance, Result, Settings, Verdict
+from generator.model.results import CollectionPrior, Findings, Provenance, Result, Settings, Verdict
 from generator.model.summaries import Evidence
 from generator.text.next_step import next_step
 from generator.text.verdict import verdict_text
+from generator.text.view import ResultView
 from generator.version import VERSION
 
 SCHEMA = 1
@@ -43,13 +40,15 @@ def analyze(
     leader = analyses[primary].leader
     analyses |= {name: MetricAnalysis(trial, name, ruling.variant) for name in others}
     metrics = {name: analysis.result(evidence) for name, analysis in analyses.items()}
+    shrunk = prior and with_shrinkage(trial, metrics[primary], prior)
+    metrics[primary] = with_expected_follow_up(trial, shrunk or metrics[primary])
     worth = worths(trial, metrics, leader)
-    result = Result(
+    findings = Findings(
         schema=SCHEMA,
         title=design.title,
         control=trial.primary.control,
         primary=primary,
-        verdict=_verdict(trial, ruling),
+        verdict=qualified(trial, ruling),
         arms=describe_arms(design, trial.arms),
         checks=trial.checks,
         metrics=metrics,
@@ -57,32 +56,16 @@ def analyze(
         provenance=Provenance(VERSION, digest, evidence.rows),
         worth=next(iter(worth), None),
         further_worth=tuple(worth[1:]),
+        robustness=robustness(trial, ruling, metrics[primary]),
+        archive_prior=prior if shrunk else None,
         curves={name: analysis.curves() for name, analysis in analyses.items()},
     )
-    return Report(_concluded(with_shrinkage(result, trial, prior), trial, ruling), evidence)
-
-
-def _concluded(result: Result, trial: Trial, ruling: Ruling) -> Result:
-    """Adds what draws on all the other figures, and last the verdict's words."""
-    primary = with_expected_follow_up(trial, result.metrics[result.primary])
-    metrics = result.metrics | {result.primary: primary}
-    result = replace(result, metrics=metrics, robustness=robustness(trial, ruling, primary))
-    verdict = replace(result.verdict, text=verdict_text(result), next_step=next_step(result))
-    return replace(result, verdict=verdict)
-
-
-def _verdict(trial: Trial, ruling: Ruling) -> Verdict:
-    variant = ruling.variant
-    return Verdict(
-        decision=ruling.decision,
-        variant=variant,
-        text="",
-        next_step="",
-        ties=ties(trial, ruling),
-        unresolved_guardrails=() if variant is None else unresolved_guardrails(trial, variant),
-        ruled_out=ruling.ruled_out,
-        chance=false_positive_rate(trial, ruling),
+    view = ResultView(findings)
+    verdict = Verdict(
+        **asdict(findings.verdict), text=verdict_text(view), next_step=next_step(view)
     )
+    fields: dict[str, Any] = asdict(findings) | {"verdict": verdict}
+    return Report(Result(**fields), evidence)
 
 
 def _settings(trial: Trial) -> Settings:

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from msgspec import structs
 
 from generator.analysis.contrasts import Contrast
-from generator.analysis.decision import Ruling, decide
+from generator.analysis.decision import decide
 from generator.analysis.inference import Inference
 from generator.analysis.trial import Trial, build_models
 from generator.definition.design import DecisionRule
-from generator.model.results import Alternative, Comparison, MetricResult
+from generator.model.results import Alternative, Comparison, MetricResult, Ruling
 from generator.model.summaries import Arms
 from generator.stats.normal import beyond, tail
 
@@ -42,7 +42,8 @@ def robustness(trial: Trial, ruling: Ruling, metric: MetricResult) -> tuple[Alte
         return ()
     rows = []
     for change, other in (*_with_prior(trial, metric), *_alternatives(trial)):
-        inference, (decision, variant, _) = other.primary, decide(other)
+        inference, found = other.primary, decide(other)
+        decision, variant = found.decision, found.variant
         effects = inference.shrunk if isinstance(inference, _Sceptical) else inference.contrasts
         lift = effects[leader].lift if leader in effects else None
         probability = inference.posterior.prob_beats_control.get(leader)

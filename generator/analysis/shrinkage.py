@@ -11,7 +11,7 @@ from scipy import special
 from generator.analysis.models import MeanModel, MetricModel
 from generator.analysis.trial import Trial
 from generator.definition.design import Design
-from generator.model.results import CollectionPrior, Result
+from generator.model.results import CollectionPrior, MetricResult
 from generator.model.summaries import Arms
 from generator.stats.proportions import Binomial
 from generator.stats.shrinkage import LogArms, Spread, log_rate, shrink
@@ -25,17 +25,16 @@ class SoundTest(NamedTuple):
     model: MetricModel  # of the primary metric
 
 
-def with_shrinkage(result: Result, trial: Trial, prior: CollectionPrior | None) -> Result:
-    """Adds the lift to expect beside each observed lift on the primary metric, and nothing else."""
-    if prior is None or trial.checks.failed:
-        return result
-    logs = log_estimates(SoundTest(trial.arms, result.control, trial.primary.model))
-    if not logs:
-        return result
+def with_shrinkage(
+    trial: Trial, metric: MetricResult, prior: CollectionPrior
+) -> MetricResult | None:
+    """Adds the lift to expect beside each observed lift, where the primary metric allows it."""
+    logs = log_estimates(SoundTest(trial.arms, trial.primary.control, trial.primary.model))
+    if trial.checks.failed or not logs:
+        return None
     spread = Spread(prior.sd, prior.unevenness, prior.mean)
     means, sds = shrink(log_arms(trial.design, [list(logs.values())]), spread)
     critical = float(special.ndtri(1 - trial.design.alpha / 2))
-    metric = result.metrics[result.primary]
     comparisons = dict(metric.comparisons)
     for arm, mean, sd in zip(list(logs)[1:], means.tolist(), sds.tolist(), strict=True):
         if comparisons[arm].lift is not None:
@@ -43,8 +42,7 @@ def with_shrinkage(result: Result, trial: Trial, prior: CollectionPrior | None) 
             comparisons[arm] = replace(
                 comparisons[arm], shrunk_lift=lift, shrunk_interval=(low, high)
             )
-    metrics = result.metrics | {result.primary: replace(metric, comparisons=comparisons)}
-    return replace(result, metrics=metrics, archive_prior=prior)
+    return replace(metric, comparisons=comparisons)
 
 
 def log_estimate(model: MetricModel, arms: Arms, names: Sequence[str]) -> Log | None:

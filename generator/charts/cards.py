@@ -18,6 +18,7 @@ from generator.model.results import Result
 from generator.text import numbers
 from generator.text.headline import decision_label
 from generator.text.labels import shortened
+from generator.text.verdict import verdict_text
 from generator.text.view import ResultView
 
 SIZE = WIDTH, HEIGHT = 1200, 630
@@ -80,7 +81,7 @@ def _reason(view: ResultView) -> str:
     winners = [arm for arm, each in comparisons.items() if each.outcome == "better"]
     if not (arm := verdict.variant):
         plain = view.invalid or winners or not lifts.applies(view)
-        return verdict.text if plain else lifts.title(view)
+        return verdict_text(view) if plain else lifts.title(view)
     value, interval = view.scale.of(comparisons[arm])
     gap = view.scale.number.unsigned(value, interval)
     side = "above" if (value or 0) > 0 else "below"

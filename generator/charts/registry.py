@@ -18,7 +18,7 @@ from generator.charts.common import ChartType, known
 from generator.drawing.canvas import Canvas
 from generator.drawing.requests import Chart, Request
 from generator.model.drawings import Drawing, Style
-from generator.model.results import Result
+from generator.model.results import Findings, Result
 from generator.names import listed
 from generator.problems import Problem, ProblemError
 from generator.text.view import ResultView
@@ -37,7 +37,7 @@ CHARTS: dict[str, ChartType] = {
 }
 
 
-def available_charts(result: Result, metric: str | None = None) -> tuple[str, ...]:
+def available_charts(result: Findings, metric: str | None = None) -> tuple[str, ...]:
     """Names the charts that one metric can give: the primary by default."""
     view = ResultView(result, metric)
     return tuple(name for name, chart in CHARTS.items() if chart.applies(view))

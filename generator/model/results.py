@@ -174,16 +174,23 @@ class Checks(Frozen, frozen=True):
         return [check for check in self.all if check.status == "failed"]
 
 
-class Verdict(Frozen, frozen=True):
+class Ruling(Frozen, frozen=True, kw_only=True):
+    """The decision and what qualifies it, before it is put into words."""
+
     decision: Decision
     variant: str | None
-    text: str  # one plain sentence
-    next_step: str  # what to do about it
     ties: tuple[str, ...] = ()  # arms that `variant` cannot be told apart from
     unresolved_guardrails: tuple[str, ...] = ()  # metric names
     ruled_out: dict[str, Literal["worse", "guardrail", "min-effect"]] = {}
     # How often identical arms show as strong a lead (`promising`), or pass an opt-in rule.
     chance: float | None = None
+
+
+class Verdict(Ruling, frozen=True):
+    decision: Decision  # repeated, so that these four come first in results.json
+    variant: str | None
+    text: str  # one plain sentence
+    next_step: str  # what to do about it
 
 
 class Worth(Frozen, frozen=True):
@@ -266,12 +273,14 @@ class ArmInfo(Frozen, frozen=True):
     description: str | None = None  # the author's, or the whole of a label that was shortened
 
 
-class Result(Frozen, frozen=True):
+class Findings(Frozen, frozen=True):
+    """All of a result but the words of its verdict, which are written from this."""
+
     schema: int
     title: str
     control: str
     primary: str  # the deciding metric's name
-    verdict: Verdict
+    verdict: Ruling
     arms: dict[str, ArmInfo]  # the control first
     checks: Checks
     metrics: dict[str, MetricResult]
@@ -282,3 +291,7 @@ class Result(Frozen, frozen=True):
     robustness: tuple[Alternative, ...] = ()
     archive_prior: CollectionPrior | None = None
     curves: dict[str, Curves] = {}
+
+
+class Result(Findings, frozen=True):
+    verdict: Verdict

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator
 
-from generator.model.results import Decision, KeyFigure, Result, Worth
+from generator.model.results import Decision, Findings, KeyFigure, Worth
 from generator.text import numbers
 from generator.text.labels import capitalised
+from generator.text.next_step import next_step
+from generator.text.verdict import verdict_text
 from generator.text.view import ResultView, with_interval
 
 WITHHELD = {"small-counts": "too few events to judge", "skew": "too skewed to judge"}
 
 
-def decision_label(result: Result, decision: Decision | None = None) -> str:
+def decision_label(result: Findings, decision: Decision | None = None) -> str:
     decision = decision or result.verdict.decision
     if decision == "keep-control" and result.settings.baseline:
         return "Keep baseline"
@@ -57,8 +59,7 @@ def verdict_notes(view: ResultView) -> Iterator[str]:
 
 def chat_summary(view: ResultView) -> str:
     """Two lines, for the link to follow as the third."""
-    verdict = view.verdict
-    lines = (view.result.title, f"{verdict.text} {verdict.next_step}")
+    lines = (view.result.title, f"{verdict_text(view)} {next_step(view)}")
     return "\n".join(" ".join(line.split()) for line in lines)
 
 

@@ -1,6 +1,5 @@
 """What to do about the verdict."""
 
-from generator.model.results import Result
 from generator.text import numbers
 from generator.text.verdict import control, has_won, metric_labels, name
 from generator.text.view import ResultView
@@ -10,15 +9,15 @@ _HOPELESS = 20  # times the present size: a follow-up this large is not worth pr
 _TINY, _ABSURD_LIFT = 30, 10
 
 
-def next_step(result: Result) -> str:
+def next_step(view: ResultView) -> str:
     write = {
         "invalid": _repair,
         "keep-control": _keep,
         "ship": _launch,
         "promising": _follow_up,
-        "inconclusive": _wait if result.settings.status == "running" else _move_on,
+        "inconclusive": _wait if view.settings.status == "running" else _move_on,
     }
-    return write[result.verdict.decision](ResultView(result))
+    return write[view.verdict.decision](view)
 
 
 def _repair(view: ResultView) -> str:

@@ -13,6 +13,8 @@ from generator.model.limits import SAMPLE_RATIO_ALPHA
 from generator.model.results import Result
 from generator.text import headline, numbers, tables
 from generator.text.labels import UNPRINTABLE
+from generator.text.next_step import next_step
+from generator.text.verdict import verdict_text
 from generator.text.view import ResultView
 
 _DECISION_COLOURS = {
@@ -50,7 +52,7 @@ def _verdict(view: ResultView) -> Iterator[RenderableType]:
     label = headline.decision_label(view.result).upper()
     yield plain(view.result.title, "bold")
     yield Text.assemble(
-        (label, f"bold {_DECISION_COLOURS[verdict.decision]}"), plain(f"  {verdict.text}")
+        (label, f"bold {_DECISION_COLOURS[verdict.decision]}"), plain(f"  {verdict_text(view)}")
     )
     yield from map(plain, headline.verdict_notes(view))
     figures = Table.grid(padding=(0, 2))
@@ -58,7 +60,7 @@ def _verdict(view: ResultView) -> Iterator[RenderableType]:
         value = plain(figure.value, f"bold {_TONE_COLOURS[figure.tone]}")
         figures.add_row(plain(figure.label), value, plain(figure.detail, "dim"))
     yield figures
-    yield Text.assemble(("What to do: ", "bold"), plain(verdict.next_step))
+    yield Text.assemble(("What to do: ", "bold"), plain(next_step(view)))
 
 
 def _evidence(view: ResultView) -> Iterator[RenderableType]:

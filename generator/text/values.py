@@ -8,6 +8,8 @@ from generator.names import find, suggest
 from generator.problems import Problem, ProblemError
 from generator.text import numbers
 from generator.text.headline import decision_label, worth_amounts
+from generator.text.next_step import next_step
+from generator.text.verdict import verdict_text
 from generator.text.view import ResultView
 
 _Reader = Callable[[ResultView], str]
@@ -89,8 +91,8 @@ def _worth(kind: str, part: int) -> _Reader:
 _OF_TEST: dict[str, _Reader] = {
     "title": lambda s: s.result.title,
     "decision": lambda s: decision_label(s.result).lower(),
-    "verdict": lambda s: s.verdict.text,
-    "next_step": lambda s: s.verdict.next_step,
+    "verdict": verdict_text,
+    "next_step": next_step,
     "control": lambda s: s.result.arms[s.result.control].label,
     "arms": lambda s: numbers.count(len(s.result.arms)),
     "total_size": lambda s: numbers.count(s.size),

@@ -5,15 +5,13 @@ A metric's label is never the subject of a verb, so it may be singular or plural
 
 from collections.abc import Sequence
 
-from generator.model.results import Result
 from generator.text import numbers
 from generator.text.view import ResultView
 
 _MOST_NAMED = 4
 
 
-def verdict_text(result: Result) -> str:
-    view = ResultView(result)
+def verdict_text(view: ResultView) -> str:
     write = {
         "invalid": _invalid,
         "keep-control": _keep,
@@ -21,7 +19,7 @@ def verdict_text(result: Result) -> str:
         "promising": _promising,
         "inconclusive": _inconclusive,
     }
-    return write[result.verdict.decision](view) + "."
+    return write[view.verdict.decision](view) + "."
 
 
 def name(view: ResultView, arm: str) -> str:

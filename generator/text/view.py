@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-from generator.model.results import Comparison, Curves, Effect, Interval, Outcome, Result, Worth
+from generator.model.results import Comparison, Curves, Effect, Findings, Interval, Outcome, Worth
 from generator.text import numbers
 from generator.text.labels import capitalised, quoted, shortened
 
@@ -32,7 +32,7 @@ class ResultView:
     """About the primary metric and the arm that leads on it, unless others are named."""
 
     def __init__(
-        self, result: Result, metric: str | None = None, arm: str | None = None, segment: str = ""
+        self, result: Findings, metric: str | None = None, arm: str | None = None, segment: str = ""
     ) -> None:
         self.result, self.settings, self.verdict = result, result.settings, result.verdict
         self.name, self.segment = metric or result.primary, segment  # a column of segments
