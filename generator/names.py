@@ -24,9 +24,15 @@ def listed(names: Iterable[str]) -> str:
     return ", ".join(quoted[:_MOST_LISTED]) + (f" and {rest:,} more" if rest > 0 else "")
 
 
+def nearest(name: str, known: Iterable[str]) -> str | None:
+    """The known name that `name` is most likely a misspelling of, if any is close."""
+    by_fold = {fold(other): other for other in known}
+    return next((by_fold[n] for n in difflib.get_close_matches(fold(name), by_fold, n=1)), None)
+
+
 def suggest(name: str, known: Iterable[str]) -> str:
     """A remedy for an unknown name: the nearest valid one, or else the choices."""
-    by_fold = {fold(other): other for other in known}
-    if nearest := difflib.get_close_matches(fold(name), by_fold, n=1):
-        return f"Did you mean '{by_fold[nearest[0]]}'?"
-    return f"Choose from {listed(by_fold.values())}." if by_fold else "There are none to choose."
+    choices = {fold(other): other for other in known}.values()
+    if (meant := nearest(name, choices)) is not None:
+        return f"Did you mean '{meant}'?"
+    return f"Choose from {listed(choices)}." if choices else "There are none to choose."

@@ -1,4 +1,4 @@
-"""`liftlog plan`."""
+"""`liftlog plan`: the size, length or power of a test before it runs."""
 
 import math
 import re
@@ -10,9 +10,7 @@ import click
 from generator.model.limits import MAX_ARMS
 from generator.model.plans import Assumptions
 from generator.model.results import Correction
-
-_GROUPED = re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
-_DOT_GROUPED = re.compile(r"[1-9]\d{0,2}\.\d{3}")
+from generator.notation import POINT, typed_number
 
 
 @dataclass
@@ -28,17 +26,13 @@ class _Number(click.ParamType[float]):
 
     def convert(self, value: Any, param: Any, ctx: Any) -> float:
         text = str(value).strip()
-        if self.counts and _DOT_GROUPED.fullmatch(text):
-            self.fail(f"'{text}' could mean two things. Write {text.replace('.', '')}.", param, ctx)
-        digits = text.replace(",", "") if _GROUPED.fullmatch(text) else text
-        percent = digits.endswith("%")
         try:
-            number = float(f"{digits[:-1].strip()}e-2" if percent else digits)
-        except ValueError:
-            number = math.nan
-        if not self.above < number < self.below or (
-            abs(number) > self.largest_bare and not percent
-        ):
+            digits = typed_number(text, is_count=self.counts, is_share=True)
+        except ValueError as error:
+            self.fail(" ".join(error.args), param, ctx)
+        number = float(digits) if POINT.reads(digits) else math.nan
+        lacks_percent = abs(number) > self.largest_bare and "%" not in text
+        if lacks_percent or not self.above < number < self.below:
             self.fail(f"'{text}' will not do. Give {self.example}.", param, ctx)
         return number
 

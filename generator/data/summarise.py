@@ -7,19 +7,19 @@ from typing import TypeVar
 
 from generator.data.guards.cells import explain, public_fault
 from generator.data.guards.conflicts import conflicts
-from generator.data.parse import numbers
 from generator.data.parse.dates import shown
 from generator.data.parse.vocabulary import tidied
 from generator.data.plan import ReadPlan, needs_of, resolve
-from generator.data.read.local import read_files
+from generator.data.read.local import open_files
+from generator.data.read.warehouse import open_database
 from generator.data.reduce.reduction import RawSummaries, reduce
 from generator.data.reduce.rows import PLACE_DIGITS, Rows
 from generator.data.reduce.summaries import RawSummary, arm_problems, finish, natural
 from generator.data.reduce.sums import DIGITS
-from generator.data.source import Source
 from generator.definition.schema import Experiment
 from generator.model.summaries import Evidence, Member
 from generator.names import find, listed, suggest
+from generator.notation import is_ambiguous
 from generator.problems import Key, Problem, raise_any
 
 T = TypeVar("T")
@@ -40,16 +40,12 @@ def _run(experiment: Experiment, folder: Path, conclude: Callable[[Rows, RawSumm
     assert data
     raise_any(conflicts(experiment, data))
 
-    def read(source: Source) -> T:
-        with decimal.localcontext(decimal.Context(prec=DIGITS)):
-            return conclude(*reduce(resolve(experiment, data, source.columns), source))
-
     if data.database:
-        from generator.data.read.warehouse import open_database
-
-        with open_database(experiment, data) as source:
-            return read(source)
-    return read_files(experiment, data, folder, needs_of(experiment, data), read)
+        opened = open_database(experiment, data)
+    else:
+        opened = open_files(experiment, data, folder, needs_of(experiment, data))
+    with opened as source, decimal.localcontext(decimal.Context(prec=DIGITS)):
+        return conclude(*reduce(resolve(experiment, data, source.columns), source))
 
 
 def _evidence(rows: Rows, summaries: RawSummaries) -> Evidence:
@@ -84,7 +80,7 @@ def _members(rows: Rows, summaries: RawSummaries) -> list[Member]:
 
 def _has_ambiguous_numbers(summary: RawSummary) -> bool:
     read = (examples for check, examples in summary.faults.items() if check.field)
-    return any(numbers.is_ambiguous(example) for examples in read for example in examples)
+    return any(is_ambiguous(example) for examples in read for example in examples)
 
 
 def _member(rows: Rows, test: str, summary: RawSummary) -> Member:

@@ -2,22 +2,17 @@
 
 from generator.definition.design import ArmSpec, Design, Metric, TypedMean
 from generator.model.summaries import Arm, Evidence, Sample
-from generator.names import find, fold, suggest
+from generator.names import find, fold, nearest, suggest
 from generator.problems import Key, Problem, ProblemError, Problems
 
 _SPREAD = "{mean: 2.3, sd: 14.1}"
 
 
 def typed_evidence(design: Design) -> Evidence:
-    """The summaries that `variants` spells out."""
+    """The summaries of the totals typed under `variants`."""
     if not design.variants:
-        raise ProblemError(
-            Problem(
-                "The experiment has no data.",
-                "Type each arm's totals under `variants`, or name a file under `data`.",
-                ("variants",),
-            )
-        )
+        remedy = "Type each arm's totals under `variants`, or name a file under `data`."
+        raise ProblemError(Problem("The experiment has no data.", remedy, ("variants",)))
     problems = Problems()
     typable = {}
     for name, metric in design.metrics.items():
@@ -25,9 +20,9 @@ def typed_evidence(design: Design) -> Evidence:
             _check_typable(name, metric)
             typable[name] = metric
     arms = {}
-    for arm, variant in design.variants.items():
+    for arm, spec in design.variants.items():
         with problems.gathering():
-            arms[arm] = _TypedArm(arm, variant, design).summarise(typable)
+            arms[arm] = _TypedArm(arm, spec, design).summarise(typable)
     problems.raise_any()
     return Evidence(arms)
 
@@ -50,15 +45,15 @@ def _total_names(name: str, metric: Metric) -> list[str]:
 
 
 class _TypedArm:
-    def __init__(self, name: str, variant: ArmSpec, design: Design) -> None:
+    def __init__(self, name: str, spec: ArmSpec, design: Design) -> None:
         self.name = name
-        self.variant = variant
+        self.spec = spec
         self.key: Key = ("variants", name)
         wanted = {fold(n) for pair in design.metrics.items() for n in _total_names(*pair)}
-        self.unused = [total for total in variant.totals if fold(total) not in wanted]
+        self.unused = [total for total in spec.totals if fold(total) not in wanted]
 
     def summarise(self, metrics: dict[str, Metric]) -> Arm:
-        size = self.variant.size
+        size = self.spec.size
         if size is None:
             raise self._missing("size", "the number of units in the arm")
         problems = Problems()
@@ -76,11 +71,9 @@ class _TypedArm:
         if metric.of and fold(metric.of) != "size":
             size, among = self._whole(metric.of), metric.of
         if successes > size:
-            raise self._refuse(
-                name,
-                f"has {successes:,} {name} among {size:,} {among}, but a rate cannot pass 100%",
-                "Check the two numbers. If a unit can have several, use `type: count`.",
-            )
+            fault = f"has {successes:,} {name} among {size:,} {among}, but a rate cannot pass 100%"
+            remedy = "Check the two numbers. If a unit can have several, use `type: count`."
+            raise self._refuse(name, fault, remedy)
         return Sample(size, float(successes))
 
     def _measure(self, name: str, metric: Metric, size: int) -> Sample:
@@ -122,17 +115,17 @@ class _TypedArm:
         return int(total)
 
     def _total(self, name: str, hint: str) -> float | TypedMean:
-        spelt = find(name, self.variant.totals)
+        spelt = find(name, self.spec.totals)
         if spelt is None:
             raise self._missing(name, hint)
-        return self.variant.totals[spelt]
+        return self.spec.totals[spelt]
 
     def _missing(self, name: str, hint: str) -> ProblemError:
         for other in self.unused:
-            if (remedy := suggest(other, [name])).startswith("Did you mean"):
-                return self._refuse(other, f"has '{other}' but no '{name}'", remedy)
+            if nearest(other, [name]):
+                return self._refuse(other, f"has '{other}' but no '{name}'", suggest(other, [name]))
         return self._refuse(name, f"has no '{name}'", f"Add `{name}` to the arm: {hint}.")
 
     def _refuse(self, total: str, fault: str, remedy: str) -> ProblemError:
-        key = (*self.key, find(total, self.variant.totals) or total)
+        key = (*self.key, find(total, self.spec.totals) or total)
         return ProblemError(Problem(f"Arm '{self.name}' {fault}.", remedy, key))

@@ -50,7 +50,7 @@ def read_sources(root: Path, problems: Problems) -> list[SourceFile]:
 
 
 def _misplaced_pages(root: Path, folder: str) -> Iterator[Problem]:
-    """Other generators read subfolders, so an author may expect a page from one."""
+    """Reports pages in subfolders, which other generators read and liftlog does not."""
     for path in sorted((root / folder).rglob("*.md")):
         file = path.relative_to(root).as_posix()
         if path.parent != root / folder and not re.search("/[._~]", file) and path.is_file():
@@ -62,7 +62,7 @@ def _misplaced_pages(root: Path, folder: str) -> Iterator[Problem]:
 
 
 def _markdown_files(root: Path, folder: str) -> list[str]:
-    """A folder that cannot be read must not pass for an empty one: its pages would be pruned."""
+    """Lists a folder's pages. Failing to is an error, or its published pages would be pruned."""
     try:
         names = os.listdir(root / folder) if os.path.lexists(root / folder) else []
     except OSError as error:
@@ -95,13 +95,13 @@ def read_text(root: Path, file: str) -> str:
 
 
 def require_text_name(file: str) -> None:
-    """An old zip file can unpack to names in another encoding."""
+    """Refuses a file name that is not UTF-8, such as an old zip file can leave."""
     if (shown := file.encode(errors="replace").decode()) != file:
         raise ProblemError(Problem(f"The name '{shown}' is not UTF-8.", "Rename the file."))
 
 
 def require_inside(root: Path, file: str) -> None:
-    """What gets published must lie in the project, whatever `..` or a symlink says."""
+    """Refuses to publish a file that is hidden, or that `..` or a symlink puts outside."""
     path = real(root / file)
     bases = (real(root / "content"), real(root))
     base = next((base for base in bases if path.is_relative_to(base)), None)

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from generator.definition.design import TypedTotal
-from generator.names import suggest
+from generator.names import nearest, suggest
 from generator.problems import Key, Problem, ProblemError
 
 M = TypeVar("M", bound=BaseModel)
@@ -27,21 +27,23 @@ _BOUNDS = {"gt": "above", "ge": "at least", "lt": "below", "le": "at most"}
 
 
 def validate(model: type[M], values: Mapping[str, Any]) -> M:
-    """Problems carry their key; `problems.located` turns it into a line."""
+    """The values as a model. Raises problems with keys, which `located` turns into lines."""
     try:
         return model.model_validate(values)
     except ValidationError as error:
-        problems = [_problem(model, detail) for detail in error.errors()]
+        errors = {(_key(detail), detail["type"]): detail for detail in error.errors()}
     # A misspelt key is one mistake, though it also leaves the right one missing.
-    meant = {(*problem.key[:-1], problem.remedy) for problem in problems}
-    raise ProblemError(
-        *(p for p in problems if (*p.key[:-1], f"Did you mean '{p.key[-1]}'?") not in meant)
-    )
+    for key in [key for key, kind in errors if kind == "extra_forbidden"]:
+        errors.pop(((*key[:-1], _nearest_key(model, key) or ""), "missing"), None)
+    raise ProblemError(*(Problem(*_explain(model, key, e), key) for (key, _), e in errors.items()))
 
 
-def _problem(model: type[BaseModel], error: ErrorDetails) -> Problem:
-    key = tuple(part for part in error["loc"] if part not in ("<scalar>", "<mapping>", "[key]"))
-    return Problem(*_explain(model, key, error), key=key)
+def _key(error: ErrorDetails) -> Key:
+    return tuple(part for part in error["loc"] if part not in ("<scalar>", "<mapping>", "[key]"))
+
+
+def _nearest_key(model: type[BaseModel], key: Key) -> str | None:
+    return nearest(str(key[-1]), _keys_at(model, key[:-1]))
 
 
 def _explain(model: type[BaseModel], key: Key, error: ErrorDetails) -> tuple[str, str]:
@@ -59,8 +61,8 @@ def _explain(model: type[BaseModel], key: Key, error: ErrorDetails) -> tuple[str
         choices = _choices_at(model, key)
         return f"'{path}' is missing.", f"Add `{name}:`{choices and f' with one of {choices}'}."
     if kind == "value_error":
-        cause, _, remedy = str(context["error"]).rpartition(". ")
-        return f"{path}: {cause}.", f"{remedy}."
+        cause, remedy = context["error"].args
+        return f"{path}: {cause}", remedy
     if kind == "literal_error":
         choices_named = re.findall(r"'([^']*)'", context["expected"])
         return f"{path} cannot be {shown}.", suggest(str(given), choices_named)
@@ -70,14 +72,11 @@ def _explain(model: type[BaseModel], key: Key, error: ErrorDetails) -> tuple[str
         return f"{path} is empty.", "Give it a value."
     if bound := next((bound for bound in _BOUNDS if bound in context), None):
         hint = " Write a share as 0.05 or 5%." if bound == "lt" else ""
-        return (
-            f"{path} cannot be {shown}.",
-            f"It must be {_BOUNDS[bound]} {context[bound]:g}.{hint}",
-        )
-    if key[:1] == ("variants",) and kind == "float_parsing":
-        near = suggest(name, _keys_at(model, key[:-1]))
-        if near.startswith("Did") and name not in _keys_at(model, key[:-1]):
-            return f"'{path}' is neither a key nor a number.", near
+        remedy = f"It must be {_BOUNDS[bound]} {context[bound]:g}.{hint}"
+        return f"{path} cannot be {shown}.", remedy
+    is_arms_total = key[:1] == ("variants",) and kind == "float_parsing"
+    if is_arms_total and (meant := _nearest_key(model, key)) and meant != name:
+        return f"'{path}' is neither a key nor a number.", suggest(name, [meant])
     if kind == "model_type" and isinstance(given, str):  # like `metrics: {orders: rate}`
         first = _keys_at(model, key)[0]
         return f"{path} cannot be {shown}.", f"Give it keys, like {{{first}: {given[:60]}}}."

@@ -7,6 +7,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 from ruamel.yaml.reader import ReaderError
+from ruamel.yaml.scanner import ScannerError
 
 from generator.model.limits import MAX_FRONT_MATTER_BYTES, MAX_YAML_DEPTH, MAX_YAML_VALUES
 from generator.problems import Key, Lines, Problem, ProblemError, raise_any
@@ -14,13 +15,11 @@ from generator.problems import Key, Lines, Problem, ProblemError, raise_any
 _NULLS = ("", "~", "null", "Null", "NULL")
 _PROSE_KEYS = ("title", "subtitle", "description", "label", "series", "source")
 _QUOTE = 'Put the value in quotes, like "this: one".'
-_REMEDIES = {
-    "'\\t'": "Indent with spaces, not tabs.",
-    "mapping values are not allowed": f"If the value holds a colon: {_QUOTE.lower()} "
-    "Otherwise check the indentation.",
-    "unknown escape": "Use single quotes around text that holds a backslash.",
-    "cannot start any token": _QUOTE,
-    "undefined alias": _QUOTE,
+_REMEDIES = {  # by the character at which reading stopped
+    "\t": "Indent with spaces, not tabs.",
+    ":": f"If the value holds a colon: {_QUOTE.lower()} Otherwise check the indentation.",
+    "\\": "Use single quotes around text that holds a backslash.",
+    **dict.fromkeys("@`%*", _QUOTE),
 }
 
 
@@ -50,13 +49,14 @@ def _compose(text: str, first_line: int) -> Node | None:
     try:
         root: Node | None = YAML(typ="base", pure=True).compose(text)
     except MarkedYAMLError as error:
+        mark, start = error.problem_mark, error.context_mark
+        escaped = text[: mark.index].endswith("\\")
+        stopped_at = "\\" if escaped else text[mark.index : mark.index + 1]
         # An unclosed bracket or quote is noticed far below the line that opened it.
-        opened = re.search("flow|quoted|simple key", error.context or "") and error.context_mark
-        mark = opened or error.problem_mark
-        remedy = next(
-            (remedy for symptom, remedy in _REMEDIES.items() if symptom in error.problem),
-            "Check the indentation, and that quotes and brackets are closed.",
-        )
+        if start and (isinstance(error, ScannerError) or text.startswith(("[", "{"), start.index)):
+            mark = start
+        general = "Check the indentation, and that quotes and brackets are closed."
+        remedy = _REMEDIES.get(stopped_at if mark.line == error.problem_mark.line else "", general)
         cause = f"This is not valid YAML: {error.problem}."
         raise _refusal(cause, remedy, first_line + mark.line) from None
     except ReaderError as error:

@@ -12,7 +12,7 @@ _MOST_ZEROS = 0.1  # a few free orders do not show that the file writes its zero
 
 
 def doubtful_blanks(plan: ReadPlan, summary: RawSummary) -> Iterator[Problem]:
-    """Leaving out all who did not buy would turn revenue per user into revenue per buyer."""
+    """Asks about blanks that may be zeros: omitting them turns per user into per buyer."""
     for measure in plan.measures:
         name, metric = measure.name, measure.metric
         if metric.blank or metric.per_unit == "mean" or not summary.missing[name]:

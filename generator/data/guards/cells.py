@@ -1,4 +1,4 @@
-"""What can be wrong with a row, and how to say so."""
+"""Checks for cells that cannot be used, and the messages that explain them."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ from generator.data.reduce.rows import Rows, RowStatus
 from generator.data.source import SOURCE, Column
 from generator.model.limits import MAX_DISTINCT
 from generator.names import listed
+from generator.notation import POINT, Notation, is_ambiguous, is_number
 from generator.problems import Key, Problem
 
 _LONGEST_SHOWN = 60
@@ -112,7 +113,7 @@ def find_faults(rows: Rows, checks: list[CellCheck]) -> dict[str, BadCells]:
 
 
 def public_fault(faults: BadCells) -> str:
-    """For a page, which must not quote the rows."""
+    """Describes a bad cell without quoting it, for a published page."""
     check = next(iter(faults))
     return f"Column '{check.column.name}' has a value that {check.fault}."
 
@@ -126,7 +127,7 @@ def explain(rows: Rows, check: CellCheck, examples: set[str], arm: str | None = 
     text, fault, remedy = texts[0].strip(), check.fault, check.remedy
     if check.field and check.field.reading == "flag":
         remedy = _yes_or_no_remedy(rows, check.column, examples)
-    elif check.field and text and numbers.is_number(text):
+    elif check.field and text and is_number(text):
         fault, remedy = _notation_fault(text, rows.notations[check.column]) or (fault, remedy)
     shown = text if len(text) <= _LONGEST_SHOWN else f"{text[:_LONGEST_SHOWN]}…"
     whose = f" for arm '{arm}'" if arm else ""
@@ -141,13 +142,13 @@ def explain(rows: Rows, check: CellCheck, examples: set[str], arm: str | None = 
     )
 
 
-def _notation_fault(text: str, notation: numbers.Notation) -> tuple[str, str] | None:
+def _notation_fault(text: str, notation: Notation) -> tuple[str, str] | None:
     if notation.reads(text):
         if "%" in text:
             return "is a percentage", "Give the number counted, or name a rate's column in `mean`."
         return "is too large", "The limit is 10^15. Correct it, or use a larger unit."
     remedy = 'Set `data.decimal` to "." or to ",", whichever comes before the decimals.'
-    if numbers.is_ambiguous(text):
+    if is_ambiguous(text):
         return "could mean two things", remedy
     return "has another decimal mark than expected", f"Write all numbers one way. {remedy}"
 
@@ -159,6 +160,6 @@ def _yes_or_no_remedy(rows: Rows, column: Column, examples: set[str]) -> str:
     remedy = (
         f"Its values include {listed(seen)}. List those that count under the metric's `success`"
     )
-    if all(numbers.POINT.reads(text) for text in examples):
+    if all(POINT.reads(text) for text in examples):
         return f"{remedy}, or use `type: count` or `mean`. If rows are totals, set `data.size`."
     return f"{remedy}."

@@ -14,7 +14,7 @@ Peers = list[Record]  # the rows of one arm, date and segment
 
 
 class DoubleCounting:
-    """Each sign must show in every arm, which chance seldom manages."""
+    """Looks for signs of double counting. A sign must show in every arm, to rule out chance."""
 
     def __init__(self, plan: ReadPlan, source: Source) -> None:
         assert plan.size

@@ -24,7 +24,7 @@ def looks_like_id(name: str) -> bool:
 
 
 def refuse_repeated_units(plan: ReadPlan, source: Source, kept: list[str]) -> None:
-    """Taking such rows as units would make the result look far more certain than it is."""
+    """Refuses ids that repeat within arms, which would make a result look too certain."""
     if plan.data.unit_id or not plan.arm or (plan.size and plan.experiment.uncontrolled):
         return
     used = {plan.arm, plan.test, plan.label, plan.date, *plan.segments.values()}

@@ -36,18 +36,15 @@ class TotalRows:
         return " || ".join(map(_mark, self._columns)) or "''"
 
     def without_totals(self, rows: list[Record]) -> list[Record]:
-        """One test's rows that have an arm."""
+        """One test's rows, less those that total the other arms or an arm's own rows."""
         if not self._plan.arm:
             rows = [
                 row for row in rows if _TOTAL not in row["marks"] or self._all_marked(rows, row)
             ]
             largest = max(rows, key=lambda row: row[self._size] or 0, default=None)
-            if (
-                largest
-                and not largest.get("label")
-                and self._add_up([largest], _others(rows, [largest]))
-            ):
-                return _others(rows, [largest])
+            rest = [row for row in rows if row is not largest]
+            if largest and not largest.get("label") and self._add_up([largest], rest):
+                return rest
             return rows
         by_arm = defaultdict(list)
         for row in rows:
@@ -95,17 +92,13 @@ class TotalRows:
         # A total that counts each user once falls a little short of the sum.
         if not exact and not (sounds_like and 0.9 * rest <= size <= 1.1 * rest):
             return False
-        raise ProblemError(
-            Problem(
-                f"'{arm}' is {'' if exact else 'about '}the sum of the other arms, "
-                "so it may be a total row.",
-                "If it is, leave it out with `data.keep`. If not, name it under `variants`.",
-                ("data", "variant"),
-            )
-        )
+        about = "" if exact else "about "
+        cause = f"'{arm}' is {about}the sum of the other arms, so it may be a total row."
+        remedy = "If it is, leave it out with `data.keep`. If not, name it under `variants`."
+        raise ProblemError(Problem(cause, remedy, ("data", "variant")))
 
     def _without_subtotals(self, rows: list[Record]) -> list[Record]:
-        """One arm's rows, such as one for each country and one for all countries."""
+        """One arm's rows, less subtotals such as a row for all countries."""
         if self._plan.data.arms and not self._columns:  # a total has nowhere to be labelled
             largest = [max(rows, key=lambda row: row[self._size] or 0)]
             if self._add_up(largest, _others(rows, largest)):
@@ -136,13 +129,9 @@ class TotalRows:
             return True
         if mark == _MAYBE and 2 * total < whole:
             return False
-        raise ProblemError(
-            Problem(
-                f"Some rows may be totals over column '{column.name}', but they do not add up.",
-                "Choose the rows to use with `data.keep` or `data.where`.",
-                ("data",),
-            )
-        )
+        cause = f"Some rows may be totals over column '{column.name}', but they do not add up."
+        remedy = "Choose the rows to use with `data.keep` or `data.where`."
+        raise ProblemError(Problem(cause, remedy, ("data",)))
 
 
 def _mark(column: Column) -> str:

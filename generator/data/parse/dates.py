@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable
 from datetime import datetime, time, timedelta
 
-from generator.data.parse.numbers import NO_NUMBER, POINT, is_number
+from generator.data.parse.numbers import NO_NUMBER
+from generator.notation import COMMA, POINT, is_ambiguous, is_number
 from generator.problems import Problem, ProblemError
 
 Moment = datetime | float  # on the calendar, or time elapsed
@@ -129,9 +130,11 @@ def _time(text: str) -> timedelta:
 
 def _elapsed(text: str) -> float | None:
     text = re.sub(r"(?i)^\s*(day|week)\s*", "", text)
-    try:
-        value = float(text.replace(",", "."))
-    except ValueError:
+    if (
+        not is_number(text)
+        or re.search(r"[^-+\d.,eE\s]", text)
+        or ("," in text and is_ambiguous(text))
+    ):
         return None
-    thousands = "," in text and POINT.reads(text)
-    return value if abs(value) < 1e15 and not thousands and is_number(text) else None
+    value = float((POINT if POINT.reads(text) else COMMA).plain(text))
+    return value if abs(value) < 1e15 else None

@@ -1,14 +1,13 @@
-"""Numbers as people write them: which mark is the decimal one, and the SQL that reads them."""
+"""Infers each column's decimal mark, and writes the SQL that reads its cells as numbers."""
 
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
-from functools import cache
 from typing import Literal
 
 from generator.data.source import Column
 from generator.data.sql import among, literal
+from generator.notation import COMMA, POINT, Notation, pattern
 
 # What a column holds. A size is always a whole number, and a count nearly always.
 NumberKind = Literal["number", "count", "size"]
@@ -23,52 +22,6 @@ ABSENT = frozenset(
 NO_NUMBER = ABSENT | {"na", "n.a.", "none", "nil", "nat", "missing", "-", "--", "–", "—", ".", "?"}
 _TRUE = ("true", "t", "yes", "y")
 _FALSE = ("false", "f", "no", "n")
-
-_SPACE = "[ \t\u00a0\u202f\u2009]"
-_CURRENCY = "([A-Z]{0,2}[$]|[£€¥₹₩₽₺]|USD|EUR|GBP|CHF|CAD|AUD|JPY|INR|kr|zł)"
-_BLANK_GROUP = "[ '’\u00a0\u202f\u2009]"
-_PLAIN = re.compile(r"\s*[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?\s*")
-
-
-@dataclass(frozen=True)
-class Notation:
-    """A mark left empty is not settled, and a value that uses it cannot be read."""
-
-    decimal: str = ""
-    group: str = ""
-
-    def reads(self, text: str) -> bool:
-        if not any(mark in text for mark in ".," if mark != self.decimal) and _PLAIN.fullmatch(
-            text.replace(",", ".")
-        ):
-            return True
-        return re.search(_pattern(self), text) is not None
-
-
-POINT = Notation(".", ",")
-COMMA = Notation(",", ".")
-
-
-@cache
-def _pattern(notation: Notation) -> str:
-    groups = [_BLANK_GROUP, *([f"[{notation.group}]"] if notation.group else [])]
-    whole = "|".join(["[0-9]+", *(f"[1-9][0-9]{{0,2}}({mark}[0-9]{{3}})+" for mark in groups)])
-    if notation.group == ",":
-        whole += "|[1-9][0-9]?(,[0-9]{2})+,[0-9]{3}"  # lakhs and crores
-    fraction = f"([{notation.decimal}][0-9]+)?" if notation.decimal else ""
-    amount = f"({whole}){fraction}{_SPACE}*({_CURRENCY}|%)?"
-    before = f"({_CURRENCY}{_SPACE}*)?"
-    signed = f"[-−+]?{before}{amount}|{before}[-−]{amount}|{before}[(]{before}{amount}[)]"
-    return f"^{_SPACE}*({signed}){_SPACE}*$"
-
-
-def is_number(text: str) -> bool:
-    return POINT.reads(text) or COMMA.reads(text)
-
-
-def is_ambiguous(text: str) -> bool:
-    """Like 1,200 or 1.200, which is a thousand times larger in one notation than in the other."""
-    return ("." in text or "," in text) and POINT.reads(text) and COMMA.reads(text)
 
 
 def infer_notations(
@@ -135,7 +88,7 @@ def number(column: Column, notation: Notation, *, percent: bool = True) -> str:
     )
     sign = f"CASE WHEN REGEXP_MATCHES({cell}, '[-−(]') THEN '-' ELSE '' END"
     written = f"""CASE WHEN {cell} IS NULL THEN NULL
-        WHEN REGEXP_MATCHES({cell}, {literal(_pattern(notation))})
+        WHEN REGEXP_MATCHES({cell}, {literal(pattern(notation))})
         THEN COALESCE(TRY_CAST({sign} || {digits} || {exponent} AS DOUBLE), {UNREADABLE})
         WHEN NOT {among(f"LOWER(TRIM({cell}))", NO_NUMBER)} THEN {UNREADABLE} END"""
     return f"NULLIF(COALESCE({plain}, {written}), CAST('NaN' AS DOUBLE))"

@@ -1,7 +1,4 @@
-"""The distinct texts in the columns that hold names and dates, and what each of them means.
-
-They are few, so Python decides, and the SQL only looks the decisions up.
-"""
+"""Interprets the distinct names and dates in Python, so that the SQL need only look them up."""
 
 import re
 import unicodedata
@@ -15,7 +12,7 @@ from generator.data.plan import Field, ReadPlan
 from generator.data.source import SOURCE, Column, Source
 from generator.data.sql import among, select
 from generator.model.limits import MAX_ARMS, MAX_DISTINCT, MAX_SEGMENT_VALUES, MAX_TESTS
-from generator.names import fold, listed, suggest
+from generator.names import fold, listed, nearest, suggest
 from generator.problems import Key, Problem, ProblemError, Problems, raise_any
 
 UNREADABLE_DAY = -1
@@ -39,7 +36,7 @@ class Vocabulary:
     ranks: dict[Column, dict[str, int]] = field(default_factory=dict)  # each text's moment
 
     def learn_arms(self, plan: ReadPlan, source: Source, spellings: Spellings) -> bool:
-        """Whether any text in the arm's column is something other than an arm's usual spelling."""
+        """Records the arms' other spellings and total labels, and tells whether there are any."""
         assert plan.arm
         named = set(map(fold, plan.named_arms))
         self.respelt[plan.arm] = respelt = _respell(spellings, ABSENT - named)
@@ -57,12 +54,12 @@ class Vocabulary:
 
 
 def tidied(text: str) -> str:
-    """A name as it is shown."""
+    """A name for display, without invisible characters or extra spaces."""
     return unicodedata.normalize("NFC", " ".join(_INVISIBLE.sub("", text).split()))
 
 
 def date_text(plan: ReadPlan, column: Column) -> str:
-    """Running totals may come hourly; anything else is placed by its day."""
+    """SQL for a date's text: its day alone, except for running totals, which may be hourly."""
     return column.text if plan.data.cumulative and column == plan.date else day_of(column.text)
 
 
@@ -130,7 +127,7 @@ def _distinct(source: Source, texts: dict[str, Column], condition: str) -> dict[
 
 
 def _respell(spellings: Spellings, absent: frozenset[str], ignoring: str = "") -> dict[str, str]:
-    """Each name goes by its commonest spelling; among equals, by the neatest."""
+    """Maps each rarer spelling of a name to the commonest, or among equals to the neatest."""
     by_name = defaultdict(list)
     for text in filter(None, spellings):
         by_name[fold(unicodedata.normalize("NFKC", tidied(text))).rstrip(ignoring)].append(text)
@@ -162,9 +159,8 @@ def _outcomes(outcome: Field, spellings: Spellings) -> tuple[set[str], set[str]]
     missing = {text for text in spellings if fold(text) in ABSENT | {"na"}} - won
     others = sorted(spellings.keys() - won - missing)
     for missed in sorted(wanted.keys() - set(map(fold, won))):
-        nearest = suggest(missed, others)
         # One other value throughout is a test in which nobody succeeded.
-        if nearest.startswith("Did you mean") or (not won and len(set(map(fold, others))) > 1):
+        if nearest(missed, others) or (not won and len(set(map(fold, others))) > 1):
             cause = f"No row has '{wanted[missed]}' in column '{outcome.column.name}'."
             remedy = f"Choose `success` from {listed(others)}."
             raise ProblemError(Problem(cause, remedy, (*outcome.key[:-1], "success")))

@@ -12,6 +12,7 @@ from generator.data.source import HEAD_ROWS, SOURCE, Column, Source
 from generator.data.sql import indicator, select
 from generator.model.limits import MAX_ARMS
 from generator.names import fold
+from generator.notation import is_number
 
 _ROWS_COMPARED = 100_000
 _WHOLE = re.compile(r"\d{1,18}|[1-9]\d{0,2}(\D\d{3}){1,5}")
@@ -41,7 +42,7 @@ class Profile:
 
     @property
     def is_number(self) -> bool:
-        read = all(map(numbers.is_number, self.texts))
+        read = all(map(is_number, self.texts))
         return bool(self.texts) and read and not looks_like_id(self.name)
 
     @property

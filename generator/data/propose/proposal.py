@@ -10,7 +10,7 @@ from generator.data.guards.repeated_units import looks_like_id
 from generator.data.plan import ColumnNeeds
 from generator.data.propose.profiles import Profile, profile_columns
 from generator.data.read.files import shown_path
-from generator.data.read.local import read_files
+from generator.data.read.local import open_files
 from generator.definition.schema import Data, Experiment
 from generator.model.limits import MAX_ARMS
 from generator.names import find, listed
@@ -32,7 +32,8 @@ def propose(data: Data, folder: Path) -> str:
     """Front matter for the file that `data` names, in a definition that lies in `folder`."""
     bare = Experiment.model_construct(title="", metrics={}, data=data)
     needs = ColumnNeeds(frozenset(), frozenset(), ordered=True)
-    columns = read_files(bare, data, folder, needs, profile_columns)
+    with open_files(bare, data, folder, needs) as source:
+        columns = profile_columns(source)
     arm = max(filter(_may_be_arm, columns), key=_fit_as_arm, default=None)
     if arm is None:
         raise ProblemError(
@@ -57,7 +58,7 @@ def _control(arm: Profile) -> str | None:
 
 
 def _may_be_arm(column: Profile) -> bool:
-    """A few units in two arms are common, so a telling name excuses them."""
+    """Whether a column has few values and either one for each unit or an arm-like name."""
     telling = _control(column) or _ARM.search(column.words)
     return len(column.distinct) > 1 and bool(telling or not column.varies)
 
@@ -97,7 +98,7 @@ def _lines(data: Data, arm: Profile, others: list[Profile]) -> Iterator[str]:
 
 
 def _size(arm: Profile, date: Profile | None, others: list[Profile]) -> Profile | None:
-    """Known by its name or, in any language, by there being one row for each arm and day."""
+    """The column of sizes, found by its name or by there being one row an arm and day."""
     large = [c for c in others if sum(c.whole_numbers) >= _LEAST_MEAN_SIZE * len(c.texts) > 0]
     large = [c for c in large if not (looks_like_id(c.name) or _MONEY.search(c.words))]
     days = len({text for text in date.texts if ":" not in text}) if date else 1
@@ -114,7 +115,7 @@ def _total_metrics(columns: list[Profile], size: Profile) -> Iterator[str]:
 
 
 def _unit_metrics(columns: list[Profile]) -> Iterator[str]:
-    """Rates come first, since they make the steadier verdict."""
+    """A metric for each outcome column; rates first, since they give the steadier verdict."""
     for column in columns:
         if column.is_flag:
             yield _metric(column, "rate")

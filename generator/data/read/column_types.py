@@ -11,6 +11,7 @@ from generator.data.read.tables import Stack
 from generator.data.source import HEAD_ROWS, Column
 from generator.data.sql import literal, select
 from generator.definition.schema import Data
+from generator.notation import is_number
 
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")
 _CODE = re.compile(r"0[0-9]+|[0-9]{19,}")  # digits that a number would not keep
@@ -73,9 +74,7 @@ def mentions(sql: str, name: str) -> bool:
 
 
 def _may_be_value(text: str) -> bool:
-    return (
-        numbers.is_number(text) or text.lower() in ("true", "false") or dates.looks_like_date(text)
-    )
+    return is_number(text) or text.lower() in ("true", "false") or dates.looks_like_date(text)
 
 
 def _is_not_data(text: str, column: Column, is_name: bool) -> bool:
@@ -117,6 +116,6 @@ def _date(
 
 
 def _hint(column: Column, text: str) -> str:
-    if numbers.is_number(text):
+    if is_number(text):
         return f"Column '{column.name}' is text until `data.decimal` says how to read '{text}'."
     return f"Column '{column.name}' is text, because '{text[:60]}' in it is not a number."

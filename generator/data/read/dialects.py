@@ -41,7 +41,7 @@ def translate(sql: str, dialect: str) -> str:
 
 
 def _guarded_cast(attempt: exp.TryCast) -> exp.Case:
-    """Not every engine has TRY_CAST. Ours turn text into a float, or a float into an integer."""
+    """TRY_CAST, which some engines lack, as a CASE: text to a float, or a float to an integer."""
     value = attempt.this
     if isinstance(value, exp.Case):  # a cast that has been guarded already
         return value

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from generator.definition.schema import Data, Experiment
-from generator.names import suggest
+from generator.names import nearest, suggest
 from generator.problems import Key, Problem, ProblemError, Problems
 
 _QUOTED_FILE = re.compile(r"(?i)'[^'\n]+\.(csv|tsv|txt|parquet|jsonl?|ndjson|xlsx)(\.gz)?'")
@@ -87,8 +87,7 @@ def _remedy(pattern: str, folder: Path) -> str:
             from_here = Path(os.path.relpath(meant, folder)).as_posix()
             return f"Paths start from the folder that holds this definition. Write '{from_here}'."
     beside = [other.name for other in sorted(path.parent.glob("*")) if other.suffix != ".md"]
-    nearest = suggest(path.name, beside)
-    hint = f"{nearest} " if nearest.startswith("Did you mean") else ""
+    hint = f"{suggest(path.name, beside)} " if nearest(path.name, beside) else ""
     return f"{hint}Paths start from the folder that holds this definition."
 
 

@@ -12,7 +12,9 @@ from datetime import datetime, time
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, TextIO
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
 
 from generator.data.read.files import shown_path
 from generator.names import find, listed, suggest
@@ -27,10 +29,11 @@ Wanted = Callable[[str], bool]  # whether the definition speaks of a column of t
 _DELIMITERS = ",;\t|"
 _TOP_ROWS = 100
 _TOP_CHARACTERS = 1 << 16
+_BLOCK = 1 << 18  # small enough to stay in the processor's cache
 _LONGEST_CELL = 1 << 21
 
 
-class _Fit(NamedTuple):
+class _HeaderScore(NamedTuple):
     """How much a row looks like the header. The earlier fields weigh more."""
 
     wanted: int
@@ -51,6 +54,35 @@ class Grid:
     def body(self) -> Iterator[GridRow]:
         return (line for line in self.lines() if line[0] > self.header_line)
 
+    def is_regular(self) -> bool:
+        """Whether DuckDB can read the file in place: a header, then full rows that end alike."""
+        if not self.delimiter or self.header_line > 1:
+            return False
+        mark, gaps = self.delimiter.encode(), len(self.header) - 1
+        ordinary = bytes(set(range(256)) - set(mark + b'"\r\n'))
+        with _opened(self.path, None, "rb") as file:
+            header = file.readline(_LONGEST_CELL)
+            ending = b"\r\n" if header.endswith(b"\r\n") else b"\n"
+            if b"\r" in header.removesuffix(ending) or mark + b'  "' in file.peek(1):
+                return False
+            while block := file.read(_BLOCK):
+                block = (block + file.readline(_LONGEST_CELL)).rstrip(b"\r\n") + ending
+                if b'"' in block:
+                    marks = block.translate(None, ordinary)
+                    while (
+                        marks.count(b'"') % 2 and len(marks) < _BLOCK and (more := file.readline())
+                    ):
+                        marks += more.translate(None, ordinary)
+                    block = b"".join(marks.replace(b'""', b"").split(b'"')[::2])
+                codes = np.frombuffer(block, np.uint8)
+                rows, returns, found = (np.count_nonzero(codes == c) for c in b"\n\r" + mark)
+                if not block.endswith(ending) or (returns, found) != (
+                    rows * (len(ending) - 1),
+                    rows * gaps,
+                ):
+                    return False
+        return True
+
     def write_tidy(self, target: Path) -> None:
         """The table alone, as a regular CSV file in UTF-8."""
         width = len(self.header)
@@ -59,14 +91,9 @@ class Grid:
             writer.writerow(range(width))
             for number, cells in self.body():
                 if any(cell.strip() for cell in cells[width:]):
-                    raise ProblemError(
-                        Problem(
-                            f"This row has {len(cells)} cells, but the header has {width}.",
-                            f"Put quotes around any value that holds '{self.delimiter}'.",
-                            file=shown_path(self.path),
-                            line=number,
-                        )
-                    )
+                    cause = f"This row has {len(cells)} cells, but the header has {width}."
+                    remedy = f"Put quotes around any value that holds '{self.delimiter}'."
+                    raise ProblemError(Problem(cause, remedy, (), shown_path(self.path), number))
                 if cells:
                     writer.writerow(cells[:width] + [""] * (width - len(cells)))
 
@@ -130,7 +157,7 @@ def empty_file(path: Path) -> ProblemError:
     return ProblemError(Problem("The file is empty.", "Export it again.", file=shown_path(path)))
 
 
-def _header(lines: Iterable[GridRow], wanted: Wanted) -> tuple[_Fit, GridRow] | None:
+def _header(lines: Iterable[GridRow], wanted: Wanted) -> tuple[_HeaderScore, GridRow] | None:
     """The row that names most wanted columns, else the first full row of words; and its fit."""
     top = [line for line in islice(lines, _TOP_ROWS) if any(cell.strip() for cell in line[1])]
     if not top:
@@ -138,10 +165,12 @@ def _header(lines: Iterable[GridRow], wanted: Wanted) -> tuple[_Fit, GridRow] | 
     filled = [[cell for cell in cells if cell.strip()] for _, cells in top]
     usual = sorted(map(len, filled))[len(filled) * 3 // 4]
 
-    def fit(index: int) -> _Fit:
+    def fit(index: int) -> _HeaderScore:
         cells = filled[index]
         words = sum(not re.match(r"[-$\s]*\d", cell) for cell in cells)
-        return _Fit(len(set(filter(wanted, cells))), min(words, usual - 1), len(cells) > 1, -index)
+        return _HeaderScore(
+            len(set(filter(wanted, cells))), min(words, usual - 1), len(cells) > 1, -index
+        )
 
     best = max(range(len(top)), key=fit)
     return fit(best), top[best]
@@ -162,10 +191,12 @@ def _text_lines(path: Path, encoding: str | None, delimiter: str) -> Iterator[Gr
 
 
 @contextmanager
-def _opened(path: Path, encoding: str | None) -> Iterator[TextIO]:
-    opener: Callable[..., TextIO] = gzip.open if path.suffix.lower() == ".gz" else open
+def _opened(path: Path, encoding: str | None, mode: str = "rt") -> Iterator[Any]:
+    """Opens a file, gzipped or not, and turns any error in reading it into a problem."""
+    opener: Callable[..., Any] = gzip.open if path.suffix.lower() == ".gz" else open
+    text = {"encoding": encoding or "utf-8-sig", "newline": ""} if mode == "rt" else {}
     try:
-        with opener(path, "rt", encoding=encoding or "utf-8-sig", newline="") as file:
+        with opener(path, mode, **text) as file:
             yield file
     except UnicodeError:
         raise _not_text(path, encoding) from None
@@ -179,13 +210,9 @@ def _opened(path: Path, encoding: str | None) -> Iterator[TextIO]:
 
 
 def _not_text(path: Path, encoding: str | None) -> ProblemError:
-    return ProblemError(
-        Problem(
-            f"The file is not {encoding or 'UTF-8'} text.",
-            "Save it as UTF-8, or name its encoding with `data.encoding`, like cp1252 or utf-16.",
-            file=shown_path(path),
-        )
-    )
+    cause = f"The file is not {encoding or 'UTF-8'} text."
+    remedy = "Save it as UTF-8, or name its encoding with `data.encoding`, like cp1252 or utf-16."
+    return ProblemError(Problem(cause, remedy, file=shown_path(path)))
 
 
 def _sheet_lines(sheet: "CalamineSheet", decimal: str | None) -> list[GridRow]:

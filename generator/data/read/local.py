@@ -2,16 +2,15 @@
 
 import re
 import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import TypeVar
 
 from generator.cores import usable_cores
 from generator.data.plan import ColumnNeeds, conditions
 from generator.data.read.column_types import mentions, typed_columns
 from generator.data.read.files import data_files, files_in_query, matching
-from generator.data.read.session import IrregularTextError, Session
+from generator.data.read.session import Session
 from generator.data.read.tables import (
     Part,
     Stack,
@@ -27,35 +26,20 @@ from generator.definition.schema import Data, Experiment
 from generator.names import fold
 from generator.problems import Key, Problem, ProblemError
 
-T = TypeVar("T")
 _QUERY = ("data", "query")
 
 
-def read_files(
-    experiment: Experiment,
-    data: Data,
-    folder: Path,
-    needs: ColumnNeeds,
-    read: Callable[[Source], T],
-) -> T:
-    """What `read` makes of the files, which are tidied first if DuckDB finds one irregular."""
-
-    def attempt(*, tidy: bool) -> T:
-        with tempfile.TemporaryDirectory(prefix="liftlog-") as temporary:
-            scratch = Path(temporary)
-            names = {path: readable_path(path, scratch) for path in data_files(experiment, folder)}
-            # Only one thread keeps rows in order, and adds a query's own sums in the same order.
-            threads = 1 if needs.ordered or data.query else usable_cores()
-            with (
-                closing(Session(names, scratch, threads, tidy=tidy)) as session,
-                session.reporting(("data",)),
-            ):
-                return read(_Files(session, data, folder, needs, conditions(experiment)))
-
-    try:
-        return attempt(tidy=False)
-    except IrregularTextError:
-        return attempt(tidy=True)
+@contextmanager
+def open_files(
+    experiment: Experiment, data: Data, folder: Path, needs: ColumnNeeds
+) -> Iterator[Source]:
+    with tempfile.TemporaryDirectory(prefix="liftlog-") as temporary:
+        scratch = Path(temporary)
+        names = {path: readable_path(path, scratch) for path in data_files(experiment, folder)}
+        # Only one thread keeps rows in order, and adds a query's own sums in the same order.
+        threads = 1 if needs.ordered or data.query else usable_cores()
+        with closing(Session(names, scratch, threads)) as session, session.reporting(("data",)):
+            yield _Files(session, data, folder, needs, conditions(experiment))
 
 
 class _Files(Source):
@@ -84,9 +68,8 @@ class _Files(Source):
         return self._session.hold(sql)
 
     def locate(self, cells: dict[str, str]) -> RowLocation | None:
-        return next(
-            filter(None, (locate(self._session, part, cells) for part in self._parts)), None
-        )
+        places = (locate(self._session, part, cells) for part in self._parts)
+        return next(filter(None, places), None)
 
     def _is_wanted(self, name: str) -> bool:
         name = fold(name.strip("\ufeff"))
@@ -125,9 +108,8 @@ class _Files(Source):
         return stack(parts, self._is_wanted)
 
     def _other_table(self, pattern: str, key: Key) -> Stack:
-        return stack(
-            [(part, None) for part in self._read(pattern, key, None, key)], self._is_wanted
-        )
+        parts = self._read(pattern, key, None, key)
+        return stack([(part, None) for part in parts], self._is_wanted)
 
     def _queried(self, query: str) -> Stack:
         data = self._data
@@ -176,8 +158,7 @@ class _Files(Source):
                 with self._session.reporting(key, " ".join(typed.hints)):
                     trial = f"SELECT {extras[name]} FROM {relation} LIMIT 1000"
                     if not self._session.is_one_query(trial):
-                        raise ProblemError(
-                            Problem("This is not one condition.", "Remove ';'.", key)
-                        )
+                        cause = "This is not one condition."
+                        raise ProblemError(Problem(cause, "Remove ';'.", key))
                     list(self._session.fetch(trial))
         self._session.run(f"CREATE TEMPORARY VIEW {SOURCE} AS {select(cells | extras, relation)}")

@@ -1,5 +1,6 @@
 """A DuckDB connection that can read the experiment's own files and nothing else."""
 
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,6 +10,7 @@ from pathlib import Path
 import duckdb
 
 from generator.data.read.files import shown_path
+from generator.data.read.grids import Grid
 from generator.data.source import Record
 from generator.data.sql import literal
 from generator.problems import Key, Problem, ProblemError
@@ -21,19 +23,14 @@ _SETTINGS: dict[str, str | bool | int | float | list[str]] = {
     "memory_limit": "600MB",  # larger work spills to the scratch folder
 }
 _MOST_THREADS = 4  # each needs its share of that memory
-_CSV_ERROR = r"[\w ]+: (CSV Error|The CSV Parser|Error when sniffing)"
 _BATCH = 10_000
 
 
-class IrregularTextError(Exception):
-    """DuckDB's strict reader gave up on a text file, which may still be readable once tidied."""
-
-
 class Session:
-    def __init__(self, names: dict[Path, str], scratch: Path, threads: int, *, tidy: bool) -> None:
+    def __init__(self, names: dict[Path, str], scratch: Path, threads: int) -> None:
         self.names = names  # what DuckDB calls each file
         self.scratch = scratch
-        self.tidy = tidy  # whether every text file is rewritten first
+        self.grids: list[Grid] = []  # the text files that DuckDB reads in place
         self._serial = count()
         self._connection = duckdb.connect(
             config=_SETTINGS | {"threads": min(threads, _MOST_THREADS)}
@@ -75,13 +72,14 @@ class Session:
         try:
             yield
         except RuntimeError as error:
-            if str(error) == "Query interrupted":  # how DuckDB passes on Ctrl-C
+            if isinstance(error.__cause__, KeyboardInterrupt):  # how DuckDB passes on Ctrl-C
                 self._connection.interrupt()  # its other threads are still at work
                 raise KeyboardInterrupt from None
             raise
         except duckdb.Error as error:
-            if not self.tidy and re.match(_CSV_ERROR, str(error)):
-                raise IrregularTextError from None
+            if isinstance(error, duckdb.InvalidInputException):
+                for grid in self.grids:  # if a row is at fault, ours is the clearer message
+                    grid.write_tidy(Path(os.devnull))
             raise ProblemError(self._problem(error, culprit, hint)) from None
 
     def _problem(self, error: duckdb.Error, culprit: Path | Key, hint: str) -> Problem:

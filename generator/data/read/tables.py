@@ -84,10 +84,11 @@ class TableReader:
         return literal(self.session.names[path])
 
     def _grid(self, grid: Grid) -> Part:
-        regular = grid.delimiter and grid.header_line == 1 and not self.data.encoding
         name, delimiter = self._name(grid.path), grid.delimiter
         compression = _compression(grid.path)
-        if self.session.tidy or not regular:
+        if not self.data.encoding and grid.is_regular():
+            self.session.grids.append(grid)
+        else:
             copy = self.session.new_file(".csv")
             grid.write_tidy(copy)
             name, delimiter, compression = literal(str(copy)), ",", "none"
@@ -180,7 +181,7 @@ def stack(parts: list[tuple[Part, str | None]], wanted: Wanted) -> Stack:
 
 
 def _union(selects: list[str]) -> str:
-    """Nested by halves, since thousands of files in one chain would pass DuckDB's depth limit."""
+    """Joins queries by UNION ALL, nested by halves to stay within DuckDB's depth limit."""
     if len(selects) == 1:
         return selects[0]
     half = len(selects) // 2

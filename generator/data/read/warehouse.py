@@ -38,9 +38,8 @@ class _Warehouse(Source):
             from generator.data.read import dialects
         except ImportError:
             remedy = "Install liftlog with its `warehouse` extra."
-            raise ProblemError(
-                Problem("A database needs sqlglot.", remedy, ("data", "database"))
-            ) from None
+            cause = "A database needs sqlglot."
+            raise ProblemError(Problem(cause, remedy, ("data", "database"))) from None
         if not (dialect := dialects.dialect_named(connection.engine)):
             cause = f"liftlog cannot write SQL for {connection.engine}."
             raise ProblemError(Problem(cause, "Export the rows to Parquet.", ("data", "database")))

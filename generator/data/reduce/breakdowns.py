@@ -23,7 +23,7 @@ _WHOLE = "status"  # as a breakdown it has one value, since only analysed rows a
 
 class Breakdowns:
     def __init__(self, rows: Rows, relation: str, groups: list[Group]) -> None:
-        """`groups` are the first pass's, for the arms to summarise."""
+        """Starts from the first pass's `groups`, and covers only their arms."""
         self._rows, self._plan, self._groups = rows, rows.plan, groups
         self._units = f"(SELECT * FROM {relation} WHERE status = {RowStatus.analysed:d}) AS units"
         self._series = units.series_of(rows.plan)
@@ -52,7 +52,7 @@ class Breakdowns:
                 summaries[test].timeline = self._looks(by_entry, dates)
 
     def _apply_caps(self) -> dict[str, dict[str, float]]:
-        """One cap for all of a test's arms, taken among the values that are not zero."""
+        """Winsorises each capped metric at one quantile of all arms' nonzero values."""
         caps: dict[str, dict[str, float]] = defaultdict(dict)
         for number, measure in enumerate(self._plan.measures):
             y, q = self._series[number].y, measure.metric.cap
@@ -117,7 +117,7 @@ class Breakdowns:
         }
 
     def _looks(self, by_entry: Aggregates, dates: list[str | float]) -> list[Look]:
-        """Units without a date join at the last look, which therefore holds everyone."""
+        """The cumulative summaries at each date. Units without a date join at the last."""
         undated = by_entry.pop(len(dates), {})
         ranks = sorted(by_entry)
         published, looks = thinned(ranks), []
@@ -139,7 +139,7 @@ class Breakdowns:
 
 
 def _covariate_means(groups: list[Group]) -> dict[tuple[str, str], Decimal]:
-    """A unit that lacks a covariate gets its mean over all arms, which adjusts it by nothing."""
+    """Each covariate's mean over all arms, which stands in where a unit lacks it."""
     pooled: dict[tuple[str, str], Sums] = {}
     for group in groups:
         for name, sums in group.sums.items():

@@ -14,7 +14,7 @@ from generator.problems import Problem
 
 
 class UnitReduction:
-    """Makes the first pass at once. Most experiments need no other."""
+    """Counts and sums the rows in one pass. Segments, dates and caps take further passes."""
 
     def __init__(self, rows: Rows) -> None:
         self._rows, self._plan = rows, rows.plan
@@ -100,7 +100,7 @@ class UnitReduction:
         return Problem(cause, remedy, ("data", "unit_id"))
 
     def _is_footnote(self, group: Group) -> bool:
-        """A line of text under the table, which would otherwise be an arm of one."""
+        """Whether a group is a line of text under the table, and not an arm of one unit."""
         alone = self._arm_sizes[group.record["test"], group.record["arm"]] == 1
         filled = {m.name for m in self._plan.measures if m.metric.blank == "zero"}
         empty = all(name in filled and not sums[1, 0] for name, sums in group.sums.items())

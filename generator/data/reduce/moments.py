@@ -51,7 +51,7 @@ def grouped_sums(
     series: Sequence[Series],
     extras: dict[str, str],
 ) -> list[Group]:
-    """Units that lack a covariate form a group of their own. No key may be NULL."""
+    """Sums each series by `keys`, none NULL. Units that lack a covariate are grouped apart."""
     columns = {key: key for key in keys}
     for number, one in enumerate(series):
         if one.x_optional:

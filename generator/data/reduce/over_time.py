@@ -1,4 +1,4 @@
-"""Dated rows of totals: the looks along the way, and days as units."""
+"""Accumulates dated rows of totals into a timeline, and into sums with days as the units."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -76,7 +76,7 @@ def with_day(days: Sums | None, before: Sums | None, now: Sums) -> Sums | None:
 
 
 def refuse_running_totals(totals: list[TotalsRow]) -> None:
-    """Adding up running totals would count the first day's units again on every later day."""
+    """Refuses rows that look like running totals, whose sum would count units many times."""
     sizes: dict[str, dict[int, int]] = defaultdict(lambda: defaultdict(int))
     for total in totals:
         if total.moment is not None:
@@ -88,20 +88,12 @@ def refuse_running_totals(totals: list[TotalsRow]) -> None:
         return len(daily) >= _LEAST_DATES_TO_SUSPECT and rising and daily[-1] > 2 * daily[0]
 
     if sizes and all(map(climbs, sizes.values())):
-        raise ProblemError(
-            Problem(
-                "Every arm's size rises from each date to the next, as running totals do.",
-                "Set `data.cumulative: true` if they are, or `false` if each date stands alone.",
-                ("data", "date"),
-            )
-        )
+        cause = "Every arm's size rises from each date to the next, as running totals do."
+        remedy = "Set `data.cumulative: true` if they are, or `false` if each date stands alone."
+        raise ProblemError(Problem(cause, remedy, ("data", "date")))
 
 
 def _falling(arm: str, date: str | float) -> ProblemError:
-    return ProblemError(
-        Problem(
-            f"The running total of units in arm '{arm}' falls at {date}.",
-            "Check that row. If each row is its own date alone, remove `data.cumulative`.",
-            ("data", "cumulative"),
-        )
-    )
+    cause = f"The running total of units in arm '{arm}' falls at {date}."
+    remedy = "Check that row. If each row is its own date alone, remove `data.cumulative`."
+    return ProblemError(Problem(cause, remedy, ("data", "cumulative")))

@@ -45,7 +45,7 @@ def grouped_quantiles(
 
 
 def _quantile(runs: list[tuple[int, float]], size: int, q: float) -> SampleQuantile:
-    """`runs` has the last rank of each value."""
+    """The quantile and nearby order statistics, from each distinct value's last rank."""
 
     def at(rank: int) -> float:
         return runs[bisect_left(runs, min(rank, size), key=lambda run: run[0])][1]

@@ -15,13 +15,14 @@ from generator.data.reduce.summaries import RawSummary
 from generator.data.source import Column, Source
 from generator.model.limits import MAX_ARMS, MAX_SEGMENT_VALUES
 from generator.names import fold
+from generator.notation import Notation
 
 _HOLDS: dict[str, numbers.NumberKind] = {"size": "size", "count": "count"}
 RawSummaries = dict[str, RawSummary]  # by test; a lone experiment's is ""
 
 
 def reduce(plan: ReadPlan, source: Source) -> tuple[Rows, RawSummaries]:
-    """Reads on what the top rows show, and again only if the rest shows something else."""
+    """Infers formats from the first rows; rereads the data if a later row contradicts them."""
     holds: dict[Column, numbers.NumberKind] = {
         field.column: _HOLDS.get(field.reading, "number") for field in plan.fields
     }
@@ -33,7 +34,7 @@ def reduce(plan: ReadPlan, source: Source) -> tuple[Rows, RawSummaries]:
     refuse_repeated_units(plan, source, vocabulary.kept)
     samples = {column: set(head[column]) if column.kind == "text" else set() for column in holds}
 
-    def infer_notations() -> dict[Column, numbers.Notation]:
+    def infer_notations() -> dict[Column, Notation]:
         return numbers.infer_notations(samples, holds, source.delimiters, plan.data.decimal)
 
     label_column, id_column = (
@@ -62,7 +63,7 @@ def reduce(plan: ReadPlan, source: Source) -> tuple[Rows, RawSummaries]:
 
 
 def _needs_vocabulary(plan: ReadPlan) -> bool:
-    """Plain rows of units do without: their one pass shows how the arms are spelt."""
+    """Whether names and dates need a pass of their own. For plain rows of units, they do not."""
     named = plan.size or plan.unit or plan.test or plan.date or plan.segments or plan.keep
     return bool(named) or any(field.success for field in plan.fields)
 
@@ -75,7 +76,7 @@ def _refuse_ids_as_names(plan: ReadPlan, head: dict[Column, list[str]]) -> None:
 
 
 def _label_column(plan: ReadPlan, first: Column, texts: list[str]) -> Column | None:
-    """The first column, unless 'Total' is one of its ordinary values."""
+    """The column that would label a total row: the first, unless 'Total' is common in it."""
     labels = Counter(bool(re.match(TOTAL_LABEL, fold(text))) for text in texts)
     ordinary = labels[True] > 3 and labels[True] * 20 > len(texts) and first != plan.unit
     return None if plan.size or ordinary or first == plan.arm or first.kind != "text" else first
@@ -84,7 +85,7 @@ def _label_column(plan: ReadPlan, first: Column, texts: list[str]) -> Column | N
 def _id_column(
     plan: ReadPlan, source: Source, first: Column, head: dict[Column, list[str]]
 ) -> Column | None:
-    """The first column of files that are arms, if it gives each unit a name of its own."""
+    """Where each arm has a file, its first column if that identifies the units."""
     if not plan.data.arms or plan.size or not source.sheets:
         return None
     is_read = any(field.column == first for field in plan.fields)

@@ -8,6 +8,7 @@ from generator.data.parse.vocabulary import TOTAL_LABEL, UNREADABLE_DAY, Vocabul
 from generator.data.plan import Field, ReadPlan
 from generator.data.source import SOURCE, Column, Source
 from generator.data.sql import among, any_of, literal, select, values
+from generator.notation import Notation
 
 PLACE_DIGITS = 19  # a title has its row's place in front, so that the least is the first
 _NO_ID = ("", "null", "NULL", "n/a", "N/A", "#N/A", "NA", "None", "nan", "NaN", "(not set)", "\\N")
@@ -28,13 +29,13 @@ class Rows:
     plan: ReadPlan
     source: Source
     vocabulary: Vocabulary
-    notations: dict[Column, numbers.Notation]
+    notations: dict[Column, Notation]
     label_column: Column | None = None  # where a total row among rows of units would have its label
     id_column: Column | None = None  # where, in one arm's file, only an unlabelled total is blank
 
     @property
     def relation(self) -> str:
-        """Has the source's columns, status, test, arm, and the columns that the plan names."""
+        """SQL for the source's rows, each with its status, test, arm and parsed values."""
         plan, cells = self.plan, SOURCE
         columns = {column.sql: column.sql for column in self.source.columns}
         columns |= {
@@ -77,7 +78,7 @@ class Rows:
             WHEN {any_of(unplaced)} THEN {RowStatus.no_arm:d} ELSE {RowStatus.analysed:d} END"""
 
     def _is_not_data(self) -> str:
-        """An empty row, a repeated header, or a total under rows of units."""
+        """SQL that is true of an empty row, a repeated header, or a total under units."""
         plan = self.plan
         if not self.source.sheets:
             return "FALSE"
@@ -110,7 +111,7 @@ class Rows:
 
     @staticmethod
     def _id(column: Column | None) -> str:
-        """Ids that differ in letter case are different ids."""
+        """SQL for an id, trimmed. Its letter case is kept, since that can tell ids apart."""
         if column is None:
             return "''"
         text = column.text
@@ -129,6 +130,6 @@ class Rows:
         return numbers.number(column, notation, percent=field.reading not in ("count", "size"))
 
     def _is_worded(self, column: Column) -> bool:
-        """A rate's covariate is often the same yes or no, from before the test."""
+        """Whether a column is a rate's covariate, which may hold yes and no as well."""
         rates = [measure for measure in self.plan.measures if measure.metric.kind.is_rate]
         return any(measure.x and measure.x.column == column for measure in rates)

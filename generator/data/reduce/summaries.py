@@ -1,4 +1,4 @@
-"""A test while its summaries are gathered, and its arms named and ordered at the end."""
+"""Gathers one test's sums and row counts, then names and orders its arms as Evidence."""
 
 import re
 from collections import Counter, defaultdict
@@ -32,7 +32,7 @@ class ArmDetails:
 
 @dataclass
 class RawSummary:
-    """Arms and segments go by their text in the data."""
+    """One test's summaries so far, with arms and segments still spelt as in the data."""
 
     arms: Arms = field(default_factory=dict)
     segments: dict[str, dict[str, Arms]] = field(default_factory=dict)
@@ -49,7 +49,7 @@ class RawSummary:
     problems: list[Problem] = field(default_factory=list)
 
     def note(self, plan: ReadPlan, record: Record) -> None:
-        """Takes in one row, or the least values of a group of rows."""
+        """Records an arm's label, weight and traits, from one row or a group's aggregates."""
         details = self.details[record["arm"]]
         details.place = min(details.place, record.get("place", 0))
         details.label = _least(details.label, record.get("label"))
@@ -94,13 +94,11 @@ def arm_problems(plan: ReadPlan, summary: RawSummary) -> list[Problem]:
         weights = summary.details[name].weights
         if not arm.size:
             remedy = "Check its size, or leave the arm out with `data.keep`."
-            problems.append(
-                Problem(f"Arm '{tidied(name)}' has no units.", remedy, ("data", "size"))
-            )
+            cause = f"Arm '{tidied(name)}' has no units."
+            problems.append(Problem(cause, remedy, ("data", "size")))
         if plan.weight and (len(weights) != 1 or min(weights) <= 0):
-            cause = (
-                f"Column '{plan.weight.column.name}' does not give arm '{tidied(name)}' one weight."
-            )
+            column = plan.weight.column.name
+            cause = f"Column '{column}' does not give arm '{tidied(name)}' one weight."
             remedy = "Give all of an arm's rows the same planned share, above zero."
             problems.append(Problem(cause, remedy, ("allocation",)))
     return problems
@@ -145,19 +143,10 @@ def _arm_names(plan: ReadPlan, summary: RawSummary) -> dict[str, str]:
 
 def _row_counts(plan: ReadPlan, summary: RawSummary) -> RowCounts:
     counts = summary.counts
+    names = [measure.name for measure in plan.measures]
     return RowCounts(
         read=counts.total() - counts["units_in_two_arms"],
-        analysed=counts["analysed"],
-        skipped=counts["skipped"],
-        filtered=counts["filtered"],
-        no_arm=counts["no_arm"],
-        merged=counts["merged"],
-        in_two_arms=counts["in_two_arms"],
-        units_in_two_arms=counts["units_in_two_arms"],
-        missing={m.name: summary.missing[m.name] for m in plan.measures if summary.missing[m.name]},
-        partly_missing={
-            m.name: summary.partly_missing[m.name]
-            for m in plan.measures
-            if summary.partly_missing[m.name]
-        },
+        missing={name: count for name in names if (count := summary.missing[name])},
+        partly_missing={name: count for name in names if (count := summary.partly_missing[name])},
+        **counts,
     )

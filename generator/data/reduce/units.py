@@ -10,7 +10,7 @@ _ANALYSED = f"status = {RowStatus.analysed:d}"
 
 
 def unit_relation(rows: Rows, checks: list[CellCheck]) -> str:
-    """Has y0, x0, y1, ... for the metrics. Rows that are left out stay, with their status."""
+    """SQL for one row a unit, with its status and its metrics' values as y0, x0, y1, ..."""
     plan = rows.plan
     kept = ["status", "test", *plan.detail_columns, *plan.segment_columns, *plan.trait_columns]
     columns = {name: name for name in kept}

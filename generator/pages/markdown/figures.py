@@ -32,7 +32,7 @@ def _pair(value: object) -> tuple[object, object]:
         return value["alpha"], value["beta"]
     if isinstance(value, list) and len(value) == 2:
         return value[0], value[1]
-    raise ValueError("a Beta has two parameters. Write them like [24, 36]")
+    raise ValueError("a Beta has two parameters.", "Write them like [24, 36].")
 
 
 def _named(value: object) -> object:
