@@ -1,11 +1,22 @@
-"""A Markdown file with its front matter checked."""
+"""Reads a Markdown file into a document with checked front matter, and site.yaml into settings."""
 
+import re
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from typing import Any
 
-from generator.definition.schema import FrontMatter
+from generator.definition.rules import experiment_problems
+from generator.definition.schema import Experiment, FrontMatter, SiteSettings
+from generator.definition.sources import SETTINGS_FILE, SourceFile
+from generator.definition.validation import validate
+from generator.model.frozen import Frozen
 from generator.model.site import Kind
-from generator.problems import Lines, located
+from generator.problems import Lines, Problem, ProblemError, located, raise_any
+
+_OPENING = re.compile(r"\s*---+[ \t]*\n")
+_CLOSING = re.compile(r"^(---+|\.\.\.)[ \t]*(\n|\Z)", re.MULTILINE)
+# A page's own key, and the site's default that cannot stand beside it.
+_DISPLACES = {"control": "baseline", "baseline": "control", "collection": "prior_from"}
 
 
 @dataclass(frozen=True)
@@ -21,3 +32,66 @@ class Document:
 
     def locating(self) -> AbstractContextManager[None]:
         return located(self.file, self.lines)
+
+
+class Parsed(Frozen, frozen=True):
+    """A file's YAML, read but not checked: the slow step, so the build keeps it."""
+
+    values: dict[str, Any]
+    lines: Lines
+    body_start: int = 0
+
+
+def parse(file: str, text: str) -> Parsed:
+    from generator.definition.yaml_text import read_yaml
+
+    with located(file, {}):
+        opening = _OPENING.match(text)
+        if file.lower().endswith((".yaml", ".yml")):
+            return Parsed(*read_yaml(text), body_start=len(text))
+        if not opening:
+            remedy = "Start it with a line of `---`, then keys such as `title:`, then `---` again."
+            raise ProblemError(Problem("This file has no front matter.", remedy))
+        closing = _CLOSING.search(text, opening.end())
+        if not closing:
+            remedy = "End it with a line of `---`."
+            raise ProblemError(Problem("The front matter is never closed.", remedy))
+        first_line = opening[0].count("\n") + 1
+        values, lines = read_yaml(text[opening.end() : closing.start()], first_line)
+        return Parsed(values, lines, closing.end())
+
+
+def site_settings(parsed: Parsed) -> SiteSettings:
+    with located(SETTINGS_FILE, parsed.lines):
+        site = validate(SiteSettings, parsed.values)
+    if site.defaults:
+        below = {key[1:]: line for key, line in parsed.lines.items() if key[:1] == ("defaults",)}
+        required = {"title": site.title, "metrics": {"any": {"type": "rate"}}}
+        with located(SETTINGS_FILE, below):
+            validate(Experiment, required | site.defaults)
+    return site
+
+
+def document(source: SourceFile, parsed: Parsed, defaults: dict[str, Any]) -> Document:
+    values = dict(parsed.values)
+    if not values.get("title"):
+        values["title"] = re.sub(r"[-_]+", " ", source.slug).capitalize()
+    meta: FrontMatter
+    with located(source.file, parsed.lines):
+        if source.kind == "experiment":
+            unused = {_DISPLACES.get(key) for key in values}
+            inherited = {key: defaults[key] for key in defaults if key not in unused}
+            meta = validate(Experiment, inherited | values)
+            raise_any(experiment_problems(meta))
+        else:
+            meta = validate(FrontMatter, values)
+    return Document(
+        file=source.file,
+        kind=source.kind,
+        slug=source.slug,
+        url=source.url,
+        meta=meta,
+        body=source.text[parsed.body_start :],
+        body_line=source.text.count("\n", 0, parsed.body_start) + 1,
+        lines=parsed.lines,
+    )

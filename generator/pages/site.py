@@ -6,7 +6,7 @@ from urllib.parse import quote, urlsplit
 from markupsafe import Markup
 
 from generator.charts.registry import PageCard
-from generator.definition.parsing import parse
+from generator.definition.documents import parse
 from generator.definition.schema import FrontMatter
 from generator.definition.sources import SETTINGS_FILE
 from generator.model.drawings import Style

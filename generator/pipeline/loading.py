@@ -4,8 +4,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from generator.definition.documents import Document
-from generator.definition.parsing import Parsed, document, parse, site_settings
+from generator.definition.documents import Document, Parsed, document, parse, site_settings
 from generator.definition.schema import SiteSettings
 from generator.definition.sources import SETTINGS_FILE, SourceFile, read_text
 from generator.digests import value_digest

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from generator.definition.parsing import parse, site_settings
+from generator.definition.documents import parse, site_settings
 from generator.definition.sources import SETTINGS_FILE, read_settings
 from generator.names import suggest
 from generator.pipeline.manifest import owned_files

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from generator.data.summarise import summarise, summarise_collection
-from generator.definition.parsing import parse
+from generator.definition.documents import parse
 from generator.definition.schema import Experiment
 from generator.problems import ProblemError
 

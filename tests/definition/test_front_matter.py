@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from generator.definition.parsing import document, parse, site_settings
+from generator.definition.documents import document, parse, site_settings
 from generator.definition.sources import SourceFile
 from generator.problems import ProblemError
 

@@ -137,9 +137,7 @@ def explain(rows: Rows, check: CellCheck, examples: set[str], arm: str | None = 
     if not (place := place or rows.source.locate(cells)):
         return Problem(f"Column {cause}", remedy, check.key)
     sheet = f" of sheet '{place.sheet}'" if place.sheet else ""
-    return Problem(
-        f"Row {place.row}{sheet}, column {cause}", remedy, file=place.file, line=place.row
-    )
+    return Problem(f"Row {place.row}{sheet}, column {cause}", remedy, (), place.file, place.row)
 
 
 def _notation_fault(text: str, notation: Notation) -> tuple[str, str] | None:
@@ -157,9 +155,8 @@ def _yes_or_no_remedy(rows: Rows, column: Column, examples: set[str]) -> str:
     commonest = f"""SELECT {column.text} AS written FROM {SOURCE} WHERE {column.sql} IS NOT NULL
         GROUP BY 1 ORDER BY COUNT(*) DESC, 1 LIMIT 10"""
     seen = sorted(row["written"][:_LONGEST_SHOWN] for row in rows.source.fetch(commonest))
-    remedy = (
-        f"Its values include {listed(seen)}. List those that count under the metric's `success`"
-    )
+    remedy = f"Its values include {listed(seen)}. "
+    remedy += "List those that count under the metric's `success`"
     if all(POINT.reads(text) for text in examples):
         return f"{remedy}, or use `type: count` or `mean`. If rows are totals, set `data.size`."
     return f"{remedy}."

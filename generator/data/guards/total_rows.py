@@ -102,9 +102,8 @@ class TotalRows:
         if self._plan.data.arms and not self._columns:  # a total has nowhere to be labelled
             largest = [max(rows, key=lambda row: row[self._size] or 0)]
             if self._add_up(largest, _others(rows, largest)):
-                cause = (
-                    f"A row of arm '{rows[0]['arm']}' is the sum of the rest, so it may be a total."
-                )
+                arm = rows[0]["arm"]
+                cause = f"A row of arm '{arm}' is the sum of the rest, so it may be a total."
                 remedy = "Remove it if it is. If not, add a column that names each row."
                 raise ProblemError(Problem(cause, remedy, ("data", "arms")))
         if len({row["marks"] for row in rows}) == 1:

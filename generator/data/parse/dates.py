@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from datetime import datetime, time, timedelta
 
 from generator.data.parse.numbers import NO_NUMBER
-from generator.notation import COMMA, POINT, is_ambiguous, is_number
+from generator.notation import COMMA, POINT, is_number
 from generator.problems import Problem, ProblemError
 
 Moment = datetime | float  # on the calendar, or time elapsed
@@ -71,13 +71,9 @@ def day_formats(days: set[str], column: str, date_format: str | None) -> tuple[s
     day_first, month_first = _parse(numeric, _DAY_FIRST), _parse(numeric, _MONTH_FIRST)
     differing = sorted(day for day in month_first if day_first.get(day) != month_first[day])
     if len(day_first) == len(month_first) and differing:
-        raise ProblemError(
-            Problem(
-                f"'{differing[0]}' in column '{column}' could have the day or the month first.",
-                "Say which order: set `data.date_format` to DD/MM/YYYY or to MM/DD/YYYY.",
-                ("data", "date"),
-            )
-        )
+        cause = f"'{differing[0]}' in column '{column}' could have the day or the month first."
+        remedy = "Say which order: set `data.date_format` to DD/MM/YYYY or to MM/DD/YYYY."
+        raise ProblemError(Problem(cause, remedy, ("data", "date")))
     return (*(_MONTH_FIRST if len(month_first) > len(day_first) else _DAY_FIRST), *_CLEAR)
 
 
@@ -130,11 +126,8 @@ def _time(text: str) -> timedelta:
 
 def _elapsed(text: str) -> float | None:
     text = re.sub(r"(?i)^\s*(day|week)\s*", "", text)
-    if (
-        not is_number(text)
-        or re.search(r"[^-+\d.,eE\s]", text)
-        or ("," in text and is_ambiguous(text))
-    ):
+    may_be_thousands = "," in text and POINT.reads(text)
+    if may_be_thousands or not is_number(text) or re.search(r"[^-+\d.,eE\s]", text):
         return None
     value = float((POINT if POINT.reads(text) else COMMA).plain(text))
     return value if abs(value) < 1e15 else None

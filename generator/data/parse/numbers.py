@@ -83,9 +83,8 @@ def number(column: Column, notation: Notation, *, percent: bool = True) -> str:
     if notation.decimal != ".":
         plain = f"CASE WHEN {cell} NOT LIKE '%.%' THEN {plain} END"
     digits = f"REPLACE(REGEXP_REPLACE({cell}, '[^0-9{notation.decimal}]', '', 'g'), ',', '.')"
-    exponent = (
-        f"CASE WHEN {cell} LIKE '%!%%' ESCAPE '!' THEN '{'e-2' if percent else '?'}' ELSE '' END"
-    )
+    scale = "e-2" if percent else "?"  # which no cast reads
+    exponent = f"CASE WHEN {cell} LIKE '%!%%' ESCAPE '!' THEN '{scale}' ELSE '' END"
     sign = f"CASE WHEN REGEXP_MATCHES({cell}, '[-−(]') THEN '-' ELSE '' END"
     written = f"""CASE WHEN {cell} IS NULL THEN NULL
         WHEN REGEXP_MATCHES({cell}, {literal(pattern(notation))})

@@ -36,14 +36,10 @@ def propose(data: Data, folder: Path) -> str:
         columns = profile_columns(source)
     arm = max(filter(_may_be_arm, columns), key=_fit_as_arm, default=None)
     if arm is None:
-        raise ProblemError(
-            Problem(
-                f"No column looks like the arm, with 2 to {MAX_ARMS} values and one for each unit.",
-                "Run `liftlog new` without --data. Then list a file for each arm under "
-                "`data.arms`, or join a file of assignments with `data.tables` and `data.query`.",
-                file=shown_path(folder / (data.path or "")),
-            )
-        )
+        cause = f"No column looks like the arm, with 2 to {MAX_ARMS} values and one for each unit."
+        remedy = "Run `liftlog new` without --data. Then list a file for each arm under "
+        remedy += "`data.arms`, or join a file of assignments with `data.tables` and `data.query`."
+        raise ProblemError(Problem(cause, remedy, file=shown_path(folder / (data.path or ""))))
     return "".join(f"{line}\n" for line in _lines(data, arm, [c for c in columns if c != arm]))
 
 

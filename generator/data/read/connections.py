@@ -47,9 +47,8 @@ def connect(variable: str) -> Iterator[Connection]:
         try:
             connection = _spark(url) if _SPARK_URL.fullmatch(url) else _sqlalchemy(url, stack)
         except ImportError as error:
-            cause = (
-                f"The database in {variable} needs the package '{error.name or 'of its driver'}'."
-            )
+            package = error.name or "of its driver"
+            cause = f"The database in {variable} needs the package '{package}'."
             remedy = "Install it, or liftlog's `warehouse` or `spark` extra, which brings it."
             raise ProblemError(Problem(cause, remedy, _KEY)) from None
         except Exception as error:  # each driver has its own, and most quote the URL

@@ -66,7 +66,8 @@ class Grid:
             if b"\r" in header.removesuffix(ending) or mark + b'  "' in file.peek(1):
                 return False
             while block := file.read(_BLOCK):
-                block = (block + file.readline(_LONGEST_CELL)).rstrip(b"\r\n") + ending
+                block = (block + file.readline(_LONGEST_CELL)).removesuffix(ending)
+                block = block.removesuffix(ending) + ending  # an empty last line is harmless
                 if b'"' in block:
                     marks = block.translate(None, ordinary)
                     while (
@@ -76,10 +77,7 @@ class Grid:
                     block = b"".join(marks.replace(b'""', b"").split(b'"')[::2])
                 codes = np.frombuffer(block, np.uint8)
                 rows, returns, found = (np.count_nonzero(codes == c) for c in b"\n\r" + mark)
-                if not block.endswith(ending) or (returns, found) != (
-                    rows * (len(ending) - 1),
-                    rows * gaps,
-                ):
+                if not rows or found != rows * gaps or returns != rows * (len(ending) - 1):
                     return False
         return True
 

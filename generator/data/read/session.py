@@ -2,10 +2,11 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
+from typing import Any, TypeVar
 
 import duckdb
 
@@ -24,6 +25,7 @@ _SETTINGS: dict[str, str | bool | int | float | list[str]] = {
 }
 _MOST_THREADS = 4  # each needs its share of that memory
 _BATCH = 10_000
+T = TypeVar("T")
 
 
 class Session:
@@ -49,12 +51,19 @@ class Session:
         return self.scratch / f"{next(self._serial)}{suffix}"
 
     def run(self, sql: str) -> None:
-        self._connection.execute(sql)
+        self._call(self._connection.execute, sql)
+
+    def _call(self, method: Callable[[Any], T], argument: object) -> T:
+        try:
+            return method(argument)
+        except RuntimeError:  # how DuckDB passes on Ctrl-C; its own errors are duckdb.Error
+            self._connection.interrupt()  # its other threads are still at work
+            raise KeyboardInterrupt from None
 
     def fetch(self, sql: str) -> Iterator[Record]:
-        result = self._connection.execute(sql)
+        result = self._call(self._connection.execute, sql)
         names = [column[0] for column in result.description]
-        while batch := result.fetchmany(_BATCH):
+        while batch := self._call(result.fetchmany, _BATCH):
             yield from (dict(zip(names, row, strict=True)) for row in batch)
 
     def hold(self, sql: str) -> str:
@@ -71,11 +80,6 @@ class Session:
         """Turns DuckDB's errors into problems with a file, or with a key of the definition."""
         try:
             yield
-        except RuntimeError as error:
-            if isinstance(error.__cause__, KeyboardInterrupt):  # how DuckDB passes on Ctrl-C
-                self._connection.interrupt()  # its other threads are still at work
-                raise KeyboardInterrupt from None
-            raise
         except duckdb.Error as error:
             if isinstance(error, duckdb.InvalidInputException):
                 for grid in self.grids:  # if a row is at fault, ours is the clearer message

@@ -74,9 +74,8 @@ class Breakdowns:
 
     def _pass(self, key: str) -> dict[str, Aggregates]:
         keys = ("test", "arm", key)
-        return self._aggregates(
-            grouped_sums(self._rows.source, self._units, keys, self._series, {}), key
-        )
+        groups = grouped_sums(self._rows.source, self._units, keys, self._series, {})
+        return self._aggregates(groups, key)
 
     def _aggregates(self, groups: list[Group], key: str) -> dict[str, Aggregates]:
         found: dict[str, Aggregates] = defaultdict(
@@ -108,9 +107,7 @@ class Breakdowns:
 
         return {
             test: {
-                value: {
-                    name: arm((test, value, name), aggregate) for name, aggregate in arms.items()
-                }
+                value: {name: arm((test, value, name), own) for name, own in arms.items()}
                 for value, arms in by_value.items()
             }
             for test, by_value in aggregates.items()
@@ -124,16 +121,11 @@ class Breakdowns:
         names = [measure.name for measure in self._plan.measures if not measure.metric.q]
         running: dict[str, Aggregate] = defaultdict(Aggregate)
         for rank in ranks:
-            for arm, aggregate in [
-                *by_entry[rank].items(),
-                *(undated.items() if rank == ranks[-1] else ()),
-            ]:
+            joining = undated if rank == ranks[-1] else {}
+            for arm, aggregate in [*by_entry[rank].items(), *joining.items()]:
                 running[arm].add(aggregate)
             if rank in published:
-                arms = {
-                    arm: Arm(aggregate.size, aggregate.samples(names))
-                    for arm, aggregate in running.items()
-                }
+                arms = {arm: Arm(own.size, own.samples(names)) for arm, own in running.items()}
                 looks.append(Look(dates[rank], arms))
         return looks
 

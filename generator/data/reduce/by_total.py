@@ -116,47 +116,35 @@ class _TotalsReduction:
     def _summarise(self, records: list[Record], summary: RawSummary) -> None:
         plan, keys = self.plan, ["arm", *self.plan.segment_columns]
         totals = [
-            TotalsRow(
-                tuple(record[key] for key in keys), record.get("moment"), self._aggregate(record)
-            )
-            for record in records
+            TotalsRow(tuple(row[key] for key in keys), row.get("moment"), self._aggregate(row))
+            for row in records
         ]
         if plan.data.cumulative is None and plan.date:
             refuse_running_totals(totals)
         counted = latest_totals(totals) if plan.data.cumulative else totals
         summary.counts.update(analysed=len(counted), merged=len(totals) - len(counted))
-        for measure in plan.measures:
-            summary.missing[measure.name] = sum(
-                measure.name not in t.aggregate.sums for t in counted
-            )
+        for name in plan.experiment.metrics:
+            summary.missing[name] = sum(name not in row.aggregate.sums for row in counted)
         subgroups, days = self._fill_timeline(totals, summary) if plan.date else ({}, {})
         for total in totals:
             if total.moment is None:
-                subgroups[total.subgroup] = (
-                    subgroups.get(total.subgroup, Aggregate()) + total.aggregate
-                )
+                dated = subgroups.get(total.subgroup, Aggregate())
+                subgroups[total.subgroup] = dated + total.aggregate
         summary.arms = self._arms(by_arm(subgroups), days)
         if summary.timeline:  # the last look holds undated rows too
             summary.timeline[-1] = Look(summary.timeline[-1].at, summary.arms)
         for place, name in enumerate(plan.segments, 1):
             summary.segments[name] = {}
             for value in {subgroup[place] for subgroup in subgroups}:
-                own = {
-                    subgroup: aggregate
-                    for subgroup, aggregate in subgroups.items()
-                    if subgroup[place] == value
-                }
-                days = (
-                    self._fill_timeline([t for t in totals if t.subgroup in own], RawSummary())[1]
-                    if days
-                    else {}
-                )
+                own = {key: sums for key, sums in subgroups.items() if key[place] == value}
+                rows = [total for total in totals if days and total.subgroup in own]
+                days = self._fill_timeline(rows, RawSummary())[1] if days else {}
                 summary.segments[name][value] = self._arms(by_arm(own), days)
 
     def _fill_timeline(
         self, totals: list[TotalsRow], summary: RawSummary
     ) -> tuple[dict[Subgroup, Aggregate], Days]:
-        """Fills the timeline. Gives the last totals, and sums over days where days are units."""
+        """Fills the timeline; returns the last totals, and sums with days as the units."""
         plan = self.plan
         assert plan.date
         moments = self.rows.vocabulary.moments[plan.date]
@@ -211,11 +199,8 @@ class _TotalsReduction:
 
         names = [measure.name for measure in self.plan.measures]
         return {
-            arm: Arm(
-                aggregate.size,
-                {name: sample(arm, name) for name in names if name in aggregate.sums},
-            )
-            for arm, aggregate in aggregates.items()
+            arm: Arm(own.size, {name: sample(arm, name) for name in names if name in own.sums})
+            for arm, own in aggregates.items()
         }
 
 

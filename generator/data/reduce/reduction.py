@@ -37,19 +37,16 @@ def reduce(plan: ReadPlan, source: Source) -> tuple[Rows, RawSummaries]:
     def infer_notations() -> dict[Column, Notation]:
         return numbers.infer_notations(samples, holds, source.delimiters, plan.data.decimal)
 
-    label_column, id_column = (
-        _label_column(plan, first, head[first]),
-        _id_column(plan, source, first, head),
-    )
+    label_column = _label_column(plan, first, head[first])
+    id_column = _id_column(plan, source, first, head)
     rows = Rows(plan, source, vocabulary, infer_notations(), label_column, id_column)
     while True:
         if plan.size:
             summaries = reduce_totals(rows)
         else:
             reduction = UnitReduction(rows)
-            if not has_vocabulary and vocabulary.learn_arms(
-                plan, source, reduction.arm_spellings()
-            ):
+            spellings = reduction.arm_spellings()
+            if not has_vocabulary and vocabulary.learn_arms(plan, source, spellings):
                 reduction = UnitReduction(rows)
             has_vocabulary = True
             summaries = reduction.summaries()
@@ -90,7 +87,6 @@ def _id_column(
         return None
     is_read = any(field.column == first for field in plan.fields)
     filled = len(head[first]) >= max(map(len, head.values())) - source.sheets
-    named = (
-        looks_like_id(first.name) or len(set(head[first])) * source.sheets >= len(head[first]) > 1
-    )
+    is_distinct = len(set(head[first])) * source.sheets >= len(head[first]) > 1
+    named = looks_like_id(first.name) or is_distinct
     return first if filled and named and not is_read else None

@@ -38,11 +38,8 @@ class Rows:
         """SQL for the source's rows, each with its status, test, arm and parsed values."""
         plan, cells = self.plan, SOURCE
         columns = {column.sql: column.sql for column in self.source.columns}
-        columns |= {
-            "status": self._fate(),
-            "test": self._id(plan.test),
-            "arm": self._name(plan.arm),
-        }
+        columns["status"] = self._status()
+        columns |= {"test": self._id(plan.test), "arm": self._name(plan.arm)}
         columns |= {plan.name_of(field): self._number(field) for field in plan.fields}
         columns |= zip(plan.segment_columns, map(self._name, plan.segments.values()), strict=True)
         columns |= {name: name for name in plan.trait_columns}
@@ -66,7 +63,7 @@ class Rows:
                 columns[name] = f"{name}_ranks.ordinal"
         return f"({select(columns, cells)}) AS parsed"
 
-    def _fate(self) -> str:
+    def _status(self) -> str:
         plan = self.plan
         kept = " AND ".join(["kept = 1", *self.vocabulary.kept])
         unplaced = [f"{self._name(plan.arm)} = ''"] if plan.arm else []

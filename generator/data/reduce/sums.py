@@ -35,7 +35,6 @@ class Sums:
 
     def moved(self, axis: int, scale: Exact, shift: Exact) -> "Sums":
         """The sums after y (axis 0) or x (axis 1) is multiplied by `scale` and `shift` is added."""
-
         scales: list[Exact] = [1, scale, scale * scale, scale * scale * scale]
         shifts: list[Exact] = [1, shift, shift * shift, shift * shift * shift]
 
@@ -62,23 +61,20 @@ class Sums:
             if power not in self.powers:
                 return None
             value = Decimal(centred[power])
-            return (
-                0.0 if abs(value) <= _NOISE * abs(Decimal(self[power])) else float(value / divisor)
-            )
+            is_noise = abs(value) <= _NOISE * abs(Decimal(self[power]))
+            return 0.0 if is_noise else float(value / divisor)
 
         if paired:
             second = (moment(power, size - 1) for power in ((0, 2), (1, 1)))
             third = (moment(power, size) for power in ((0, 3), (1, 2), (2, 1)))
             paired = Paired(paired.total, *second, *third)
-        return Sample(
-            size, total, moment((2, 0), size - 1), moment((3, 0), size), self.nonzero, paired
-        )
+        variance, third_moment = moment((2, 0), size - 1), moment((3, 0), size)
+        return Sample(size, total, variance, third_moment, self.nonzero, paired)
 
 
 def of_one_unit(y: Decimal, x: Decimal) -> Sums:
-    return Sums(
-        1, {(i, j): math.prod([y] * i + [x] * j, start=Decimal(1)) for i, j in PAIRED_POWERS}
-    )
+    powers = {(i, j): math.prod([y] * i + [x] * j, start=Decimal(1)) for i, j in PAIRED_POWERS}
+    return Sums(1, dict(powers))
 
 
 @dataclass(slots=True)
