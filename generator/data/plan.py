@@ -76,6 +76,7 @@ class ReadPlan:
 
         # The columns of the parsed rows, besides status, test, arm and the fields.
         self.segment_columns = [f"s{number}" for number in range(len(self.segments))]
+        self.subgroup_columns = self.segment_columns  # rows that differ in these share no unit
         self.trait_columns = [f"t{number}" for number in range(len(self.traits))]
         details = {"place": self.ordered, "label": self.label, "title": self.title}
         details |= {"moment": self.date, "started": self.started}
