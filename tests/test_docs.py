@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from generator.cli import liftlog
-from generator.definition import design, schema
+from generator.definition import design, life, schema
 from generator.model import limits
 from tests.projects import REPOSITORY
 from tests.publish.remotes import Remote
@@ -24,6 +24,8 @@ MODELS = {
     "A prior": design.Prior,
     "Audience": design.Audience,
     "Decision": design.DecisionRule,
+    "A plan": life.PlanSpec,
+    "Decided": life.DecidedSpec,
     "Data": schema.Data,
     "An arm's file": schema.ArmSource,
     "Collection": schema.Collection,

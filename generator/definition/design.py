@@ -17,6 +17,7 @@ from generator.definition.scalars import (
     Text,
     Weight,
 )
+from generator.model.life import Status
 from generator.model.limits import MAX_ARMS, MAX_METRICS
 from generator.model.metric_types import METRIC_TYPES, MetricType
 from generator.model.results import Correction, Rule
@@ -126,7 +127,7 @@ class Design(Schema):
     alpha: Annotated[Fraction, Field(ge=1e-6, lt=0.5)] = 0.05
     alternative: Choice[Literal["two-sided", "one-sided"]] = "two-sided"
     correction: Choice[Correction] = "dunnett"
-    status: Choice[Literal["running", "finished"]] = "finished"
+    status: Choice[Status] = "finished"
     planned_size: Size | None = None
     audience: Audience | None = None
     decision: DecisionRule = Field(default_factory=DecisionRule)

@@ -26,7 +26,8 @@ def experiment_problems(experiment: Experiment) -> Iterator[Problem]:
     if experiment.collection and experiment.prior_from:
         cause = "A collection fits its own prior, and cannot borrow one."
         yield Problem(cause, "Remove `prior_from`.", ("prior_from",))
-    if experiment.data:
+    yield from _life_problems(experiment)
+    if experiment.data or experiment.status == "planned":
         return
     if not experiment.variants:
         remedy = "Type the totals under `variants`, or name a file in `data.path`."
@@ -35,6 +36,19 @@ def experiment_problems(experiment: Experiment) -> Iterator[Problem]:
         if getattr(experiment, key):
             remedy = f"Name a file in `data.path`, or remove `{key}`."
             yield Problem(f"`{key}` needs columns, and typed totals have none.", remedy, (key,))
+
+
+def _life_problems(experiment: Experiment) -> Iterator[Problem]:
+    planned = experiment.status == "planned"
+    of_one_test = {"status": planned, "plan": experiment.plan, "decided": experiment.decided}
+    for key, given in of_one_test.items():
+        if given and experiment.collection:
+            shown = "status: planned" if key == "status" else key
+            cause = f"`{shown}` describes one test, and this is a collection."
+            yield Problem(cause, "Remove it, or give that test a definition of its own.", (key,))
+    if planned and experiment.decided:
+        cause = "This test is decided, but its status says that it has not started."
+        yield Problem(cause, "Remove `status: planned`, or remove `decided`.", ("decided",))
 
 
 def _twins(names: Iterable[str], key: Key) -> Iterator[Problem]:

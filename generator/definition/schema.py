@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, Field
 
 from generator.definition.design import Design
+from generator.definition.life import DecidedSpec, PlanSpec
 from generator.definition.scalars import Date, Many, Schema, Text, Words, matching
 from generator.model.limits import MAX_SEGMENT_COLUMNS
 from generator.model.site import SITE_ADDRESS
@@ -73,6 +74,11 @@ class Experiment(FrontMatter, Design):
     segments: Annotated[Words, Field(max_length=MAX_SEGMENT_COLUMNS)] = ()
     collection: Collection | None = None
     prior_from: Text | None = None  # the slug of a collection to borrow the archive prior from
+    hypothesis: Text | None = None
+    owner: Text | None = None
+    learned: Text | None = None
+    plan: PlanSpec | None = None
+    decided: DecidedSpec | None = None
 
 
 class Colours(Schema):

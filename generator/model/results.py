@@ -8,6 +8,7 @@ be computed is None, with its reason in `unavailable` under the field's name.
 from typing import Literal
 
 from generator.model.frozen import Frozen
+from generator.model.life import Decided, Status
 from generator.model.metric_types import METRIC_TYPES, MetricType
 from generator.model.summaries import RowCounts
 
@@ -223,7 +224,7 @@ class Settings(Frozen, frozen=True):
     alternative: Literal["two-sided", "one-sided"]
     correction: Correction
     baseline: Literal["first", "lowest"] | None  # where set, the text says baseline, not control
-    status: Literal["running", "finished"]
+    status: Status
     anytime_valid: bool
     rule: Rule
     units: str  # a plural noun: "users"
@@ -295,3 +296,4 @@ class Findings(Frozen, frozen=True):
 
 class Result(Findings, frozen=True):
     verdict: Verdict
+    decided: Decided | None = None

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from generator.model.frozen import Frozen
+from generator.model.life import Decided, Status
 from generator.model.results import Decision
 
 SITE_ADDRESS = r"https?://[^\s/?#<>\"]+(/[^\s?#<>\"]*)?"
@@ -40,8 +41,13 @@ class Entry(Frozen, frozen=True):
     aliases: dict[str, int] = {}  # earlier URLs, each with the line that gives it
     draft: bool = False
     unlisted: bool = False
-    decision: Decision | None = None
+    decision: Decision | Literal["planned"] | None = None
     verdict: str | None = None  # the decision as its badge words it
+    status: Status | None = None  # of a single test; one that is decided is finished
+    decided: Decided | None = None
+    hypothesis: str | None = None
+    owner: str | None = None
+    learned: str | None = None
     minutes: int | None = None
     text: str = ""  # for search
     figure: Thumbnail | None = None

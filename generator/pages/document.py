@@ -62,6 +62,8 @@ def render_document(document: Document, theme: Theme, site_view: SiteView) -> Re
         unlisted=meta.unlisted,
         text=prose.text,
     )
+    if isinstance(meta, Experiment):
+        entry = _with_notes(entry, meta)
     with problems.gathering():
         if isinstance(meta, Experiment):
             analysis = site_view.analysis(document.slug)
@@ -75,6 +77,14 @@ def render_document(document: Document, theme: Theme, site_view: SiteView) -> Re
     written = page.files[f"{page.url}index.html"].decode("utf-8")
     anchors = tuple(dict.fromkeys(map(html.unescape, _ID.findall(written))))
     return Rendered(page.files, entry, prose.references, anchors)
+
+
+def _with_notes(entry: Entry, meta: Experiment) -> Entry:
+    why = meta.decided and meta.decided.why
+    text = " ".join(filter(None, (meta.learned, why, meta.hypothesis, meta.owner, entry.text)))
+    return msgspec.structs.replace(
+        entry, hypothesis=meta.hypothesis, owner=meta.owner, learned=meta.learned, text=text
+    )
 
 
 def _write_essay(page: Page, document: Document, prose: Prose, entry: Entry) -> Entry:
@@ -115,7 +125,9 @@ def _write_report(
         summary=result.verdict.text,
         decision=result.verdict.decision,
         verdict=decision_label(result),
-        text=" ".join([prose.text, *arms, *metrics]).strip(),
+        status="finished" if result.decided else result.settings.status,
+        decided=result.decided,
+        text=" ".join([entry.text, *arms, *metrics]).strip(),
         figure=_key_chart(page, result),
     )
 

@@ -8,6 +8,9 @@ from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 
+from msgspec.structs import replace
+
+from generator.analysis.decided import judge
 from generator.data.read.files import data_files, paths_named
 from generator.data.typed import typed_evidence
 from generator.definition.documents import Document
@@ -20,7 +23,10 @@ from generator.model.summaries import Evidence, Member
 from generator.problems import Problem, ProblemError
 
 # Front matter that no result depends on.
-_PRESENTATION = {"subtitle", "description", "author", "date", "tags", "series", "aliases"}
+_PRESENTATION = {
+    "subtitle", "description", "author", "date", "tags", "series", "aliases", "hypothesis", "owner",
+    "learned",
+}  # fmt: skip
 _CLOCK = re.compile(r"(?i)\b(current_(date|time\w*)|localtime\w*|(now|today|get_current_\w+) *\()")
 
 
@@ -76,7 +82,9 @@ class Definition:
             evidence = self._evidence()
             from generator.analysis.experiment import analyze
 
-            return analyze(self.experiment, evidence, digest=self.data_digest, prior=prior)
+            report = analyze(self.experiment, evidence, digest=self.data_digest, prior=prior)
+            decided = self.experiment.decided and judge(self.experiment.decided, report.result)
+            return replace(report, result=replace(report.result, decided=decided))
 
     def _evidence(self) -> Evidence:
         if not self.experiment.data:

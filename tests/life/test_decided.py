@@ -1,0 +1,39 @@
+"""What the team did, beside the verdict."""
+
+import json
+
+import pytest
+
+from tests.projects import experiment
+
+FILE = "content/experiments/a.md"
+# Against 301 sales in Old, these give z = 2.8, 0.1 and -3.5.
+WIN, TIE, LOSS = 372, 302, 220
+
+
+def results(project):
+    project.build()
+    return json.loads((project.site / "experiments/a/results.json").read_bytes())
+
+
+@pytest.mark.parametrize(
+    ("sales", "arm", "evidence", "text"),
+    [
+        (WIN, "new", "agrees", "The team launched New."),
+        (WIN, "Old", "disagrees", "The team kept Old, against the evidence, which favoured New."),
+        (TIE, "New", "unclear", "The team launched New, without clear evidence from this test."),
+        (TIE, "Old", "agrees", "The team kept Old."),
+        (LOSS, "New", "disagrees", "The team launched New, against the evidence."),
+    ],
+)
+def test_a_decision_is_set_against_the_evidence(project, sales, arm, evidence, text):
+    project.write(FILE, experiment(sales=sales, more=f"decided: {{arm: {arm}}}"))
+    decided = results(project)["decided"]
+    assert (decided["evidence"], decided["text"]) == (evidence, text)
+    assert decided["launched"] == (arm != "Old")
+
+
+def test_an_unknown_arm_is_refused_at_its_line(project):
+    project.write(FILE, experiment(more="decided:\n  arm: Neww"))
+    (problem,) = project.problems()
+    assert (problem.line, problem.cause) == (11, "The test has no arm 'Neww'.")
