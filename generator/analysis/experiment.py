@@ -10,7 +10,7 @@ from generator.analysis.metrics import MetricAnalysis
 from generator.analysis.power import with_expected_follow_up
 from generator.analysis.privacy import publishable
 from generator.analysis.robustness import robustness
-from generator.analysis.shrinkage import with_shrinkage
+from generator.analysis.shrinkage import SoundTest, log_estimates, with_shrinkage
 from generator.analysis.trial import Trial, rule_threshold, set_up_trial
 from generator.analysis.worth import worths
 from generator.definition.design import Design
@@ -65,7 +65,8 @@ def analyze(
         **asdict(findings.verdict), text=verdict_text(view), next_step=next_step(view)
     )
     fields: dict[str, Any] = asdict(findings) | {"verdict": verdict}
-    return Report(Result(**fields), evidence)
+    logs = log_estimates(SoundTest(trial.arms, trial.primary.control, trial.primary.model))
+    return Report(Result(**fields), evidence, logs)
 
 
 def _settings(trial: Trial) -> Settings:

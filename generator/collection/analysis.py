@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from generator.collection import effects
-from generator.collection.faults import faults_over_time
+from generator.collection.faults import faults_over_time, in_cluster
 from generator.collection.model import Overview, ResultRow, Wins
 from generator.collection.text import finding
 from generator.model.results import Decision, Result
@@ -19,7 +19,11 @@ def read_together(
     rows: Sequence[ResultRow], known: Overview, min_effect: float | None = None
 ) -> Overview:
     """Adds the rows' findings to what is `known` of them all, such as their metric and prior."""
-    rows = _with_q_values(rows)
+    faults = faults_over_time(rows)
+    rows = [
+        replace(row, in_suspect_period=True) if _is_valid(row) and in_cluster(row, faults) else row
+        for row in _with_q_values(rows)
+    ]
     valid = [row for row in rows if _is_valid(row)]
     surviving = sum(row.q_value is not None and row.q_value <= known.alpha for row in valid)
     decisions = Counter(row.decision for row in rows)
@@ -30,7 +34,7 @@ def read_together(
         curse=effects.curse(valid, known),
         effects=effects.effects(valid),
         sensitivity=effects.sensitivity(valid, known, min_effect),
-        faults=faults_over_time(rows),
+        faults=faults,
         rows=tuple(rows),
     )
     return replace(found, text=finding(found))
@@ -55,9 +59,17 @@ def result_row(id: str, date: str | None, result: Result) -> ResultRow:
     p_value = leading.p_adjusted
     if p_value is not None and settings.correction == "none":
         p_value = min(1.0, p_value * settings.comparisons)
+    if _is_valid(row):
+        arm = result.arms[metric.leader]
+        row = replace(
+            row,
+            leader=metric.leader,
+            leader_label=arm.label,
+            leader_description=arm.description,
+            outcome=leading.outcome,
+        )
     return replace(
         row,
-        leader=metric.leader if _is_valid(row) else None,
         lift=leading.lift,
         lift_interval=leading.lift_interval,
         shrunk_lift=leading.shrunk_lift,

@@ -33,6 +33,14 @@ def faults_over_time(rows: Sequence[ResultRow]) -> FaultTimeline | None:
     return None
 
 
+def in_cluster(row: ResultRow, faults: FaultTimeline | None) -> bool:
+    """Whether a test dates from the run of periods in which failures cluster."""
+    if not (row.date and faults and faults.stretch):
+        return False
+    first, last = faults.stretch
+    return first <= bisect.bisect_right(faults.starts, row.date[:10]) - 1 <= last
+
+
 def _starts(period: Period, first: datetime.date, last: datetime.date) -> Iterator[datetime.date]:
     if days := _DAYS.get(period):
         start = first.toordinal() - first.weekday() % days

@@ -7,7 +7,7 @@ request carries only the part that it draws.
 from typing import Literal
 
 from generator.model.frozen import Frozen
-from generator.model.results import CollectionPrior, Decision, Interval
+from generator.model.results import CollectionPrior, Decision, Interval, Outcome
 
 Period = Literal["day", "week", "month", "quarter", "year"]
 
@@ -34,6 +34,10 @@ class ResultRow(Frozen, frozen=True):
     p_value: float | None = None  # corrected for the test's own arms
     q_value: float | None = None  # a winner's, corrected for the whole collection
     detectable_lift: float | None = None
+    leader_label: str | None = None
+    leader_description: str | None = None  # such as a headline that is too long for a label
+    outcome: Outcome | None = None
+    in_suspect_period: bool = False  # it passed, but many tests of its time did not
 
 
 class Wins(Frozen, frozen=True):

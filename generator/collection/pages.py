@@ -3,31 +3,36 @@
 import datetime
 import posixpath
 from collections.abc import Iterable
+from contextlib import suppress
 
 import msgspec
 from markupsafe import Markup
 
 from generator.charts.registry import PageCard
-from generator.collection import table
 from generator.collection import text as words
 from generator.collection.charts import OverviewChart, needed_for, overview_charts
 from generator.collection.model import MemberResult, Overview
-from generator.collection.table import TableLine
+from generator.collection.table import ResultTable, lines_script, rows_csv
 from generator.definition.documents import Document
 from generator.definition.schema import Experiment
 from generator.model.reports import Report
-from generator.model.site import Link
+from generator.model.site import Link, MemberEntry
 from generator.pages import urls
 from generator.pages.downloads import json_bytes
 from generator.pages.outline import SECTIONS
 from generator.pages.page import Page
+from generator.pages.redirects import alias_urls, redirect
 from generator.pages.site_view import SiteView
 from generator.pages.source import overview_source
 from generator.pages.theme import Theme
+from generator.problems import ProblemError
+from generator.text import numbers
+from generator.text.labels import capitalised
 from generator.text.numbers import count
 
 _ON_OVERVIEW = 25  # rows of the table at a time
 _ON_A_LIST = 500
+_SCRIPT, _CSV, _JSON = "assets/tests.js", "results.csv", "results.json"
 
 
 def member_urls(collection_url: str, ids: Iterable[str]) -> dict[str, str]:
@@ -35,33 +40,71 @@ def member_urls(collection_url: str, ids: Iterable[str]) -> dict[str, str]:
 
 
 def render_member(
-    url: str, collection: Document, member: MemberResult, theme: Theme, site_view: SiteView
+    url: str,
+    collection: Document,
+    member: MemberResult,
+    reservations: tuple[str, ...],
+    theme: Theme,
+    site_view: SiteView,
 ) -> dict[str, bytes]:
-    """One test's report, with its collection's credit and visibility."""
+    """One test's report, with its collection's credit, visibility and earlier addresses."""
     from generator.pages.report import render_report
 
     meta, row = collection.meta, member.row
     assert isinstance(meta, Experiment)
     report = msgspec.msgpack.decode(member.report, type=Report)
-    source = meta.source or theme.site.source or ""
-    page = Page(url, theme, site_view, folder=posixpath.dirname(collection.file), source=source)
+    page = _new_page(url, collection, theme, site_view)
     date = datetime.date.fromisoformat(row.date[:10]) if row.date else None
     own = {"date": date, "subtitle": None, "description": None, "series": None, "tags": ()}
     design = meta.for_test(row.title, report.evidence.arms).model_copy(update=own)
-    render_report(page, design, design, report, parent=Link(meta.title, collection.url))
+    parent = Link(meta.title, collection.url)
+    render_report(page, design, design, report, parent=parent, reservations=reservations)
+    with suppress(ProblemError):  # the overview reports a faulty alias, once
+        for alias in (alias for alias in alias_urls(collection) if alias.endswith("/")):
+            old = alias + url.removeprefix(collection.url)
+            page.files[urls.file_of(old)] = redirect(old, Link(row.title, url), theme)
     return page.files
 
 
-def render_overview(page: Page, meta: Experiment, overview: Overview, prose: Markup) -> list[str]:
-    """Writes the overview page, and gives the URLs of the collection's reports."""
+def render_whole_table(
+    collection: Document, overview: Overview, theme: Theme, site_view: SiteView
+) -> dict[str, bytes]:
+    """Renders the files that hold every test. An edit to the overview's prose leaves them be."""
+    meta = collection.meta
+    assert isinstance(meta, Experiment)
+    page = _new_page(collection.url, collection, theme, site_view)
+    table = ResultTable(overview, capitalised(meta.units))
     addresses = member_urls(page.url, (row.id for row in overview.rows))
-    lines = table.lines(page, overview, addresses)
-    columns = table.columns(overview, meta.units)
+    lines = table.lines(lambda id: page.link(addresses[id]))
+    page.add(_SCRIPT, lines_script(lines))
+    page.add(_CSV, rows_csv(overview.rows))
+    page.add(_JSON, json_bytes(overview))
+    lists = _lists(collection.url, len(lines))
+    for at, link in enumerate(lists):
+        listing = _new_page(link.url, collection, theme, site_view)
+        own = {"title": f"Tests {link.title}", "subtitle": None, "series": None, "tags": ()}
+        listing.write(
+            "archive/list.html",
+            meta=meta.model_copy(update=own),
+            parent=Link(meta.title, collection.url),
+            lines=lines[at * _ON_A_LIST : (at + 1) * _ON_A_LIST],
+            columns=table.columns,
+            lists=lists,
+        )
+        page.files |= listing.files
+    return page.files
+
+
+def render_overview(
+    page: Page, meta: Experiment, overview: Overview, prose: Markup
+) -> tuple[MemberEntry, ...]:
+    """Writes the overview page, and lists the collection's reports for the sitemap and search."""
+    addresses = member_urls(page.url, (row.id for row in overview.rows))
+    table = ResultTable(overview, capitalised(meta.units))
     charts = {name: render_chart(page, overview, name) for name in overview_charts(overview)}
     key_chart = OverviewChart(needed_for("verdicts", overview), "verdicts")
     page.card(PageCard(meta.title, overview.text, page.theme.site.title, key_chart))
-    decisions = (*overview.verdicts, None)
-    present = {row.decision for row in overview.rows}
+    menus = table.menus()
     page.write(
         "archive/overview.html",
         meta=meta,
@@ -73,18 +116,30 @@ def render_overview(page: Page, meta: Experiment, overview: Overview, prose: Mar
         skipped=words.reasons_skipped(overview),
         charts=charts,
         prose=prose,
-        lines=lines[:_ON_OVERVIEW],
-        total=count(len(lines)),
-        columns=columns,
-        verdicts={
-            d or "skipped": words.verdict_name(d, overview) for d in decisions if d in present
-        },
-        lists=_write_lists(page, meta, lines, columns) if len(lines) > _ON_OVERVIEW else [],
-        script=page.add("assets/tests.js", table.lines_script(lines)),
-        csv=page.add("results.csv", table.overview_csv(overview)),
-        json=page.add("results.json", json_bytes(overview)),
+        lines=table.lines(lambda id: page.link(addresses[id]), _ON_OVERVIEW),
+        total=count(len(overview.rows)),
+        columns=table.columns,
+        scale=table.scale,
+        menus=menus,
+        verdicts=menus["verdict"],
+        lists=_lists(page.url, len(overview.rows)),
+        script=_SCRIPT,
+        csv=_CSV,
+        json=_JSON,
     )
-    return [addresses[row.id] for row in overview.rows if row.decision]
+    return tuple(
+        MemberEntry(
+            url=addresses[row.id],
+            title=row.title,
+            date=numbers.date(row.date) if row.date else "",
+            decision=row.decision,
+            verdict=menus["verdict"][row.decision],
+            summary=(arm := words.featured_arm(row)),
+            text=row.id if arm else f"{row.id} {words.leader_name(row)}",
+        )
+        for row in overview.rows
+        if row.decision
+    )
 
 
 def render_chart(page: Page, overview: Overview, name: str, caption: str = "") -> Markup:
@@ -94,29 +149,15 @@ def render_chart(page: Page, overview: Overview, name: str, caption: str = "") -
     return page.figure(f"{name}-chart", request, caption=caption, code=code, wide=wide)
 
 
-def _write_lists(
-    page: Page, meta: Experiment, lines: list[TableLine], columns: dict[str, str]
-) -> list[Link]:
+def _new_page(url: str, collection: Document, theme: Theme, site_view: SiteView) -> Page:
+    source = collection.meta.source or theme.site.source or ""
+    return Page(url, theme, site_view, folder=posixpath.dirname(collection.file), source=source)
+
+
+def _lists(url: str, tests: int) -> list[Link]:
     """Files beside the overview, so that they share its links and no test's id can clash."""
-    parts = [lines[start : start + _ON_A_LIST] for start in range(0, len(lines), _ON_A_LIST)]
-    lists = [
-        Link(
-            f"{count(index * _ON_A_LIST + 1)}–{count(index * _ON_A_LIST + len(part))}",
-            f"{page.url}tests-{index + 1}.html",
-        )
-        for index, part in enumerate(parts)
+    starts = range(0, tests if tests > _ON_OVERVIEW else 0, _ON_A_LIST)
+    return [
+        Link(f"{count(at + 1)}–{count(min(at + _ON_A_LIST, tests))}", f"{url}tests-{number}.html")
+        for number, at in enumerate(starts, 1)
     ]
-    for link, part in zip(lists, parts, strict=True):
-        listing = Page(link.url, page.theme, page.site_view, folder=page.folder, source=page.source)
-        listing.preview = page.preview
-        own = {"title": f"Tests {link.title}", "subtitle": None, "series": None, "tags": ()}
-        listing.write(
-            "archive/list.html",
-            meta=meta.model_copy(update=own),
-            parent=Link(meta.title, page.url),
-            lines=part,
-            columns=columns,
-            lists=lists,
-        )
-        page.files |= listing.files
-    return lists

@@ -11,6 +11,7 @@ from generator.collection.model import (
     FaultTimeline,
     Overview,
     Period,
+    ResultRow,
     Wins,
 )
 from generator.model.results import Decision, KeyFigure
@@ -81,6 +82,51 @@ def verdict_name(decision: Decision | None, overview: Overview) -> str:
     if decision == "keep-control":
         return f"Keep {overview.reference}"
     return (decision or "not analysed").capitalize()
+
+
+def leader_name(row: ResultRow) -> str:
+    return ": ".join(filter(None, (row.leader_label, row.leader_description)))
+
+
+def featured_arm(row: ResultRow) -> str:
+    """Names the arm that won or leads, since a test's title may be that of an arm that lost."""
+    role = {"ship": "Winner", "promising": "Ahead"}.get(row.decision or "")
+    detail = f" ({row.leader_label})" if row.leader_description else ""
+    return f"{role}: {row.leader_description or row.leader_label}{detail}" if role else ""
+
+
+def reservations(row: ResultRow, overview: Overview) -> tuple[str, ...]:
+    """What the collection holds against one test, for that test's own report.
+
+    They quote no totals, so that one more test does not change every report.
+    """
+    found = []
+    if _is_doubtful_win(row, overview):
+        found.append(
+            "This win could be luck. It is one of many tests in its collection, and it does not "
+            "survive the correction for their number. Test it again before relying on it."
+        )
+    if row.in_suspect_period and overview.faults:
+        found.append(
+            "This test ran in a suspect period: many tests in its collection split their traffic "
+            f"wrongly {stretch_span(overview.faults)}. It passed that check itself, but the same "
+            "fault may have touched it."
+        )
+    return tuple(found)
+
+
+def row_note(row: ResultRow, overview: Overview) -> str:
+    """What stands against a test, in the few words that its row has room for."""
+    notes = [
+        row.reason,
+        "Does not survive the correction for many tests." * _is_doubtful_win(row, overview),
+        "Ran in a suspect period." * row.in_suspect_period,
+    ]
+    return " ".join(filter(None, notes))
+
+
+def _is_doubtful_win(row: ResultRow, overview: Overview) -> bool:
+    return row.q_value is not None and row.q_value > overview.alpha
 
 
 def share(part: int, whole: int) -> str:

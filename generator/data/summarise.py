@@ -1,7 +1,7 @@
 """From an experiment's files or database to summaries. Rows go no further than this package."""
 
 import decimal
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TypeVar
 
@@ -75,7 +75,24 @@ def _members(rows: Rows, summaries: RawSummaries) -> list[Member]:
         raise_any(
             _problems(rows, next(iter(doubtful or tests.values()), summaries.get("", RawSummary())))
         )
+    raise_any(_collection_problems(rows.plan, summaries.get("", RawSummary()), members))
     return members
+
+
+def _collection_problems(
+    plan: ReadPlan, unnamed: RawSummary, members: list[Member]
+) -> Iterator[Problem]:
+    """`unnamed` holds the rows with no test id. They may be arms that some test now lacks."""
+    if plan.test and (lost := unnamed.counts["no_arm"]):
+        name = plan.test.name
+        cause = f"{lost:,} {'row has' if lost == 1 else 'rows have'} no test id in column '{name}'."
+        remedy = "Give every row its id. If they belong to no test, leave them out with "
+        remedy += f"""`data.where: '"{name}" IS NOT NULL'`."""
+        yield Problem(cause, remedy, ("collection", "id"))
+    if plan.started and members and not any(member.date for member in members):
+        remedy = "Name a column of dates like 2026-03-04, or give their form in `data.date_format`."
+        cause = f"Column '{plan.started.name}' holds no dates."
+        yield Problem(cause, remedy, ("collection", "date"))
 
 
 def _has_ambiguous_numbers(summary: RawSummary) -> bool:

@@ -25,6 +25,18 @@ class Thumbnail(Frozen, frozen=True):
     height: int | None = None
 
 
+class MemberEntry(Frozen, frozen=True, array_like=True):
+    """A collection's report, as the sitemap and search list it. search.js reads this order."""
+
+    url: str
+    title: str
+    date: str  # as it is shown
+    decision: str
+    verdict: str
+    summary: str
+    text: str
+
+
 class Entry(Frozen, frozen=True):
     """A page as indexes, the feed, the sitemap and search list it."""
 
@@ -51,7 +63,7 @@ class Entry(Frozen, frozen=True):
     minutes: int | None = None
     text: str = ""  # for search
     figure: Thumbnail | None = None
-    members: tuple[str, ...] = ()  # URLs of a collection's reports
+    members: tuple[MemberEntry, ...] = ()
 
 
 class Reference(Frozen, frozen=True):

@@ -139,9 +139,7 @@ def _write_overview(
 
     members = render_overview(page, meta, overview, prose.html)
     figure = _thumbnail(page.pictures[0]) if page.pictures else None
-    return msgspec.structs.replace(
-        entry, summary=overview.text, figure=figure, members=tuple(members)
-    )
+    return msgspec.structs.replace(entry, summary=overview.text, figure=figure, members=members)
 
 
 def _key_chart(page: Page, result: Result) -> Thumbnail | None:

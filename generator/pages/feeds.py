@@ -37,7 +37,7 @@ def feed(entries: list[Entry], theme: Theme) -> dict[str, bytes]:
 
 def sitemap(entries: list[Entry], others: list[str], theme: Theme) -> dict[str, bytes]:
     dates = dict.fromkeys(others) | {entry.url: entry.date for entry in entries}
-    dates |= {member: None for entry in entries for member in entry.members}
+    dates |= {member.url: None for entry in entries for member in entry.members}
     root = theme.site.url or "./"
     pages = [(root + quote(url), date) for url, date in sorted(dates.items())]
     parts = [pages[at : at + _MOST_IN_SITEMAP] for at in range(0, len(pages), _MOST_IN_SITEMAP)]
@@ -64,6 +64,7 @@ def search_index(entries: list[Entry]) -> dict[str, bytes]:
             "topics": " ".join([*entry.tags, entry.series or "", entry.subtitle or ""]),
             "summary": entry.summary,
             "text": entry.text,
+            "members": entry.members,
         }
         for entry in entries
     ]

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from urllib.parse import unquote
 
 from generator.definition.documents import Document
-from generator.model.site import Entry
+from generator.model.site import Entry, Link
 from generator.pages import urls
 from generator.pages.theme import Theme
 from generator.problems import Problem, raise_any
@@ -38,6 +38,10 @@ def _is_safe(path: str) -> bool:
     )
 
 
+def redirect(old: str, to: Link, theme: Theme) -> bytes:
+    return theme.render("redirect.html", entry=to, href=urls.relative(old, to.url)).encode("utf-8")
+
+
 def render_redirects(entries: list[Entry], theme: Theme, taken: Iterable[str]) -> dict[str, bytes]:
     """Renders a page at each alias; refuses one that is `taken`, in any letter case."""
     if not any(entry.aliases for entry in entries):
@@ -56,7 +60,6 @@ def render_redirects(entries: list[Entry], theme: Theme, taken: Iterable[str]) -
                 continue
             claimed.add(key)
             folders |= urls.folders_of([key])
-            href = urls.relative(alias, entry.url)
-            files[file] = theme.render("redirect.html", entry=entry, href=href).encode("utf-8")
+            files[file] = redirect(alias, Link(entry.title, entry.url), theme)
     raise_any(problems)
     return files

@@ -64,18 +64,24 @@ def render_report(
     prose: Markup = Markup(),  # noqa: B008
     placed: Collection[str] = (),
     parent: Link | None = None,
+    reservations: tuple[str, ...] = (),
 ) -> None:
-    """Adds the page and all its files. `parent` is the collection that the test belongs to."""
+    """Adds the page and all its files.
+
+    `parent` is the collection that the test belongs to, and `reservations` what that holds
+    against it.
+    """
     result = report.result
     # Thousands of members are built, so each leaves out the one chart that a table repeats.
     parts = _Parts(page, design, report, omitted=("estimates",) if parent else ())
+    parts.reservations = reservations
     sections = {name: parts.section(name) for name in SECTIONS if name not in placed}
     digits = BULK_DIGITS if parent else DIGITS
     page.card(ReportCard(result, page.theme.site.title))
     page.write(
         "report/report.html",
         meta=meta,
-        description=result.verdict.text,
+        description=" ".join([result.verdict.text, *reservations]),
         parent=parent or (None if meta.unlisted else outline.SECTIONS["experiment"]),
         verdict=sections.pop("verdict", ""),
         prose=prose,
@@ -154,6 +160,7 @@ class _Parts:
     ) -> None:
         self._page, self._design, self._result = page, design, report.result
         self._view = ResultView(report.result)
+        self.reservations: tuple[str, ...] = ()
         self._sources = ResultSources(design, report)
         self._charts = [name for name in available_charts(report.result) if name not in omitted]
 
@@ -169,6 +176,7 @@ class _Parts:
             charts=self._charts,
             lead=lead_chart(view, self._charts),
             chart=self.chart,
+            reservations=self.reservations,
             images=self._images() if name == "arms" else {},
             borrows=isinstance(design, Experiment) and design.prior_from,
             sample_ratio_alpha=SAMPLE_RATIO_ALPHA,

@@ -45,7 +45,10 @@ def render_site(entries: list[Entry], theme: Theme, site_view: SiteView) -> dict
         files |= page.files
     files |= _not_found(theme, site_view, files)
 
-    taken = {*files, *(urls.file_of(url) for e in entries for url in (e.url, *e.members))}
+    taken = {
+        *files,
+        *(urls.file_of(url) for e in entries for url in (e.url, *(m.url for m in e.members))),
+    }
     problems = Problems()
     with problems.gathering():
         files |= render_redirects(entries, theme, taken)

@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from generator.collection.model import MemberResult
+from generator.collection.model import MemberResult, Overview
 from generator.definition.documents import Document
 from generator.digests import value_digest
 from generator.model.drawings import Drawing
@@ -75,7 +75,7 @@ class Renderer:
             slot = None if definition.is_live else self._current(table, document.file, key)
             with self.problems.gathering(), document.locating():
                 if not slot:
-                    made = self._members(document, analyser.collection(definition)[1], shared)
+                    made = self._members(document, *analyser.collection(definition), shared)
                     slot = table.put(document.file, key, *made)
                 self._keep(document.file, slot)
 
@@ -99,22 +99,27 @@ class Renderer:
             table.save(keep)
 
     def _members(
-        self, document: Document, members: Members, shared: str
+        self, document: Document, overview: Overview, members: Members, shared: str
     ) -> tuple[_PageRecord, list[str]]:
-        from generator.collection.pages import member_urls
+        from generator.collection.pages import member_urls, render_whole_table
+        from generator.collection.text import reservations
 
         urls = member_urls(document.url, members)
         table = self._table(self.cache.below("members"), value_digest(document.file), keep=urls)
-        keys = {id: value_digest(shared, slot.key, urls[id]) for id, slot in members.items()}
+        held = {row.id: reservations(row, overview) for row in overview.rows}
+        keys = {id: value_digest(shared, members[id].key, urls[id], held[id]) for id in members}
         stale = [id for id, key in keys.items() if not self._current(table, id, key)]
         work = partial(_render_member, self.context, document)
-        tasks = [(members[id].value, urls[id]) for id in stale]
+        tasks = [(members[id].value, urls[id], held[id]) for id in stale]
         done = self.workers.map(f"reports of {document.slug}", work, tasks)
         for id, made in zip(stale, done, strict=True):
             table.put(id, keys[id], *made)
         slots = [table.slots[id] for id in members]
         asked = {question: was for slot in slots for question, was in slot.value.asked.items()}
-        return _PageRecord(asked), [file for slot in slots for file in slot.files]
+        view = SiteView(self.context.index)
+        whole = render_whole_table(document, overview, self.context.theme, view)
+        files = [*self.context.staging.add(whole), *(f for slot in slots for f in slot.files)]
+        return _PageRecord(asked | view.asked), files
 
     def _table(self, cache: Cache, name: str, keep: Collection[str]) -> CacheTable[_PageRecord]:
         self._tables.append(
@@ -153,15 +158,15 @@ def _render_document(
 
 
 def _render_member(
-    context: BuildContext, collection: Document, task: tuple[MemberResult, str]
+    context: BuildContext, collection: Document, task: tuple[MemberResult, str, tuple[str, ...]]
 ) -> tuple[_PageRecord, tuple[str, ...]]:
     from generator.collection.pages import render_member
 
-    (member, url), options = task, context.options
+    (member, url, reservations), options = task, context.options
     if not member.report:
         return _PageRecord({}), ()
     if not (options.only.test == member.row.id if options.only else options.output):
         return _PageRecord({}), tuple(url + name for name in _LINKABLE)  # links are still checked
     view = SiteView(context.index)
-    files = render_member(url, collection, member, context.theme, view)
+    files = render_member(url, collection, member, reservations, context.theme, view)
     return _PageRecord(view.asked), context.staging.add(files)

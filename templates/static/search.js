@@ -5,7 +5,13 @@
   const form = document.querySelector("form.search");
   const input = document.getElementById("query");
   const fold = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").replaceAll("’", "'").toLowerCase();
-  const pages = searchIndex.map((page) => ({
+  const member = (collection) => ([url, title, date, decision, verdict, summary, text]) => ({
+    href: `../${url.split("/").map(encodeURIComponent).join("/")}`,
+    title, decision, verdict, summary, text,
+    date: [date, collection.title].filter(Boolean).join(" · "),
+    topics: "",
+  });
+  const pages = [...searchIndex, ...searchIndex.flatMap((page) => page.members.map(member(page)))].map((page) => ({
     page,
     fields: Object.entries(WEIGHTS).map(([name, weight]) => [fold(page[name]), weight]),
   }));

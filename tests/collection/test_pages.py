@@ -157,3 +157,29 @@ metrics:
     for report in reports:
         sizes = [path.stat().st_size for path in report.rglob("*.*")]
         assert sum(math.ceil(size / 4096) * 4096 for size in sizes) < 80_000, report.name
+
+
+def test_a_report_repeats_what_the_overview_holds_against_it(example):
+    warned = {"could be luck": set(), "suspect period": set()}
+    expected = {"could be luck": set(), "suspect period": set()}
+    for row in (row for row in table(example) if row["decision"]):
+        if float(row["q_value"] or 0) > 0.05:
+            expected["could be luck"].add(row["id"])
+        if row["date"][:7] in ("2025-06", "2025-07") and row["decision"] != "invalid":
+            expected["suspect period"].add(row["id"])
+        for words, ids in warned.items():
+            if words in read(example / row["id"] / "index.html").partition("<main")[2]:
+                ids.add(row["id"])
+    assert warned == expected
+    assert all(expected.values())
+
+
+def test_a_renamed_collections_aliases_cover_its_reports(project):
+    project.write("content/experiments/tests.csv", collection_rows(2))
+    renamed = COLLECTION.replace("baseline", "aliases: [/experiments/old/, /old.html]\nbaseline")
+    project.write("content/experiments/new.md", renamed)
+    project.build()
+    assert 'url=../../new/t1/index.html"' in project.page("experiments/old/t1")
+    project.write("content/experiments/new.md", COLLECTION)
+    project.build()
+    assert not (project.site / "experiments/old").exists()

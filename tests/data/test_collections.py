@@ -1,3 +1,5 @@
+import pytest
+
 from tests.data.reading import SHOP_METRICS, as_csv, counts, shop_events
 
 ARCHIVE = """data: {path: data.csv, size: views}
@@ -60,3 +62,17 @@ def test_the_upworthy_archive(folder, public_data):
 collection: {{id: clickability_test_id, label: headline}}
 metrics: {{clicks: {{type: rate}}}}""")
     assert (len(members), sum(len(member.evidence.arms) for member in members)) == (4873, 22666)
+
+
+def test_rows_with_no_test_id_are_refused_until_a_filter_leaves_them_out(folder):
+    rows = ROWS + ",Lost,2014-01-02,50,1\n"
+    refusal = folder.refusal(ARCHIVE, rows)
+    assert "1 row has no test id in column 'test'" in refusal
+    filtered = ARCHIVE.replace("size: views", """size: views, where: '"test" IS NOT NULL'""")
+    assert len(folder.read(filtered, rows)) == len(folder.read(ARCHIVE, ROWS + ",,,,\n")) == 3
+
+
+@pytest.mark.parametrize("cell", ["", "7", "n/a", "spring"])
+def test_a_date_column_with_no_dates_is_refused(folder, cell):
+    rows = f"test,headline,day,views,clicks\nt,One,{cell},100,9\nt,Two,{cell},100,8\n"
+    assert "'day'" in folder.refusal(ARCHIVE, rows)
