@@ -6,7 +6,7 @@
   const input = document.getElementById("query");
   const fold = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").replaceAll("’", "'").toLowerCase();
   const member = (collection) => ([url, title, date, decision, verdict, summary, text]) => ({
-    href: `../${url.split("/").map(encodeURIComponent).join("/")}`,
+    href: `../${url.split("/").map(encodeURIComponent).join("/")}index.html`,
     title, decision, verdict, summary, text,
     date: [date, collection.title].filter(Boolean).join(" · "),
     topics: "",

@@ -115,7 +115,7 @@ def test_the_winning_arm_is_named_and_found_with_the_count_beside_the_filter(pag
     page.get_by_label("Title or id").fill("rival29x")
     expect(page.locator("td.title .arm")).to_have_text(["Winner: Rival29x"])
     expect(page.locator("form [role=status]")).to_have_text("1 of 32 tests")
-    expect(page.locator("form [role=status]")).to_be_in_viewport()
+    assert page.locator("form.finder").bounding_box()["height"] < 200
 
 
 def test_a_phone_can_sort_by_date(page):
