@@ -14,34 +14,41 @@ if TYPE_CHECKING:
     from generator.publish.pages import Publication
 
 _MOST_LINKS = 20
+_FIRST_PUBLISH = """
+A GitHub Pages site is public, even when its repository is private, unless Enterprise Cloud
+publishes it privately. On GitHub's Free plan, Pages needs a public repository."""
 
 
 @click.command()
 @click.option("--remote", default="origin", show_default=True, help="A git remote's name or URL.")
 @click.option("--dry-run", is_flag=True, help="List what would change, and push nothing.")
 @click.option("--replace", is_flag=True, help="Replace files on the branch that are not liftlog's.")
-def publish(remote: str, dry_run: bool, replace: bool) -> None:
+@click.option("--remove", is_flag=True, help="Take down another project's pages, or most pages.")
+def publish(remote: str, dry_run: bool, **permissions: bool) -> None:
     """Build without drafts and push the gh-pages branch."""
     from generator.publish.pages import publish_site
 
     with progress() as report:
-        done = publish_site(Path.cwd(), remote, dry_run=dry_run, replace=replace, progress=report)
-    changes = {"added": done.added, "changed": done.changed, "removed": done.removed}
-    if not any(changes.values()):
+        done = publish_site(Path.cwd(), remote, report, dry_run=dry_run, **permissions)
+    for change, paths in {"added": done.added, "changed": done.changed}.items() if dry_run else ():
+        for path in paths:
+            if path.endswith(".html"):
+                say(f"{change:8}/{path.removesuffix('index.html')}")
+    for removal in done.removed:
+        say(f"removed {removal}")
+    if not (done.added or done.changed or done.removed):
         say("The published site is already up to date.")
     elif dry_run:
-        for change, paths in changes.items():
-            for path in paths:
-                if path.endswith(".html"):
-                    say(f"{change:8}/{path.removesuffix('index.html')}")
-        files = counted(sum(map(len, changes.values())), "file")
-        say(f"With charts and downloads, {files} would change. Nothing was pushed.")
+        files = counted(len(done.added) + len(done.changed), "file")
+        say(f"With charts and downloads, {files} would be written. Nothing was pushed.")
     else:
         say(f"Published {contents(done.built)} to gh-pages.")
+    if done.objection:
+        say(f"{done.objection} To publish this, add --remove.")
     if not dry_run:
         _show_links(done)
     if done.is_first:
-        say("\nA GitHub Pages site is public, even when its repository is private.")
+        say(_FIRST_PUBLISH)
         settings = f"{done.repository}/settings/pages" if done.repository else "Settings > Pages"
         say(f"If the links do not open in a few minutes, choose the gh-pages branch at {settings}")
 

@@ -3,13 +3,15 @@
 import os
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from generator.locations import real
 from generator.model.frozen import Frozen
 from generator.model.limits import MAX_DOCUMENT_BYTES
 from generator.model.site import Kind
+from generator.names import listed, nearest
 from generator.problems import Problem, ProblemError, Problems, located
 
 SETTINGS_FILE = "content/site.yaml"
@@ -46,19 +48,40 @@ def read_sources(root: Path, problems: Problems) -> list[SourceFile]:
                         require_inside(root, file)
                     sources.append(SourceFile(file, kind, read_text(root, file)))
             problems.add(*_misplaced_pages(root, f"content/{folder}"))
+    problems.add(*_misnamed_folders(root, any_will_do=not sources))
     return sources
 
 
 def _misplaced_pages(root: Path, folder: str) -> Iterator[Problem]:
     """Reports pages in subfolders, which other generators read and liftlog does not."""
-    for path in sorted((root / folder).rglob("*.md")):
+    in_subfolders = (p for p in (root / folder).rglob("*.md") if p.parent != root / folder)
+    for path in _pages_among(root / folder, in_subfolders):
         file = path.relative_to(root).as_posix()
-        if path.parent != root / folder and not re.search("/[._~]", file) and path.is_file():
-            with path.open("rb") as text:
-                has_front_matter = b"---" in text.read(8)
-            if has_front_matter:
-                remedy = f"Move it into {folder}/, or start its name with _ to leave it out."
-                yield Problem("A file in a subfolder makes no page.", remedy, file=file, line=1)
+        remedy = f"Move it into {folder}/, or start its name with _ to leave it out."
+        yield Problem("A file in a subfolder makes no page.", remedy, file=file, line=1)
+
+
+def _misnamed_folders(root: Path, any_will_do: bool) -> Iterator[Problem]:
+    """Reports unread folders of pages: those named almost like ours, or any on an empty site."""
+    content = root / "content"
+    for folder in sorted(content.glob("[!._~]*/")):
+        meant = nearest(folder.name, FOLDERS)
+        if meant and (content / meant).is_dir() and (content / meant).samefile(folder):
+            continue
+        if (meant or any_will_do) and any(_pages_among(folder, folder.rglob("*.md"))):
+            names = f"'{meant}'" if meant else f"one of {listed(FOLDERS)}"
+            remedy = f"Rename it {names}, or start its name with _ to leave it out."
+            cause = "The pages in this folder are not read, because of its name."
+            yield Problem(cause, remedy, file=f"content/{folder.name}")
+
+
+def _pages_among(folder: Path, files: Iterable[Path]) -> Iterator[Path]:
+    """Those of a folder's files that have front matter and are not hidden."""
+    for path in sorted(files):
+        if not re.search("/[._~]", f"/{path.relative_to(folder).as_posix()}") and path.is_file():
+            with suppress(OSError), path.open("rb") as text:
+                if b"---" in text.read(8):
+                    yield path
 
 
 def _markdown_files(root: Path, folder: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 New files gather in a staging folder and move in, each by one rename, once the whole build has
 succeeded. The manifest claims them before they move, so a killed build leaves nothing unowned.
+If one cannot move, those before it are moved back.
 """
 
 import os
@@ -16,6 +17,7 @@ from generator.locations import real
 from generator.pages.urls import folders_of
 from generator.pipeline.manifest import MANIFEST, files_below, manifest_bytes, owned_files
 from generator.pipeline.options import BuildOptions, work_folder
+from generator.pipeline.transaction import Transaction, blaming
 from generator.problems import Problem, ProblemError, raise_any
 
 _STAGING = ".liftlog-staging"
@@ -103,7 +105,8 @@ def staged(options: BuildOptions) -> Iterator[Staging]:
 
 def _staging_folder(apart: Path, inside: Path) -> Path:
     """Out of the site's sight, unless a rename cannot cross from there."""
-    inside.mkdir()
+    with blaming(inside.parent):
+        inside.mkdir()
     try:
         return inside.rename(apart)
     except OSError:
@@ -124,13 +127,17 @@ def commit(staging: Staging, files: Collection[str]) -> tuple[int, int]:
     final = manifest_bytes(wanted)
     during.write_bytes(manifest_bytes(owned | wanted) if stale else final)
     after.write_bytes(final)
-    if wanted - owned:
-        during.replace(output / MANIFEST)
-    _remove(output, stale)
-    if written:
-        _move(str(incoming), str(output))
-    if not _holds(f"{output}/{MANIFEST}", final):
-        after.replace(output / MANIFEST)
+    with Transaction(staging.folder) as changes:
+        if wanted - owned:
+            changes.move(str(during), f"{output}/{MANIFEST}")
+        for path in sorted(stale):
+            changes.remove(f"{output}/{path}")
+        for folder in sorted(folders_of(stale), reverse=True):
+            changes.remove_if_empty(f"{output}/{folder}")
+        if written:
+            changes.move(str(incoming), str(output))
+        if not _holds(f"{output}/{MANIFEST}", final):
+            changes.move(str(after), f"{output}/{MANIFEST}")
     return written, len(stale)
 
 
@@ -161,22 +168,3 @@ def _clashes(output: Path, wanted: frozenset[str], owned: frozenset[str]) -> lis
         Problem(cause, remedy, file=os.path.relpath(output / path))
         for path in sorted(blocked)[:_MOST_CLASHES_SHOWN]
     ]
-
-
-def _remove(output: Path, files: Collection[str]) -> None:
-    for path in files:
-        (output / path).unlink(missing_ok=True)
-    for folder in sorted(folders_of(files), reverse=True):
-        with suppress(OSError):  # it holds something else
-            (output / folder).rmdir()
-
-
-def _move(source: str, target: str) -> None:
-    """A folder that is new moves whole."""
-    if os.path.isdir(target):
-        if os.path.isdir(source):
-            for name in os.listdir(source):
-                _move(f"{source}/{name}", f"{target}/{name}")
-            return
-        shutil.rmtree(target)  # only empty folders are left in it
-    os.replace(source, target)

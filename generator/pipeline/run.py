@@ -12,6 +12,7 @@ from generator.pipeline.cache import Cache, CacheTable
 from generator.pipeline.fingerprint import templates_digest
 from generator.pipeline.manifest import MANIFEST
 from generator.pipeline.options import BuildOptions, Built, Progress, no_progress, work_folder
+from generator.pipeline.output import check_place
 from generator.problems import Problems
 
 _WHOLE = "site"
@@ -24,7 +25,14 @@ def build(
 
     Even then, `sought` gains each path and glob that it looked for, for a preview to watch.
     """
-    problems, sought = Problems(), set() if sought is None else sought
+    read_settings(options.root)  # refuses a folder that is no project
+    check_place(options)
+    with one_at_a_time(options.root, "build"):  # first, since the sources may change meanwhile
+        return _build(options, progress, set() if sought is None else sought)
+
+
+def _build(options: BuildOptions, progress: Progress, sought: set[str]) -> Built:
+    problems = Problems()
     settings = read_settings(options.root)
     sources = read_sources(options.root, problems)
     sought.update(source.file for source in sources)
@@ -37,19 +45,14 @@ def build(
         sought.update(last.value.inputs)
         return last.value
 
-    from generator.pipeline.output import check_place
     from generator.pipeline.pipeline import run_pipeline
 
-    check_place(options)
-    with one_at_a_time(options.root, "build"):
-        built, files = run_pipeline(
-            options, settings, sources, templates, problems, progress, sought
-        )
-        if files:
-            unchanged = msgspec.structs.replace(built, written=0, removed=0)
-            table.put(_WHOLE, key, unchanged, (*files, MANIFEST))
-        table.save(keep=[_WHOLE] if files else [])
-        cache.forget_old_siblings()
+    built, files = run_pipeline(options, settings, sources, templates, problems, progress, sought)
+    if files:
+        unchanged = msgspec.structs.replace(built, written=0, removed=0)
+        table.put(_WHOLE, key, unchanged, (*files, MANIFEST))
+    table.save(keep=[_WHOLE] if files else [])
+    cache.forget_old_siblings()
     return built
 
 

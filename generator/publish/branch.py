@@ -1,10 +1,13 @@
 """The remote's gh-pages branch: which of its files are ours, and a new commit on top of it.
 
-Our commits say so in their message, and name the files of others that they kept.
+Our commits say so in their message, identify their project, and name the files of others that
+they kept.
 """
 
+import dataclasses
 import json
 import os
+import re
 import time
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -12,13 +15,12 @@ from pathlib import Path
 
 from generator.names import listed
 from generator.pages.urls import folders_of
-from generator.problems import Problem, ProblemError
+from generator.problems import Problem, ProblemError, amending
 from generator.publish.git import Git
 
 BRANCH = "gh-pages"
 _FETCHED, _NEXT = "refs/liftlog/published", "refs/liftlog/next"
 _OURS = "Published-by: liftlog"
-_KEPT = "Kept: "
 _DOMAIN = "CNAME"
 _DEEP = 1_000_000  # --unshallow would fetch the history of the user's own branches too
 
@@ -49,12 +51,16 @@ class Branch:
     @property
     def domain(self) -> str | None:
         """The custom domain that GitHub's settings wrote to the branch."""
-        words = (
-            self.git.run("cat-file", "blob", f"{self.tip}:{_DOMAIN}").split()
-            if _DOMAIN in self.files
-            else []
-        )
-        return words[0] if words else None
+        return next(iter(self.read(_DOMAIN).split()), None)
+
+    def read(self, file: str) -> str:
+        """A published file's text; empty where there is no such file."""
+        return self.git.run("cat-file", "blob", f"{self.tip}:{file}") if file in self.files else ""
+
+    def trailers(self, name: str) -> list[str]:
+        """The values of the lines `name: value` in the message of our last commit."""
+        message = self.git.run("cat-file", "commit", self.last_publish) if self.last_publish else ""
+        return re.findall(rf"^{name}: (.*)", message, re.MULTILINE)
 
     def theirs(self, ours_next: Collection[str], replace: bool) -> dict[str, str]:
         """Lists the files that others put on the branch; refuses to overwrite them unless told."""
@@ -63,8 +69,7 @@ class Branch:
         remedy = f"To replace all but its {_DOMAIN}, add --replace. Its history is kept."
         if not self.last_publish:
             raise ProblemError(Problem(f"liftlog did not make the {BRANCH} branch.", remedy))
-        message = self.git.run("cat-file", "commit", self.last_publish).splitlines()
-        kept = {json.loads(line[len(_KEPT) :]) for line in message if line.startswith(_KEPT)}
+        kept = set(map(json.loads, self.trailers("Kept")))
         kept.add(_DOMAIN)  # even if someone amended it into our commit
         ours = {p: entry for p, entry in self.git.files(self.last_publish).items() if p not in kept}
         theirs = {path: entry for path, entry in self.files.items() if ours.get(path) != entry}
@@ -75,27 +80,37 @@ class Branch:
             raise ProblemError(Problem(cause, remedy))
         return theirs
 
-    def commit(self, site: Path, files: Collection[str], theirs: dict[str, str]) -> str:
-        stream = self._stream(site, files, theirs)
+    def commit(
+        self, site: Path, files: Collection[str], theirs: dict[str, str], project: Collection[str]
+    ) -> str:
+        trailers = [_OURS, *(f"Project: {id}" for id in sorted(project))]
+        trailers += (f"Kept: {json.dumps(path)}" for path in sorted(theirs))
+        stream = self._stream(site, files, theirs, "\n".join(["Publish the site\n", *trailers, ""]))
         self.git.run("fast-import", "--quiet", "--force", "--done", feed=stream)
         commit = self.git.run("rev-parse", _NEXT)
         self.git.run("update-ref", "-d", _NEXT)
         return commit
 
     def push(self, commit: str) -> None:
-        remedy = "Nothing was published. If someone pushed meanwhile, publish again."
         spec = f"{commit}:refs/heads/{BRANCH}"
-        self.git.run("push", "--quiet", "--no-follow-tags", "--", self.remote, spec, remedy=remedy)
+        with amending(self._with_remedy):
+            self.git.run("push", "--quiet", "--no-follow-tags", "--", self.remote, spec)
+
+    def _with_remedy(self, failure: Problem) -> Problem:
+        """Advises publishing again only where that can help: when the branch has moved."""
+        now = self.git.ask("ls-remote", "--", self.remote, f"refs/heads/{BRANCH}")
+        overtaken = now and now.split()[0] != self.tip
+        advice = "Someone pushed meanwhile; publish again." if overtaken else "Mend that first."
+        return dataclasses.replace(failure, remedy=f"Nothing was published. {advice}")
 
     def _stream(
-        self, site: Path, files: Collection[str], theirs: dict[str, str]
+        self, site: Path, files: Collection[str], theirs: dict[str, str], message: str
     ) -> Iterator[bytes]:
         """Input for git-fast-import, which no ignore rule or line-ending filter alters."""
         nobody = f"liftlog <liftlog@localhost> {int(time.time())} +0000"
         committer = self.git.ask("var", "GIT_COMMITTER_IDENT") or nobody
-        trailers = [_OURS, *(_KEPT + json.dumps(path) for path in sorted(theirs))]
         yield os.fsencode(f"commit {_NEXT}\ncommitter {committer}\n")
-        yield _data(("Publish the site\n\n" + "\n".join(trailers) + "\n").encode())
+        yield _data(message.encode())
         if self.tip:
             yield f"from {self.tip}\ndeleteall\n".encode()
         for path, entry in theirs.items():

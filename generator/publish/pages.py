@@ -9,12 +9,14 @@ from generator.names import suggest
 from generator.pipeline.manifest import owned_files
 from generator.pipeline.options import BuildOptions, Built, Progress, work_folder
 from generator.pipeline.run import build, one_at_a_time
-from generator.problems import Problem, ProblemError
+from generator.problems import Problem, ProblemError, raise_any
 from generator.publish.branch import Branch
 from generator.publish.git import Git
 from generator.publish.github import pages_url, repository_url
+from generator.publish.removals import described, objection, page_urls, project_ids
 
 PAGES_LIMIT_BYTES = 10**9
+FILE_LIMIT_BYTES = 100 * 2**20
 
 
 @dataclass(frozen=True)
@@ -22,16 +24,18 @@ class Publication:
     built: Built
     added: list[str]
     changed: list[str]
-    removed: list[str]
+    removed: list[str]  # pages and files, as they are shown
+    objection: str | None  # why it needs --remove
     is_first: bool
     repository: str | None  # its address on GitHub
 
 
 def publish_site(
-    root: Path, remote: str, *, dry_run: bool, replace: bool, progress: Progress
+    root: Path, remote: str, progress: Progress, *, dry_run: bool, replace: bool, remove: bool
 ) -> Publication:
-    settings = site_settings(parse(SETTINGS_FILE, read_settings(root)))
+    read_settings(root)  # refuses a folder that is no project
     with one_at_a_time(root, "publish"):
+        settings = site_settings(parse(SETTINGS_FILE, read_settings(root)))
         git, target, address = _destination(root, remote)
         branch = Branch.fetch(git, target)
         domain = branch.domain
@@ -40,16 +44,24 @@ def publish_site(
         site = work_folder(root) / "publish"
         built = build(BuildOptions(root, site, base_url=url), progress)
         files = owned_files(site)
-        _check_size(sum((site / path).stat().st_size for path in files))
-        commit = branch.commit(site, files, branch.theirs(files, replace))
+        _check_sizes({path: (site / path).stat().st_size for path in files})
+        ids = project_ids(root)
+        commit = branch.commit(site, files, branch.theirs(files, replace), ids)
         before, after = branch.files, git.files(commit)
+        removed = sorted(before.keys() - after.keys())
+        doubt = None if remove else objection(branch, commit, ids, page_urls(removed))
+        if doubt and not dry_run:
+            cause = "\n    would remove ".join([doubt, *described(removed)])
+            remedy = "Nothing was published. Check the folder and the remote; or add --remove."
+            raise ProblemError(Problem(cause, remedy))
         if not dry_run and (before != after or not branch.last_publish):
             branch.push(commit)
     return Publication(
         built,
         added=sorted(after.keys() - before.keys()),
         changed=sorted(path for path in after if before.get(path, after[path]) != after[path]),
-        removed=sorted(before.keys() - after.keys()),
+        removed=described(removed),
+        objection=doubt,
         is_first=not branch.last_publish,
         repository=repository_url(address),
     )
@@ -86,8 +98,17 @@ def _pushed_to(git: Git, name: str) -> tuple[str, str]:
     return target, url if repository_url(url) else next(filter(None, typed), url).splitlines()[0]
 
 
-def _check_size(size: int) -> None:
-    if size > PAGES_LIMIT_BYTES:
-        cause = f"The site is {size / 1e9:.2f} GB, and GitHub Pages takes 1 GB at most."
-        remedy = "Shrink its images, or publish part of a collection with `data.where`."
+def _check_sizes(sizes: dict[str, int]) -> None:
+    """Refuses, before any upload, what GitHub would block or not serve."""
+    remedy = "Shrink its images, or publish part of a collection with `data.where`."
+    raise_any(
+        Problem(
+            f"/{path} is {size / 2**20:,.1f} MiB, and GitHub blocks files over 100 MiB.",
+            "Make it smaller, or keep it elsewhere and link to it there.",
+        )
+        for path, size in sorted(sizes.items())
+        if size > FILE_LIMIT_BYTES
+    )
+    if (total := sum(sizes.values())) > PAGES_LIMIT_BYTES:
+        cause = f"The site is {total / 1e9:.2f} GB, and GitHub Pages takes 1 GB at most."
         raise ProblemError(Problem(cause, remedy))

@@ -1,11 +1,14 @@
 """Whatever stops a build, no page is half written, no file is lost and the next build is clean."""
 
+import errno
 import os
 import signal
 import sys
+import threading
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 from tests.projects import (
     COLLECTION,
@@ -126,6 +129,45 @@ def test_trouble_among_the_processes(edited, event, code, words):
     assert "Traceback" not in result.stderr
     assert snapshot(edited.project.site) == edited.old
     edited.assert_recovers()
+
+
+@pytest.mark.parametrize("hard_links", [True, False])
+@pytest.mark.parametrize("held", ["articles/0/index.html", "articles/8", "sitemap.xml"])
+def test_a_file_that_cannot_be_changed_leaves_the_site_as_it_was(
+    edited, monkeypatch, held, hard_links
+):
+    site, replace = edited.project.site, os.replace
+
+    def refuse(source, target):
+        raise PermissionError(errno.EACCES, "Permission denied", source)
+
+    def replace_unless_held(*paths):
+        (refuse if str(site / held) in map(str, paths) else replace)(*paths)
+
+    folders = set(site.rglob("*"))
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "replace", replace_unless_held)
+        patch.setattr(os, "link", os.link if hard_links else refuse)
+        result = edited.project.invoke("build", "--jobs=1")
+    assert result.exit_code == 1
+    assert result.stderr.startswith(f"site/{held}: This cannot be changed")
+    assert (snapshot(site), set(site.rglob("*"))) == (edited.old, folders)
+    edited.project.build()
+    assert snapshot(site) == edited.new
+
+
+def test_a_build_that_waits_reads_its_sources_afterwards(project, monkeypatch):
+    project.write("content/articles/essay.md", article("Before"))
+    project.build()
+    waiting, acquire = threading.Event(), FileLock.acquire
+    builder = threading.Thread(target=project.build)
+    with FileLock(project.root / ".liftlog/build.lock"):
+        monkeypatch.setattr(FileLock, "acquire", lambda lock: waiting.set() or acquire(lock))
+        builder.start()
+        assert waiting.wait(60)
+        project.write("content/articles/essay.md", article("After"))
+    builder.join()
+    assert "After" in project.page("articles/essay")
 
 
 def test_builds_at_once(edited):

@@ -127,7 +127,8 @@ def test_from_any_kind_of_checkout(project, remote, tmp_path, monkeypatch, kind)
 
 def test_a_hook_may_refuse_the_push(project, remote):
     project.write(".git/hooks/pre-push", "#!/bin/sh\necho Not on Fridays >&2; exit 1").chmod(0o755)
-    assert "Not on Fridays" in publish(project, code=1)
+    assert "Not on Fridays" in (refusal := publish(project, code=1))
+    assert "publish again" not in refusal
     assert remote.commits() == []
 
 
@@ -142,7 +143,7 @@ def test_a_push_that_loses_a_race_is_not_forced(project, remote, monkeypatch):
 
     with monkeypatch.context() as patch:
         patch.setattr(branch.Branch, "push", overtaken)
-        assert "Nothing was published" in publish(project, code=1)
+        assert "pushed meanwhile; publish again" in publish(project, code=1)
     assert b"Changed" not in remote.files()["index.html"]
     publish(project)
     assert b"Changed" in remote.files()["index.html"]

@@ -1,0 +1,76 @@
+"""Changes to a folder's files that are all made or, if one fails, all undone."""
+
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
+
+from generator.problems import Problem, ProblemError
+
+
+class Transaction:
+    """Keeps what it replaces or removes in `backups`, a folder on the same file system."""
+
+    def __init__(self, backups: Path) -> None:
+        self._backups = backups
+        self._undo: list[Callable[[], object]] = []
+
+    def __enter__(self) -> "Transaction":
+        return self
+
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        # If one step cannot be undone, the manifest is left claiming the old files and the new.
+        with suppress(OSError):
+            for undo in reversed(self._undo) if failure else ():
+                undo()
+
+    def remove(self, target: str) -> None:
+        backup = self._next_backup()
+        with blaming(target):
+            os.replace(target, backup)
+        self._undo.append(partial(os.replace, backup, target))
+
+    def remove_if_empty(self, folder: str) -> None:
+        with suppress(OSError):
+            os.rmdir(folder)
+            self._undo.append(partial(os.mkdir, folder))
+
+    def move(self, source: str, target: str) -> None:
+        """Moves a file, or a folder's files, each by one rename. A new folder moves whole."""
+        if os.path.isdir(target):
+            if os.path.isdir(source):
+                for name in sorted(os.listdir(source)):
+                    self.move(f"{source}/{name}", f"{target}/{name}")
+                return
+            self.remove(target)  # only empty folders are left in it
+        with blaming(target):
+            undo = partial(os.replace, target, source)
+            if os.path.lexists(target):
+                undo = partial(os.replace, self._copy(target), target)
+            os.replace(source, target)
+        self._undo.append(undo)
+
+    def _copy(self, file: str) -> str:
+        """Backs up a file and leaves it in place, so that a server never finds it missing."""
+        backup = self._next_backup()
+        try:
+            os.link(file, backup)
+        except OSError:  # a file system without hard links
+            shutil.copy2(file, backup)
+        return backup
+
+    def _next_backup(self) -> str:
+        return f"{self._backups}/backup-{len(self._undo)}"
+
+
+@contextmanager
+def blaming(target: Path | str) -> Iterator[None]:
+    """Reports a failure against the user's own file, where the system would name a staged one."""
+    try:
+        yield
+    except OSError as error:
+        cause = f"This cannot be changed: {error.strerror or error}. The site is as it was."
+        remedy = "Close any program that has it open, and check that you may write in its folder."
+        raise ProblemError(Problem(cause, remedy, file=os.path.relpath(target))) from None
