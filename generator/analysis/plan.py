@@ -5,6 +5,7 @@ import math
 from generator.analysis.contrasts import Contrast, MeanContrast, RateContrast
 from generator.analysis.criterion import Criterion
 from generator.model.plans import Assumptions, Scenario, SizePlan
+from generator.model.results import Curve
 from generator.problems import Problem, ProblemError
 from generator.stats.means import Mean
 from generator.stats.power import least_effect, least_size
@@ -16,11 +17,11 @@ _NOMINAL_SIZE = 1e9  # of the imagined test that every other size is scaled from
 
 def plan(given: Assumptions, power: float, difference: float | None, size: int | None) -> SizePlan:
     """Solves for whichever of `difference` and `size` is missing, or else for the power."""
-    test = _PlannedTest(given)
+    test = _Sizer(given)
     if difference is not None:
         found = {times: test.sized_for(times * difference, power) for times in _NEARBY}
         answer = found[1] if size is None else test.outlook(difference, size)
-        cause, remedy = "No test could detect this effect.", "SizePlan for a larger one."
+        cause, remedy = "No test could detect this effect.", "Plan for a larger one."
     else:
         found = {times: test.reach_of(round(times * (size or 0)), power) for times in _NEARBY}
         answer = found[1]
@@ -35,7 +36,14 @@ def plan(given: Assumptions, power: float, difference: float | None, size: int |
     )
 
 
-class _PlannedTest:
+def power_curve(sizing: SizePlan) -> Curve:
+    """The power for the planned effect against the size of all arms together."""
+    test, answer = _Sizer(sizing.assumptions), sizing.answer
+    sizes = [max(1, round(answer.size * step / 20)) for step in range(1, 41)]
+    return Curve(tuple(sizes), tuple(test.outlook(answer.difference, n).power for n in sizes))
+
+
+class _Sizer:
     """The smallest variant against the control, so that every variant has at least its power."""
 
     def __init__(self, given: Assumptions) -> None:

@@ -8,9 +8,9 @@ from typing import Any, get_args
 import click
 
 from generator.model.limits import MAX_ARMS
-from generator.model.plans import Assumptions
 from generator.model.results import Correction
 from generator.notation import POINT, typed_number
+from generator.problems import ProblemError
 
 
 @dataclass
@@ -113,68 +113,19 @@ def plan(**options: Any) -> None:
     import msgspec
 
     from generator.analysis.plan import plan as solve
+    from generator.definition.life import PlanSpec
+    from generator.definition.sizing import question
     from generator.text.terminal_plan import print_plan
 
-    given, size = _assumptions(options), _size(options)
-    difference = _difference(options, given)
-    if difference is None and size is None:
-        raise click.UsageError(
-            "Give an effect (--lift or --difference) or a size (--size, --days)."
-        )
-    found = solve(given, options["power"], difference, size)
-    if options["as_json"]:
+    as_json = options.pop("as_json")
+    spec = PlanSpec.model_construct(**options)  # click has checked each value
+    try:
+        asked = question(spec)
+    except ProblemError as error:
+        said = " ".join(filter(None, (error.problems[0].cause, error.problems[0].remedy)))
+        raise click.UsageError(re.sub(r"`(\w+)`", r"--\1", said)) from None
+    found = solve(*asked)
+    if as_json:
         click.echo(msgspec.json.format(msgspec.json.encode(found)))
     else:
         print_plan(found)
-
-
-def _only_one(options: dict[str, Any], first: str, second: str) -> float | None:
-    if options[first] is not None and options[second] is not None:
-        raise click.UsageError(f"Give --{first} or --{second}, not both.")
-    value: float | None = options[second] if options[first] is None else options[first]
-    return value
-
-
-def _assumptions(options: dict[str, Any]) -> Assumptions:
-    base = _only_one(options, "rate", "mean")
-    if base is None or (options["mean"] is None) != (options["sd"] is None):
-        raise click.UsageError("Describe the control with --rate, or with both --mean and --sd.")
-    weights = options["allocation"] or (1.0,) * (options["arms"] or 2)
-    if options["arms"] not in (None, len(weights)):
-        raise click.UsageError(f"--allocation has {len(weights)} weights, but --arms disagrees.")
-    falls = (_only_one(options, "lift", "difference") or 0) < 0
-    if falls and options["better"] == "higher":
-        raise click.UsageError("The effect is a fall, but --better says higher. Leave one out.")
-    return Assumptions(
-        base=base,
-        sd=options["sd"],
-        weights=weights,
-        better="lower" if falls else options["better"] or "higher",
-        alpha=options["alpha"],
-        alternative=options["alternative"],
-        correction=options["correction"],
-        anytime_valid=options["running"],
-        daily=options["daily"],
-    )
-
-
-def _size(options: dict[str, Any]) -> int | None:
-    size = _only_one(options, "size", "days")
-    if options["days"] is not None and options["daily"] is None:
-        raise click.UsageError("--days needs --daily, the units that enter the test each day.")
-    if size is None:
-        return None
-    return math.ceil(size * options["daily"] if options["days"] else size)
-
-
-def _difference(options: dict[str, Any], given: Assumptions) -> float | None:
-    effect = _only_one(options, "lift", "difference")
-    if effect is None:
-        return None
-    if options["lift"] is not None and given.base <= 0:
-        raise click.UsageError("A lift needs a mean above zero. Use --difference.")
-    change = abs(effect) * (1 if options["lift"] is None else given.base)
-    change *= 1 if given.better == "higher" else -1
-    if not change or (given.sd is None and not 0 <= given.base + change <= 1):
-        raise click.UsageError("The effect must not be zero, nor take a rate outside 0 to 100%.")
-    return change

@@ -3,7 +3,8 @@
 from typing import Literal
 
 from generator.model.frozen import Frozen
-from generator.model.results import Correction
+
+Correction = Literal["dunnett", "holm", "bonferroni", "none"]
 
 
 class Assumptions(Frozen, frozen=True):

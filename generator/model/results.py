@@ -8,13 +8,13 @@ be computed is None, with its reason in `unavailable` under the field's name.
 from typing import Literal
 
 from generator.model.frozen import Frozen
-from generator.model.life import Decided, Status
+from generator.model.life import Decided, Period, Plan, Progress, Status
 from generator.model.metric_types import METRIC_TYPES, MetricType
+from generator.model.plans import Correction
 from generator.model.summaries import RowCounts
 
 Interval = tuple[float | None, float | None]  # None is an open side
 Decision = Literal["invalid", "keep-control", "ship", "promising", "inconclusive"]
-Correction = Literal["dunnett", "holm", "bonferroni", "none"]
 Outcome = Literal["better", "worse", "unclear"]
 Rule = Literal["significance", "probability", "expected-loss"]
 
@@ -292,8 +292,12 @@ class Findings(Frozen, frozen=True):
     robustness: tuple[Alternative, ...] = ()
     archive_prior: CollectionPrior | None = None
     curves: dict[str, Curves] = {}
+    period: Period | None = None
+    progress: Progress | None = None
+    plan: Plan | None = None
+    decided: Decided | None = None
+    unmeasured: dict[str, str] = {}  # the labels of the site's guardrails that the data lacks
 
 
 class Result(Findings, frozen=True):
     verdict: Verdict
-    decided: Decided | None = None

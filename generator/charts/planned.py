@@ -1,0 +1,36 @@
+"""The power curve of a test that has not started."""
+
+from generator.drawing.axes import round_ticks
+from generator.drawing.canvas import Canvas, Ink, Layer
+from generator.drawing.plot import Plot
+from generator.drawing.requests import Chart
+from generator.model.planned import PlannedTest
+from generator.problems import Problem, ProblemError
+from generator.text import numbers
+from generator.text.labels import capitalised, shortened
+from generator.text.planned import effect
+
+
+class PlannedPowerChart(Chart, frozen=True):
+    test: PlannedTest
+
+    def lay_out(self, canvas: Canvas) -> None:
+        test, palette = self.test, canvas.palette
+        curve, sizing, units = test.power_curve, test.plan.sizing, shortened(test.settings.units)
+        if not (curve and sizing):
+            remedy = "Give it a `plan`, like {rate: 2.5%, lift: 20%}."
+            raise ProblemError(Problem("This test has no power curve.", remedy))
+        answer, label = sizing.answer, shortened(test.metrics[test.primary].label)
+        size, change = f"{numbers.count(answer.size)} {units}", effect(test, answer)
+        canvas.heading(
+            f"With {size}, the chance of detecting the change is {numbers.chance(answer.power)}",
+            f"Chance of detecting a true change of {change} in {label}",
+        )
+        ticks = round_ticks(numbers.number), round_ticks(numbers.rate)
+        plot = Plot(canvas, (0, curve.x[-1]), (0, 1), *ticks, f"{capitalised(units)} in all arms")
+        plot.draw(plot.points(curve.x, curve.y), Ink(Layer.LINE, palette.difference, 2.5))
+        point = plot.x(answer.size), plot.y(answer.power)
+        plot.dot(point, palette.text)
+        title = f"Planned: {numbers.probability(answer.power)}"
+        if not plot.label(title, size, [point], palette.text):
+            canvas.note(f"The dot is the plan: {size}")

@@ -1,0 +1,151 @@
+"""From the options of a plan, in a definition or on the command line, to a question of size."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from generator.definition.life import PlanSpec
+from generator.definition.schema import Experiment
+from generator.model.plans import Assumptions
+from generator.names import find, fold
+from generator.problems import Problem, ProblemError
+
+
+class Question(NamedTuple):
+    assumptions: Assumptions
+    power: float
+    difference: float | None
+    size: int | None
+
+
+def question(spec: PlanSpec) -> Question:
+    given, size = _assumptions(spec), _size(spec)
+    difference = _difference(spec, given)
+    if difference is None and size is None:
+        remedy = "Give an effect (`lift` or `difference`) or a size (`size`, `days`)."
+        raise _refusal("The plan has nothing to solve for.", remedy)
+    return Question(given, spec.power, difference, size)
+
+
+def question_of(experiment: Experiment, arms: Sequence[str]) -> Question:
+    """The question that `plan` asks of a test with these arms, the control first."""
+    assert experiment.plan
+    spec, (name, metric) = experiment.plan, next(iter(experiment.metrics.items()))
+    if (spec.mean if metric.kind.is_rate else spec.rate) is not None:
+        remedy = "Give `rate`." if metric.kind.is_rate else "Give `mean` and `sd`."
+        raise _refusal(f"The first metric, '{name}', is a {metric.type}.", remedy)
+    if (spec.lift or spec.difference or 0) < 0 and metric.better == "higher":
+        remedy = "Add `better: lower` to the metric, or plan for a rise."
+        raise _refusal(f"The plan is for a fall, but more '{name}' counts as better.", remedy)
+    weights = planned_weights(experiment, arms)
+    own = {key: getattr(experiment, key) for key in ("alpha", "alternative", "correction")}
+    own |= {"better": metric.better, "arms": len(arms), "allocation": weights or spec.allocation}
+    for key, value in own.items():
+        if (given := getattr(spec, key)) and _comparable(given) != _comparable(value):
+            remedy = f"Remove it from `plan`, and {_HOMES.get(key, 'set it at the top level')}."
+            raise _refusal(f"`{key}` in the plan disagrees with the definition.", remedy, key)
+    if experiment.planned_size:
+        own |= {"size": experiment.planned_size, "days": None}
+    if not (spec.size or spec.days) and spec.lift is None and spec.difference is None:
+        own["lift"] = metric.min_effect
+    if experiment.baseline == "lowest":
+        own["alternative"] = "two-sided"
+    return question(spec.model_copy(update=own))
+
+
+_HOMES = {
+    "better": "set it on the first metric",
+    "arms": "name the arms under `variants`",
+    "allocation": "write `allocation: {Old: 95, New: 5}` at the top level",
+}
+
+
+def named_arms(experiment: Experiment) -> list[str]:
+    """The arms that the definition names anywhere, the control first."""
+    split = experiment.allocation if isinstance(experiment.allocation, dict) else {}
+    files = experiment.data.arms if experiment.data else {}
+    names: dict[str, str] = {}
+    for name in (*experiment.variants, *split, *files):
+        names.setdefault(fold(name), name)
+    if experiment.control and len(names) < 2:
+        names.setdefault(fold(experiment.control), experiment.control)
+    control = None if experiment.baseline else find(experiment.control or "control", names.values())
+    return sorted(names.values(), key=lambda name: name != control)
+
+
+def planned_weights(experiment: Experiment, arms: Sequence[str]) -> tuple[float, ...]:
+    """Empty where a column or a platform sets the split."""
+    split = experiment.allocation or dict.fromkeys(arms, 1.0)
+    if isinstance(split, str):
+        return ()
+    weights = {fold(name): weight for name, weight in split.items()}
+    if lacking := next((arm for arm in arms if not weights.get(fold(arm))), None):
+        cause, remedy = f"`allocation` leaves out '{lacking}'.", "Give every arm its weight."
+        raise ProblemError(Problem(cause, remedy, ("allocation",)))
+    return tuple(weights[fold(arm)] for arm in arms)
+
+
+def _comparable(value: object) -> object:
+    if isinstance(value, tuple):
+        return [round(weight / sum(value), 9) for weight in value]
+    return value
+
+
+def _refusal(cause: str, remedy: str, *key: str) -> ProblemError:
+    return ProblemError(Problem(cause, remedy, ("plan", *key)))
+
+
+def _only_one(spec: PlanSpec, first: str, second: str) -> float | None:
+    given = [value for key in (first, second) if (value := getattr(spec, key)) is not None]
+    if len(given) > 1:
+        remedy = f"Give `{first}` or `{second}`, not both."
+        raise _refusal("The plan says one thing twice.", remedy, second)
+    return given[0] if given else None
+
+
+def _assumptions(spec: PlanSpec) -> Assumptions:
+    base = _only_one(spec, "rate", "mean")
+    if base is None or (spec.mean is None) != (spec.sd is None):
+        remedy = "Give `rate`, or both `mean` and `sd`."
+        raise _refusal("The plan does not describe the control.", remedy)
+    weights = spec.allocation or (1.0,) * (spec.arms or 2)
+    if spec.arms not in (None, len(weights)):
+        cause = f"`allocation` has {len(weights)} weights, but `arms` disagrees."
+        raise _refusal(cause, "Give a weight for each arm.", "allocation")
+    falls = (_only_one(spec, "lift", "difference") or 0) < 0
+    if falls and spec.better == "higher":
+        raise _refusal("The effect is a fall, but `better` says higher.", "Leave one out.")
+    return Assumptions(
+        base=base,
+        sd=spec.sd,
+        weights=weights,
+        better="lower" if falls else spec.better or "higher",
+        alpha=spec.alpha or 0.05,
+        alternative=spec.alternative or "two-sided",
+        correction=spec.correction or "dunnett",
+        anytime_valid=spec.running,
+        daily=spec.daily,
+    )
+
+
+def _size(spec: PlanSpec) -> int | None:
+    size = _only_one(spec, "size", "days")
+    if size is None or spec.days is None:
+        return None if size is None else math.ceil(size)
+    if spec.daily is None:
+        raise _refusal("`days` needs `daily`.", "Give the units that enter each day.", "days")
+    return math.ceil(spec.days * spec.daily)
+
+
+def _difference(spec: PlanSpec, given: Assumptions) -> float | None:
+    effect = _only_one(spec, "lift", "difference")
+    if effect is None:
+        return None
+    if spec.lift is not None and given.base <= 0:
+        raise _refusal("A lift needs a mean above zero.", "Use `difference`.", "lift")
+    change = abs(effect) * (1 if spec.lift is None else given.base)
+    change *= 1 if given.better == "higher" else -1
+    if not change or (given.sd is None and not 0 <= given.base + change <= 1):
+        cause = "The effect must not be zero, nor take a rate outside 0 to 100%."
+        raise _refusal(cause, "Check its size.")
+    return change

@@ -1,0 +1,53 @@
+"""A test that has no data yet. Its keys have the names and meanings of a result's."""
+
+from typing import Literal
+
+from generator.model.frozen import Frozen
+from generator.model.life import Plan
+from generator.model.plans import Correction
+from generator.model.results import ArmInfo, Curve, Provenance, Rule
+
+
+class PlannedMetric(Frozen, frozen=True):
+    label: str
+    type: str
+    role: Literal["primary", "secondary", "guardrail"]
+    better: Literal["higher", "lower"]
+    unit: str | None = None
+    min_effect: float | None = None
+    guardrail: float | None = None
+
+
+class PlannedSettings(Frozen, frozen=True):
+    alpha: float
+    alternative: Literal["two-sided", "one-sided"]
+    correction: Correction
+    baseline: Literal["first", "lowest"] | None
+    status: Literal["planned"]
+    rule: Rule
+    units: str
+    planned_size: int | None = None
+    threshold: float | None = None
+    above_mean_lift: bool = False
+
+
+class PlannedVerdict(Frozen, frozen=True):
+    decision: Literal["planned"]
+    variant: None
+    text: str
+    next_step: str
+
+
+class PlannedTest(Frozen, frozen=True, tag=True):
+    schema: int
+    title: str
+    control: str
+    primary: str
+    verdict: PlannedVerdict
+    arms: dict[str, ArmInfo]  # the control first, each of size 0
+    metrics: dict[str, PlannedMetric]
+    settings: PlannedSettings
+    provenance: Provenance
+    plan: Plan
+    shares: dict[str, float]  # the planned split; empty where the definition does not fix it
+    power_curve: Curve | None = None

@@ -1,0 +1,140 @@
+"""A test that has not started, in words and tables."""
+
+from collections.abc import Iterator
+
+from generator.model.planned import PlannedMetric, PlannedTest
+from generator.model.plans import Scenario
+from generator.model.results import KeyFigure
+from generator.text import numbers
+from generator.text.labels import capitalised, quoted
+from generator.text.tables import Cell, Table
+
+_MOST_NAMED = 3
+_WEEK = 7
+
+
+def planned_text(test: PlannedTest) -> str:
+    control, *others = (quoted(arm.label) for arm in test.arms.values())
+    rivals = numbers.joined(others) if len(others) <= _MOST_NAMED else f"{len(others)} variants"
+    arms = f"{len(test.arms)} arms" if test.settings.baseline else f"{rivals} with {control}"
+    text = f"This test will compare {arms} on {test.metrics[test.primary].label}"
+    if not (size := test.settings.planned_size):
+        return f"{text}."
+    days = test.plan.sizing and test.plan.sizing.answer.days
+    length = f" over {numbers.counted(days, 'day')}" if days else ""
+    return f"{text}, using {numbers.count(size)} {test.settings.units}{length}."
+
+
+def planned_step(test: PlannedTest) -> str:
+    sizing = test.plan.sizing
+    if not test.settings.planned_size:
+        return "Settle the test’s size before it starts."
+    if sizing and round(sizing.answer.power, 2) < 0.8 and sizing.solved_for == "power":
+        missed = numbers.chance(1 - sizing.answer.power)
+        return f"Consider a larger test: this one would miss the effect {missed} of the time."
+    days = sizing and sizing.answer.days
+    if days and days % _WEEK:
+        whole = days + -days % _WEEK
+        return f"Run it for {whole} days, since whole weeks even out weekdays and weekends."
+    return "Run it to its planned size."
+
+
+def effect(test: PlannedTest, scenario: Scenario) -> str:
+    """+20%; or the difference, where there is no lift."""
+    if scenario.lift is not None:
+        return numbers.lift(scenario.lift)
+    return numbers.unit_format(test.metrics[test.primary].unit, signed=True)(scenario.difference)
+
+
+def key_figures(test: PlannedTest) -> Iterator[KeyFigure]:
+    settings, sizing, metric = test.settings, test.plan.sizing, test.metrics[test.primary]
+    if settings.planned_size:
+        arms = f"In {len(test.arms)} arms"
+        yield KeyFigure(f"Planned {settings.units}", numbers.count(settings.planned_size), arms)
+    if not sizing:
+        return
+    answer, given = sizing.answer, sizing.assumptions
+    if answer.days:
+        pace = f"At {numbers.exact(given.daily or 0)} {settings.units} a day"
+        yield KeyFigure("Planned length", numbers.counted(answer.days, "day"), pace)
+    value = numbers.rate if given.sd is None else numbers.unit_format(metric.unit)
+    span = f"From {value.interval((given.base, given.base + answer.difference))}"
+    yield KeyFigure(f"Change in {metric.label} to detect", effect(test, answer), span)
+    looks = ", acting on it at any time" if given.anytime_valid else ""
+    chance = numbers.probability(answer.power)
+    yield KeyFigure("Chance of detecting it, if it is real", chance, f"The test’s power{looks}")
+
+
+def deciding_rule(test: PlannedTest) -> Iterator[str]:
+    """The conditions for a launch, a sentence each."""
+    settings, metric = test.settings, test.metrics[test.primary]
+    control = "the baseline" if settings.baseline else quoted(test.arms[test.control].label)
+    beat = f"{metric.better} than {control} on {metric.label}"
+    if settings.rule == "significance":
+        rivals = len(test.arms) - 1
+        corrected = rivals > 1 and settings.correction != "none"
+        yield (
+            f"It comes out {beat}, by a {settings.alternative} test at the "
+            f"{numbers.percent(settings.alpha)} level"
+            f"{', corrected for the number of arms' if corrected else ''}."
+        )
+    elif settings.rule == "probability":
+        above = ", and its lift is above the mean lift" if settings.above_mean_lift else ""
+        chance = numbers.percent(settings.threshold or 0)
+        yield f"It has at least a {chance} chance of being {beat}{above}."
+    else:
+        style = numbers.points if metric.type == "rate" else numbers.unit_format(metric.unit)
+        loss = style.unsigned(settings.threshold)
+        yield f"It comes out {beat}, with an expected loss of at most {loss}."
+    if metric.min_effect:
+        yield f"A gain of {numbers.percent(metric.min_effect)} or more is not ruled out."
+    for each in test.metrics.values():
+        if each.guardrail:
+            way = "fall" if each.better == "higher" else "rise"
+            limit = numbers.percent(each.guardrail)
+            yield f"A {way} of more than {limit} in {each.label} is ruled out."
+    yield "The data passes its checks, such as that traffic split as planned."
+
+
+def arms_table(test: PlannedTest) -> Table:
+    sizing, reference = test.plan.sizing, "baseline" if test.settings.baseline else "control"
+    rows = []
+    for place, (name, arm) in enumerate(test.arms.items()):
+        is_marked = name == test.control and test.settings.baseline != "lowest"
+        cells = [Cell(arm.label, reference if is_marked and arm.label.lower() != reference else "")]
+        cells += [Cell(numbers.percent(round(test.shares[name], 3)))] if test.shares else []
+        cells += [Cell(numbers.count(sizing.answer.arm_sizes[place]))] if sizing else []
+        rows.append(tuple(cells))
+    units = [capitalised(test.settings.units)] if sizing else []
+    return Table("Arms", ("Arm", *["Share"] * bool(test.shares), *units), rows)
+
+
+def metrics_table(test: PlannedTest) -> Table:
+    rows = [
+        (Cell(capitalised(each.label)), Cell(each.better.capitalize()), _role(each))
+        for each in test.metrics.values()
+    ]
+    return Table("Metrics", ("Metric", "Better", "Role"), rows)
+
+
+def _role(metric: PlannedMetric) -> Cell:
+    role = {"primary": "Decides", "guardrail": "Guardrail", "secondary": "Context"}[metric.role]
+    limit = metric.guardrail and f"at most {numbers.percent(metric.guardrail)} worse"
+    return Cell(role, limit or "")
+
+
+def sizes_table(test: PlannedTest) -> Table | None:
+    """What other effects would take, at one power."""
+    if not (sizing := test.plan.sizing) or not sizing.nearby:
+        return None
+    rows = [
+        (
+            Cell(effect(test, each)),
+            Cell(numbers.count(each.size)),
+            *([Cell(numbers.count(each.days))] if each.days else []),
+        )
+        for each in sizing.nearby
+    ]
+    columns = ("Change", capitalised(test.settings.units), *["Days"] * bool(sizing.answer.days))
+    power = numbers.probability(sizing.nearby[0].power)
+    return Table(f"What each change takes to detect, with {power} power", columns, rows)
