@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from generator.model.results import Correction
+from generator.model.plans import Correction
 from generator.stats import multiplicity, sequential
 from generator.stats.normal import beyond, tail
 

@@ -8,7 +8,7 @@ from typing import Any, get_args
 import click
 
 from generator.model.limits import MAX_ARMS
-from generator.model.results import Correction
+from generator.model.plans import Correction
 from generator.notation import POINT, typed_number
 from generator.problems import ProblemError
 

@@ -20,7 +20,8 @@ from generator.definition.scalars import (
 from generator.model.life import Status
 from generator.model.limits import MAX_ARMS, MAX_METRICS
 from generator.model.metric_types import METRIC_TYPES, MetricType
-from generator.model.results import Correction, Rule
+from generator.model.plans import Correction
+from generator.model.results import Rule
 from generator.names import find
 
 if TYPE_CHECKING:

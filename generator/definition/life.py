@@ -17,7 +17,7 @@ from generator.definition.scalars import (
     Weight,
 )
 from generator.model.limits import MAX_ARMS
-from generator.model.results import Correction
+from generator.model.plans import Correction
 from generator.notation import POINT, typed_number
 
 
