@@ -25,32 +25,37 @@ T = TypeVar("T")
 def analyze(
     definition: Mapping[str, Any] | str | os.PathLike[str],
     *,
+    data: object = None,
     summaries: Mapping[str, Any] | None = None,
     prior: Mapping[str, Any] | None = None,
 ) -> Result | Overview:
     """Analyses a definition, given as a file or as its keys. A collection gives an Overview.
 
-    `summaries` stands in for typed totals or `data`, and `prior` for `prior_from`. Raises
-    ProblemError with everything that is wrong.
+    `data`, a pandas or Polars frame or an Arrow table, stands in for `data.path`; `summaries` for
+    typed totals or all of `data`; and `prior` for `prior_from`. Raises ProblemError with
+    everything that is wrong.
     """
+    if data is not None and summaries is not None:
+        raise ProblemError(Problem("Both `data` and `summaries` are given.", "Pass one."))
     if not isinstance(definition, Mapping):
         from generator.pipeline.analyses import analyse_file
 
         if summaries is not None or prior is not None:
             cause = "`summaries` and `prior` do not apply to a file."
             raise ProblemError(Problem(cause, "Give the definition as a dict of its keys."))
-        return analyse_file(Path(definition))
+        return analyse_file(Path(definition), frame=data)
 
     from generator.definition.rules import design_problems
     from generator.definition.schema import Experiment
     from generator.definition.validation import validate
 
-    experiment = validate(Experiment, {"title": "Experiment", **definition})
+    defaults = {"title": "Experiment"} | ({} if data is None else {"data": {}})
+    experiment = validate(Experiment, {**defaults, **definition})
     borrowed = _convert(prior, CollectionPrior, "prior") if prior else None
     if summaries is None:
         from generator.pipeline.analyses import analyse_experiment
 
-        return analyse_experiment(experiment, borrowed)
+        return analyse_experiment(experiment, borrowed, data)
 
     from generator.analysis.experiment import analyze as analyze_evidence
 

@@ -9,9 +9,8 @@ from generator.data.guards.cells import explain, public_fault
 from generator.data.guards.conflicts import conflicts
 from generator.data.parse.dates import shown
 from generator.data.parse.vocabulary import tidied
-from generator.data.plan import ReadPlan, needs_of, resolve
-from generator.data.read.local import open_files
-from generator.data.read.warehouse import open_database
+from generator.data.plan import ReadPlan, resolve
+from generator.data.read.opening import open_source
 from generator.data.reduce.reduction import RawSummaries, reduce
 from generator.data.reduce.rows import PLACE_DIGITS, Rows
 from generator.data.reduce.summaries import RawSummary, arm_problems, finish, natural
@@ -25,25 +24,26 @@ from generator.problems import Key, Problem, raise_any
 T = TypeVar("T")
 
 
-def summarise(experiment: Experiment, folder: Path) -> Evidence:
-    """One experiment's summaries. Its paths start from `folder`."""
-    return _run(experiment.model_copy(update={"collection": None}), folder, _evidence)
+def summarise(experiment: Experiment, folder: Path, frame: object = None) -> Evidence:
+    """One experiment's summaries. Its paths start from `folder`; `frame` replaces `data.path`."""
+    return _run(experiment.model_copy(update={"collection": None}), folder, frame, _evidence)
 
 
-def summarise_collection(experiment: Experiment, folder: Path) -> list[Member]:
+def summarise_collection(
+    experiment: Experiment, folder: Path, frame: object = None
+) -> list[Member]:
     """Each test's summaries, in the order of their ids, or the reason why it has none."""
-    return _run(experiment, folder, _members)
+    return _run(experiment, folder, frame, _members)
 
 
-def _run(experiment: Experiment, folder: Path, conclude: Callable[[Rows, RawSummaries], T]) -> T:
+def _run(
+    experiment: Experiment, folder: Path, frame: object, conclude: Callable[[Rows, RawSummaries], T]
+) -> T:
     data = experiment.data
     assert data
     raise_any(conflicts(experiment, data))
 
-    if data.database:
-        opened = open_database(experiment, data)
-    else:
-        opened = open_files(experiment, data, folder, needs_of(experiment, data))
+    opened = open_source(experiment, data, folder, frame)
     with opened as source, decimal.localcontext(decimal.Context(prec=DIGITS)):
         return conclude(*reduce(resolve(experiment, data, source.columns), source))
 

@@ -110,16 +110,20 @@ class Analyser:
         return lender.prior if isinstance(lender, Overview) else self.collections[slug].members()[1]
 
 
-def analyse_file(path: Path, workers: Workers | None = None) -> Result | Overview:
-    return _analyse_alone(load_file(path), path.parent, None, workers)
+def analyse_file(
+    path: Path, workers: Workers | None = None, frame: object = None
+) -> Result | Overview:
+    return _analyse_alone(load_file(path, frame), path.parent, None, workers)
 
 
-def analyse_experiment(experiment: Experiment, prior: CollectionPrior | None) -> Result | Overview:
+def analyse_experiment(
+    experiment: Experiment, prior: CollectionPrior | None, frame: object = None
+) -> Result | Overview:
     """Analyses a definition that no file holds. Its paths start from the working folder."""
     raise_any(experiment_problems(experiment))
     unfiled = Document("", "experiment", "", "", experiment, "", 1, {})
     return _analyse_alone(
-        Definition.of(unfiled, Path.cwd()), Path("content/experiments"), prior, None
+        Definition.of(unfiled, Path.cwd(), frame), Path("content/experiments"), prior, None
     )
 
 

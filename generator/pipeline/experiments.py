@@ -3,7 +3,7 @@
 import os
 import posixpath
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
@@ -11,7 +11,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from generator.analysis.decided import judge
-from generator.data.read.files import data_files, paths_named
+from generator.data.read.files import MAIN_TABLE, data_files, paths_named
 from generator.data.typed import typed_evidence
 from generator.definition.documents import Document
 from generator.definition.schema import Experiment
@@ -43,15 +43,21 @@ class Definition:
     experiment: Experiment
     folder: Path
     inputs: dict[str, str]  # each data file's digest, by its path from the project's root
+    frame: object = field(default=None, compare=False, repr=False)  # in place of `data.path`
 
     @classmethod
-    def of(cls, document: Document, root: Path) -> "Definition":
+    def of(cls, document: Document, root: Path, frame: object = None) -> "Definition":
         experiment = document.meta
         assert isinstance(experiment, Experiment)
         folder = root / os.path.dirname(document.file)
         with document.locating():
-            inputs = dict(_input(file, root) for file in data_files(experiment, folder))
-        return cls(document, experiment, folder, inputs)
+            if frame is not None and not experiment.data:
+                cause = "The definition has no `data`, to say how the frame is read."
+                remedy = "Add `data` with `variant`, and remove any totals under `variants`."
+                raise ProblemError(Problem(cause, remedy, ("data",)))
+            files = data_files(experiment, folder, () if frame is None else [MAIN_TABLE])
+            inputs = dict(_input(file, root) for file in files)
+        return cls(document, experiment, folder, inputs, frame)
 
     @property
     def is_live(self) -> bool:
@@ -73,7 +79,7 @@ class Definition:
     @property
     def data_digest(self) -> str | None:
         digests = list(self.inputs.values())
-        if not digests:
+        if not digests or self.frame is not None:
             return None
         return f"xxh128:{digests[0] if len(digests) == 1 else value_digest(sorted(digests))}"
 
@@ -95,7 +101,7 @@ class Definition:
 
         with ThreadPoolExecutor(1) as aside:  # scipy loads while the rows are read
             aside.submit(import_module, "generator.analysis.experiment")
-            return summarise(self.experiment, self.folder)
+            return summarise(self.experiment, self.folder, self.frame)
 
     def members(self) -> tuple[list[Member], CollectionPrior | None]:
         from generator.collection.prior import fit_prior
@@ -104,7 +110,7 @@ class Definition:
         # The prior is published with every report that borrows it.
         slug = None if self.experiment.unlisted else self.document.slug
         with self.document.locating():
-            members = summarise_collection(self.experiment, self.folder)
+            members = summarise_collection(self.experiment, self.folder, self.frame)
             return members, fit_prior(self.experiment, members, slug)
 
 

@@ -55,7 +55,7 @@ def load_content(
     return Content(site, documents, broken)
 
 
-def load_file(path: Path) -> Definition:
+def load_file(path: Path, frame: object = None) -> Definition:
     """One definition by itself, with its project's defaults if it lies in one."""
     here = Path.cwd()
     settings = Path(os.path.abspath(path)).parent.parent / Path(SETTINGS_FILE).name
@@ -64,4 +64,4 @@ def load_file(path: Path) -> Definition:
         text = read_text(here, os.path.relpath(settings))
         defaults = site_settings(parse(SETTINGS_FILE, text)).defaults
     source = SourceFile(path.as_posix(), "experiment", read_text(here, path.as_posix()))
-    return Definition.of(document(source, parse(source.file, source.text), defaults), here)
+    return Definition.of(document(source, parse(source.file, source.text), defaults), here, frame)

@@ -1,43 +1,84 @@
-"""Our SQL in another engine's dialect. sqlglot translates; this mends what it cannot."""
+"""The engines that the reduction is tested in: their column types, and our SQL in their dialect.
+
+sqlglot translates, and each dialect mends what it cannot.
+"""
+
+from abc import ABC, abstractmethod
 
 import sqlglot
 from sqlglot import exp
 
+from generator.data.source import ColumnType
+
 _NUMBER = "'^ *[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]{1,2})? *$'"
-_SPARKS = ("spark", "databricks")
-_SQLGLOT_NAMES = {"postgresql": "postgres", "mssql": "tsql", "awsathena": "athena"}
+Cell = tuple[ColumnType, str]  # a kind of column, and SQL in the engine's dialect that gives it
 
 
-def dialect_named(engine: str) -> str | None:
-    name = _SQLGLOT_NAMES.get(engine, engine)
-    return name if sqlglot.Dialect.get(name) else None
+class Dialect(ABC):
+    name: str  # in sqlglot
+    types: dict[object, Cell]  # by the cursor's code for the type; {} stands for the column
+    as_text: str  # for every other type
+
+    def cell(self, column: str, code: object) -> Cell:
+        kind, sql = self.types.get(code, ("text", self.as_text))
+        return kind, sql.format(exp.to_identifier(column, quoted=True).sql(self.name))
+
+    def translate(self, sql: str) -> str:
+        tree = sqlglot.parse_one(sql, read="duckdb")
+        # Only DuckDB widens a sum of 64-bit integers by itself.
+        for total in list(tree.find_all(exp.Sum)):
+            if isinstance(total.this, exp.TryCast):
+                total.set("this", exp.cast(total.this, "DECIMAL(38, 0)", copy=False))
+        self._mend(tree)
+        for attempt in reversed(list(tree.find_all(exp.TryCast))):  # the innermost first
+            attempt.replace(_guarded_cast(attempt))
+        return tree.sql(self.name, copy=False)
+
+    @abstractmethod
+    def _mend(self, tree: exp.Expr) -> None: ...
 
 
-def quoted(name: str, dialect: str) -> str:
-    return exp.to_identifier(name, quoted=True).sql(dialect)
+class _PostgreSQL(Dialect):
+    name = "postgres"
+    as_text = "CAST({} AS TEXT)"
+    types = {  # by the OIDs in pg_type, which are fixed for built-in types
+        16: ("boolean", "{}"),
+        **dict.fromkeys((20, 21, 23), ("integer", "{}")),
+        **dict.fromkeys((701, 1700), ("float", "NULLIF({}, 'NaN')")),  # double, numeric
+        700: ("float", "NULLIF({}::text::float8, 'NaN')"),  # real: 0.1, not 0.100000001
+        790: ("float", "{}::numeric"),  # money
+        **dict.fromkeys((114, 3802), ("text", "({} #>> '{{}}')")),  # json: a string loses its ""
+        **dict.fromkeys((1082, 1114, 1184, 2950), ("other", "{}")),  # dates, times and uuid
+    }
 
-
-def translate(sql: str, dialect: str) -> str:
-    tree = sqlglot.parse_one(sql, read="duckdb")
-    # Only DuckDB widens a sum of 64-bit integers by itself.
-    for total in list(tree.find_all(exp.Sum)):
-        if isinstance(total.this, exp.TryCast):
-            total.set("this", exp.cast(total.this, "DECIMAL(38, 0)", copy=False))
-    if dialect in _SPARKS:  # where a cast truncates, and TRUNC is for dates
-        for whole in list(tree.find_all(exp.Trunc)):
-            whole.replace(exp.TryCast(this=whole.this, to=exp.DataType.build("BIGINT")))
-    for attempt in reversed(list(tree.find_all(exp.TryCast))):  # the innermost first
-        attempt.replace(_guarded_cast(attempt))
-    if dialect == "postgres":
+    def _mend(self, tree: exp.Expr) -> None:
         # Without this fence, PostgreSQL parses a cell again wherever its value is used.
         for subquery in tree.find_all(exp.Subquery):
             if subquery.alias == "parsed":
                 subquery.this.offset(0, copy=False)
-    if dialect in _SPARKS:
+
+
+class _Spark(Dialect):
+    name = "spark"
+    as_text = "CAST({} AS STRING)"
+    types = {
+        "boolean": ("boolean", "{}"),
+        **dict.fromkeys(("byte", "short", "integer", "long"), ("integer", "{}")),
+        "decimal": ("float", "{}"),
+        "double": ("float", "NANVL({}, NULL)"),
+        "float": ("float", "NANVL(DOUBLE(STRING({})), NULL)"),
+        **dict.fromkeys(("date", "timestamp", "timestamp_ntz", "binary"), ("other", "{}")),
+    }
+
+    def _mend(self, tree: exp.Expr) -> None:
+        for whole in list(tree.find_all(exp.Trunc)):  # a cast truncates, and TRUNC is for dates
+            whole.replace(exp.TryCast(this=whole.this, to=exp.DataType.build("BIGINT")))
         for window in list(tree.find_all(exp.Window)):
             if isinstance(window.this, exp.RowNumber):
                 window.replace(exp.Anonymous(this="MONOTONICALLY_INCREASING_ID"))
-    return tree.sql(dialect, copy=False)
+
+
+DIALECTS = {dialect.name: dialect for dialect in (_PostgreSQL(), _Spark())}
 
 
 def _guarded_cast(attempt: exp.TryCast) -> exp.Case:

@@ -3,6 +3,7 @@
 import glob
 import os
 import re
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,19 +11,24 @@ from generator.definition.schema import Data, Experiment
 from generator.names import nearest, suggest
 from generator.problems import Key, Problem, ProblemError, Problems
 
+MAIN_TABLE: Key = ("data", "path")
+_DUCKDB = (".duckdb", ".ddb", ".db")
 _QUOTED_FILE = re.compile(r"(?i)'[^'\n]+\.(csv|tsv|txt|parquet|jsonl?|ndjson|xlsx)(\.gz)?'")
 
 
-def data_files(experiment: Experiment, folder: Path) -> list[Path]:
-    """Every file that the experiment's results depend on; none for a database."""
+def data_files(experiment: Experiment, folder: Path, supplied: Collection[Key] = ()) -> list[Path]:
+    """Every file that the results depend on; none for a database, or for a `supplied` table."""
     if experiment.data is None or experiment.data.database:
         return []
     problems = Problems()
     files: set[Path] = set()
-    for key, pattern in _patterns(experiment.data).items():
+    for key, pattern in _patterns(experiment.data, supplied).items():
         with problems.gathering():
             files.update(matching(pattern, folder, key))
     problems.raise_any()
+    # DuckDB keeps a database's latest changes in a log beside it.
+    logs = [Path(f"{file}.wal") for file in files if file.suffix.lower() in _DUCKDB]
+    files.update(filter(Path.is_file, logs))
     return sorted(files.union(*files_in_query(experiment.data.query or "", folder).values()))
 
 
@@ -30,6 +36,8 @@ def may_gain_files(experiment: Experiment) -> bool:
     """Whether a new file could join its inputs, by matching a glob or a path in its query."""
     if experiment.data is None or experiment.data.database:
         return False
+    if (experiment.data.path or "").lower().endswith(_DUCKDB):  # which may gain a log
+        return True
     in_query = _QUOTED_FILE.search(experiment.data.query or "")
     return bool(in_query) or any(map(glob.has_magic, _patterns(experiment.data).values()))
 
@@ -91,12 +99,12 @@ def _remedy(pattern: str, folder: Path) -> str:
     return f"{hint}Paths start from the folder that holds this definition."
 
 
-def _patterns(data: Data) -> dict[Key, str]:
+def _patterns(data: Data, supplied: Collection[Key] = ()) -> dict[Key, str]:
     patterns: dict[Key, str | None] = {("data", "path"): data.path}
     patterns |= {("data", "arms", arm, "path"): source.path for arm, source in data.arms.items()}
     patterns |= {("data", "tables", name): path for name, path in data.tables.items()}
-    named = {key: pattern for key, pattern in patterns.items() if pattern}
-    if not named and not data.query:
+    named = {key: pattern for key, pattern in patterns.items() if pattern and key not in supplied}
+    if not (named or supplied or data.query):
         remedy = "Add `path`, or `database` with a `query`."
         raise ProblemError(Problem("`data` names no source.", remedy, ("data",)))
     return named

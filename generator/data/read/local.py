@@ -2,14 +2,15 @@
 
 import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 from generator.cores import usable_cores
 from generator.data.plan import ColumnNeeds, conditions
 from generator.data.read.column_types import mentions, typed_columns
-from generator.data.read.files import data_files, files_in_query, matching
+from generator.data.read.duckdb_files import attach, is_duckdb
+from generator.data.read.files import MAIN_TABLE, data_files, files_in_query, matching
 from generator.data.read.session import Session
 from generator.data.read.tables import (
     Part,
@@ -27,19 +28,32 @@ from generator.names import fold
 from generator.problems import Key, Problem, ProblemError
 
 _QUERY = ("data", "query")
+# Tables that come from no file, each by the key of the path that it stands in for.
+Suppliers = Mapping[Key, Callable[[Session], Part]]
 
 
 @contextmanager
 def open_files(
-    experiment: Experiment, data: Data, folder: Path, needs: ColumnNeeds
+    experiment: Experiment,
+    data: Data,
+    folder: Path,
+    needs: ColumnNeeds,
+    suppliers: Suppliers | None = None,
 ) -> Iterator[Source]:
+    suppliers = suppliers or {}
     with tempfile.TemporaryDirectory(prefix="liftlog-") as temporary:
         scratch = Path(temporary)
-        names = {path: readable_path(path, scratch) for path in data_files(experiment, folder)}
+        files = data_files(experiment, folder, suppliers)
+        names = {path: readable_path(path, scratch) for path in files}
         # Only one thread keeps rows in order, and adds a query's own sums in the same order.
         threads = 1 if needs.ordered or data.query else usable_cores()
         with closing(Session(names, scratch, threads)) as session, session.reporting(("data",)):
-            yield _Files(session, data, folder, needs, conditions(experiment))
+            supplied = {key: supply(session) for key, supply in suppliers.items()}
+            if data.path and (main := folder / data.path) in names and is_duckdb(main):
+                data = data.model_copy(update={"path": None})
+                if table := attach(session, main, bool(data.query)):
+                    supplied[MAIN_TABLE] = table
+            yield _Files(session, data, folder, needs, conditions(experiment), supplied)
 
 
 class _Files(Source):
@@ -50,7 +64,10 @@ class _Files(Source):
         folder: Path,
         needs: ColumnNeeds,
         conditions: dict[str, tuple[Key, str]],
+        supplied: dict[Key, Part],
     ) -> None:
+        self._supplied = supplied
+        self._has_main_table = bool(data.path or data.arms or MAIN_TABLE in supplied)
         self._session, self._data, self._folder, self._needs = session, data, folder, needs
         self._sql = "\n".join([data.query or "", *(sql for _, sql in conditions.values())])
         self._reader = TableReader(session, data, self._is_wanted)
@@ -84,16 +101,19 @@ class _Files(Source):
         return any(fold(name) in self._needs.names for name in (column, *aliases))
 
     def _read(self, pattern: str, key: Key, sheet: str | None, sheet_key: Key) -> list[Part]:
-        paths = matching(pattern, self._folder, key)
-        parts = [self._reader.part(path, sheet, sheet_key) for path in paths]
+        if key in self._supplied:
+            parts = [self._supplied[key]]
+        else:
+            paths = matching(pattern, self._folder, key)
+            parts = [self._reader.part(path, sheet, sheet_key) for path in paths]
         self._parts += parts
         return parts
 
     def _main_table(self) -> Stack:
         data = self._data
         parts: list[tuple[Part, str | None]] = []
-        if data.path and not data.arms:
-            found = self._read(data.path, ("data", "path"), data.sheet, ("data", "sheet"))
+        if self._has_main_table and not data.arms:
+            found = self._read(data.path or "", MAIN_TABLE, data.sheet, ("data", "sheet"))
             parts += [(part, None) for part in found]
         taken: dict[tuple[Path, str | None], str] = {}
         for arm, own in data.arms.items():
@@ -113,7 +133,7 @@ class _Files(Source):
 
     def _queried(self, query: str) -> Stack:
         data = self._data
-        tables = {"data": self._main_table()} if data.path or data.arms else {}
+        tables = {"data": self._main_table()} if self._has_main_table else {}
         for name, pattern in data.tables.items():
             tables[name] = self._other_table(pattern, ("data", "tables", name))
         for quoted, paths in files_in_query(query, self._folder).items():

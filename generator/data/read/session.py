@@ -71,6 +71,12 @@ class Session:
         self.run(f"CREATE TEMPORARY TABLE {name} AS {sql}")
         return name
 
+    def register(self, table: object) -> str:
+        """A relation that reads a pandas frame or an Arrow stream in place."""
+        name = f"liftlog_frame{next(self._serial)}"
+        self._connection.register(name, table)
+        return name
+
     def is_one_query(self, sql: str) -> bool:
         statements = self._connection.extract_statements(sql)
         return [statement.type for statement in statements] == [duckdb.StatementType.SELECT]

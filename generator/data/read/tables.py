@@ -128,9 +128,16 @@ def _compression(path: Path) -> str:
 def described(session: Session, query: str) -> list[Column]:
     rows = session.fetch(f"DESCRIBE {query}")
     return [
-        Column(row["column_name"], identifier(row["column_name"]), _kind(row["column_type"]))
+        stored_column(row["column_name"], identifier(row["column_name"]), row["column_type"])
         for row in rows
     ]
+
+
+def stored_column(name: str, sql: str, type_name: str) -> Column:
+    """A column that has a type in DuckDB."""
+    if type_name.startswith("ENUM"):
+        return Column(name, f"CAST({sql} AS VARCHAR)")
+    return Column(name, sql, _kind(type_name))
 
 
 def _kind(type_name: str) -> ColumnType:

@@ -1,83 +1,54 @@
-"""A query in the user's database as a source of rows. The rows stay there."""
+"""A query in a database that the reduction is tested in, as a source. The rows stay there."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from decimal import Decimal
-from functools import partial
-from typing import Any
+from collections.abc import Iterator
 
-from generator.data.plan import conditions
-from generator.data.read.connections import Connection, connect
-from generator.data.source import HEAD_ROWS, SOURCE, Column, ColumnType, Record, Source
+from generator.data.read.connections import DATABASE, Connection
+from generator.data.source import SOURCE, Column, Record, Source
 from generator.data.sql import indicator, select
-from generator.definition.schema import Data, Experiment
 from generator.names import fold
 from generator.problems import Key, Problem, ProblemError
 
-_KINDS: dict[type, ColumnType] = {
-    str: "text",
-    bool: "boolean",
-    int: "integer",
-    float: "float",
-    Decimal: "float",
-}
+_QUERY = ("data", "query")
 
 
-@contextmanager
-def open_database(experiment: Experiment, data: Data) -> Iterator[Source]:
-    assert data.database
-    with connect(data.database) as connection:
-        yield _Warehouse(connection, data.query or "", conditions(experiment))
-
-
-class _Warehouse(Source):
+class Warehouse(Source):
     def __init__(
         self, connection: Connection, query: str, conditions: dict[str, tuple[Key, str]]
     ) -> None:
         try:
-            from generator.data.read import dialects
+            from generator.data.read.dialects import DIALECTS
         except ImportError:
+            cause = "This database needs the package 'sqlglot'."
             remedy = "Install liftlog with its `warehouse` extra."
-            cause = "A database needs sqlglot."
-            raise ProblemError(Problem(cause, remedy, ("data", "database"))) from None
-        if not (dialect := dialects.dialect_named(connection.engine)):
-            cause = f"liftlog cannot write SQL for {connection.engine}."
-            raise ProblemError(Problem(cause, "Export the rows to Parquet.", ("data", "database")))
-        self._connection = connection
-        self._translate = partial(dialects.translate, dialect=dialect)
+            raise ProblemError(Problem(cause, remedy, DATABASE)) from None
+        assert connection.dialect
+        self._connection, self._dialect = connection, DIALECTS[connection.dialect]
+        self._relations: dict[str, str] = {}
+        self.columns = self.define(SOURCE, query, _QUERY, conditions)
+
+    def define(
+        self, name: str, query: str, key: Key, conditions: dict[str, tuple[Key, str]]
+    ) -> list[Column]:
+        """Lets later SQL read a user's query by this name, laid out as SOURCE is."""
         # The user's SQL is in their engine's dialect already, and goes to it untouched.
-        relation = f"({query.rstrip('; ')}\n) AS data"
-        names, head = self._run(f"SELECT * FROM {relation} LIMIT {HEAD_ROWS}", ("data", "query"))
-        folded = [fold(name) for name in names]
-        self.columns = [
-            Column(name, f"c{n}", _kind([row[n] for row in head]), folded.count(fold(name)) > 1)
-            for n, name in enumerate(names)
-        ]
-        cells = {
-            c.sql: "NULL" if c.repeated else dialects.quoted(c.name, dialect) for c in self.columns
-        }
+        relation = f"({query.strip().rstrip('; ')}\n) AS data"
+        titles, types, _ = self._connection.run(f"SELECT * FROM {relation} LIMIT 0", key)
+        folded = [fold(title) for title in titles]
+        columns, cells = [], {}
+        for number, (title, code) in enumerate(zip(titles, types, strict=True)):
+            kind, cell = self._dialect.cell(title, code)
+            repeated = folded.count(fold(title)) > 1
+            columns.append(Column(title, f"c{number}", kind, repeated))
+            cells[f"c{number}"] = "NULL" if repeated else cell
         cells["kept"] = "1"
-        for name, (key, condition) in conditions.items():
-            cells[name] = indicator(f"({condition}\n)")
-            self._run(f"SELECT {cells[name]} FROM {relation} LIMIT 0", key)
-        self._with_source = f"WITH {SOURCE} AS ({select(cells, relation)})"
+        for column, (own_key, condition) in conditions.items():
+            cells[column] = indicator(f"({condition}\n)")
+            self._connection.run(f"SELECT {cells[column]} FROM {relation} LIMIT 0", own_key)
+        self._relations[name] = select(cells, relation)
+        return columns
 
     def fetch(self, sql: str) -> Iterator[Record]:
-        names, rows = self._run(f"{self._with_source} {self._translate(sql)}", ("data", "query"))
-        lowered = [name.lower() for name in names]
-        return (dict(zip(lowered, row, strict=True)) for row in rows)
-
-    def _run(self, sql: str, key: Key) -> tuple[Sequence[str], list[Sequence[Any]]]:
-        try:
-            names, rows = self._connection.execute(sql)
-            return names, list(rows)
-        except Exception as error:  # each driver has its own
-            cause = f"The database refused the SQL: {self._connection.scrubbed(error)}"
-            remedy = "Check it in the database's own dialect."
-            raise ProblemError(Problem(cause, remedy, key)) from None
-
-
-def _kind(values: list[Any]) -> ColumnType:
-    return next(
-        (_KINDS.get(type(value), "other") for value in values if value is not None), "other"
-    )
+        named = ", ".join(f"{name} AS ({query})" for name, query in self._relations.items())
+        result = self._connection.run(f"WITH {named} {self._dialect.translate(sql)}", _QUERY)
+        names = [name.lower() for name in result.names]
+        return (dict(zip(names, row, strict=True)) for batch in result.batches for row in batch)

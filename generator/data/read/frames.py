@@ -1,0 +1,149 @@
+"""A pandas, Polars or Arrow table, read where it lies in memory, as its CSV would be read.
+
+None of those libraries is imported unless the frame came from it.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from generator.data.read.session import Session
+from generator.data.read.tables import Part, stored_column
+from generator.data.source import Column
+from generator.problems import Problem, ProblemError
+
+
+@dataclass(frozen=True)
+class _Series:
+    name: str
+    values: Any
+    local: Any = None  # for times with a zone: what the clock showed there
+
+
+@dataclass(frozen=True)
+class _ArrowStream:
+    """Hides a Polars frame's class, for which DuckDB would need pyarrow and copy its text."""
+
+    frame: Any
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self.frame.__arrow_c_stream__(requested_schema)
+
+
+def frame_part(frame: Any, session: Session) -> Part:
+    libraries = {kind.__module__.partition(".")[0] for kind in type(frame).__mro__}
+    library = next((name for name in ("pandas", "polars") if name in libraries), "arrow")
+    split, join = _LIBRARIES[library]
+    series = list(split(frame)) if _is_table(frame) else []
+    if not series:
+        cause = f"`data` is a {type(frame).__name__}, which has no columns to read."
+        remedy = "Pass a pandas or Polars DataFrame or an Arrow table. Name a file in `data.path`."
+        raise ProblemError(Problem(cause, remedy, ("data",)))
+    cells = {f"cell{n}": each.values for n, each in enumerate(series)}
+    cells |= {f"cell{n}_local": s.local for n, s in enumerate(series) if s.local is not None}
+    relation = session.register(join(cells))
+    types = {row["column_name"]: row["column_type"] for row in session.fetch(f"DESC {relation}")}
+    columns = [_column(s.name, f"cell{n}", types[f"cell{n}"]) for n, s in enumerate(series)]
+    return Part(Path("the frame"), relation, columns)
+
+
+def _is_table(frame: object) -> bool:
+    return hasattr(type(frame), "columns") or hasattr(frame, "schema")
+
+
+def _column(name: str, cell: str, type_name: str) -> Column:
+    if type_name == "TIMESTAMP WITH TIME ZONE":  # DuckDB would forget the zone, and so the day
+        minutes = f"((epoch_us({cell}_local) - epoch_us({cell})) // 60000000)"
+        offset = f"printf('%+03d:%02d', {minutes} // 60, abs({minutes}) % 60)"
+        return Column(name, f"(CAST({cell}_local AS VARCHAR) || {offset})")
+    if type_name == "FLOAT":  # 0.1, as it prints, and not 0.100000001
+        cell, type_name = f"CAST(CAST({cell} AS VARCHAR) AS DOUBLE)", "DOUBLE"
+    cell = f"NULLIF({cell}, 'NaN')" if type_name == "DOUBLE" else cell
+    return stored_column(name, cell, type_name)
+
+
+def _pandas_series(frame: Any) -> Iterator[_Series]:
+    import pandas
+
+    def title(label: object) -> str:
+        parts = label if isinstance(label, tuple) else (label,)  # as groupby().agg() leaves them
+        return "_".join(filter(None, map(str, parts)))
+
+    named = [(title(label), values) for label, values in frame.items()]
+    taken = {name for name, _ in named}
+    levels = [
+        (title(label), frame.index.get_level_values(number))
+        for number, label in enumerate(frame.index.names)
+        if label is not None and title(label) not in taken
+    ]
+    for name, values in (*levels, *named):
+        values = _pandas_readable(pandas.Series(values.array, dtype=values.dtype, copy=False))
+        zoned = values.dtype.kind == "M" and values.dt.tz is not None
+        yield _Series(name, values, values.dt.tz_localize(None) if zoned else None)
+
+
+def _pandas_readable(values: Any) -> Any:
+    """The values as they are, or as text where DuckDB would have to guess their type."""
+    import pandas
+    from pandas.api.types import is_string_dtype
+
+    if isinstance(values.dtype, pandas.CategoricalDtype):
+        names = values.cat.categories
+        if is_string_dtype(names) and len(names):
+            return values
+        values = values.astype(object if names.dtype.kind in "biu" else names.dtype)
+    if isinstance(values.dtype, pandas.SparseDtype):
+        values = values.sparse.to_dense()
+    if values.dtype.kind in "biufM" and values.dtype != "float16":
+        return values
+    if pandas.api.types.infer_dtype(values, skipna=True) == "string":
+        return values
+    return values.astype(object).map(str, na_action="ignore").astype("string")
+
+
+def _pandas_table(cells: dict[str, Any]) -> object:
+    import pandas
+
+    return pandas.DataFrame(cells, copy=False)
+
+
+def _polars_series(frame: Any) -> Iterator[_Series]:
+    import polars
+
+    for values in frame.collect() if isinstance(frame, polars.LazyFrame) else frame:
+        if values.dtype in (polars.Null, polars.Object):
+            texts = [None if value is None else str(value) for value in values]
+            values = polars.Series(values.name, texts, polars.String)
+        zoned = getattr(values.dtype, "time_zone", None)
+        yield _Series(values.name, values, values.dt.replace_time_zone(None) if zoned else None)
+
+
+def _polars_table(cells: dict[str, Any]) -> object:
+    import polars
+
+    return _ArrowStream(polars.DataFrame(cells))
+
+
+def _arrow_series(frame: Any) -> Iterator[_Series]:
+    import pyarrow
+    from pyarrow import compute
+
+    table = pyarrow.table(frame)  # a reader can be read only once
+    for name, values in zip(table.column_names, table.columns, strict=True):
+        zoned = getattr(values.type, "tz", None)
+        yield _Series(name, values, compute.local_timestamp(values) if zoned else None)
+
+
+def _arrow_table(cells: dict[str, Any]) -> object:
+    import pyarrow
+
+    return pyarrow.table(cells)
+
+
+# How each library's frame splits into columns, and joins again. Neither step copies values.
+_LIBRARIES = {
+    "pandas": (_pandas_series, _pandas_table),
+    "polars": (_polars_series, _polars_table),
+    "arrow": (_arrow_series, _arrow_table),
+}
