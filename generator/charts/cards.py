@@ -8,6 +8,7 @@ from PIL import Image
 from generator.charts import lifts, traffic
 from generator.charts.common import DOUBTS, control_line
 from generator.drawing.canvas import SMALL_BOLD, Box, Canvas
+from generator.drawing.colours import legible_palette
 from generator.drawing.fonts import legible
 from generator.drawing.raster import Placed, picture, png
 from generator.drawing.requests import Request
@@ -33,7 +34,11 @@ _VERDICT = Font(66, bold=True)
 
 
 def report_card(result: Result, site: str, style: Style) -> Drawing:
-    view, decision, palette = ResultView(result), result.verdict.decision, style.palette
+    view, decision, palette = (
+        ResultView(result),
+        result.verdict.decision,
+        legible_palette(style.palette),
+    )
     colour = palette.text if decision == "inconclusive" else palette.verdicts[decision]
     card = _card(site, style, colour)
     _title(card, result.title, ((64, 1), (46, 2), (38, 2), (32, 3)))
@@ -49,11 +54,11 @@ def report_card(result: Result, site: str, style: Style) -> Drawing:
     card.paragraph(decision_label(result), _VERDICT, colour, lines=1)
     card.paragraph(reason, font, palette.text, lines=5)
     alt = f"{result.title}. {result.verdict.text}"
-    return Drawing(png(picture(parts, SIZE, palette, colour)), "png", *SIZE, result.title, alt)
+    return Drawing(png(picture(parts, SIZE, palette)), "png", *SIZE, result.title, alt)
 
 
 def page_card(title: str, subtitle: str, site: str, lead: Request | None, style: Style) -> Drawing:
-    palette = style.palette
+    palette = legible_palette(style.palette)
     card = _card(site, style, palette.treatment)
     room = int(_CHART.right - _CHART.left), int(_CHART.bottom - _CHART.top)
     figure = lead.thumbnail(replace(style, source="", width=COMPACT_WIDTH), *room) if lead else None
@@ -66,7 +71,7 @@ def page_card(title: str, subtitle: str, site: str, lead: Request | None, style:
     card.y += 18
     font = Font(30 if figure else 38)
     card.paragraph(subtitle, font, palette.muted, int((_BOTTOM - card.y) // font.line))
-    image = picture([Placed(card)], SIZE, palette, palette.treatment)
+    image = picture([Placed(card)], SIZE, palette)
     if figure:
         image = image.convert("RGB")
         image.paste(figure, (int(_CHART.left), (HEIGHT - figure.height) // 2), figure)
@@ -97,7 +102,7 @@ def _card(site: str, style: Style, accent: str) -> Canvas:
     card = Canvas(replace(style, width=WIDTH), legible)
     card.rectangle(Box(_MARGIN, 0, _MARGIN + 120, 12), accent)
     card.left, card.right, card.y = _MARGIN, _TEXT_RIGHT, 38
-    card.paragraph(site, _SITE, style.palette.muted, lines=1)
+    card.paragraph(site, _SITE, card.palette.muted, lines=1)
     card.right, card.y = WIDTH - _MARGIN, 82
     return card
 

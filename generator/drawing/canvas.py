@@ -2,23 +2,24 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from enum import IntEnum
-from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from generator.drawing.colours import grid_colour, legible_palette, mix, readable
 from generator.drawing.text import Font, text_width, without_widow, wrap
-from generator.model.drawings import Palette, Style
+from generator.model.drawings import WIDE_WIDTH, Style
 from generator.text.labels import clean
 
 Point = tuple[float, float]
 Anchor = Literal["start", "middle", "end"]
 
-# Nothing is smaller than 12px, which a compact chart on a 375px phone shows at 10.3px.
-SMALL = Font(12)
-SMALL_BOLD = Font(12, bold=True)
-LABEL = Font(13)
-LABEL_BOLD = Font(13, bold=True)
-_TITLE = Font(17, bold=True)
-_SUBTITLE = Font(13.5)
+# Nothing is smaller than 13px, which a compact chart on a 375px phone shows at 11px.
+SMALL = Font(13)
+SMALL_BOLD = Font(13, bold=True)
+LABEL = Font(14)
+LABEL_BOLD = Font(14, bold=True)
+# A title and a subtitle, for a compact chart and for a wide one.
+_HEADING_FONTS = (Font(18.5, bold=True), Font(14.5)), (Font(22, bold=True), Font(15.5))
+_SEPARATORS = str.maketrans(";|", ",/")  # of a readout, which a name may contain
 _ANCHOR_SHARE = {"start": 0, "middle": 0.5, "end": 1}
 
 
@@ -87,10 +88,11 @@ class Canvas:
 
     def __init__(self, style: Style, spell: Callable[[str], str] = str) -> None:
         self.style = style
-        self.palette = style.palette
+        self.palette = legible_palette(style.palette)
+        self.is_wide = style.width >= WIDE_WIDTH
         self.left, self.right = 1.0, style.width - 1.0
         self.y = 2.0
-        self.title = self.alt = ""
+        self.title = self.alt = self.stops = ""
         self.shapes: dict[Ink, list[Sequence[Point]]] = {}  # a path an ink keeps files small
         self.texts: list[TextLine] = []
         self._spell = spell
@@ -112,9 +114,10 @@ class Canvas:
     def heading(self, finding: str, subtitle: str, details: str, title: str | None = None) -> None:
         """Writes the finding, or an author's title, and what is plotted. `details` are alt text."""
         self.title, self.alt = clean(title or finding), clean(f"{finding}. {details}.")
-        self.paragraph(self.title, _TITLE, self.palette.text, lines=5)
+        large, small = _HEADING_FONTS[self.is_wide]
+        self.paragraph(self.title, large, self.palette.text, lines=5)
         self.y += 3
-        self.paragraph(subtitle, _SUBTITLE, self.palette.muted, lines=4)
+        self.paragraph(subtitle, small, self.palette.muted, lines=4)
         self.y += 12
 
     def note(self, text: str) -> None:
@@ -142,6 +145,16 @@ class Canvas:
             x += width + 14
         self.y += SMALL.line
 
+    def readout(
+        self, box: Box, lines: Sequence[str], stops: Iterable[tuple[float, Sequence[str]]]
+    ) -> None:
+        """Sets what a reader is told on pointing at an x: its words go in the gaps {1}, {2}, ..."""
+        rows = [(f"{box.top:.0f}", f"{box.bottom:.0f}"), lines]
+        rows += [(f"{x:.0f}", *words) for x, words in stops]
+        self.stops = ";".join(
+            "|".join(clean(each).translate(_SEPARATORS) for each in row) for row in rows
+        )
+
     # Text
 
     def printable(self, text: str) -> str:
@@ -155,7 +168,7 @@ class Canvas:
         self, line: str, x: float, y: float, font: Font, colour: str, anchor: Anchor = "start"
     ) -> TextLine:
         """Draws a line from `fit`, or our own, moving it sideways if it would leave the canvas."""
-        text = TextLine(line, x, y, font, colour, anchor)
+        text = TextLine(line, x, y, font, readable(colour, self.palette.paper), anchor)
         box = text.box
         if shift := max(0, self.left - box.left) or min(0, self.right - box.right):
             text = text._replace(x=x + shift)
@@ -196,23 +209,3 @@ class Canvas:
         self.shape(points, Ink(Layer.DOT, colour, size, round_ends=True))
         if hollow:
             self.shape(points, Ink(Layer.HOLE, self.palette.paper, size - 4, round_ends=True))
-
-
-def grid_colour(palette: Palette) -> str:
-    return mix(palette.paper, palette.muted, 0.2)
-
-
-def track_colour(palette: Palette) -> str:
-    return mix(palette.paper, palette.panel, 0.5)
-
-
-@lru_cache(maxsize=1024)
-def channels(colour: str) -> bytes:
-    """Red, green and blue, from "#0F5499"."""
-    return bytes.fromhex(colour[1:])
-
-
-@lru_cache(maxsize=1024)
-def mix(base: str, colour: str, strength: float) -> str:
-    pairs = zip(channels(base), channels(colour), strict=True)
-    return "#" + bytes(round(old + (new - old) * strength) for old, new in pairs).hex()

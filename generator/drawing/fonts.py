@@ -1,28 +1,24 @@
 """The font files behind pictures: our own, and the machine's only for what those lack."""
 
+import contextlib
 import re
 import unicodedata
 from array import array
 from collections.abc import Container
 from functools import cache, lru_cache
-from importlib.resources import files
 from pathlib import Path
 
 import matplotlib
-from matplotlib.font_manager import FontEntry, FontPath, fontManager, get_font
+from matplotlib.font_manager import FontEntry, FontPath, findSystemFonts, fontManager, get_font
 from matplotlib.ft2font import FaceFlags, FT2Font
 
-from generator.drawing.text import ELLIPSIS
+from generator.drawing.text import cut_of, font_file
+from generator.text.labels import ELLIPSIS
 
-_SANS = files("font_source_sans_pro") / "files"
-_SERIF = files("font_source_serif_pro") / "files"
 _BUNDLED = Path(matplotlib.get_data_path(), "fonts", "ttf")
 # Skin tones, styles and joined parts, which only a colour emoji font could merge.
 _EMOJI_MODIFIERS = re.compile("[\U0001f3fb-\U0001f3ff\ufe0e\ufe0f]|\u200d[\u2600-\U0001ffff]")
 _PREFERRED = ("Noto Sans CJK JP", "Hiragino Sans", "Yu Gothic", "Segoe UI Emoji")
-
-SANS_FAMILY = "Source Sans Pro"
-SANS_FILES = [str(_SANS / f"SourceSansPro-{cut}.ttf") for cut in ("Regular", "Bold", "It")]
 
 
 @lru_cache(maxsize=4096)
@@ -45,7 +41,7 @@ def legible(text: str, *, name_symbols: bool = True) -> str:
     kept = ""
     for char in _EMOJI_MODIFIERS.sub("", text):
         category = unicodedata.category(char)
-        if _has(_own_files(False, False), char) or system_font(char, False):
+        if _can_draw(char):
             kept += char
         elif category == "So":
             name = f"[{unicodedata.name(char, 'symbol').lower()}]"
@@ -53,6 +49,16 @@ def legible(text: str, *, name_symbols: bool = True) -> str:
         elif category not in ("Mn", "Me", "Cf") and not kept.endswith(ELLIPSIS):
             kept += ELLIPSIS
     return kept
+
+
+def undrawable(text: str) -> str:
+    """The letters that `legible` has to leave out, each once."""
+    letters = (char for char in sorted(set(text)) if unicodedata.category(char)[0] in "LN")
+    return "".join(char for char in letters if not char.isascii() and not _can_draw(char))
+
+
+def _can_draw(char: str) -> bool:
+    return _has(_own_files(False, False), char) or system_font(char, False) is not None
 
 
 def fallback_families(text: str) -> list[str]:
@@ -85,10 +91,19 @@ def _installed(bold: bool) -> list[FontEntry]:
             entry.fname,
         )
 
+    _find_new_fonts()
     # Last Resort has every character, as a box.
     return sorted(
         (each for each in fontManager.ttflist if "Last Resort" not in each.name), key=rank
     )
+
+
+@cache
+def _find_new_fonts() -> None:
+    """matplotlib lists the machine's fonts once, and never sees those installed later."""
+    for file in sorted(set(findSystemFonts()) - {entry.fname for entry in fontManager.ttflist}):
+        with contextlib.suppress(OSError, RuntimeError, ValueError):  # not a font that it can read
+            fontManager.addfont(file)
 
 
 @cache
@@ -104,10 +119,8 @@ def _letters(path: FontPath) -> Container[int]:
 
 @cache
 def _own_files(bold: bool, serif: bool) -> tuple[FontPath, ...]:
-    sans = _SANS / ("SourceSansPro-Semibold.ttf" if bold else "SourceSansPro-Regular.ttf")
     wide = _BUNDLED / ("DejaVuSans-Bold.ttf" if bold else "DejaVuSans.ttf")
-    paths = (_SERIF / "SourceSerifPro-Semibold.ttf", sans, wide) if serif else (sans, wide)
-    return tuple(FontPath(str(path), 0) for path in paths)
+    return FontPath(font_file(cut_of(bold, serif)), 0), FontPath(str(wide), 0)
 
 
 @lru_cache(maxsize=20_000)

@@ -20,7 +20,6 @@ from generator.text.labels import LEFT_TO_RIGHT
 Glyph = tuple[str, float, float]  # its name, and where it stands
 
 _EM = 100  # the size at which glyphs are kept
-_SANS_ENLARGED = 1.08  # Source Sans is smaller than Arial of the same size
 _END = "|"  # where this lands, after a line, is the line's width
 _PLAIN = re.compile("[ -~À-ÿ£€–—‘’“”…−]*")
 _LEAST_SNAPPED = 20  # pixels; smaller text would be spaced unevenly
@@ -48,8 +47,8 @@ def _line(text: str, font: Font, zoom: float) -> tuple[Path, float]:
     glyphs, width = (_by_pairs if plain else _shaped)(text, font.bold, font.serif)
     if not glyphs or width <= 0:
         return Path(np.empty((0, 2))), 0
-    up = font.size * zoom / _EM * (1 if font.serif else _SANS_ENLARGED)
-    # The layout was made with other widths, and holds only if no line outgrows them.
+    up = font.size * zoom / _EM
+    # Letters from other fonts were laid out with estimated widths, which no line may outgrow.
     across = min(up, text_width(text, font) * zoom / width)
     origins = np.array([(x * across, y * up) for _, x, y in glyphs])
     if font.size * zoom >= _LEAST_SNAPPED and plain:

@@ -8,7 +8,8 @@ from matplotlib.backend_bases import GraphicsContextBase, RendererBase
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, Transform
 
-from generator.drawing.canvas import Canvas, Ink, Point, channels
+from generator.drawing.canvas import Canvas, Ink, Point
+from generator.drawing.colours import channels
 
 Rgba = tuple[float, float, float, float]
 

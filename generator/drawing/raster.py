@@ -12,7 +12,8 @@ from matplotlib.backends.backend_agg import RendererAgg
 from numpy.typing import NDArray
 from PIL import Image
 
-from generator.drawing.canvas import Canvas, channels, grid_colour, mix, track_colour
+from generator.drawing.canvas import Canvas
+from generator.drawing.colours import channels, grid_colour, mix, track_colour
 from generator.drawing.outlines import paint_with_text
 from generator.drawing.paint import placement
 from generator.model.drawings import Palette
@@ -29,12 +30,13 @@ class Placed(NamedTuple):
     scale: float = 1
 
 
-def picture(
-    parts: Sequence[Placed], size: tuple[int, int], palette: Palette, accent: str
-) -> Image.Image:
-    """In the shades of a few inks and one accent, which is quick and small."""
+def picture(parts: Sequence[Placed], size: tuple[int, int], palette: Palette) -> Image.Image:
+    """Paints in a few shades of each colour that is used, which is quick and small."""
     pixels = _painted(parts, size, palette)
-    colours, nearest = _shades(palette, accent)
+    used = {text.colour for part in parts for text in part.canvas.texts}
+    used |= {ink.stroke or ink.fill or "" for part in parts for ink in part.canvas.shapes}
+    inks = {palette.text, *used} - {palette.paper, *_flat_colours(palette)}
+    colours, nearest = _shades(palette, tuple(sorted(inks)))
     inked = np.flatnonzero(pixels != _packed(palette.paper))  # a tenth of the picture
     indexes = np.zeros(len(pixels), np.uint8)
     indexes[inked] = nearest[_coarse(pixels[inked])]
@@ -81,18 +83,21 @@ def _coarse(pixels: NDArray[np.uint32]) -> NDArray[np.integer]:
     return (pixels >> 3 & 0x1F) | (pixels >> 6 & 0x3E0) | (pixels >> 9 & 0x7C00)
 
 
-@lru_cache(maxsize=8)
-def _shades(palette: Palette, accent: str) -> tuple[bytes, NDArray[np.uint8]]:
+def _flat_colours(palette: Palette) -> list[str]:
+    """Colours with no shades: as further shades of the edges of letters, they would cost bytes."""
+    return [palette.muted, track_colour(palette), grid_colour(palette)]
+
+
+@lru_cache(maxsize=32)
+def _shades(palette: Palette, inks: tuple[str, ...]) -> tuple[bytes, NDArray[np.uint8]]:
     """The picture's colours, paper first, and the nearest of them to every coarse colour."""
     paper = palette.paper
-    inks = (palette.text, palette.control, palette.treatment, accent)
     shades = [paper, *(mix(paper, ink, shade) for ink, shade in itertools.product(inks, _SHADES))]
     table = np.array([list(channels(shade)) for shade in shades], np.int32)
     red, green, blue = ((np.arange(4, 256, 8)[:, None] - channel) ** 2 for channel in table.T)
     distances = blue[:, None, None] + green[None, :, None] + red[None, None, :]
     nearest = distances.argmin(axis=-1).astype(np.uint8).reshape(-1)
-    # These stand only for themselves. As further shades of letters' edges, they would cost bytes.
-    flat = [palette.muted, track_colour(palette), grid_colour(palette)]
+    flat = _flat_colours(palette)
     keys = _coarse(np.array([_packed(colour) for colour in flat], np.uint32))
     nearest[keys] = len(shades) + np.arange(len(flat))
     return b"".join(map(channels, shades + flat)), nearest

@@ -50,4 +50,4 @@ class Chart(Request, frozen=True):
         if scale < 1:  # a long table of rows would be a smudge
             return None
         size = width, int(canvas.height * scale)
-        return true_colour([Placed(canvas, scale=scale)], size, style.palette)
+        return true_colour([Placed(canvas, scale=scale)], size, canvas.palette)

@@ -6,17 +6,8 @@ from statistics import median_low
 from typing import NamedTuple
 
 from generator.drawing.axes import Scale, extent, label_axis, round_ticks, ticks_across
-from generator.drawing.canvas import (
-    LABEL,
-    LABEL_BOLD,
-    SMALL,
-    Anchor,
-    Box,
-    Canvas,
-    Ink,
-    Layer,
-    track_colour,
-)
+from generator.drawing.canvas import LABEL, LABEL_BOLD, SMALL, Anchor, Box, Canvas, Ink, Layer
+from generator.drawing.colours import track_colour
 from generator.drawing.text import Font, shorten_middle, text_width
 from generator.model.results import Interval
 from generator.text.numbers import Format

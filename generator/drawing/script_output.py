@@ -11,6 +11,7 @@ from matplotlib.gridspec import SubplotParams
 from matplotlib.text import Text
 from PIL import Image
 
+from generator.drawing.colours import legible_palette
 from generator.drawing.scripts import ScriptJob
 from generator.drawing.style import POINTS_PER_INCH
 from generator.drawing.svg import NO_METADATA
@@ -146,7 +147,9 @@ def _credited(figure: Figure, job: ScriptJob, themed: bool) -> Iterator[None]:
         box.x0 / figure.get_figwidth(),
         (box.y0 - 0.1) / figure.get_figheight(),
         "\n".join(lines),
-        color=job.style.palette.muted if themed else matplotlib.rcParams["text.color"],
+        color=legible_palette(job.style.palette).muted
+        if themed
+        else matplotlib.rcParams["text.color"],
         fontsize=font.size,
         verticalalignment="top",
         parse_math=False,

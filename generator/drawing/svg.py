@@ -4,51 +4,65 @@ import html
 import io
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from matplotlib.backends.backend_svg import RendererSVG
 
 from generator.drawing.canvas import Anchor, Canvas, TextLine
 from generator.drawing.paint import paint, placement
-from generator.drawing.text import FAMILY, Font
+from generator.drawing.text import SANS, Font, advance
 
 NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
 
-_PATH = re.compile(r"<path [^>]*>")
-_INDENT = re.compile(r"\n *")
-_PADDING = {"\n": "", " L ": " ", " M ": "M", "M ": "M", ' "': '"', ": ": ":", "; ": ";"}
+_PATH = re.compile(r'<path d="([^"]*)" style="([^"]*)"/>')
+_STYLE = re.compile(r"([\w-]+): ([^;]+)")
+_SHORTER = {"\n": "", " L ": " ", " M ": "M", "M ": "M"}
+# A second point that shares its x or its y with the first.
+_UPRIGHT = re.compile(r"M([\d.]+) ([\d.]+) \1 ([\d.]+)(?=M|$)")
+_LEVEL = re.compile(r"M([\d.]+) ([\d.]+) ([\d.]+) \2(?=M|$)")
 
 
 def svg(canvas: Canvas) -> bytes:
     width, height = canvas.style.width, canvas.height
     output = io.StringIO()
-    renderer = RendererSVG(width, height, output, metadata=NO_METADATA)
-    # The file's own head is for print: points, a doctype and a style that reaches outside it.
-    output.seek(0)
-    output.truncate()
-    paint(canvas, renderer, placement(0, height))
-    body = _INDENT.sub("", _PATH.sub(_tightened, output.getvalue())).strip()
-    body += "".join(_lettering(canvas.texts))
+    paint(canvas, RendererSVG(width, height, output, metadata=NO_METADATA), placement(0, height))
+    # Only the paths are kept. The rest is for print: points, a doctype, a style for any element.
+    paths = "".join(_path(*found) for found in _PATH.findall(output.getvalue()))
+    stops = canvas.stops and f' data-stops="{html.escape(canvas.stops)}"'
+    regular, bold = (
+        _lettering([t for t in canvas.texts if t.font.bold == b]) for b in (False, True)
+    )
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
-        f'viewBox="0 0 {width} {height}" font-family="{FAMILY}" stroke-linejoin="round">'
-        f'<rect width="100%" height="100%" fill="{canvas.palette.paper}"/>{body}</svg>\n'
+        f'viewBox="0 0 {width} {height}" fill="none" stroke-linejoin="round" '
+        f'font-family="{SANS},Calibri,sans-serif" {_same_width(bold=False)}{stops}>'
+        f'<rect width="100%" height="100%" fill="{canvas.palette.paper}"/>{paths}{regular}'
+        f'<g font-weight="600" {_same_width(bold=True)}>{bold}</g></svg>'
     ).encode()
 
 
-def _lettering(texts: Sequence[TextLine]) -> Iterator[str]:
+def _same_width(*, bold: bool) -> str:
+    """Has a browser that lacks our font scale its own until the digits are as wide."""
+    return f'font-size-adjust="ch-width {advance("0", bold):g}"'
+
+
+def _lettering(texts: Sequence[TextLine]) -> str:
     """Anchored text, so that it stays aligned in whichever font the browser finds."""
     alike: dict[tuple[Font, str, Anchor], str] = defaultdict(str)
     for text, x, y, font, colour, anchor in texts:
         words = html.escape(text, quote=False)
         alike[font, colour, anchor] += f'<text x="{round(x)}" y="{round(y)}">{words}</text>'
+    groups = []
     for (font, colour, anchor), lines in alike.items():
-        style = ' font-weight="bold"' * font.bold + f' text-anchor="{anchor}"' * (anchor != "start")
-        yield f'<g font-size="{font.size:g}"{style} fill="{colour}">{lines}</g>'
+        aligned = f' text-anchor="{anchor}"' * (anchor != "start")
+        groups.append(f'<g font-size="{font.size:g}"{aligned} fill="{colour}">{lines}</g>')
+    return "".join(groups)
 
 
-def _tightened(path: re.Match[str]) -> str:
-    element = path[0]
-    for padded, tight in _PADDING.items():
-        element = element.replace(padded, tight)
-    return element
+def _path(points: str, style: str) -> str:
+    for long, short in _SHORTER.items():
+        points = points.replace(long, short)
+    points = _LEVEL.sub(r"M\1 \2H\3", _UPRIGHT.sub(r"M\1 \2V\3", points.strip()))
+    given = {"fill": "#000"} | dict(_STYLE.findall(style))  # matplotlib leaves black unsaid
+    attributes = "".join(f' {name}="{value}"' for name, value in given.items() if value != "none")
+    return f'<path d="{points}"{attributes}/>'

@@ -1,19 +1,25 @@
 """Measuring and wrapping text, with the same result whatever fonts the machine has.
 
-Charts ask the browser for Arial or a font with its widths, which are Helvetica's. matplotlib ships
-those. Other scripts get a width that their usual fonts stay within.
+Letters have their widths in our own fonts. Other scripts get a width that their usual fonts stay
+within.
 """
 
+import io
 import re
 import unicodedata
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-FAMILY = "Arial,Helvetica,'Liberation Sans',Arimo,sans-serif"
-ELLIPSIS = "…"
+from generator.locations import BUILT_IN_TEMPLATES
+from generator.text.labels import ELLIPSIS
 
-_SLACK = 1.015  # for a phone that substitutes its own sans-serif
+if TYPE_CHECKING:
+    from matplotlib.ft2font import FT2Font
+
+SANS = "Liftlog Sans"
+
+_SLACK = 1.03  # for a viewer that substitutes another sans-serif
 _JOINER = "\u200d"
 _NO_LINE_START = "、。，．！？：；）」』】ー…%,.:;!?)"
 
@@ -29,8 +35,17 @@ class Font(NamedTuple):
         return round(self.size * 1.24)
 
 
+def font_file(cut: str) -> str:
+    """The path of one of our fonts, such as "sans-regular"."""
+    return str(BUILT_IN_TEMPLATES / "fonts" / f"{cut}.ttf")
+
+
+def cut_of(bold: bool, serif: bool) -> str:
+    return "serif-semibold" if serif else "sans-semibold" if bold else "sans-regular"
+
+
 def text_width(text: str, font: Font) -> float:
-    return _ems(text, font.bold) * font.size
+    return _ems(text, font.bold, font.serif) * font.size
 
 
 def wrap(text: str, font: Font, width: float, lines: int) -> list[str]:
@@ -116,24 +131,30 @@ def _is_wide(char: str) -> bool:
 
 
 @lru_cache(maxsize=20_000)
-def _ems(text: str, bold: bool) -> float:
-    widths = _helvetica(bold)
-    return _SLACK * sum([widths.get(char) or _other_width(char, bold) for char in text])
-
-
-@cache
-def _helvetica(bold: bool) -> dict[str, float]:
-    import matplotlib
-    from fontTools.agl import AGL2UV  # type: ignore[import-untyped]
-
-    name = "Helvetica-Bold.afm" if bold else "Helvetica.afm"
-    metrics = Path(matplotlib.get_data_path(), "fonts", "pdfcorefonts", name)
-    glyphs = re.findall(r"WX (\d+) ; N (\w+)", metrics.read_text(encoding="ascii"))
-    return {chr(AGL2UV[glyph]): int(width) / 1000 for width, glyph in glyphs if glyph in AGL2UV}
+def _ems(text: str, bold: bool, serif: bool) -> float:
+    return _SLACK * sum([advance(char, bold, serif) for char in text])
 
 
 @lru_cache(maxsize=20_000)
-def _other_width(char: str, bold: bool) -> float:
+def advance(char: str, bold: bool, serif: bool = False) -> float:
+    """A character's width, as a share of the font's size."""
+    from matplotlib.ft2font import LoadFlags
+
+    face = _face(cut_of(bold, serif))
+    if not face.get_char_index(ord(char)):
+        return _estimated_advance(char, bold or serif)
+    return face.load_char(ord(char), LoadFlags.NO_SCALE).horiAdvance / face.units_per_EM
+
+
+@cache
+def _face(cut: str) -> "FT2Font":
+    from matplotlib.ft2font import FT2Font
+
+    # In memory, since worker processes would share an open file's position.
+    return FT2Font(io.BytesIO(Path(font_file(cut)).read_bytes()))
+
+
+def _estimated_advance(char: str, bold: bool) -> float:
     category = unicodedata.category(char)
     if char == "\ufe0f":  # turns the symbol before it into a wider emoji
         return 0.4
@@ -143,10 +164,7 @@ def _other_width(char: str, bold: bool) -> float:
         return 1.3
     if _is_wide(char):
         return 1
-    if base := _helvetica(bold).get(unicodedata.normalize("NFD", char)[0]):
-        return base * 1.15  # Vietnamese horns stick out
     script = unicodedata.name(char, "").partition(" ")[0]
     if script in ("LATIN", "GREEK", "CYRILLIC", "HEBREW", "ARABIC", "THAI"):
-        width = 0.8 if char.isupper() else 0.62
-        return width * (1.35 if char.lower() in "жмфшщыюω" else 1) * (1.12 if bold else 1)
+        return (0.8 if char.isupper() else 0.62) * (1.12 if bold else 1)
     return 1.15 if bold else 1.05

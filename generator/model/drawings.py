@@ -1,7 +1,7 @@
 """How pictures look, and what comes back from drawing one."""
 
 from generator.model.frozen import Frozen
-from generator.model.results import Decision
+from generator.model.results import Decision, Outcome
 
 # CSS pixels. A compact chart is legible on a phone and sits two abreast on a desk.
 COMPACT_WIDTH = 400
@@ -9,23 +9,31 @@ WIDE_WIDTH = 680
 
 
 class Palette(Frozen, frozen=True):
+    """Arms are `control`, `treatment` or `muted`. A change is `better`, `worse` or `muted`."""
+
     paper: str = "#FFF1E5"
     panel: str = "#F2DFCE"
     text: str = "#333333"
     muted: str = "#66605C"
     control: str = "#0F5499"
     treatment: str = "#990F3D"
-    difference: str = "#0D7680"
+    difference: str = "#0D7680"  # links, and curves that are neither good nor bad
+    better: str = "#0A6640"
+    worse: str = "#BA2F00"
+    caution: str = "#805500"
+
+    def of_change(self, outcome: Outcome) -> str:
+        return {"better": self.better, "worse": self.worse, "unclear": self.muted}[outcome]
 
     @property
     def verdicts(self) -> dict[Decision, str]:
         """For badges, cards and charts alike."""
         return {
-            "ship": "#0A6640",
-            "promising": "#8A5200",
+            "ship": self.better,
+            "promising": self.caution,
             "inconclusive": self.muted,
             "keep-control": self.control,
-            "invalid": self.treatment,
+            "invalid": self.worse,
         }
 
 
@@ -42,3 +50,4 @@ class Drawing(Frozen, frozen=True):
     height: int
     title: str = ""
     alt: str = ""  # states the finding
+    missing: str = ""  # letters that no font on this machine has

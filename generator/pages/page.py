@@ -1,5 +1,6 @@
 """One page being made: its links, its figures and the files beside it."""
 
+import base64
 import html
 import posixpath
 from collections.abc import Iterable, Iterator
@@ -10,7 +11,7 @@ from urllib.parse import quote
 from markupsafe import Markup
 
 from generator.digests import digest
-from generator.drawing.requests import Request
+from generator.drawing.requests import Chart, Request
 from generator.model.drawings import COMPACT_WIDTH, WIDE_WIDTH, Drawing, Style
 from generator.model.site import Link
 from generator.pages import urls
@@ -31,6 +32,12 @@ class Picture:
     source: str
 
 
+def inline_svg(request: Request, *drawings: Drawing | None) -> Markup:
+    """A chart's drawings as elements of a page; nothing for an author's own figure."""
+    ours = drawings if isinstance(request, Chart) else ()
+    return Markup("".join(drawing.content.decode() for drawing in ours if drawing))
+
+
 class Page:
     """Gathers a page's files. `folder` holds its Markdown file; `source` credits its data."""
 
@@ -45,6 +52,7 @@ class Page:
         self.files: dict[str, bytes] = {}  # by path from the site's root
         self.pictures: list[Picture] = []  # one for each figure, at its narrowest
         self.preview = SITE_CARD
+        self.has_chart_files = True  # besides the charts that stand in the page
         self.stylesheets: set[str] = set()  # besides the site's own, by URL
         self._ids = {"main"}
 
@@ -123,14 +131,15 @@ class Page:
         drawing = self.site_view.draw(request, self.style(wide))
         twin = self.site_view.draw(request, self.style()) if wide else None
         id = self.anchor(id)
-        href = self._publish(id, drawing)
-        twin_href = self._publish(f"{id}-compact", twin) if twin else None
+        href = self._chart_file(id, drawing)
+        twin_href = self._chart_file(f"{id}-compact", twin) if twin else None
         alt = alt or drawing.alt or Markup.escape(caption).striptags() or "A chart"
         self.pictures.append(
             Picture(self._beside(twin_href or href), request, twin or drawing, alt, self.source)
         )
-        return self.theme.render(
+        return self.render(
             "figure.html",
+            svg=inline_svg(request, drawing, twin),
             id=id,
             wide=wide,
             href=href,
@@ -155,6 +164,12 @@ class Page:
     def write(self, template: str, /, **values: object) -> None:
         """Makes the page itself from a template that extends base.html."""
         self.files[urls.file_of(self.url)] = self.render(template, **values).encode("utf-8")
+
+    def _chart_file(self, name: str, drawing: Drawing) -> str:
+        if self.has_chart_files:
+            return self._publish(name, drawing)
+        # A project's own figure.html may still show it as an image.
+        return f"data:image/svg+xml;base64,{base64.b64encode(drawing.content).decode()}"
 
     def _publish(self, name: str, drawing: Drawing) -> str:
         return self._asset(urls.slug(name) or "figure", f".{drawing.extension}", drawing.content)

@@ -7,13 +7,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import jinja2
-import msgspec
 from markupsafe import Markup
 
 from generator.definition.schema import SiteSettings
 from generator.definition.sources import read_text, require_inside
 from generator.locations import BUILT_IN_TEMPLATES
 from generator.model.drawings import Palette
+from generator.pages.styles import colour_rules
 from generator.problems import Problem, ProblemError
 from generator.text import numbers
 
@@ -78,7 +78,7 @@ class Theme:
             except OSError as error:
                 cause, remedy = f"{error.strerror}.", "Check the file and its permissions."
                 raise ProblemError(Problem(cause, remedy, file=self._project_path(name))) from None
-        files[STYLESHEET] += _colour_rules(self.palette).encode("utf-8")
+        files[STYLESHEET] += (self.text("charts.css") + colour_rules(self.palette)).encode("utf-8")
         return files
 
     def _project_path(self, name: str) -> str:
@@ -109,13 +109,6 @@ class Theme:
             name, line = own[-1][0].as_posix(), own[-1][1]
             cause, remedy = _explained(error, name)
             raise ProblemError(Problem(cause, remedy, (), self._project_path(name), line)) from None
-
-
-def _colour_rules(palette: Palette) -> str:
-    colours = (*msgspec.structs.asdict(palette).items(), *palette.verdicts.items())
-    variables = " ".join(f"--{name}: {colour};" for name, colour in colours)
-    verdicts = "".join(f".{name} {{ --verdict: var(--{name}); }}\n" for name in palette.verdicts)
-    return f":root {{ {variables} }}\n{verdicts}"
 
 
 def _explained(error: Exception, name: str) -> tuple[str, str]:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+ELLIPSIS = "…"
 LEFT_TO_RIGHT = "\u200e"
 _LONGEST_NAME = 48  # characters, in a title
 # Not allowed in XML, or able to move a terminal's cursor or to reverse the text around them.

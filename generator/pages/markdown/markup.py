@@ -31,7 +31,7 @@ _SETTINGS = {
 }
 _ENTITY = re.compile(r"&#x[0-9A-Fa-f]+;")
 _SIGNED_MONEY = re.compile(r"[+−][$£¥\u20a0-\u20c0][\d,.]*\d")
-_TAG_OR_SOURCE = re.compile(r"(<pre.*?</pre>|<[^>]*>)", re.DOTALL)
+_TAG_OR_SOURCE = re.compile(r"(<pre.*?</pre>|<svg.*?</svg>|<[^>]*>)", re.DOTALL)
 _NOT_MATHS = "Correct the LaTeX; or, if this is not maths, write each dollar sign as \\$."
 
 
