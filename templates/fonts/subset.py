@@ -25,7 +25,10 @@ CHARACTERS = (
 for kind, original in FAMILIES.items():
     for cut, suffix in CUTS.items():
         options = subset.Options(
-            hinting=False, layout_features=["kern", "tnum"], name_IDs=[0, 1, 2, 4, 6, 13, 14]
+            hinting=False,
+            notdef_outline=True,
+            layout_features=["kern", "tnum"],
+            name_IDs=[0, 1, 2, 4, 6, 13, 14],
         )
         font = subset.load_font(Path(sys.argv[1], f"{original}-{suffix}.ttf"), options)
         subsetter = subset.Subsetter(options)
