@@ -167,8 +167,8 @@ def test_a_reader_copies_the_link_and_downloads_a_chart(root, output, open_tab):
 def test_a_phone_gets_the_compact_charts(root, open_tab):
     page = open_tab(375).page
     page.goto(root + PRIMER)
-    shown = page.evaluate("[...document.images].map((each) => each.currentSrc)")
-    assert [source.endswith("-compact.svg") for source in shown] == [True] * 4
+    shown = page.locator("figure svg:visible").all()
+    assert [chart.get_attribute("width") for chart in shown] == ["400"] * 4
 
 
 def test_print_drops_the_furniture_and_keeps_the_story(root, open_tab):
@@ -176,7 +176,7 @@ def test_print_drops_the_furniture_and_keeps_the_story(root, open_tab):
     page.goto(root + PRIMER)
     page.emulate_media(media="print")
     assert page.locator("nav a:visible").all_inner_texts() == ["Articles", "Reading a test"]
-    assert page.locator("figure img:visible").count() == 4
+    assert page.locator("figure svg:visible").count() == 4
     assert page.evaluate(OVERFLOW) == 0
 
 

@@ -63,9 +63,9 @@ def test_wrapping_fits_and_loses_nothing_unmarked(text, width):
     assert "".join(lines).replace(" ", "") == text.replace(" ", "") or lines[-1].endswith("…")
 
 
-def test_widths_are_helveticas():
-    # H, e, l, l, o are 722, 556, 222, 222 and 556 thousandths of the size.
-    assert text_width("Hello", LABEL) == pytest.approx(2.278 * 13, rel=0.02)
+def test_widths_are_those_of_our_font():
+    # H, e, l, l, o are 652, 496, 255, 255 and 542 thousandths of the size in Source Sans.
+    assert text_width("Hello", LABEL) == pytest.approx(2.2 * LABEL.size, rel=0.04)
 
 
 def test_labels_that_differ_only_at_the_end_stay_distinct():

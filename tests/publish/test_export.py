@@ -82,8 +82,10 @@ def test_whatever_a_page_embeds_is_inside(project):
     )
     project.write("content/articles/essay.md", article(body=body))
 
+    data = r"base64,([\w+/=]+)"
+
     def inside(text):
-        found = [base64.b64decode(each).decode() for each in re.findall(r"base64,([\w+/=]+)", text)]
+        found = [base64.b64decode(each).decode("latin-1") for each in re.findall(data, text)]
         return [*found, *(deeper for each in found for deeper in inside(each))]
 
     assert set(names) <= set(inside(exported(project, "essay")))

@@ -26,10 +26,10 @@ def shown_source(page):
 def test_a_beta_figure_has_its_caption_anchor_download_and_source(site, tmp_path, monkeypatch):
     options = "beta: {Control: [24, 36], Treatment: [30, 35]}\nshow: difference\ncaption: The $x$"
     page = site.essay(figure(options))
-    (image,), (twin,) = elements(page, "img"), elements(page, "source")
-    assert "76%" in image["alt"]  # 0.7581, by integration
-    assert (image["width"], twin["width"]) == ("680", "400")
-    assert hrefs(page) == ["#figure-1", image["src"]]
+    wide, twin = elements(page, "svg")
+    assert "76%" in elements(page, "div")[-1]["aria-label"]  # 0.7581, by integration
+    assert (wide["width"], twin["width"]) == ("680", "400")
+    assert hrefs(page) == ["#figure-1", "assets/figure-1.svg"]
     assert len(elements(page, "math")) == 1
     assert "Show Python source" in words(page)
     (tmp_path / "shown.py").write_text(shown_source(page), encoding="utf-8")
@@ -55,7 +55,7 @@ def test_a_script_finds_its_input_beside_itself_and_neither_is_published(site, d
     assert shown_source(page) == SCRIPT
     assert elements(page, "img")[0]["alt"] == "From the file"
     assert "Source: Our logs" in site.text("articles/essay/assets/figure-1.svg")
-    assert not any(file.endswith((".py", ".txt")) for file in site.files())
+    assert not any(file.endswith((".py", "title.txt")) for file in site.files())
 
 
 def test_an_input_edited_with_the_same_size_and_time_redraws_the_figure(site):

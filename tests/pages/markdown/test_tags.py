@@ -48,7 +48,7 @@ def test_blocks_quote_another_experiment_with_its_credit(site):
     assert len(elements(html, "table")) == 1
     assert not re.search(r"<p>\s*<(figure|div|aside)", html)
     assert "../../experiments/checkout/index.html" in hrefs(html)
-    assert "tills" in site.text(f"articles/essay/{elements(html, 'img')[0]['src']}")
+    assert "tills" in re.search("<svg.*?</svg>", html)[0]
     page = site.text("articles/essay/")
     assert f"In short: {shared(site.text('experiments/checkout/'))['description']}" in words(html)
     assert "../../static/report.css" in [link["href"] for link in elements(page, "link")]
