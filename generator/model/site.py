@@ -23,6 +23,7 @@ class Thumbnail(Frozen, frozen=True):
     alt: str
     width: int | None = None
     height: int | None = None
+    svg: str = ""  # a chart of ours, to stand in the page
 
 
 class MemberEntry(Frozen, frozen=True, array_like=True):

@@ -16,7 +16,7 @@ from generator.model.results import Result
 from generator.model.site import Entry, Rendered, Thumbnail
 from generator.pages.markdown.render import Prose, render_prose
 from generator.pages.outline import SECTIONS
-from generator.pages.page import Page, Picture
+from generator.pages.page import Page, Picture, inline_svg
 from generator.pages.redirects import alias_urls
 from generator.pages.report import render_report
 from generator.pages.site_view import SiteView
@@ -158,7 +158,9 @@ def _is_primary(chart: ResultChart, result: Result) -> bool:
 
 
 def _thumbnail(picture: Picture) -> Thumbnail:
-    return Thumbnail(picture.path, picture.alt, picture.drawing.width, picture.drawing.height)
+    drawing = picture.drawing
+    svg = inline_svg(picture.request, drawing)
+    return Thumbnail(picture.path, picture.alt, drawing.width, drawing.height, str(svg))
 
 
 def _shortened(text: str) -> str:

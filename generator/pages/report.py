@@ -71,7 +71,7 @@ def render_report(
     `parent` is the collection that the test belongs to, and `reservations` what that holds
     against it.
     """
-    result = report.result
+    result, page.has_chart_files = report.result, parent is None
     # Thousands of members are built, so each leaves out the one chart that a table repeats.
     parts = _Parts(page, design, report, omitted=("estimates",) if parent else ())
     parts.reservations = reservations

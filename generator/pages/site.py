@@ -1,5 +1,6 @@
 """Every file of the site that no single document makes."""
 
+import re
 from dataclasses import replace
 from urllib.parse import quote, urlsplit
 
@@ -89,12 +90,16 @@ class _NotFoundPage(Page):
 
 def _not_found(theme: Theme, site_view: SiteView, files: dict[str, bytes]) -> dict[str, bytes]:
     page = _NotFoundPage("404.html", theme, site_view, folder="templates", source="")
+    root = urlsplit(theme.site.url or "").path
+    styles = files[STYLESHEET].decode("utf-8", "replace")
+    styles = styles.replace("url(fonts/", f"url({root}static/fonts/")
+    styles = styles if root else re.sub(r"@font-face .*\n", "", styles)  # no way to reach them
     page.write(
         "404.html",
         title="Page not found",
         hidden=True,
-        root=urlsplit(theme.site.url or "").path,
-        stylesheet=Markup(files[STYLESHEET].decode("utf-8", "replace")),
+        root=root,
+        stylesheet=Markup(styles),
         favicon=f"data:image/svg+xml,{quote(files[_FAVICON])}",
     )
     return page.files

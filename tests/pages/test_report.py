@@ -168,7 +168,7 @@ def test_a_member_of_a_collection_stays_small():
     parent = Link("Archive", "experiments/archive/")
     assert len(rendered("promising", parent=parent)["index.html"]) < 16_000
     files = rendered("headlines", drawn=True, parent=parent)
-    assert sum(path.endswith(".svg") for path in files) == 5
+    assert sorted(files) == ["assets/card.png", "index.html", "results.csv", "results.json"]
     assert sum(map(len, files.values())) < 80_000
 
 

@@ -1,4 +1,5 @@
 import json
+import re
 from xml.etree import ElementTree
 
 import feedparser
@@ -49,7 +50,7 @@ def test_home_leads_with_the_newest_and_it_and_the_index_show_verdicts(site):
     home = site.main("")
     assert hrefs(home)[0] == "experiments/checkout/index.html"
     assert days(home) == [2, 1]
-    assert elements(home, "img")[0]["src"] in site.files()
+    assert "Relative change in" in re.search("<svg.*?</svg>", home)[0]
     verdict = json.loads(site.text("experiments/checkout/results.json"))["verdict"]["text"]
     for html in (home, site.main("experiments/")):
         assert f"Ship Checkout {verdict}" in words(html)
@@ -57,7 +58,7 @@ def test_home_leads_with_the_newest_and_it_and_the_index_show_verdicts(site):
 
 def test_an_invalid_test_is_pictured_by_its_traffic(site):
     site.build({TEST: CHECKOUT.replace("10000, bought: 1200", "12000, bought: 2000")})
-    assert "traffic" in elements(site.main(""), "img")[0]["src"]
+    assert "Traffic was not split" in re.search("<svg.*?</svg>", site.main(""))[0]
 
 
 @pytest.mark.parametrize("index", ["articles/", "tags/daily/"])
@@ -133,7 +134,7 @@ def test_a_large_sitemap_is_split(site, monkeypatch):
 
 
 def mentions(site, word):
-    texts = (file for file in site.files() if not file.endswith(".png"))
+    texts = (file for file in site.files() if not file.endswith((".png", ".woff2")))
     return {file for file in texts if word in file or word in site.text(file).lower()}
 
 
