@@ -16,8 +16,8 @@ def colour_rules(chosen: Palette) -> str:
     palette = legible_palette(chosen)
     paper, tint = palette.paper, mix(palette.paper, palette.panel, 0.55)
     strongest = WHITE if is_dark(paper) else BLACK
-    inks = asdict(palette) | {
-        **palette.verdicts,
+    inks: dict[str, str] = asdict(palette) | {
+        **{str(name): colour for name, colour in palette.verdicts.items()},
         "unclear": palette.muted,
         "ink": mix(palette.text, strongest, 0.4),
         "link": mix(palette.difference, strongest, 0.15),

@@ -46,5 +46,5 @@ def test_an_invalid_report_has_no_wcag_aa_violation_until_it_is_given_one(site, 
     page = open_tab(375).page
     page.goto(site("invalid"))
     assert violations(page) == []
-    page.evaluate("document.images[0].removeAttribute('alt')")
-    assert [rule for rule, _ in violations(page)] == ["image-alt"]
+    page.evaluate("document.querySelector('.plot').removeAttribute('aria-label')")
+    assert [rule for rule, _ in violations(page)] == ["role-img-alt"]

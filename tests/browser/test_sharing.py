@@ -15,7 +15,7 @@ from tests.publish.remotes import Remote
 
 FILE = "content/experiments/checkout.md"
 PATIENCE = {"timeout": 30_000}
-PICTURES_LOADED = "[...document.images].map(image => image.naturalWidth > 0)"
+FONTS_LOADED = """document.fonts.load('1em "Liftlog Sans"').then(all => all.map(Boolean))"""
 
 
 @pytest.fixture
@@ -94,7 +94,7 @@ def test_the_published_branch_works_under_a_repositorys_path(project, static_ser
     tab.page.goto(static_server(remote.clone()))
     tab.page.get_by_role("link", name="Did it sell?").first.click()
     tab.page.wait_for_load_state()
-    assert set(tab.page.evaluate(PICTURES_LOADED)) == {True}
+    assert set(tab.page.evaluate(FONTS_LOADED)) == {True}
     card = tab.page.locator("meta[property='og:image']").get_attribute("content")
     assert card == "https://acme.github.io/repo/experiments/checkout/assets/card.png"
     assert tab.faults == []
@@ -111,7 +111,7 @@ def test_an_export_stands_alone(project, open_tab, slug):
     assert not re.search(r'(href|src)="(?!#|data:|https://)', file.read_text(encoding="utf-8"))
     tab = open_tab()
     tab.page.goto(file.as_uri())
-    assert set(tab.page.evaluate(PICTURES_LOADED)) == {True}
+    assert set(tab.page.evaluate(FONTS_LOADED)) == {True}
     paper = "getComputedStyle(document.body).backgroundColor"
     assert tab.page.evaluate(paper) == "rgb(255, 241, 229)"
     with tab.page.expect_download() as download:
