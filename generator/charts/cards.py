@@ -34,11 +34,8 @@ _VERDICT = Font(66, bold=True)
 
 
 def report_card(result: Result, site: str, style: Style) -> Drawing:
-    view, decision, palette = (
-        ResultView(result),
-        result.verdict.decision,
-        legible_palette(style.palette),
-    )
+    view, decision = ResultView(result), result.verdict.decision
+    palette = legible_palette(style.palette)
     colour = palette.text if decision == "inconclusive" else palette.verdicts[decision]
     card = _card(site, style, colour)
     _title(card, result.title, ((64, 1), (46, 2), (38, 2), (32, 3)))

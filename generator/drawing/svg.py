@@ -43,7 +43,7 @@ def svg(canvas: Canvas) -> bytes:
 
 def _same_width(*, bold: bool) -> str:
     """Has a browser that lacks our font scale its own until the digits are as wide."""
-    return f'font-size-adjust="ch-width {advance("0", bold):g}"'
+    return f'style="font-size-adjust:ch-width {advance("0", bold):g}"'
 
 
 def _lettering(texts: Sequence[TextLine]) -> str:

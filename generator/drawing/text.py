@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 SANS = "Liftlog Sans"
 
-_SLACK = 1.05  # for a viewer that substitutes another sans-serif
+_SLACK = 1.03  # for a viewer that substitutes another sans-serif
 _JOINER = "\u200d"
 _NO_LINE_START = "、。，．！？：；）」』】ー…%,.:;!?)"
 

@@ -2,17 +2,21 @@
 
 import itertools
 
+import pytest
+
 from generator.drawing.canvas import Box
 from generator.model.drawings import Style
 from tests.drawing import cases
 
 
-def test_labels_stand_apart_in_a_browser(browser):
+@pytest.mark.parametrize("fallback", ["Liberation Sans", "DejaVu Sans"])
+def test_labels_stand_apart_in_a_browser_that_lacks_our_font(browser, fallback):
     page = browser.new_page()
     names = ("japanese", "arabic", "emoji", "markup", "long", "fourteen_arms", "shop")
     for request in itertools.chain(*map(cases.charts, names)):
         drawing = request.draw(Style("Example"))
-        page.evaluate("svg => { document.body.innerHTML = svg }", drawing.content.decode())
+        svg = drawing.content.decode().replace("Liftlog Sans", fallback)
+        page.evaluate("svg => { document.body.innerHTML = svg }", svg)
         found = page.eval_on_selector_all(
             "text",
             """all => all.map(t => {
