@@ -1,6 +1,10 @@
 """Experiments that a database must summarise exactly as it would a file."""
 
+from datetime import datetime
+from decimal import Decimal
+
 import pytest
+import sqlalchemy
 
 from tests.data.reading import SHOP_METRICS, as_csv, shop_events
 
@@ -17,6 +21,31 @@ TOTALS = [
     for day in range(10, 15)
     for arm in ("B", "A", "Total")
 ]
+# What engines disagree on: zeros, NULLs, decimals, booleans, long ids, dates and offsets.
+AWKWARD = [
+    {
+        "id": Decimal(2**60 + n // 2),
+        "arm": "AB"[n // 2 % 2],
+        "note": ['a "b",\r\nc', "ü\\", None][n // 2 % 3],
+        "spend": Decimal(0) if n % 3 else Decimal(n * 1001) / 1000,
+        "items": None if n % 50 == 0 else n % 4,
+        "late": None if n < 2100 else n % 5 == 0,
+        "seen": datetime.fromisoformat(f"2026-03-0{1 + n % 7} 20:00:00-08:00"),
+        "day": datetime(2026, 3, 1 + n % 5).date(),
+    }
+    for n in range(2400)
+]
+AWKWARD_METRICS = """
+segments: note
+metrics: {spend: {type: mean}, items: {type: count}, late: {type: rate, blank: missing}}"""
+AWKWARD_CASES = pytest.mark.parametrize(
+    "text",
+    [
+        f"data: {{SOURCE, variant: arm, unit_id: id, date: {date}}}{AWKWARD_METRICS}"
+        for date in ("seen", "day")
+    ],
+    ids=["offsets", "dates"],
+)
 TABLES = {"events": EVENTS, "totals": TOTALS}
 CASES = pytest.mark.parametrize(
     ("table", "text"),
@@ -49,6 +78,21 @@ def in_database(text, query):
     return text.replace("SOURCE", f'database: {VARIABLE}, query: "{query}"')
 
 
+def from_csv(folder, rows, text):
+    return folder.read(text.replace("SOURCE", "path: data.csv"), as_csv(rows))
+
+
+def fill_awkward(engine, late="BOOLEAN"):
+    """The time is stored as text, since no engine here keeps an offset."""
+    columns = f"""id DECIMAL(20, 0), arm CHAR(3), note TEXT, spend DECIMAL(30, 3), items INTEGER,
+        late {late}, seen TEXT, day DATE"""
+    rows = [row | {key: str(row[key]) for key in ("id", "spend", "seen", "day")} for row in AWKWARD]
+    with engine.begin() as connection:
+        connection.exec_driver_sql(f"CREATE TABLE awkward ({columns})")
+        table = sqlalchemy.table("awkward", *map(sqlalchemy.column, rows[0]))
+        connection.execute(table.insert(), rows)
+
+
 def assert_same_as_file(folder, table, text):
-    expected = folder.read(text.replace("SOURCE", "path: data.csv"), as_csv(TABLES[table]))
+    expected = from_csv(folder, (TABLES | {"awkward": AWKWARD})[table], text)
     assert folder.read(in_database(text, f"SELECT * FROM {table}")) == expected

@@ -24,12 +24,14 @@ class Folder:
         (self.path / name).parent.mkdir(parents=True, exist_ok=True)
         (self.path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
 
-    def read(self, text, content=None):
+    def read(self, text, content=None, frame=None):
         """`content` is saved as data.csv."""
         if content is not None:
             self.write("data.csv", content)
         experiment = definition(text)
-        return (summarise_collection if experiment.collection else summarise)(experiment, self.path)
+        return (summarise_collection if experiment.collection else summarise)(
+            experiment, self.path, frame
+        )
 
     def problems(self, text, content=None):
         with pytest.raises(ProblemError) as caught:

@@ -11,7 +11,16 @@ import pytest
 import sqlalchemy
 
 from generator.problems import ProblemError
-from tests.data.engines import CASES, TABLES, VARIABLE, assert_same_as_file, in_database
+from tests.data.engines import (
+    AWKWARD_CASES,
+    CASES,
+    TABLES,
+    VARIABLE,
+    assert_same_as_file,
+    fill_awkward,
+    from_csv,
+    in_database,
+)
 
 PASSWORD = "hunter2secret"
 SIMPLE = "data: {SOURCE, variant: arm, unit_id: none}\nmetrics: {spend: {type: mean}}"
@@ -59,6 +68,9 @@ def server():
             engine = sqlalchemy.create_engine(url.replace(":", "+psycopg:", 1))
             for name, rows in TABLES.items():
                 pd.DataFrame(rows).to_sql(name, engine, index=False)
+            fill_awkward(engine)
+            with engine.begin() as connection:
+                connection.exec_driver_sql("CREATE TYPE answer AS ENUM ('yes', 'no')")
             engine.dispose()
             yield url
         finally:
@@ -74,6 +86,27 @@ def database(server, monkeypatch):
 @CASES
 def test_summaries_equal_the_files(folder, database, table, text):
     assert_same_as_file(folder, table, text)
+
+
+@AWKWARD_CASES
+def test_awkward_values_equal_the_files(folder, database, text):
+    assert_same_as_file(folder, "awkward", text)
+
+
+def test_enum_money_json_and_real(folder, database):
+    query = """SELECT to_jsonb(chr(65 + n % 2)) AS arm, (n * 1000.25)::money AS spend,
+        (ARRAY['yes', 'no', 'no'])[1 + n % 3]::answer AS bought, to_json(n % 4) AS items,
+        (n / 10.0)::real AS score, jsonb_build_object('n', n) AS unused, point(n, n) AS place
+        FROM generate_series(1, 60) AS n"""
+    text = """segments: bought
+data: {SOURCE, variant: arm}
+metrics: {spend: {type: mean}, bought: {type: rate}, items: {type: count}, score: {type: mean}}"""
+    rows = [
+        {"arm": "AB"[n % 2], "spend": n * 1000.25, "bought": "no" if n % 3 else "yes"}
+        | {"items": n % 4, "score": n / 10}
+        for n in range(1, 61)
+    ]
+    assert folder.read(in_database(text, " ".join(query.split()))) == from_csv(folder, rows, text)
 
 
 def test_native_types(folder, database):

@@ -3,14 +3,16 @@
 None of those libraries is imported unless the frame came from it.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from generator.data.read.session import Session
+from generator.data.read.streaming import with_comma
 from generator.data.read.tables import Part, stored_column
 from generator.data.source import Column
+from generator.names import fold
 from generator.problems import Problem, ProblemError
 
 
@@ -31,10 +33,16 @@ class _ArrowStream:
         return self.frame.__arrow_c_stream__(requested_schema)
 
 
-def frame_part(frame: Any, session: Session) -> Part:
+def frame_part(frame: Any, names: Collection[str], decimal: str | None, session: Session) -> Part:
+    """`names` are the columns, folded, whose values are shown as the frame prints them."""
     libraries = {kind.__module__.partition(".")[0] for kind in type(frame).__mro__}
     library = next((name for name in ("pandas", "polars") if name in libraries), "arrow")
-    split, join = _LIBRARIES[library]
+    # How each library's frame splits into columns, and joins again. Neither step copies values.
+    split, join = {
+        "pandas": (lambda frame: _pandas_series(frame, names, decimal), _pandas_table),
+        "polars": (_polars_series, _polars_table),
+        "arrow": (_arrow_series, _arrow_table),
+    }[library]
     series = list(split(frame)) if _is_table(frame) else []
     if not series:
         cause = f"`data` is a {type(frame).__name__}, which has no columns to read."
@@ -63,7 +71,7 @@ def _column(name: str, cell: str, type_name: str) -> Column:
     return stored_column(name, cell, type_name)
 
 
-def _pandas_series(frame: Any) -> Iterator[_Series]:
+def _pandas_series(frame: Any, names: Collection[str], decimal: str | None) -> Iterator[_Series]:
     import pandas
 
     def title(label: object) -> str:
@@ -78,12 +86,15 @@ def _pandas_series(frame: Any) -> Iterator[_Series]:
         if label is not None and title(label) not in taken
     ]
     for name, values in (*levels, *named):
-        values = _pandas_readable(pandas.Series(values.array, dtype=values.dtype, copy=False))
+        values = pandas.Series(values.array, dtype=values.dtype, copy=False)  # without its index
+        if values.dtype.kind == "b" and fold(name) in names:
+            values = values.astype("boolean").astype("category").cat.rename_categories(str)
+        values = _pandas_readable(values, decimal)
         zoned = values.dtype.kind == "M" and values.dt.tz is not None
         yield _Series(name, values, values.dt.tz_localize(None) if zoned else None)
 
 
-def _pandas_readable(values: Any) -> Any:
+def _pandas_readable(values: Any, decimal: str | None) -> Any:
     """The values as they are, or as text where DuckDB would have to guess their type."""
     import pandas
     from pandas.api.types import is_string_dtype
@@ -99,6 +110,8 @@ def _pandas_readable(values: Any) -> Any:
         return values
     if pandas.api.types.infer_dtype(values, skipna=True) == "string":
         return values
+    if decimal == ",":
+        values = values.astype(object).map(with_comma, na_action="ignore")
     return values.astype(object).map(str, na_action="ignore").astype("string")
 
 
@@ -139,11 +152,3 @@ def _arrow_table(cells: dict[str, Any]) -> object:
     import pyarrow
 
     return pyarrow.table(cells)
-
-
-# How each library's frame splits into columns, and joins again. Neither step copies values.
-_LIBRARIES = {
-    "pandas": (_pandas_series, _pandas_table),
-    "polars": (_polars_series, _polars_table),
-    "arrow": (_arrow_series, _arrow_table),
-}

@@ -38,7 +38,8 @@ def open_source(
         cause = f"The frame takes the place of `data.path`, but the rows come from `data.{key}`."
         raise ProblemError(Problem(cause, "Remove that key, or pass no frame.", ("data", key)))
     if not data.database:
-        yield from locally({} if frame is None else {MAIN_TABLE: partial(frame_part, frame)})
+        rows = partial(frame_part, frame, needs.names, data.decimal)
+        yield from locally({} if frame is None else {MAIN_TABLE: rows})
     elif file := _DUCKDB_URL.fullmatch(database_url(data.database)):
         yield from locally({}, path=str(existing_file(file[1], data.database)))
     else:
@@ -47,5 +48,7 @@ def open_source(
             if connection.dialect:
                 yield Warehouse(connection, data.query, conditions(experiment))
             else:
-                rows = partial(streamed_part, connection, data.query, ("data", "query"))
+                rows = partial(
+                    streamed_part, connection, data.query, ("data", "query"), data.decimal
+                )
                 yield from locally({MAIN_TABLE: rows}, query=None)

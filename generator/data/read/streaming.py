@@ -19,7 +19,9 @@ _BITS = {b"\0": 0, b"\1": 1}  # how MySQL sends BIT(1)
 _LONGEST_ROW = 32_000_000  # bytes
 
 
-def streamed_part(connection: Connection, query: str, key: Key, session: Session) -> Part:
+def streamed_part(
+    connection: Connection, query: str, key: Key, decimal: str | None, session: Session
+) -> Part:
     """Runs the query once, unchanged. A column's type follows from every value in it."""
     names, _, batches = connection.run(query, key)
     cells = [f"cell{number}" for number in range(len(names))]
@@ -29,15 +31,23 @@ def streamed_part(connection: Connection, query: str, key: Key, session: Session
         writer = csv.writer(file)
         writer.writerow(cells)
         for batch in batches:
-            columns = map(_plain_column, zip(*batch, strict=True), types)
+            columns = list(map(_plain_column, zip(*batch, strict=True), types))
+            if decimal == ",":
+                columns = [[with_comma(value) for value in values] for values in columns]
             writer.writerows(zip(*columns, strict=True))
     kinds = [_kind(found - {NoneType}) for found in types]
     declared = ", ".join(f"{cell}: '{sql}'" for cell, (_, sql) in zip(cells, kinds, strict=True))
     relation = f"""read_csv({literal(str(path))}, columns = {{{declared}}}, header = true,
         auto_detect = false, delim = ',', quote = '"', escape = '"', new_line = '\\r\\n',
+        decimal_separator = {literal(decimal or ".")},
         max_line_size = {_LONGEST_ROW}, buffer_size = {_LONGEST_ROW}, hive_partitioning = false)"""
     named = zip(names, cells, kinds, strict=True)
     return Part(Path("the query"), relation, [Column(n, c, kind) for n, c, (kind, _) in named])
+
+
+def with_comma(value: object) -> object:
+    """A stored number as `data.decimal` expects the text among which it may stand."""
+    return str(value).replace(".", ",") if isinstance(value, float | Decimal) else value
 
 
 def _plain_column(values: Sequence[Any], types: set[type]) -> Sequence[Any]:
