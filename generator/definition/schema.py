@@ -52,6 +52,7 @@ class Data(Schema):
     size: Text | None = None
     date: Text | None = None
     cumulative: bool | None = None  # left unsaid, totals that look like running ones are refused
+    duplicates: Literal["drop", "largest", "keep"] | None = None  # left unsaid, they are refused
     decimal: Literal[".", ","] | None = None
     date_format: Text | None = None
     encoding: Text | None = None
