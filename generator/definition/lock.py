@@ -1,0 +1,125 @@
+"""The lock file: a dated copy of the settings that can change a test's verdict.
+
+The settings are kept as they were typed, so a lock opens wherever its definition would.
+"""
+
+import datetime
+import hashlib
+import re
+from typing import Any
+
+import msgspec
+
+from generator.definition.schema import Experiment, FrontMatter
+from generator.definition.validation import validate
+from generator.problems import Problem, ProblemError, amending
+
+VERSION = 1
+SUFFIX = ".lock.json"
+
+Values = dict[str, Any]
+
+# Every other key is locked, so a new one needs no mention here.
+UNLOCKED = {
+    *FrontMatter.model_fields, "hypothesis", "owner", "learned", "decided", "status", "variants",
+    "units", "audience", "prior_from",
+}  # fmt: skip
+# Keys that only say where the values are, which a plan made before its data cannot know.
+_LOCATING_DATA = {
+    "path", "sheet", "arms", "tables", "database", "variant", "label", "unit_id", "size", "date",
+    "cumulative", "decimal", "date_format", "encoding", "year", "transpose", "events", "through",
+}  # fmt: skip
+_LOCATING_METRIC = {"column", "success", "mean", "sd", "variance", "from", "percent"}
+_CREDENTIAL = re.compile(
+    r"""(?i)://\S*:\S*@|(password|passwd|pwd|secret|token|_key|key_id)['"]?(\s*[=:]|\s+['"])"""
+)
+_CONCEALED = re.compile("sha256:[0-9a-f]{64}")
+_RESTORE = "Restore it from git, or delete it and run `liftlog lock` again."
+
+
+class Lock(msgspec.Struct, frozen=True):
+    version: int
+    date: datetime.date
+    earlier: tuple[datetime.date, ...]  # of the locks that this one replaced
+    size: int  # units already in the data
+    arms: tuple[str, ...]  # empty where only the data will name them
+    settings: Values
+
+
+def lock_file(definition: str) -> str:
+    return re.sub(r"\.[^./]*$", "", definition) + SUFFIX
+
+
+def locked_settings(values: Values, experiment: Experiment) -> Values:
+    """What to record of a definition's keys. The standard of proof is spelt out for readers."""
+    standard = experiment.model_dump(include={"alpha", "alternative", "correction"})
+    typed = {key: each for key, each in values.items() if key not in UNLOCKED and each is not None}
+    settings: Values = concealed(standard | typed)
+    return settings
+
+
+def concealed(value: Any) -> Any:
+    """With a digest in place of any text that may hold a password, so a change still shows."""
+    if isinstance(value, dict):
+        return {key: concealed(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return list(map(concealed, value))
+    if isinstance(value, str) and _CREDENTIAL.search(value):
+        return "sha256:" + hashlib.sha256(" ".join(value.split()).encode()).hexdigest()
+    return value
+
+
+def encode(lock: Lock) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(lock)) + b"\n"
+
+
+def decode(file: str, text: str) -> Lock:
+    try:
+        version = msgspec.json.decode(text, type=Values).get("version")
+        if isinstance(version, int) and version > VERSION:
+            cause = f"This lock has version {version}, which is newer than this liftlog reads."
+            raise ProblemError(Problem(cause, "Upgrade liftlog.", file=file))
+        return msgspec.json.decode(text, type=Lock)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise ProblemError(Problem(f"This lock is damaged: {error}.", _RESTORE, file=file)) from None
+
+
+def as_locked(file: str, lock: Lock, values: Values) -> Experiment:
+    """The definition as it would stand had nothing changed since the lock."""
+    kept = {key: value for key, value in values.items() if key in UNLOCKED - {"decided"}}
+    settings = _revealed(lock.settings, values)
+
+    def damaged(problem: Problem) -> Problem:
+        return Problem(f"This lock is damaged: {problem.cause}", _RESTORE, file=file)
+
+    with amending(damaged):
+        validate(Experiment, settings | kept)
+        return validate(Experiment, (settings if lock.size else _located(settings, values)) | kept)
+
+
+def is_concealed(experiment: Experiment) -> bool:
+    return bool(_CONCEALED.search(experiment.model_dump_json(exclude=UNLOCKED)))
+
+
+def _revealed(locked: Any, now: Any) -> Any:
+    """With today's text wherever it has the digest that was locked."""
+    if isinstance(locked, dict) and isinstance(now, dict):
+        return {key: _revealed(value, now.get(key)) for key, value in locked.items()}
+    return now if locked == concealed(now) else locked
+
+
+def _located(settings: Values, values: Values) -> Values:
+    """Fills in where the data is, as far as the lock left that open."""
+    if not values.get("data"):
+        return settings
+
+    def only(keys: Values | None, wanted: set[str]) -> Values:
+        return {key: value for key, value in (keys or {}).items() if key in wanted}
+
+    located = {"data": only(values["data"], _LOCATING_DATA) | settings.get("data", {})}
+    if "data" not in settings:
+        located["metrics"] = {
+            name: only(values["metrics"].get(name), _LOCATING_METRIC) | keys
+            for name, keys in settings["metrics"].items()
+        }
+    return settings | located

@@ -1,0 +1,52 @@
+"""The page of a test that has not started, at the address of the report that it will become."""
+
+from markupsafe import Markup
+from msgspec.structs import replace
+
+from generator.charts.planned import PlannedPowerChart
+from generator.charts.registry import PageCard
+from generator.definition.schema import Experiment
+from generator.model.planned import PlannedTest
+from generator.model.site import Entry
+from generator.pages import outline
+from generator.pages.downloads import planned_json
+from generator.pages.markdown.markup import keeping_signs
+from generator.pages.page import Page
+from generator.pages.report import arm_images
+from generator.pages.source import planned_source
+from generator.text import life, planned
+
+
+def write_planned(
+    page: Page, meta: Experiment, test: PlannedTest, prose: Markup, entry: Entry
+) -> Entry:
+    curve = PlannedPowerChart(test) if test.power_curve else None
+    page.card(PageCard(test.title, f"Planned. {test.verdict.text}", page.theme.site.title, curve))
+    values = {"meta": meta, "test": test, "planned": planned, "life": life}
+    chart = power_chart(page, test) if curve else ""
+    page.write(
+        "planned/page.html",
+        meta=meta,
+        description=f"Planned. {test.verdict.text}",
+        parent=None if meta.unlisted else outline.SECTIONS["experiment"],
+        summary=keeping_signs(page.render("planned/summary.html", chart=chart, **values)),
+        prose=prose,
+        design=keeping_signs(
+            page.render("planned/design.html", images=arm_images(page, meta, test.arms), **values)
+        ),
+        json=page.add("results.json", planned_json(test)),
+    )
+    labels = (each.label for each in (*test.arms.values(), *test.metrics.values()))
+    return replace(
+        entry,
+        summary=test.verdict.text,
+        decision="planned",
+        verdict="Planned",
+        status="planned",
+        text=" ".join([entry.text, *labels]).strip(),
+    )
+
+
+def power_chart(page: Page, test: PlannedTest, caption: str = "", wide: bool = False) -> Markup:
+    code = planned_source(test, page.style(wide))
+    return page.figure("power-chart", PlannedPowerChart(test), caption=caption, code=code, wide=wide)

@@ -1,0 +1,119 @@
+"""A definition set beside its lock: what has changed, and the verdict had nothing changed."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from generator.data.read.files import data_files, paths_named
+from generator.definition.differences import Difference, differences
+from generator.definition.documents import Document
+from generator.definition.lock import Lock, as_locked, decode, is_concealed, lock_file
+from generator.definition.rules import experiment_problems
+from generator.definition.schema import Experiment
+from generator.definition.sizing import named_arms
+from generator.definition.sources import read_text
+from generator.model.life import Change, LockedVerdict, Plan
+from generator.model.planned import PlannedTest
+from generator.model.results import Result
+from generator.model.summaries import Evidence
+from generator.names import fold
+from generator.problems import ProblemError, raise_any
+from generator.text.changes import change_text
+
+# Settings that play no part in reading the data, which therefore need not be read again.
+_AFTER_READING = {
+    "alpha", "alternative", "correction", "planned_size", "decision", "waive", "better",
+    "min_effect", "guardrail", "margin", "prior",
+}  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Locked:
+    lock: Lock
+    original: Experiment  # the definition as it would stand had nothing changed
+
+    @classmethod
+    def of(cls, document: Document, root: Path) -> "Locked | None":
+        file = lock_file(document.file)
+        if not document.file or not (root / file).exists():
+            return None
+        lock = decode(file, read_text(root, file))
+        return cls(lock, as_locked(file, lock, document.values))
+
+    def files(self, folder: Path) -> list[Path]:
+        """The original plan's data files, or else the places where they would be."""
+        with suppress(ProblemError):
+            return data_files(self.original, folder)
+        return [folder / path for path in paths_named(self.original)]
+
+    def with_planned(self, now: Experiment, test: PlannedTest) -> PlannedTest:
+        from generator.analysis.planned import planned_test
+
+        size = test.settings.planned_size
+        with suppress(ProblemError):
+            size = planned_test(self.original).settings.planned_size
+        found = self._differences(now, named_arms(now), size, test.settings.planned_size)
+        return replace(test, plan=self._plan(test.plan, now, list(found)))
+
+    def with_result(
+        self, now: Experiment, result: Result, evidence: Evidence, read: Callable[[Experiment], Evidence]
+    ) -> Result:
+        """`evidence` is what `read` gave for the definition as it is now."""
+        arms = list(result.arms)
+        size = self._planned_size(arms)
+        found = list(self._differences(now, arms, size, result.settings.planned_size))
+        plan = self._plan(result.plan or Plan(), now, found)
+        if found and not is_concealed(self.original):
+            same_rows = all({each.key[0], each.key[-1]} & _AFTER_READING for each in found)
+            with suppress(ProblemError):  # the data no longer allows it
+                raise_any(experiment_problems(self.original))
+                rows = evidence if same_rows else read(self.original)
+                plan = replace(plan, verdict=self._verdict(rows, result))
+        return replace(result, plan=plan)
+
+    def _planned_size(self, arms: list[str]) -> int | None:
+        from generator.analysis.planned import size_plan
+
+        with suppress(ProblemError):
+            if sizing := size_plan(self.original, self.lock.arms or arms):
+                return sizing.answer.size
+        return self.original.planned_size
+
+    def _verdict(self, evidence: Evidence, result: Result) -> LockedVerdict | None:
+        from generator.analysis.life import analyze_test
+
+        if self._arms_differ(list(evidence.arms)):
+            return None
+        verdict = analyze_test(self.original, evidence).result.verdict
+        same = (verdict.decision, verdict.variant) == (result.verdict.decision, result.verdict.variant)
+        return LockedVerdict(verdict.decision, verdict.variant, verdict.text, same)
+
+    def _arms_differ(self, arms: Sequence[str]) -> bool:
+        locked = set(map(fold, self.lock.arms))
+        return len(locked) > 1 and len(arms) > 1 and locked != set(map(fold, arms))
+
+    def _differences(
+        self, now: Experiment, arms: Sequence[str], locked_size: int | None, size: int | None
+    ) -> Iterator[Difference]:
+        for found in differences(self.original, now):
+            if found.key == ("control",):  # as it was spelt
+                found = found._replace(was=self.original.control, now=now.control)
+            yield found
+        if self._arms_differ(arms):
+            yield Difference(("arms",), self.lock.arms, arms)
+        if locked_size != size:
+            yield Difference(("planned_size",), locked_size, size)
+
+    def _plan(self, plan: Plan, now: Experiment, found: list[Difference]) -> Plan:
+        metrics = (self.original.metrics | now.metrics).items()
+        labels = {fold(name): metric.label or name for name, metric in metrics}
+        return replace(
+            plan,
+            locked=self.lock.date.isoformat(),
+            locked_earlier=tuple(date.isoformat() for date in self.lock.earlier),
+            size_at_lock=self.lock.size,
+            changes=tuple(Change(".".join(each.key), change_text(*each, labels)) for each in found),
+        )
