@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
 
+from generator.charts.planned import PlannedPowerChart
 from generator.charts.registry import BetaChart, ResultChart
 from generator.collection.charts import OverviewChart
 from generator.collection.model import Overview
 from generator.drawing.requests import Chart
 from generator.model.drawings import COMPACT_WIDTH, Palette, Style
+from generator.model.planned import PlannedTest
 from generator.model.results import CollectionPrior, Result
 from generator.model.summaries import Evidence
 from generator.problems import Problem, ProblemError, raise_any
@@ -28,9 +30,10 @@ def analyze(
     data: object = None,
     summaries: Mapping[str, Any] | None = None,
     prior: Mapping[str, Any] | None = None,
-) -> Result | Overview:
-    """Analyses a definition, given as a file or as its keys. A collection gives an Overview.
+) -> Result | PlannedTest | Overview:
+    """Analyses a definition, given as a file or as its keys.
 
+    A collection gives an Overview, and a test that has not started a PlannedTest.
     `data`, a pandas or Polars frame or an Arrow table, stands in for `data.path`; `summaries` for
     typed totals or all of `data`; and `prior` for `prior_from`. Raises ProblemError with
     everything that is wrong.
@@ -52,20 +55,20 @@ def analyze(
     defaults = {"title": "Experiment"} | ({} if data is None else {"data": {}})
     experiment = validate(Experiment, {**defaults, **definition})
     borrowed = _convert(prior, CollectionPrior, "prior") if prior else None
-    if summaries is None:
+    if summaries is None or experiment.status == "planned":
         from generator.pipeline.analyses import analyse_experiment
 
         return analyse_experiment(experiment, borrowed, data)
 
-    from generator.analysis.experiment import analyze as analyze_evidence
+    from generator.analysis.life import analyze_test
 
     raise_any(design_problems(experiment))
     evidence = _convert(summaries, Evidence, "summaries")
-    return analyze_evidence(experiment, evidence, prior=borrowed).result
+    return analyze_test(experiment, evidence, prior=borrowed).result
 
 
 def chart(
-    result: Result | Overview | Mapping[str, Any],
+    result: Result | PlannedTest | Overview | Mapping[str, Any],
     name: str,
     *,
     metric: str | None = None,
@@ -78,6 +81,10 @@ def chart(
     if isinstance(result, Result):
         request = ResultChart(result, name, metric, segment)
         return _figure(request, source, width, colors)
+    if isinstance(result, PlannedTest):
+        if name != "power":
+            raise ProblemError(Problem(f"A plan has no '{name}' chart.", "Ask for 'power'."))
+        return _figure(PlannedPowerChart(result), source, width, colors)
     overview = _convert(result, Overview, "result")
     return _figure(OverviewChart(overview, name), source, width, colors)
 

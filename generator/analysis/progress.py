@@ -14,7 +14,11 @@ _LONGEST_FORECAST = 3650  # days
 def progress_of(evidence: Evidence, planned: int, daily: float | None) -> Progress:
     size, period = total_size(evidence.arms), evidence.period
     pace = _recent_pace(evidence) if period else daily
-    if size >= planned or not pace or (days := math.ceil((planned - size) / pace)) > _LONGEST_FORECAST:
+    if (
+        size >= planned
+        or not pace
+        or (days := math.ceil((planned - size) / pace)) > _LONGEST_FORECAST
+    ):
         return Progress(size / planned, 0 if size >= planned else None, None)
     last = period and date.fromisoformat(period.last)
     in_calendar = last and date.max - last > timedelta(days)

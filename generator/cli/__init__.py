@@ -15,7 +15,9 @@ from generator.cli.console import show_problems
 from generator.problems import Problem, ProblemError
 from generator.version import VERSION
 
-_COMMANDS = ["init", "new", "plan", "analyze", "check", "serve", "build", "publish", "export"]
+_COMMANDS = [
+    "init", "new", "plan", "lock", "analyze", "check", "serve", "build", "publish", "export",
+]  # fmt: skip
 _MODULES = {"check": "build", "serve": "build", "export": "publish"}  # others have their own
 
 

@@ -6,9 +6,11 @@ from pathlib import Path
 import click
 
 from generator.cli.console import progress
+from generator.cli.reminders import remind_of_old_data
+from generator.text.life import running_to
 
 
-def _definition(context: click.Context, parameter: click.Parameter, name: str) -> Path:
+def definition_file(context: click.Context, parameter: click.Parameter, name: str) -> Path:
     by_slug = Path("content", "experiments", f"{name.removesuffix('.md')}.md")
     file = by_slug if not os.path.isfile(name) and os.path.isfile(by_slug) else Path(name)
     click.Path(exists=True, dir_okay=False).convert(file, parameter, context)
@@ -16,10 +18,11 @@ def _definition(context: click.Context, parameter: click.Parameter, name: str) -
 
 
 @click.command()
-@click.argument("file", callback=_definition)
+@click.argument("file", callback=definition_file)
 @click.option("--json", "as_json", is_flag=True, help="Print its results.json and nothing else.")
 def analyze(file: Path, as_json: bool) -> None:
     """Show one definition's verdict and tables. FILE is its path or its slug."""
+    from generator.model.planned import PlannedTest
     from generator.model.results import Result
     from generator.pipeline.analyses import analyse_file
     from generator.pipeline.workers import Workers
@@ -34,6 +37,15 @@ def analyze(file: Path, as_json: bool) -> None:
         from generator.text.terminal import print_result
 
         print_result(result)
+        remind_of_old_data(file.stem, running_to(result))
+    elif isinstance(result, PlannedTest) and as_json:
+        from generator.pages.downloads import planned_json
+
+        click.echo(planned_json(result), nl=False)
+    elif isinstance(result, PlannedTest):
+        from generator.text.terminal_planned import print_planned
+
+        print_planned(result)
     elif as_json:
         from generator.pages.downloads import json_bytes
 

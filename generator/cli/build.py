@@ -10,6 +10,7 @@ from pathlib import Path
 import click
 
 from generator.cli.console import contents, progress, say, show_problems
+from generator.cli.reminders import remind
 from generator.definition.sources import read_settings
 from generator.model.site import SITE_ADDRESS
 from generator.pipeline import run
@@ -41,6 +42,7 @@ def build(
     seconds = time.perf_counter() - start
     say(f"Built {contents(built)} in {seconds:.1f} s ({changes}).")
     say(f"Open {output / 'index.html'}")
+    remind(built.pages)
 
 
 @click.command()
@@ -50,6 +52,7 @@ def check(drafts: bool) -> None:
     with progress() as report:
         built = run.build(BuildOptions(Path.cwd(), output=None, drafts=drafts), report)
     say(f"No problems in {contents(built)}.")
+    remind(built.pages)
 
 
 @click.command()

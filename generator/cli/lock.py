@@ -39,7 +39,9 @@ def lock(file: Path, again: bool) -> None:
     if last and found.plan and not again:
         cause = f"The plan was locked on {numbers.date(last.date)}, and has changed since."
         remedy = "Leave it, and the report lists the changes. To replace the lock, add --again."
-        raise ProblemError(Problem(" ".join([cause, *change_texts(found.plan)]), remedy, file=target))
+        raise ProblemError(
+            Problem(" ".join([cause, *change_texts(found.plan)]), remedy, file=target)
+        )
     sizes = {name: arm.size for name, arm in found.arms.items()}
     if isinstance(found, PlannedTest):
         sizes = _sizes_so_far(definition)

@@ -8,6 +8,7 @@ from urllib.parse import quote
 import click
 
 from generator.cli.console import contents, progress, say
+from generator.cli.reminders import remind
 from generator.text.numbers import counted
 
 if TYPE_CHECKING:
@@ -43,6 +44,7 @@ def publish(remote: str, dry_run: bool, **permissions: bool) -> None:
         say(f"With charts and downloads, {files} would be written. Nothing was pushed.")
     else:
         say(f"Published {contents(done.built)} to gh-pages.")
+    remind(done.built.pages)
     if done.objection:
         say(f"{done.objection} To publish this, add --remove.")
     if not dry_run:

@@ -12,7 +12,11 @@ _OLD_AFTER_DAYS = 7
 
 def remind_of_old_data(name: str, last: str | None) -> None:
     """`last` is the last date in a running test's data."""
-    if last and (age := (datetime.date.today() - datetime.date.fromisoformat(last)).days) > _OLD_AFTER_DAYS:
+    if (
+        last
+        and (age := (datetime.date.today() - datetime.date.fromisoformat(last)).days)
+        > _OLD_AFTER_DAYS
+    ):
         say(
             f"{name} is marked as running, but its data is {age:,} days old: it ends on "
             f"{numbers.date(last)}. Update the data, or set `status: finished`.",

@@ -44,7 +44,9 @@ def _comparable(experiment: Experiment) -> dict[str, Any]:
     settings = experiment.model_dump(mode="json", by_alias=True, exclude=left_out)
     settings["control"] = None if experiment.baseline else fold(experiment.control or "control")
     if isinstance(split := experiment.allocation, dict):
-        shares = {fold(arm): round(weight / sum(split.values()), 9) for arm, weight in split.items()}
+        shares = {
+            fold(arm): round(weight / sum(split.values()), 9) for arm, weight in split.items()
+        }
         settings["allocation"] = shares if len(set(shares.values())) > 1 else None
     settings["waive"] = dict.fromkeys(settings.get("waive") or (), True)  # reasons may be reworded
     for name, keys in settings["metrics"].items():

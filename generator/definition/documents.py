@@ -2,7 +2,7 @@
 
 import re
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from generator.definition.rules import experiment_problems
@@ -29,6 +29,7 @@ class Document:
     body: str
     body_line: int  # the file's line on which the body starts
     lines: Lines
+    values: dict[str, Any] = field(default_factory=dict)  # its keys as typed, and those it inherits
 
     def locating(self) -> AbstractContextManager[None]:
         return located(self.file, self.lines)
@@ -81,7 +82,8 @@ def document(source: SourceFile, parsed: Parsed, defaults: dict[str, Any]) -> Do
         if source.kind == "experiment":
             unused = {_DISPLACES.get(key) for key in values}
             inherited = {key: defaults[key] for key in defaults if key not in unused}
-            meta = validate(Experiment, inherited | values)
+            values = inherited | values
+            meta = validate(Experiment, values)
             raise_any(experiment_problems(meta))
         else:
             meta = validate(FrontMatter, values)
@@ -94,4 +96,5 @@ def document(source: SourceFile, parsed: Parsed, defaults: dict[str, Any]) -> Do
         body=source.text[parsed.body_start :],
         body_line=source.text.count("\n", 0, parsed.body_start) + 1,
         lines=parsed.lines,
+        values=values,
     )

@@ -81,7 +81,9 @@ def decode(file: str, text: str) -> Lock:
             raise ProblemError(Problem(cause, "Upgrade liftlog.", file=file))
         return msgspec.json.decode(text, type=Lock)
     except (msgspec.DecodeError, RecursionError) as error:
-        raise ProblemError(Problem(f"This lock is damaged: {error}.", _RESTORE, file=file)) from None
+        raise ProblemError(
+            Problem(f"This lock is damaged: {error}.", _RESTORE, file=file)
+        ) from None
 
 
 def as_locked(file: str, lock: Lock, values: Values) -> Experiment:

@@ -90,5 +90,7 @@ def _merged(shared: Values, own: Any) -> Any:
 
 def _unknown(name: str, shared: dict[str, Values], key: Key) -> Problem:
     remedy = f"Define it there under `metrics`, or here, like `{name}: {{type: rate}}`."
-    remedy = f"{suggest(name, shared)} Otherwise {remedy[0].lower()}{remedy[1:]}" if shared else remedy
+    remedy = (
+        f"{suggest(name, shared)} Otherwise {remedy[0].lower()}{remedy[1:]}" if shared else remedy
+    )
     return Problem(f"site.yaml has no metric '{name}'.", remedy, key)

@@ -54,6 +54,8 @@ def _explain(model: type[BaseModel], key: Key, error: ErrorDetails) -> tuple[str
     if kind == "extra_forbidden":
         if ":" in name:
             return f"'{name}' is not a key.", "Put a space after the colon."
+        if given is None and " " in name:
+            return f"'{name}' is not a key.", "If it follows a comma in text, put that in quotes."
         if (home := _home_of(model, name)) and key[:1] != ("variants",):
             return f"'{path}' is not a key.", f"Move `{name}` {home}."
         return f"'{path}' is not a key.", suggest(name, _keys_at(model, key[:-1]))

@@ -13,7 +13,9 @@ from generator.model.limits import MAX_FRONT_MATTER_BYTES, MAX_YAML_DEPTH, MAX_Y
 from generator.problems import Key, Lines, Problem, ProblemError, raise_any
 
 _NULLS = ("", "~", "null", "Null", "NULL")
-_PROSE_KEYS = ("title", "subtitle", "description", "label", "series", "source")
+_PROSE_KEYS = (
+    "title", "subtitle", "description", "label", "series", "source", "hypothesis", "learned", "why",
+)  # fmt: skip
 _QUOTE = 'Put the value in quotes, like "this: one".'
 _REMEDIES = {  # by the character at which reading stopped
     "\t": "Indent with spaces, not tabs.",

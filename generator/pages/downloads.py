@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 
+from generator.model.planned import PlannedTest
 from generator.model.results import Comparison, Interval, Result
 
 Cell = str | float | bool | None
@@ -31,7 +32,13 @@ def results_json(result: Result, digits: int = DIGITS) -> bytes:
     return json_bytes(msgspec.structs.replace(result, curves={}, checks=checks), digits)
 
 
-def json_bytes(value: msgspec.Struct, digits: int = DIGITS) -> bytes:
+def planned_json(test: PlannedTest) -> bytes:
+    keys = msgspec.to_builtins(msgspec.structs.replace(test, power_curve=None))
+    del keys["type"]  # the cache's tag
+    return json_bytes(keys)
+
+
+def json_bytes(value: object, digits: int = DIGITS) -> bytes:
     return msgspec.json.encode(_rounded(msgspec.to_builtins(value), digits)) + b"\n"
 
 

@@ -23,7 +23,7 @@ def write_planned(
     curve = PlannedPowerChart(test) if test.power_curve else None
     page.card(PageCard(test.title, f"Planned. {test.verdict.text}", page.theme.site.title, curve))
     values = {"meta": meta, "test": test, "planned": planned, "life": life}
-    chart = power_chart(page, test) if curve else ""
+    chart = power_chart(page, meta, test) if curve else ""
     page.write(
         "planned/page.html",
         meta=meta,
@@ -47,6 +47,10 @@ def write_planned(
     )
 
 
-def power_chart(page: Page, test: PlannedTest, caption: str = "", wide: bool = False) -> Markup:
-    code = planned_source(test, page.style(wide))
-    return page.figure("power-chart", PlannedPowerChart(test), caption=caption, code=code, wide=wide)
+def power_chart(
+    page: Page, meta: Experiment, test: PlannedTest, caption: str = "", wide: bool = False
+) -> Markup:
+    code = planned_source(meta, test, page.style(wide))
+    return page.figure(
+        "power-chart", PlannedPowerChart(test), caption=caption, code=code, wide=wide
+    )

@@ -14,6 +14,7 @@ from generator.definition.sources import SourceFile, require_inside
 from generator.digests import UNANSWERED, digest, value_digest
 from generator.drawing.requests import Request
 from generator.model.drawings import Drawing, Style
+from generator.model.planned import PlannedTest
 from generator.model.reports import Report
 from generator.model.site import Grouping, Link
 from generator.names import fold, suggest
@@ -21,7 +22,7 @@ from generator.pages.outline import Outline
 from generator.problems import Problem, ProblemError
 
 T = TypeVar("T")
-Analysis = Report | Overview | tuple[Problem, ...]  # the problems, where it failed
+Analysis = Report | PlannedTest | Overview | tuple[Problem, ...]  # the problems, where it failed
 Question = tuple[str, ...]  # the name of one of SiteIndex's methods, and its arguments
 
 
@@ -59,7 +60,7 @@ class SiteIndex:
             remedy = "Check its name; a path starts from the folder of the file that gives it."
             raise ProblemError(Problem(f"There is no file '{shown}' to read.", remedy)) from None
 
-    def analysis(self, slug: str) -> Report | Overview:
+    def analysis(self, slug: str) -> Report | PlannedTest | Overview:
         if slug not in self.analyses:
             cause = f"There is no experiment '{slug}', or it is a draft."
             raise ProblemError(Problem(cause, suggest(slug, self.analyses)))
@@ -119,7 +120,7 @@ class SiteView:
         """A file by its path from the project's root; ProblemError if absent or outside it."""
         return self._ask(self.index.read, file)
 
-    def analysis(self, slug: str) -> Report | Overview:
+    def analysis(self, slug: str) -> Report | PlannedTest | Overview:
         return self._ask(self.index.analysis, slug)
 
     def design(self, slug: str) -> Design:

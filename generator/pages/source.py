@@ -11,8 +11,10 @@ from msgspec.structs import replace
 
 from generator.charts.registry import CHARTS, BetaChart, ResultChart
 from generator.definition.design import ArmSpec, Design, Metric
+from generator.definition.schema import Experiment
 from generator.model.drawings import Palette, Style
 from generator.model.frozen import Frozen
+from generator.model.planned import PlannedTest
 from generator.model.reports import Report
 from generator.model.summaries import Arm, Arms, Evidence, Look, Sample
 from generator.pages.literals import Code, keywords, literal, spread
@@ -61,6 +63,8 @@ class ResultSources:
         metrics = {name: design.metrics[name] for name in needs.metrics}
         labels = _labels(design, self._report)
         settings = design.model_dump(include=_DESIGN_KEYS, exclude_defaults=True)
+        if planned := self._report.result.settings.planned_size:  # which `plan` may have given
+            settings["planned_size"] = planned
         if isinstance(design.allocation, str) and not design.uncontrolled:
             settings["allocation"] = {name: arm.weight for name, arm in evidence.arms.items()}
         settings["metrics"] = {name: _metric_keys(metric) for name, metric in metrics.items()}
@@ -73,6 +77,20 @@ class ResultSources:
         if table := _timeline_table(summaries.get("timeline", ())):
             summaries["timeline"] = Code("timeline")
         return f"{table}result = analyze({spread(settings)}, summaries={spread(summaries)})"
+
+
+def planned_source(experiment: Experiment, test: PlannedTest, style: Style) -> str:
+    settings = experiment.model_dump(include={*_DESIGN_KEYS, "plan"}, exclude_defaults=True)
+    if isinstance(experiment.allocation, str):
+        settings["allocation"] = "uncontrolled"  # sized alike, and it names no column
+    metric = experiment.metrics[test.primary]
+    settings["variants"] = {name: {} for name in test.arms}
+    settings["metrics"] = {test.primary: _metric_keys(metric)}
+    return (
+        "from generator import analyze, chart\n\n"
+        f"plan = analyze({spread(settings)})\n"
+        f'chart(plan, "power"{keywords(_style_options(style))}).savefig("power.png")\n'
+    )
 
 
 def beta_source(request: BetaChart, style: Style) -> str:

@@ -11,6 +11,7 @@ from generator.definition.documents import Document
 from generator.definition.rules import experiment_problems
 from generator.definition.schema import Experiment
 from generator.digests import value_digest
+from generator.model.planned import PlannedTest
 from generator.model.reports import Report
 from generator.model.results import CollectionPrior, Result
 from generator.model.summaries import Member
@@ -52,7 +53,9 @@ class Analyser:
         return self.analyses
 
     def _analyse_tests(self, keep: Collection[str]) -> None:
-        table: CacheTable[Report] = CacheTable(self.cache, "results", Report)
+        table: CacheTable[Report | PlannedTest] = CacheTable(
+            self.cache, "results", Report | PlannedTest
+        )
         tasks = {}
         for definition in (d for d in self.definitions if not d.experiment.collection):
             document = definition.document
@@ -69,7 +72,7 @@ class Analyser:
         done = self.workers.map("experiments", _analyse_test, list(tasks.values()))
         for (key, (definition, _)), analysis in zip(tasks.items(), done, strict=True):
             self.analyses[definition.document.slug] = analysis
-            if isinstance(analysis, Report) and not definition.is_live:
+            if isinstance(analysis, Report | PlannedTest) and not definition.is_live:
                 table.put(definition.document.file, key, analysis)
         table.save(keep)
 
@@ -112,13 +115,13 @@ class Analyser:
 
 def analyse_file(
     path: Path, workers: Workers | None = None, frame: object = None
-) -> Result | Overview:
+) -> Result | PlannedTest | Overview:
     return _analyse_alone(load_file(path, frame), path.parent, None, workers)
 
 
 def analyse_experiment(
     experiment: Experiment, prior: CollectionPrior | None, frame: object = None
-) -> Result | Overview:
+) -> Result | PlannedTest | Overview:
     """Analyses a definition that no file holds. Its paths start from the working folder."""
     raise_any(experiment_problems(experiment))
     unfiled = Document("", "experiment", "", "", experiment, "", 1, {})
@@ -129,20 +132,21 @@ def analyse_experiment(
 
 def _analyse_alone(
     definition: Definition, folder: Path, prior: CollectionPrior | None, workers: Workers | None
-) -> Result | Overview:
+) -> Result | PlannedTest | Overview:
     slug = None if prior else definition.experiment.prior_from
     lenders = [load_file(file)] if slug and (file := folder / f"{slug}.md").is_file() else []
     # No workers by default: they would run a caller's script again, unless it guards `__main__`.
     analyser = Analyser(lenders, Cache(None), workers or Workers())
     if definition.experiment.collection:
         return analyser.collection(definition)[0]
-    return definition.report(prior or analyser.borrowed_prior(definition)).result
+    analysis = definition.analysis(prior or analyser.borrowed_prior(definition))
+    return analysis.result if isinstance(analysis, Report) else analysis
 
 
 def _analyse_test(task: tuple[Definition, CollectionPrior | None]) -> Analysis:
     definition, prior = task
     try:
-        return definition.report(prior)
+        return definition.analysis(prior)
     except ProblemError as error:
         return error.problems
 

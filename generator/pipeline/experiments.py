@@ -10,16 +10,18 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from generator.analysis.decided import judge
 from generator.data.read.files import MAIN_TABLE, data_files, paths_named
 from generator.data.typed import typed_evidence
 from generator.definition.documents import Document
+from generator.definition.lock import lock_file
 from generator.definition.schema import Experiment
 from generator.definition.sources import require_text_name
-from generator.digests import file_digest, value_digest
+from generator.digests import UNANSWERED, file_digest, value_digest
+from generator.model.planned import PlannedTest
 from generator.model.reports import Report
 from generator.model.results import CollectionPrior
 from generator.model.summaries import Evidence, Member
+from generator.pipeline.locks import Locked
 from generator.problems import Problem, ProblemError
 
 # Front matter that no result depends on.
@@ -44,6 +46,8 @@ class Definition:
     folder: Path
     inputs: dict[str, str]  # each data file's digest, by its path from the project's root
     frame: object = field(default=None, compare=False, repr=False)  # in place of `data.path`
+    locked: Locked | None = None
+    lock_inputs: dict[str, str] = field(default_factory=dict)  # the lock, and the files it names
 
     @classmethod
     def of(cls, document: Document, root: Path, frame: object = None) -> "Definition":
@@ -55,18 +59,30 @@ class Definition:
                 cause = "The definition has no `data`, to say how the frame is read."
                 remedy = "Add `data` with `variant`, and remove any totals under `variants`."
                 raise ProblemError(Problem(cause, remedy, ("data",)))
-            files = data_files(experiment, folder, () if frame is None else [MAIN_TABLE])
+            supplied = () if frame is None else [MAIN_TABLE]
+            is_planned = experiment.status == "planned"  # its data need not exist yet
+            files = [] if is_planned else data_files(experiment, folder, supplied)
             inputs = dict(_input(file, root) for file in files)
-        return cls(document, experiment, folder, inputs, frame)
+            locked = None if experiment.collection else Locked.of(document, root)
+            others = locked.files(folder) if locked and not is_planned else []
+            lock_inputs = dict(
+                _input(file, root)
+                if os.path.isfile(file)
+                else (os.path.relpath(file, root), UNANSWERED)
+                for file in (root / lock_file(document.file), *others)
+                if file not in files
+            )
+        return cls(document, experiment, folder, inputs, frame, locked, lock_inputs)
+
+    @property
+    def experiments(self) -> list[Experiment]:
+        """As it is, and as it was locked. The data of both may be read."""
+        return [self.experiment, *([self.locked.original] if self.locked else [])]
 
     @property
     def is_live(self) -> bool:
         """A database or the date can change without our knowing, so no result is reused."""
-        data, collection = self.experiment.data, self.experiment.collection
-        if not data:
-            return False
-        sql = [data.query, data.where, *(collection.traits.values() if collection else ())]
-        return bool(data.database) or any(map(_CLOCK.search, filter(None, sql)))
+        return any(map(_is_live, self.experiments))
 
     @cached_property
     def design_key(self) -> str:
@@ -74,7 +90,7 @@ class Definition:
 
     @property
     def key(self) -> str:
-        return value_digest(self.design_key, self.inputs)
+        return value_digest(self.design_key, self.inputs, self.lock_inputs)
 
     @property
     def data_digest(self) -> str | None:
@@ -83,25 +99,33 @@ class Definition:
             return None
         return f"xxh128:{digests[0] if len(digests) == 1 else value_digest(sorted(digests))}"
 
-    def report(self, prior: CollectionPrior | None) -> Report:
+    def analysis(self, prior: CollectionPrior | None) -> Report | PlannedTest:
+        experiment, locked = self.experiment, self.locked
         with self.document.locating():
-            evidence = self._evidence()
-            from generator.analysis.experiment import analyze
+            if experiment.status == "planned":
+                from generator.analysis.planned import planned_test
 
-            report = analyze(self.experiment, evidence, digest=self.data_digest, prior=prior)
-            decided = self.experiment.decided and judge(self.experiment.decided, report.result)
-            return replace(report, result=replace(report.result, decided=decided))
+                test = planned_test(experiment)
+                return locked.with_planned(experiment, test) if locked else test
+            evidence = self.read(experiment)
+            from generator.analysis.life import analyze_test
 
-    def _evidence(self) -> Evidence:
-        if not self.experiment.data:
-            return typed_evidence(self.experiment)
+            report = analyze_test(experiment, evidence, digest=self.data_digest, prior=prior)
+            if not locked:
+                return report
+            result = locked.with_result(experiment, report.result, evidence, self.read)
+            return replace(report, result=result)
+
+    def read(self, experiment: Experiment) -> Evidence:
+        if not experiment.data:
+            return typed_evidence(experiment)
         from concurrent.futures import ThreadPoolExecutor
 
         from generator.data.summarise import summarise
 
         with ThreadPoolExecutor(1) as aside:  # scipy loads while the rows are read
             aside.submit(import_module, "generator.analysis.experiment")
-            return summarise(self.experiment, self.folder, self.frame)
+            return summarise(experiment, self.folder, self.frame)
 
     def members(self) -> tuple[list[Member], CollectionPrior | None]:
         from generator.collection.prior import fit_prior
@@ -112,6 +136,14 @@ class Definition:
         with self.document.locating():
             members = summarise_collection(self.experiment, self.folder, self.frame)
             return members, fit_prior(self.experiment, members, slug)
+
+
+def _is_live(experiment: Experiment) -> bool:
+    data, collection = experiment.data, experiment.collection
+    if not data:
+        return False
+    sql = [data.query, data.where, *(collection.traits.values() if collection else ())]
+    return bool(data.database) or any(map(_CLOCK.search, filter(None, sql)))
 
 
 def _input(file: Path, root: Path) -> tuple[str, str]:

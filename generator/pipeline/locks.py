@@ -59,7 +59,11 @@ class Locked:
         return replace(test, plan=self._plan(test.plan, now, list(found)))
 
     def with_result(
-        self, now: Experiment, result: Result, evidence: Evidence, read: Callable[[Experiment], Evidence]
+        self,
+        now: Experiment,
+        result: Result,
+        evidence: Evidence,
+        read: Callable[[Experiment], Evidence],
     ) -> Result:
         """`evidence` is what `read` gave for the definition as it is now."""
         arms = list(result.arms)
@@ -88,7 +92,10 @@ class Locked:
         if self._arms_differ(list(evidence.arms)):
             return None
         verdict = analyze_test(self.original, evidence).result.verdict
-        same = (verdict.decision, verdict.variant) == (result.verdict.decision, result.verdict.variant)
+        same = (verdict.decision, verdict.variant) == (
+            result.verdict.decision,
+            result.verdict.variant,
+        )
         return LockedVerdict(verdict.decision, verdict.variant, verdict.text, same)
 
     def _arms_differ(self, arms: Sequence[str]) -> bool:

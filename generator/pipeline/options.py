@@ -45,6 +45,7 @@ class Listed(Frozen, frozen=True):
     title: str
     decision: str | None
     members: int
+    running_to: str | None = None  # the last date in a running test's data
 
 
 class Built(Frozen, frozen=True):

@@ -60,7 +60,7 @@ def run_pipeline(
         pages = renderer.documents(documents)
         renderer.site_pages(pages)
         inputs = {
-            file: was for d in definitions for file, was in d.inputs.items()
+            file: was for d in definitions for file, was in (d.inputs | d.lock_inputs).items()
         } | renderer.inputs
         sought.update(inputs)
         files = {path for _, paths in renderer.files for path in paths}
@@ -75,7 +75,7 @@ def run_pipeline(
     renderer.save()
     listed = tuple(map(_listed, pages))
     built_site = Built(listed, inputs, content.site.url, written, removed)
-    repeatable = not any(d.is_live or may_gain_files(d.experiment) for d in definitions)
+    repeatable = not any(d.is_live or any(map(may_gain_files, d.experiments)) for d in definitions)
     return built_site, files if repeatable else None
 
 

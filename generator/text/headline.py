@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from generator.model.results import Decision, Findings, KeyFigure, Worth
-from generator.text import numbers
+from generator.text import life, numbers
 from generator.text.labels import capitalised
 from generator.text.next_step import next_step
 from generator.text.verdict import verdict_text
@@ -13,6 +13,8 @@ WITHHELD = {"small-counts": "too few events to judge", "skew": "too skewed to ju
 
 
 def decision_label(result: Findings, decision: Decision | None = None) -> str:
+    if not decision and result.verdict.decision == "inconclusive" and life.is_under_way(result):
+        return "Running"
     decision = decision or result.verdict.decision
     if decision == "keep-control" and result.settings.baseline:
         return "Keep baseline"
@@ -41,10 +43,21 @@ def verdict_notes(view: ResultView) -> Iterator[str]:
         )
     if view.invalid:
         return
+    if view.result.unmeasured:
+        yield life.unmeasured_note(view.result)
     if settings.anytime_valid:
-        state = "Still running" if view.running else "Stopped early"
+        under_way = life.is_under_way(view.result)
+        state = (
+            "Still running"
+            if under_way
+            else "Decided while running"
+            if view.running
+            else "Stopped early"
+        )
+        timing = life.timing(view.result) if under_way else ""
         allows = "allows" if settings.rule == "significance" else "makes no allowance"
-        yield f"{state}{_progress(view)}. The verdict {allows} for looking early and often."
+        looks = f"The verdict {allows} for looking early and often."
+        yield " ".join(filter(None, (f"{state}{_progress(view)}.", timing, looks)))
     if settings.rule != "significance":
         yield _rule_note(view)
     elif verdict.chance is not None and view.comparison.outcome != "better":
@@ -59,7 +72,8 @@ def verdict_notes(view: ResultView) -> Iterator[str]:
 
 def chat_summary(view: ResultView) -> str:
     """Two lines, for the link to follow as the third."""
-    lines = (view.result.title, f"{verdict_text(view)} {next_step(view)}")
+    step = "" if view.result.decided else next_step(view)
+    lines = (view.result.title, f"{life.summary(view.result, verdict_text(view))} {step}")
     return "\n".join(" ".join(line.split()) for line in lines)
 
 

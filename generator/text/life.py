@@ -13,6 +13,19 @@ def is_under_way(result: Findings) -> bool:
     return result.settings.status == "running" and not result.decided
 
 
+def running_to(result: Findings) -> str | None:
+    """The last date in the data of a test that is under way."""
+    return result.period.last if result.period and is_under_way(result) else None
+
+
+def badges(result: Findings, label: str) -> list[tuple[str, str]]:
+    """Each badge's class and words: the verdict's `label`, after "Running" while the test is."""
+    decision = result.verdict.decision
+    if not is_under_way(result):
+        return [(decision, label)]
+    return [("running", "Running"), *[(decision, label)] * (decision != "inconclusive")]
+
+
 def lock_finding(plan: Plan, units: str, *, analysed: bool = True) -> str:
     """Whether the definition agrees with its lock. Any changes are to be listed after it."""
     assert plan.locked
@@ -53,6 +66,13 @@ def cautions(result: Findings) -> Iterator[str]:
         yield f"Not analysed as planned{'; the plan’s verdict differs' if differs else ''}."
     if result.unmeasured:
         yield f"Not measured: {numbers.joined(result.unmeasured.values())}."
+
+
+def summary(result: Findings, verdict: str) -> str:
+    """The verdict's sentence, after what the team did and before any caution."""
+    return " ".join(
+        [*([result.decided.text] if result.decided else []), verdict, *cautions(result)]
+    )
 
 
 def unmeasured_note(result: Findings) -> str:

@@ -11,7 +11,7 @@ from rich.text import Text
 
 from generator.model.limits import SAMPLE_RATIO_ALPHA
 from generator.model.results import Result
-from generator.text import headline, numbers, tables
+from generator.text import headline, life, numbers, tables
 from generator.text.labels import UNPRINTABLE
 from generator.text.next_step import next_step
 from generator.text.verdict import verdict_text
@@ -51,16 +51,23 @@ def _verdict(view: ResultView) -> Iterator[RenderableType]:
     verdict = view.verdict
     label = headline.decision_label(view.result).upper()
     yield plain(view.result.title, "bold")
+    if decided := view.result.decided:
+        when = f" ({numbers.date(decided.date)})" if decided.date else ""
+        said = " ".join(filter(None, (decided.text, decided.why)))
+        yield Text.assemble((decided.label.upper() + when, "bold"), plain(f"  {said}"))
     yield Text.assemble(
         (label, f"bold {_DECISION_COLOURS[verdict.decision]}"), plain(f"  {verdict_text(view)}")
     )
     yield from map(plain, headline.verdict_notes(view))
+    if lock := list(life.lock_lines(view.result.plan, view.settings.units)):
+        yield Text("\n").join(map(plain, lock))
     figures = Table.grid(padding=(0, 2))
     for figure in headline.key_figures(view):
         value = plain(figure.value, f"bold {_TONE_COLOURS[figure.tone]}")
         figures.add_row(plain(figure.label), value, plain(figure.detail, "dim"))
     yield figures
-    yield Text.assemble(("What to do: ", "bold"), plain(next_step(view)))
+    if not decided:
+        yield Text.assemble(("What to do: ", "bold"), plain(next_step(view)))
 
 
 def _evidence(view: ResultView) -> Iterator[RenderableType]:
@@ -70,7 +77,7 @@ def _evidence(view: ResultView) -> Iterator[RenderableType]:
             f"Sample-ratio check passed ({numbers.p_equals(ratio.p_value, SAMPLE_RATIO_ALPHA)})."
         )
     for table in _tables(view):
-        yield _drawn(table)
+        yield drawn(table)
     if not view.invalid:
         yield from map(plain, (*view.metric.caveats, *view.further_caveats()))
 
@@ -93,8 +100,8 @@ def _tables(view: ResultView) -> Iterator[tables.Table]:
         yield rows
 
 
-def _drawn(table: tables.Table) -> Table:
-    drawn = Table(
+def drawn(table: tables.Table) -> Table:
+    shown = Table(
         title=plain(table.caption, "bold"),
         caption=plain(table.note, "dim") if table.note else None,
         title_justify="left",
@@ -105,10 +112,10 @@ def _drawn(table: tables.Table) -> Table:
         min_width=60,
     )
     for index, column in enumerate(table.columns):
-        drawn.add_column(plain(column), justify="right" if index else "left", overflow="fold")
+        shown.add_column(plain(column), justify="right" if index else "left", overflow="fold")
     for row in table.rows:
-        drawn.add_row(*map(_cell, row))
-    return drawn
+        shown.add_row(*map(_cell, row))
+    return shown
 
 
 def _cell(cell: tables.Cell) -> Text:

@@ -8,8 +8,10 @@ from markupsafe import Markup
 
 from generator.collection.model import Overview
 from generator.definition.schema import Experiment
+from generator.model.planned import PlannedTest
 from generator.model.reports import Report
 from generator.names import find, suggest
+from generator.pages import planned
 from generator.pages import report as reports
 from generator.pages.markdown.markup import keeping_signs
 from generator.pages.markdown.pieces import BLOCK_TAGS, Piece
@@ -83,7 +85,13 @@ class LiveTags:
         with self.page.crediting(design.source or self.page.theme.site.source or ""):
             if isinstance(analysis, Overview):
                 return self._of_collection(tag, analysis, caption)
-            return self._of_report(tag, slug, design, analysis, caption)
+            if not isinstance(analysis, PlannedTest):
+                return self._of_report(tag, slug, design, analysis, caption)
+            if tag.name == "verdict":
+                return Markup('<p class="panel">{}</p>').format(analysis.verdict.text)
+            if (tag.name, tag.subject) != ("chart", "power") or not analysis.power_curve:
+                raise _not_of_plan(tag)
+            return planned.power_chart(self.page, design, analysis, caption, wide=True)
 
     def _of_report(
         self, tag: Tag, slug: str, design: Experiment, report: Report, caption: Markup
@@ -141,12 +149,21 @@ def _check(tag: Tag, alone: bool) -> None:
     )
 
 
-def _value(tag: Tag, analysis: Report | Overview) -> str:
+def _value(tag: Tag, analysis: Report | PlannedTest | Overview) -> str:
+    if isinstance(analysis, PlannedTest):
+        if tag.name != "verdict":
+            raise _not_of_plan(tag)
+        return analysis.verdict.text
     if isinstance(analysis, Report):
         return value(analysis.result, tag.name, tag.options.get("metric"), tag.options.get("arm"))
     if tag.name != "verdict":
         raise _not_of_collection(tag)
     return analysis.text
+
+
+def _not_of_plan(tag: Tag) -> ProblemError:
+    cause = f"This test is only planned, so it has no such {tag.name} yet."
+    return _refusal(cause, "Quote its verdict or, if it has a `plan`, its power chart.")
 
 
 def _not_of_collection(tag: Tag) -> ProblemError:
