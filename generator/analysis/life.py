@@ -30,10 +30,13 @@ def analyze_test(
     report = analyze(sized, evidence, digest=digest, prior=prior)
     under_way = experiment.status == "running" and not experiment.decided
     daily = sizing.assumptions.daily if sizing else None
+    progress = None
+    if under_way and planned:
+        progress = progress_of(evidence, report.result.period, planned, daily)
     result = replace(
         report.result,
         plan=sizing and Plan(sizing),
-        progress=progress_of(evidence, planned, daily) if under_way and planned else None,
+        progress=progress,
         decided=experiment.decided and judge(experiment.decided, report.result),
     )
     return replace(report, result=result)

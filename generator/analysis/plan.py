@@ -37,7 +37,7 @@ def plan(given: Assumptions, power: float, difference: float | None, size: int |
 
 
 def power_curve(sizing: SizePlan) -> Curve:
-    """The power for the planned effect against the size of all arms together."""
+    """The power for the planned effect against the size of all arms, up to twice the plan's."""
     test, answer = _Sizer(sizing.assumptions), sizing.answer
     sizes = [max(1, round(answer.size * step / 20)) for step in range(1, 41)]
     return Curve(tuple(sizes), tuple(test.outlook(answer.difference, n).power for n in sizes))

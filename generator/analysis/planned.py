@@ -48,7 +48,7 @@ def planned_test(experiment: Experiment) -> PlannedTest:
         provenance=Provenance(VERSION),
         plan=Plan(sizing),
         shares={name: weight / sum(weights) for name, weight in zip(names, weights, strict=False)},
-        power_curve=sizing and power_curve(sizing),
+        power_curve=power_curve(sizing) if sizing else None,
     )
     verdict = PlannedVerdict("planned", None, planned_text(test), planned_step(test))
     return replace(test, verdict=verdict)

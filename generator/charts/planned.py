@@ -25,6 +25,7 @@ class PlannedPowerChart(Chart, frozen=True):
         canvas.heading(
             f"With {size}, the chance of detecting the change is {numbers.chance(answer.power)}",
             f"Chance of detecting a true change of {change} in {label}",
+            f"Half as many {units} would give {numbers.chance(curve.y[len(curve.y) // 4 - 1])}",
         )
         ticks = round_ticks(numbers.number), round_ticks(numbers.rate)
         plot = Plot(canvas, (0, curve.x[-1]), (0, 1), *ticks, f"{capitalised(units)} in all arms")

@@ -9,10 +9,10 @@ from generator.definition.schema import Experiment
 from generator.model.planned import PlannedTest
 from generator.model.site import Entry
 from generator.pages import outline
+from generator.pages.arm_images import arm_images
 from generator.pages.downloads import planned_json
 from generator.pages.markdown.markup import keeping_signs
 from generator.pages.page import Page
-from generator.pages.report import arm_images
 from generator.pages.source import planned_source
 from generator.text import life, planned
 
@@ -36,7 +36,9 @@ def write_planned(
         ),
         json=page.add("results.json", planned_json(test)),
     )
-    labels = (each.label for each in (*test.arms.values(), *test.metrics.values()))
+    labels = [arm.label for arm in test.arms.values()] + [
+        each.label for each in test.metrics.values()
+    ]
     return replace(
         entry,
         summary=test.verdict.text,

@@ -52,7 +52,8 @@ def change_text(key: tuple[str, ...], was: Any, now: Any, labels: Mapping[str, s
         before, after = ("not set" if each is None else shown(each) for each in (was, now))
         return f"The {name}{about} was {before}, and is now {after}."
     if setting in _NAMED:
-        did = "changed" if was and now or setting == "allocation" else "added" if now else "removed"
+        did = "added" if not was else "removed" if not now else "changed"
+        did = "changed" if setting == "allocation" else did  # unset, it is an equal split
         return f"The {_NAMED[setting]}{about} was {did}."
     if key[0] == "data":
         return "The data’s source, or how it is read, was changed."

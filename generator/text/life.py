@@ -100,9 +100,9 @@ def progress_phrase(result: Findings) -> str:
     """41% of planned users; data to 9 March 2026; due 20 March 2026"""
     period, progress = result.period, result.progress
     parts = (
-        progress and f"{int(progress.share * 100)}% of planned {result.settings.units}",
-        period and f"data to {numbers.date(period.last)}",
-        progress and progress.finish and f"due {numbers.date(progress.finish)}",
+        f"{int(progress.share * 100)}% of planned {result.settings.units}" if progress else "",
+        f"data to {numbers.date(period.last)}" if period else "",
+        f"due {numbers.date(progress.finish)}" if progress and progress.finish else "",
     )
     phrase = ", ".join(filter(None, parts)) if is_under_way(result) else ""
     return phrase[:1].upper() + phrase[1:]
