@@ -7,7 +7,15 @@ import pandas as pd
 import pytest
 from pyspark.sql import SparkSession
 
-from tests.data.engines import CASES, TABLES, VARIABLE, assert_same_as_file, in_database
+from tests.data.engines import (
+    AWKWARD,
+    AWKWARD_CASES,
+    CASES,
+    TABLES,
+    VARIABLE,
+    assert_same_as_file,
+    in_database,
+)
 
 
 @pytest.fixture(scope="module")
@@ -31,7 +39,8 @@ def connect_url(tmp_path_factory):
         patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
         patch.setenv("PYSPARK_PYTHON", sys.executable)
         session = SparkSession.builder.master("local[2]").config(map=settings).getOrCreate()
-    for name, rows in TABLES.items():
+    awkward = [row | {"seen": str(row["seen"])} for row in AWKWARD]  # Spark keeps no offset
+    for name, rows in (TABLES | {"awkward": awkward}).items():
         pd.DataFrame(rows).to_parquet(home / f"{name}.parquet")
         session.read.parquet(str(home / f"{name}.parquet")).write.saveAsTable(name)
     yield f"sc://127.0.0.1:{port}"
@@ -42,6 +51,12 @@ def connect_url(tmp_path_factory):
 def test_summaries_equal_the_files(folder, connect_url, monkeypatch, table, text):
     monkeypatch.setenv(VARIABLE, "local[2]")
     assert_same_as_file(folder, table, text)
+
+
+@AWKWARD_CASES
+def test_awkward_values_equal_the_files(folder, connect_url, monkeypatch, text):
+    monkeypatch.setenv(VARIABLE, "local[2]")
+    assert_same_as_file(folder, "awkward", text)
 
 
 def test_spark_connect(project, connect_url):
