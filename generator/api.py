@@ -16,6 +16,7 @@ from generator.model.drawings import COMPACT_WIDTH, Palette, Style
 from generator.model.planned import PlannedTest
 from generator.model.results import CollectionPrior, Result
 from generator.model.summaries import Evidence
+from generator.notebook import shown
 from generator.problems import Problem, ProblemError, raise_any
 
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ def analyze(
         if summaries is not None or prior is not None:
             cause = "`summaries` and `prior` do not apply to a file."
             raise ProblemError(Problem(cause, "Give the definition as a dict of its keys."))
-        return analyse_file(Path(definition), frame=data)
+        return shown(analyse_file(Path(definition), frame=data))
 
     from generator.definition.rules import design_problems
     from generator.definition.schema import Experiment
@@ -58,13 +59,13 @@ def analyze(
     if summaries is None or experiment.status == "planned":
         from generator.pipeline.analyses import analyse_experiment
 
-        return analyse_experiment(experiment, borrowed, data)
+        return shown(analyse_experiment(experiment, borrowed, data))
 
     from generator.analysis.life import analyze_test
 
     raise_any(design_problems(experiment))
     evidence = _convert(summaries, Evidence, "summaries")
-    return analyze_test(experiment, evidence, prior=borrowed).result
+    return shown(analyze_test(experiment, evidence, prior=borrowed).result)
 
 
 def chart(

@@ -41,7 +41,7 @@ class Synopsis:
     notes: Sequence[str] = ()  # what must stand beside the verdict
     figures: Sequence[tuple[str, str, str]] = ()  # each a label, a value and a detail
     next_step: str = ""
-    tables: Sequence[tables.Table] = ()
+    evidence: Sequence[tables.Table] = ()
     chart: Chart | None = None
 
     def text(self) -> str:
@@ -147,7 +147,7 @@ def _of_overview(overview: Overview) -> Synopsis:
         overview.text,
         notes=[f"Not analysed: {reason} ({which})" for reason, which in skipped],
         figures=[(f.label, f.value, f.detail) for f in collection_text.key_figures(overview)],
-        tables=[tables.Table("Tests by verdict", ("Verdict", "Tests", "Share"), rows)],
+        evidence=[tables.Table("Tests by verdict", ("Verdict", "Tests", "Share"), rows)],
         chart=OverviewChart(overview, charts[0]) if charts else None,
     )
 

@@ -1,4 +1,9 @@
+import io
+import pickle
+
+import pandas as pd
 import pytest
+from msgspec.structs import replace
 
 from generator import ProblemError, analyze, beta_chart, chart
 from tests.projects import COLLECTION, collection_rows, experiment
@@ -8,6 +13,10 @@ KEYS = {
     "control": "Old",
     "variants": {"Old": {"size": 12040, "sales": 301}, "New": {"size": 11987, "sales": 372}},
     "metrics": {"sales": {"type": "rate"}},
+}
+IN_DATABASE = KEYS | {
+    "variants": {},
+    "data": {"database": "URL", "query": "FROM t", "variant": "arm"},
 }
 
 
@@ -37,6 +46,28 @@ def test_a_collection_gives_its_overview(project):
     assert [row.id for row in overview.rows] == ["t0", "t1", "t2"]
 
 
+def test_a_frame_takes_the_place_of_a_files_path(project):
+    path = project.write("all.md", COLLECTION)
+    frame = pd.read_csv(io.StringIO(collection_rows(3)))
+    overview = analyze(path, data=frame)  # before the file exists
+    project.write("tests.csv", collection_rows(3))
+    assert overview == analyze(path)
+
+
+def test_a_frame_gives_the_result_of_its_csv_and_claims_no_digest(tmp_path):
+    frame = pd.DataFrame({"arm": ["Old", "New"], "users": [12040, 11987], "sales": [301, 372]})
+    frame.to_csv(tmp_path / "rows.csv", index=False)
+    data = {"path": str(tmp_path / "rows.csv"), "variant": "arm", "size": "users"}
+    keys = KEYS | {"variants": {}, "data": data}
+    expected = analyze(keys)
+    expected = replace(expected, provenance=replace(expected.provenance, data_digest=None))
+    assert analyze(keys, data=frame) == expected
+
+
+def test_a_result_can_be_pickled():
+    assert pickle.loads(pickle.dumps(analyze(KEYS))) == analyze(KEYS)
+
+
 @pytest.mark.parametrize(
     ("call", "words"),
     [
@@ -44,6 +75,9 @@ def test_a_collection_gives_its_overview(project):
         (lambda: analyze("absent.md"), "absent.md"),
         (lambda: analyze(KEYS, summaries={"arms": 3}), "summaries"),
         (lambda: analyze("absent.md", prior={"sd": 0.1, "tests": 50}), "do not apply to a file"),
+        (lambda: analyze(KEYS, data=pd.DataFrame()), "both typed totals and data"),
+        (lambda: analyze(KEYS, data=pd.DataFrame(), summaries={}), "Pass one"),
+        (lambda: analyze(IN_DATABASE, data=pd.DataFrame()), "rows come from `data.database`"),
         (lambda: chart(analyze(KEYS), "pie"), "'posteriors'"),
         (lambda: chart(analyze(KEYS), "timeline"), "no 'timeline' chart"),
         (lambda: beta_chart({"A": (1, 2, 3)}), "beta_chart"),
