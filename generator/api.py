@@ -86,7 +86,7 @@ def chart(
         if name != "power":
             raise ProblemError(Problem(f"A plan has no '{name}' chart.", "Ask for 'power'."))
         return _figure(PlannedPowerChart(result), source, width, colors)
-    overview = _convert(result, Overview, "result")
+    overview = result if isinstance(result, Overview) else _convert(result, Overview, "result")
     return _figure(OverviewChart(overview, name), source, width, colors)
 
 
