@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
 from msgspec.structs import replace
 from scipy import special
 
@@ -80,8 +79,5 @@ def _steadied(logs: dict[str, Log], counts: dict[str, Binomial]) -> dict[str, Lo
 
 def log_arms(design: Design, tests: list[list[Log]]) -> LogArms:
     """A baseline is an arm like any other, so only a true control can differ from the rest."""
-    test = np.repeat(np.arange(len(tests)), [len(logs) for logs in tests])
-    log, variance = np.array([each for logs in tests for each in logs]).T
-    toward_better = 1.0 if next(iter(design.metrics.values())).better == "higher" else -1.0
-    is_treatment = np.diff(test, prepend=-1) == 0
-    return LogArms(test, log, variance, is_treatment * (0.0 if design.baseline else toward_better))
+    toward_better = 1 if next(iter(design.metrics.values())).better == "higher" else -1
+    return LogArms.of(tests, [0 if design.baseline else toward_better] * len(tests))

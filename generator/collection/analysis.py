@@ -1,18 +1,14 @@
-"""Reads any set of results together: a row for each, and what the rows say as a whole."""
+"""What tests of one metric say as a whole: their wins, effects, power and faults."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from generator.collection import effects
 from generator.collection.faults import faults_over_time, in_cluster
-from generator.collection.model import Overview, ResultRow, Wins
+from generator.collection.model import Overview, ResultRow
+from generator.collection.rows import is_valid, with_wins
 from generator.collection.text import finding
-from generator.model.results import Decision, Result
-from generator.stats.meta_analysis import benjamini_hochberg
-
-_VERDICTS: tuple[Decision, ...] = ("ship", "promising", "inconclusive", "keep-control", "invalid")
 
 
 def read_together(
@@ -21,74 +17,15 @@ def read_together(
     """Adds the rows' findings to what is `known` of them all, such as their metric and prior."""
     faults = faults_over_time(rows)
     rows = [
-        replace(row, in_suspect_period=True) if _is_valid(row) and in_cluster(row, faults) else row
-        for row in _with_q_values(rows)
+        replace(row, in_suspect_period=True) if is_valid(row) and in_cluster(row, faults) else row
+        for row in rows
     ]
-    valid = [row for row in rows if _is_valid(row)]
-    surviving = sum(row.q_value is not None and row.q_value <= known.alpha for row in valid)
-    decisions = Counter(row.decision for row in rows)
+    valid = [row for row in rows if is_valid(row)]
     found = replace(
-        known,
-        verdicts={decision: decisions[decision] for decision in _VERDICTS},
-        wins=Wins(len(valid), decisions["ship"], surviving) if valid else None,
+        with_wins(rows, known),
         curse=effects.curse(valid, known),
         effects=effects.effects(valid),
         sensitivity=effects.sensitivity(valid, known, min_effect),
         faults=faults,
-        rows=tuple(rows),
     )
     return replace(found, text=finding(found))
-
-
-def result_row(id: str, date: str | None, result: Result) -> ResultRow:
-    """One test's figures on its primary metric, for its leading arm."""
-    metric, settings = result.metrics[result.primary], result.settings
-    row = ResultRow(
-        id=id,
-        title=result.title,
-        date=date,
-        decision=result.verdict.decision,
-        arms=len(result.arms),
-        size=sum(arm.size for arm in result.arms.values()),
-        sample_ratio_p=result.checks.sample_ratio.p_value,
-        sample_ratio_passed=result.checks.sample_ratio.passed,
-    )
-    if metric.leader is None:
-        return row
-    leading = metric.comparisons[metric.leader]
-    p_value = leading.p_adjusted
-    if p_value is not None and settings.correction == "none":
-        p_value = min(1.0, p_value * settings.comparisons)
-    if _is_valid(row):
-        arm = result.arms[metric.leader]
-        row = replace(
-            row,
-            leader=metric.leader,
-            leader_label=arm.label,
-            leader_description=arm.description,
-            outcome=leading.outcome,
-        )
-    return replace(
-        row,
-        lift=leading.lift,
-        lift_interval=leading.lift_interval,
-        shrunk_lift=leading.shrunk_lift,
-        p_value=p_value,
-        detectable_lift=metric.power.detectable_lift if metric.power else None,
-    )
-
-
-def _is_valid(row: ResultRow) -> bool:
-    return row.decision not in (None, "invalid")
-
-
-def _with_q_values(rows: Sequence[ResultRow]) -> list[ResultRow]:
-    """Every valid test is a try. One with no winner claims nothing, so it enters as p = 1."""
-    valid = [row for row in rows if _is_valid(row)]
-    p_values = [
-        row.p_value if row.decision == "ship" and row.p_value is not None else 1.0 for row in valid
-    ]
-    q_values = dict(zip((row.id for row in valid), benjamini_hochberg(p_values), strict=True))
-    return [
-        replace(row, q_value=q_values[row.id]) if row.decision == "ship" else row for row in rows
-    ]

@@ -4,15 +4,27 @@ Every part of an overview is optional: it is absent where the data cannot suppor
 request carries only the part that it draws.
 """
 
+from collections.abc import Sequence
 from typing import Literal
 
 from generator.model.frozen import Frozen
+from generator.model.life import Decided, Status
 from generator.model.results import CollectionPrior, Decision, Interval, Outcome
 
 Period = Literal["day", "week", "month", "quarter", "year"]
 
 MIN_PRIOR_TESTS = 20
 MIN_TRAIT_TESTS = 5
+# One over an arm's variance, averaged over its test: for a rate, about the events in an arm.
+# Below this, logs are far from normal and would pull the fitted spread toward zero.
+_LEAST_PRECISION = 5
+
+
+def is_precise(logs: Sequence[tuple[float, float]]) -> bool:
+    """Whether a test's log estimates, each with its variance, are good enough to be pooled."""
+    if not logs or not all(variance > 0 for _, variance in logs):
+        return False
+    return sum(1 / variance for _, variance in logs) / len(logs) >= _LEAST_PRECISION
 
 
 class ResultRow(Frozen, frozen=True):
@@ -38,6 +50,15 @@ class ResultRow(Frozen, frozen=True):
     leader_description: str | None = None  # such as a headline that is too long for a label
     outcome: Outcome | None = None
     in_suspect_period: bool = False  # it passed, but many tests of its time did not
+    checks: dict[str, str] = {}  # the status of each that failed, warned or was waived
+    # Only a separate test has these.
+    status: Status | None = None
+    decided: Decided | None = None
+    learned: str | None = None
+
+    @property
+    def is_under_way(self) -> bool:
+        return self.status in ("planned", "running")
 
 
 class Wins(Frozen, frozen=True):

@@ -6,17 +6,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from generator.analysis.arms import find_control
 from generator.analysis.checks import run_checks
 from generator.analysis.estimators import build_model
-from generator.analysis.shrinkage import Log, SoundTest, log_arms, log_estimates
-from generator.collection.model import MIN_PRIOR_TESTS
+from generator.analysis.shrinkage import SoundTest, log_arms, log_estimates
+from generator.collection.model import MIN_PRIOR_TESTS, is_precise
 from generator.definition.design import Design
 from generator.model.results import CollectionPrior
 from generator.model.summaries import Member
 from generator.problems import ProblemError
 from generator.stats.shrinkage import fit_spread
-
-# One over an arm's variance, averaged over its test: for a rate, about the events in an arm.
-# Below this, logs are far from normal and would pull the fitted spread toward zero.
-_LEAST_PRECISION = 5
 
 
 def fit_prior(
@@ -24,7 +20,7 @@ def fit_prior(
 ) -> CollectionPrior | None:
     """Its figures are rounded, so that a little more data seldom changes every report."""
     found = (list(log_estimates(test).values()) for test in sound_tests(design, members))
-    tests = [logs for logs in found if logs and _precision(logs) >= _LEAST_PRECISION]
+    tests = [logs for logs in found if is_precise(logs)]
     if len(tests) < MIN_PRIOR_TESTS:
         return None
     spread = fit_spread(log_arms(design, tests))
@@ -53,7 +49,3 @@ def sound_tests(design: Design, members: Iterable[Member]) -> Iterator[SoundTest
             continue
         if not checks.failed:
             yield SoundTest(arms, control, build_model(name, metric, arms, design.uncontrolled))
-
-
-def _precision(logs: list[Log]) -> float:
-    return sum(1 / variance for _, variance in logs) / len(logs)

@@ -1,17 +1,18 @@
 """The table of tests: as rows for a page, as data for its script, and as CSV."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import msgspec
 
 from generator.collection import text as words
 from generator.collection.model import Overview, ResultRow
+from generator.model.site import Entry
 from generator.pages.downloads import BULK_DIGITS, csv_bytes
 from generator.text import numbers
 
-CSV_COLUMNS = (
+_CSV_COLUMNS = (
     "id", "title", "date", "decision", "arms", "size", "sample_ratio_p", "leader", "lift",
     "lift_low", "lift_high", "shrunk_lift", "p_adjusted", "q_value", "detectable_lift", "reason",
 )  # fmt: skip
@@ -48,8 +49,11 @@ class TableLine(NamedTuple):
 class ResultTable:
     """An overview's rows, the newest first and otherwise in the data's order."""
 
-    def __init__(self, overview: Overview, size: str = "") -> None:
-        """`size` heads the column of sizes, if there is to be one."""
+    def __init__(
+        self, overview: Overview, size: str = "", entries: Mapping[str, Entry] | None = None
+    ) -> None:
+        """`size` heads a column of sizes. `entries` are those of separate tests, by id."""
+        self.entries = entries or {}
         self.overview = overview
         self.rows = sorted(overview.rows, key=lambda row: row.date or "", reverse=True)
         self.reach = _reach(self.rows)
@@ -69,32 +73,64 @@ class ResultTable:
 
     def menus(self) -> dict[str, dict[str, str]]:
         """Each filter's options, by value, leaving out those that no test matches."""
-        present = {row.decision for row in self.rows}
-        decisions = [each for each in (*self.overview.verdicts, None) if each in present]
+        menus: dict[str, dict[str, str]] = {"verdict": {}, "decision": {}, "checks": {}}
+        for row in self.rows:
+            for menu, value, label in self._filters(row):
+                menus[menu][value] = label
+        order = ["running", "planned", *self.overview.verdicts, "skipped"]
         return {
-            "verdict": {d or "skipped": words.verdict_name(d, self.overview) for d in decisions},
+            menu: {
+                value: options[value]
+                for value in sorted(options, key=order.index if menu == "verdict" else None)
+            }
+            for menu, options in menus.items()
         }
 
     def lines(self, href: Callable[[str], str], most: int | None = None) -> list[TableLine]:
         """Formats the rows, or the first few. `href` gives the link for a test's id."""
-        return [self._line(row, href(row.id) if row.decision else "") for row in self.rows[:most]]
+        return [self._line(row, href(row.id) if not row.reason else "") for row in self.rows[:most]]
+
+    def _filters(self, row: ResultRow) -> Iterator[tuple[str, str, str]]:
+        """The menu, value and label of each option that a row matches, the verdict first."""
+        if row.status and row.is_under_way:
+            yield "verdict", row.status, row.status.capitalize()
+        else:
+            yield (
+                "verdict",
+                row.decision or "skipped",
+                words.verdict_name(row.decision, self.overview),
+            )
+        if row.decided:
+            yield (
+                "decision",
+                "launched" if row.decided.launched else "not-launched",
+                row.decided.label,
+            )
+        for name, status in row.checks.items():
+            yield "checks", f"{status}-{name}", words.check_note(name, status)
 
     def _line(self, row: ResultRow, href: str) -> TableLine:
         # An invalid test's estimates stay in the downloads, and off the page.
         lift = None if row.decision == "invalid" else row.lift
         shrunk, interval = row.shrunk_lift, None if lift is None else row.lift_interval
+        entry, filters = self.entries.get(row.id), list(self._filters(row))
+        _, decision, verdict = filters[0]
+        if entry and entry.verdict and not row.is_under_way:  # it knows a baseline from a control
+            verdict = entry.verdict
         arm = words.featured_arm(row)
+        hidden = ["" if arm and not entry else words.leader_name(row)]
+        hidden += [entry.owner or "", entry.hypothesis or "", *entry.tags] if entry else []
         tone, marks = self._drawn(row) if lift is not None else ("", ())
         return TableLine(
             href=href,
             id=row.id,
             title=row.title,
             arm=arm,
-            lesson="",
+            lesson=row.learned or "",
             note=words.row_note(row, self.overview),
-            decision=row.decision or "skipped",
-            verdict=words.verdict_name(row.decision, self.overview),
-            decided="",
+            decision=decision,
+            verdict=verdict,
+            decided=words.decision_note(row),
             date=numbers.date(row.date, short=True) if row.date else "",
             size="" if row.size is None else numbers.count(row.size),
             lift="" if lift is None else numbers.lift(lift, interval),
@@ -102,8 +138,8 @@ class ResultTable:
             shrunk="" if shrunk is None else numbers.lift(shrunk, interval),
             tone=tone,
             marks=marks,
-            words="" if arm else words.leader_name(row),
-            filters=(row.decision or "skipped",),
+            words=" ".join(hidden),
+            filters=tuple(value for _, value, _ in filters),
             by_date=row.date,
             by_size=row.size,
             by_lift=None if lift is None else round(lift, 5),
@@ -127,16 +163,19 @@ def lines_script(lines: list[TableLine]) -> bytes:
     return b"window.archiveTests=" + msgspec.json.encode(lines) + b";\n"
 
 
-def rows_csv(rows: Iterable[ResultRow]) -> bytes:
+def rows_csv(rows: Iterable[ResultRow], separate: bool = False) -> bytes:
+    """Separate tests have two more columns than a collection's."""
     cells = (
         (
-            *(row.id, row.title, row.date, row.decision, row.arms, row.size, row.sample_ratio_p),
+            *(row.id, row.title, row.date, row.status if row.status == "planned" else row.decision),
+            *(row.arms, row.size, row.sample_ratio_p),
             *(row.leader, row.lift, *(row.lift_interval or (None, None)), row.shrunk_lift),
             *(row.p_value, row.q_value, row.detectable_lift, row.reason),
+            *((row.status, row.decided.arm if row.decided else None) if separate else ()),
         )
         for row in rows
     )
-    return csv_bytes([CSV_COLUMNS, *cells], BULK_DIGITS)
+    return csv_bytes([_CSV_COLUMNS + ("status", "decided") * separate, *cells], BULK_DIGITS)
 
 
 def _reach(rows: Sequence[ResultRow]) -> float:

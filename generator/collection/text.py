@@ -91,8 +91,23 @@ def leader_name(row: ResultRow) -> str:
 def featured_arm(row: ResultRow) -> str:
     """Names the arm that won or leads, since a test's title may be that of an arm that lost."""
     role = {"ship": "Winner", "promising": "Ahead"}.get(row.decision or "")
-    detail = f" ({row.leader_label})" if row.leader_description else ""
-    return f"{role}: {row.leader_description or row.leader_label}{detail}" if role else ""
+    if not role:
+        return ""
+    if row.status or not row.leader_description:  # a separate test's description is prose
+        return f"{role}: {row.leader_label}"
+    return f"{role}: {row.leader_description} ({row.leader_label})"
+
+
+def decision_note(row: ResultRow) -> str:
+    """What the team did, naming the arm where the row's figures are another's."""
+    if not (decided := row.decided):
+        return ""
+    other = f" “{decided.arm}”" * (decided.launched and row.leader not in (None, decided.arm))
+    return decided.label + other + ", against the evidence" * (decided.evidence == "disagrees")
+
+
+def check_note(name: str, status: str) -> str:
+    return f"{status.capitalize()}: {name.replace('_', ' ')}"
 
 
 def reservations(row: ResultRow, overview: Overview) -> tuple[str, ...]:
@@ -119,6 +134,7 @@ def row_note(row: ResultRow, overview: Overview) -> str:
     """What stands against a test, in the few words that its row has room for."""
     notes = [
         row.reason,
+        *(f"{check_note(*check)}." for check in row.checks.items()),
         "Does not survive the correction for many tests." * _is_doubtful_win(row, overview),
         "Ran in a suspect period." * row.in_suspect_period,
     ]

@@ -80,3 +80,11 @@ class Rendered(Frozen, frozen=True):
     entry: Entry
     references: tuple[Reference, ...] = ()
     anchors: tuple[str, ...] = ()  # the ids on its page
+
+
+class ProgrammeSection(Frozen, frozen=True):
+    """What an index says of its separate tests together."""
+
+    html: str
+    files: dict[str, bytes]  # by path from the site's root
+    lists_tests: bool  # in a table, so that they need no teasers

@@ -1,10 +1,10 @@
 """The pages that list other pages: home, the indexes, tags and series."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from generator.model.results import Decision
-from generator.model.site import Entry, Link
+from generator.model.site import Entry, Link, ProgrammeSection
 from generator.names import fold
 from generator.pages.outline import SECTIONS
 from generator.pages.page import Page
@@ -14,17 +14,18 @@ _VERDICTS: tuple[Decision, ...] = ("ship", "promising", "inconclusive", "keep-co
 _TAGS = Link("Tags", "tags/")
 
 NewPage = Callable[[str], Page]  # starts a page at a URL
+Programmes = Mapping[str, ProgrammeSection]  # by the URL of their index
 
 
-def write_listings(entries: list[Entry], new_page: NewPage) -> None:
+def write_listings(entries: list[Entry], new_page: NewPage, programmes: Programmes) -> None:
     """Writes every page that lists `entries`, which are given newest first."""
     _home(entries, new_page)
     for kind, link in SECTIONS.items():
         of_kind = [entry for entry in entries if entry.kind == kind]
         # The search page and the 404 always offer the experiments.
         if of_kind or kind == "experiment":
-            _paginated(new_page, link, of_kind)
-    _topics(entries, new_page)
+            _paginated(new_page, link, of_kind, programmes)
+    _topics(entries, new_page, programmes)
 
 
 def _home(entries: list[Entry], new_page: NewPage) -> None:
@@ -42,7 +43,7 @@ def _home(entries: list[Entry], new_page: NewPage) -> None:
     )
 
 
-def _topics(entries: list[Entry], new_page: NewPage) -> None:
+def _topics(entries: list[Entry], new_page: NewPage, programmes: Programmes) -> None:
     index = new_page(_TAGS.url)
     site_view = index.site_view
     tagged: dict[str, list[Entry]] = defaultdict(list)
@@ -56,7 +57,7 @@ def _topics(entries: list[Entry], new_page: NewPage) -> None:
     tags, series = [], []
     for tag in sorted(tagged, key=lambda tag: (fold(tag), tag)):
         if url := site_view.listing("tags", tag):
-            _paginated(new_page, Link(tag, url), tagged[tag], parent=_TAGS)
+            _paginated(new_page, Link(tag, url), tagged[tag], programmes, parent=_TAGS)
             tags.append((Link(tag, url), len(tagged[tag])))
     for _, name in sorted(series_names.items()):
         if url := site_view.listing("series", name):
@@ -67,7 +68,11 @@ def _topics(entries: list[Entry], new_page: NewPage) -> None:
 
 
 def _paginated(
-    new_page: NewPage, index: Link, entries: list[Entry], parent: Link | None = None
+    new_page: NewPage,
+    index: Link,
+    entries: list[Entry],
+    programmes: Programmes,
+    parent: Link | None = None,
 ) -> None:
     first = new_page(index.url)
     size = first.theme.site.per_page
@@ -75,7 +80,9 @@ def _paginated(
     later = range(2, (len(entries) - 1) // size + 2)
     pages = [first, *(new_page(f"{index.url}page-{number}.html") for number in later)]
     addresses = [page.url for page in pages]
-    counts = Counter(entry.decision for entry in entries)
+    programme = programmes.get(index.url)
+    first.files |= programme.files if programme else {}
+    counts = Counter(e.decision for e in entries if e.status == "finished" and not e.draft)
     verdicts = {each: counts[each] for each in _VERDICTS if counts[each]}
     for at, page in enumerate(pages):
         page.write(
@@ -85,6 +92,10 @@ def _paginated(
             parent=parent,
             entries=entries[at * size : (at + 1) * size],
             verdicts=verdicts,
+            programme=None if at else programme,
+            others=[entry for entry in entries if not entry.status or entry.draft][:size]
+            if not at
+            else [],
             number=at + 1,
             pages=addresses,
         )

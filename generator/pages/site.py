@@ -14,7 +14,7 @@ from generator.model.drawings import Style
 from generator.model.site import Entry
 from generator.names import suggest
 from generator.pages import feeds, urls
-from generator.pages.listings import write_listings
+from generator.pages.listings import Programmes, write_listings
 from generator.pages.markdown.render import render_prose
 from generator.pages.page import SITE_CARD, Page
 from generator.pages.redirects import render_redirects
@@ -26,7 +26,9 @@ _FAVICON = "static/favicon.svg"
 _METHODS = "methods/"
 
 
-def render_site(entries: list[Entry], theme: Theme, site_view: SiteView) -> dict[str, bytes]:
+def render_site(
+    entries: list[Entry], theme: Theme, site_view: SiteView, programmes: Programmes
+) -> dict[str, bytes]:
     """Renders the indexes, feeds, static files and redirects, by path from the site's root."""
     listed = sorted((entry for entry in entries if not entry.unlisted), key=lambda e: e.url)
     listed.sort(key=lambda entry: entry.date or "", reverse=True)
@@ -37,7 +39,7 @@ def render_site(entries: list[Entry], theme: Theme, site_view: SiteView) -> dict
         pages.append(Page(url, theme, site_view, folder="templates", source=""))
         return pages[-1]
 
-    write_listings(listed, new_page)
+    write_listings(listed, new_page, programmes)
     _write_methods(new_page(_METHODS))
     files = feeds.sitemap(public, [page.url for page in pages], theme)
     files |= feeds.feed(public, theme) | feeds.search_index(listed) | static_files(theme, site_view)

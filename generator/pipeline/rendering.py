@@ -17,6 +17,7 @@ from generator.pages.site_view import Question, SiteView, files_read
 from generator.pipeline.analyses import Analyser, Members
 from generator.pipeline.cache import Cache, CacheTable, Slot
 from generator.pipeline.context import BuildContext
+from generator.pipeline.programme import programme_sections
 from generator.pipeline.workers import Workers
 from generator.problems import Problem, ProblemError, Problems
 
@@ -87,7 +88,8 @@ class Renderer:
             if self.context.options.only:
                 files = static_files(theme, view)
             else:
-                files = render_site([page.entry for page in pages], theme, view)
+                entries = [page.entry for page in pages]
+                files = render_site(entries, theme, view, programme_sections(self.context, entries))
             self.files.append(("the site's own pages", self.context.staging.add(files)))
             self.inputs |= files_read(view.asked)
             if view.drawings != view.earlier:

@@ -1,4 +1,4 @@
-"""Statistics over many tests: false discoveries, pooled effects, and faults that cluster."""
+"""Statistics over many tests: pooled effects, and faults that cluster."""
 
 import math
 from collections.abc import Sequence
@@ -13,15 +13,6 @@ class Pooled:
     mean: float
     interval: tuple[float, float]
     spread: float  # the sd of the true effect between tests
-
-
-def benjamini_hochberg(p_values: Sequence[float]) -> list[float]:
-    """Adjusted p-values that control the false discovery rate (Benjamini and Hochberg, 1995)."""
-    order = np.argsort(p_values, kind="stable")
-    scaled = np.asarray(p_values, dtype=float)[order] * len(order) / np.arange(1, len(order) + 1)
-    adjusted = np.empty(len(order))
-    adjusted[order] = np.minimum.accumulate(scaled[::-1])[::-1]
-    return [float(value) for value in adjusted]
 
 
 def random_effects(effects: Sequence[float], variances: Sequence[float], alpha: float) -> Pooled:

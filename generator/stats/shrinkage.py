@@ -41,6 +41,14 @@ class LogArms:
     variance: Array
     treated: Array  # the direction of a shared shift: 1 or -1, and 0 for a control
 
+    @classmethod
+    def of(cls, tests: list[list[tuple[float, float]]], directions: list[int]) -> "LogArms":
+        """From each test's logs and variances, the control first, and the way its shift goes."""
+        test = np.repeat(np.arange(len(tests)), [len(logs) for logs in tests])
+        log, variance = np.array([each for logs in tests for each in logs]).T
+        is_treatment = np.diff(test, prepend=-1) == 0
+        return cls(test, log, variance, is_treatment * np.array(directions, dtype=float)[test])
+
     def centred(self, values: Array, weights: Array) -> Array:
         """Each value less the weighted mean of its test."""
         means = np.bincount(self.test, weights * values) / np.bincount(self.test, weights)

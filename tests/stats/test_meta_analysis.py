@@ -4,7 +4,8 @@ from scipy import stats
 from statsmodels.stats.meta_analysis import combine_effects
 from statsmodels.stats.multitest import multipletests
 
-from generator.stats.meta_analysis import benjamini_hochberg, random_effects, worst_stretch
+from generator.stats.false_discovery import benjamini_hochberg
+from generator.stats.meta_analysis import random_effects, worst_stretch
 
 
 @pytest.mark.parametrize("size", [1, 2, 50, 3000])

@@ -1,0 +1,1 @@
+"""A site's separate tests read together, for the experiments index and each tag's page."""
