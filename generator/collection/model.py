@@ -52,6 +52,7 @@ class ResultRow(Frozen, frozen=True):
     in_suspect_period: bool = False  # it passed, but many tests of its time did not
     checks: dict[str, str] = {}  # the status of each that failed, warned or was waived
     # Only a separate test has these.
+    metric: str | None = None  # the primary's label
     status: Status | None = None
     decided: Decided | None = None
     learned: str | None = None

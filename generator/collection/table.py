@@ -11,6 +11,7 @@ from generator.collection.model import Overview, ResultRow
 from generator.model.site import Entry
 from generator.pages.downloads import BULK_DIGITS, csv_bytes
 from generator.text import numbers
+from generator.text.labels import capitalised
 
 _CSV_COLUMNS = (
     "id", "title", "date", "decision", "arms", "size", "sample_ratio_p", "leader", "lift",
@@ -25,7 +26,7 @@ class TableLine(NamedTuple):
     href: str
     id: str
     title: str
-    arm: str  # the winning or leading one
+    arm: str  # the winning or leading one, after the metric where tests differ in that
     lesson: str
     note: str  # what stands against it
     decision: str
@@ -125,7 +126,7 @@ class ResultTable:
             href=href,
             id=row.id,
             title=row.title,
-            arm=arm,
+            arm=" · ".join(filter(None, (row.metric and capitalised(row.metric), arm))),
             lesson=row.learned or "",
             note=words.row_note(row, self.overview),
             decision=decision,
@@ -186,5 +187,6 @@ def _reach(rows: Sequence[ResultRow]) -> float:
         if row.lift is not None and row.decision != "invalid"
     )
     wanted = (ends[int(_SHARE_ON_SCALE * (len(ends) - 1))] if ends else 0) or 0.1
+    wanted = min(wanted, 1)  # no lift can be below −100%
     power = 10.0 ** math.floor(math.log10(wanted))
     return next(power * step for step in (1, 1.5, 2, 3, 4, 5, 6, 8, 10) if power * step >= wanted)

@@ -1,7 +1,6 @@
 """The programme's step: its statistics and its pages, each redone only when its inputs change."""
 
 from collections.abc import Callable
-from pathlib import PurePosixPath
 from typing import Any, TypeVar
 
 from msgspec.structs import replace

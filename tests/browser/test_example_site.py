@@ -53,11 +53,14 @@ def pages(root, output):
 
 
 def sampled(pages):
-    """All but the redirect, most tags and most of the collection's reports."""
+    """All but the redirect, most tags, and most reports of the collection and the programme."""
     many = [
         [file for file in pages if file.startswith(folder) and file.count("/") == depth]
         for folder, depth in (("experiments/", 3), ("tags/", 2))
     ]
+    many.append(
+        [file for file in pages if file.startswith(("experiments/bookshop-", "tags/bookshop/"))]
+    )
     assert all(many)
     left_out = {file for files in many for at, file in enumerate(files) if at % 12}
     return [file for file in pages if file not in {*left_out, "old/who/index.html"}]

@@ -62,12 +62,13 @@ are added up on [the bookshop’s page](/tags/bookshop/).
 """
 
 
-def definitions() -> dict[str, tuple[str, float]]:
-    """Each test's definition and true lift, by its file's name."""
+def definitions() -> dict[str, str]:
+    """Each test's definition, by its file's name."""
     draw, found = random.Random(1), {}
     under_way = (("samples", "Audio samples", None, ""), ("loyalty", "Loyalty points", None, ""))
     for at, (slug, change, launched, lesson) in enumerate((*TESTS, *under_way)):
         truth, size = draw.gauss(0.01, 0.035), draw.randrange(40, 110) * 1000
+        size //= 4 if launched is None else 1  # not yet over
         before, after = (
             round(draw.gauss(size * rate, math.sqrt(size * rate * (1 - rate))))
             for rate in (RATE, RATE * (1 + truth))
@@ -90,10 +91,10 @@ def definitions() -> dict[str, tuple[str, float]]:
         keys += [f"learned: {lesson}"] * bool(lesson)
         shown = f"{truth:+.1%}".replace("-", "−")
         text = DEFINITION.format(change=change, date=date, keys="\n".join(keys), truth=shown)
-        found[f"bookshop-{slug}.md"] = text, truth
+        found[f"bookshop-{slug}.md"] = text
     return found
 
 
 if __name__ == "__main__":
-    for name, (text, _) in definitions().items():
+    for name, text in definitions().items():
         (Path(__file__).parent.parent / name).write_text(text, encoding="utf-8")

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from generator.definition.schema import Experiment
 from generator.collection.model import Overview, ResultRow
 from generator.collection.programme.model import LogEffect, Omission, Programme
 from generator.collection.programme.totals import Launch, add_up, expected_effect, launch_of
 from generator.collection.rows import result_row, with_wins
 from generator.definition.design import Design
+from generator.definition.schema import Experiment
 from generator.model.reports import Report
 from generator.model.site import Entry
 
@@ -30,8 +30,11 @@ def programme_test(
     """`analysis` is a Report, unless the test is only planned."""
     row, launch = ResultRow(id, entry.title, None, date=entry.date, arms=len(design.variants)), None
     if isinstance(analysis, Report):
-        row = result_row(id, entry.date, analysis.result)
-        if row.leader and (effect := expected_effect(analysis.result, row.leader, expected)):
+        result = analysis.result
+        row = replace(
+            result_row(id, entry.date, result), metric=result.metrics[result.primary].label
+        )
+        if row.leader and (effect := expected_effect(result, row.leader, expected)):
             row = replace(row, shrunk_lift=math.expm1(effect.mean))
         launch = launch_of(id, design, analysis, expected) if entry.status == "finished" else None
     row = replace(row, status=entry.status, decided=entry.decided, learned=entry.learned)

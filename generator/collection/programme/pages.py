@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from generator.collection.programme.totals import Launch
 from generator.collection.programme import text as words
 from generator.collection.programme.analysis import ProgrammeTest, read_programme
+from generator.collection.programme.totals import Launch
 from generator.collection.table import ResultTable, lines_script, rows_csv
 from generator.collection.text import verdict_name
 from generator.model.site import ProgrammeSection

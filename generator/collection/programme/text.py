@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from generator.collection.programme.analysis import ProgrammeTest
 from generator.collection.model import MIN_PRIOR_TESTS
+from generator.collection.programme.analysis import ProgrammeTest
 from generator.collection.programme.model import Amount, LaunchTotal, Omission, Programme
 from generator.collection.programme.totals import LEVEL
 from generator.collection.text import share
@@ -99,7 +99,7 @@ def total_line(total: LaunchTotal) -> TotalLine:
 def on_correction(programme: Programme) -> str:
     text = (
         "A change is usually launched because its test looked good, and part of looking good is "
-        "luck. So the observed totals are likely to be too high: this is the winner’s curse."
+        "luck. So the observed totals are likely to flatter: this is the winner’s curse."
     )
     corrected = [total.expected is not None for total in programme.totals]
     if any(corrected):
@@ -120,11 +120,14 @@ def assumptions(programme: Programme) -> str:
     """Empty where each total is of a single launch."""
     if all(len(total.launches) == 1 for total in programme.totals):
         return ""
+    mixed = any(len(total.labels) > 1 for total in programme.totals)
     return (
         "Adding assumes that each effect lasts, and that the changes neither overlap nor get in "
         "one another’s way. Combined lifts also assume that the changes reach the same people. "
-        "Only each test’s deciding metric is counted, and different metrics, currencies and "
-        "periods are kept apart, except that money from any metric is added."
+        "Only each test’s deciding metric counts, and different metrics, currencies and periods "
+        "have totals of their own."
+        + " Money in one currency is added whichever metric brings it."
+        * mixed
     )
 
 
