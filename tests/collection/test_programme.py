@@ -91,7 +91,7 @@ def test_only_like_is_added_to_like_and_the_rest_is_named(project):
     assert "per year of the change in sales and renewals 2 launches +£15,000" in text
     assert "per year of the change in sales 1 launch +$10,000" in text
     assert "per week of the change in sales 1 launch +£10,000" in text
-    assert "lift in sales among users 4 launches +216%" in text  # (4/3)⁴
+    assert "lift in sales among users 4 launches +220%" in text  # (4/3)⁴, rounded
     for why, slug in {
         "failed a check": "uneven",
         "no launch is recorded": "undecided",
@@ -129,7 +129,7 @@ def test_twenty_tests_correct_the_total_and_a_tag_adds_up_its_own(twenty):
     rows = table(twenty)
     expected = sum(float(rows[f"t{n}"]["shrunk_lift"]) for n in (17, 18, 19)) * 30_000
     assert 0 < expected < 20_400
-    assert f"+£{round(expected, -2):,.0f}" in words(twenty)
+    assert f"+£{round(expected, -3):,.0f}" in words(twenty)
     assert "The tests themselves showed +£20,400" in words(twenty)
     assert "The tests themselves showed +£13,600" in words(twenty, "tags/odd")
     assert table(twenty, "tags/odd")["t19"]["shrunk_lift"] == rows["t19"]["shrunk_lift"]
