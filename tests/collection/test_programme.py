@@ -91,7 +91,7 @@ def test_only_like_is_added_to_like_and_the_rest_is_named(project):
     assert "per year of the change in sales and renewals 2 launches +£15,000" in text
     assert "per year of the change in sales 1 launch +$10,000" in text
     assert "per week of the change in sales 1 launch +£10,000" in text
-    assert "lift in sales among users 4 launches +220%" in text  # (4/3)⁴, rounded
+    assert "lift in sales among users 4 launches +216%" in text  # (4/3)⁴
     for why, slug in {
         "failed a check": "uneven",
         "no launch is recorded": "undecided",

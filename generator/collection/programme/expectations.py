@@ -16,8 +16,9 @@ Expectations = dict[str, dict[str, LogEffect]]  # by test and arm
 def metric_identity(result: Result) -> MetricIdentity:
     """Goes by the label, since two tests may give one key to different things."""
     metric, units = result.metrics[result.primary], fold(result.settings.units)
+    unit = None if metric.kind.counts_events else metric.unit  # else it is only `value`'s currency
     return MetricIdentity(
-        fold(metric.label), metric.type, metric.better, units, metric.unit, metric.quantile
+        fold(metric.label), metric.type, metric.better, units, unit, metric.quantile
     )
 
 

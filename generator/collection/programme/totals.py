@@ -105,8 +105,7 @@ def _bases(
     if spec.of:  # only those who get as far as this step of the funnel
         base *= control.size / result.arms[result.control].size
     per = design.audience.per and fold(design.audience.per)
-    unit = None if metric.kind.counts_events else metric.unit
-    yield Quantity("extra", identity, metric.better, corrected, unit, per), base
+    yield Quantity("extra", identity, metric.better, corrected, identity.unit, per), base
     if spec.value:
         is_gain = (metric.better == "higher") == (spec.value > 0)
         source = None if metric.unit else identity
