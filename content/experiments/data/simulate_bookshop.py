@@ -65,7 +65,7 @@ are added up on [the bookshop’s page](/tags/bookshop/).
 def definitions() -> dict[str, str]:
     """Each test's definition, by its file's name."""
     draw, found = random.Random(1), {}
-    under_way = (("samples", "Audio samples", None, ""), ("loyalty", "Loyalty points", None, ""))
+    under_way = (("samples", "Audio samples", None, ""),)
     for at, (slug, change, launched, lesson) in enumerate((*TESTS, *under_way)):
         truth, size = draw.gauss(0.01, 0.035), draw.randrange(40, 110) * 1000
         size //= 4 if launched is None else 1  # not yet over
