@@ -1,9 +1,8 @@
 """The arms as the definition names them: which is the control, and what each is called."""
 
 import re
-import textwrap
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from generator.analysis.estimators import build_model
 from generator.definition.design import ArmSpec, Design
@@ -11,6 +10,7 @@ from generator.model.results import ArmInfo
 from generator.model.summaries import Arms
 from generator.names import find, fold, listed, suggest
 from generator.problems import Problem, ProblemError, raise_any
+from generator.text.labels import abbreviated
 
 _LONGEST_LABEL = 40
 _BARE = re.compile(r"[A-Za-z]\d*|A[A-X]|[-+]?[\d.]+")  # "B", "v2", "0": not yet a name
@@ -63,7 +63,8 @@ def describe_arms(design: Design, arms: Arms) -> dict[str, ArmInfo]:
     unwieldy = any(len(text) > _LONGEST_LABEL for text in headlines) or _repeats(headlines)
     replaced = {name for name in arms if len(wanted[name]) > _LONGEST_LABEL}
     replaced |= set(from_data) if unwieldy else set()
-    labels = _distinct({name: _short(name if name in replaced else wanted[name]) for name in arms})
+    texts = {name: name if name in replaced else wanted[name] for name in arms}
+    labels = _distinct({name: _short(text, texts.values()) for name, text in texts.items()})
     described = {}
     for name, arm in arms.items():
         whole = wanted[name] if name in replaced else None
@@ -73,11 +74,10 @@ def describe_arms(design: Design, arms: Arms) -> dict[str, ArmInfo]:
     return described
 
 
-def _short(text: str) -> str:
-    if len(text) > _LONGEST_LABEL:
-        at_word = textwrap.shorten(text, _LONGEST_LABEL, placeholder="…")
-        return at_word if len(at_word) > _LONGEST_LABEL // 2 else text[: _LONGEST_LABEL - 1] + "…"
-    return f"Variant {text}" if _BARE.fullmatch(text) else text
+def _short(text: str, others: Iterable[str]) -> str:
+    if _BARE.fullmatch(text):
+        return f"Variant {text}"
+    return abbreviated(text, others, lambda shorter: len(shorter) <= _LONGEST_LABEL)
 
 
 def _repeats(labels: Sequence[str]) -> set[str]:

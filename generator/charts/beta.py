@@ -88,7 +88,7 @@ def _difference(canvas: Canvas, request: BetaChart, posteriors: list[Posterior])
     span = visible_span([curve])
     if request.show == "difference":
         plot = zero_plot(canvas, span, max(curve.y), numbers.points)
-        shade_sides(plot, curve, colour, above_zero=True)
+        shade_sides(plot, curve, canvas.palette.muted, colour)
     else:
         random = np.random.default_rng(request.seed)
         first, second = (random.beta(*shapes, request.draws) for shapes in request.curves.values())
@@ -98,7 +98,9 @@ def _difference(canvas: Canvas, request: BetaChart, posteriors: list[Posterior])
         counts = np.histogram(second - first, edges)[0].tolist()
         plot = zero_plot(canvas, (edges[0], edges[-1]), max(*counts, 1), numbers.points)
         zero = int(np.searchsorted(edges, 0))
-        plot.columns(edges[: zero + 1].tolist(), counts[:zero], canvas.tint(colour, 0.3))
+        plot.columns(
+            edges[: zero + 1].tolist(), counts[:zero], canvas.tint(canvas.palette.muted, 0.5)
+        )
         plot.columns(edges[zero:].tolist(), counts[zero:], canvas.tint(colour, 0.8))
     bracket(canvas, plot.x, interval, "95% interval", colour)
 

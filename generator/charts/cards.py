@@ -6,13 +6,13 @@ from msgspec.structs import replace
 from PIL import Image
 
 from generator.charts import lifts, traffic
-from generator.charts.common import DOUBTS, control_line
+from generator.charts.common import DOUBTS
 from generator.drawing.canvas import SMALL_BOLD, Box, Canvas
 from generator.drawing.colours import legible_palette
-from generator.drawing.fonts import legible
+from generator.drawing.fonts import legible, undrawable
 from generator.drawing.raster import Placed, picture, png
 from generator.drawing.requests import Request
-from generator.drawing.rows import PlotRow, Spacing, bar_plot, interval_plot
+from generator.drawing.rows import PlotRow, Spacing, bar_plot
 from generator.drawing.text import Font
 from generator.model.drawings import COMPACT_WIDTH, Drawing, Style
 from generator.model.results import Result
@@ -51,7 +51,10 @@ def report_card(result: Result, site: str, style: Style) -> Drawing:
     card.paragraph(decision_label(result), _VERDICT, colour, lines=1)
     card.paragraph(reason, font, palette.text, lines=5)
     alt = f"{result.title}. {result.verdict.text}"
-    return Drawing(png(picture(parts, SIZE, palette)), "png", *SIZE, result.title, alt)
+    missing = undrawable(
+        site + result.title + reason + view.metric.label + "".join(map(view.label, result.arms))
+    )
+    return Drawing(png(picture(parts, SIZE, palette)), "png", *SIZE, result.title, alt, missing)
 
 
 def page_card(title: str, subtitle: str, site: str, lead: Request | None, style: Style) -> Drawing:
@@ -74,7 +77,7 @@ def page_card(title: str, subtitle: str, site: str, lead: Request | None, style:
         image.paste(figure, (int(_CHART.left), (HEIGHT - figure.height) // 2), figure)
         image = image.quantize(128, dither=Image.Dither.NONE)
     alt = ". ".join(filter(None, (title, subtitle)))
-    return Drawing(png(image), "png", *SIZE, title, alt)
+    return Drawing(png(image), "png", *SIZE, title, alt, undrawable(site + alt))
 
 
 def _reason(view: ResultView) -> str:
@@ -127,7 +130,7 @@ def _key_chart(view: ResultView, style: Style, top: float) -> Placed | None:
     if guardrail and result.verdict.decision == "keep-control" and len(result.arms) == 2:
         view = ResultView(result, guardrail.name)
     rows = len(result.arms) - (not view.invalid)
-    scale = 2.25 if rows < 3 else 2
+    scale = 2.2 if rows < 3 else 1.9
     style = replace(style, width=round((_CHART.right - _CHART.left) / scale))
     for most in range(rows if rows <= _MOST_ROWS else _EXCERPT, 0, -1):
         chart = Canvas(style, legible)
@@ -146,7 +149,7 @@ def _lifts(chart: Canvas, view: ResultView, most: int) -> None:
     what = f"Lift in {shortened(view.metric.label)}" if is_gain else view.quantity(view.scale)
     _caption(chart, what, f"top {most} of {len(rows)}" * (most < len(rows)))
     shown = [rows[arm] for arm in ranked[:most]]
-    interval_plot(chart, shown, view.scale.number, control_line(chart, view), _spacing(shown, 10))
+    lifts.plot(chart, view, shown, _spacing(shown, 10))
 
 
 def _traffic(chart: Canvas, view: ResultView, most: int) -> None:

@@ -1,11 +1,12 @@
 """What a chart declares, and the words and marks that several charts share."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from generator import names
+from generator.drawing.axes import Scale
 from generator.drawing.canvas import Canvas
-from generator.drawing.rows import PlotRow, ReferenceLine, interval_plot
+from generator.drawing.rows import PlotRow, ReferenceLine
 from generator.model.results import Comparison, Effect
 from generator.problems import Problem, ProblemError
 from generator.text import numbers
@@ -21,6 +22,7 @@ DOUBTS = {
 
 _DEAD_HEAT = 0.02  # between two chances of being best
 _MOST_LISTED = 4  # in alt text
+_LEAST_SORTED = 3  # arms, besides the control
 
 
 class ChartType(NamedTuple):
@@ -80,18 +82,39 @@ def arm_colour(canvas: Canvas, view: ResultView, arm: str) -> str:
     return canvas.palette.treatment if arm == view.leader else canvas.palette.muted
 
 
+def in_order(view: ResultView, arms: Collection[str]) -> list[str]:
+    """A few arms as they were given; many with the control first, and then from the best down."""
+    if view.challengers < _LEAST_SORTED or not view.ranked:
+        return list(arms)
+
+    def rank(arm: str) -> tuple[bool, bool, float]:
+        value = view.metric.variants[arm].estimate
+        return arm != view.result.control, value is None, -view.toward * (value or 0)
+
+    return sorted(arms, key=rank)
+
+
+def intervals(view: ResultView, noun: str, widening: str) -> str:
+    """95% anytime-valid intervals, widened for 3 comparisons"""
+    one_sided = view.one_sided and view.metric.role != "guardrail"
+    kind = "anytime-valid " * view.settings.anytime_valid + "one-sided " * one_sided
+    return f"{view.level} {kind}{noun}" + (widening and f", widened for {widening}")
+
+
 def control_line(canvas: Canvas, view: ResultView) -> ReferenceLine:
     return ReferenceLine(0, view.label(view.result.control), canvas.palette.control)
+
+
+def change_colour(canvas: Canvas, view: ResultView, effect: Comparison | Effect) -> str:
+    return canvas.palette.of_change("unclear" if view.invalid else effect.outcome)
 
 
 def effect_row(
     canvas: Canvas, view: ResultView, label: str, effect: Comparison | Effect, scale: EffectScale
 ) -> PlotRow:
     """A row of a forest plot, coloured by its outcome."""
-    palette, (value, interval) = canvas.palette, scale.of(effect)
-    colour = palette.treatment if effect.outcome == "worse" else palette.difference
-    colour = palette.muted if view.invalid else colour
-    hollow = view.invalid or effect.outcome == "unclear"
+    colour, (value, interval) = change_colour(canvas, view, effect), scale.of(effect)
+    hollow = not view.invalid and effect.outcome == "unclear"
     return PlotRow(label, colour, value, interval, scale.number(value, interval), hollow=hollow)
 
 
@@ -103,11 +126,13 @@ def same_digits(rows: list[PlotRow], number: Format) -> list[PlotRow]:
     ]
 
 
-def forest(
-    canvas: Canvas, view: ResultView, rows: list[PlotRow], number: Format, *notes: str
-) -> None:
-    """Draws intervals against the control's line, with a key to whichever marks they need."""
-    arrows = interval_plot(canvas, rows, number, control_line(canvas, view))
-    hollow = not view.invalid and any(row.hollow and row.value is not None for row in rows)
-    key = "Hollow dot: the gap could be chance." * hollow, "Arrow: the interval runs on." * arrows
-    canvas.note(" ".join(filter(None, (*key, *notes))))
+def key_to_marks(canvas: Canvas, rows: Sequence[PlotRow], scale: Scale, *notes: str) -> None:
+    """Explains under a forest plot whichever marks it has."""
+    shown = [row for row in rows if row.value is not None and scale.covers(row.value)]
+    ends = (end for row in shown for end in row.interval or ())
+    marks = {
+        "Hollow dot: the gap could be chance.": any(row.hollow for row in shown),
+        "Arrow: the interval runs on.": any(end is None or not scale.covers(end) for end in ends),
+        "Triangle: off the scale.": len(shown) < sum(row.value is not None for row in rows),
+    }
+    canvas.note(" ".join([*(key for key, used in marks.items() if used), *filter(None, notes)]))

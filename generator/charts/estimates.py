@@ -1,6 +1,13 @@
 """Each arm's own estimate, with its interval."""
 
-from generator.charts.common import UNSOUND, ChartType, arm_colour, recited_arms
+from generator.charts.common import (
+    UNSOUND,
+    ChartType,
+    arm_colour,
+    in_order,
+    key_to_marks,
+    recited_arms,
+)
 from generator.drawing.canvas import Canvas
 from generator.drawing.rows import PlotRow, ReferenceLine, interval_plot
 from generator.text.view import ResultView
@@ -10,22 +17,24 @@ def draw(canvas: Canvas, view: ResultView) -> None:
     values, number, quantity = _values(view), view.estimates, view.quantity()
     each = recited_arms(view, {arm: number(value) for arm, value in values.items()})
     title = UNSOUND if view.invalid else _title(view, values)
-    canvas.heading(title, f"{quantity}, with {view.level} intervals", f"{quantity}: {each}")
+    kind = "anytime-valid " * view.settings.anytime_valid
+    canvas.heading(title, f"{quantity}, with {view.level} {kind}intervals", f"{quantity}: {each}")
+    arms = view.metric.variants
     rows = [
         PlotRow(
             view.label(arm),
             arm_colour(canvas, view, arm),
-            each.estimate,
-            each.interval,
-            number.bare(each.estimate),
+            arms[arm].estimate,
+            arms[arm].interval,
+            number.bare(arms[arm].estimate),
             bold=arm == view.leader,
         )
-        for arm, each in view.metric.variants.items()
+        for arm in in_order(view, arms)
     ]
     reference = None
     if (level := values.get(view.result.control)) is not None:
         reference = ReferenceLine(level, view.reference.capitalize(), canvas.palette.control, True)
-    interval_plot(canvas, rows, number, reference)
+    key_to_marks(canvas, rows, interval_plot(canvas, rows, number, reference))
 
 
 def _values(view: ResultView) -> dict[str, float]:

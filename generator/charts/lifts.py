@@ -1,8 +1,11 @@
 """Each arm's change against the control, with its interval."""
 
-from generator.charts.common import DOUBTS, UNSOUND, ChartType, arm_colour, forest, recited_arms
+from generator.charts import common
+from generator.charts.common import DOUBTS, UNSOUND, ChartType
+from generator.drawing.axes import Scale
 from generator.drawing.canvas import Canvas
-from generator.drawing.rows import PlotRow
+from generator.drawing.rows import PlotRow, ReferenceLine, Spacing, interval_plot, label_sides
+from generator.text import numbers
 from generator.text.view import ResultView
 
 
@@ -11,26 +14,85 @@ def applies(view: ResultView) -> bool:
 
 
 def draw(canvas: Canvas, view: ResultView) -> None:
-    scale, change = view.scale, view.quantity(view.scale)
-    each = recited_arms(view, {arm: scale.stated(c) for arm, c in view.metric.comparisons.items()})
-    canvas.heading(title(view), f"{change}, with {_intervals(view)}", f"{change}: {each}")
-    forest(canvas, view, list(lift_rows(canvas, view).values()), scale.number)
+    scale, comparisons = view.scale, view.metric.comparisons
+    change = f"{view.quantity(scale)} against {view.short_control}"
+    each = common.recited_arms(view, {arm: scale.stated(c) for arm, c in comparisons.items()})
+    named = common.intervals(
+        view, "intervals" if len(comparisons) > 1 else "interval", view.widening
+    )
+    subtitle = f"{change}, with {'its ' * (len(comparisons) == 1)}{named}"
+    canvas.heading(title(view), subtitle, f"{change}: {each}")
+    rows = [row._replace(note=_note(view, arm)) for arm, row in lift_rows(canvas, view).items()]
+    axis = plot(canvas, view, rows)
+    label_sides(canvas, axis(0), view.toward)
+    common.key_to_marks(canvas, rows, axis, _rule(view))
 
 
 def lift_rows(canvas: Canvas, view: ResultView) -> dict[str, PlotRow]:
-    comparisons, scale = view.metric.comparisons, view.scale
-    number = scale.number.bare.fitted(*(scale.of(each)[1] for each in comparisons.values()))
-    return {
-        arm: PlotRow(
-            view.label(arm),
-            arm_colour(canvas, view, arm),
-            *scale.of(each),
-            number(*scale.of(each)),
-            bold=arm == view.leader,
-            hollow=view.invalid or each.outcome == "unclear",
+    arms, comparisons = common.in_order(view, view.metric.comparisons), view.metric.comparisons
+    rows = [
+        common.effect_row(canvas, view, view.label(a), comparisons[a], view.scale) for a in arms
+    ]
+    # With the digits that the title and the page give the leading arm.
+    number = view.scale.number.bare.fitted(view.scale.of(view.comparison)[1])
+    rows = [row._replace(text=number(row.value, row.interval)) for row in rows]
+    return {a: row._replace(bold=a == view.leader) for a, row in zip(arms, rows, strict=True)}
+
+
+def plot(
+    canvas: Canvas, view: ResultView, rows: list[PlotRow], spacing: Spacing | None = None
+) -> Scale:
+    """Draws the rows against the control's line and the thresholds that decide."""
+    limits, zero = _thresholds(canvas, view), common.control_line(canvas, view)
+    zero = zero._replace(label="") if limits else zero  # their names need the room
+    return interval_plot(canvas, rows, view.scale.number, zero, spacing, limits)
+
+
+def _thresholds(canvas: Canvas, view: ResultView) -> list[ReferenceLine]:
+    metric, palette = view.metric, canvas.palette
+    base = 1 if view.scale.relative else abs(metric.variants[view.result.control].estimate or 0)
+    stated = (
+        ("Smallest gain worth having", metric.min_effect, view.toward, palette.better),
+        ("Most harm allowed", metric.guardrail, -view.toward, palette.worse),
+    )
+    return [
+        ReferenceLine(side * share * base, f"{name}: {numbers.percent(share)}", colour, dashed=True)
+        for name, share, side, colour in stated
+        if share and base
+    ]
+
+
+def _note(view: ResultView, arm: str) -> str:
+    """Says what decides an arm's fate, where its interval does not show that."""
+    if view.metric.role != "primary" or not view.ranked:
+        return ""
+    if view.one_sided and view.metric.comparisons[arm].outcome == "worse":
+        return "Worse, by a two-sided test"
+    if view.verdict.ruled_out.get(arm) == "guardrail":
+        return "Broke a guardrail"
+    chance = view.metric.comparisons[arm].prob_beats_control
+    if view.settings.rule == "probability" and chance is not None:
+        return f"Chance: {numbers.probability(chance)}"
+    loss = view.metric.variants[arm].expected_loss
+    if view.settings.rule == "expected-loss" and loss is not None:
+        return f"Loss: {view.difference.unsigned(loss)}"
+    return ""
+
+
+def _rule(view: ResultView) -> str:
+    """States the threshold of a rule that the author chose in place of the intervals."""
+    threshold = view.settings.threshold
+    if view.metric.role != "primary" or view.settings.rule == "significance" or not threshold:
+        return ""
+    if view.settings.rule == "probability":
+        chance = f"chance of beating {view.short_control}"
+        return (
+            f"The chosen rule asks only that an arm’s {chance} reach {numbers.percent(threshold)}."
         )
-        for arm, each in comparisons.items()
-    }
+    limit = view.difference.unsigned(threshold)
+    return (
+        f"The chosen rule asks only that an arm’s expected loss be the least, and within {limit}."
+    )
 
 
 def title(view: ResultView) -> str:
@@ -81,19 +143,6 @@ def _catch(view: ResultView, arm: str) -> str:
     if arm == view.verdict.variant and view.verdict.unresolved_guardrails:
         return "has not cleared a guardrail"
     return ""
-
-
-def _intervals(view: ResultView) -> str:
-    """Names the intervals, with whatever sets them apart from the plain kind."""
-    words = {
-        "its": view.challengers == 1,
-        view.level: True,
-        "anytime-valid": view.settings.anytime_valid,
-        "one-sided": view.one_sided and view.metric.role != "guardrail",
-        "simultaneous" if view.settings.correction == "dunnett" else "Bonferroni": view.corrected,
-        "intervals" if view.challengers > 1 else "interval": True,
-    }
-    return " ".join(word for word, needed in words.items() if needed)
 
 
 CHART = ChartType(draw, applies)

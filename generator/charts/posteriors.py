@@ -1,6 +1,14 @@
 """Where each arm's true value may lie, and its chance of being best."""
 
-from generator.charts.common import DOUBTS, UNSOUND, ChartType, arm_colour, likeliest, recited_arms
+from generator.charts.common import (
+    DOUBTS,
+    UNSOUND,
+    ChartType,
+    arm_colour,
+    in_order,
+    likeliest,
+    recited_arms,
+)
 from generator.drawing.canvas import Canvas
 from generator.drawing.densities import Density, can_overlay, overlay, ridges, visible_span
 from generator.text import numbers
@@ -12,9 +20,9 @@ def draw(canvas: Canvas, view: ResultView) -> None:
     chances = {arm: each.prob_best for arm, each in arms if each.prob_best is not None}
     _heading(canvas, view, chances)
     densities = []
-    for arm, curve in curves.posteriors.items():
+    for arm in in_order(view, curves.posteriors):
         detail = numbers.probability(chances[arm]) if arm in chances else ""
-        colour = arm_colour(canvas, view, arm)
+        colour, curve = arm_colour(canvas, view, arm), curves.posteriors[arm]
         densities.append(Density(view.label(arm), colour, curve, detail, arm == view.leader))
     span = visible_span(list(curves.posteriors.values()))
     muted = canvas.palette.muted

@@ -18,7 +18,7 @@ def draw(canvas: Canvas, view: ResultView) -> None:
     curve, plan, palette = view.curves.power, view.metric.power, canvas.palette
     assert curve
     assert plan
-    size = sum(arm.size for arm in view.metric.variants.values())
+    size = view.size  # as on the curve: all units, though the metric may cover only some
     _heading(canvas, view, plan, size)
     ticks = round_ticks(numbers.number), round_ticks(numbers.rate)
     x_title = f"{capitalised(view.units)} in all arms"
@@ -29,10 +29,10 @@ def draw(canvas: Canvas, view: ResultView) -> None:
     if plan.power is not None:
         title = f"This test: {numbers.probability(plan.power)}"
         detail = f"{numbers.count(size)} {view.units}"
-        marks.append((title, detail, size, plan.power, palette.treatment, False))
+        marks.append((title, detail, size, plan.power, palette.text, False))
     if plan.needed_size and plot.x.covers(plan.needed_size):
         title, needed = f"Needed for {numbers.percent(plan.target)}", plan.needed_size
-        marks.append((title, numbers.about(needed), needed, plan.target, palette.text, True))
+        marks.append((title, numbers.about(needed), needed, plan.target, palette.muted, True))
     for *_, x, y, colour, hollow in marks:
         plot.dot((plot.x(x), plot.y(y)), colour, hollow=hollow)
     for title, detail, x, y, colour, hollow in marks:
@@ -46,7 +46,9 @@ def _heading(canvas: Canvas, view: ResultView, plan: Power, size: int) -> None:
         scale = view.scale_for([view.comparison])
         gap, basis = scale.number.unsigned(*scale.of(view.comparison)), "as observed"
     needed = plan.needed_size and numbers.about(plan.needed_size)
-    details = f"With {numbers.count(size)}, power was {numbers.chance(plan.power or 0)}"
+    details = (
+        f"With {numbers.count(size)} {view.units}, power was {numbers.chance(plan.power or 0)}"
+    )
     if (plan.power or 0) >= plan.target:
         title = f"The test was large enough to detect a change of {gap}"
         details += f"; {numbers.percent(plan.target)} power takes {needed}" if needed else ""

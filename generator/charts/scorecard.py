@@ -1,8 +1,9 @@
 """The leading arm's change on every metric."""
 
-from generator.charts.common import UNSOUND, ChartType, effect_row, forest, recited, same_digits
+from generator.charts import common
+from generator.charts.common import UNSOUND, ChartType, effect_row, recited
 from generator.drawing.canvas import Canvas
-from generator.drawing.rows import PlotRow
+from generator.drawing.rows import PlotRow, interval_plot
 from generator.text import numbers
 from generator.text.labels import capitalised, shortened
 from generator.text.view import ResultView
@@ -12,18 +13,25 @@ def draw(canvas: Canvas, view: ResultView) -> None:
     views = [ResultView(view.result, name) for name in view.result.metrics]
     measured = [each for each in views if each.comparison.difference is not None]
     pair = f"{view.short_name(view.arm)} against {view.short_control}"
-    subtitle = f"Relative change for {pair}, with {view.level} intervals"
+    several = {"arms": view.corrected, "metrics": len(views) > 2 and views[-1].widening}
+    widening = " and ".join(what for what, allowed in several.items() if allowed)
+    named = common.intervals(view, "intervals", widening and f"several {widening}")
+    subtitle = f"Relative change for {pair}, with {named}"
     each = recited(
         f"{v.metric.label} {v.scale_for([v.comparison]).stated(v.comparison)}" for v in measured
     )
     canvas.heading(UNSOUND if view.invalid else _title(views), subtitle, f"{subtitle}: {each}")
     rows = [_row(canvas, each) for each in views]
     absolute = any(each.comparison.lift is None for each in measured)
+    harm = any(each.metric.guardrail for each in measured)
+    gain = any(each.metric.min_effect and not each.metric.guardrail for each in measured)
+    ticks = ("the most harm allowed" * harm, "the smallest gain worth having" * gain)
     notes = (
-        "Tick: the most harm that the guardrail allows." * any(row.mark for row in rows),
+        f"Tick: {', or '.join(filter(None, ticks))}." * any(row.mark for row in rows),
         "No dot: a difference with no relative size." * absolute,
     )
-    forest(canvas, view, same_digits(rows, numbers.lift), numbers.lift, *notes)
+    rows, zero = common.same_digits(rows, numbers.lift), common.control_line(canvas, view)
+    common.key_to_marks(canvas, rows, interval_plot(canvas, rows, numbers.lift, zero), *notes)
 
 
 def _row(canvas: Canvas, view: ResultView) -> PlotRow:
@@ -35,10 +43,13 @@ def _row(canvas: Canvas, view: ResultView) -> PlotRow:
             row = row._replace(value=None, interval=None)
         elif metric.guardrail is not None:
             row = row._replace(mark=-view.toward * metric.guardrail)
+        elif metric.min_effect:
+            row = row._replace(mark=view.toward * metric.min_effect)
     state = "" if view.invalid else comparison.guardrail or ""
+    limit = numbers.percent(metric.guardrail or 0)
     notes = (
         "Primary" * (metric.role == "primary"),
-        f"Guardrail {state}".strip() * (metric.guardrail is not None),
+        f"{limit} guardrail {state}".strip() * (metric.guardrail is not None),
         "lower is better" * (view.toward < 0),
     )
     note = ", ".join(filter(None, notes)).capitalize()

@@ -2,11 +2,11 @@
 
 from generator.charts import common
 from generator.drawing.canvas import Canvas
-from generator.drawing.rows import PlotRow
-from generator.model.results import Breakdown
+from generator.drawing.rows import PlotRow, interval_plot
+from generator.model.results import Breakdown, Effect
 from generator.text import numbers
 from generator.text.labels import shortened
-from generator.text.view import ResultView
+from generator.text.view import EffectScale, ResultView
 
 
 def _columns(view: ResultView) -> list[str]:
@@ -15,26 +15,43 @@ def _columns(view: ResultView) -> list[str]:
 
 def draw(canvas: Canvas, view: ResultView) -> None:
     column = common.known("segment column", view.segment or _columns(view)[0], _columns(view))
-    breakdown, arm, muted = view.metric.segments[column], view.arm, canvas.palette.muted
-    effects = {name: s.effects[arm] for name, s in breakdown.segments.items() if arm in s.effects}
-    scale = view.scale_for([view.comparison, *effects.values()])
-    pair = common.compared(view, scale)
-    each = common.recited(f"{shortened(name)} {scale.stated(e)}" for name, e in effects.items())
+    effects = {name: _effects(view, name) for name in _columns(view)}
+    # Every column's chart has the same scale, so that a reader can compare across them.
+    scale = view.scale_for(
+        [view.comparison, *(e for each in effects.values() for e in each.values())]
+    )
+    breakdown, pair = view.metric.segments[column], common.compared(view, scale)
+    each = common.recited(f"{shortened(n)} {scale.stated(e)}" for n, e in effects[column].items())
     title = common.UNSOUND if view.invalid else _title(shortened(column), breakdown)
-    subtitle = f"{pair}, with {view.level} intervals that allow for every segment"
+    kind = "anytime-valid " * view.settings.anytime_valid
+    subtitle = f"{pair}, with {view.level} {kind}intervals, widened for the number of segments"
     canvas.heading(title, subtitle, f"{pair}: {each}")
     overall = common.effect_row(canvas, view, f"All {view.units}", view.comparison, scale)
-    rows = [overall._replace(bold=True)]
-    for name, segment in breakdown.segments.items():
+    found = [(name, row) for name in effects for row in _rows(canvas, view, name, scale)]
+    found.insert(0, (column, overall._replace(bold=True)))
+    peers = common.same_digits([row for _, row in found], scale.number.bare)
+    rows = [row for (name, _), row in zip(found, peers, strict=True) if name == column]
+    axis = interval_plot(canvas, rows, scale.number, common.control_line(canvas, view), peers=peers)
+    hidden = numbers.counted(breakdown.unpublished, "segment")
+    note = f"Not shown: {hidden} too small to publish." if breakdown.unpublished else ""
+    common.key_to_marks(canvas, rows, axis, note)
+
+
+def _effects(view: ResultView, column: str) -> dict[str, Effect]:
+    segments = view.metric.segments[column].segments.items()
+    return {name: each.effects[view.arm] for name, each in segments if view.arm in each.effects}
+
+
+def _rows(canvas: Canvas, view: ResultView, column: str, scale: EffectScale) -> list[PlotRow]:
+    rows, muted = [], canvas.palette.muted
+    for name, segment in view.metric.segments[column].segments.items():
         row = PlotRow(name, muted, text=numbers.UNAVAILABLE)
-        if name in effects:
-            row = common.effect_row(canvas, view, name, effects[name], scale)
+        if effect := segment.effects.get(view.arm):
+            row = common.effect_row(canvas, view, name, effect, scale)
         if segment.sample_ratio.passed is False:
             row = row._replace(note="Failed the split check", colour=muted)
         rows.append(row)
-    hidden = numbers.counted(breakdown.unpublished, "segment")
-    note = f"Not shown: {hidden} too small to publish." if breakdown.unpublished else ""
-    common.forest(canvas, view, common.same_digits(rows, scale.number.bare), scale.number, note)
+    return rows
 
 
 def _title(column: str, breakdown: Breakdown) -> str:

@@ -4,7 +4,7 @@ import datetime
 import itertools
 import math
 
-from generator.charts.common import UNSOUND, ChartType, compared
+from generator.charts.common import UNSOUND, ChartType, change_colour, compared
 from generator.drawing.axes import date_ticks, extent, round_ticks
 from generator.drawing.canvas import Canvas, Ink, Layer, Point
 from generator.drawing.plot import Plot, Span
@@ -30,9 +30,10 @@ def draw(canvas: Canvas, view: ResultView) -> None:
     scale = view.scale_for([last])
     looks = [(at, each) for at, each in looks if scale.of(each)[0] is not None]
     pair, dated = compared(view, scale), isinstance(last_at, str)
+    widened = view.widening and f", widened for {view.widening}"
     canvas.heading(
         UNSOUND if view.invalid else _title(view, looks),
-        f"{pair}, cumulative, with an anytime-valid {view.level} band",
+        f"{pair}, cumulative, with an anytime-valid {view.level} band" + widened,
         f"{pair} at {_named(last_at)}: {scale.stated(last)}",
     )
     looks = looks[:: -math.ceil(len(looks) / _MOST_LOOKS)][::-1]  # evenly, back from the last
@@ -48,7 +49,7 @@ def draw(canvas: Canvas, view: ResultView) -> None:
         round_ticks(scale.number),
         "" if dated else "Time since the start",
     )
-    colour = palette.muted if view.invalid else palette.difference
+    colour = change_colour(canvas, view, last)
     lows = [span[0] if low is None else low for low, _ in intervals]
     highs = [span[1] if high is None else high for _, high in intervals]
     canvas.area(plot.points(times, highs) + plot.points(times, lows)[::-1], colour, 0.18)
@@ -64,6 +65,10 @@ def draw(canvas: Canvas, view: ResultView) -> None:
     )
     along = [(plot.x.end - step * 30, plot.y(0)) for step in range(10)]
     plot.label("", f"Level with {view.reference}", along, palette.control)
+    readings = [(_named(at), scale.stated(each)) for at, each in looks]
+    canvas.readout(
+        plot.box, ["Up to {1}", "{2}"], zip([plot.x(at) for at in times], readings, strict=True)
+    )
 
 
 def _title(view: ResultView, looks: list[tuple[Moment, Effect]]) -> str:

@@ -141,7 +141,7 @@ def _curse(canvas: Canvas, overview: Overview) -> None:
     ]
     span = extent([0, *(end for group in groups for end in (group.observed, group.shrunk))])
     heading = "○ Observed → ● Expected"
-    scale, centres = frame_rows(canvas, rows, span, lift, Spacing(), ReferenceLine(0), heading)
+    scale, centres = frame_rows(canvas, rows, span, lift, Spacing(), [ReferenceLine(0)], heading)
     for group, y in zip(groups, centres, strict=True):
         observed, shrunk = scale(group.observed), scale(group.shrunk)
         canvas.line(((observed, y), (shrunk, y)), canvas.tint(palette.treatment, _BACKGROUND), 3)

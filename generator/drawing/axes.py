@@ -50,6 +50,12 @@ def extent(values: Iterable[float | None], margin: float = 0.04) -> tuple[float,
     return (max(0, low - room) if low > 0 else low - room), high + room
 
 
+def round_step(least: float) -> float:
+    """The smallest step of 1, 2 or 5 times a power of ten that is no less than this."""
+    power = 10.0 ** math.floor(math.log10(least))
+    return next(multiple * power for multiple in (1, 2, 5, 10) if multiple * power >= least)
+
+
 def round_ticks(number: Format) -> Ticker:
     """Ticks at 1, 2 or 5 times a power of ten."""
 

@@ -208,4 +208,4 @@ class Canvas:
         points = ((x - 0.1, y), (x + 0.1, y))
         self.shape(points, Ink(Layer.DOT, colour, size, round_ends=True))
         if hollow:
-            self.shape(points, Ink(Layer.HOLE, self.palette.paper, size - 4, round_ends=True))
+            self.shape(points, Ink(Layer.HOLE, self.palette.paper, size * 0.6, round_ends=True))

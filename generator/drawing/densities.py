@@ -6,7 +6,7 @@ from typing import NamedTuple
 from generator.drawing.axes import Scale, extent, round_ticks
 from generator.drawing.canvas import LABEL, LABEL_BOLD, SMALL, Box, Canvas, Ink, Layer, Point
 from generator.drawing.plot import Plot, Span, curve
-from generator.drawing.rows import PlotRow, Spacing, frame_rows
+from generator.drawing.rows import PlotRow, Spacing, frame_rows, off_scale, row_extent
 from generator.drawing.text import text_width
 from generator.model.results import Curve, Interval
 from generator.text.numbers import Format
@@ -72,8 +72,18 @@ def ridges(
     """A row for each curve, scaled to its own peak."""
     rows = [PlotRow(d.label, d.colour, text=d.detail, bold=d.bold) for d in densities]
     spacing = Spacing(band=28 if len(rows) < 9 else 18, gap=6)
+    # A prior is drawn only as far as the rest reach.
+    if len(spread := [_as_interval(each.curve) for each in densities if not each.dashed]) > 2:
+        low, high = row_extent(spread)
+        span = max(low, span[0]), min(high, span[1])
     scale, centres = frame_rows(canvas, rows, span, number, spacing, column=column)
     for density, centre in zip(densities, centres, strict=True):
+        peak = _peak(density.curve)
+        if not (density.dashed or scale.covers(peak)):
+            off_scale(canvas, scale, peak, centre, density.colour)
+            figure = number.bare(peak)
+            x = scale.start + 15 if peak < scale.low else scale.end - 15 - text_width(figure, SMALL)
+            canvas.text(figure, x, centre + 4, SMALL, density.colour)
         floor = round(centre + spacing.band / 2)
         height = Scale(0, max(density.curve.y), floor, floor - spacing.band)
         points = _ridge(scale, height, density.curve)
@@ -93,27 +103,24 @@ def zero_plot(canvas: Canvas, span: Span, peak: float, number: Format) -> Plot:
     return plot
 
 
-def shade_sides(plot: Plot, density: Curve, colour: str, *, above_zero: bool) -> None:
-    """The curve, filled darker on one side of zero."""
-    canvas = plot.canvas
+def shade_sides(plot: Plot, density: Curve, below: str, above: str) -> None:
+    """Draws the curve in one colour below zero and another above it."""
     zero = plot.x(0)
-    below, above = Scale(plot.x.low, 0, plot.x.start, zero), Scale(0, plot.x.high, zero, plot.x.end)
-    for side, dark in ((below, not above_zero), (above, above_zero)):
+    sides = Scale(plot.x.low, 0, plot.x.start, zero), Scale(0, plot.x.high, zero, plot.x.end)
+    for side, colour in zip(sides, (below, above), strict=True):
         if side.low < side.high:
             points = _outline(side, plot.y, density)
-            canvas.area(_grounded(points, plot.y), colour, 0.45 if dark else 0.1)
-            canvas.line(points, colour)
+            plot.canvas.area(_grounded(points, plot.y), colour, 0.3)
+            plot.canvas.line(points, colour)
 
 
-def side_labels(canvas: Canvas, left: tuple[str, str], right: tuple[str, str], dark: int) -> None:
-    """A figure and its meaning for each side of zero, over the plot. `dark` picks the main one."""
-    palette = canvas.palette
-    for index, (figure, meaning) in enumerate((left, right)):
+def side_labels(canvas: Canvas, sides: Sequence[tuple[str, str, str]]) -> None:
+    """Writes a figure and its meaning, in a colour, over each side of zero: the left one first."""
+    for index, (figure, meaning, colour) in enumerate(sides):
         x = canvas.right if index else canvas.left
-        colour = palette.difference if index == dark else palette.muted
         canvas.text(figure, x, canvas.y + 11, LABEL_BOLD, colour, "end" if index else "start")
-        canvas.text(meaning, x, canvas.y + 26, SMALL, colour, "end" if index else "start")
-    canvas.y += 34
+        canvas.text(meaning, x, canvas.y + 27, SMALL, colour, "end" if index else "start")
+    canvas.y += 36
 
 
 def panel(canvas: Canvas, lines: Sequence[str]) -> None:
@@ -142,6 +149,14 @@ def bracket(canvas: Canvas, scale: Scale, interval: Interval, text: str, colour:
         canvas.text(line, (left + right) / 2, canvas.y + 12, SMALL, colour, "middle")
         canvas.y += SMALL.line
     canvas.y += 2
+
+
+def _peak(density: Curve) -> float:
+    return density.x[density.y.index(max(density.y))]
+
+
+def _as_interval(density: Curve) -> PlotRow:
+    return PlotRow("", "", _peak(density), _visible(density))
 
 
 def _visible(density: Curve, share: float = _VISIBLE) -> Span:

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from generator.drawing.axes import Scale, extent, label_axis, round_ticks, ticks_across
 from generator.drawing.canvas import LABEL, LABEL_BOLD, SMALL, Anchor, Box, Canvas, Ink, Layer
 from generator.drawing.colours import track_colour
-from generator.drawing.text import Font, shorten_middle, text_width
+from generator.drawing.text import Font, text_width, wrap
 from generator.model.results import Interval
+from generator.text.labels import abbreviated
 from generator.text.numbers import Format
 
 _GAP = 12  # between columns
@@ -17,6 +18,7 @@ _TRACK_PADDING = 2
 _ABOVE_LABEL = 6  # so that a label is nearer its own mark than the one before
 _SIDE_SHARE = 0.36  # of the width: labels that need more go above their marks
 _LONGEST_REACH = 2.5  # typical interval widths past the estimates; beyond, an arrow stands in
+_WILD = 6  # times as wide as a scale would be without its few furthest rows
 
 
 class PlotRow(NamedTuple):
@@ -56,21 +58,46 @@ def interval_plot(
     number: Format,
     reference: ReferenceLine | None = None,
     spacing: Spacing | None = None,
-) -> bool:
-    """A dot and a line for each row. True if it drew any arrow."""
-    span = _interval_extent(rows, reference)
-    spacing = spacing or Spacing(gap={1: 40, 2: 24}.get(len(rows), 15 if len(rows) < 9 else 10))
-    scale, centres = frame_rows(canvas, rows, span, number, spacing, reference)
+    thresholds: Sequence[ReferenceLine] = (),
+    peers: Sequence[PlotRow] = (),
+) -> Scale:
+    """Draws a dot and a line for each row. `peers` are the rows of all charts on this scale."""
+    lines = [*filter(None, [reference]), *thresholds]
+    span = row_extent(peers or rows, [line.value for line in lines])
+    gap = {1: 44, 2: 24}.get(len(rows), 15 if len(rows) < 9 else 10)
+    large = canvas.is_wide and len(rows) < 9
+    spacing = spacing or Spacing(gap=gap * (1.5 if large else 1))
+    scale, centres = frame_rows(canvas, rows, span, number, spacing, lines, peers=peers)
     for row, y in zip(rows, centres, strict=True):
+        if row.value is not None and not scale.covers(row.value):
+            off_scale(canvas, scale, row.value, y, row.colour)
+            if not any(end is not None and scale.covers(end) for end in row.interval or ()):
+                continue
         if row.interval:
-            _draw_interval(canvas, scale, row.interval, y, row.colour, 3 if row.bold else 2)
-        if row.value is not None:
-            canvas.dot(scale(row.value), y, row.colour, hollow=row.hollow)
+            _draw_interval(canvas, scale, row.interval, y, row.colour, 2 + row.bold + large)
+        if row.value is not None and scale.covers(row.value):
+            canvas.dot(scale(row.value), y, row.colour, 14 if large else 10, row.hollow)
         _draw_mark(canvas, scale, row, y, 7)
     if len(rows) == 1 and canvas.y - centres[0] > 40:  # a lone interval has room for its figures
-        _label_ends(canvas, scale, rows[0], centres[0], number)
-    ends = (end for row in rows for end in row.interval or ())
-    return any(end is None or not scale.covers(end) for end in ends)
+        _label_ends(canvas, scale, rows[0], centres[0] + 2 * large, number)
+    return scale
+
+
+def off_scale(canvas: Canvas, scale: Scale, value: float, y: float, colour: str) -> None:
+    """Draws a solid arrowhead at the edge that a value lies beyond."""
+    x, inward = (scale.start, 11) if value < scale.low else (scale.end, -11)
+    canvas.shape(((x, y), (x + inward, y - 6), (x + inward, y + 6)), Ink(Layer.DOT, fill=colour))
+
+
+def label_sides(canvas: Canvas, zero: float, toward_better: int) -> None:
+    """Writes under an axis which side of zero is better, where there is room."""
+    sides = [("Worse", canvas.palette.worse), ("Better", canvas.palette.better)][::toward_better]
+    (left, left_colour), (right, right_colour) = sides
+    if zero - 8 - text_width(f"← {left}", SMALL) >= canvas.left:
+        canvas.text(f"← {left}", zero - 8, canvas.y + 11, SMALL, left_colour, "end")
+    if zero + 8 + text_width(f"{right} →", SMALL) <= canvas.right:
+        canvas.text(f"{right} →", zero + 8, canvas.y + 11, SMALL, right_colour)
+    canvas.y += SMALL.line + 2
 
 
 def bar_plot(
@@ -96,19 +123,20 @@ def frame_rows(
     span: tuple[float, float],
     number: Format,
     spacing: Spacing,
-    reference: ReferenceLine | None = None,
+    references: Sequence[ReferenceLine] = (),
     column: str = "",
+    peers: Sequence[PlotRow] = (),
 ) -> tuple[Scale, list[float]]:
     """Draws labels, texts, grid and axis. Gives the scale and the height of each row's mark.
 
     `column` heads the rows' texts.
     """
     rows = [row._replace(text=canvas.printable(row.text)) for row in rows]
-    text_room = max(text_width(row.text, row.font) for row in rows)
-    side = _side_width(canvas, rows, spacing.lines, text_room)
+    text_room = max(text_width(row.text, row.font) for row in peers or rows)
+    side = _side_width(canvas, peers or rows, spacing.lines, text_room)
     start = canvas.left + (side + _GAP if side else 5)
     scale = Scale(*span, start, canvas.right - (text_room + _GAP if side and text_room else 5))
-    _head(canvas, scale, reference, column)
+    _head(canvas, scale, references, column)
     top = canvas.y
     labels = _labels(canvas, rows, side or canvas.width - text_room - _GAP, spacing.lines)
     centres = [
@@ -126,10 +154,12 @@ def frame_rows(
         for value, _ in ticks:
             x = round(scale(value)) + 0.5
             canvas.gridline((x, upper), (x, lower))
-        if reference:
+        for reference in references:
             x = round(scale(reference.value)) + 0.5
             colour = reference.colour or canvas.palette.text
-            ink = Ink(Layer.REFERENCE, colour, dashed=reference.dashed)
+            ink = Ink(
+                Layer.REFERENCE, colour, 1.5 if reference.dashed else 1, dashed=reference.dashed
+            )
             canvas.shape(((x, upper), (x, lower)), ink)
     label_axis(canvas, scale, ticks)
     return scale, centres
@@ -152,28 +182,34 @@ def _side_width(canvas: Canvas, rows: Sequence[PlotRow], lines: int, text_room: 
 
 
 def _labels(canvas: Canvas, rows: Sequence[PlotRow], room: float, lines: int) -> list[list[str]]:
-    """Each row's lines. Where shortening makes two labels alike, their ends are kept instead."""
-    labels = [canvas.fit(row.label, row.font, room, lines) for row in rows]
+    """Breaks each row's label into lines, and shortens it where that does not hide who it is."""
     names = [canvas.printable(row.label) for row in rows]
-    for index, (row, name) in enumerate(zip(rows, names, strict=True)):
-        shown = "".join(labels[index]).replace(" ", "")
-        if shown != name.replace(" ", ""):
-            start = name[: len(shown) - 1]
-            if sum(other.startswith(start) for other in names) > 1:
-                labels[index] = [shorten_middle(name, row.font, room)]
-    return labels
+
+    def label(name: str, font: Font) -> list[str]:
+        short = abbreviated(
+            name, names, lambda text: len(wrap(text, font, room, lines + 1)) <= lines
+        )
+        return wrap(short, font, room, lines)
+
+    return [label(name, row.font) for name, row in zip(names, rows, strict=True)]
 
 
-def _head(canvas: Canvas, scale: Scale, reference: ReferenceLine | None, column: str) -> None:
-    muted, baseline, limit = canvas.palette.muted, canvas.y + 10, canvas.right
+def _head(canvas: Canvas, scale: Scale, references: Sequence[ReferenceLine], column: str) -> None:
+    """Names the column of figures and each line, on further rows where the names would meet."""
+    muted, limit = canvas.palette.muted, canvas.right
     for line in canvas.fit(column, SMALL, canvas.width / 2):
-        limit = canvas.text(line, canvas.right, baseline, SMALL, muted, "end").box.left - _GAP
-    if reference and reference.label:
-        line = "".join(canvas.fit(reference.label, SMALL, (limit - canvas.left) * 0.8))
-        x = min(scale(reference.value), limit - text_width(line, SMALL) / 2)
-        canvas.text(line, x, baseline, SMALL, reference.colour or muted, "middle")
-    if column or (reference and reference.label):
-        canvas.y += 16
+        limit = canvas.text(line, limit, canvas.y + 10, SMALL, muted, "end").box.left - _GAP
+    edge = -math.inf
+    named = sorted(each for each in references if each.label)
+    for value, label, colour, _ in named:
+        line = "".join(canvas.fit(label, SMALL, (limit - canvas.left) * 0.9))
+        half = text_width(line, SMALL) / 2
+        x = max(min(scale(value), limit - half), canvas.left + half)
+        canvas.y += SMALL.line * (x - half < edge)
+        edge = (
+            canvas.text(line, x, canvas.y + 10, SMALL, colour or muted, "middle").box.right + _GAP
+        )
+    canvas.y += SMALL.line * bool(column or named)
 
 
 def _label_row(
@@ -201,12 +237,28 @@ def _label_row(
     return centre
 
 
-def _interval_extent(
-    rows: Sequence[PlotRow], reference: ReferenceLine | None
-) -> tuple[float, float]:
+def row_extent(rows: Sequence[PlotRow], lines: Sequence[float] = ()) -> tuple[float, float]:
+    """Chooses a scale for the rows, less any few that lie so far out as to flatten the rest."""
+    fixed = [*lines, *(row.mark for row in rows if row.mark is not None)]
+    span = _interval_extent(rows, fixed)
+    values = [row.value for row in rows if row.value is not None]
+    if len({*values, *lines}) < 3:
+        return span
+    centre = median_low([*values, *lines[:1]])
+    nearest = sorted(rows, key=lambda row: 0 if row.value is None else abs(row.value - centre))
+    for dropped in range(1, max(1, len(values) // 5) + 1):
+        low, high = _interval_extent(nearest[:-dropped], fixed)
+        if (high - low) * _WILD < span[1] - span[0]:
+            # With room for an arrowhead, clear of the rest.
+            room = (high - low) * 0.15
+            beyond = [row.value for row in nearest[-dropped:] if row.value is not None]
+            return low - room * (min(beyond) < low), high + room * (max(beyond) > high)
+    return span
+
+
+def _interval_extent(rows: Sequence[PlotRow], lines: list[float]) -> tuple[float, float]:
     """Every estimate, and as much of the intervals as leaves the typical one readable."""
-    fixed = [at for row in rows for at in (row.value, row.mark) if at is not None]
-    fixed += [reference.value] if reference else []
+    fixed = lines + [row.value for row in rows if row.value is not None]
     ends, widths = [], []
     for row in rows:
         low, high = row.interval or (None, None)
@@ -228,12 +280,14 @@ def _draw_interval(
     canvas: Canvas, scale: Scale, interval: Interval, y: float, colour: str, width: float
 ) -> None:
     xs = []
-    for end, edge, inward in zip(interval, (scale.start, scale.end), (5, -5), strict=True):
+    for end, edge, inward in zip(interval, (scale.start, scale.end), (1, -1), strict=True):
         if end is not None and scale.covers(end):
             xs.append(scale(end))
         else:
             xs.append(edge)
-            canvas.line(((edge + inward, y - 4), (edge, y), (edge + inward, y + 4)), colour, width)
+            reach = width + 2.5
+            back = edge + inward * (reach + 1)
+            canvas.line(((back, y - reach), (edge, y), (back, y + reach)), colour, 2)
     canvas.line(((xs[0], y), (xs[1], y)), colour, width)
 
 

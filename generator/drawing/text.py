@@ -74,16 +74,6 @@ def without_widow(lines: list[str], font: Font, width: float) -> list[str]:
     return [*lines[:-2], above, last] if above and text_width(last, font) < width / 2 else lines
 
 
-def shorten_middle(text: str, font: Font, width: float) -> str:
-    """One line that keeps the text's end, where similar names tend to differ."""
-    if text_width(text, font) <= width:
-        return text
-    letters, end = _letters(text), ""
-    while text_width(letters[-1] + end, font) <= width * 0.45:
-        end = letters.pop() + end
-    return _cut(text, font, width - text_width(end, font)) + end
-
-
 def _cut(text: str, font: Font, width: float) -> str:
     kept, room = "", width - text_width(ELLIPSIS, font)
     for letter in _letters(text):

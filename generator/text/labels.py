@@ -1,7 +1,9 @@
 """Anyone's text, made fit to stand among our own."""
 
+import itertools
 import re
 import unicodedata
+from collections.abc import Callable, Iterable
 
 ELLIPSIS = "…"
 LEFT_TO_RIGHT = "\u200e"
@@ -9,6 +11,8 @@ _LONGEST_NAME = 48  # characters, in a title
 # Not allowed in XML, or able to move a terminal's cursor or to reverse the text around them.
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
+# Words, or single characters where a script has no spaces or a word is very long.
+_PIECE = re.compile(r"[^\W_\u2e80-\ud7ff]{1,14}[\W_]{0,3}|.", re.DOTALL)
 # A plain word ("new", "off") or a phrase would otherwise melt into the sentence around it.
 _NEEDS_QUOTES = re.compile(
     r"^[a-z ]+$|[,:;!?…]|\.(\s|$)|(\S+\s){3}"
@@ -35,6 +39,34 @@ def shortened(text: str) -> str:
     if len(text) <= _LONGEST_NAME:
         return text
     return text[:_LONGEST_NAME].rsplit(" ", 1)[0].rstrip(" ,.:;…") + "…"
+
+
+def abbreviated(name: str, others: Iterable[str], fits: Callable[[str], bool]) -> str:
+    """Shortens a name until it fits, keeping the words where it first differs from each other."""
+    if fits(name):
+        return name
+    pieces = _PIECE.findall(name)
+    rivals = (_PIECE.findall(other) for other in others if other != name)
+    forks = sorted({_first_difference(pieces, rival) for rival in rivals}, reverse=True)
+    # The start comes next, and then what follows each fork, a piece at a time from each.
+    runs = zip(*(range(at, at + len(pieces)) for at in (0, *forks)), strict=True)
+    kept: set[int] = set()
+
+    def joined(places: set[int]) -> str:
+        runs = itertools.groupby(range(len(pieces)), places.__contains__)
+        texts = ("".join(pieces[at] for at in run) if shown else ELLIPSIS for shown, run in runs)
+        return re.sub(f"[ ,;:.]*{ELLIPSIS} ?", ELLIPSIS, "".join(texts))
+
+    for at in itertools.chain(forks, *runs):
+        if not fits(joined(kept | {at})):
+            break
+        kept.add(at)
+    return joined(kept)
+
+
+def _first_difference(pieces: list[str], other: list[str]) -> int:
+    unlike = (at for at, piece in enumerate(pieces) if other[at : at + 1] != [piece])
+    return next(unlike, len(pieces) - 1)
 
 
 def capitalised(label: str) -> str:

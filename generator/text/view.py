@@ -110,6 +110,14 @@ class ResultView:
         return f"{self.level} {'one-sided ' if self.one_sided else ''}{kind}interval"
 
     @property
+    def widening(self) -> str:
+        """What this metric's intervals were widened for, if anything: "3 comparisons"."""
+        metrics = 1 if self.metric.role == "primary" else len(self.result.metrics) - 1
+        counts = {"comparisons": self.settings.comparisons, "metrics": metrics}
+        found = [f"{count} {what}" for what, count in counts.items() if count > 1]
+        return " on each of ".join(found) if self.settings.correction != "none" else ""
+
+    @property
     def tested(self) -> bool:
         """Whether any arm could be weighed against the control, by a test or a posterior."""
         comparisons = self.metric.comparisons.values()

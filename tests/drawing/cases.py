@@ -61,6 +61,17 @@ AWKWARD = {
         {"label": "refunds", "better": "lower"},
         alternative="one-sided",
     ),
+    "wild_arm": lambda: rates(
+        {"Old": (1000, 50_000), "A": (1010, 50_000), "Wild": (19_000, 50_000)}
+        | {"C": (1190, 50_000), "D": (840, 50_000)}
+    ),
+    "small_gain": lambda: rates(
+        {"Old": (9000, 90_000), "New": (9400, 90_000)}, {"min_effect": 0.1}
+    ),
+    "two_limits": lambda: rates(
+        {"Old": (900, 9000), "New": (1040, 9000), "Newer": (905, 9000)},
+        {"min_effect": 0.02, "guardrail": 0.01},
+    ),
     "invalid_shop": lambda: examples.shop(allocation={"Old": 60, "New": 40}),
 }
 ALL = examples.ALL | AWKWARD
