@@ -53,7 +53,7 @@ def recited(items: Iterable[str]) -> str:
 
 def recited_arms(view: ResultView, figures: dict[str, str]) -> str:
     """Arms with their figures, for alt text. The leader is never among those left out."""
-    arms = sorted(figures, key=lambda arm: arm != view.leader)
+    arms = sorted(in_order(view, figures), key=lambda arm: arm != view.leader)
     return recited(f"{view.short_name(arm)} {figures[arm]}" for arm in arms)
 
 

@@ -12,7 +12,7 @@ _LONGEST_NAME = 48  # characters, in a title
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 # Words, or single characters where a script has no spaces or a word is very long.
-_PIECE = re.compile(r"[^\W_\u2e80-\ud7ff]{1,14}[\W_]{0,3}|.", re.DOTALL)
+_PIECE = re.compile(r"[^\s_/=\u2e80-\ud7ff-]{1,16}[\s_/=-]?|.", re.DOTALL)
 # A plain word ("new", "off") or a phrase would otherwise melt into the sentence around it.
 _NEEDS_QUOTES = re.compile(
     r"^[a-z ]+$|[,:;!?…]|\.(\s|$)|(\S+\s){3}"
@@ -48,8 +48,10 @@ def abbreviated(name: str, others: Iterable[str], fits: Callable[[str], bool]) -
     pieces = _PIECE.findall(name)
     rivals = (_PIECE.findall(other) for other in others if other != name)
     forks = sorted({_first_difference(pieces, rival) for rival in rivals}, reverse=True)
-    # The start comes next, and then what follows each fork, a piece at a time from each.
-    runs = zip(*(range(at, at + len(pieces)) for at in (0, *forks)), strict=True)
+    # Next come the start and what surrounds each fork, a piece at a time from each.
+    runs = zip(
+        *(range(at, at + len(pieces)) for at in (0, *(fork - 1 for fork in forks))), strict=True
+    )
     kept: set[int] = set()
 
     def joined(places: set[int]) -> str:

@@ -8,9 +8,10 @@ from generator.charts.registry import PageCard, ReportCard
 from generator.drawing import fonts, outlines
 from generator.drawing.canvas import Box
 from generator.model.drawings import Style
+from generator.text.headline import decision_label
 from tests.drawing import cases
 
-CLARET = (0x99, 0x0F, 0x3D)
+BETTER = (0x0A, 0x66, 0x40)
 
 
 @pytest.fixture
@@ -45,7 +46,7 @@ def colours(image):
 def test_a_card_has_its_words_apart_and_inside(case, lettering):
     result = cases.result(case)
     opened(ReportCard(result, cases.LONG))
-    assert result.verdict.decision.split("-")[0].capitalize() in " ".join(t for t, _ in lettering)
+    assert decision_label(result) in " ".join(t for t, _ in lettering)
     for index, (text, box) in enumerate(lettering):
         assert Box(40, 20, 1160, 615).holds(box), text
         assert not any(box.touches(other) for _, other in lettering[:index]), text
@@ -56,7 +57,7 @@ def test_a_card_tells_the_result(lettering):
     assert " ".join(text for text, _ in lettering).startswith(
         "Our blog Did the new checkout sell more? Ship New came out 28% above Old"
     )
-    assert CLARET in colours(image.crop((600, 200, 1200, 630)))
+    assert BETTER in colours(image.crop((600, 200, 1200, 630)))
 
 
 def test_a_card_charts_the_guardrail_that_decided(lettering):
@@ -69,7 +70,7 @@ def test_an_invalid_card_shows_the_split_and_no_winner(lettering):
     said = [text for text, _ in lettering]
     assert {"47.6%", "52.4%"} <= set(said)
     assert "+" not in "".join(said)
-    assert CLARET not in colours(image.crop((560, 100, 1200, 630)))
+    assert BETTER not in colours(image.crop((560, 100, 1200, 630)))
 
 
 def test_a_card_is_small_and_owes_nothing_to_the_one_before():

@@ -77,7 +77,7 @@ def test_a_win_is_qualified_by_what_spoils_it():
 
 def test_alt_text_has_the_numbers():
     assert "gate_40 −4.3% (−6.9% to −1.7%)" in drawn("keep_control", "lifts").alt
-    assert "clicks: Variant F +115%" in drawn("fourteen_arms", "lifts").alt
+    assert "Variant A: Variant F +115%" in drawn("fourteen_arms", "lifts").alt
     assert "−11% to +139%" in drawn("promising", "effect").alt
 
 
@@ -125,7 +125,7 @@ def test_the_available_charts_follow_the_data():
 
 def test_the_palette_and_width_are_followed():
     style = Style(width=680, palette=Palette(paper="#FFFFFF", treatment="#112233"))
-    drawing = ResultChart(cases.result("ship"), "lifts").draw(style)
+    drawing = ResultChart(cases.result("ship"), "estimates").draw(style)
     root = ElementTree.fromstring(drawing.content)
     assert root.get("viewBox") == f"0 0 680 {drawing.height}"
     assert b"#112233" in drawing.content
@@ -172,7 +172,7 @@ def test_a_figure_saves_like_any_other():
         assert saved.getvalue().startswith(start)
     picture = Image.open(io.BytesIO(chart._repr_png_())).convert("RGB")
     assert picture.getpixel((0, 0)) == (0xFF, 0xF1, 0xE5)
-    assert (0x99, 0x0F, 0x3D) in {colour for _, colour in picture.getcolors(10**5)}
+    assert (0x0A, 0x66, 0x40) in {colour for _, colour in picture.getcolors(10**5)}
 
 
 @pytest.mark.parametrize("show", ["difference", "histogram"])

@@ -104,4 +104,4 @@ def test_pasted_into_a_file_it_saves_the_picture(tmp_path):
     subprocess.run([sys.executable, "draw.py"], cwd=tmp_path, check=True)
     with Image.open(tmp_path / "lifts.png") as picture:
         colours = {colour for _, colour in picture.convert("RGB").getcolors(1 << 24)}
-    assert {(0xFF, 0xF1, 0xE5), (0x99, 0x0F, 0x3D)} <= colours  # the paper, and the leading arm
+    assert {(0xFF, 0xF1, 0xE5), (0x0F, 0x54, 0x99)} <= colours  # the paper, and the control
