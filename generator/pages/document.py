@@ -11,17 +11,20 @@ from generator.charts.registry import PageCard, ResultChart
 from generator.collection.model import Overview
 from generator.definition.documents import Document
 from generator.definition.schema import Experiment
+from generator.model.planned import PlannedTest
 from generator.model.reports import Report
 from generator.model.results import Result
 from generator.model.site import Entry, Rendered, Thumbnail
 from generator.pages.markdown.render import Prose, render_prose
 from generator.pages.outline import SECTIONS
 from generator.pages.page import Page, Picture, inline_svg
+from generator.pages.planned import write_planned
 from generator.pages.redirects import alias_urls
 from generator.pages.report import render_report
 from generator.pages.site_view import SiteView
 from generator.pages.theme import Theme
 from generator.problems import Problems
+from generator.text import life
 from generator.text.headline import decision_label
 
 _WORDS_A_MINUTE = 220
@@ -69,6 +72,8 @@ def render_document(document: Document, theme: Theme, site_view: SiteView) -> Re
             analysis = site_view.analysis(document.slug)
             if isinstance(analysis, Overview):
                 entry = _write_overview(page, meta, analysis, prose, entry)
+            elif isinstance(analysis, PlannedTest):
+                entry = write_planned(page, meta, analysis, prose.html, entry)
             else:
                 entry = _write_report(page, meta, analysis, prose, entry)
         else:
@@ -80,7 +85,7 @@ def render_document(document: Document, theme: Theme, site_view: SiteView) -> Re
 
 
 def _with_notes(entry: Entry, meta: Experiment) -> Entry:
-    why = meta.decided and meta.decided.why
+    why = meta.decided.why if meta.decided else None
     text = " ".join(filter(None, (meta.learned, why, meta.hypothesis, meta.owner, entry.text)))
     return msgspec.structs.replace(
         entry, hypothesis=meta.hypothesis, owner=meta.owner, learned=meta.learned, text=text
@@ -122,7 +127,7 @@ def _write_report(
     metrics = (metric.label for metric in result.metrics.values())
     return msgspec.structs.replace(
         entry,
-        summary=result.verdict.text,
+        summary=life.summary(result, result.verdict.text),
         decision=result.verdict.decision,
         verdict=decision_label(result),
         status="finished" if result.decided else result.settings.status,

@@ -29,7 +29,7 @@ def write_planned(
         meta=meta,
         description=f"Planned. {test.verdict.text}",
         parent=None if meta.unlisted else outline.SECTIONS["experiment"],
-        summary=keeping_signs(page.render("planned/summary.html", chart=chart, **values)),
+        verdict=keeping_signs(page.render("planned/summary.html", chart=chart, **values)),
         prose=prose,
         design=keeping_signs(
             page.render("planned/design.html", images=arm_images(page, meta, test.arms), **values)

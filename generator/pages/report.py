@@ -1,6 +1,5 @@
 """An experiment's report: the page, and the parts of it that an author can place in prose."""
 
-import dataclasses
 from collections.abc import Callable, Collection
 
 from markupsafe import Markup
@@ -13,15 +12,16 @@ from generator.model.limits import SAMPLE_RATIO_ALPHA
 from generator.model.reports import Report
 from generator.model.results import Result
 from generator.model.site import Link
-from generator.names import find, listed
+from generator.names import listed
 from generator.pages import outline
+from generator.pages.arm_images import arm_images
 from generator.pages.downloads import BULK_DIGITS, DIGITS, results_csv, results_json
 from generator.pages.markdown.markup import keeping_signs
 from generator.pages.page import Page
 from generator.pages.source import ResultSources
 from generator.pages.urls import slug
-from generator.problems import Problem, ProblemError, Problems
-from generator.text import headline, numbers, readings, tables
+from generator.problems import Problem, ProblemError
+from generator.text import headline, life, numbers, readings, tables
 from generator.text.values import chosen
 from generator.text.view import ResultView
 
@@ -81,7 +81,7 @@ def render_report(
     page.write(
         "report/report.html",
         meta=meta,
-        description=" ".join([result.verdict.text, *reservations]),
+        description=" ".join([life.summary(result, result.verdict.text), *reservations]),
         parent=parent or (None if meta.unlisted else outline.SECTIONS["experiment"]),
         verdict=sections.pop("verdict", ""),
         prose=prose,
@@ -101,7 +101,7 @@ def render_section(page: Page, name: str, design: Design, report: Report) -> Mar
 def render_verdict(page: Page, report: Report, link: str | None = None) -> Markup:
     """The verdict and its numbers in a box. `link` is the report's URL, for another page."""
     view = ResultView(report.result)
-    return _render(page, "callout", view=view, headline=headline, link=link)
+    return _render(page, "callout", view=view, headline=headline, life=life, link=link)
 
 
 def render_table(
@@ -177,11 +177,13 @@ class _Parts:
             lead=lead_chart(view, self._charts),
             chart=self.chart,
             reservations=self.reservations,
-            images=self._images() if name == "arms" else {},
+            images=arm_images(page, design, self._result.arms) if name == "arms" else {},
             borrows=isinstance(design, Experiment) and design.prior_from,
             sample_ratio_alpha=SAMPLE_RATIO_ALPHA,
             n=numbers,
             headline=headline,
+            life=life,
+            design=design,
             readings=readings,
             tables=tables,
         )
@@ -198,17 +200,3 @@ class _Parts:
         code = self._sources.of(request, page.style(wide))
         id = slug("-".join(filter(None, (name, metric, segment, "chart"))))
         return page.figure(id, request, caption=caption, code=code, wide=wide)
-
-    def _images(self) -> dict[str, str]:
-        """Publishes each arm's picture, and gives its href by the arm's name."""
-        hrefs = {}
-        problems = Problems()
-        for name, variant in self._design.variants.items():
-            if variant.image and (arm := find(name, self._result.arms)):
-                try:
-                    hrefs[arm] = self._page.attach(variant.image)
-                except ProblemError as error:
-                    key = ("variants", name, "image")
-                    problems.add(*(dataclasses.replace(each, key=key) for each in error.problems))
-        problems.raise_any()
-        return hrefs

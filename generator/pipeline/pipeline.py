@@ -3,7 +3,8 @@
 from generator.data.read.files import may_gain_files
 from generator.definition.sources import SourceFile
 from generator.digests import value_digest
-from generator.model.site import Rendered
+from generator.model.reports import Report
+from generator.model.site import Entry
 from generator.pages.site_view import Analysis, SiteIndex
 from generator.pipeline import one_page
 from generator.pipeline.analyses import Analyser
@@ -17,6 +18,7 @@ from generator.pipeline.output import commit, staged
 from generator.pipeline.rendering import Renderer
 from generator.pipeline.workers import Workers
 from generator.problems import ProblemError, Problems, raise_any
+from generator.text.life import running_to
 
 
 def run_pipeline(
@@ -73,11 +75,13 @@ def run_pipeline(
         raise_any(sorted(problems.found, key=lambda p: (p.file or "", p.line or 0)))
         written, removed = commit(staging, files)
     renderer.save()
-    listed = tuple(map(_listed, pages))
+    by_file = {each.file: analyses.get(each.slug) for each in experiments}
+    listed = tuple(_listed(page.entry, by_file.get(page.entry.file)) for page in pages)
     built_site = Built(listed, inputs, content.site.url, written, removed)
     repeatable = not any(d.is_live or any(map(may_gain_files, d.experiments)) for d in definitions)
     return built_site, files if repeatable else None
 
 
-def _listed(page: Rendered) -> Listed:
-    return Listed(page.entry.url, page.entry.title, page.entry.decision, len(page.entry.members))
+def _listed(entry: Entry, analysis: Analysis | None) -> Listed:
+    last = running_to(analysis.result) if isinstance(analysis, Report) else None
+    return Listed(entry.url, entry.title, entry.decision, len(entry.members), last)

@@ -69,9 +69,10 @@ def cautions(result: Findings) -> Iterator[str]:
 
 
 def summary(result: Findings, verdict: str) -> str:
-    """The verdict's sentence, after what the team did and before any caution."""
+    """The verdict's sentence, after what the team did and before progress and cautions."""
+    decided, progress = result.decided.text if result.decided else "", progress_phrase(result)
     return " ".join(
-        [*([result.decided.text] if result.decided else []), verdict, *cautions(result)]
+        filter(None, (decided, verdict, progress and f"{progress}.", *cautions(result)))
     )
 
 
@@ -97,7 +98,7 @@ def timing(result: Findings) -> str:
 
 
 def progress_phrase(result: Findings) -> str:
-    """41% of planned users; data to 9 March 2026; due 20 March 2026"""
+    """41% of planned users, data to 9 March 2026, due 20 March 2026"""
     period, progress = result.period, result.progress
     parts = (
         f"{int(progress.share * 100)}% of planned {result.settings.units}" if progress else "",

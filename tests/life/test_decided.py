@@ -37,3 +37,24 @@ def test_an_unknown_arm_is_refused_at_its_line(project):
     project.write(FILE, experiment(more="decided:\n  arm: Neww"))
     (problem,) = project.problems()
     assert (problem.line, problem.cause) == (11, "The test has no arm 'Neww'.")
+
+
+def test_the_decision_stands_above_the_verdict_and_in_lists(project):
+    more = 'decided: {arm: Old, date: 20 March 2026, why: "Too <dear>"}\nlearned: Postage matters'
+    project.write(FILE, experiment(more=more))
+    project.build()
+    report = project.page("experiments/a").partition("<main")[2]
+    order = ["Not launched", "20 March 2026", "against the evidence", "Too &lt;dear", ">Ship<"]
+    places = [report.index(each) for each in order]
+    assert places == sorted(places)
+    assert "What to do" not in report
+    home = project.page("")
+    assert all(each in home for each in (">Not launched<", "against the evidence", "Postage matt"))
+    assert ">Ship<" not in home
+    assert "Postage matters" in (project.site / "search/index.js").read_text(encoding="utf-8")
+    assert "NOT LAUNCHED (20 March 2026)" in project.invoke("analyze", "a").output
+
+
+def test_a_comma_in_an_unquoted_reason_is_explained(project):
+    project.write(FILE, experiment(more="decided: {arm: New, why: cheaper, and no worse}"))
+    assert "quotes" in project.problems()[0].remedy
