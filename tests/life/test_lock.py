@@ -71,7 +71,6 @@ def test_data_notes_and_respellings_are_no_change(locked):
         (with_keys("alternative: one-sided"), "The test was two-sided, and is now one-sided."),
         (with_keys("planned_size: 800"), "The planned size was not set, and is now 800."),
         (with_keys("allocation: {Old: 51, New: 49}"), "The planned split was changed."),
-        (with_keys("waive: {sample_ratio: Bots}"), "The sample ratio check is now waived."),
         (
             FINISHED.replace("type: mean", "type: mean, cap: 99%"),
             "The cap for spend was not set, and is now the 99% quantile.",

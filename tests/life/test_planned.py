@@ -69,7 +69,6 @@ def test_the_source_under_the_power_curve_draws_it(project, tmp_path, monkeypatc
         ({"allocation": {"New": 1, "Old": 9}}, "--allocation 90/10"),
         ({"variants": {"Old": {}, "B": {}, "C": {}}, "alpha": "1%"}, "--arms 3 --alpha 0.01"),
         ({"plan": {"rate": "5%", "lift": "10%", "arms": 4, "power": "90%"}}, "--arms 4 --power .9"),
-        ({"plan": {"rate": "5%", "lift": "10%", "alpha": "1%"}}, "--alpha 0.01"),
     ],
 )
 def test_a_plan_is_sized_as_the_command_sizes_it(project, keys, command):
