@@ -56,7 +56,9 @@ def test_a_plan_has_a_page_before_its_data_exists(project):
 def test_the_source_under_the_power_curve_draws_it(project, tmp_path, monkeypatch):
     project.write(FILE, planned(more="allocation: {Old: 80, New: 20}"))
     size = results(project)["settings"]["planned_size"]
-    code = re.search(r"from generator import .*?power\.png.*?\)", project.page("experiments/a"), re.S)
+    code = re.search(
+        r"from generator import .*?power\.png.*?\)", project.page("experiments/a"), re.S
+    )
     monkeypatch.chdir(tmp_path)
     exec(html.unescape(code[0]), names := {})
     assert names["plan"].settings.planned_size == size
