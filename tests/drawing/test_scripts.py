@@ -4,10 +4,13 @@ import time
 from pathlib import Path
 
 import matplotlib
+import numpy as np
 import pytest
+from matplotlib.figure import Figure
 from PIL import Image
 
 from generator.charts.registry import PageCard
+from generator.drawing.script_layout import fit
 from generator.drawing.scripts import ScriptFigure
 from generator.drawing.style import use_theme
 from generator.model.drawings import Style
@@ -72,6 +75,46 @@ assert len({{panel.get_position().x0 for panel in panels}}) == 3
     width, height = map(float, svg.split('viewBox="0 0 ')[1].split('"')[0].split())
     assert width < 420 < height
     assert svg.count("<!-- 777 -->") == 3
+
+
+def fitted_for_a_phone(draw, **grid):
+    with matplotlib.rc_context():
+        use_theme()
+        figure = Figure(figsize=(12, 8))
+        draw(figure.subplots(**grid))
+        fit(figure, 400, stack=True)
+        figure.draw_without_rendering()
+        assert figure.get_tightbbox().width * 72 < 470  # so 15 points are 11 pixels on a phone
+        return figure
+
+
+def test_a_legend_leaves_the_curves_that_it_would_cover():
+    def draw(axes):
+        for shift in range(5):
+            axes.plot(np.sin(np.linspace(0, 20, 200) + shift), label=f"Group {shift}")
+        axes.legend()
+
+    (axes,) = fitted_for_a_phone(draw).axes
+    assert len(axes.get_legend().get_texts()) == 5
+    assert axes.get_legend().get_window_extent().y1 < axes.xaxis.get_tightbbox().y0 + 1
+
+
+def test_long_labels_of_bars_stand_apart():
+    names = [f"Paid search in {where}" for where in ("Peru", "Mali", "Laos", "Iran", "Cuba")]
+    (axes,) = fitted_for_a_phone(lambda axes: axes.bar(names, range(5))).axes
+    labels = axes.get_xticklabels()
+    assert [" ".join(label.get_text().split()) for label in labels] == names
+    boxes = [label.get_window_extent() for label in labels]
+    assert all(box.count_overlaps(boxes) == 1 for box in boxes)
+
+
+def test_a_grid_becomes_a_column_in_reading_order_but_a_colour_bar_stays_beside_its_image():
+    figure = fitted_for_a_phone(lambda _: None, nrows=2, ncols=2, sharex=True)
+    tops = [axes.bbox.y1 for axes in figure.axes]
+    assert tops == sorted(set(tops), reverse=True)
+    assert all(axes.get_xticklabels() for axes in figure.axes)
+    image, bar = fitted_for_a_phone(lambda a: a.figure.colorbar(a.imshow([[1, 2], [3, 4]]))).axes
+    assert bar.bbox.x0 > image.bbox.x1
 
 
 def test_a_script_with_its_own_style_and_source_keeps_them():
