@@ -3,6 +3,7 @@
 import itertools
 import textwrap
 from collections.abc import Sequence
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
@@ -180,7 +181,12 @@ def _move_below(legend: Legend, axes: Axes, figure: Figure) -> None:
     legend.remove()
     drop = max(_depth_below(twin) for twin in figure.axes if twin.bbox.bounds == axes.bbox.bounds)
     under = axes.transAxes + ScaledTranslation(0, -drop / figure.dpi, figure.dpi_scale_trans)
-    place = {"loc": "upper left", "bbox_to_anchor": (0, 0), "bbox_transform": under, "borderpad": 0}
+    place: dict[str, Any] = {
+        "loc": "upper left",
+        "bbox_to_anchor": (0, 0),
+        "bbox_transform": under,
+        "borderpad": 0,
+    }
     for columns in range(min(len(labels), 4), 0, -1):
         moved = axes.legend(handles, labels, title=title, ncols=columns, alignment="left", **place)
         if moved.get_window_extent().width <= axes.bbox.width:

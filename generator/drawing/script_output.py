@@ -10,6 +10,7 @@ from matplotlib.text import Text
 from PIL import Image
 
 from generator.drawing.colours import legible_palette
+from generator.drawing.fonts import undrawable
 from generator.drawing.script_layout import fit, titles
 from generator.drawing.scripts import ScriptJob
 from generator.drawing.style import POINTS_PER_INCH
@@ -41,7 +42,8 @@ def finished(figure: Figure, job: ScriptJob, themed: bool) -> Drawing:
         assert size
         width, height = round(float(size[1])), round(float(size[2]))
     shown = round(height * job.style.width / width)
-    return Drawing(content, extension, job.style.width, shown, title, title)
+    missing = undrawable("".join(text.get_text() for text in figure.findobj(Text)))
+    return Drawing(content, extension, job.style.width, shown, title, title, missing)
 
 
 def _saved(figure: Figure, extension: str) -> bytes:

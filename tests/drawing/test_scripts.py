@@ -100,12 +100,15 @@ def test_a_legend_leaves_the_curves_that_it_would_cover():
 
 
 def test_long_labels_of_bars_stand_apart():
-    names = [f"Paid search in {where}" for where in ("Peru", "Mali", "Laos", "Iran", "Cuba")]
+    names = [f"Ads on the web in {where}" for where in ("Peru", "Mali", "Laos", "Iran", "Cuba")]
     (axes,) = fitted_for_a_phone(lambda axes: axes.bar(names, range(5))).axes
     labels = axes.get_xticklabels()
     assert [" ".join(label.get_text().split()) for label in labels] == names
     boxes = [label.get_window_extent() for label in labels]
     assert all(box.count_overlaps(boxes) == 1 for box in boxes)
+    unbreakable = [name.replace(" ", "_") for name in names]
+    (axes,) = fitted_for_a_phone(lambda axes: axes.bar(unbreakable, range(5))).axes
+    assert {label.get_rotation() for label in axes.get_xticklabels()} == {45}
 
 
 def test_a_grid_becomes_a_column_in_reading_order_but_a_colour_bar_stays_beside_its_image():
