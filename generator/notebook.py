@@ -22,7 +22,7 @@ from generator.locations import BUILT_IN_TEMPLATES
 from generator.model.drawings import Palette, Style
 from generator.model.planned import PlannedTest
 from generator.model.results import Result
-from generator.text import headline, numbers, tables
+from generator.text import headline, life, numbers, tables
 from generator.text.labels import UNPRINTABLE, clean
 from generator.text.next_step import next_step
 from generator.text.verdict import verdict_text
@@ -106,14 +106,15 @@ def shown(value: T) -> T:
 def _of_result(result: Result) -> Synopsis:
     view = ResultView(result)
     chart = lead_chart(view, available_charts(result))
+    decided = [result.decided.text] if result.decided else []
     return Synopsis(
         result.title,
         verdict_text(view),
         headline.decision_label(result),
         Palette().verdicts[result.verdict.decision],
-        list(headline.verdict_notes(view)),
+        [*decided, *life.lock_lines(result.plan, view.units), *headline.verdict_notes(view)],
         [(each.label, each.value, each.detail) for each in headline.key_figures(view)],
-        next_step(view),
+        "" if decided else next_step(view),
         list(_tables(view)),
         ResultChart(result, chart) if chart else None,
     )

@@ -16,7 +16,7 @@ from generator.drawing.rows import PlotRow, Spacing, bar_plot
 from generator.drawing.text import Font
 from generator.model.drawings import COMPACT_WIDTH, Drawing, Style
 from generator.model.results import Result
-from generator.text import numbers
+from generator.text import life, numbers
 from generator.text.headline import decision_label
 from generator.text.labels import shortened
 from generator.text.verdict import verdict_text
@@ -36,7 +36,9 @@ _VERDICT = Font(66, bold=True)
 def report_card(result: Result, site: str, style: Style) -> Drawing:
     view, decision = ResultView(result), result.verdict.decision
     palette = legible_palette(style.palette)
-    colour = palette.text if decision == "inconclusive" else palette.verdicts[decision]
+    colour = (
+        palette.text if decision == "inconclusive" or result.decided else palette.verdicts[decision]
+    )
     card = _card(site, style, colour)
     _title(card, result.title, ((64, 1), (46, 2), (38, 2), (32, 3)))
     top = card.y + 24
@@ -44,13 +46,13 @@ def report_card(result: Result, site: str, style: Style) -> Drawing:
     if chart := _key_chart(view, style, top):
         card.right = _TEXT_RIGHT
         parts.append(chart)
-    reason = _reason(view)
-    font = _fitting(card, reason, ((Font(36), 3), (Font(30), 4), (Font(26), 5)))
-    lines = len(card.fit(reason, font, card.width, 5))
+    label, reason = life.card_words(result, decision_label(result), _reason(view))
+    font = _fitting(card, reason, ((Font(36), 3), (Font(30), 4), (Font(26), 7)))
+    lines = len(card.fit(reason, font, card.width, 7))
     card.y = round((top + _BOTTOM - _VERDICT.line - font.line * lines) / 2) - 16
-    card.paragraph(decision_label(result), _VERDICT, colour, lines=1)
-    card.paragraph(reason, font, palette.text, lines=5)
-    alt = f"{result.title}. {result.verdict.text}"
+    card.paragraph(label, _VERDICT, colour, lines=1)
+    card.paragraph(reason, font, palette.text, lines=7)
+    alt = f"{result.title}. {life.summary(result, result.verdict.text)}"
     missing = undrawable(
         site + result.title + reason + view.metric.label + "".join(map(view.label, result.arms))
     )

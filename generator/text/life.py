@@ -1,5 +1,6 @@
 """Where a test stands in its life, in the sentences that go beside its verdict."""
 
+import textwrap
 from collections.abc import Iterator
 
 from generator.model.life import Plan
@@ -7,6 +8,8 @@ from generator.model.results import Findings
 from generator.text import numbers
 
 LOCK_CAVEAT = "The lock is the authors’ own record. Their git history is the proof of it."
+_LONGEST_WHY_ON_CARD = 100  # characters
+_SENTENCE_ENDS = (".", "!", "?", "…", "。")
 
 
 def is_under_way(result: Findings) -> bool:
@@ -70,10 +73,23 @@ def cautions(result: Findings) -> Iterator[str]:
 
 def summary(result: Findings, verdict: str) -> str:
     """The verdict's sentence, after what the team did and before progress and cautions."""
-    decided, progress = result.decided.text if result.decided else "", progress_phrase(result)
-    return " ".join(
-        filter(None, (decided, verdict, progress and f"{progress}.", *cautions(result)))
-    )
+    if decided := result.decided:
+        verdict = _sentences(decided.text, decided.why, f"The verdict: {verdict}")
+    return _sentences(verdict, progress_phrase(result), *cautions(result))
+
+
+def card_words(result: Findings, label: str, reason: str) -> tuple[str, str]:
+    """A link preview's large word and the lines below it, given the verdict's own."""
+    if decided := result.decided:
+        why = textwrap.shorten(decided.why or "", _LONGEST_WHY_ON_CARD, placeholder="…")
+        label, reason = decided.label, _sentences(decided.text, why, f"Verdict: {label.lower()}")
+    more = _sentences(progress_phrase(result), *cautions(result))
+    return label, _sentences(reason, more) if more else reason
+
+
+def _sentences(*parts: str | None) -> str:
+    tidy = (" ".join(part.split()) for part in parts if part)
+    return " ".join(each if each.endswith(_SENTENCE_ENDS) else f"{each}." for each in tidy)
 
 
 def unmeasured_note(result: Findings) -> str:

@@ -42,7 +42,8 @@ def planned_step(test: PlannedTest) -> str:
 def effect(test: PlannedTest, scenario: Scenario) -> str:
     """+20%; or the difference, where there is no lift."""
     if scenario.lift is not None:
-        return numbers.lift(scenario.lift)
+        sign = "+" if scenario.lift > 0 else ""
+        return sign + numbers.percent(float(f"{scenario.lift:.3g}"))  # as it was typed
     return numbers.unit_format(test.metrics[test.primary].unit, signed=True)(scenario.difference)
 
 

@@ -20,6 +20,7 @@ FOLDER = REPOSITORY / "content" / "experiments"
         ("cookie-cats", "keep-control"),
         ("shop-checkout", "ship"),
         ("signup-form", "inconclusive"),
+        ("bookshop-free-returns", "planned"),
     ],
 )
 def test_the_verdict_is_the_one_that_the_prose_discusses(slug, decision):
