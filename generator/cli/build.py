@@ -14,8 +14,19 @@ from generator.cli.reminders import remind
 from generator.definition.sources import read_settings
 from generator.model.site import SITE_ADDRESS
 from generator.pipeline import run
-from generator.pipeline.options import BuildOptions
+from generator.pipeline.options import BuildOptions, Built
 from generator.text.numbers import counted
+
+
+def warn_of_fonts(built: Built) -> None:
+    if letters := built.missing_letters:
+        shown = " ".join(letters[:8]) + " …" * (len(letters) > 8)
+        say(
+            f"Link previews or figures leave out {counted(len(letters), 'letter')} that no font on "
+            f"this machine has: {shown}\n  Install a font that has them, such as one of the Noto "
+            "fonts, and build again.",
+            err=True,
+        )
 
 
 def site_address(_context: click.Context, _option: click.Parameter, url: str | None) -> str | None:
@@ -43,6 +54,7 @@ def build(
     say(f"Built {contents(built)} in {seconds:.1f} s ({changes}).")
     say(f"Open {output / 'index.html'}")
     remind(built.pages)
+    warn_of_fonts(built)
 
 
 @click.command()
@@ -53,6 +65,7 @@ def check(drafts: bool) -> None:
         built = run.build(BuildOptions(Path.cwd(), output=None, drafts=drafts), report)
     say(f"No problems in {contents(built)}.")
     remind(built.pages)
+    warn_of_fonts(built)
 
 
 @click.command()
@@ -73,6 +86,7 @@ def serve(port: int | None, open_browser: bool) -> None:
                 show_problems(outcome)
             elif outcome.written or not count:
                 say(f"Built {contents(outcome)} ({counted(outcome.written, 'file')} written).")
+                warn_of_fonts(outcome)
             if not count:
                 say(f"Serving {server.url} (Ctrl-C stops it)")
                 if open_browser:

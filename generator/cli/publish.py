@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 import click
 
+from generator.cli.build import warn_of_fonts
 from generator.cli.console import contents, progress, say
 from generator.cli.reminders import remind
 from generator.text.numbers import counted
@@ -45,6 +46,7 @@ def publish(remote: str, dry_run: bool, **permissions: bool) -> None:
     else:
         say(f"Published {contents(done.built)} to gh-pages.")
     remind(done.built.pages)
+    warn_of_fonts(done.built)
     if done.objection:
         say(f"{done.objection} To publish this, add --remove.")
     if not dry_run:

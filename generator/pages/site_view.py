@@ -78,6 +78,11 @@ class SiteIndex:
     def series(self, name: str) -> tuple[Link, ...]:
         return tuple(self.parts.get(fold(name), ()))
 
+    def lacks_font(self, letter: str) -> bool:
+        from generator.drawing.fonts import undrawable
+
+        return bool(undrawable(letter))
+
     def still_answers(self, asked: Mapping[Question, str]) -> bool:
         """Whether a page would get the same answers as when it was made."""
         return all(self.answer_digest(question) == was for question, was in asked.items())
@@ -93,6 +98,10 @@ class SiteIndex:
 
 def files_read(asked: Mapping[Question, str]) -> dict[str, str]:
     return {question[1]: answer for question, answer in asked.items() if question[0] == "read"}
+
+
+def letters_missing(asked: Mapping[Question, str]) -> set[str]:
+    return {question[1] for question in asked if question[0] == "lacks_font"}
 
 
 def _digest(answer: object) -> str:
@@ -113,8 +122,13 @@ class SiteView:
     def draw(self, request: Request, style: Style) -> Drawing:
         """Draws a figure, unless the page's earlier version had the same one."""
         key = value_digest(request, style)
-        self.drawings[key] = self.drawings.get(key) or self.earlier.get(key) or request.draw(style)
-        return self.drawings[key]
+        drawing = self.drawings.get(key) or self.earlier.get(key)
+        if not (drawing and all(map(self.index.lacks_font, drawing.missing))):
+            drawing = request.draw(style)
+        for letter in drawing.missing:  # so that installing a font mends the page
+            self._ask(self.index.lacks_font, letter)
+        self.drawings[key] = drawing
+        return drawing
 
     def read(self, file: str) -> bytes:
         """A file by its path from the project's root; ProblemError if absent or outside it."""

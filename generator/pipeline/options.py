@@ -54,3 +54,4 @@ class Built(Frozen, frozen=True):
     url: str | None  # the site's address
     written: int = 0
     removed: int = 0
+    missing_letters: str = ""  # those of pictures that no font on this machine has

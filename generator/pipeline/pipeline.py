@@ -77,9 +77,10 @@ def run_pipeline(
     renderer.save()
     by_file = {each.file: analyses.get(each.slug) for each in experiments}
     listed = tuple(_listed(page.entry, by_file.get(page.entry.file)) for page in pages)
-    built_site = Built(listed, inputs, content.site.url, written, removed)
+    missing = "".join(sorted(renderer.missing_letters))
+    built_site = Built(listed, inputs, content.site.url, written, removed, missing)
     repeatable = not any(d.is_live or any(map(may_gain_files, d.experiments)) for d in definitions)
-    return built_site, files if repeatable else None
+    return built_site, files if repeatable and not missing else None
 
 
 def _listed(entry: Entry, analysis: Analysis | None) -> Listed:

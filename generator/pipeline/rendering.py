@@ -13,7 +13,7 @@ from generator.model.drawings import Drawing
 from generator.model.frozen import Frozen
 from generator.model.site import Rendered
 from generator.pages.site import render_site, static_files
-from generator.pages.site_view import Question, SiteView, files_read
+from generator.pages.site_view import Question, SiteView, files_read, letters_missing
 from generator.pipeline.analyses import Analyser, Members
 from generator.pipeline.cache import Cache, CacheTable, Slot
 from generator.pipeline.context import BuildContext
@@ -39,6 +39,7 @@ class Renderer:
         self.cache = Cache.of_output(context.options)
         self.files: list[tuple[str, Collection[str]]] = []  # by source file
         self.inputs: dict[str, str] = {}
+        self.missing_letters: set[str] = set()
         self._tables: list[tuple[CacheTable[Any], Collection[str]]] = []
 
     def documents(self, documents: list[Document]) -> list[Rendered]:
@@ -92,6 +93,7 @@ class Renderer:
                 files = render_site(entries, theme, view, programme_sections(self.context, entries))
             self.files.append(("the site's own pages", self.context.staging.add(files)))
             self.inputs |= files_read(view.asked)
+            self.missing_letters |= letters_missing(view.asked)
             if view.drawings != view.earlier:
                 cache.write("site-drawings", view.drawings)
 
@@ -138,6 +140,7 @@ class Renderer:
     def _keep(self, source: str, slot: Slot[_PageRecord]) -> _PageRecord:
         self.files.append((source, slot.files))
         self.inputs |= files_read(slot.value.asked)
+        self.missing_letters |= letters_missing(slot.value.asked)
         return slot.value
 
 
