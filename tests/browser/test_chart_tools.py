@@ -42,7 +42,7 @@ def test_pointing_at_the_lift_curve_gives_the_chance_of_exceeding_that_value(rep
     assert said.inner_text().endswith("+21%")
     page.mouse.move(0, 0)
     assert said.is_hidden()
-    assert tab.faults == []
+    assert [fault for fault in tab.faults if "favicon" not in fault] == []
 
 
 def test_touching_a_timeline_gives_that_dates_figures(report, open_tab):
