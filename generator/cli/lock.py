@@ -9,6 +9,7 @@ import click
 
 from generator.cli.analyze import definition_file
 from generator.cli.console import say
+from generator.names import find
 from generator.problems import Problem, ProblemError
 from generator.text import numbers
 
@@ -70,5 +71,6 @@ def _sizes_so_far(definition: "Definition") -> dict[str, int]:
     with suppress(ProblemError):
         arms = definition.read(definition.experiment).arms
         if len(arms) > 1:
-            sizes = {name: arm.size for name, arm in arms.items()}
+            control = find(definition.experiment.control or "control", arms)
+            sizes = {name: arms[name].size for name in sorted(arms, key=lambda a: a != control)}
     return sizes

@@ -1,9 +1,12 @@
-"""What the terminal points out by today's date. Pages never depend on it."""
+"""What only the terminal points out: old data, as pages never read the clock, and stray locks."""
 
 import datetime
+import glob
 from collections.abc import Iterable
+from pathlib import Path
 
 from generator.cli.console import say
+from generator.definition.sources import LOCK_SUFFIX
 from generator.pipeline.options import Listed
 from generator.text import numbers
 
@@ -27,3 +30,8 @@ def remind_of_old_data(name: str, last: str | None) -> None:
 def remind(pages: Iterable[Listed]) -> None:
     for page in pages:
         remind_of_old_data(page.url.rstrip("/"), page.running_to)
+    for lock in sorted(Path("content", "experiments").glob(f"*{LOCK_SUFFIX}")):
+        if not any(
+            lock.parent.glob(glob.escape(lock.name.removesuffix(LOCK_SUFFIX)) + ".[mM][dD]")
+        ):
+            say(f"{lock.as_posix()} locks nothing. Give it its definition's name.", err=True)

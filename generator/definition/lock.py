@@ -11,11 +11,11 @@ from typing import Any
 import msgspec
 
 from generator.definition.schema import Experiment, FrontMatter
+from generator.definition.sources import LOCK_SUFFIX
 from generator.definition.validation import validate
 from generator.problems import Problem, ProblemError, amending
 
 VERSION = 1
-SUFFIX = ".lock.json"
 
 Values = dict[str, Any]
 
@@ -47,7 +47,7 @@ class Lock(msgspec.Struct, frozen=True):
 
 
 def lock_file(definition: str) -> str:
-    return re.sub(r"\.[^./]*$", "", definition) + SUFFIX
+    return re.sub(r"\.[^./]*$", "", definition) + LOCK_SUFFIX
 
 
 def locked_settings(values: Values, experiment: Experiment) -> Values:

@@ -67,7 +67,7 @@ def named_arms(experiment: Experiment) -> list[str]:
     names: dict[str, str] = {}
     for name in (*experiment.variants, *split, *files):
         names.setdefault(fold(name), name)
-    if experiment.control and len(names) < 2:
+    if experiment.control and (len(names) < 2 or experiment.data):
         names.setdefault(fold(experiment.control), experiment.control)
     control = None if experiment.baseline else find(experiment.control or "control", names.values())
     return sorted(names.values(), key=lambda name: name != control)

@@ -15,6 +15,7 @@ from generator.names import listed, nearest
 from generator.problems import Problem, ProblemError, Problems, located
 
 SETTINGS_FILE = "content/site.yaml"
+LOCK_SUFFIX = ".lock.json"
 FOLDERS: dict[str, Kind] = {
     "experiments": "experiment",
     "articles": "article",

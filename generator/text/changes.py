@@ -33,6 +33,9 @@ _NAMED = {
     "segments": "set of segments",
     "covariate": "adjustment for earlier behaviour",
     "prior": "prior",
+    "phases": "schedule of splits",
+    "strata": "stratification",
+    "cluster": "unit of randomisation",
 }
 
 

@@ -190,3 +190,8 @@ def test_an_unreadable_lock_stops_the_build(locked, edit, cause):
     locked.write(LOCK, edit((locked.root / LOCK).read_text(encoding="utf-8")))
     problem = locked.problems()[0]
     assert (problem.file, cause in problem.cause) == (LOCK, True)
+
+
+def test_a_lock_left_behind_by_a_rename_is_pointed_out(locked):
+    (locked.root / FILE).rename(locked.root / "content/experiments/b.md")
+    assert f"{LOCK} locks nothing" in locked.invoke("build").stderr
