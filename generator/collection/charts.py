@@ -98,7 +98,7 @@ def _effects(canvas: Canvas, overview: Overview) -> None:
         for edges, tests in zip(steps, shrunk.counts, strict=True)
         for edge in edges
     ]
-    ink = Ink(Layer.LINE, palette.treatment, 2)
+    ink = Ink(Layer.LINE, palette.difference, 2)
     plot.draw(outline, ink)
     # Shrinkage piles lifts up in the middle, so the tails belong to the observed ones.
     tops = [(plot.x(x), plot.y(y)) for x, y in zip(observed.edges, observed.counts, strict=False)]
@@ -106,7 +106,7 @@ def _effects(canvas: Canvas, overview: Overview) -> None:
     tails = sorted(tops, key=lambda point: abs(point[0] - (peak + plot.x.end) / 2))
     if not (
         plot.label(
-            "Expected after launch", "", sorted(outline, key=lambda p: p[1]), palette.treatment
+            "Expected after launch", "", sorted(outline, key=lambda p: p[1]), palette.difference
         )
         and plot.label("Observed", "", tails, palette.muted)
     ):
@@ -132,7 +132,7 @@ def _curse(canvas: Canvas, overview: Overview) -> None:
     rows = [
         PlotRow(
             verdict_name(decision, overview),
-            palette.treatment,
+            palette.difference,
             text=f"{lift(group.observed)} → {lift(group.shrunk)}",
             note=counted(group.tests, "test"),
             bold=decision == "ship",
@@ -144,9 +144,9 @@ def _curse(canvas: Canvas, overview: Overview) -> None:
     scale, centres = frame_rows(canvas, rows, span, lift, Spacing(), [ReferenceLine(0)], heading)
     for group, y in zip(groups, centres, strict=True):
         observed, shrunk = scale(group.observed), scale(group.shrunk)
-        canvas.line(((observed, y), (shrunk, y)), canvas.tint(palette.treatment, _BACKGROUND), 3)
+        canvas.line(((observed, y), (shrunk, y)), canvas.tint(palette.difference, _BACKGROUND), 3)
         canvas.dot(observed, y, palette.muted, hollow=True)
-        canvas.dot(shrunk, y, palette.treatment)
+        canvas.dot(shrunk, y, palette.difference)
 
 
 def _sensitivity(canvas: Canvas, overview: Overview) -> None:
@@ -167,7 +167,7 @@ def _sensitivity(canvas: Canvas, overview: Overview) -> None:
     # Those large enough come first, and may end part of the way up a column.
     enough = found.detectable.total - found.too_small
     before = itertools.accumulate(counts, initial=0)
-    plot.columns(edges, counts, palette.treatment)
+    plot.columns(edges, counts, palette.caution)
     heights = [min(tests, enough - done) for tests, done in zip(counts, before, strict=False)]
     plot.columns(edges, heights, _background(canvas))
     plot.upright(found.wanted, palette.text, dashed=True)
@@ -175,7 +175,7 @@ def _sensitivity(canvas: Canvas, overview: Overview) -> None:
     if not plot.label(lift.unsigned(found.wanted), "", top, palette.text):
         canvas.note(f"The dashed line is at {lift.unsigned(found.wanted)}.")
     canvas.key(
-        [("Large enough", _swatch(_background(canvas))), ("Too small", _swatch(palette.treatment))]
+        [("Large enough", _swatch(_background(canvas))), ("Too small", _swatch(palette.caution))]
     )
 
 
@@ -196,8 +196,8 @@ def _faults(canvas: Canvas, overview: Overview) -> None:
     heights = (0, max(faults.checked) * _HEADROOM)
     plot = Plot(canvas, (edges[0], edges[-1]), heights, date_ticks, _whole_ticks)
     plot.columns(edges, faults.checked, _background(canvas))
-    plot.columns(edges, faults.failed, palette.treatment)
-    canvas.key([("Failed", _swatch(palette.treatment)), ("Passed", _swatch(_background(canvas)))])
+    plot.columns(edges, faults.failed, palette.worse)
+    canvas.key([("Failed", _swatch(palette.worse)), ("Passed", _swatch(_background(canvas)))])
 
 
 def _traits(canvas: Canvas, overview: Overview) -> None:
@@ -223,7 +223,7 @@ def _traits(canvas: Canvas, overview: Overview) -> None:
     rows = []
     for name, trait in overview.traits.items():
         if trait.lift is not None:
-            colour = palette.difference if trait.lift * toward_better > 0 else palette.treatment
+            colour = palette.better if trait.lift * toward_better > 0 else palette.worse
             row = PlotRow(
                 name,
                 colour if trait.is_clear else palette.muted,

@@ -15,7 +15,7 @@ _VISIBLE = 0.004  # of a curve's peak; its tails below this are left out
 _VISIBLE_IN_RIDGE = 0.02
 _RIDGE_TOLERANCE = 13.5  # in pixels, times its height: crowded rows get the fewest points
 _MOST_UNEVEN = 15  # between the peaks of curves that share one scale
-_FILL = 0.22
+_FILL = 0.25
 
 
 class Density(NamedTuple):
@@ -52,10 +52,8 @@ def overlay(
     drawn = []
     for density in densities:
         points = _outline(plot.x, plot.y, density.curve)
-        ink = Ink(Layer.LINE, density.colour, 1.5 if density.dashed else 2, dashed=density.dashed)
-        if not density.dashed:
-            canvas.area(_grounded(points, plot.y), density.colour, _FILL)
-        plot.draw(points, ink)
+        ink = _ink(density.colour, 2, density.dashed)
+        plot.draw(points if density.dashed else _grounded(points, plot.y), ink)
         drawn.append((density, points, ink))
     unplaced = [
         (": ".join(filter(None, (density.label, density.detail))), ink)
@@ -87,11 +85,8 @@ def ridges(
         floor = round(centre + spacing.band / 2)
         height = Scale(0, max(density.curve.y), floor, floor - spacing.band)
         points = _ridge(scale, height, density.curve)
-        if density.dashed:
-            canvas.shape(points, Ink(Layer.LINE, density.colour, 1.5, dashed=True))
-        else:
-            ink = Ink(Layer.LINE, density.colour, 1.5, fill=density.colour, opacity=0.25)
-            canvas.shape(_grounded(points, height), ink)
+        ink = _ink(density.colour, 1.5, density.dashed)
+        canvas.shape(points if density.dashed else _grounded(points, height), ink)
 
 
 def zero_plot(canvas: Canvas, span: Span, peak: float, number: Format) -> Plot:
@@ -99,7 +94,7 @@ def zero_plot(canvas: Canvas, span: Span, peak: float, number: Format) -> Plot:
     span = extent((*span, 0.0), margin=0.02)
     plot = Plot(canvas, span, (0, peak * 1.06), round_ticks(number), height=80 + canvas.width / 7)
     x = round(plot.x(0)) + 0.5
-    canvas.line(((x, plot.y.start), (x, plot.y.end)), canvas.palette.text, 1)
+    canvas.shape(((x, plot.y.start), (x, plot.y.end)), Ink(Layer.DOT, canvas.palette.text, 2))
     return plot
 
 
@@ -110,8 +105,7 @@ def shade_sides(plot: Plot, density: Curve, below: str, above: str) -> None:
     for side, colour in zip(sides, (below, above), strict=True):
         if side.low < side.high:
             points = _outline(side, plot.y, density)
-            plot.canvas.area(_grounded(points, plot.y), colour, 0.3)
-            plot.canvas.line(points, colour)
+            plot.canvas.shape(_grounded(points, plot.y), _ink(colour, 2))
 
 
 def side_labels(canvas: Canvas, sides: Sequence[tuple[str, str, str]]) -> None:
@@ -149,6 +143,12 @@ def bracket(canvas: Canvas, scale: Scale, interval: Interval, text: str, colour:
         canvas.text(line, (left + right) / 2, canvas.y + 12, SMALL, colour, "middle")
         canvas.y += SMALL.line
     canvas.y += 2
+
+
+def _ink(colour: str, width: float, dashed: bool = False) -> Ink:
+    if dashed:
+        return Ink(Layer.LINE, colour, 1.5, dashed=True)
+    return Ink(Layer.LINE, colour, width, fill=colour, opacity=_FILL)
 
 
 def _peak(density: Curve) -> float:
