@@ -20,7 +20,9 @@ def draw(canvas: Canvas, view: ResultView) -> None:
     named = common.intervals(
         view, "intervals" if len(comparisons) > 1 else "interval", view.widening
     )
-    subtitle = f"{change}, with {'its ' * (len(comparisons) == 1)}{named}"
+    subtitle = change
+    if any(scale.of(comparison)[1] for comparison in comparisons.values()):
+        subtitle += f", with {'its ' * (len(comparisons) == 1)}{named}"
     canvas.heading(title(view), subtitle, f"{change}: {each}")
     rows = [row._replace(note=_note(view, arm)) for arm, row in lift_rows(canvas, view).items()]
     axis = plot(canvas, view, rows)

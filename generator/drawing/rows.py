@@ -64,9 +64,9 @@ def interval_plot(
     """Draws a dot and a line for each row. `peers` are the rows of all charts on this scale."""
     lines = [*filter(None, [reference]), *thresholds]
     span = row_extent(peers or rows, [line.value for line in lines])
-    gap = {1: 44, 2: 24}.get(len(rows), 15 if len(rows) < 9 else 10)
+    gap = {1: 52, 2: 24}.get(len(rows), 15 if len(rows) < 9 else 10)
     large = canvas.is_wide and len(rows) < 9
-    spacing = spacing or Spacing(gap=gap * (1.5 if large else 1))
+    spacing = spacing or Spacing(gap=gap * (1.4 if large else 1))
     scale, centres = frame_rows(canvas, rows, span, number, spacing, lines, peers=peers)
     for row, y in zip(rows, centres, strict=True):
         if row.value is not None and not scale.covers(row.value):

@@ -39,7 +39,7 @@ def test_the_grey_columns_count_the_tests_that_were_large_enough(too_small, grey
     red, grey = [], []
     for ink, boxes in shapes.items():
         if ink.layer == Layer.AREA:
-            heights = red if ink.fill == Palette().treatment else grey
+            heights = red if ink.fill == Palette().caution else grey
             heights += [box[2][1] - box[0][1] for box in boxes]
     assert [height / red[0] for height in grey] == pytest.approx(grey_heights)
 
