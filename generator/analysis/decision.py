@@ -1,9 +1,11 @@
 """The decision: the first of invalid, keep-control, ship, promising and inconclusive that holds."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
 from generator.analysis.trial import Trial, rule_threshold
+from generator.model.checks import Check
 from generator.model.results import Decision, Ruling
 from generator.stats import chance
 
@@ -13,10 +15,35 @@ _PROMISING_PROBABILITY = 0.9
 _PROMISING_P = 0.25
 
 
-def decide(trial: Trial) -> Ruling:
-    ruled_out = {} if trial.checks.failed else _ruled_out(trial)
+def decide(trial: Trial, checks: Sequence[Check] = ()) -> Ruling:
+    """A failed check voids the test. A warning holds back any action that rests on its figure."""
+    if any(check.status == "failed" for check in checks):
+        return Ruling(decision="invalid", variant=None)
+    ruled_out = _ruled_out(trial)
     decision, arm = _decision(trial, ruled_out)
+    warnings = [check for check in checks if check.status == "warning"]
+    if warnings and decision == "ship":
+        return Ruling(decision="promising", variant=arm, ruled_out=ruled_out, doubted=decision)
+    if warnings and decision == "keep-control":
+        doubted = {name for check in warnings for name in check.metrics or trial.inferences}
+        firm = {a: why for a, why in ruled_out.items() if _grounds(trial, a) - doubted}
+        if len(firm) < len(trial.primary.treatments) and (
+            firm != ruled_out or _primary_name(trial) in doubted
+        ):
+            return Ruling(decision="inconclusive", variant=None, ruled_out=firm, doubted=decision)
     return Ruling(decision=decision, variant=arm, ruled_out=ruled_out)
+
+
+def _primary_name(trial: Trial) -> str:
+    return next(iter(trial.inferences))
+
+
+def _grounds(trial: Trial, arm: str) -> set[str]:
+    """The metrics that each rule this arm out."""
+    primary = trial.primary
+    lost = primary.significance[arm].outcome == "worse" or primary.min_effect_ruled_out(arm)
+    broken = {name for name, own in trial.inferences.items() if own.guardrail(arm) == "broken"}
+    return broken | {_primary_name(trial)} if lost else broken
 
 
 def qualified(trial: Trial, ruling: Ruling) -> Ruling:
@@ -29,13 +56,12 @@ def qualified(trial: Trial, ruling: Ruling) -> Ruling:
         unresolved_guardrails=() if arm is None else _unresolved_guardrails(trial, arm),
         ruled_out=ruling.ruled_out,
         chance=_false_positive_rate(trial, ruling),
+        doubted=ruling.doubted,
     )
 
 
 def _decision(trial: Trial, ruled_out: RuledOut) -> tuple[Decision, str | None]:
     primary = trial.primary
-    if trial.checks.failed:
-        return "invalid", None
     if len(ruled_out) == len(primary.treatments):
         return "keep-control", None
     open_arms = [arm for arm in primary.contrasts if arm not in ruled_out]
@@ -44,7 +70,10 @@ def _decision(trial: Trial, ruled_out: RuledOut) -> tuple[Decision, str | None]:
         return "ship", primary.least_loss(cleared)
     if hopefuls := winners or [arm for arm in open_arms if _is_promising(trial, arm)]:
         return "promising", primary.least_loss(hopefuls)
-    if trial.design.decision.rule == "expected-loss" and _risks_little(trial, primary.control):
+    by_loss = trial.design.decision.rule == "expected-loss" and _risks_little(
+        trial, primary.control
+    )
+    if by_loss and not any(_is_guarded(trial, arm) for arm in open_arms):
         return "keep-control", None
     return "inconclusive", None
 
@@ -67,7 +96,7 @@ def _wins(trial: Trial, arm: str) -> bool:
     if decision.rule == "significance":
         return primary.significance[arm].outcome == "better"
     # A prior alone can favour a small arm, so an opt-in rule still needs a gain in the data.
-    if primary.scores[arm] <= 0:
+    if primary.scores[arm] <= 0 or _is_guarded(trial, arm):
         return False
     if decision.rule == "expected-loss":
         return _risks_little(trial, arm)
@@ -75,6 +104,15 @@ def _wins(trial: Trial, arm: str) -> bool:
     if decision.above_mean_lift and sum(gains[arm] - gain for gain in gains.values()) < 0:
         return False
     return primary.posterior.prob_beats_control[arm] >= rule_threshold(trial.design)
+
+
+def _is_guarded(trial: Trial, arm: str) -> bool:
+    """Under any rule, a handful of events decides nothing unless an exact test agrees."""
+    primary = trial.primary
+    contrast = primary.contrasts[arm]
+    if primary.significance[arm].withheld:
+        return True
+    return not contrast.has_enough_events and primary.significance[arm].outcome == "unclear"
 
 
 def _risks_little(trial: Trial, arm: str) -> bool:
@@ -118,7 +156,7 @@ def _false_positive_rate(trial: Trial, ruling: Ruling) -> float | None:
     primary = trial.primary
     if trial.design.decision.rule != "significance":
         return _rule_error_rate(trial) if primary.contrasts else None
-    if ruling.decision != "promising" or ruling.variant is None:
+    if ruling.decision != "promising" or ruling.doubted or ruling.variant is None:
         return None
     exact = replace(primary.criterion, correction="dunnett")
     tails = exact.adjusted(list(primary.scores.values()), primary.loadings, sides=1)

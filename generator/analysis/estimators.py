@@ -7,7 +7,7 @@ from itertools import pairwise
 from generator.analysis.models import MeanModel, MetricModel, RateModel
 from generator.analysis.spread import NO_VARIATION, mean_model
 from generator.definition.design import Metric
-from generator.model.summaries import ORDER_STEPS, Arms, Sample
+from generator.model.summaries import ORDER_STEPS, Arms, Sample, WeightedEstimate
 from generator.stats import moments, quantiles
 from generator.stats.power import SMALL_CELL
 from generator.stats.proportions import Binomial
@@ -18,6 +18,11 @@ Samples = dict[str, Sample]
 # tests serve for them, and its flat Beta prior becomes a flat Gamma prior.
 _SLICES_PER_EVENT = 1e9
 
+_METHODS = {
+    "units": "Welch’s t-test",
+    "clusters": "Cluster-robust t-test",
+    "days": "t-test over days",
+}
 _NO_VALUES = "An arm has no values for this metric."
 _WITHHELD = "An arm has only one unit or two, whose own values are not published."
 
@@ -27,7 +32,7 @@ def build_model(name: str, metric: Metric, arms: Arms, uncontrolled: bool) -> Me
     withheld = [arm for arm, sample in found.items() if sample and sample.withheld]
     samples = {arm: s for arm, s in found.items() if s and s.size > (1 if s.withheld else 0)}
     by_day = _by_day(metric, samples, uncontrolled)
-    model = by_day or _ESTIMATORS[metric.type](metric, samples)
+    model = _weighted(metric, samples) or by_day or _ESTIMATORS[metric.type](metric, samples)
     model.untestable |= {arm: _NO_VALUES for arm in arms if arm not in samples}
     model.untestable |= dict.fromkeys(withheld, _WITHHELD)
     if metric.prior and not isinstance(model, RateModel):
@@ -38,16 +43,20 @@ def build_model(name: str, metric: Metric, arms: Arms, uncontrolled: bool) -> Me
     return model
 
 
-def _rate(metric: Metric, samples: Samples) -> MetricModel:
-    counts = _binomials(samples)
-    prior = (metric.prior.alpha, metric.prior.beta) if metric.prior else (1.0, 1.0)
-    model = RateModel(
+def _rate_model(metric: Metric, counts: dict[str, Binomial]) -> RateModel:
+    counts = {arm: Binomial(min(each), each.trials) for arm, each in counts.items()}
+    return RateModel(
         method="Score test",
-        estimates={arm: tally.rate for arm, tally in counts.items()},
+        estimates={arm: each.rate for arm, each in counts.items()},
         counts=counts,
         limits=(0.0, 1.0),
-        prior=prior,
+        prior=(metric.prior.alpha, metric.prior.beta) if metric.prior else (1.0, 1.0),
     )
+
+
+def _rate(metric: Metric, samples: Samples) -> MetricModel:
+    counts = _binomials(samples)
+    model = _rate_model(metric, counts)
     if not (metric.covariate and counts):
         return model
     if min(min(tally.events, tally.misses) for tally in counts.values()) < SMALL_CELL:
@@ -79,14 +88,15 @@ def _mean(metric: Metric, samples: Samples) -> MetricModel:
 
 def _count(metric: Metric, samples: Samples) -> MetricModel:
     if metric.model == "poisson":
-        return _poisson(samples)
+        return _poisson(_binomials(samples))
     model = _mean(metric, samples)
     model.limits = (0.0, math.inf)
     return model
 
 
-def _poisson(samples: Samples) -> MetricModel:
-    estimates = {arm: sample.total / sample.size for arm, sample in samples.items()}
+def _poisson(counts: dict[str, Binomial]) -> MetricModel:
+    """`counts` has each arm's events and its units."""
+    estimates = {arm: each.rate for arm, each in counts.items()}
     slices = _SLICES_PER_EVENT * (max(estimates.values(), default=0.0) or 1.0)
     caveat = (
         "Events are taken to be independent of one another (a Poisson model). "
@@ -95,9 +105,7 @@ def _poisson(samples: Samples) -> MetricModel:
     return RateModel(
         method="Poisson score test",
         estimates=estimates,
-        counts={
-            arm: Binomial(sample.total, sample.size * slices) for arm, sample in samples.items()
-        },
+        counts={arm: Binomial(each.events, each.trials * slices) for arm, each in counts.items()},
         limits=(0.0, math.inf),
         caveats=[caveat],
         unit=slices,
@@ -151,6 +159,67 @@ _ESTIMATORS: dict[str, Callable[[Metric, Samples], MetricModel]] = {
     "ratio": _ratio,
     "quantile": _quantile,
 }
+
+
+def _weighted(metric: Metric, samples: Samples) -> MetricModel | None:
+    """The model of a design with strata or clusters, from the estimates of `weighting`."""
+    if not any(each.weighted or each.incomparable for each in samples.values()):
+        return None
+    recorded = {arm: each.weighted for arm, each in samples.items() if each.weighted}
+    forms = {arm: samples[arm].adjusted for arm in recorded if metric.covariate}
+    adjusted = {arm: each.weighted for arm, each in forms.items() if each and each.weighted}
+    few = metric.kind.is_rate and any(
+        min(each.total, each.size - each.total) < SMALL_CELL for each in samples.values()
+    )
+    is_adjusted = bool(adjusted) and adjusted.keys() == recorded.keys() and not few
+    estimates = adjusted if is_adjusted else recorded
+    basis = next((each.basis for each in estimates.values()), "units")
+    model: MetricModel
+    if basis == "units" and metric.model == "poisson":
+        model = _poisson({arm: _effective(each, each.value) for arm, each in estimates.items()})
+    elif basis == "units" and metric.kind.is_rate and not is_adjusted:
+        spreads = {arm: each.value * (1 - each.value) for arm, each in estimates.items()}
+        model = _rate_model(metric, {a: _effective(estimates[a], v) for a, v in spreads.items()})
+    else:
+        model = _weighted_means(metric, estimates, basis)
+    if metric.kind.is_rate and isinstance(model, MeanModel):
+        sizes = {arm: samples[arm].size for arm in estimates}
+        model.counts = {a: _of_rate(estimates[a].value, size) for a, size in sizes.items()}
+    model.method += " within strata" * (basis == "units") + " with CUPED" * is_adjusted
+    if is_adjusted and isinstance(model, MeanModel):
+        before, after = (sum(e.variance for e in each.values()) for each in (recorded, adjusted))
+        model.variance_saved["cuped"] = max(0.0, 1 - after / before) if before else 0.0
+        model.shared = max(0.0, before - after) / len(estimates) ** 2
+    model.days_as_units = basis == "days"
+    model.untestable |= {
+        arm: each.incomparable or _WITHHELD for arm, each in samples.items() if not each.weighted
+    }
+    return model
+
+
+def _weighted_means(
+    metric: Metric, estimates: dict[str, WeightedEstimate], basis: str
+) -> MeanModel:
+    def as_moments(own: WeightedEstimate) -> moments.Moments:
+        size = max(2, round(own.size))
+        third = None if own.third is None else own.third * size**2
+        return moments.Moments(size, own.value, own.variance * size, third, own.dof, own.paired)
+
+    model = mean_model(_METHODS[basis], {arm: as_moments(own) for arm, own in estimates.items()})
+    if metric.kind.counts_events:
+        model.limits = (0.0, 1.0 if metric.kind.is_rate else math.inf)
+    return model
+
+
+def _effective(estimate: WeightedEstimate, unit_variance: float) -> Binomial:
+    """The plain sample that would be as precise (Korn and Graubard 1998)."""
+    has_spread = estimate.variance > 0 and unit_variance > 0
+    size = unit_variance / estimate.variance + 1 if has_spread else estimate.size
+    return Binomial(max(0.0, estimate.value) * size, size)
+
+
+def _of_rate(rate: float, size: float) -> Binomial:
+    return Binomial(min(1.0, max(0.0, rate)) * size, size)
 
 
 def _by_day(metric: Metric, samples: Samples, uncontrolled: bool) -> MetricModel | None:

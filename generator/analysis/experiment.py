@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from generator.analysis.arms import describe_arms
+from generator.analysis.checks import run_checks
 from generator.analysis.decision import decide, qualified
 from generator.analysis.metrics import MetricAnalysis
 from generator.analysis.power import with_expected_follow_up
@@ -12,6 +13,7 @@ from generator.analysis.privacy import publishable
 from generator.analysis.robustness import robustness
 from generator.analysis.shrinkage import SoundTest, log_estimates, with_shrinkage
 from generator.analysis.trial import Trial, rule_threshold, set_up_trial
+from generator.analysis.weighting import with_weighted
 from generator.analysis.worth import worths
 from generator.definition.design import Design
 from generator.model.reports import Report
@@ -32,17 +34,19 @@ def analyze(
     digest: str | None = None,
     prior: CollectionPrior | None = None,
 ) -> Report:
-    evidence = publishable(design, evidence)
+    whole = with_weighted(design, evidence)
+    evidence = publishable(design, whole)
     trial = set_up_trial(design, evidence)
-    ruling = decide(trial)
+    checks = run_checks(trial, whole)
+    ruling = decide(trial, checks.all)
     primary, *others = design.metrics
     analyses = {primary: MetricAnalysis(trial, primary, ruling.variant)}
     leader = analyses[primary].leader
     analyses |= {name: MetricAnalysis(trial, name, ruling.variant) for name in others}
     metrics = {name: analysis.result(evidence) for name, analysis in analyses.items()}
-    shrunk = prior and with_shrinkage(trial, metrics[primary], prior)
+    shrunk = with_shrinkage(trial, metrics[primary], prior) if prior and not checks.failed else None
     metrics[primary] = with_expected_follow_up(trial, shrunk or metrics[primary])
-    worth = worths(trial, metrics, leader)
+    worth = [] if checks.failed else worths(trial, metrics, leader)
     findings = Findings(
         schema=SCHEMA,
         title=design.title,
@@ -50,13 +54,13 @@ def analyze(
         primary=primary,
         verdict=qualified(trial, ruling),
         arms=describe_arms(design, trial.arms),
-        checks=trial.checks,
+        checks=checks,
         metrics=metrics,
-        settings=_settings(trial),
+        settings=_settings(trial, evidence),
         provenance=Provenance(VERSION, digest, evidence.rows),
         worth=next(iter(worth), None),
         further_worth=tuple(worth[1:]),
-        robustness=robustness(trial, ruling, metrics[primary]),
+        robustness=robustness(trial, checks, ruling, metrics[primary]),
         archive_prior=prior if shrunk else None,
         curves={name: analysis.curves() for name, analysis in analyses.items()},
     )
@@ -66,10 +70,10 @@ def analyze(
     )
     fields: dict[str, Any] = asdict(findings) | {"verdict": verdict}
     logs = log_estimates(SoundTest(trial.arms, trial.primary.control, trial.primary.model))
-    return Report(Result(**fields), evidence, logs)
+    return Report(Result(**fields), replace(evidence, checks=checks), logs)
 
 
-def _settings(trial: Trial) -> Settings:
+def _settings(trial: Trial, evidence: Evidence) -> Settings:
     """As applied, which is not always as asked: a baseline picked by outcome is two-sided."""
     design, criterion = trial.design, trial.primary.criterion
     comparisons = criterion.comparisons(len(trial.primary.contrasts) or len(trial.arms) - 1)
@@ -87,6 +91,7 @@ def _settings(trial: Trial) -> Settings:
         planned_size=design.planned_size,
         uncontrolled=design.uncontrolled,
         days_as_units=trial.primary.model.days_as_units,
+        stratification=evidence.stratification,
         threshold=rule_threshold(design) or None,
         above_mean_lift=design.decision.above_mean_lift,
     )

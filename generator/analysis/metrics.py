@@ -1,5 +1,6 @@
 """Every figure of one metric, frequentist and Bayesian, and the curves that its charts draw."""
 
+import math
 from functools import cached_property
 from typing import Literal
 
@@ -114,6 +115,7 @@ class MetricAnalysis:
             prob_best=posterior.prob_best.get(arm),
             expected_loss=posterior.expected_loss.get(arm),
             events=sample.total if sample and counted else None,
+            recorded=self._recorded(arm),
             credible_interval=(
                 None
                 if why_untestable
@@ -129,6 +131,20 @@ class MetricAnalysis:
             estimate = replace(estimate, expected_loss=None)
             reasons["expected_loss"] = why_untestable or "An arm has only two units."
         return explained(estimate, reasons)
+
+    def _recorded(self, arm: str) -> float | None:
+        """The arm's plain figure, where strata or a covariate moved its estimate."""
+        sample, estimate = (
+            self._trial.arms[arm].samples.get(self._name),
+            self._model.estimates.get(arm),
+        )
+        if sample is None or sample.withheld or self._inference.metric.q:
+            return None
+        is_ratio = self._inference.metric.denominator and sample.paired
+        below = sample.paired.total if is_ratio and sample.paired else sample.size
+        if not below or (estimate is not None and math.isclose(sample.total / below, estimate)):
+            return None
+        return sample.total / below
 
     def _effect_posteriors(self, arm: str) -> tuple[Posterior, Posterior | None]:
         """Of the difference, and of the lift where the control is surely above zero."""

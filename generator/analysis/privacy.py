@@ -33,6 +33,8 @@ def publishable(design: Design, evidence: Evidence) -> Evidence:
         segments=segments,
         timeline=tuple(Look(look.at, without_rows(look.arms)) for look in looks),
         unpublished=unpublished,
+        intake=(),
+        outliers={},
     )
 
 
@@ -43,13 +45,24 @@ def _exposes(units: int) -> bool:
 def _without_rows(arm: Arm, metrics: dict[str, Metric], typed: bool) -> Arm:
     samples = {}
     for name, sample in arm.samples.items():
-        metric = metrics[name]
+        metric, sample = metrics[name], _as_analysed(sample)
         # Too few to judge a quantile by, order statistics would only show the rows.
         if sample.order and not has_enough_beyond(sample.size, metric.q or 0.5):
             sample = replace(sample, order=())
         amounts = not metric.kind.is_rate and metric.model != "poisson" and sample.days is None
         samples[name] = _cut(sample) if amounts and not typed and 0 < sample.size < 3 else sample
-    return replace(arm, samples=samples)
+    return replace(arm, samples=samples, strata={})
+
+
+def _as_analysed(sample: Sample) -> Sample:
+    """Without the forms that only the checks need. Outliers would show beside their capped form."""
+    if not (sample.trimmed or sample.weighted or sample.incomparable or sample.measured):
+        return sample
+    others = {"clusters": None, "trimmed": None, "covariate": None, "measured": None}
+    forms = {
+        key: _as_analysed(own) for key in ("adjusted", "uncapped") if (own := getattr(sample, key))
+    }
+    return replace(sample, **others, **forms)
 
 
 def _cut(sample: Sample) -> Sample:

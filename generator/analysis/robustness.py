@@ -12,6 +12,7 @@ from generator.analysis.decision import decide
 from generator.analysis.inference import Inference
 from generator.analysis.trial import Trial, build_models
 from generator.definition.design import DecisionRule
+from generator.model.checks import Checks
 from generator.model.results import Alternative, Comparison, MetricResult, Ruling
 from generator.model.summaries import Arms
 from generator.stats.normal import beyond, tail
@@ -36,19 +37,22 @@ class _Sceptical(Inference):
         self.posterior = plain.posterior._replace(prob_beats_control=beats)
 
 
-def robustness(trial: Trial, ruling: Ruling, metric: MetricResult) -> tuple[Alternative, ...]:
+def robustness(
+    trial: Trial, checks: Checks, ruling: Ruling, metric: MetricResult
+) -> tuple[Alternative, ...]:
     """Each row has the figures of the primary metric's leader, so they can be read down."""
     if ruling.decision == "invalid" or (leader := metric.leader) is None:
         return ()
     rows = []
     for change, other in (*_with_prior(trial, metric), *_alternatives(trial)):
-        inference, found = other.primary, decide(other)
+        inference, found = other.primary, decide(other, checks.all)
         decision, variant = found.decision, found.variant
+        uses_prior = isinstance(inference, _Sceptical)
         effects = inference.shrunk if isinstance(inference, _Sceptical) else inference.contrasts
         lift = effects[leader].lift if leader in effects else None
         probability = inference.posterior.prob_beats_control.get(leader)
         holds = (decision, variant) == (ruling.decision, ruling.variant)
-        rows.append(Alternative(change, decision, variant, lift, probability, holds))
+        rows.append(Alternative(change, decision, variant, lift, probability, holds, uses_prior))
     return tuple(rows)
 
 
@@ -100,9 +104,14 @@ def _alternatives(trial: Trial) -> Iterator[tuple[str, Trial]]:
     if any("cap" in inference.model.variance_saved for inference in deciding):
         yield "Without capping", trial.changed(models=build_models(design, _uncapped(trial.arms)))
     if any("cuped" in inference.model.variance_saved for inference in deciding):
-        metrics = {k: m.model_copy(update={"covariate": None}) for k, m in design.metrics.items()}
-        plain = design.model_copy(update={"metrics": metrics})
-        yield "Without CUPED", trial.changed(plain, build_models(plain, trial.arms))
+        yield "Without CUPED", without_covariates(trial)
+
+
+def without_covariates(trial: Trial) -> Trial:
+    design = trial.design
+    metrics = {k: m.model_copy(update={"covariate": None}) for k, m in design.metrics.items()}
+    plain = design.model_copy(update={"metrics": metrics})
+    return trial.changed(plain, build_models(plain, trial.arms))
 
 
 def _with_settings(trial: Trial, **settings: object) -> Trial:

@@ -7,12 +7,13 @@ from dataclasses import replace
 import numpy as np
 from msgspec import structs
 
-from generator.analysis.checks.sample_ratio import check_split
+from generator.analysis.allocation import compare_split, planned_splits
 from generator.analysis.criterion import Criterion
 from generator.analysis.inference import Inference
 from generator.analysis.trial import Trial, total_size
 from generator.analysis.unavailable import explained
-from generator.model.results import Breakdown, SampleRatio, Segment
+from generator.model.checks import SampleRatio
+from generator.model.results import Breakdown, Segment
 from generator.model.summaries import Arms, Evidence
 from generator.stats.homogeneity import same_effects_p
 from generator.stats.normal import beyond
@@ -91,11 +92,14 @@ def _most_unseen(arm: str, total: int, segments: dict[str, Arms]) -> int:
 
 
 def _sample_ratio(trial: Trial, arms: Arms, most_unseen: dict[str, int]) -> SampleRatio:
-    planned = trial.checks.sample_ratio.planned
-    sizes = {arm: arms[arm].size for arm in trial.arms if arm in arms}
+    design, sizes = trial.design, {arm: arms[arm].size for arm in trial.arms if arm in arms}
+    samples = (own for arm in trial.arms.values() for own in arm.samples.values())
+    is_weighted = any(own.weighted or own.incomparable for own in samples)
+    planned = {} if is_weighted else planned_splits(design, trial.arms)[0].shares
     if not planned or len(sizes) == len(planned):
-        return check_split(trial.design, sizes, planned)
+        return compare_split(sizes, planned, design.allocation is None)
     # An unpublished cell is given the size closest to its plan that it could have.
-    whole = total_size(arms) / sum(planned[arm] for arm in sizes)
+    whole = total_size(arms) / (sum(planned[arm] for arm in sizes) or 1)
     nearest = {arm: min(most_unseen[arm], round(whole * planned[arm])) for arm in planned}
-    return structs.replace(check_split(trial.design, nearest | sizes, planned), observed={})
+    found = compare_split(nearest | sizes, planned, design.allocation is None)
+    return structs.replace(found, observed={})

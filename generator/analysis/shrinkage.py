@@ -29,7 +29,7 @@ def with_shrinkage(
 ) -> MetricResult | None:
     """Adds the lift to expect beside each observed lift, where the primary metric allows it."""
     logs = log_estimates(SoundTest(trial.arms, trial.primary.control, trial.primary.model))
-    if trial.checks.failed or not logs:
+    if not logs:
         return None
     spread = Spread(prior.sd, prior.unevenness, prior.mean)
     means, sds = shrink(log_arms(trial.design, [list(logs.values())]), spread)

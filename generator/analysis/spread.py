@@ -60,4 +60,5 @@ def mean_model(method: str, arms: dict[str, Moments], unit: str = "unit") -> Mea
 
 
 def _mean(arm: Moments, least_variance: float) -> Mean:
-    return Mean(arm.mean, max(arm.variance or 0.0, least_variance) / arm.size, arm.size - 1)
+    variance = max(arm.variance or 0.0, least_variance) / arm.size
+    return Mean(arm.mean, variance, arm.dof or arm.size - 1, arm.paired)

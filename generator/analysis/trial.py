@@ -1,15 +1,14 @@
-"""An experiment set up for judging: its arms in order, its checks and a reading of each metric."""
+"""An experiment set up for judging: its arms in order, and the inference on each metric."""
 
 from dataclasses import dataclass, replace
 
+from generator.analysis.allocation import planned_splits
 from generator.analysis.arms import find_control, match_variants, require_two_arms
-from generator.analysis.checks import run_checks
 from generator.analysis.criterion import UNPLANNED_SIZE, Criterion
 from generator.analysis.estimators import build_model
 from generator.analysis.inference import Inference
 from generator.analysis.models import MetricModel
 from generator.definition.design import Design
-from generator.model.results import Checks
 from generator.model.summaries import Arms, Evidence
 from generator.problems import Problem, ProblemError, Problems
 
@@ -20,7 +19,6 @@ _USUAL_PROBABILITY = 0.95
 class Trial:
     design: Design
     arms: Arms  # the control first
-    checks: Checks
     inferences: dict[str, Inference]  # the primary metric first
 
     @property
@@ -41,7 +39,7 @@ class Trial:
         """The same arms under other settings or other models."""
         design = design or self.design
         inferences = _inferences(design, self.arms, models or self.models)
-        return Trial(design, self.arms, self.checks, inferences)
+        return Trial(design, self.arms, inferences)
 
     def inference_in(self, name: str, arms: Arms, criterion: Criterion) -> Inference:
         """One metric in part of the data: a segment, or everything up to a date."""
@@ -60,13 +58,13 @@ def set_up_trial(design: Design, evidence: Evidence) -> Trial:
         control = find_control(design, arms)
         arms = {control: arms[control]} | arms
     with problems.gathering():
-        checks = run_checks(design, arms, evidence.rows)
+        planned_splits(design, arms)
     with problems.gathering():
         match_variants(design, arms)
     with problems.gathering():
         rule_threshold(design)
     problems.raise_any()
-    return Trial(design, arms, checks, _inferences(design, arms, build_models(design, arms)))
+    return Trial(design, arms, _inferences(design, arms, build_models(design, arms)))
 
 
 def build_models(design: Design, arms: Arms) -> dict[str, MetricModel]:

@@ -8,7 +8,7 @@ from generator.model.results import Interval, MetricResult, Worth
 def worths(trial: Trial, metrics: dict[str, MetricResult], arm: str | None) -> list[Worth]:
     """On the first metric that adds up over units, and on any other that has a `value`."""
     audience = trial.design.audience
-    if audience is None or arm is None or trial.checks.failed:
+    if audience is None or arm is None:
         return []
     additive = [name for name, metric in metrics.items() if metric.kind.additive]
     valued = [name for name in additive[1:] if trial.design.metrics[name].value is not None]

@@ -3,7 +3,7 @@
 from generator.charts.common import ChartType, arm_colour, recited_arms
 from generator.drawing.canvas import Canvas
 from generator.drawing.rows import PlotRow, bar_plot
-from generator.model.limits import SAMPLE_RATIO_ALPHA
+from generator.model.limits import CHECK_ALPHA
 from generator.text import numbers
 from generator.text.view import ResultView
 
@@ -14,7 +14,7 @@ def draw(canvas: Canvas, view: ResultView) -> None:
     check, rows = view.result.checks.sample_ratio, traffic_rows(canvas, view)
     subtitle = f"Each arm’s share of the {numbers.count(view.size)} {view.units}"
     each = recited_arms(view, {arm: row.text for arm, row in rows.items()})
-    test = f"Sample-ratio check: {numbers.p_equals(check.p_value, SAMPLE_RATIO_ALPHA)}"
+    test = f"Sample-ratio check: {numbers.p_equals(check.p_value, CHECK_ALPHA)}"
     details = f"{subtitle}: {each}" + f". {test}" * (check.p_value is not None)
     canvas.heading(_title(view, rows), subtitle, details)
     bar_plot(canvas, list(rows.values()), numbers.rate)

@@ -3,10 +3,10 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 
-from generator.analysis.arms import find_control
-from generator.analysis.checks import run_checks
-from generator.analysis.estimators import build_model
+from generator.analysis.checks import is_sound
 from generator.analysis.shrinkage import SoundTest, log_arms, log_estimates
+from generator.analysis.trial import set_up_trial
+from generator.analysis.weighting import with_weighted
 from generator.collection.model import MIN_PRIOR_TESTS, is_precise
 from generator.definition.design import Design
 from generator.model.results import CollectionPrior
@@ -37,15 +37,14 @@ def fit_prior(
 
 def sound_tests(design: Design, members: Iterable[Member]) -> Iterator[SoundTest]:
     """The members that pass their validity checks, short of a whole analysis."""
-    name, metric = next(iter(design.metrics.items()))
+    shared = design.model_copy(update={"variants": {}})  # one test may lack some of the arms
     for member in members:
-        arms = member.evidence.arms
-        if member.fault or len(arms) < 2:
+        if member.fault:
             continue
         try:
-            control = find_control(design, arms)
-            checks = run_checks(design, arms, member.evidence.rows)
+            evidence = with_weighted(shared, member.evidence)
+            trial = set_up_trial(shared, evidence)
+            if is_sound(trial, evidence):
+                yield SoundTest(trial.arms, trial.primary.control, trial.primary.model)
         except ProblemError:  # its own analysis will give the reason
             continue
-        if not checks.failed:
-            yield SoundTest(arms, control, build_model(name, metric, arms, design.uncontrolled))

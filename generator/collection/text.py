@@ -14,7 +14,8 @@ from generator.collection.model import (
     ResultRow,
     Wins,
 )
-from generator.model.results import Decision, KeyFigure
+from generator.model.checks import KeyFigure
+from generator.model.results import Decision
 from generator.names import listed
 from generator.text import numbers
 from generator.text.numbers import count, counted, lift, percent

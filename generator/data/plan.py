@@ -63,6 +63,8 @@ class ReadPlan:
         self.segments = {
             name: find(name, ("segments", n)) for n, name in enumerate(experiment.segments)
         }
+        self.strata = [find(name, ("strata", n)) for n, name in enumerate(experiment.strata)]
+        self.cluster = self._column(data.cluster_column, "data", "cluster")
         self.keep = {name: find(name, ("data", "keep", name)) for name in data.keep}
         self.size = self._field(data.size, "size", ("data", "size"))
         weights = experiment.allocation if isinstance(experiment.allocation, str) else None
@@ -76,7 +78,10 @@ class ReadPlan:
 
         # The columns of the parsed rows, besides status, test, arm and the fields.
         self.segment_columns = [f"s{number}" for number in range(len(self.segments))]
-        self.subgroup_columns = self.segment_columns  # rows that differ in these share no unit
+        self.stratum_columns = [f"g{number}" for number in range(len(self.strata))]
+        # Rows that differ in any of these share no unit.
+        self.subgroup_columns = [*self.segment_columns, *self.stratum_columns]
+        self.subgroup_columns += ["cluster_id"] if self.cluster else []
         self.trait_columns = [f"t{number}" for number in range(len(self.traits))]
         details = {"place": self.ordered, "label": self.label, "title": self.title}
         details |= {"moment": self.date, "started": self.started}
@@ -91,7 +96,7 @@ class ReadPlan:
     def named_arms(self) -> list[str]:
         """The arms that the definition speaks of, the spelling that wins first."""
         experiment = self.experiment
-        planned = experiment.allocation if isinstance(experiment.allocation, dict) else {}
+        planned = [name for weights in experiment.typed_allocations for name in weights]
         control = [experiment.control] if experiment.control else []
         return [*experiment.variants, *self.data.arms, *control, *planned]
 
@@ -131,7 +136,7 @@ def needs_of(experiment: Experiment, data: Data) -> ColumnNeeds:
 
     plan = ReadPlan(experiment, data, note)
     names = [plan.test, plan.arm, plan.unit, plan.label, plan.title, *plan.segments.values()]
-    names += plan.keep.values()
+    names += [*plan.keep.values(), *plan.strata, plan.cluster]
     return ColumnNeeds(frozenset(asked), frozenset(fold(c.name) for c in names if c), plan.ordered)
 
 

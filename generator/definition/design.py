@@ -8,17 +8,20 @@ from pydantic import ConfigDict, Discriminator, Field, Tag
 from generator.definition.scalars import (
     Choice,
     Count,
+    Date,
     Fraction,
     Many,
     Number,
     Positive,
     Schema,
+    Share,
     Size,
     Text,
     Weight,
+    Words,
 )
 from generator.model.life import Status
-from generator.model.limits import MAX_ARMS, MAX_METRICS
+from generator.model.limits import MAX_ARMS, MAX_METRICS, MAX_SEGMENT_COLUMNS
 from generator.model.metric_types import METRIC_TYPES, MetricType
 from generator.model.plans import Correction
 from generator.model.results import Rule
@@ -113,9 +116,28 @@ class DecisionRule(Schema):
 
 # Weights by arm, the name of a column that holds them, or "uncontrolled".
 Allocation = Annotated[
-    Annotated[Text, Tag("<scalar>")] | Annotated[dict[Text, Weight], Tag("<mapping>")],
+    Annotated[Text, Tag("<scalar>")] | Annotated[dict[Text, Share], Tag("<mapping>")],
     Discriminator(_shape),
 ]
+
+
+def _clock(value: Any) -> str:
+    is_number = isinstance(value, int | float) or str(value).replace(".", "", 1).isdigit()
+    return "<number>" if is_number else "<date>"
+
+
+class Phase(Schema):
+    """A stretch of the test with one planned split. It lasts until the next one."""
+
+    start: Annotated[
+        Annotated[Date, Tag("<date>")] | Annotated[Number, Tag("<number>")], Discriminator(_clock)
+    ] = Field(alias="from")
+    allocation: dict[Text, Share] | None = None  # the test's own by default
+
+    @property
+    def period(self) -> str | float:
+        """Its start, in the form that the data's dates take."""
+        return self.start if isinstance(self.start, float) else self.start.isoformat()
 
 
 class Design(Schema):
@@ -125,6 +147,9 @@ class Design(Schema):
     variants: dict[Text, ArmSpec] = Field(default={}, max_length=MAX_ARMS)
     metrics: dict[Text, Metric] = Field(min_length=1, max_length=MAX_METRICS)
     allocation: Allocation | None = None
+    phases: tuple[Phase, ...] = ()
+    strata: Annotated[Words, Field(max_length=MAX_SEGMENT_COLUMNS)] = ()
+    waive: dict[Text, Text] = {}  # the reason, by the name of a check
     alpha: Annotated[Fraction, Field(ge=1e-6, lt=0.5)] = 0.05
     alternative: Choice[Literal["two-sided", "one-sided"]] = "two-sided"
     correction: Choice[Correction] = "dunnett"
@@ -142,3 +167,14 @@ class Design(Schema):
         """A collection's design as it applies to one of its tests, which may lack some arms."""
         variants = {name: each for name, each in self.variants.items() if find(name, arms)}
         return self.model_copy(update={"title": title, "variants": variants})
+
+    @property
+    def typed_allocations(self) -> list[dict[str, float]]:
+        found = (self.allocation, *(phase.allocation for phase in self.phases))
+        return [weights for weights in found if isinstance(weights, dict)]
+
+    @property
+    def deciding_metrics(self) -> list[str]:
+        """The primary metric, then those with a guardrail."""
+        primary, *others = self.metrics
+        return [primary, *(name for name in others if self.metrics[name].guardrail)]

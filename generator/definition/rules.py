@@ -1,6 +1,7 @@
 """Keys that are each valid but make no sense together. A key is never ignored in silence."""
 
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 from generator.definition.design import Design, Metric
 from generator.definition.schema import Experiment
@@ -19,6 +20,21 @@ def design_problems(design: Design) -> Iterator[Problem]:
         yield from _twins(design.allocation, ("allocation",))
     for name, metric in design.metrics.items():
         yield from _metric_problems(name, metric)
+    yield from _allocation_problems(design)
+
+
+def _allocation_problems(design: Design) -> Iterator[Problem]:
+    if any(sum(weight > 0 for weight in each.values()) < 1 for each in design.typed_allocations):
+        key = ("phases",) if design.phases else ("allocation",)
+        yield Problem("Every weight of an `allocation` is 0.", "Give the planned split.", key)
+    if design.phases and isinstance(design.allocation, str):
+        cause = f"`phases` plan the split, and so does `allocation: {design.allocation}`."
+        yield Problem(cause, "Keep one.", ("phases",))
+    for number, (earlier, later) in enumerate(pairwise(design.phases), 1):
+        one, other = earlier.period, later.period
+        if type(one) is not type(other) or not one < other:  # type: ignore[operator]
+            cause = f"The phase from {later.start} does not follow the one from {earlier.start}."
+            yield Problem(cause, "List the phases in order of date.", ("phases", number, "from"))
 
 
 def experiment_problems(experiment: Experiment) -> Iterator[Problem]:
@@ -32,7 +48,7 @@ def experiment_problems(experiment: Experiment) -> Iterator[Problem]:
     if not experiment.variants:
         remedy = "Type the totals under `variants`, or name a file in `data.path`."
         yield Problem("This experiment has no numbers.", remedy)
-    for key in ("segments", "collection"):
+    for key in ("segments", "collection", "phases", "strata"):
         if getattr(experiment, key):
             remedy = f"Name a file in `data.path`, or remove `{key}`."
             yield Problem(f"`{key}` needs columns, and typed totals have none.", remedy, (key,))
@@ -67,6 +83,10 @@ def _metric_problems(name: str, metric: Metric) -> Iterator[Problem]:
         if value and types and metric.type not in types:
             cause = f"`{key}` does not apply to '{name}', which is a {metric.type}."
             yield Problem(cause, f"Remove it; it is for {listed(types)}.", ("metrics", name, key))
+    if metric.covariate and fold(metric.covariate) == fold(metric.column or name):
+        cause = f"'{name}' is its own covariate, which would adjust every effect away."
+        remedy = "Name a column that was measured before the test began."
+        yield Problem(cause, remedy, ("metrics", name, "covariate"))
     for key, example in metric.kind.required.items():
         if not getattr(metric, key):
             cause = f"The {metric.type} '{name}' needs `{key}`."

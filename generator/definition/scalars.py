@@ -93,6 +93,7 @@ Positive = Annotated[_AboveZero, _number()]
 Size = Annotated[int, Field(gt=0, le=10**15), BeforeValidator(_exponent), _number(is_count=True)]
 Fraction = Annotated[float, Field(gt=0, lt=1), _number(is_share=True)]
 Weight = Annotated[_AboveZero, _number(is_share=True)]
+Share = Annotated[float, Field(ge=0, le=1e15), _number(is_share=True)]  # a weight that may be 0
 Date = Annotated[datetime.date, BeforeValidator(_date)]
 Choice = Annotated[T, BeforeValidator(_lower)]
 Many = Annotated[tuple[T, ...], BeforeValidator(_as_list)]

@@ -49,6 +49,7 @@ class Data(Schema):
     variant: Text | None = None
     label: Text | None = None
     unit_id: Text | None = None
+    cluster: Text | None = None
     size: Text | None = None
     date: Text | None = None
     cumulative: bool | None = None  # left unsaid, totals that look like running ones are refused
@@ -60,6 +61,10 @@ class Data(Schema):
     @property
     def unit_column(self) -> str | None:
         return None if (self.unit_id or "").lower() == "none" else self.unit_id
+
+    @property
+    def cluster_column(self) -> str | None:
+        return None if (self.cluster or "").lower() == "none" else self.cluster
 
 
 class Collection(Schema):

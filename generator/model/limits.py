@@ -14,4 +14,5 @@ MAX_YAML_VALUES = 20_000  # once aliases are expanded
 MAX_YAML_DEPTH = 20
 MAX_SCRIPT_SECONDS = 600
 MIN_PUBLISHED_CELL = 10  # units
-SAMPLE_RATIO_ALPHA = 0.001  # a split with a smaller p-value makes a test invalid
+CHECK_ALPHA = 0.001  # a check fails at a smaller p-value
+DAILY_LOOKS = 100  # in a running test, that threshold is shared among this many looks

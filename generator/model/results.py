@@ -7,11 +7,12 @@ be computed is None, with its reason in `unavailable` under the field's name.
 
 from typing import Literal
 
+from generator.model.checks import Checks, SampleRatio
 from generator.model.frozen import Frozen
 from generator.model.life import Decided, Period, Plan, Progress, Status
 from generator.model.metric_types import METRIC_TYPES, MetricType
 from generator.model.plans import Correction
-from generator.model.summaries import RowCounts
+from generator.model.summaries import RowCounts, Stratification
 
 Interval = tuple[float | None, float | None]  # None is an open side
 Decision = Literal["invalid", "keep-control", "ship", "promising", "inconclusive"]
@@ -29,6 +30,7 @@ class Estimate(Frozen, frozen=True):
     expected_loss: float | None
     events: float | None = None  # successes of a rate, or a count's total
     credible_interval: Interval | None = None
+    recorded: float | None = None  # the plain average, where `estimate` is adjusted or weighted
     unavailable: dict[str, str] = {}
 
 
@@ -83,16 +85,6 @@ class Effect(Frozen, frozen=True):
     unavailable: dict[str, str] = {}
 
 
-class SampleRatio(Frozen, frozen=True):
-    statistic: float | None
-    p_value: float | None
-    passed: bool | None  # None where the check was skipped
-    planned: dict[str, float] = {}  # shares by arm
-    observed: dict[str, float] = {}
-    assumed_equal: bool = False  # no allocation was given
-    unavailable: dict[str, str] = {}
-
-
 class Segment(Frozen, frozen=True):
     size: int
     effects: dict[str, Effect]  # by arm, corrected for every segment looked at
@@ -142,39 +134,6 @@ class MetricResult(Frozen, frozen=True):
         return METRIC_TYPES[self.type]
 
 
-class Crossover(Frozen, frozen=True):
-    """Units seen in more than one arm."""
-
-    units: int
-    share: float
-    passed: bool
-
-
-class KeyFigure(Frozen, frozen=True):
-    label: str
-    value: str
-    detail: str = ""
-    tone: str = ""  # "better" or "worse", where the evidence is clear
-
-
-class Check(Frozen, frozen=True):
-    name: str
-    status: Literal["passed", "skipped", "failed"]
-    finding: str = ""  # what is wrong, as a clause that follows "because"
-    remedy: str = ""
-    figure: KeyFigure | None = None
-
-
-class Checks(Frozen, frozen=True):
-    sample_ratio: SampleRatio
-    crossover: Crossover | None = None
-    all: tuple[Check, ...] = ()
-
-    @property
-    def failed(self) -> list[Check]:
-        return [check for check in self.all if check.status == "failed"]
-
-
 class Ruling(Frozen, frozen=True, kw_only=True):
     """The decision and what qualifies it, before it is put into words."""
 
@@ -185,6 +144,7 @@ class Ruling(Frozen, frozen=True, kw_only=True):
     ruled_out: dict[str, Literal["worse", "guardrail", "min-effect"]] = {}
     # How often identical arms show as strong a lead (`promising`), or pass an opt-in rule.
     chance: float | None = None
+    doubted: Decision | None = None  # what the decision would be but for a warning
 
 
 class Verdict(Ruling, frozen=True):
@@ -217,6 +177,7 @@ class Alternative(Frozen, frozen=True):
     lift: float | None
     prob_beats_control: float | None
     holds: bool
+    uses_prior: bool = False
 
 
 class Settings(Frozen, frozen=True):
@@ -233,6 +194,7 @@ class Settings(Frozen, frozen=True):
     planned_size: int | None = None
     uncontrolled: bool = False
     days_as_units: bool = False
+    stratification: Stratification | None = None
     threshold: float | None = None
     above_mean_lift: bool = False
 

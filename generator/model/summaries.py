@@ -1,5 +1,8 @@
 """What is left of the rows: all that the analysis sees, whatever the source."""
 
+from typing import Literal
+
+from generator.model.checks import Checks
 from generator.model.frozen import Frozen
 
 # A quantile's order statistics lie this many binomial standard deviations from its rank.
@@ -18,6 +21,18 @@ class Paired(Frozen, frozen=True):
     xyy: float | None = None
 
 
+class WeightedEstimate(Frozen, frozen=True):
+    """An arm's estimate over strata or clusters, weighted so that arms can be compared."""
+
+    value: float
+    variance: float  # of the estimate
+    dof: float
+    size: float  # how many equally weighted units, clusters or days would be as precise
+    third: float | None  # the estimate's third cumulant
+    basis: Literal["units", "clusters", "days"] = "units"  # what its noise was measured among
+    paired: bool = False  # the arms' variances come from one set of differences
+
+
 class Sample(Frozen, frozen=True):
     """One metric over one group of units."""
 
@@ -33,6 +48,15 @@ class Sample(Frozen, frozen=True):
     order: tuple[tuple[int, float], ...] = ()  # (rank from 1, value), at ORDER_STEPS
     days: "Sample | None" = None  # the same as a ratio whose units are days, from dated totals
     withheld: bool = False  # cut down by the analysis, as it would show a unit's own value
+    # The analysis sets one of these two from an arm's strata.
+    weighted: WeightedEstimate | None = None
+    incomparable: str | None = None  # why there is no weighted estimate
+    # The same units, measured in other ways.
+    clusters: "Sample | None" = None  # as a ratio whose units are clusters
+    adjusted: "Sample | None" = None  # less what a covariate predicts, unless `paired` holds it
+    trimmed: "Sample | None" = None  # with a handful of outliers capped
+    covariate: "Sample | None" = None
+    measured: "Sample | None" = None  # whether each of the arm's units has a value
 
     @property
     def mean(self) -> float | None:
@@ -45,9 +69,45 @@ class Arm(Frozen, frozen=True):
     label: str | None = None  # from a column; a label in the definition wins
     weight: float | None = None  # the planned share, from a column
     traits: dict[str, bool] = {}
+    strata: "dict[str, Arm]" = {}  # by `stratum_key`; a design with clusters has at least one
+    clusters: int | None = None  # in a stratum: how many were assigned
 
 
 Arms = dict[str, Arm]
+
+
+def stratum_key(period: str | float | None, values: tuple[str, ...]) -> str:
+    """Names a stratum by the first date of its period, if any, and its value in each column."""
+    return "\t".join(("" if period is None else str(period), *values))
+
+
+def stratum_parts(key: str) -> tuple[str, list[str]]:
+    period, *values = key.split("\t")
+    return period, values
+
+
+class Stratification(Frozen, frozen=True):
+    """How the arms were compared, where not simply as wholes."""
+
+    within: tuple[Literal["phases", "days", "strata"], ...] = ()
+    clusters: int | None = None  # how many were randomised, where units were not
+    unshared: int = 0  # units left out, as no other arm has any in their stratum
+
+
+class Intake(Frozen, frozen=True):
+    """What one arm took in on one date, or from one segment."""
+
+    group: str | float
+    arm: str
+    assigned: int  # units, or clusters where those were randomised
+    stratum: str = ""
+    measured: int = 0  # units with a value of the primary metric
+    total: float = 0.0  # of those values
+
+
+class Outliers(Frozen, frozen=True):
+    units: int
+    share: float  # of the metric's total
 
 
 class Look(Frozen, frozen=True):
@@ -78,6 +138,13 @@ class Evidence(Frozen, frozen=True):
     timeline: tuple[Look, ...] = ()
     rows: RowCounts | None = None  # None for typed totals
     unpublished: dict[str, int] = {}  # by segment column: values that the analysis held back
+    # Only the checks see these three, and they are never published.
+    intake: tuple[Intake, ...] = ()  # by date, with no date left out
+    outliers: dict[str, Outliers] = {}  # by metric
+    has_ids: bool = False  # rows name their unit or cluster
+    # The analysis sets these two before it cuts anything, so that published evidence has them.
+    stratification: Stratification | None = None
+    checks: Checks | None = None
 
 
 class Member(Frozen, frozen=True):

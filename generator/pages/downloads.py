@@ -28,8 +28,7 @@ _COLUMNS = (
 
 
 def results_json(result: Result, digits: int = DIGITS) -> bytes:
-    checks = msgspec.structs.replace(result.checks, all=())
-    return json_bytes(msgspec.structs.replace(result, curves={}, checks=checks), digits)
+    return json_bytes(msgspec.structs.replace(result, curves={}), digits)
 
 
 def planned_json(test: PlannedTest) -> bytes:

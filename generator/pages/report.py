@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from generator.charts.registry import CHARTS, ReportCard, ResultChart, available_charts, lead_chart
 from generator.definition.design import Design
 from generator.definition.schema import Experiment, FrontMatter
-from generator.model.limits import SAMPLE_RATIO_ALPHA
+from generator.model.limits import CHECK_ALPHA
 from generator.model.reports import Report
 from generator.model.results import Result
 from generator.model.site import Link
@@ -21,7 +21,7 @@ from generator.pages.page import Page
 from generator.pages.source import ResultSources
 from generator.pages.urls import slug
 from generator.problems import Problem, ProblemError
-from generator.text import headline, life, numbers, readings, tables
+from generator.text import checks, headline, life, numbers, readings, tables
 from generator.text.values import chosen
 from generator.text.view import ResultView
 
@@ -179,7 +179,8 @@ class _Parts:
             reservations=self.reservations,
             images=arm_images(page, design, self._result.arms) if name == "arms" else {},
             borrows=isinstance(design, Experiment) and design.prior_from,
-            sample_ratio_alpha=SAMPLE_RATIO_ALPHA,
+            sample_ratio_alpha=CHECK_ALPHA,
+            checks=checks,
             n=numbers,
             headline=headline,
             life=life,

@@ -65,7 +65,9 @@ class ResultSources:
         settings = design.model_dump(include=_DESIGN_KEYS, exclude_defaults=True)
         if planned := self._report.result.settings.planned_size:  # which `plan` may have given
             settings["planned_size"] = planned
-        if isinstance(design.allocation, str) and not design.uncontrolled:
+        if evidence.checks and not design.uncontrolled:
+            settings.pop("allocation", None)
+        elif isinstance(design.allocation, str) and not design.uncontrolled:
             settings["allocation"] = {name: arm.weight for name, arm in evidence.arms.items()}
         settings["metrics"] = {name: _metric_keys(metric) for name, metric in metrics.items()}
         if _can_be_typed(metrics, evidence):
@@ -137,9 +139,10 @@ def _labels(design: Design, report: Report) -> dict[str, str]:
 
 
 def _trimmed(evidence: Evidence, needs: _Needs) -> Evidence:
-    rows = evidence.rows  # they reach a chart only by making the test invalid
     segments = evidence.segments if needs.by_segment else {}
     looks = evidence.timeline if needs.by_date else ()
+    checks = evidence.checks  # they saw more than is published, so they cannot be run again
+    are_needed = checks and (checks.flagged or evidence.stratification or segments or looks)
     return Evidence(
         arms=_only(evidence.arms, needs.metrics),
         segments={
@@ -148,7 +151,8 @@ def _trimmed(evidence: Evidence, needs: _Needs) -> Evidence:
         },
         unpublished=evidence.unpublished if needs.by_segment else {},
         timeline=tuple(Look(look.at, _only(look.arms, [needs.by_date])) for look in looks),
-        rows=replace(rows, missing={}) if rows and rows.units_in_two_arms else None,
+        stratification=evidence.stratification,
+        checks=replace(checks, all=tuple(checks.flagged)) if checks and are_needed else None,
     )
 
 
@@ -167,7 +171,7 @@ def _metric_keys(metric: Metric) -> dict[str, Any]:
 def _can_be_typed(metrics: dict[str, Metric], evidence: Evidence) -> bool:
     """Whether counts of successes out of each arm's size say all that the summaries do."""
     return (
-        not (evidence.segments or evidence.timeline or evidence.rows)
+        not (evidence.segments or evidence.timeline or evidence.checks)
         and all(metric.kind.is_rate for metric in metrics.values())
         and not metrics.keys() & ArmSpec.model_fields.keys()
         and all(

@@ -7,13 +7,44 @@ from scipy import special
 
 from generator.stats.normal import Array
 
+_SPARSE = 5  # an expected count under this is too small for the chi-square curve
+
 
 def goodness_of_fit(counts: Sequence[float], shares: Sequence[float]) -> tuple[float, float]:
-    """Pearson's (1900) statistic and p-value."""
+    """Pearson's (1900) statistic and p-value. Sparse counts get exact binomial tails instead."""
     total = sum(counts)
-    pairs = zip(counts, shares, strict=True)
+    pairs = [(count, share) for count, share in zip(counts, shares, strict=True) if share]
     statistic = sum((count - total * share) ** 2 / (total * share) for count, share in pairs)
-    return statistic, float(special.chdtrc(len(counts) - 1, statistic))
+    if sum(count for count, _ in pairs) < total:  # units where none were planned
+        return statistic, 0.0
+    if len(pairs) < 2:
+        return statistic, 1.0
+    if all(total * share >= _SPARSE for _, share in pairs):
+        return statistic, chi_square_p(statistic, len(pairs) - 1)
+    tails = (
+        min(
+            special.betainc(k, total - k + 1, share) if k else 1.0,
+            special.betainc(total - k, k + 1, 1 - share) if k < total else 1.0,
+        )
+        for k, share in pairs
+    )
+    return statistic, min(1.0, float(min(tails)) * (2 if len(pairs) == 2 else 2 * len(pairs)))
+
+
+def independence(table: Sequence[Sequence[float]]) -> tuple[float, int]:
+    """Pearson's statistic that the rows share one split, and its degrees of freedom."""
+    counts = np.array(table, dtype=float)
+    counts = counts[counts.any(axis=1)][:, counts.any(axis=0)]
+    if min(counts.shape) < 2:
+        return 0.0, 0
+    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
+    return float(((counts - expected) ** 2 / expected).sum()), (len(counts) - 1) * (
+        len(counts.T) - 1
+    )
+
+
+def chi_square_p(statistic: float, dof: int) -> float:
+    return float(special.chdtrc(dof, statistic))
 
 
 def same_effects_p(effects: Array, variances: Array, shared: Array) -> float:

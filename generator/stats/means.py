@@ -10,18 +10,19 @@ class Mean(NamedTuple):
     value: float
     variance: float  # of the estimate, not of one unit
     dof: float
+    paired: bool = False  # its variance and the other arm's come from one set of differences
 
     @property
     def error(self) -> float:
         return math.sqrt(self.variance)
 
     def scaled(self, factor: float) -> "Mean":
-        return Mean(factor * self.value, factor**2 * self.variance, self.dof)
+        return self._replace(value=factor * self.value, variance=factor**2 * self.variance)
 
     def grown(self, times: float, dof_growth: float) -> "Mean":
         """As it would be from `times` as many units."""
         dof = (self.dof + 1) * times**dof_growth - 1
-        return Mean(self.value, self.variance / times, max(1.0, dof))
+        return self._replace(variance=self.variance / times, dof=max(1.0, dof))
 
 
 def welch_difference(arm: Mean, control: Mean) -> Mean:
@@ -29,6 +30,8 @@ def welch_difference(arm: Mean, control: Mean) -> Mean:
     variance = arm.variance + control.variance
     share = arm.variance / variance
     dof = 1 / (share**2 / arm.dof + (1 - share) ** 2 / control.dof)
+    if arm.paired or control.paired:
+        dof = min(arm.dof, control.dof)
     return Mean(arm.value - control.value, variance, dof)
 
 

@@ -17,6 +17,8 @@ class Moments(NamedTuple):
     mean: float
     variance: float | None  # of one unit
     third: float | None  # central
+    dof: float | None = None  # where it is not the size less one
+    paired: bool = False
 
 
 def plain_moments(sample: Sample) -> Moments:
@@ -34,6 +36,26 @@ def as_yes_or_no(sample: Sample) -> Sample:
     return replace(sample, variance=variance, third=spread * (1 - 2 * rate))
 
 
+def shifted(sample: Sample, amount: float) -> Sample:
+    """The sample with `amount` added to each unit's value."""
+    moved = replace(sample, total=sample.total + amount * sample.size)
+    clusters, sizes = sample.clusters, sample.clusters and sample.clusters.paired
+    if clusters is None or not sizes:
+        return moved
+    variance, third = residual_moments(clusters, -amount)
+    total = clusters.total + amount * sizes.total
+    if sizes.variance is None or sizes.covariance is None:
+        return replace(moved, clusters=replace(clusters, total=total))
+    xxx, xxy, xyy = sizes.xxx or 0.0, sizes.xxy or 0.0, sizes.xyy or 0.0
+    sizes = replace(
+        sizes,
+        covariance=sizes.covariance + amount * sizes.variance,
+        xxy=xxy + amount * xxx,
+        xyy=xyy + 2 * amount * xxy + amount**2 * xxx,
+    )
+    return replace(moved, clusters=Sample(clusters.size, total, variance, third, paired=sizes))
+
+
 def ratio_moments(sample: Sample) -> Moments | None:
     """The delta method: a ratio of means varies as y - ratio * x does, over the mean of x.
 
@@ -42,7 +64,7 @@ def ratio_moments(sample: Sample) -> Moments | None:
     if not (sample.paired and sample.paired.total):
         return None
     ratio, scale = sample.total / sample.paired.total, sample.paired.total / sample.size
-    variance, third = _residual(sample, ratio)
+    variance, third = residual_moments(sample, ratio)
     squares = (sample.size - 1) * (sample.paired.variance or 0.0) + sample.size * scale**2
     effective = sample.paired.total**2 / squares
     # Where few units have any denominator, such as an order, only those few are evidence (Kish).
@@ -75,13 +97,13 @@ def cuped_moments(samples: Sequence[Sample]) -> tuple[list[Moments], float] | No
         products += y.size * offset * (y.total / y.size - mean_y)
     slope = products / squares
     adjusted = [
-        Moments(y.size, y.total / y.size - slope * offset, *_residual(y, slope))
+        Moments(y.size, y.total / y.size - slope * offset, *residual_moments(y, slope))
         for y, offset in zip(samples, offsets, strict=True)
     ]
     return adjusted, slope**2 * squares / (size - 1) / size
 
 
-def _residual(y: Sample, slope: float) -> tuple[float | None, float | None]:
+def residual_moments(y: Sample, slope: float) -> tuple[float | None, float | None]:
     """The variance and third moment of y - slope * x."""
     x = y.paired
     if x is None or y.variance is None or x.variance is None or x.covariance is None:

@@ -100,7 +100,7 @@ def beta_density(rates: Array, a: float, b: float) -> Array:
 
 def student_posteriors(means: Sequence[Mean]) -> list[Posterior]:
     """Student's t about each mean: the posterior under the reference prior."""
-    centre, variance, dof = np.array(means, dtype=float).T[:, :, None]
+    centre, variance, dof = np.array(means, dtype=float).T[:3, :, None]
     reach = np.sqrt(dof * np.expm1(2 * _DEPTH / dof))
     offsets, scores = _tabulate(
         lambda t: -(dof + 1) / 2 * np.log1p(t * t / dof), np.full_like(dof, 2.0), reach, reach

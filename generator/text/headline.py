@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from generator.model.results import Decision, Findings, KeyFigure, Worth
+from generator.model.checks import KeyFigure
+from generator.model.results import Decision, Findings, Worth
 from generator.text import life, numbers
 from generator.text.labels import capitalised
 from generator.text.next_step import next_step

@@ -1,5 +1,6 @@
 """What to do about the verdict."""
 
+from generator.model.checks import Check
 from generator.text import numbers
 from generator.text.verdict import control, has_won, metric_labels, name
 from generator.text.view import ResultView
@@ -10,6 +11,8 @@ _TINY, _ABSURD_LIFT = 30, 10
 
 
 def next_step(view: ResultView) -> str:
+    if view.verdict.doubted:
+        return _remedies(view.result.checks.having("warning"))
     write = {
         "invalid": _repair,
         "keep-control": _keep,
@@ -17,12 +20,19 @@ def next_step(view: ResultView) -> str:
         "promising": _follow_up,
         "inconclusive": _wait if view.settings.status == "running" else _move_on,
     }
-    return write[view.verdict.decision](view)
+    step = write[view.verdict.decision](view)
+    # A warning that changed nothing may still hide a result, so its remedy comes first.
+    warnings = [] if view.invalid else view.result.checks.having("warning")
+    return f"{_remedies(warnings)} {step}".strip()
 
 
 def _repair(view: ResultView) -> str:
-    step = f"Find the fault in how {view.settings.units} were assigned or logged, then test again."
-    return " ".join([step, *(each.remedy for each in view.result.checks.failed if each.remedy)])
+    return _remedies(view.result.checks.failed) or "Find the fault, then test again."
+
+
+def _remedies(checks: list[Check]) -> str:
+    """Those of the first check that has any. One fault often trips several."""
+    return next((check.remedy for check in checks if check.remedy), "")
 
 
 def _keep(view: ResultView) -> str:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from generator.model.checks import KeyFigure
 from generator.model.planned import PlannedMetric, PlannedTest
 from generator.model.plans import Scenario
-from generator.model.results import KeyFigure
 from generator.text import numbers
 from generator.text.labels import capitalised, quoted
 from generator.text.tables import Cell, Table

@@ -166,7 +166,7 @@ def robustness_table(view: ResultView) -> Table:
         for each in (published, *result.robustness)
     ]
     columns = ("Analysis", "Verdict", "Lift", f"Beats {view.reference}")
-    doubts = any("sceptical" in each.change for each in result.robustness)
+    doubts = any(each.uses_prior for each in result.robustness)
     notes = [f"The figures are those of {view.arm_name}."] * (view.challengers > 1)
     notes += ["A sceptical prior takes large effects to be rare."] * doubts
     return Table("The verdict under other choices", columns, rows, " ".join(notes))
@@ -179,7 +179,7 @@ def traffic_table(view: ResultView) -> Table:
         (
             _arm(view, name),
             Cell(numbers.count(arm.size)),
-            Cell(share(arm.size / view.size)),
+            Cell(share(ratio.observed.get(name, arm.size / view.size))),
             *([Cell(share(ratio.planned[name]))] if ratio.planned else []),
         )
         for name, arm in result.arms.items()

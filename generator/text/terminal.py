@@ -9,9 +9,9 @@ from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from generator.model.limits import SAMPLE_RATIO_ALPHA
 from generator.model.results import Result
 from generator.text import headline, life, numbers, tables
+from generator.text.checks import STATUS_LABELS, checks_line, comparison_note
 from generator.text.labels import UNPRINTABLE
 from generator.text.next_step import next_step
 from generator.text.verdict import verdict_text
@@ -71,11 +71,14 @@ def _verdict(view: ResultView) -> Iterator[RenderableType]:
 
 
 def _evidence(view: ResultView) -> Iterator[RenderableType]:
-    ratio = view.result.checks.sample_ratio
-    if ratio.passed:
-        yield plain(
-            f"Sample-ratio check passed ({numbers.p_equals(ratio.p_value, SAMPLE_RATIO_ALPHA)})."
-        )
+    checks = view.result.checks
+    yield plain(f"{checks_line(checks)} {comparison_note(view.settings)}".strip())
+    for check in checks.flagged:
+        status = plain(f"{STATUS_LABELS[check.status]}: {check.name}  ", "bold")
+        yield Text.assemble(status, plain(check.diagnosis))
+        if check.lines and check.status != "waived":
+            lines = (plain(f"  {line}") for line in check.lines.split("\n"))
+            yield Text("\n").join((plain("If that was the design, add to the definition:"), *lines))
     for table in _tables(view):
         yield drawn(table)
     if not view.invalid:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 
-from generator.model.limits import SAMPLE_RATIO_ALPHA
+from generator.model.limits import CHECK_ALPHA
 from generator.model.results import Interval, Power, Result
 from generator.names import find, suggest
 from generator.problems import Problem, ProblemError
@@ -97,9 +97,7 @@ _OF_TEST: dict[str, _Reader] = {
     "arms": lambda s: numbers.count(len(s.result.arms)),
     "total_size": lambda s: numbers.count(s.size),
     "chance": lambda s: numbers.probability(s.verdict.chance),
-    "sample_ratio_p": lambda s: numbers.p_value(
-        s.result.checks.sample_ratio.p_value, SAMPLE_RATIO_ALPHA
-    ),
+    "sample_ratio_p": lambda s: numbers.p_value(s.result.checks.sample_ratio.p_value, CHECK_ALPHA),
     "uncorrected_error_rate": lambda s: numbers.probability(s.settings.uncorrected_error_rate),
     "cuped_saving": lambda s: numbers.probability(s.metric.variance_saved.get("cuped")),
     "cap_saving": lambda s: numbers.probability(s.metric.variance_saved.get("cap")),

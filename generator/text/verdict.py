@@ -3,9 +3,10 @@
 A metric's label is never the subject of a verb, so it may be singular or plural.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from generator.text import numbers
+from generator.text.labels import clean
 from generator.text.view import ResultView
 
 _MOST_NAMED = 4
@@ -19,7 +20,27 @@ def verdict_text(view: ResultView) -> str:
         "promising": _promising,
         "inconclusive": _inconclusive,
     }
-    return write[view.verdict.decision](view) + "."
+    sentence = _doubted(view) if view.verdict.doubted else write[view.verdict.decision](view)
+    return " ".join((f"{sentence}.", *_provisos(view)))
+
+
+def _provisos(view: ResultView) -> Iterator[str]:
+    """Warnings and waivers are part of the verdict, so that they go wherever it is quoted."""
+    checks = view.result.checks
+    if (warnings := checks.having("warning")) and not (view.verdict.doubted or view.invalid):
+        yield f"Warning: {numbers.joined(check.finding for check in warnings)}."
+    for check in checks.having("waived"):
+        reason = clean(check.waiver).removesuffix(".")
+        yield f"A check found that {check.finding}, and the author waived it: “{reason}”."
+
+
+def _doubted(view: ResultView) -> str:
+    """A clear result that a warning holds back."""
+    doubts = numbers.joined(check.finding for check in view.result.checks.having("warning"))
+    if view.verdict.doubted == "ship":
+        return f"{name(view, view.arm)} {_gap(view)}, but that is in doubt, because {doubts}"
+    harmed = view.blocking_guardrail() if view.comparison.outcome != "worse" else None
+    return f"No verdict yet: {name(view, view.arm)} {_gap(harmed or view)}, but that is in doubt, because {doubts}"
 
 
 def name(view: ResultView, arm: str) -> str:

@@ -1,88 +1,109 @@
 """The split of units between the arms, against its plan."""
 
-from generator.definition.design import Design
-from generator.model.limits import SAMPLE_RATIO_ALPHA
-from generator.model.results import Check, KeyFigure, SampleRatio
-from generator.model.summaries import Arms
-from generator.names import find, listed, suggest
-from generator.problems import Problem, raise_any
-from generator.stats.homogeneity import goodness_of_fit
+from generator.analysis.allocation import PlannedSplit, compare_split
+from generator.analysis.checks.inspection import (
+    Answer,
+    CheckType,
+    Inspection,
+    fault,
+    passed,
+    skipped,
+)
+from generator.analysis.checks.splits import blank_weights, when
+from generator.model.checks import KeyFigure, SampleRatio
 from generator.text import numbers
+from generator.text.labels import capitalised
+
+_UNUSUAL = 0.01  # a p-value
 
 
-def measure(design: Design, arms: Arms) -> SampleRatio:
-    sizes = {name: arm.size for name, arm in arms.items()}
-    return check_split(design, sizes, planned_shares(design, arms))
-
-
-def check(design: Design, ratio: SampleRatio) -> Check:
-    if ratio.passed is not False:
-        return Check("sample_ratio", "passed" if ratio.passed else "skipped")
-    how, plan = ("evenly", "an equal split") if ratio.assumed_equal else ("as planned", "the plan")
-    gap = max(abs(ratio.observed[arm] - share) for arm, share in ratio.planned.items())
-    detail = f"Sample-ratio check: {numbers.p_equals(ratio.p_value, SAMPLE_RATIO_ALPHA)}"
-    remedy = "If an uneven split was planned, the author should say so under “allocation”."
-    finding = f"{design.units} were not split {how} between its arms"
-    figure = KeyFigure(f"Largest gap from {plan}", numbers.points.unsigned(gap), detail, "worse")
-    return Check("sample_ratio", "failed", finding, remedy * ratio.assumed_equal, figure)
-
-
-def check_split(design: Design, sizes: dict[str, int], planned: dict[str, float]) -> SampleRatio:
-    total = sum(sizes.values())
-    observed = {arm: size / total for arm, size in sizes.items()} if total else {}
-    if not (planned and total):
-        reason = "A platform chose the split, so there is no plan to check it against."
-        reason = reason if total else "There are no units."
-        missing = dict.fromkeys(("statistic", "p_value", "passed"), reason)
-        return SampleRatio(None, None, None, observed=observed, unavailable=missing)
-    statistic, p = goodness_of_fit(list(sizes.values()), [planned[arm] for arm in sizes])
+def measure(inspection: Inspection) -> SampleRatio:
+    """Of all phases together, with the p-value of the worst of them, corrected for their number."""
+    whole, (_, worst) = _each(inspection)[0][1], _worst(inspection)
+    if worst.p_value is None:
+        return whole
+    p = min(1.0, worst.p_value * len(_each(inspection)))
     return SampleRatio(
-        statistic,
-        max(p, 1e-300),
-        p >= SAMPLE_RATIO_ALPHA,
-        planned=planned,
-        observed=observed,
-        assumed_equal=design.allocation is None,
+        worst.statistic,
+        p,
+        p >= inspection.alpha,
+        whole.planned,
+        whole.observed,
+        whole.assumed_equal,
     )
 
 
-def planned_shares(design: Design, arms: Arms) -> dict[str, float]:
-    """Empty where a platform chose the split."""
+def _each(inspection: Inspection) -> list[tuple[PlannedSplit | None, SampleRatio]]:
+    """The whole test, and then each plan if there are several."""
+    design, splits, arms = inspection.design, inspection.splits, inspection.arms
+    assumed = design.allocation is None and not design.typed_allocations
+    if len(splits) == 1:
+        return [(None, compare_split(splits[0].assigned, splits[0].shares, assumed))]
+    sizes = {arm: sum(split.assigned[arm] for split in splits) for arm in arms}
     if design.uncontrolled:
-        return {}
-    if isinstance(design.allocation, dict):
-        weights = _typed_weights(design.allocation, arms)
-    elif design.allocation:
-        weights = _column_weights(design.allocation, arms)
-    else:
-        weights = dict.fromkeys(arms, 1.0)
-    total = sum(weights.values())
-    return {arm: weights[arm] / total for arm in arms}
+        return [(None, compare_split(sizes, {}, assumed))]
+    total = sum(sizes.values()) or 1
+    planned = {
+        arm: sum(sum(split.assigned.values()) * split.shares[arm] for split in splits) / total
+        for arm in arms
+    }
+    own = [(split, compare_split(split.assigned, split.shares, assumed)) for split in splits]
+    return [(None, compare_split(sizes, planned, assumed)), *own]
 
 
-def _typed_weights(allocation: dict[str, float], arms: Arms) -> dict[str, float]:
-    weights: dict[str, float] = {}
-    problems = []
-    for name, weight in allocation.items():
-        key = ("allocation", name)
-        if (arm := find(name, arms)) is None:
-            cause = f"`allocation` names '{name}', which is not an arm of the data."
-            problems.append(Problem(cause, suggest(name, arms), key))
-        elif arm in weights:
-            problems.append(Problem(f"`allocation` names '{arm}' twice.", "Keep one.", key))
-        else:
-            weights[arm] = weight
-    if not problems and (missing := [arm for arm in arms if arm not in weights]):
-        cause = f"`allocation` leaves out {listed(missing)}."
-        problems.append(Problem(cause, "Give every arm its planned weight.", ("allocation",)))
-    raise_any(problems)
-    return weights
+def _worst(inspection: Inspection) -> tuple[PlannedSplit | None, SampleRatio]:
+    return min(reversed(_each(inspection)), key=lambda each: each[1].p_value or 1.0)
 
 
-def _column_weights(column: str, arms: Arms) -> dict[str, float]:
-    weights = {name: arm.weight for name, arm in arms.items() if arm.weight and arm.weight > 0}
-    if missing := [arm for arm in arms if arm not in weights]:
-        cause = f"There is no column '{column}' with a positive weight for {listed(missing)}."
-        remedy = "Name such a column, or write weights like `{Old: 95, New: 5}`, or `uncontrolled`."
-        raise_any([Problem(cause, remedy, ("allocation",))])
-    return weights
+def _run(inspection: Inspection) -> Answer:
+    ratio, things = measure(inspection), inspection.assigned
+    if ratio.p_value is None:
+        return skipped("It needs a planned split, and a platform chose this one.")
+    if not ratio.passed:
+        return _failure(inspection, ratio.p_value)
+    count = numbers.count(sum(sum(split.assigned.values()) for split in inspection.splits))
+    plan = "an equal split" if ratio.assumed_equal else "the planned split"
+    how = f"are consistent with {plan}"
+    if ratio.p_value < _UNUSUAL:
+        how = f"are further from {plan} than is usual, though not far enough to fail"
+    return passed(
+        f"The arms’ shares of the {count} {things} {how} ({inspection.p(ratio.p_value)}).",
+        ratio.p_value,
+    )
+
+
+def _failure(inspection: Inspection, p: float) -> Answer:
+    (split, ratio), things = _worst(inspection), inspection.assigned
+    gaps = {arm: abs(ratio.observed[arm] - share) for arm, share in ratio.planned.items()}
+    arm = max(reversed(gaps), key=lambda arm: round(gaps[arm], 12))
+    share = numbers.rate.fitted((0, min(0.1, 20 * gaps[arm])))
+    where = f" in the phase from {when(split.period)}" if split and split.period else ""
+    how, plan = ("evenly", "an equal split") if ratio.assumed_equal else ("as planned", "the plan")
+    diagnosis = (
+        f"{capitalised(inspection.name(arm))} got {share(ratio.observed[arm])} of the {things}{where} "
+        f"instead of {share(ratio.planned[arm])} ({inspection.p(p)}), so the arms may hold different "
+        f"kinds of {things}.{' No plan was given, so equal shares were assumed.' * ratio.assumed_equal} "
+        "The usual causes are a redirect or crash that loses some of one arm, a filter that the "
+        "change itself affects, and bots."
+    )
+    remedy = f"Find the fault in how {things} were assigned or logged, then test again."
+    lines = ""
+    # A split that moved has no one plan, and stating its average would only hide the fault.
+    varies = (
+        inspection.check(name).status == "failed"
+        for name in ("split_over_time", "split_by_segment")
+    )
+    if any(varies):
+        remedy = ""
+    elif ratio.assumed_equal and not inspection.design.phases:
+        remedy += (
+            " If an uneven split was planned, the author should state that plan under “allocation”."
+        )
+        lines = f"allocation: {blank_weights(inspection.arms)}"
+    gap, detail = numbers.points.unsigned(gaps[arm]), f"Sample-ratio check: {inspection.p(p)}"
+    finding = f"{things} were not split {how} between its arms{where}"
+    figure = KeyFigure(f"Largest gap from {plan}", gap, detail, "worse")
+    return fault("failed", diagnosis, finding, remedy, p_value=p, lines=lines, figure=figure)
+
+
+CHECK = CheckType("Split of traffic", _run, can_fail=True)

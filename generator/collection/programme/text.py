@@ -9,8 +9,8 @@ from generator.collection.programme.analysis import ProgrammeTest
 from generator.collection.programme.model import Amount, LaunchTotal, Omission, Programme
 from generator.collection.programme.totals import LEVEL
 from generator.collection.text import share
+from generator.model.checks import KeyFigure
 from generator.model.metric_types import METRIC_TYPES
-from generator.model.results import KeyFigure
 from generator.text import numbers
 from generator.text.labels import capitalised
 from generator.text.numbers import count, counted

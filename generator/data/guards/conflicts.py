@@ -10,9 +10,29 @@ from generator.problems import Problem
 def conflicts(experiment: Experiment, data: Data) -> Iterator[Problem]:
     for key, cause, remedy in _data_conflicts(experiment, data):
         yield Problem(cause, remedy, ("data", key))
+    yield from _design_conflicts(experiment, data)
     for name, metric in experiment.metrics.items():
         for key, cause, remedy in _metric_conflicts(name, metric, data):
             yield Problem(cause, remedy, ("metrics", name, key))
+
+
+def _design_conflicts(experiment: Experiment, data: Data) -> Iterator[Problem]:
+    if experiment.phases and not data.date:
+        remedy = "Name the column with each row's date in `data.date`."
+        yield Problem("`phases` need to know when each unit entered.", remedy, ("phases",))
+    if experiment.phases and data.cumulative:
+        cause = "`phases` cannot be applied to running totals, which mix each phase with the last."
+        remedy = "Export totals by date of entry, or keep the first phase alone with `data.where`."
+        yield Problem(cause, remedy, ("phases",))
+    if experiment.uncontrolled and data.cluster_column:
+        cause = "With `data.cluster` chance chose the arms, and with `uncontrolled` it did not."
+        yield Problem(cause, "Keep one.", ("data", "cluster"))
+    designs = {"phases": experiment.phases, "strata": experiment.strata}
+    for key, used in (designs | {"data.cluster": data.cluster_column}).items():
+        for name in (name for name, metric in experiment.metrics.items() if used and metric.q):
+            cause = f"The quantile '{name}' cannot be combined with `{key}`."
+            remedy = "Use a mean with a `cap`, or the rate of units beyond a fixed value."
+            yield Problem(cause, remedy, ("metrics", name, "type"))
 
 
 def _data_conflicts(experiment: Experiment, data: Data) -> Iterator[tuple[str, str, str]]:
@@ -28,7 +48,7 @@ def _data_conflicts(experiment: Experiment, data: Data) -> Iterator[tuple[str, s
         yield "arms", "Both `variant` and `arms` name the arms.", "Keep one."
     if data.size and data.unit_column:
         cause = "With `size` a row is a total of many units, and with `unit_id` it is part of one."
-        remedy = "Keep one. For totals by store or cluster, keep `unit_id` and use `type: ratio`."
+        remedy = "Keep one. If rows are totals by store, keep `size` and set `data.cluster`."
         yield "size", cause, remedy
     if data.cumulative and not (data.size and data.date):
         remedy = "Name their columns with `data.size` and `data.date`."
@@ -59,12 +79,12 @@ def _metric_conflicts(name: str, metric: Metric, data: Data) -> Iterator[tuple[s
             yield option, f"`{option}` cannot be applied to totals.", f"{units}, or remove it."
     if metric.q:
         yield "type", f"Totals cannot give the quantile '{name}'.", f"{units}."
-    if metric.denominator and not data.date:
+    if metric.denominator and not (data.date or data.cluster_column):
         cause = f"Totals alone cannot show how uncertain the ratio '{name}' is."
         yield "type", cause, f"{units}, or name the days in `data.date`, or use a rate with `of`."
     spread_known = metric.mean and (metric.sd or metric.variance)
     needs_spread = metric.kind.additive and not metric.kind.is_rate and metric.model != "poisson"
-    if needs_spread and not spread_known:
+    if needs_spread and not spread_known and not data.cluster_column:
         other = "set `model: poisson`" if metric.kind.counts_events else "use a `ratio` over days"
         cause = f"Rows are totals, so '{name}' needs its mean and its spread between units."
         yield "type", cause, f"Name their columns with `mean` and `sd` (or `variance`), or {other}."

@@ -25,9 +25,15 @@ def looks_like_id(name: str) -> bool:
 
 def refuse_repeated_units(plan: ReadPlan, source: Source, kept: list[str]) -> None:
     """Refuses ids that repeat within arms, which would make a result look too certain."""
-    if plan.data.unit_id or not plan.arm or (plan.size and plan.experiment.uncontrolled):
+    if (
+        plan.data.unit_id
+        or (plan.size and plan.data.cluster)
+        or not plan.arm
+        or (plan.size and plan.experiment.uncontrolled)
+    ):
         return
-    used = {plan.arm, plan.test, plan.label, plan.date, *plan.segments.values()}
+    used = {plan.arm, plan.test, plan.label, plan.date, plan.cluster, *plan.segments.values()}
+    used |= set(plan.strata)
     used |= {field.column for field in plan.fields}
     candidates = [c for c in source.columns if looks_like_id(c.name) and c not in used]
     condition = " AND ".join(["kept = 1", *kept])

@@ -67,7 +67,8 @@ def read_vocabulary(plan: ReadPlan, source: Source) -> Vocabulary:
     vocabulary = Vocabulary(kept=_kept(plan, source))
     outcomes = [field for field in plan.fields if field.success]
     dated = [column for column in (plan.date, plan.started) if column]
-    named = [plan.arm, plan.test, *plan.segments.values(), *(field.column for field in outcomes)]
+    named = [plan.arm, plan.test, *plan.segments.values(), *plan.strata]
+    named += [field.column for field in outcomes]
     texts = {column.text: column for column in named if column}
     texts |= {date_text(plan, column): column for column in dated}
     found = _distinct(source, texts, " AND ".join(["kept = 1", *vocabulary.kept]))
@@ -81,6 +82,8 @@ def read_vocabulary(plan: ReadPlan, source: Source) -> Vocabulary:
         vocabulary.respelt.setdefault(column, _respell(found[column.text], ABSENT, ignoring="."))
         with problems.gathering():
             refuse_many(found[column.text], MAX_SEGMENT_VALUES, column, ("segments", number))
+    for column in plan.strata:
+        vocabulary.respelt.setdefault(column, _respell(found[column.text], ABSENT, ignoring="."))
     for outcome in outcomes:
         with problems.gathering():
             vocabulary.outcomes[outcome] = _outcomes(outcome, found[outcome.column.text])

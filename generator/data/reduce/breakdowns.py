@@ -1,141 +1,139 @@
-"""Units summarised by arm, by segment and over time, with caps and quantiles."""
+"""Units summarised by arm, by segment and over time."""
 
-import dataclasses
 from collections import defaultdict
-from decimal import Decimal
+from collections.abc import Sequence
 from typing import Any
 
 from msgspec.structs import replace
 
 from generator.data.parse.dates import shown
-from generator.data.reduce import units
-from generator.data.reduce.moments import Group, grouped_sums
+from generator.data.reduce.alternates import MetricSeries
+from generator.data.reduce.moments import Group, Series, grouped_sums
 from generator.data.reduce.quantiles import grouped_quantiles
 from generator.data.reduce.rows import Rows, RowStatus
-from generator.data.reduce.summaries import RawSummary, thinned
-from generator.data.reduce.sums import Aggregate, Sums
-from generator.data.sql import values
-from generator.model.summaries import Arm, Arms, Look
+from generator.data.reduce.strata import Cohort, Strata, has_periods, is_stratified
+from generator.data.reduce.summaries import RawSummary
+from generator.data.reduce.sums import Aggregate, alternate
+from generator.data.source import Record
+from generator.data.sql import repeatable_sum, select
+from generator.model.summaries import Arms
+from generator.problems import ProblemError
 
-Aggregates = dict[Any, dict[str, Aggregate]]  # by the value of a breakdown, then by arm
+Cohorts = dict[str, dict[Any, list[Cohort]]]  # by test, then by the value of a breakdown
 _WHOLE = "status"  # as a breakdown it has one value, since only analysed rows are left
+_UNDATED = -2
 
 
 class Breakdowns:
     def __init__(self, rows: Rows, relation: str, groups: list[Group]) -> None:
         """Starts from the first pass's `groups`, and covers only their arms."""
-        self._rows, self._plan, self._groups = rows, rows.plan, groups
-        self._units = f"(SELECT * FROM {relation} WHERE status = {RowStatus.analysed:d}) AS units"
-        self._series = units.series_of(rows.plan)
+        self._source, self._plan, self._groups = rows.source, rows.plan, groups
+        plan = rows.plan
         self._wanted = {(group.record["test"], group.record["arm"]) for group in groups}
-        self._covariate_means = _covariate_means(groups)
+        self._dates = (
+            dict(enumerate(map(shown, rows.vocabulary.moments[plan.date]))) if plan.date else {}
+        )
+        weights = [
+            Cohort(
+                f"{g.record['test']}\t{g.record['arm']}", None, (), Aggregate(), _weights(g.record)
+            )
+            for g in groups
+        ]
+        self._by_period = has_periods(plan, weights)
+        self._stratified = is_stratified(plan, weights)
+        entry = f", COALESCE(moment, {_UNDATED}) AS entry" if plan.date else ""
+        units = f"(SELECT *{entry} FROM {relation} WHERE status = {RowStatus.analysed:d}) AS units"
+        self._series = MetricSeries(plan, rows.source, units, groups, self._stratified)
 
     def fill(self, summaries: dict[str, RawSummary]) -> None:
-        plan = self._plan
-        uncapped = self._aggregates(self._groups, _WHOLE)
-        caps = self._apply_caps()
-        for test, whole in self._arms(self._pass(_WHOLE) if caps else uncapped, _WHOLE).items():
-            summaries[test].arms = whole[RowStatus.analysed]
-            for name, arm in summaries[test].arms.items():
-                for metric in caps.get(test, {}).keys() & arm.samples.keys():
-                    before = uncapped[test][RowStatus.analysed][name].sums[metric].sample()
-                    cap = caps[test][metric]
-                    arm.samples[metric] = replace(arm.samples[metric], cap=cap, uncapped=before)
+        plan, series = self._plan, self._series
+        whole = self._cohorts(self._groups, _WHOLE)
+        if self._stratified or series.for_checks:
+            whole = self._pass(_WHOLE, [*series.analysed, *series.for_checks], self._by_period)
+        strata = {}
+        for test, cohorts in whole.items():
+            try:
+                strata[test] = Strata(plan, cohorts[RowStatus.analysed], self._stratified)
+            except ProblemError as error:
+                summaries[test].problems += error.problems
+        for test, arms in self._arms(strata, whole, _WHOLE).items():
+            summaries[test].arms = _with_caps(arms[RowStatus.analysed], series.caps[test])
+            summaries[test].outliers = series.outliers[test]
         for name, key in zip(plan.segments, plan.segment_columns, strict=True):
-            for test, by_value in self._arms(self._pass(key), key).items():
+            by_segment = self._pass(key, series.analysed, self._by_period)
+            for test, by_value in self._arms(strata, by_segment, key).items():
                 summaries[test].segments[name] = by_value
         if plan.date:
-            dates = [shown(moment) for moment in self._rows.vocabulary.moments[plan.date]]
-            entry = f"COALESCE(moment, {len(dates)}) AS entry"
-            self._units = f"(SELECT *, {entry} FROM {self._units}) AS units"
-            for test, by_entry in self._pass("entry").items():
-                summaries[test].timeline = self._looks(by_entry, dates)
+            by_date = self._pass(_WHOLE, series.analysed, by_date=True)
+            for test, own in strata.items():
+                summaries[test].timeline = own.timeline(by_date[test][RowStatus.analysed])
+                summaries[test].intake = own.intake(by_date[test][RowStatus.analysed])
 
-    def _apply_caps(self) -> dict[str, dict[str, float]]:
-        """Winsorises each capped metric at one quantile of all arms' nonzero values."""
-        caps: dict[str, dict[str, float]] = defaultdict(dict)
-        for number, measure in enumerate(self._plan.measures):
-            y, q = self._series[number].y, measure.metric.cap
-            if not q:
-                continue
-            found = grouped_quantiles(
-                self._rows.source, self._units, ["test"], f"NULLIF({y}, 0)", q
-            )
-            by_test = [(test, quantile.value) for (test,), quantile in found.items()]
-            for test, cap in by_test:
-                caps[test][measure.name] = cap
-            if by_test:
-                capped, table = f"capped{number}", values("caps", ("tested", "cap"), by_test)
-                lowered = f"CASE WHEN {y} > cap AND {y} <> 0 THEN cap ELSE {y} END"
-                self._units = f"""(SELECT units.*, {lowered} AS {capped}
-                    FROM {self._units} LEFT JOIN {table} ON tested = test) AS units"""
-                self._series[number] = dataclasses.replace(self._series[number], y=capped)
-        return caps
+    def _pass(self, key: str, series: Sequence[Series], by_date: bool) -> Cohorts:
+        plan, units = self._plan, self._series.relation
+        keys = ["test", "arm", key, *plan.stratum_columns, *["entry"] * by_date]
+        weights = {"weight": "MIN(weight)", "most_weight": "MAX(weight)"} if plan.weight else {}
+        groups = grouped_sums(self._source, units, keys, series, weights)
+        if plan.cluster:
+            clusters, ratios = _by_cluster(units, keys, series)
+            counts = {"units": "0", "cluster_count": "COUNT(*)"}
+            groups += grouped_sums(self._source, clusters, keys, ratios, counts)
+        return self._cohorts(groups, key)
 
-    def _pass(self, key: str) -> dict[str, Aggregates]:
-        keys = ("test", "arm", key)
-        groups = grouped_sums(self._rows.source, self._units, keys, self._series, {})
-        return self._aggregates(groups, key)
-
-    def _aggregates(self, groups: list[Group], key: str) -> dict[str, Aggregates]:
-        found: dict[str, Aggregates] = defaultdict(
-            lambda: defaultdict(lambda: defaultdict(Aggregate))
-        )
+    def _cohorts(self, groups: list[Group], key: str) -> Cohorts:
+        found: Cohorts = defaultdict(lambda: defaultdict(list))
         for group in groups:
-            test, arm = group.record["test"], group.record["arm"]
-            if (test, arm) in self._wanted:
-                sums = dict(group.sums)
-                for name in group.without_x:
-                    sums[name] = sums[name].moved(1, 0, self._covariate_means.get((test, name), 0))
-                found[test][group.record[key]][arm].add(Aggregate(group.record["units"], sums))
+            record, sums = group.record, dict(group.sums)
+            test, arm = record["test"], record["arm"]
+            if (test, arm) not in self._wanted:
+                continue
+            for name in group.without_x:
+                mean = self._series.covariate_means.get((test, name.partition("\t")[0]), 0)
+                sums[name] = sums[name].moved(1, 0, mean)
+            aggregate = Aggregate(record["units"], sums, record.get("cluster_count", 0))
+            values = tuple(record.get(column, "") for column in self._plan.stratum_columns)
+            date = self._dates.get(record.get("entry", _UNDATED))
+            found[test][record[key]].append(Cohort(arm, date, values, aggregate, _weights(record)))
         return found
 
-    def _arms(self, aggregates: dict[str, Aggregates], key: str) -> dict[str, dict[Any, Arms]]:
-        source, keys = self._rows.source, ("test", key, "arm")
-        quantiles = {
-            series.name: grouped_quantiles(source, self._units, keys, series.y, measure.metric.q)
-            for measure, series in zip(self._plan.measures, self._series, strict=True)
-            if measure.metric.q
+    def _arms(
+        self, strata: dict[str, Strata], cohorts: Cohorts, key: str
+    ) -> dict[str, dict[Any, Arms]]:
+        found = {
+            test: {value: strata[test].arms(own) for value, own in by_value.items()}
+            for test, by_value in cohorts.items()
+            if test in strata
         }
-
-        def arm(group: tuple[Any, ...], aggregate: Aggregate) -> Arm:
-            samples = aggregate.samples(series.name for series in self._series)
-            for name in quantiles.keys() & samples.keys():
-                found = quantiles[name][group]
-                samples[name] = replace(samples[name], quantile=found.value, order=found.order)
-            return Arm(aggregate.size, samples)
-
-        return {
-            test: {
-                value: {name: arm((test, value, name), own) for name, own in arms.items()}
-                for value, arms in by_value.items()
-            }
-            for test, by_value in aggregates.items()
-        }
-
-    def _looks(self, by_entry: Aggregates, dates: list[str | float]) -> list[Look]:
-        """The cumulative summaries at each date. Units without a date join at the last."""
-        undated = by_entry.pop(len(dates), {})
-        ranks = sorted(by_entry)
-        published, looks = thinned(ranks), []
-        names = [measure.name for measure in self._plan.measures if not measure.metric.q]
-        running: dict[str, Aggregate] = defaultdict(Aggregate)
-        for rank in ranks:
-            joining = undated if rank == ranks[-1] else {}
-            for arm, aggregate in [*by_entry[rank].items(), *joining.items()]:
-                running[arm].add(aggregate)
-            if rank in published:
-                arms = {arm: Arm(own.size, own.samples(names)) for arm, own in running.items()}
-                looks.append(Look(dates[rank], arms))
-        return looks
+        for name, metric in self._plan.experiment.metrics.items():
+            if not metric.q:
+                continue
+            keys, y = ("test", key, "arm"), self._series.y[name]
+            quantiles = grouped_quantiles(self._source, self._series.relation, keys, y, metric.q)
+            for (test, value, arm), own in quantiles.items():
+                if test in found and (test, arm) in self._wanted:
+                    samples = found[test][value][arm].samples
+                    samples[name] = replace(samples[name], quantile=own.value, order=own.order)
+        return found
 
 
-def _covariate_means(groups: list[Group]) -> dict[tuple[str, str], Decimal]:
-    """Each covariate's mean over all arms, which stands in where a unit lacks it."""
-    pooled: dict[tuple[str, str], Sums] = {}
-    for group in groups:
-        for name, sums in group.sums.items():
-            if (0, 1) in sums.powers and name not in group.without_x:
-                key = (group.record["test"], name)
-                pooled[key] = pooled[key] + sums if key in pooled else sums
-    return {key: Decimal(sums[0, 1]) / sums.size for key, sums in pooled.items()}
+def _weights(record: Record) -> frozenset[float]:
+    return frozenset(w for key in ("weight", "most_weight") if (w := record.get(key)) is not None)
+
+
+def _by_cluster(units: str, keys: list[str], series: Sequence[Series]) -> tuple[str, list[Series]]:
+    """SQL for one row a cluster, and each series as the ratio of two of its totals."""
+    columns, ratios = {key: key for key in keys}, []
+    for number, one in enumerate(series):
+        y, x = f"cluster_y{number}", f"cluster_x{number}"
+        columns[y] = repeatable_sum(f"CAST({one.y} AS DOUBLE)")
+        count = f"CAST(NULLIF(COUNT({one.y}), 0) AS DOUBLE)"
+        columns[x] = repeatable_sum(one.x) if one.x else count
+        ratios.append(Series(alternate(one.name, "clusters"), y, x))
+    return f"({select(columns, units)} GROUP BY {', '.join(keys)}, cluster_id) AS clusters", ratios
+
+
+def _with_caps(arms: Arms, caps: dict[str, float]) -> Arms:
+    for arm in arms.values():
+        for name in caps.keys() & arm.samples.keys():
+            arm.samples[name] = replace(arm.samples[name], cap=caps[name])
+    return arms

@@ -21,8 +21,10 @@ from generator.data.reduce.over_time import (
     with_day,
 )
 from generator.data.reduce.rows import Rows, RowStatus
+from generator.data.reduce.strata import Strata, is_stratified
 from generator.data.reduce.summaries import RawSummary, thinned
 from generator.data.reduce.sums import Aggregate, Exact, Exponents, Sums
+from generator.data.reduce.total_cohorts import TotalCohorts, without_crossed_clusters
 from generator.data.source import Record
 from generator.data.sql import select
 from generator.model.limits import MAX_TOTAL_ROWS
@@ -71,7 +73,7 @@ class _TotalsReduction:
     def _fetch(self) -> Iterable[Record]:
         plan = self.plan
         names = ["status", "test", "arm", *self.numbers, *plan.detail_columns]
-        names += [*plan.segment_columns, *plan.trait_columns]
+        names += [*plan.subgroup_columns, *plan.trait_columns]
         faults = " ".join(
             f"WHEN {check.condition} THEN '{number} ' || {check.example}"
             for number, check in enumerate(self.checks)
@@ -101,6 +103,8 @@ class _TotalsReduction:
             remedy = "Write the arm on every row, or choose the rows to use with `data.keep`."
             raise ProblemError(Problem(cause, remedy, ("data", "variant")))
         skipped = len(records) - len(analysed) - len(unplaced)
+        if self.plan.cluster:
+            analysed = without_crossed_clusters(self.plan, analysed, summary)
         summary.counts.update(no_arm=len(unplaced), skipped=skipped)
         if not self.plan.arm:
             for number, record in enumerate(sorted(analysed, key=lambda record: record["place"])):
@@ -114,9 +118,14 @@ class _TotalsReduction:
         return analysed
 
     def _summarise(self, records: list[Record], summary: RawSummary) -> None:
-        plan, keys = self.plan, ["arm", *self.plan.segment_columns]
+        plan, keys = self.plan, ["arm", *self.plan.subgroup_columns]
         totals = [
-            TotalsRow(tuple(row[key] for key in keys), row.get("moment"), self._aggregate(row))
+            TotalsRow(
+                tuple(row[key] for key in keys),
+                row.get("moment"),
+                self._aggregate(row),
+                row.get("weight"),
+            )
             for row in records
         ]
         if plan.data.cumulative is None and plan.date:
@@ -125,6 +134,13 @@ class _TotalsReduction:
         summary.counts.update(analysed=len(counted), merged=len(totals) - len(counted))
         for name in plan.experiment.metrics:
             summary.missing[name] = sum(name not in row.aggregate.sums for row in counted)
+        if plan.date or plan.weight or is_stratified(plan):
+            moments = self.rows.vocabulary.moments[plan.date] if plan.date else []
+            cohorts = TotalCohorts(plan, totals, moments)
+            if is_stratified(plan, cohorts.plain()):
+                self._fill_strata(cohorts, totals, summary)
+                return
+            summary.intake = Strata(plan, cohorts.plain(), active=False).intake(cohorts.plain())
         subgroups, days = self._fill_timeline(totals, summary) if plan.date else ({}, {})
         for total in totals:
             if total.moment is None:
@@ -141,6 +157,17 @@ class _TotalsReduction:
                 days = self._fill_timeline(rows, RawSummary())[1] if days else {}
                 summary.segments[name][value] = self._arms(by_arm(own), days)
 
+    def _fill_strata(
+        self, cohorts: TotalCohorts, totals: list[TotalsRow], summary: RawSummary
+    ) -> None:
+        whole = cohorts.of()
+        strata = Strata(self.plan, whole, active=True)
+        summary.arms = strata.arms(whole)
+        summary.timeline, summary.intake = strata.timeline(whole), strata.intake(whole)
+        for place, name in enumerate(self.plan.segments, 1):
+            values = {total.subgroup[place] for total in totals}
+            summary.segments[name] = {own: strata.arms(cohorts.of(place, own)) for own in values}
+
     def _fill_timeline(
         self, totals: list[TotalsRow], summary: RawSummary
     ) -> tuple[dict[Subgroup, Aggregate], Days]:
@@ -150,7 +177,7 @@ class _TotalsReduction:
         moments = self.rows.vocabulary.moments[plan.date]
         dated = list(states(totals, moments, cumulative=bool(plan.data.cumulative)))
         published = thinned([date for date, _ in dated])
-        daily = [m.name for m in plan.measures if m.x or plan.experiment.uncontrolled]
+        daily = [m.name for m in plan.measures if m.x]
         days: Days = {}
         before: dict[str, Aggregate] = {}
         for date, subgroups in dated:

@@ -8,6 +8,7 @@ from generator.data.reduce import units
 from generator.data.reduce.breakdowns import Breakdowns
 from generator.data.reduce.moments import Group, grouped_sums
 from generator.data.reduce.rows import Rows, RowStatus
+from generator.data.reduce.strata import cluster_across_strata
 from generator.data.reduce.summaries import RawSummary
 from generator.data.sql import identifier
 from generator.problems import Problem
@@ -48,6 +49,7 @@ class UnitReduction:
         plan = self._plan
         most = ["faulty", *plan.trait_columns]
         most += [f"varies_{name}" for name in units.single_valued(plan)]
+        most += ["splits_cluster"] if plan.cluster else []
         census = {name: f"MIN({name})" for name in plan.detail_columns}
         census |= {name: f"MAX({name})" for name in most}
         if not plan.test:
@@ -84,6 +86,8 @@ class UnitReduction:
         for name, column in units.single_valued(self._plan).items():
             if record[f"varies_{name}"]:
                 summary.problems.append(self._varying(column))
+        if record.get("splits_cluster"):
+            summary.problems.append(cluster_across_strata(self._plan))
         return True
 
     def _varying(self, column: str) -> Problem:

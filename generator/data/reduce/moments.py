@@ -42,6 +42,7 @@ class Group:
     record: Record  # its keys, `units`, and whatever else was asked for
     sums: dict[str, Sums]  # by series; one with no value here is absent
     without_x: set[str]  # series whose covariate these units lack; its sums are zero
+    ranges: dict[str, list[tuple[float, float]]]  # by series: the least and most of each axis
 
 
 def grouped_sums(
@@ -63,13 +64,16 @@ def grouped_sums(
     groups = []
     doubtful: dict[int, list[Group]] = {}
     for record in source.fetch(f"{select(columns | aggregates, relation)} GROUP BY {grouping}"):
-        groups.append(group := Group(record, {}, set()))
+        groups.append(group := Group(record, {}, set(), {}))
         for number, one in enumerate(series):
             if record[f"size{number}"]:
                 group.sums[one.name] = sums = _sums(record, number, one)
                 if record.get(f"lacks{number}"):
                     group.without_x.add(one.name)
-                if not one.binary and not _is_accurate(sums, _ranges(record, number, one)):
+                if one.binary:
+                    continue
+                group.ranges[one.name] = _ranges(record, number, one)
+                if not _is_accurate(sums, group.ranges[one.name]):
                     doubtful.setdefault(number, []).append(group)
     for number, again in doubtful.items():
         _sum_again(source, relation, columns, number, series[number], again)

@@ -12,7 +12,7 @@ from generator.problems import Problem, ProblemError
 
 _LEAST_DATES_TO_SUSPECT = 5
 _LEAST_RESTATED = 0.95  # a running total may slip a little, as when bots are taken out
-Subgroup = tuple[str, ...]  # an arm, then its value in each segment column
+Subgroup = tuple[str, ...]  # an arm, then its value in each of the plan's `subgroup_columns`
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +20,7 @@ class TotalsRow:
     subgroup: Subgroup
     moment: int | None  # its date's rank
     aggregate: Aggregate
+    weight: float | None = None
 
 
 def by_arm(subgroups: dict[Subgroup, Aggregate]) -> dict[str, Aggregate]:

@@ -61,7 +61,7 @@ def reduce(plan: ReadPlan, source: Source) -> tuple[Rows, RawSummaries]:
 
 def _needs_vocabulary(plan: ReadPlan) -> bool:
     """Whether names and dates need a pass of their own. For plain rows of units, they do not."""
-    named = plan.size or plan.unit or plan.test or plan.date or plan.segments or plan.keep
+    named = plan.size or plan.unit or plan.test or plan.date or plan.subgroup_columns or plan.keep
     return bool(named) or any(field.success for field in plan.fields)
 
 

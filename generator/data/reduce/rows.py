@@ -42,7 +42,10 @@ class Rows:
         columns |= {"test": self._id(plan.test), "arm": self._name(plan.arm)}
         columns |= {plan.name_of(field): self._number(field) for field in plan.fields}
         columns |= zip(plan.segment_columns, map(self._name, plan.segments.values()), strict=True)
+        columns |= zip(plan.stratum_columns, map(self._name, plan.strata), strict=True)
         columns |= {name: name for name in plan.trait_columns}
+        if plan.cluster:
+            columns["cluster_id"] = self._id(plan.cluster)
         if plan.unit:
             columns["unit"] = plan.unit.sql if plan.unit.kind != "text" else self._id(plan.unit)
         if plan.weight:
@@ -67,7 +70,7 @@ class Rows:
         plan = self.plan
         kept = " AND ".join(["kept = 1", *self.vocabulary.kept])
         unplaced = [f"{self._name(plan.arm)} = ''"] if plan.arm else []
-        for column in filter(None, (plan.test, plan.unit, self.id_column)):
+        for column in filter(None, (plan.test, plan.unit, plan.cluster, self.id_column)):
             blank = among(self._id(column), _NO_ID) if column.kind == "text" else "FALSE"
             unplaced += [f"{column.sql} IS NULL", blank]
         return f"""CASE WHEN {self._is_not_data()} THEN {RowStatus.skipped:d}

@@ -6,12 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from msgspec.structs import replace
+
 from generator.data.guards.cells import BadCells
 from generator.data.parse.vocabulary import UNREADABLE_DAY, tidied, too_many
 from generator.data.plan import ReadPlan
 from generator.data.source import Record
 from generator.model.limits import MAX_ARMS, MAX_LOOKS
-from generator.model.summaries import Arm, Arms, Evidence, Look, RowCounts
+from generator.model.summaries import Arms, Evidence, Intake, Look, Outliers, RowCounts
 from generator.names import fold
 from generator.problems import Problem
 
@@ -37,6 +39,8 @@ class RawSummary:
     arms: Arms = field(default_factory=dict)
     segments: dict[str, dict[str, Arms]] = field(default_factory=dict)
     timeline: list[Look] = field(default_factory=list)
+    intake: list[Intake] = field(default_factory=list)
+    outliers: dict[str, Outliers] = field(default_factory=dict)
     details: dict[str, ArmDetails] = field(default_factory=lambda: defaultdict(ArmDetails))
     counts: Counter[str] = field(default_factory=Counter)  # by field of RowCounts
     missing: Counter[str] = field(default_factory=Counter)
@@ -92,20 +96,27 @@ def arm_problems(plan: ReadPlan, summary: RawSummary) -> list[Problem]:
             problems.append(Problem(cause, remedy, ("data", "variant")))
     for name, arm in sorted(summary.arms.items()):
         weights = summary.details[name].weights
-        if not arm.size:
+        if not arm.size and not _is_switched_off(plan, name, weights):
             remedy = "Check its size, or leave the arm out with `data.keep`."
             cause = f"Arm '{tidied(name)}' has no units."
             problems.append(Problem(cause, remedy, ("data", "size")))
-        if plan.weight and (len(weights) != 1 or min(weights) <= 0):
+        if plan.weight and arm.size and (not weights or min(weights) < 0):
             column = plan.weight.column.name
-            cause = f"Column '{column}' does not give arm '{tidied(name)}' one weight."
-            remedy = "Give all of an arm's rows the same planned share, above zero."
+            cause = f"Column '{column}' does not give arm '{tidied(name)}' a weight."
+            remedy = "Give each row its arm's planned share of the traffic."
             problems.append(Problem(cause, remedy, ("allocation",)))
     return problems
 
 
+def _is_switched_off(plan: ReadPlan, arm: str, weights: set[Any]) -> bool:
+    """Whether the arm was planned to get no traffic. With no units either, it is no arm."""
+    typed = plan.experiment.typed_allocations
+    planned = {own for each in typed for name, own in each.items() if fold(name) == fold(arm)}
+    return weights | planned == {0}
+
+
 def finish(plan: ReadPlan, summary: RawSummary) -> Evidence:
-    names = _arm_names(plan, summary)
+    names = {t: name for t, name in _arm_names(plan, summary).items() if summary.arms[t].size}
 
     def ordered(arms: Arms) -> Arms:
         return {name: arms[text] for text, name in names.items() if text in arms}
@@ -114,9 +125,8 @@ def finish(plan: ReadPlan, summary: RawSummary) -> Evidence:
     for text, name in names.items():
         arm, details = summary.arms[text], summary.details[text]
         label = details.label and tidied(details.label)
-        arms[name] = Arm(
-            arm.size, arm.samples, label, min(details.weights, default=None), details.traits
-        )
+        weight = max(details.weights, default=None)
+        arms[name] = replace(arm, label=label, weight=weight, traits=details.traits)
     segments = {
         column: {
             tidied(value) or MISSING_SEGMENT: ordered(by_value[value])
@@ -125,7 +135,17 @@ def finish(plan: ReadPlan, summary: RawSummary) -> Evidence:
         for column, by_value in summary.segments.items()
     }
     timeline = tuple(Look(look.at, ordered(look.arms)) for look in summary.timeline)
-    return Evidence(arms, segments, timeline, _row_counts(plan, summary))
+    return Evidence(
+        arms,
+        segments,
+        timeline,
+        _row_counts(plan, summary),
+        intake=tuple(
+            replace(own, arm=names[own.arm]) for own in summary.intake if own.arm in names
+        ),
+        outliers=summary.outliers,
+        has_ids=bool(plan.unit or plan.cluster),
+    )
 
 
 def _arm_names(plan: ReadPlan, summary: RawSummary) -> dict[str, str]:

@@ -8,6 +8,9 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from decimal import Decimal
+from typing import Literal, get_args
+
+from msgspec.structs import replace
 
 from generator.model.summaries import Paired, Sample
 
@@ -16,6 +19,8 @@ Exponents = tuple[int, int]  # of y and of x
 Exact = Decimal | int
 POWERS: tuple[Exponents, ...] = ((1, 0), (2, 0), (3, 0))
 PAIRED_POWERS: tuple[Exponents, ...] = (*POWERS, (0, 1), (0, 2), (0, 3), (1, 1), (2, 1), (1, 2))
+Alternate = Literal["uncapped", "trimmed", "adjusted", "covariate", "measured", "clusters", "days"]
+_ALTERNATES: tuple[Alternate, ...] = get_args(Alternate)
 _NOISE = Decimal("1e-60")
 
 
@@ -29,6 +34,10 @@ class Sums:
         powers = {p: own + other.powers[p] for p, own in self.powers.items() if p in other.powers}
         nonzero = None if self.nonzero is None else self.nonzero + (other.nonzero or 0)
         return Sums(self.size + other.size, powers, nonzero)
+
+    def __sub__(self, other: "Sums") -> "Sums":
+        powers = {p: own - other.powers[p] for p, own in self.powers.items() if p in other.powers}
+        return Sums(self.size - other.size, powers)
 
     def __getitem__(self, power: Exponents) -> Exact:
         return self.size if power == (0, 0) else self.powers[power]
@@ -82,17 +91,31 @@ class Aggregate:
     """A group of units: how many, and each metric's sums over those that have a value."""
 
     size: int = 0
-    sums: dict[str, Sums] = field(default_factory=dict)
+    sums: dict[str, Sums] = field(default_factory=dict)  # by metric, or by `alternate` it
+    clusters: int = 0
 
     def add(self, other: "Aggregate") -> None:
         self.size += other.size
+        self.clusters += other.clusters
         for name, sums in other.sums.items():
             self.sums[name] = self.sums[name] + sums if name in self.sums else sums
 
     def __add__(self, other: "Aggregate") -> "Aggregate":
-        both = Aggregate(self.size, dict(self.sums))
+        both = Aggregate(self.size, dict(self.sums), self.clusters)
         both.add(other)
         return both
 
     def samples(self, names: Iterable[str]) -> dict[str, Sample]:
-        return {name: self.sums[name].sample() for name in names if name in self.sums}
+        return {name: self._sample(name) for name in names if name in self.sums}
+
+    def _sample(self, name: str) -> Sample:
+        sample = self.sums[name].sample()
+        found = {
+            key: self._sample(own) for key in _ALTERNATES if (own := f"{name}\t{key}") in self.sums
+        }
+        return replace(sample, **found) if found else sample
+
+
+def alternate(name: str, key: Alternate) -> str:
+    """Names the sums that become the field `key` of the sample called `name`."""
+    return f"{name}\t{key}"

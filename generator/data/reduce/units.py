@@ -12,7 +12,7 @@ _ANALYSED = f"status = {RowStatus.analysed:d}"
 def unit_relation(rows: Rows, checks: list[CellCheck]) -> str:
     """SQL for one row a unit, with its status and its metrics' values as y0, x0, y1, ..."""
     plan = rows.plan
-    kept = ["status", "test", *plan.detail_columns, *plan.segment_columns, *plan.trait_columns]
+    kept = ["status", "test", *plan.detail_columns, *plan.subgroup_columns, *plan.trait_columns]
     columns = {name: name for name in kept}
     # Rows that are filtered out may have any number of arms, each of which would be a group.
     filtered = plan.keep or plan.data.where or plan.unit
@@ -20,10 +20,21 @@ def unit_relation(rows: Rows, checks: list[CellCheck]) -> str:
     columns["faulty"] = indicator(any_of(check.condition for check in checks))
     for number, measure in enumerate(plan.measures):
         columns |= _row_values(plan, number, measure)
-    if not plan.unit:
-        return f"({select(columns, rows.relation)}) AS units"
-    columns["unit"] = f"CASE WHEN {_ANALYSED} THEN unit END"
-    return f"{rows.source.hold(_collapsed(plan, select(columns, rows.relation)))} AS units"
+    relation, names = select(columns, rows.relation), list(columns)
+    if plan.unit:
+        columns["unit"] = f"CASE WHEN {_ANALYSED} THEN unit END"
+        if plan.weight and plan.date:  # a unit that returns after a ramp keeps its first weight
+            first = "MIN(moment) OVER (PARTITION BY status, test, unit)"
+            columns["weight"] = f"CASE WHEN moment > {first} THEN NULL ELSE weight END"
+        collapsed = _collapsed(plan)
+        valued = f"({select(columns, rows.relation)}) AS valued"
+        relation = f"{select(collapsed, valued)} GROUP BY valued.status, test, unit"
+        names = list(collapsed)
+    if plan.cluster:
+        relation = _within_clusters(plan, relation, names)
+    return (
+        f"{rows.source.hold(relation) if plan.unit or plan.cluster else f'({relation})'} AS units"
+    )
 
 
 def series_of(plan: ReadPlan) -> list[Series]:
@@ -41,7 +52,8 @@ def series_of(plan: ReadPlan) -> list[Series]:
 
 def single_valued(plan: ReadPlan) -> dict[str, str]:
     """The data's columns in which a unit must have one value, by their name here."""
-    found = dict(zip(plan.segment_columns, (c.name for c in plan.segments.values()), strict=True))
+    columns = filter(None, (*plan.segments.values(), *plan.strata, plan.cluster))
+    found = dict(zip(plan.subgroup_columns, (column.name for column in columns), strict=True))
     for number, measure in enumerate(plan.measures):
         if measure.x and measure.metric.covariate:
             found[f"x{number}"] = measure.x.column.name
@@ -66,7 +78,7 @@ def _row_values(plan: ReadPlan, number: int, measure: MetricFields) -> dict[str,
     return found
 
 
-def _collapsed(plan: ReadPlan, rows: str) -> str:
+def _collapsed(plan: ReadPlan) -> dict[str, str]:
     two_arms = "MIN(arm) <> MAX(arm)"
     columns = {
         "status": f"CASE WHEN {two_arms} THEN {RowStatus.in_two_arms:d} ELSE status END",
@@ -76,7 +88,7 @@ def _collapsed(plan: ReadPlan, rows: str) -> str:
         "faulty": "MAX(faulty)",
     }
     columns |= {name: f"MIN({name})" for name in plan.detail_columns}
-    columns |= {name: f"MAX({name})" for name in (*plan.trait_columns, *plan.segment_columns)}
+    columns |= {name: f"MAX({name})" for name in (*plan.trait_columns, *plan.subgroup_columns)}
     for number, measure in enumerate(plan.measures):
         y, x, metric = f"y{number}", f"x{number}", measure.metric
         divisor = f" / NULLIF(COUNT({y}), 0)" if metric.per_unit == "mean" else ""
@@ -87,6 +99,24 @@ def _collapsed(plan: ReadPlan, rows: str) -> str:
         if measure.of:
             columns[f"of{number}"] = f"MAX(of{number})"
     for name in single_valued(plan):
-        given = f"NULLIF({name}, '')" if name in plan.segment_columns else name
+        given = f"NULLIF({name}, '')" if name in plan.subgroup_columns else name
         columns[f"varies_{name}"] = indicator(f"MIN({given}) <> MAX({name})")
-    return f"{select(columns, f'({rows}) AS valued')} GROUP BY valued.status, test, unit"
+    return columns
+
+
+def _within_clusters(plan: ReadPlan, units: str, names: list[str]) -> str:
+    """Gives each unit its cluster's first date, and leaves out clusters seen in two arms."""
+    cluster = "OVER (PARTITION BY status, test, cluster_id)"
+
+    def varies(name: str) -> str:
+        return f"{_ANALYSED} AND MIN({name}) {cluster} <> MAX({name}) {cluster}"
+
+    columns = {name: name for name in names} | {
+        "status": f"CASE WHEN {varies('arm')} THEN {RowStatus.in_two_arms:d} ELSE status END",
+        "splits_cluster": indicator(any_of(map(varies, plan.stratum_columns))),
+    }
+    if plan.date:
+        columns["moment"] = f"MIN(moment) {cluster}"
+    if plan.weight and plan.date:
+        columns["weight"] = f"CASE WHEN moment > MIN(moment) {cluster} THEN NULL ELSE weight END"
+    return select(columns, f"({units}) AS unclustered")

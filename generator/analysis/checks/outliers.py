@@ -1,0 +1,89 @@
+"""Whether a handful of extreme units makes or hides the verdict."""
+
+from msgspec.structs import replace
+
+from generator.analysis.checks.inspection import (
+    Answer,
+    CheckType,
+    Inspection,
+    fault,
+    passed,
+    skipped,
+)
+from generator.analysis.decision import decide
+from generator.analysis.trial import Trial, build_models
+from generator.model.results import Ruling
+from generator.text import numbers
+
+_ACTIONS = ("ship", "keep-control")
+
+
+def _run(inspection: Inspection) -> Answer:
+    design, found, units = inspection.design, inspection.evidence.outliers, inspection.units
+    if not found:
+        samples = (
+            arm.samples.get(name)
+            for arm in inspection.arms.values()
+            for name in design.deciding_metrics
+        )
+        if any(
+            own and own.third is not None and own.quantile is None for own in samples
+        ) and _has_amounts(inspection):
+            return passed(f"No handful of {units} stands far apart from the rest.")
+        return skipped("It needs a deciding metric with an amount for each unit.")
+    capped = _capped(inspection)
+    ruling, other = inspection.ruling, decide(capped)
+    name = max(found, key=lambda name: found[name].share)
+    count, label = found[name].units, inspection.metric_label(name)
+    who = f"{numbers.count(count)} of the {units} {'accounts' if count == 1 else 'account'}"
+    finding = f"{who} for {_roughly(found[name].share)} of all {label}"
+    them = "that value" if count == 1 else "those values"
+    if _action(ruling) == _action(other):
+        return passed(f"{finding}, but the verdict is the same with {them} capped.")
+    arm = ruling.variant or other.variant or next(iter(capped.primary.treatments))
+    contrast = capped.inferences[name].contrasts.get(arm)
+    result = ""
+    if contrast and contrast.lift is not None:
+        result = f"the lift of {inspection.name(arm)} is {numbers.lift(contrast.lift)} and "
+    return fault(
+        "warning",
+        f"{finding}. With {them} capped at the next most extreme, {result}the verdict would be "
+        f"“{other.decision.replace('-', ' ')}”. The usual causes are bots, test accounts, bulk buyers and logging errors.",
+        finding,
+        "Find out whether those values are real. Filter them out if not, and otherwise set a “cap” on the metric.",
+        metrics=tuple(found),
+    )
+
+
+def _has_amounts(inspection: Inspection) -> bool:
+    metrics = (inspection.design.metrics[name] for name in inspection.design.deciding_metrics)
+    return any(not (metric.kind.is_rate or metric.q) for metric in metrics)
+
+
+def _action(ruling: Ruling) -> tuple[str, str | None] | None:
+    return (ruling.decision, ruling.variant) if ruling.decision in _ACTIONS else None
+
+
+def _capped(inspection: Inspection) -> Trial:
+    trial, names = inspection.trial, inspection.evidence.outliers
+    arms = {
+        name: replace(
+            arm,
+            samples=arm.samples
+            | {
+                k: own.trimmed
+                for k, own in inspection.arms[name].samples.items()
+                if k in names and own.trimmed
+            },
+        )
+        for name, arm in trial.arms.items()
+    }
+    return trial.changed(models=build_models(trial.design, arms))
+
+
+def _roughly(share: float) -> str:
+    """To a whole percent, so that one unit's value cannot be worked out from it."""
+    return "under 1%" if share < 0.01 else "over 99%" if share > 0.99 else f"{share:.0%}"
+
+
+CHECK = CheckType("Outliers", _run)

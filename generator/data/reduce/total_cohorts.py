@@ -1,0 +1,131 @@
+"""Turns rows of totals into cohorts, which is the form that strata and clusters are built from."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from decimal import Decimal
+from itertools import groupby
+
+from generator.data.parse.dates import Moment, shown
+from generator.data.plan import ReadPlan
+from generator.data.reduce.over_time import Subgroup, TotalsRow
+from generator.data.reduce.rows import RowStatus
+from generator.data.reduce.strata import Cohort, Date, cluster_across_strata
+from generator.data.reduce.summaries import RawSummary
+from generator.data.reduce.sums import Aggregate, Alternate, Sums, alternate, of_one_unit
+from generator.data.source import Record
+from generator.problems import ProblemError
+
+
+def without_crossed_clusters(
+    plan: ReadPlan, records: list[Record], summary: RawSummary
+) -> list[Record]:
+    """Leaves out, and counts, the rows of any cluster that is in more than one arm."""
+    assert plan.size
+    arms, strata = defaultdict(set), defaultdict(set)
+    for record in records:
+        arms[record["cluster_id"]].add(record["arm"])
+        strata[record["cluster_id"]].add(tuple(record[name] for name in plan.stratum_columns))
+    if any(len(own) > 1 for own in strata.values()):
+        raise ProblemError(cluster_across_strata(plan))
+    for record in records:
+        if len(arms[record["cluster_id"]]) > 1:
+            summary.counts[RowStatus.in_two_arms.name] += 1
+            summary.counts["units_in_two_arms"] += int(record[plan.name_of(plan.size)] or 0)
+    return [record for record in records if len(arms[record["cluster_id"]]) == 1]
+
+
+class TotalCohorts:
+    def __init__(self, plan: ReadPlan, totals: list[TotalsRow], moments: list[Moment]) -> None:
+        self._plan = plan
+        first = 1 + len(plan.segments)
+        self._rows = [
+            (
+                row.subgroup,
+                Cohort(
+                    row.subgroup[0],
+                    None if row.moment is None else shown(moments[row.moment]),
+                    row.subgroup[first : first + len(plan.strata)],
+                    row.aggregate,
+                    frozenset(() if row.weight is None else (row.weight,)),
+                ),
+            )
+            for row in (_increments(totals) if plan.data.cumulative else totals)
+        ]
+
+    def plain(self) -> list[Cohort]:
+        return [cohort for _, cohort in self._rows]
+
+    def of(self, place: int | None = None, value: str = "") -> list[Cohort]:
+        """Of the whole test or of one segment, with sums over clusters where those are needed."""
+        plan = self._plan
+        rows = [(key, own) for key, own in self._rows if place is None or key[place] == value]
+        rows = [(key, self._with_measured(own)) for key, own in rows]
+        if plan.cluster:
+            entered = _first_dates((key[-1], own.date) for key, own in self._rows)
+            dated = ((key[-1], _entering(own, entered.get(key[-1]))) for key, own in rows)
+            return _as_units(dated, "clusters", None)
+        # Totals show no spread of a ratio, so its noise is measured between days.
+        ratios = {measure.name for measure in plan.measures if measure.x}
+        if ratios and not plan.experiment.uncontrolled:
+            return _as_units(((own.date, own) for _, own in rows), "days", ratios)
+        return [own for _, own in rows]
+
+    def _with_measured(self, cohort: Cohort) -> Cohort:
+        own, names = cohort.aggregate, self._plan.experiment.deciding_metrics
+        measured = {
+            alternate(name, "measured"): Sums(
+                own.size, {(1, 0): own.sums[name].size if name in own.sums else 0}
+            )
+            for name in names
+        }
+        return replace(cohort, aggregate=Aggregate(own.size, own.sums | measured))
+
+
+def _increments(totals: list[TotalsRow]) -> Iterator[TotalsRow]:
+    """What each running total adds to the one before it."""
+    before: dict[Subgroup, Aggregate] = defaultdict(Aggregate)
+    dated = sorted(
+        (row.moment, row.subgroup, n) for n, row in enumerate(totals) if row.moment is not None
+    )
+    for _, same in groupby(dated, key=lambda each: each[:2]):
+        rows = [totals[each[2]] for each in same]
+        now, earlier = sum((row.aggregate for row in rows), Aggregate()), before[rows[0].subgroup]
+        sums = {
+            k: own - earlier.sums[k] if k in earlier.sums else own for k, own in now.sums.items()
+        }
+        yield replace(rows[0], aggregate=Aggregate(now.size - earlier.size, sums))
+        before[rows[0].subgroup] = Aggregate(now.size, earlier.sums | now.sums)
+    yield from (row for row in totals if row.moment is None)
+
+
+def _first_dates(dates: Iterable[tuple[str, Date | None]]) -> dict[str, Date]:
+    return dict(sorted((each for each in dates if each[1] is not None), reverse=True))
+
+
+def _entering(cohort: Cohort, first: Date | None) -> Cohort:
+    """A cluster enters whole on its first date, with the weight that it had then."""
+    return replace(
+        cohort, date=first, weights=cohort.weights if cohort.date == first else frozenset()
+    )
+
+
+def _as_units(
+    cohorts: Iterable[tuple[object, Cohort]], key: Alternate, names: set[str] | None
+) -> list[Cohort]:
+    """Adds up the cohorts of each cluster or day, and counts its totals as one unit of a ratio."""
+    grouped: dict[tuple[object, ...], list[Cohort]] = defaultdict(list)
+    for unit, cohort in cohorts:
+        grouped[unit, cohort.arm, cohort.values].append(cohort)
+    return [_as_unit(same, key, names) for same in grouped.values()]
+
+
+def _as_unit(same: Sequence[Cohort], key: Alternate, names: set[str] | None) -> Cohort:
+    whole = sum((cohort.aggregate for cohort in same), Aggregate())
+    for name, sums in list(whole.sums.items()):
+        below = sums[0, 1] if (0, 1) in sums.powers else sums.size
+        if (names is None or name in names) and (below or sums[1, 0]):
+            whole.sums[alternate(name, key)] = of_one_unit(Decimal(sums[1, 0]), Decimal(below))
+    whole.clusters = int(whole.size > 0)
+    weights = frozenset(weight for cohort in same for weight in cohort.weights)
+    return replace(same[0], aggregate=whole, weights=weights)

@@ -1,0 +1,55 @@
+"""The checks, and the way that the arms were compared, in a few words."""
+
+from generator.model.checks import Checks
+from generator.model.results import Settings
+from generator.text import numbers
+
+STATUS_LABELS = {
+    "passed": "Passed",
+    "skipped": "Not run",
+    "warning": "Warning",
+    "failed": "Failed",
+    "waived": "Waived",
+}
+
+
+def checks_line(checks: Checks) -> str:
+    """Such as "All 5 checks that this data allows passed." A skipped check is never a pass."""
+    passed, skipped = (len(checks.having(status)) for status in ("passed", "skipped"))
+    allowed = " that this data allows" * bool(skipped)
+    if not checks.flagged:
+        if passed < 2:
+            return f"The one check{allowed} passed." if passed else "This data allows no checks."
+        return f"{'Both' if passed == 2 else f'All {passed}'} checks{allowed} passed."
+    counts = {
+        "failed": len(checks.failed),
+        "gave a warning": len(checks.having("warning")),
+        "was waived" if len(checks.having("waived")) == 1 else "were waived": len(
+            checks.having("waived")
+        ),
+        "passed": passed,
+    }
+    found = numbers.joined(f"{count} {verb}" for verb, count in counts.items() if count)
+    return f"Of the {numbers.counted(len(checks.all) - skipped, 'check')}{allowed}, {found}."
+
+
+def comparison_note(settings: Settings) -> str:
+    """Says how strata or clusters were allowed for; empty where there are none."""
+    if (design := settings.stratification) is None:
+        return ""
+    notes = []
+    if design.within:
+        groups = numbers.joined(design.within)
+        notes.append(
+            f"The arms are compared within {groups}. Each arm’s figure gives the {groups} the same "
+            "weights, so it can differ from its plain average."
+        )
+    if design.unshared:
+        count = f"{numbers.count(design.unshared)} {settings.units}"
+        notes.append(f"{count} had no other arm beside them there, and are left out.")
+    if design.clusters:
+        notes.append(
+            f"Chance assigned {numbers.count(design.clusters)} clusters rather than single "
+            f"{settings.units}, and the intervals allow for that."
+        )
+    return " ".join(notes)
