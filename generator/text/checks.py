@@ -44,9 +44,12 @@ def comparison_note(settings: Settings) -> str:
             f"The arms are compared within {groups}. Each arm’s figure gives the {groups} the same "
             "weights, so it can differ from its plain average."
         )
-    if design.unshared:
+    if design.unshared and design.within:
         count = f"{numbers.count(design.unshared)} {settings.units}"
-        notes.append(f"{count} had no other arm beside them there, and are left out.")
+        notes.append(
+            f"This leaves out {count} from {numbers.joined(design.within)} that the arms did not "
+            "share."
+        )
     if design.clusters:
         notes.append(
             f"Chance assigned {numbers.count(design.clusters)} clusters rather than single "

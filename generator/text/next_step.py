@@ -11,8 +11,10 @@ _TINY, _ABSURD_LIFT = 30, 10
 
 
 def next_step(view: ResultView) -> str:
-    if view.verdict.doubted:
-        return _remedies(view.result.checks.having("warning"))
+    warnings = view.result.checks.having("warning")
+    is_open = view.verdict.decision in ("promising", "inconclusive") and not view.running
+    if warnings and (view.verdict.doubted or is_open):
+        return _remedies(warnings)
     write = {
         "invalid": _repair,
         "keep-control": _keep,
@@ -20,10 +22,7 @@ def next_step(view: ResultView) -> str:
         "promising": _follow_up,
         "inconclusive": _wait if view.settings.status == "running" else _move_on,
     }
-    step = write[view.verdict.decision](view)
-    # A warning that changed nothing may still hide a result, so its remedy comes first.
-    warnings = [] if view.invalid else view.result.checks.having("warning")
-    return f"{_remedies(warnings)} {step}".strip()
+    return write[view.verdict.decision](view)
 
 
 def _repair(view: ResultView) -> str:

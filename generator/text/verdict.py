@@ -40,7 +40,10 @@ def _doubted(view: ResultView) -> str:
     if view.verdict.doubted == "ship":
         return f"{name(view, view.arm)} {_gap(view)}, but that is in doubt, because {doubts}"
     harmed = view.blocking_guardrail() if view.comparison.outcome != "worse" else None
-    return f"No verdict yet: {name(view, view.arm)} {_gap(harmed or view)}, but that is in doubt, because {doubts}"
+    return (
+        f"No verdict yet: {name(view, view.arm)} {_gap(harmed or view)}, but that is in doubt, "
+        f"because {doubts}"
+    )
 
 
 def name(view: ResultView, arm: str) -> str:

@@ -72,7 +72,10 @@ def _fault(inspection: Inspection, name: str, gap: Imbalance, failed: bool) -> A
         "Check that the covariate was measured before anyone saw the test, and remove it if not."
     )
     if not failed:
-        causes = "The result is clear only after adjusting for that. It may be chance, or the covariate may overlap the test."
+        causes = (
+            "The result is clear only after adjusting for that. It may be chance, or the "
+            "covariate may overlap the test."
+        )
         finding = "the result rests on adjusting for an unusual gap in the covariate"
         return fault(
             "warning",

@@ -48,10 +48,11 @@ def _run(inspection: Inspection) -> Answer:
         )
     return fault(
         "warning",
-        f"The figure for {label} leaves out {own} of the {units} in {inspection.name(gap.arm)} and {base} "
-        f"of those in {inspection.name(inspection.control)} ({inspection.p(gap.p_value)}), so it "
-        f"compares different kinds of {units}. {cause}",
-        f"the arms differ in how many {units} have a value for {numbers.joined(map(inspection.metric_label, uneven))}",
+        f"The figure for {label} leaves out {own} of the {units} in {inspection.name(gap.arm)} "
+        f"and {base} of those in {inspection.name(inspection.control)} "
+        f"({inspection.p(gap.p_value)}), so it compares different kinds of {units}. {cause}",
+        f"the arms differ in how many {units} have a value for "
+        f"{numbers.joined(map(inspection.metric_label, uneven))}",
         remedy,
         p_value=gap.p_value,
         metrics=tuple(uneven),

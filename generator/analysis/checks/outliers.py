@@ -44,13 +44,18 @@ def _run(inspection: Inspection) -> Answer:
     contrast = capped.inferences[name].contrasts.get(arm)
     result = ""
     if contrast and contrast.lift is not None:
-        result = f"the lift of {inspection.name(arm)} is {numbers.lift(contrast.lift)} and "
+        result = (
+            f"the lift of {inspection.name(arm)} would be {numbers.lift(contrast.lift)}, and the "
+            "verdict "
+        )
     return fault(
         "warning",
-        f"{finding}. With {them} capped at the next most extreme, {result}the verdict would be "
-        f"“{other.decision.replace('-', ' ')}”. The usual causes are bots, test accounts, bulk buyers and logging errors.",
+        f"{finding}. With {them} capped at the next most extreme, "
+        f"{result or 'the verdict would be '}“{other.decision.replace('-', ' ')}”. The usual "
+        "causes are bots, test accounts, bulk buyers and logging errors.",
         finding,
-        "Find out whether those values are real. Filter them out if not, and otherwise set a “cap” on the metric.",
+        "Find out whether those values are real. Filter them out if not, and otherwise set a "
+        "“cap” on the metric.",
         metrics=tuple(found),
     )
 

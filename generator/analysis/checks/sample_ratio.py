@@ -80,9 +80,10 @@ def _failure(inspection: Inspection, p: float) -> Answer:
     where = f" in the phase from {when(split.period)}" if split and split.period else ""
     how, plan = ("evenly", "an equal split") if ratio.assumed_equal else ("as planned", "the plan")
     diagnosis = (
-        f"{capitalised(inspection.name(arm))} got {share(ratio.observed[arm])} of the {things}{where} "
-        f"instead of {share(ratio.planned[arm])} ({inspection.p(p)}), so the arms may hold different "
-        f"kinds of {things}.{' No plan was given, so equal shares were assumed.' * ratio.assumed_equal} "
+        f"{capitalised(inspection.name(arm))} got {share(ratio.observed[arm])} of the "
+        f"{things}{where} instead of {share(ratio.planned[arm])} ({inspection.p(p)}), so the arms "
+        "may hold different kinds of "
+        f"{things}.{' No plan was given, so equal shares were assumed.' * ratio.assumed_equal} "
         "The usual causes are a redirect or crash that loses some of one arm, a filter that the "
         "change itself affects, and bots."
     )

@@ -17,7 +17,7 @@ from generator.model.checks import KeyFigure
 from generator.model.summaries import Arm, Intake, Sample, stratum_parts
 from generator.names import find
 from generator.text import numbers
-from generator.text.labels import capitalised, quoted
+from generator.text.labels import quoted
 
 
 def _run(inspection: Inspection) -> Answer:
@@ -82,24 +82,40 @@ def _fault(
     )
     one, other = (pick(test.pools, key=lambda pool: pool.share(arm)) for pick in (min, max))
     low, high = splits.shares_text(one.share(arm), other.share(arm))
-    name = capitalised(inspection.name(arm))
-    seen = f"By {column}, {inspection.name(arm)} got {low} of the {things} in {quoted(_label(one))} and {high} in {quoted(_label(other))}"
+    name = inspection.name(arm)
+    seen = (
+        f"By {column}, {inspection.name(arm)} got {low} of the {things} in {quoted(_label(one))} "
+        f"and {high} in {quoted(_label(other))}"
+    )
     causes = (
         "The usual causes are targeting that differs between arms, an arm that fails to load or "
         "log for some, and a column that the change itself affects."
     )
     columns = ", ".join(map(splits.as_yaml, dict.fromkeys((*design.strata, column))))
     lines = f"strata: [{columns}]"
-    remedy = f"If {column} was fixed before the test, the author should compare within it by listing it under “strata”."
+    remedy = (
+        f"If {column} was fixed before the test, the author should compare within it by listing "
+        "it under “strata”."
+    )
     if favoured:
-        diagnosis = f"{seen}. The gap is slight, but without it the result would not be clear. It may be chance."
+        diagnosis = (
+            f"{seen}. The gap is slight, but without it the result would not be clear. It may be "
+            "chance."
+        )
     elif design.uncontrolled:
-        diagnosis = f"{seen} ({inspection.p(p)}). The platform showed the arms to different audiences, and what differs between those passes for an effect."
+        diagnosis = (
+            f"{seen} ({inspection.p(p)}). The platform showed the arms to different audiences, "
+            "and what differs between those passes for an effect."
+        )
     else:
-        diagnosis = f"{seen} ({inspection.p(p)}). The arms therefore hold different kinds of {things}, and what differs between those passes for an effect. {causes}"
+        diagnosis = (
+            f"{seen} ({inspection.p(p)}). The arms therefore hold different kinds of {things}, "
+            f"and what differs between those passes for an effect. {causes}"
+        )
         remedy = (
             f"If that was intended, the author should list {column} under “strata”, and give the "
-            "planned split as a column or as “uncontrolled”. Otherwise find the fault, then test again."
+            "planned split as a column or as “uncontrolled”. Otherwise find the fault, then test "
+            "again."
         )
         lines += "\nallocation: THE_PLANNED_WEIGHTS_COLUMN  # or: uncontrolled"
     return fault(
@@ -109,7 +125,7 @@ def _fault(
         remedy,
         p_value=p,
         lines=lines,
-        figure=KeyFigure(f"{name}’s share, by {column}", f"{low} to {high}", tone="worse"),
+        figure=KeyFigure(f"Share that got {name}, by {column}", f"{low} to {high}", tone="worse"),
         split=splits.split_table(column, test.pools, map(_label, test.pools), test.arms),
     )
 

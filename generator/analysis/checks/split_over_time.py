@@ -79,27 +79,32 @@ def _changes(pools: Sequence[Pool], arms: list[str], offset: int = 0, depth: int
 
 def _failure(inspection: Inspection, test: SplitTest) -> Answer:
     pools, things, arm = test.pools, inspection.assigned, splits.most_uneven(test)
-    changes, name = _changes(pools, test.arms), capitalised(inspection.name(arm))
+    changes, name = _changes(pools, test.arms), inspection.name(arm)
     if changes and len(changes) <= _MOST_CHANGES:
         edges = [0, *changes, len(pools)]
         stretches = [splits.joined(pools[start:end]) for start, end in pairwise(edges)]
         one, other = max(pairwise(stretches), key=lambda s: abs(s[0].share(arm) - s[1].share(arm)))
         before, after = splits.shares_text(one.share(arm), other.share(arm))
         date = when(other.groups[0])
-        seen = f"{name}’s share of new {things} went from {before} to {after} on {date}"
+        seen = f"The share of new {things} that got {name} went from {before} to {after} on {date}"
         finding = f"its split changed on {date}" + ", and at other times" * (len(changes) > 1)
-        figure = KeyFigure(f"{name}’s share from {date}", after, f"Before: {before}", "worse")
+        figure = KeyFigure(
+            f"Share that got {name}, from {date}", after, f"Before: {before}", "worse"
+        )
     else:
         changes = []
         one, other = (pick(pools, key=lambda pool: pool.share(arm)) for pick in (min, max))
         low, high = splits.shares_text(one.share(arm), other.share(arm))
-        seen = f"{name}’s share of new {things} ran from {low} on {when(one.groups[0])} to {high} on {when(other.groups[0])}"
+        seen = (
+            f"The share of new {things} that got {name} ran from {low} on {when(one.groups[0])} "
+            f"to {high} on {when(other.groups[0])}"
+        )
         finding = "its split kept changing from date to date"
-        figure = KeyFigure(f"{name}’s share, by date", f"{low} to {high}", tone="worse")
+        figure = KeyFigure(f"Share that got {name}, by date", f"{low} to {high}", tone="worse")
     diagnosis = (
-        f"{seen} ({inspection.p(test.p_value)}). The arms therefore cover different dates, and what "
-        "differs between dates passes for an effect. The usual causes are a ramp-up, an arm that "
-        "started late or stopped early, and an outage in one arm’s logging."
+        f"{seen} ({inspection.p(test.p_value)}). The arms therefore cover different dates, and "
+        "what differs between dates passes for an effect. The usual causes are a ramp-up, an arm "
+        "that started late or stopped early, and an outage in one arm’s logging."
     )
     remedy, lines = _remedy(inspection, pools, changes)
     table = _table(test, changes)
@@ -124,7 +129,10 @@ def _remedy(inspection: Inspection, pools: list[Pool], changes: list[int]) -> tu
     if len(alone) == len(arms_by_date):
         if sum(one != other for one, other in pairwise(alone)) < len(inspection.arms):
             return "The arms never ran side by side, so test them again at the same time.", ""
-        remedy = "If the arms took turns by design, the author should name the time slot in “data.cluster”."
+        remedy = (
+            "If the arms took turns by design, the author should name the time slot in "
+            "“data.cluster”."
+        )
         return f"{remedy} {otherwise}", "data:\n  cluster: THE_SLOTS_COLUMN"
     if not changes:
         remedy = (
@@ -151,11 +159,12 @@ def _warning(inspection: Inspection, test: SplitTest, arm: str) -> Answer:
     )
     return fault(
         "warning",
-        f"{capitalised(name)} got more of its {inspection.units} on dates that favoured its result on {label}. "
-        "The drift is slight, but without it the result would not be clear. The usual causes are a "
-        "small change to the split, and chance.",
+        f"{capitalised(name)} got more of its {inspection.units} on dates that favoured its "
+        f"result on {label}. The drift is slight, but without it the result would not be clear. "
+        "The usual causes are a small change to the split, and chance.",
         "the arms drew unevenly on good and bad dates",
-        "Check whether the split was changed. If it was, the author should say so under “phases”; if not, gather more data.",
+        "Check whether the split was changed. If it was, the author should say so under "
+        "“phases”; if not, gather more data.",
         p_value=test.p_value,
         split=_table(test, []),
     )

@@ -27,9 +27,10 @@ def _run(inspection: Inspection) -> Answer:
     name, (arm, way) = next(iter(inspection.design.metrics)), next(iter(ways.items()))
     return fault(
         "warning",
-        f"{capitalised(inspection.name(arm))} is clearly {way} {inspection.name(inspection.control)} on "
-        f"{inspection.metric_label(name)}. Real effects are almost never so large. The usual causes are "
-        "events that were logged in one arm only, a file that was cut short, and a mistyped number.",
+        f"{capitalised(inspection.name(arm))} came out {way} "
+        f"{inspection.name(inspection.control)} on {inspection.metric_label(name)}. Real effects "
+        "are almost never so large. The usual causes are events that were logged in one arm "
+        "only, a file that was cut short, and a mistyped number.",
         "a fivefold change is far more often a fault in the data than a real effect",
         "Check each arm’s figures against their source before acting on them.",
         metrics=(name,),
@@ -48,7 +49,7 @@ def _beyond(primary: Inference, arm: str) -> str | None:
     interval = contrast.lift_interval(primary.critical(2))
     if interval is None or 1 + interval[1] >= 1 / _TIMES:
         return None
-    return "more than five times" if value > base else "under a fifth of"
+    return "more than five times as high as" if value > base else "less than a fifth as high as"
 
 
 CHECK = CheckType("Size of the effect", _run)
