@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from generator.drawing.colours import grid_colour, legible_palette, mix, readable
 from generator.drawing.text import Font, text_width, without_widow, wrap
 from generator.model.drawings import WIDE_WIDTH, Style
-from generator.text.labels import clean
+from generator.text.labels import abbreviated, clean
 
 Point = tuple[float, float]
 Anchor = Literal["start", "middle", "end"]
@@ -35,6 +35,7 @@ class Layer(IntEnum):
     LINE = 6
     DOT = 7
     HOLE = 8
+    TICK = 9
 
 
 class Ink(NamedTuple):
@@ -163,6 +164,17 @@ class Canvas:
     def fit(self, text: str, font: Font, width: float, lines: int = 1) -> list[str]:
         """Anyone's text as lines that are safe to draw within this width."""
         return wrap(self.printable(text), font, width, lines)
+
+    def fit_name(
+        self, name: str, names: Iterable[str], font: Font, width: float, lines: int
+    ) -> list[str]:
+        """Like `fit`, but never leaves out what tells this name from the others."""
+
+        def fits(text: str) -> bool:
+            return len(wrap(text, font, width, lines + 1)) <= lines
+
+        short = abbreviated(self.printable(name), map(self.printable, names), fits)
+        return wrap(short, font, width, lines)
 
     def text(
         self, line: str, x: float, y: float, font: Font, colour: str, anchor: Anchor = "start"

@@ -55,10 +55,11 @@ def overlay(
         ink = _ink(density.colour, 2, density.dashed)
         plot.draw(points if density.dashed else _grounded(points, plot.y), ink)
         drawn.append((density, points, ink))
+    names = [density.label for density in densities]
     unplaced = [
         (": ".join(filter(None, (density.label, density.detail))), ink)
         for density, points, ink in drawn
-        if not plot.label(density.label, density.detail, _from_peak(points), density.colour)
+        if not plot.label(density.label, density.detail, _from_peak(points), density.colour, names)
     ]
     if unplaced:
         canvas.key(unplaced)
@@ -94,7 +95,7 @@ def zero_plot(canvas: Canvas, span: Span, peak: float, number: Format) -> Plot:
     span = extent((*span, 0.0), margin=0.02)
     plot = Plot(canvas, span, (0, peak * 1.06), round_ticks(number), height=80 + canvas.width / 7)
     x = round(plot.x(0)) + 0.5
-    canvas.shape(((x, plot.y.start), (x, plot.y.end)), Ink(Layer.DOT, canvas.palette.text, 2))
+    canvas.shape(((x, plot.y.start), (x, plot.y.end)), Ink(Layer.TICK, canvas.palette.text, 2))
     return plot
 
 

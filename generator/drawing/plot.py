@@ -84,10 +84,17 @@ class Plot:
         self.canvas.dot(*at, colour, hollow=hollow)
         self._taken.append(Box(*at, *at).grown(5, 5))
 
-    def label(self, title: str, detail: str, near: Iterable[Point], colour: str) -> bool:
+    def label(
+        self,
+        title: str,
+        detail: str,
+        near: Iterable[Point],
+        colour: str,
+        others: Sequence[str] = (),
+    ) -> bool:
         """Writes a bold title over a plain detail beside one of the points, if there is room."""
         canvas, room = self.canvas, (self.box.right - self.box.left) * 0.45
-        lines = [(line, SMALL_BOLD) for line in canvas.fit(title, SMALL_BOLD, room, 2)]
+        lines = [(line, SMALL_BOLD) for line in canvas.fit_name(title, others, SMALL_BOLD, room, 2)]
         lines += [(line, SMALL) for line in canvas.fit(detail, SMALL, room, 2)]
         width = max((text_width(*line) for line in lines), default=0)
         for box, anchor, pointer in self._places(list(near), width, SMALL.line * len(lines)):

@@ -8,9 +8,8 @@ from typing import NamedTuple
 from generator.drawing.axes import Scale, extent, label_axis, round_ticks, ticks_across
 from generator.drawing.canvas import LABEL, LABEL_BOLD, SMALL, Anchor, Box, Canvas, Ink, Layer
 from generator.drawing.colours import track_colour
-from generator.drawing.text import Font, text_width, wrap
+from generator.drawing.text import Font, text_width
 from generator.model.results import Interval
-from generator.text.labels import abbreviated
 from generator.text.numbers import Format
 
 _GAP = 12  # between columns
@@ -77,7 +76,7 @@ def interval_plot(
             _draw_interval(canvas, scale, row.interval, y, row.colour, 2 + row.bold + large)
         if row.value is not None and scale.covers(row.value):
             canvas.dot(scale(row.value), y, row.colour, 14 if large else 10, row.hollow)
-        _draw_mark(canvas, scale, row, y, 7)
+        _draw_mark(canvas, scale, row, y, 13 if large else 10)
     if len(rows) == 1 and canvas.y - centres[0] > 40:  # a lone interval has room for its figures
         _label_ends(canvas, scale, rows[0], centres[0] + 2 * large, number)
     return scale
@@ -138,7 +137,8 @@ def frame_rows(
     scale = Scale(*span, start, canvas.right - (text_room + _GAP if side and text_room else 5))
     _head(canvas, scale, references, column)
     top = canvas.y
-    labels = _labels(canvas, rows, side or canvas.width - text_room - _GAP, spacing.lines)
+    names, room = [row.label for row in rows], side or canvas.width - text_room - _GAP
+    labels = [canvas.fit_name(row.label, names, row.font, room, spacing.lines) for row in rows]
     centres = [
         _label_row(canvas, row, lines, side, spacing)
         for row, lines in zip(rows, labels, strict=True)
@@ -179,19 +179,6 @@ def _side_width(canvas: Canvas, rows: Sequence[PlotRow], lines: int, text_room: 
                 return 0
             widest = max([widest, *(text_width(line, font) for line in wrapped)])
     return widest + 0.01
-
-
-def _labels(canvas: Canvas, rows: Sequence[PlotRow], room: float, lines: int) -> list[list[str]]:
-    """Breaks each row's label into lines, and shortens it where that does not hide who it is."""
-    names = [canvas.printable(row.label) for row in rows]
-
-    def label(name: str, font: Font) -> list[str]:
-        short = abbreviated(
-            name, names, lambda text: len(wrap(text, font, room, lines + 1)) <= lines
-        )
-        return wrap(short, font, room, lines)
-
-    return [label(name, row.font) for name, row in zip(names, rows, strict=True)]
 
 
 def _head(canvas: Canvas, scale: Scale, references: Sequence[ReferenceLine], column: str) -> None:
@@ -306,4 +293,4 @@ def _label_ends(canvas: Canvas, scale: Scale, row: PlotRow, y: float, number: Fo
 def _draw_mark(canvas: Canvas, scale: Scale, row: PlotRow, y: float, reach: float) -> None:
     if row.mark is not None:
         x = scale(row.mark)
-        canvas.line(((x, y - reach), (x, y + reach)), canvas.palette.text)
+        canvas.shape(((x, y - reach), (x, y + reach)), Ink(Layer.TICK, canvas.palette.text, 2))
