@@ -47,7 +47,7 @@
   function addSlideButton(figure) {
     // A browser will not let a page read an image from the disk.
     if (figure.querySelector("img")?.src.startsWith("file:")) return;
-    const button = Object.assign(document.createElement("button"), { type: "button", textContent: "PNG for slides" });
+    const button = Object.assign(document.createElement("button"), { textContent: "PNG", title: "PNG for slides", ariaLabel: "PNG for slides" });
     button.addEventListener("click", async () => {
       Object.assign(document.createElement("a"), { href: await slide(figure), download: `${figure.id}.png` }).click();
     });
@@ -101,6 +101,7 @@
 
   for (const figure of document.querySelectorAll("figure.chart")) {
     addSlideButton(figure);
+    figure.querySelector(".plot img")?.addEventListener("click", () => figure.querySelector(".full-size")?.click());
     if (figure.querySelector("[data-stops]")) addReadout(figure.querySelector(".plot"));
   }
 })();
