@@ -5,7 +5,6 @@ The model may not import the words and charts that describe it, so the API retur
 
 import base64
 import io
-import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeVar, cast
@@ -29,7 +28,6 @@ from generator.text.verdict import verdict_text
 from generator.text.view import ResultView
 
 T = TypeVar("T", bound=Result | Overview | PlannedTest)
-_COLUMNS = 88
 
 
 @dataclass(frozen=True)
@@ -43,6 +41,7 @@ class Synopsis:
     next_step: str = ""
     evidence: Sequence[tables.Table] = ()
     chart: Chart | None = None
+    caveats: Sequence[str] = ()
 
     def text(self) -> str:
         lines = [
@@ -55,9 +54,7 @@ class Synopsis:
             for label, value, detail in self.figures
         ]
         lines += [f"What to do: {self.next_step}"] if self.next_step else []
-        return "\n".join(
-            textwrap.fill(clean(line), _COLUMNS, subsequent_indent="  ") for line in lines
-        )
+        return "\n".join(map(clean, lines))
 
     def html(self) -> str:
         import jinja2
@@ -117,6 +114,7 @@ def _of_result(result: Result) -> Synopsis:
         "" if decided else next_step(view),
         list(_tables(view)),
         ResultChart(result, chart) if chart else None,
+        () if view.invalid else (*view.metric.caveats, *view.further_caveats()),
     )
 
 
