@@ -114,6 +114,29 @@ def test_nan_is_blank_and_a_short_float_is_the_number_that_it_prints_as(folder, 
     assert read(folder, text, make({"arm": list("AAABB"), "spend": spend})) == expected
 
 
+@pytest.mark.parametrize("unit", ["ms", "us", "ns"])
+@pytest.mark.parametrize("convert", [pd.DataFrame, pl.from_pandas, pa.table])
+def test_a_zone_is_kept_at_any_precision(folder, convert, unit):
+    seen = pd.to_datetime(["2026-03-01 20:00"] * 4).tz_localize("America/Los_Angeles")
+    frame = pd.DataFrame({"arm": list("AABB"), "spend": [1, 2, 3, 5], "seen": seen.as_unit(unit)})
+    evidence = read(folder, SIMPLE.replace("variant", "date: seen, variant"), convert(frame))
+    assert [look.at for look in evidence.timeline] == ["2026-03-01"]
+
+
+@pytest.mark.parametrize(
+    ("make", "spend"),
+    [
+        (pd.DataFrame, np.array([1, 2, 3, 5], "float16")),
+        (pd.DataFrame, np.array([1, 2, 3, 5], ">i4")),
+        (pl.DataFrame, pl.Series([1, 2, 3, 5], dtype=pl.Int128)),
+        (pa.table, pa.array([1, 2, 3, 5]).cast(pa.decimal256(50, 2))),
+    ],
+)
+def test_numbers_of_a_type_that_duckdb_lacks(folder, make, spend):
+    evidence = read(folder, SIMPLE, make({"arm": list("AABB"), "spend": spend}))
+    assert counts(evidence, "spend") == {"A": (2, 3), "B": (2, 8)}
+
+
 def test_named_indexes_and_labels_that_are_not_text(folder):
     frame = pd.DataFrame({0: [1, 2, 3, 5], 2026: [1, 0, 1, 1], "arm": list("AABB")}, [7, 7, 3, 1])
     text = "data: {SOURCE, variant: arm}\nmetrics: {'0': {type: mean}, '2026': {type: rate}}"
@@ -159,11 +182,11 @@ def test_a_query_joins_the_frame_to_a_file(folder):
 @pytest.mark.parametrize(
     ("frame", "words"),
     [
-        ("users.csv", "a str"),
-        (pd.Series([1, 2]), "a Series"),
-        (pl.Series([1, 2]), "a Series"),
-        (io.StringIO(), "a StringIO"),
-        (pd.DataFrame(), "no columns"),
+        ("users.csv", "type str"),
+        (pd.Series([1, 2]), "type Series"),
+        (pl.Series([1, 2]), "type Series"),
+        (io.StringIO(), "type StringIO"),
+        (pd.DataFrame(), "not a table with columns"),
         (pd.DataFrame({"arm": [], "spend": []}), "no rows"),
         (pd.DataFrame([["A", 1, 2]], columns=["arm", "spend", "spend"]), "more than one column"),
         (pd.DataFrame({"arm": ["A", "B"], "spend": [1, "lots"]}), "'lots', which is not a number"),

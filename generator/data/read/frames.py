@@ -45,30 +45,35 @@ def frame_part(frame: Any, names: Collection[str], decimal: str | None, session:
     }[library]
     series = list(split(frame)) if _is_table(frame) else []
     if not series:
-        cause = f"`data` is a {type(frame).__name__}, which has no columns to read."
+        cause = f"`data`, of type {type(frame).__name__}, is not a table with columns."
         remedy = "Pass a pandas or Polars DataFrame or an Arrow table. Name a file in `data.path`."
         raise ProblemError(Problem(cause, remedy, ("data",)))
     cells = {f"cell{n}": each.values for n, each in enumerate(series)}
     cells |= {f"cell{n}_local": s.local for n, s in enumerate(series) if s.local is not None}
     relation = session.register(join(cells))
     types = {row["column_name"]: row["column_type"] for row in session.fetch(f"DESC {relation}")}
-    columns = [_column(s.name, f"cell{n}", types[f"cell{n}"]) for n, s in enumerate(series)]
+    columns = [_column(s, f"cell{n}", types[f"cell{n}"]) for n, s in enumerate(series)]
     return Part(Path("the frame"), relation, columns)
 
 
 def _is_table(frame: object) -> bool:
-    return hasattr(type(frame), "columns") or hasattr(frame, "schema")
+    return (
+        hasattr(type(frame), "columns")
+        or hasattr(frame, "column_names")
+        or hasattr(frame, "read_all")
+    )
 
 
-def _column(name: str, cell: str, type_name: str) -> Column:
-    if type_name == "TIMESTAMP WITH TIME ZONE":  # DuckDB would forget the zone, and so the day
-        minutes = f"((epoch_us({cell}_local) - epoch_us({cell})) // 60000000)"
+def _column(series: _Series, cell: str, type_name: str) -> Column:
+    if series.local is not None:  # DuckDB would forget the zone, and so the day
+        local = f"CAST({cell}_local AS TIMESTAMP)"
+        minutes = f"((epoch_us({local}) - epoch_us(CAST({cell} AS TIMESTAMPTZ))) // 60000000)"
         offset = f"printf('%+03d:%02d', {minutes} // 60, abs({minutes}) % 60)"
-        return Column(name, f"(CAST({cell}_local AS VARCHAR) || {offset})")
+        return Column(series.name, f"(CAST({local} AS VARCHAR) || {offset})")
     if type_name == "FLOAT":  # 0.1, as it prints, and not 0.100000001
         cell, type_name = f"CAST(CAST({cell} AS VARCHAR) AS DOUBLE)", "DOUBLE"
     cell = f"NULLIF({cell}, 'NaN')" if type_name == "DOUBLE" else cell
-    return stored_column(name, cell, type_name)
+    return stored_column(series.name, cell, type_name)
 
 
 def _pandas_series(frame: Any, names: Collection[str], decimal: str | None) -> Iterator[_Series]:
@@ -106,7 +111,8 @@ def _pandas_readable(values: Any, decimal: str | None) -> Any:
         values = values.astype(object if names.dtype.kind in "biu" else names.dtype)
     if isinstance(values.dtype, pandas.SparseDtype):
         values = values.sparse.to_dense()
-    if values.dtype.kind in "biufM" and values.dtype != "float16":
+    is_wide_enough = values.dtype.kind != "f" or values.dtype.itemsize > 2
+    if values.dtype.kind in "biufM" and is_wide_enough and getattr(values.dtype, "isnative", True):
         return values
     if pandas.api.types.infer_dtype(values, skipna=True) == "string":
         return values
@@ -125,7 +131,7 @@ def _polars_series(frame: Any) -> Iterator[_Series]:
     import polars
 
     for values in frame.collect() if isinstance(frame, polars.LazyFrame) else frame:
-        if values.dtype in (polars.Null, polars.Object):
+        if str(values.dtype) in ("Null", "Object", "Int128", "UInt128", "Float16"):  # not in DuckDB
             texts = [None if value is None else str(value) for value in values]
             values = polars.Series(values.name, texts, polars.String)
         zoned = getattr(values.dtype, "time_zone", None)
@@ -140,10 +146,14 @@ def _polars_table(cells: dict[str, Any]) -> object:
 
 def _arrow_series(frame: Any) -> Iterator[_Series]:
     import pyarrow
-    from pyarrow import compute
+    from pyarrow import compute, types
 
     table = pyarrow.table(frame)  # a reader can be read only once
     for name, values in zip(table.column_names, table.columns, strict=True):
+        if types.is_dictionary(values.type) and types.is_timestamp(values.type.value_type):
+            values = values.cast(values.type.value_type)
+        elif types.is_float16(values.type) or types.is_decimal256(values.type):  # not in DuckDB
+            values = values.cast("string")
         zoned = getattr(values.type, "tz", None)
         yield _Series(name, values, compute.local_timestamp(values) if zoned else None)
 
