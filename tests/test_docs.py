@@ -49,7 +49,7 @@ def test_the_reference_lists_exactly_the_schemas_keys(heading):
     first_cells = re.findall(r"^\| (`.*?) \|", section("docs/definitions.md", heading), re.M)
     keys = set(MODELS[heading].model_fields)
     if heading == "An experiment":
-        keys -= set(schema.FrontMatter.model_fields)
+        keys -= {*schema.FrontMatter.model_fields, "guardrails"}  # which site.yaml fills in
     assert set(re.findall(r"`(\w+)`", " ".join(first_cells))) == keys
 
 

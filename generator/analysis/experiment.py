@@ -13,6 +13,7 @@ from generator.analysis.privacy import publishable
 from generator.analysis.robustness import robustness
 from generator.analysis.shrinkage import SoundTest, log_estimates, with_shrinkage
 from generator.analysis.trial import Trial, rule_threshold, set_up_trial
+from generator.analysis.unmeasured import unmeasured
 from generator.analysis.weighting import with_weighted
 from generator.analysis.worth import worths
 from generator.definition.design import Design
@@ -34,6 +35,8 @@ def analyze(
     digest: str | None = None,
     prior: CollectionPrior | None = None,
 ) -> Report:
+    lacking = unmeasured(design, evidence)
+    design = design.without(lacking) if lacking else design
     whole = with_weighted(design, evidence)
     evidence = publishable(design, whole)
     trial = set_up_trial(design, evidence)
@@ -63,6 +66,8 @@ def analyze(
         robustness=robustness(trial, checks, ruling, metrics[primary]),
         archive_prior=prior if shrunk else None,
         curves={name: analysis.curves() for name, analysis in analyses.items()},
+        period=evidence.period,
+        unmeasured=lacking,
     )
     view = ResultView(findings)
     verdict = Verdict(

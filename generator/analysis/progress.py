@@ -11,10 +11,8 @@ _WEEK = timedelta(7)
 _LONGEST_FORECAST = 3650  # days
 
 
-def progress_of(
-    evidence: Evidence, period: Period | None, planned: int, daily: float | None
-) -> Progress:
-    size = total_size(evidence.arms)
+def progress_of(evidence: Evidence, planned: int, daily: float | None) -> Progress:
+    size, period = total_size(evidence.arms), evidence.period
     if size >= planned:
         return Progress(size / planned, 0, None)
     pace = _recent_pace(evidence, period) if period else daily

@@ -11,6 +11,7 @@ from generator.names import fold, suggest
 from generator.problems import Key, Problem, raise_any
 
 ARM_COLUMN = "arm"  # holds the names under `data.arms`
+_HOLD_VALUES = ("column", "mean", "numerator", "denominator", "of")  # a metric's keys
 FieldKind = Literal["number", "count", "size", "share", "spread", "flag"]
 Finder = Callable[[str, Key], Column]
 
@@ -138,6 +139,21 @@ def needs_of(experiment: Experiment, data: Data) -> ColumnNeeds:
     names = [plan.test, plan.arm, plan.unit, plan.label, plan.title, *plan.segments.values()]
     names += [*plan.keep.values(), *plan.strata, plan.cluster]
     return ColumnNeeds(frozenset(asked), frozenset(fold(c.name) for c in names if c), plan.ordered)
+
+
+def without_absent_guardrails(
+    experiment: Experiment, data: Data, columns: list[Column]
+) -> Experiment:
+    """Drops each of the site's guardrails whose values are in none of the source's columns."""
+    present, absent = {_bare(column.name) for column in columns}, set()
+
+    def note(name: str, key: Key) -> Column:
+        if key[0] == "metrics" and key[-1] in _HOLD_VALUES and _bare(name) not in present:
+            absent.add(key[1])
+        return Column(name, "")
+
+    ReadPlan(experiment, data, note)
+    return experiment.without([name for name in experiment.guardrails if name in absent])
 
 
 def resolve(experiment: Experiment, data: Data, columns: list[Column]) -> ReadPlan:

@@ -5,17 +5,20 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TypeVar
 
+from msgspec.structs import replace
+
 from generator.data.guards.cells import explain, public_fault
 from generator.data.guards.conflicts import conflicts
 from generator.data.parse.dates import shown
 from generator.data.parse.vocabulary import tidied
-from generator.data.plan import ReadPlan, resolve
+from generator.data.plan import ReadPlan, resolve, without_absent_guardrails
 from generator.data.read.opening import open_source
 from generator.data.reduce.reduction import RawSummaries, reduce
 from generator.data.reduce.rows import PLACE_DIGITS, Rows
 from generator.data.reduce.summaries import RawSummary, arm_problems, finish, natural
 from generator.data.reduce.sums import DIGITS
 from generator.definition.schema import Experiment
+from generator.model.life import Period
 from generator.model.summaries import Evidence, Member
 from generator.names import find, listed, suggest
 from generator.notation import is_ambiguous
@@ -41,17 +44,19 @@ def _run(
 ) -> T:
     data = experiment.data
     assert data
-    raise_any(conflicts(experiment, data))
+    raise_any(conflicts(experiment.without(experiment.guardrails), data))
 
     opened = open_source(experiment, data, folder, frame)
     with opened as source, decimal.localcontext(decimal.Context(prec=DIGITS)):
+        experiment = without_absent_guardrails(experiment, data, source.columns)
+        raise_any(conflicts(experiment, data))
         return conclude(*reduce(resolve(experiment, data, source.columns), source))
 
 
 def _evidence(rows: Rows, summaries: RawSummaries) -> Evidence:
     plan, summary = rows.plan, summaries.get("", RawSummary())
     raise_any(_problems(rows, summary))
-    evidence = finish(plan, summary)
+    evidence = _dated(rows, summary)
     named: dict[str, Key] = {name: ("variants", name) for name in plan.experiment.variants}
     named |= {name: ("data", "arms", name) for name in plan.data.arms}
     raise_any(
@@ -60,6 +65,17 @@ def _evidence(rows: Rows, summaries: RawSummaries) -> Evidence:
         if not find(name, evidence.arms)
     )
     return evidence
+
+
+def _dated(rows: Rows, summary: RawSummary) -> Evidence:
+    """The evidence, with the first and last date of its rows unless they give elapsed time."""
+    evidence, column = finish(rows.plan, summary), rows.plan.date
+    if not (column and summary.moments):
+        return evidence
+    moments = rows.vocabulary.moments[column]
+    first, last = shown(moments[min(summary.moments)]), shown(moments[max(summary.moments)])
+    is_dated = isinstance(first, str) and isinstance(last, str)
+    return replace(evidence, period=Period(str(first), str(last))) if is_dated else evidence
 
 
 def _members(rows: Rows, summaries: RawSummaries) -> list[Member]:
@@ -108,7 +124,7 @@ def _member(rows: Rows, test: str, summary: RawSummary) -> Member:
         date = shown(rows.vocabulary.moments[plan.started][summary.started])
     fault = public_fault(summary.faults) if summary.faults else None
     fault = fault or next((problem.cause for problem in _problems(rows, summary)), None)
-    evidence = Evidence({}) if fault else finish(plan, summary)
+    evidence = Evidence({}) if fault else _dated(rows, summary)
     return Member(test, evidence, title, date if isinstance(date, str) else None, fault)
 
 

@@ -13,6 +13,7 @@ def typed_evidence(design: Design) -> Evidence:
     if not design.variants:
         remedy = "Type each arm's totals under `variants`, or name a file under `data`."
         raise ProblemError(Problem("The experiment has no data.", remedy, ("variants",)))
+    design = design.without([name for name in design.guardrails if not _is_typed(name, design)])
     problems = Problems()
     typable = {}
     for name, metric in design.metrics.items():
@@ -25,6 +26,11 @@ def typed_evidence(design: Design) -> Evidence:
             arms[arm] = _TypedArm(arm, spec, design).summarise(typable)
     problems.raise_any()
     return Evidence(arms)
+
+
+def _is_typed(name: str, design: Design) -> bool:
+    total = design.metrics[name].column or name
+    return any(find(total, arm.totals) for arm in design.variants.values())
 
 
 def _check_typable(name: str, metric: Metric) -> None:

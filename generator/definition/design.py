@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import ConfigDict, Discriminator, Field, Tag
+from pydantic import BeforeValidator, ConfigDict, Discriminator, Field, Tag
 
 from generator.definition.scalars import (
     Choice,
@@ -140,12 +140,21 @@ class Phase(Schema):
         return self.start if isinstance(self.start, float) else self.start.isoformat()
 
 
+def _named(arms: Any) -> Any:
+    """`[Old, New]` names arms that have no keys."""
+    is_names = isinstance(arms, list) and all(isinstance(arm, str) for arm in arms)
+    return dict.fromkeys(arms) if is_names else arms
+
+
 class Design(Schema):
     title: Text = "Experiment"
     control: Text | None = None
     baseline: Choice[Literal["first", "lowest"]] | None = None
-    variants: dict[Text, ArmSpec] = Field(default={}, max_length=MAX_ARMS)
+    variants: Annotated[dict[Text, ArmSpec], BeforeValidator(_named)] = Field(
+        default={}, max_length=MAX_ARMS
+    )
     metrics: dict[Text, Metric] = Field(min_length=1, max_length=MAX_METRICS)
+    guardrails: Words = ()  # the metrics that only the site asks for, which the data may lack
     allocation: Allocation | None = None
     phases: tuple[Phase, ...] = ()
     strata: Annotated[Words, Field(max_length=MAX_SEGMENT_COLUMNS)] = ()
@@ -167,6 +176,11 @@ class Design(Schema):
         """A collection's design as it applies to one of its tests, which may lack some arms."""
         variants = {name: each for name, each in self.variants.items() if find(name, arms)}
         return self.model_copy(update={"title": title, "variants": variants})
+
+    def without(self, metrics: Collection[str]) -> Self:
+        kept = {name: metric for name, metric in self.metrics.items() if name not in metrics}
+        guardrails = tuple(name for name in self.guardrails if name in kept)
+        return self.model_copy(update={"metrics": kept, "guardrails": guardrails})
 
     @property
     def typed_allocations(self) -> list[dict[str, float]]:

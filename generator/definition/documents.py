@@ -5,8 +5,10 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Any
 
-from generator.definition.rules import experiment_problems
+from generator.definition.design import Design, Metric
+from generator.definition.rules import design_problems, experiment_problems
 from generator.definition.schema import Experiment, FrontMatter, SiteSettings
+from generator.definition.shared_metrics import guardrail_problems, with_shared_metrics
 from generator.definition.sources import SETTINGS_FILE, SourceFile
 from generator.definition.validation import validate
 from generator.model.frozen import Frozen
@@ -33,6 +35,10 @@ class Document:
 
     def locating(self) -> AbstractContextManager[None]:
         return located(self.file, self.lines)
+
+
+class _SharedMetrics(Design):
+    metrics: dict[str, Metric]  # a site may name more than one test can have
 
 
 class Parsed(Frozen, frozen=True):
@@ -65,16 +71,19 @@ def parse(file: str, text: str) -> Parsed:
 def site_settings(parsed: Parsed) -> SiteSettings:
     with located(SETTINGS_FILE, parsed.lines):
         site = validate(SiteSettings, parsed.values)
+        if site.metrics:
+            raise_any(design_problems(validate(_SharedMetrics, {"metrics": site.metrics})))
+        raise_any(guardrail_problems(site))
     if site.defaults:
         below = {key[1:]: line for key, line in parsed.lines.items() if key[:1] == ("defaults",)}
         required = {"title": site.title, "metrics": {"any": {"type": "rate"}}}
         with located(SETTINGS_FILE, below):
-            validate(Experiment, required | site.defaults)
+            validate(Experiment, with_shared_metrics(required | site.defaults, site))
     return site
 
 
-def document(source: SourceFile, parsed: Parsed, defaults: dict[str, Any]) -> Document:
-    values = dict(parsed.values)
+def document(source: SourceFile, parsed: Parsed, site: SiteSettings) -> Document:
+    values, defaults = dict(parsed.values), site.defaults
     if not values.get("title"):
         values["title"] = re.sub(r"[-_]+", " ", source.slug).capitalize()
     meta: FrontMatter
@@ -82,7 +91,7 @@ def document(source: SourceFile, parsed: Parsed, defaults: dict[str, Any]) -> Do
         if source.kind == "experiment":
             unused = {_DISPLACES.get(key) for key in values}
             inherited = {key: defaults[key] for key in defaults if key not in unused}
-            values = inherited | values
+            values = with_shared_metrics(inherited | values, site)
             meta = validate(Experiment, values)
             raise_any(experiment_problems(meta))
         else:

@@ -10,7 +10,7 @@ from typing import Any
 
 import msgspec
 
-from generator.definition.schema import Experiment, FrontMatter
+from generator.definition.schema import STANDARD, Experiment, FrontMatter
 from generator.definition.sources import LOCK_SUFFIX
 from generator.definition.validation import validate
 from generator.problems import Problem, ProblemError, amending
@@ -52,7 +52,7 @@ def lock_file(definition: str) -> str:
 
 def locked_settings(values: Values, experiment: Experiment) -> Values:
     """What to record of a definition's keys. The standard of proof is spelt out for readers."""
-    standard = experiment.model_dump(include={"alpha", "alternative", "correction"})
+    standard = experiment.model_dump(include=set(STANDARD))
     typed = {key: each for key, each in values.items() if key not in UNLOCKED and each is not None}
     settings: Values = concealed(standard | typed)
     return settings

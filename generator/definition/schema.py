@@ -2,13 +2,15 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, model_validator
 
 from generator.definition.design import Design
 from generator.definition.life import DecidedSpec, PlanSpec
 from generator.definition.scalars import Date, Many, Schema, Text, Words, matching
 from generator.model.limits import MAX_SEGMENT_COLUMNS
 from generator.model.site import SITE_ADDRESS
+
+STANDARD = ("alpha", "alternative", "correction")  # of proof
 
 Colour = Annotated[str, matching(r"#[0-9a-fA-F]{6}", '"#0F5499"')]
 SiteUrl = Annotated[
@@ -86,6 +88,15 @@ class Experiment(FrontMatter, Design):
     plan: PlanSpec | None = None
     decided: DecidedSpec | None = None
 
+    @model_validator(mode="before")
+    @classmethod
+    def _standard_from_plan(cls, values: Any) -> Any:
+        """A test is judged by the standard that it was sized for."""
+        plan = values.get("plan") if isinstance(values, dict) else None
+        if not isinstance(plan, dict):
+            return values
+        return {key: plan[key] for key in STANDARD if key in plan} | values
+
 
 class Colours(Schema):
     paper: Colour | None = None
@@ -107,4 +118,6 @@ class SiteSettings(Schema):
     colors: Colours = Field(default_factory=Colours)
     navigation: dict[Text, Text] | None = None  # label -> a path on the site, or a URL
     per_page: Annotated[int, Field(ge=1)] = 20
+    metrics: dict[Text, dict[str, Any]] = {}  # as typed, since a definition may add keys
+    guardrails: Words = ()
     defaults: dict[str, Any] = {}  # design keys that every experiment starts from

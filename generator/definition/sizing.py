@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from generator.definition.life import PlanSpec
-from generator.definition.schema import Experiment
+from generator.definition.schema import STANDARD, Experiment
 from generator.model.plans import Assumptions
 from generator.names import find, fold
 from generator.problems import Problem, ProblemError
@@ -38,7 +38,7 @@ def question_of(experiment: Experiment, arms: Sequence[str]) -> Question:
         remedy = "Add `better: lower` to the metric, or plan for a rise."
         raise _refusal(f"The plan is for a fall, but more '{name}' counts as better.", remedy)
     weights = planned_weights(experiment, arms)
-    own = {key: getattr(experiment, key) for key in ("alpha", "alternative", "correction")}
+    own = {key: getattr(experiment, key) for key in STANDARD}
     own |= {"better": metric.better, "arms": len(arms), "allocation": weights or spec.allocation}
     for key, value in own.items():
         if (given := getattr(spec, key)) and _comparable(given) != _comparable(value):
@@ -62,7 +62,7 @@ _HOMES = {
 
 def named_arms(experiment: Experiment) -> list[str]:
     """The arms that the definition names anywhere, the control first."""
-    split = experiment.allocation if isinstance(experiment.allocation, dict) else {}
+    split = [arm for weights in experiment.typed_allocations for arm in weights if weights[arm]]
     files = experiment.data.arms if experiment.data else {}
     names: dict[str, str] = {}
     for name in (*experiment.variants, *split, *files):
@@ -74,8 +74,11 @@ def named_arms(experiment: Experiment) -> list[str]:
 
 
 def planned_weights(experiment: Experiment, arms: Sequence[str]) -> tuple[float, ...]:
-    """Empty where a column or a platform sets the split."""
-    split = experiment.allocation or dict.fromkeys(arms, 1.0)
+    """Of the last phase in which every arm runs. Empty where a column or a platform decides."""
+    full = [
+        each for each in experiment.typed_allocations if sum(map(bool, each.values())) >= len(arms)
+    ]
+    split = (full[-1] if full else experiment.allocation) or dict.fromkeys(arms, 1.0)
     if isinstance(split, str):
         return ()
     weights = {fold(name): weight for name, weight in split.items()}

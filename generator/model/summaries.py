@@ -4,6 +4,7 @@ from typing import Literal
 
 from generator.model.checks import Checks
 from generator.model.frozen import Frozen
+from generator.model.life import Period
 
 # A quantile's order statistics lie this many binomial standard deviations from its rank.
 ORDER_STEPS = (-4.0, -3.0, -2.5, -2.0, -1.0, 0.0, 1.0, 2.0, 2.5, 3.0, 4.0)
@@ -138,6 +139,7 @@ class Evidence(Frozen, frozen=True):
     timeline: tuple[Look, ...] = ()
     rows: RowCounts | None = None  # None for typed totals
     unpublished: dict[str, int] = {}  # by segment column: values that the analysis held back
+    period: Period | None = None
     # Only the checks see these three, and they are never published.
     intake: tuple[Intake, ...] = ()  # by date, with no date left out
     outliers: dict[str, Outliers] = {}  # by metric

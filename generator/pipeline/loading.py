@@ -44,7 +44,7 @@ def load_content(
             # Before the schema is applied: an unfinished draft must not stop the site.
             if not options.drafts and str(front.values.get("draft")).lower() in _YES:
                 continue
-            found = document(source, front, site.defaults)
+            found = document(source, front, site)
             if options.drafts or not found.meta.draft:
                 documents.append(found)
         except ProblemError as error:
@@ -59,9 +59,9 @@ def load_file(path: Path, frame: object = None) -> Definition:
     """One definition by itself, with its project's defaults if it lies in one."""
     here = Path.cwd()
     settings = Path(os.path.abspath(path)).parent.parent / Path(SETTINGS_FILE).name
-    defaults = {}
+    site = SiteSettings(title="Untitled")
     if settings.is_file():
         text = read_text(here, os.path.relpath(settings))
-        defaults = site_settings(parse(SETTINGS_FILE, text)).defaults
+        site = site_settings(parse(SETTINGS_FILE, text))
     source = SourceFile(path.as_posix(), "experiment", read_text(here, path.as_posix()))
-    return Definition.of(document(source, parse(source.file, source.text), defaults), here, frame)
+    return Definition.of(document(source, parse(source.file, source.text), site), here, frame)

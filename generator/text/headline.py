@@ -14,8 +14,8 @@ WITHHELD = {"small-counts": "too few events to judge", "skew": "too skewed to ju
 
 
 def decision_label(result: Findings, decision: Decision | None = None) -> str:
-    if not decision and result.verdict.decision == "inconclusive" and life.is_under_way(result):
-        return "Running"
+    if (decision or result.verdict.decision) == "inconclusive" and life.is_under_way(result):
+        return "No winner yet" if decision else "Running"
     decision = decision or result.verdict.decision
     if decision == "keep-control" and result.settings.baseline:
         return "Keep baseline"
@@ -47,18 +47,7 @@ def verdict_notes(view: ResultView) -> Iterator[str]:
     if view.result.unmeasured:
         yield life.unmeasured_note(view.result)
     if settings.anytime_valid:
-        under_way = life.is_under_way(view.result)
-        state = (
-            "Still running"
-            if under_way
-            else "Decided while running"
-            if view.running
-            else "Stopped early"
-        )
-        timing = life.timing(view.result) if under_way else ""
-        allows = "allows" if settings.rule == "significance" else "makes no allowance"
-        looks = f"The verdict {allows} for looking early and often."
-        yield " ".join(filter(None, (f"{state}{_progress(view)}.", timing, looks)))
+        yield _early_note(view)
     if settings.rule != "significance":
         yield _rule_note(view)
     elif verdict.chance is not None and view.comparison.outcome != "better":
@@ -190,6 +179,15 @@ def _fault_figures(view: ResultView) -> Iterator[KeyFigure]:
     arms = f"In {view.challengers + 1} arms"
     yield KeyFigure(f"Total {view.settings.units}", numbers.count(view.size), arms)
     yield from (check.figure for check in view.result.checks.failed if check.figure)
+
+
+def _early_note(view: ResultView) -> str:
+    state, timing = "Decided while running" if view.running else "Stopped early", ""
+    if life.is_under_way(view.result):
+        state, timing = "Still running", life.timing(view.result)
+    allows = "allows" if view.settings.rule == "significance" else "makes no allowance"
+    looks = f"The verdict {allows} for looking early and often."
+    return " ".join(filter(None, (f"{state}{_progress(view)}.", timing, looks)))
 
 
 def _progress(view: ResultView) -> str:

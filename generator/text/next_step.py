@@ -2,6 +2,7 @@
 
 from generator.model.checks import Check
 from generator.text import numbers
+from generator.text.harm import harm_advice
 from generator.text.verdict import control, has_won, metric_labels, name
 from generator.text.view import ResultView
 
@@ -11,6 +12,10 @@ _TINY, _ABSURD_LIFT = 30, 10
 
 
 def next_step(view: ResultView) -> str:
+    return f"{harm_advice(view)} {_step(view)}".lstrip()
+
+
+def _step(view: ResultView) -> str:
     warnings = view.result.checks.having("warning")
     is_open = view.verdict.decision in ("promising", "inconclusive") and not view.running
     if warnings and (view.verdict.doubted or is_open):

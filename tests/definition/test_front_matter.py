@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from generator.definition.documents import document, parse, site_settings
+from generator.definition.schema import SiteSettings
 from generator.definition.sources import SourceFile
 from generator.problems import ProblemError
 
@@ -21,7 +22,9 @@ metrics:
 
 def load_text(text, defaults=None):
     source = SourceFile("test.md", "experiment", text)
-    return document(source, parse(source.file, text), defaults or {})
+    return document(
+        source, parse(source.file, text), SiteSettings(title="Tests", defaults=defaults or {})
+    )
 
 
 def load(front, defaults=None):

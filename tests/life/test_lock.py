@@ -69,6 +69,7 @@ def test_data_notes_and_respellings_are_no_change(locked):
     [
         (with_keys("alpha: 0.2"), "The significance level was 5%, and is now 20%."),
         (with_keys("alternative: one-sided"), "The test was two-sided, and is now one-sided."),
+        (with_keys("waive: {sample_ratio: Bots}"), "The sample ratio check is now waived."),
         (with_keys("planned_size: 800"), "The planned size was not set, and is now 800."),
         (with_keys("allocation: {Old: 51, New: 49}"), "The planned split was changed."),
         (

@@ -69,6 +69,8 @@ def test_the_source_under_the_power_curve_draws_it(project, tmp_path, monkeypatc
     ("keys", "command"),
     [
         ({"allocation": {"New": 1, "Old": 9}}, "--allocation 90/10"),
+        ({"plan": {"rate": "5%", "lift": "10%", "alpha": "1%"}}, "--alpha 0.01"),
+        ({"variants": ["Old", "B", "C"]}, "--arms 3"),
         ({"variants": {"Old": {}, "B": {}, "C": {}}, "alpha": "1%"}, "--arms 3 --alpha 0.01"),
         ({"plan": {"rate": "5%", "lift": "10%", "arms": 4, "power": "90%"}}, "--arms 4 --power .9"),
     ],

@@ -50,6 +50,7 @@ class UnitReduction:
         most = ["faulty", *plan.trait_columns]
         most += [f"varies_{name}" for name in units.single_valued(plan)]
         most += ["splits_cluster"] if plan.cluster else []
+        most += ["last_moment"] if plan.date else []
         census = {name: f"MIN({name})" for name in plan.detail_columns}
         census |= {name: f"MAX({name})" for name in most}
         if not plan.test:

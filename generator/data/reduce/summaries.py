@@ -48,6 +48,7 @@ class RawSummary:
     blank_rows: Counter[str] = field(default_factory=Counter)
     title: str | None = None  # after its row's place
     started: int | None = None  # the rank of its date
+    moments: set[int] = field(default_factory=set)  # ranks of dates, the first and last among them
     faults: BadCells = field(default_factory=dict)
     faulty_arms: dict[str, str] = field(default_factory=dict)  # by example
     problems: list[Problem] = field(default_factory=list)
@@ -60,6 +61,9 @@ class RawSummary:
         details.weights |= {record.get("weight"), record.get("most_weight")} - {None}
         for trait, column in zip(plan.traits, plan.trait_columns, strict=True):
             details.traits[trait] = details.traits.get(trait, False) or bool(record[column])
+        if not plan.size or record[plan.name_of(plan.size)]:  # an export may list days to come
+            ends = (record.get("moment"), record.get("last_moment"))
+            self.moments.update(rank for rank in ends if rank is not None)
         self.title = _least(self.title, record.get("title"))
         if record.get("started") != UNREADABLE_DAY:
             self.started = _least(self.started, record.get("started"))

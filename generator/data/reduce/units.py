@@ -17,6 +17,8 @@ def unit_relation(rows: Rows, checks: list[CellCheck]) -> str:
     # Rows that are filtered out may have any number of arms, each of which would be a group.
     filtered = plan.keep or plan.data.where or plan.unit
     columns["arm"] = f"CASE WHEN {_ANALYSED} THEN arm ELSE '' END" if filtered else "arm"
+    if plan.date:
+        columns["last_moment"] = "moment"
     columns["faulty"] = indicator(any_of(check.condition for check in checks))
     for number, measure in enumerate(plan.measures):
         columns |= _row_values(plan, number, measure)
@@ -88,6 +90,8 @@ def _collapsed(plan: ReadPlan) -> dict[str, str]:
         "faulty": "MAX(faulty)",
     }
     columns |= {name: f"MIN({name})" for name in plan.detail_columns}
+    if plan.date:
+        columns["last_moment"] = "MAX(last_moment)"
     columns |= {name: f"MAX({name})" for name in (*plan.trait_columns, *plan.subgroup_columns)}
     for number, measure in enumerate(plan.measures):
         y, x, metric = f"y{number}", f"x{number}", measure.metric
