@@ -22,7 +22,8 @@ def units(*values):
     [
         ("mean", LOG, (10, 18), (3, 18)),
         ("mean", units(5, 7, "", "", ""), (5, 12), (2, 12)),
-        ("rate", units("yes", "yes", ""), (3, 2), (2, 2)),
+        ("mean", units(5, 7, 6, "", ""), (5, 18), (3, 18)),
+        ("rate", units(*["yes"] * 9, ""), (10, 9), (9, 9)),
     ],
 )
 def test_blanks_that_may_be_zeros_are_asked_about(folder, kind, content, as_zero, as_missing):
@@ -44,6 +45,19 @@ def test_other_blanks_are_missing(folder, metric, content, expected):
     assert counts(folder.read(UNITS % metric, content), "paid") == {"A": expected}
 
 
+def test_blanks_that_gather_in_one_arm_are_asked_about(folder):
+    def rows(arm, blanks):
+        return f"{arm},1\n" * 20 + f"{arm},0\n" * (180 - blanks) + f"{arm},\n" * blanks
+
+    text = "data: {path: data.csv, variant: arm}\nmetrics: {y: {type: rate%s}}"
+    uneven = "arm,y\n" + rows("A", 10) + rows("B", 60)
+    assert "60 of 200 units in arm 'B'" in folder.refusal(text % "", uneven)
+    assert counts(folder.read(text % ", blank: zero"), "y") == {"A": (200, 20), "B": (200, 20)}
+    assert counts(folder.read(text % ", blank: missing"), "y") == {"A": (190, 20), "B": (140, 20)}
+    even = folder.read(text % "", "arm,y\n" + rows("A", 50) + rows("B", 60))
+    assert counts(even, "y") == {"A": (150, 20), "B": (140, 20)}
+
+
 def test_an_outer_join_does_not_lose_the_units_with_no_event(folder):
     folder.write("all.csv", "user,arm\n" + "".join(f"{user},A\n" for user in range(11)))
     text = """data:
@@ -58,7 +72,7 @@ metrics: {event: {type: rate, success: buy%s}}"""
 
 def test_zeros_for_blanks_fill_totals_and_make_no_arm_of_a_footnote(folder):
     text = PLAIN.replace("rate", "rate, blank: zero")
-    found = folder.read(text, "arm,n,won\nA,10,2\nA,20,\nSee notes,,\n")
+    found = folder.read(text, "arm,n,won,os\nA,10,2,x\nA,20,,y\nSee notes,,,\n")
     assert counts(found, "won") == {"A": (30, 2)}
     text = "data: {path: data.csv, variant: arm}\nmetrics: {y: {type: mean, blank: zero}}"
     assert counts(folder.read(text, "arm,y\nA,4\nA,\nSee notes,\n"), "y") == {"A": (2, 4)}
@@ -84,7 +98,8 @@ data:
     [
         (PLAIN, "arm,Goal,n,won\nA,cart,90,9\nB,cart,80,8\nA,buy,90,3\nB,buy,80,2", "each 'Goal'"),
         (DATED, "arm,day,n,won\n" + "A,1,90,9\nB,1,80,8\n" * 2 + "A,2,70,1\nB,2,60,2", "twice"),
-        (PLAIN, "arm,n,won\nA,9,1\nB,8,2\nA,5,1\nB,4,1\nA,14,2\nB,12,3", "sum of the others"),
+        (PLAIN, "arm,n,won\nA,9,1\nB,8,2\nA,5,1\nB,4,1\nA,14,2\nB,12,3", "largest"),
+        (PLAIN, "arm,os,n,won\nA,x,9,1\nB,x,8,2\nA,y,5,1\nB,y,4,1\nA,z,14,2\nB,z,12,3", "sum of"),
         (PLAIN, "arm,n,won\nA,900,0\nA,100,1\nB,870,0\nB,130,1", "no and yes"),
         (PLAIN, "arm,n,won\nA,100,9\nB,100,8\nOverall,198,17", "about the sum"),
     ],
@@ -96,7 +111,6 @@ def test_totals_that_would_be_miscounted_are_refused(folder, text, content, caus
 @pytest.mark.parametrize(
     ("text", "content"),
     [
-        (PLAIN, "arm,n,won\n" + "A,50,5\nB,50,4\n" * 2),
         (DATED, "arm,day,os,n,won\nA,1,x,50,5\nB,1,x,50,4\nA,1,y,50,5\nB,1,y,50,4"),
         (DATED, "arm,day,n,won\nA,Day 1,50,5\nB,Day 1,50,4\nA,Day 2,50,5\nB,Day 2,50,4"),
         (DATED, "arm,day,n,won\nA,2026-01,50,5\nB,2026-01,50,4\nA,2026-02,50,5\nB,2026-02,50,4"),

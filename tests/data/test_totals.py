@@ -21,9 +21,8 @@ def days(users, sales, spend):
 def test_means_and_spreads_pool_as_their_units_would(folder):
     parts = [np.random.default_rng(n).normal(1e9 + n, 1, 50 * n) for n in (1, 2, 3)]
     rows = [{"arm": "A", "n": len(p), "m": p.mean(), "s": p.std(ddof=1)} for p in parts]
-    text = (
-        "data: {path: data.csv, variant: arm, size: n}\nmetrics: {y: {type: mean, mean: m, sd: s}}"
-    )
+    text = "data: {path: data.csv, variant: arm, size: n, duplicates: keep}\n"
+    text += "metrics: {y: {type: mean, mean: m, sd: s}}"
     sample = folder.read(text, as_csv(rows)).arms["A"].samples["y"]
     assert (sample.size, sample.third) == (300, None)
     assert sample.variance == pytest.approx(np.concatenate(parts).var(ddof=1), rel=1e-6)
@@ -68,7 +67,8 @@ A,UK,2026-03-02 09:00,30,3,1\n"""
 
 
 def test_blank_outcomes_leave_both_sides_of_a_rate(folder):
-    evidence = folder.read(DAILY, days(USERS, [10, 14, 8, "", ""], SPEND))
+    text = DAILY.replace("{type:", "{blank: missing, type:")
+    evidence = folder.read(text, days(USERS, [10, 14, 8, "", ""], SPEND))
     assert (evidence.arms["A"].size, counts(evidence, "sales")) == (540, {"A": (310, 32)})
     assert evidence.rows.missing == {"sales": 2, "basket": 2}
 
@@ -85,7 +85,7 @@ metrics: {ctr: {type: rate, mean: ctr}, errors: {type: count, model: poisson}}""
     ]
     assert counts(evidence, "ctr") == {"A": (1900, 38), "B": (100, 3)}
     assert counts(evidence, "errors")["A"] == (1900, 2500)
-    assert "one weight" in folder.refusal(text, rows + "B,New,50%,100,0.03,90\n")
+    assert "one weight" in folder.refusal(text, rows + "B,Newer,50%,100,0.03,90\n")
 
 
 def test_totals_by_store_are_not_taken_as_independent_units(folder):
@@ -118,4 +118,4 @@ def test_keys_that_do_not_fit_the_rows(folder, data, metric, words):
 
 def test_a_running_total_given_twice_is_not_doubled(folder):
     rows = days(*map(np.cumsum, (USERS, SALES, SPEND)))
-    assert "there twice" in folder.refusal(RUNNING, rows + rows.splitlines()[-1])
+    assert "same row twice" in folder.refusal(RUNNING, rows + rows.splitlines()[-1])

@@ -1,30 +1,83 @@
-"""Notices blanks that probably mean zero, such as the revenue of a page view."""
+"""Asks about blanks that may mean zero, since leaving them out shrinks a denominator."""
 
+import math
 import re
+from collections import Counter
 from collections.abc import Iterator
 
-from generator.data.plan import MetricFields, ReadPlan
+from generator.data.guards.labelled_rows import grouped
+from generator.data.plan import Field, MetricFields, ReadPlan
 from generator.data.reduce.summaries import RawSummary
+from generator.data.source import Record
 from generator.problems import Problem
 
 _OUTER_JOIN = re.compile(r"(?i)\b(LEFT|RIGHT|FULL)\s+(OUTER\s+)?JOIN\b")
 _MOST_ZEROS = 0.1  # a few free orders do not show that the file writes its zeros out
+_MOST_BLANKS = 0.25  # of a mean's rows, where no zeros are written
+_UNEVEN_ALPHA = 0.001
 
 
-def doubtful_blanks(plan: ReadPlan, summary: RawSummary) -> Iterator[Problem]:
-    """Asks about blanks that may be zeros: omitting them turns per user into per buyer."""
+def blank_units(
+    plan: ReadPlan, summary: RawSummary, blanks: Counter[tuple[str, str]]
+) -> Iterator[Problem]:
+    """Blanks (by metric and arm) pass if they are even over arms, and few or unlike the zeros."""
+    sizes = {name: arm.size for name, arm in summary.arms.items()}
     for measure in plan.measures:
         name, metric = measure.name, measure.metric
-        if metric.blank or metric.per_unit == "mean" or not summary.missing[name]:
+        known = any(name in arm.samples for arm in summary.arms.values())
+        if metric.blank or not summary.missing[name] or not known:
             continue
-        if _may_mean_zero(plan, summary, measure):
-            zero = "no" if metric.kind.is_rate else "zero"
-            yield Problem(
-                f"{summary.missing[name]:,} of {summary.counts['analysed']:,} units have no value "
-                f"for '{name}'. A blank could mean {zero}, or that it is not known.",
-                "Give the metric `blank: zero` to count them, or `blank: missing` to omit them.",
-                ("metrics", name),
+        if arm := _arm_with_most({arm: blanks[name, arm] for arm in sizes}, sizes):
+            found = f"{blanks[name, arm]:,} of {sizes[arm]:,} units in arm '{arm.strip()}' have "
+            yield _question(measure, f"{found}no value for '{name}', far more than in the rest.")
+        elif metric.per_unit != "mean" and _may_mean_zero(plan, summary, measure):
+            found = f"{summary.missing[name]:,} of {summary.counts['analysed']:,} units"
+            yield _question(measure, f"{found} have no value for '{name}'.")
+
+
+def blank_totals(plan: ReadPlan, records: list[Record]) -> Iterator[Problem]:
+    """In rows of totals, any blank beside a denominator would take many units with it."""
+    assert plan.size
+    if plan.data.cumulative:  # a blank that a later total replaces costs nothing
+        subgroups = grouped(records, lambda r: (r["arm"], *map(r.get, plan.subgroup_columns)))
+        dates = (grouped(own, lambda record: record["moment"]) for own in subgroups)
+        records = [r for own in dates for r in max(own, key=lambda date: date[0]["moment"])]
+
+    def cell(record: Record, field: Field) -> float | None:
+        found: float | None = record[plan.name_of(field)]
+        return found
+
+    for measure in plan.measures:
+        below = measure.x or measure.of or plan.size
+        pairs = [(cell(record, measure.y), cell(record, below)) for record in records]
+        lost = sum(None in pair and any(pair) for pair in pairs)
+        if lost and not measure.metric.blank and any(None not in pair for pair in pairs):
+            found = f"{lost:,} of {len(records):,} rows of totals"
+            yield _question(
+                measure, f"{found} {'has' if lost == 1 else 'have'} no value for '{measure.name}'."
             )
+
+
+def _question(measure: MetricFields, finding: str) -> Problem:
+    zero = "no" if measure.y.reading == "flag" else "zero"
+    return Problem(
+        f"{finding} A blank could mean {zero}, or that it is not known.",
+        "Give the metric `blank: zero` to count them, or `blank: missing` to omit them.",
+        ("metrics", measure.name),
+    )
+
+
+def _arm_with_most(blanks: dict[str, int], sizes: dict[str, int]) -> str | None:
+    """An arm with more blanks than chance explains: Yates's (1934) test against the other arms."""
+    units, blank = sum(sizes.values()), sum(blanks.values())
+    for arm, size in sorted(sizes.items()):
+        variance = size * (units - size) * blank * (units - blank) / units**3
+        excess = blanks[arm] - size * blank / units - 0.5
+        if variance and math.erfc(excess / math.sqrt(2 * variance)) / 2 < _UNEVEN_ALPHA / len(
+            sizes
+        ):
+            return arm
+    return None
 
 
 def _may_mean_zero(plan: ReadPlan, summary: RawSummary, measure: MetricFields) -> bool:
@@ -33,11 +86,7 @@ def _may_mean_zero(plan: ReadPlan, summary: RawSummary, measure: MetricFields) -
     known = sum(sample.size for sample in samples)
     zeros = known - sum(s.total if s.nonzero is None else s.nonzero for s in samples)
     zeros_are_written = zeros > (0 if is_rate else _MOST_ZEROS * known)
-    if not known:
-        return False
     if _OUTER_JOIN.search(plan.data.query or ""):  # which leaves blanks for units with no event
         return bool(measure.y.success) or not zeros_are_written
     share = summary.blank_rows[name] / (summary.counts["analysed"] + summary.counts["merged"])
-    return not zeros_are_written and share > (
-        0.25 if is_rate or summary.partly_missing[name] else 0.5
-    )
+    return not zeros_are_written and (is_rate or share > _MOST_BLANKS)

@@ -3,17 +3,19 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from generator.data.guards.labelled_rows import grouped
 from generator.data.parse import numbers
 from generator.data.parse.vocabulary import UNREADABLE_DAY
 from generator.data.plan import Field, ReadPlan
 from generator.data.reduce.rows import Rows, RowStatus
-from generator.data.source import SOURCE, Column
+from generator.data.source import SOURCE, Column, Record
 from generator.model.limits import MAX_DISTINCT
 from generator.names import listed
 from generator.notation import POINT, Notation, is_ambiguous, is_number
 from generator.problems import Key, Problem
 
 _LONGEST_SHOWN = 60
+_FEW_LATE = 5
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,7 @@ class CellCheck:
     key: Key
     beside: Column | None = None  # a second column that takes part
     field: Field | None = None  # where the fault may be one of notation
+    excess: tuple[str, str] | None = None  # the parsed columns of successes and of their units
 
     @property
     def example(self) -> str:
@@ -45,7 +48,8 @@ def checks_of(plan: ReadPlan) -> list[CellCheck]:
             checks.append(
                 CellCheck(f"{name} = {UNREADABLE_DAY}", column, "is not a date", remedy, key)
             )
-    return [*checks, *_totals_checks(plan)]
+    # A row gives its first fault alone, so those that may be excused come last.
+    return [*checks, *sorted(_totals_checks(plan), key=lambda check: bool(check.excess))]
 
 
 def _number_checks(plan: ReadPlan, field: Field) -> Iterator[CellCheck]:
@@ -91,12 +95,34 @@ def _totals_checks(plan: ReadPlan) -> Iterator[CellCheck]:
             fault = f"is more than the row's '{among.column.name}'"
             remedy = "Check the two numbers. If a unit can have several, use `type: count`."
             over = f"({value} > {units} AND {units} >= 0 AND {value} <= {numbers.LARGEST})"
-            yield CellCheck(over, column, fault, remedy, key, among.column)
+            yield CellCheck(over, column, fault, remedy, key, among.column, excess=(value, units))
     if plan.date and plan.data.cumulative:
         fault, remedy = "has no date", "Running totals need a date on every row."
         yield CellCheck(
             "moment IS NULL", plan.size.column, fault, remedy, ("data", "date"), plan.date
         )
+
+
+def excuse_late_counts(plan: ReadPlan, checks: list[CellCheck], records: list[Record]) -> None:
+    """Clears the fault of a row with more successes than units, where its arm's are possible.
+
+    A platform books a click when it comes, which may be on a later row than its impression.
+    """
+    if not any(record["fault"] for record in records):
+        return
+    excesses = {str(number): c.excess for number, c in enumerate(checks) if c.excess}
+    for own in grouped(records, lambda r: (r["arm"], plan.data.cumulative and r["moment"])):
+        if all(_is_possible(own, *names) for names in excesses.values()):
+            for record in own:
+                if record["fault"] and record["fault"].partition(" ")[0] in excesses:
+                    record["fault"] = None
+
+
+def _is_possible(records: list[Record], successes: str, units: str) -> bool:
+    """Whether there are units for all successes, most of which lie in rows that can hold them."""
+    pairs = [(r[successes], r[units] or 0) for r in records if r[successes] is not None]
+    total, excess = sum(won for won, _ in pairs), sum(max(won - n, 0) for won, n in pairs)
+    return bool(total <= sum(n for _, n in pairs) and excess <= max(_FEW_LATE, total / 2))
 
 
 def find_faults(rows: Rows, checks: list[CellCheck]) -> dict[str, BadCells]:

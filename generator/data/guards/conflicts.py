@@ -53,6 +53,12 @@ def _data_conflicts(experiment: Experiment, data: Data) -> Iterator[tuple[str, s
     if data.cumulative and not (data.size and data.date):
         remedy = "Name their columns with `data.size` and `data.date`."
         yield "cumulative", "Running totals need a size and a date.", remedy
+    if data.duplicates == "largest" and not data.size:
+        cause = "Only rows of totals have a largest."
+        yield "duplicates", cause, "Use `drop`, or name the column of sizes with `data.size`."
+    if data.duplicates == "drop" and not (data.size or data.unit_column):
+        cause = "Without an id, a copy of a row cannot be told from another unit that is alike."
+        yield "duplicates", cause, "Name the id with `data.unit_id`, or remove the copies."
     if data.database and (not data.query or data.path or data.arms or data.tables):
         remedy = "Give a query, like SELECT * FROM experiment_users, and name no files."
         yield "database", "A database is read through `data.query` alone.", remedy

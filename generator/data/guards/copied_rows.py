@@ -1,0 +1,139 @@
+"""Notices rows of units that are there twice, from a second paste or from a join."""
+
+import re
+from collections.abc import Iterator
+
+from generator.data.parse.dates import day_of
+from generator.data.plan import ReadPlan
+from generator.data.reduce.rows import Rows, RowStatus
+from generator.data.reduce.summaries import RawSummary
+from generator.data.source import Record
+from generator.data.sql import any_of, identifier, indicator
+from generator.names import find
+from generator.problems import Problem, raise_any
+
+_SHEET_ROWS = 2**20  # the most that a spreadsheet holds; longer data is judged by its top rows
+_TOP_ROWS = 100_000
+_LEAST_PAIRS = 20  # fewer could each occur twice by chance
+_MOST_COPIES = 3  # more identical rows than this are events
+_MOST_TIMED_COPIES = 0.05  # of rows that have a time of day; a logger repeats the odd event
+_KEEP = "If they are separate, set `data.duplicates: keep`."
+_KEY = ("data",)
+
+
+def refuse_copied_rows(rows: Rows, summaries: list[RawSummary]) -> None:
+    plan = rows.plan
+    if plan.size or plan.data.duplicates or not _copies_matter(plan):
+        return
+    units, merged = (sum(s.counts[name] for s in summaries) for name in ("analysed", "merged"))
+    if plan.unit and merged:
+        if _joins_files(plan):
+            raise_any(_multiplied_by_join(rows))
+        raise_any(_copies_of_units(rows, is_long=units + merged > _SHEET_ROWS))
+    elif not plan.unit and 2 * _LEAST_PAIRS <= units <= _SHEET_ROWS:
+        is_even = all(arm.size % 2 == 0 for summary in summaries for arm in summary.arms.values())
+        if is_even and _is_doubled(_total(_census(rows))):
+            cause = "Every row is there twice, as when rows are pasted twice."
+            raise_any([Problem(cause, f"Remove the second copy. {_KEEP}", _KEY)])
+
+
+def _copies_matter(plan: ReadPlan) -> bool:
+    """Whether a copy of a row changes the result. A unit's rate is only whether it happened."""
+    return not plan.unit or not all(measure.metric.kind.is_rate for measure in plan.measures)
+
+
+def _joins_files(plan: ReadPlan) -> bool:
+    return not plan.data.database and bool(re.search(r"(?i)\bJOIN\b", plan.data.query or ""))
+
+
+def _copies_of_units(rows: Rows, *, is_long: bool) -> Iterator[Problem]:
+    if is_long and (top := _total(_census(rows, f"LIMIT {_TOP_ROWS}")))["kinds"] > top["units"]:
+        return
+    by_date = _census(rows)
+    whole = _total(by_date)
+    copies = whole["row_count"] - whole["kinds"]
+    if not copies:
+        return
+    remedy = "Set `data.duplicates: drop` to count each once."
+    doubled = [date for date in by_date if _is_doubled(date)]
+    if doubled:
+        cause = f"Every row{' of some dates' * (len(doubled) < len(by_date))} is there twice"
+        if any(date["pairs"] < date["kinds"] for date in doubled):  # some were alike before
+            remedy = "Remove the second copy."
+    elif _joins_files(rows.plan):  # which may leave out what tells two events apart
+        return
+    elif whole["kinds"] == whole["units"] and max(d["most"] for d in by_date) <= _MOST_COPIES:
+        cause = (
+            f"Each unit has one row, but for {copies:,} exact {'copy' if copies == 1 else 'copies'}"
+        )
+    elif 2 * whole["timed"] > whole["kinds"] and copies > _MOST_TIMED_COPIES * whole["row_count"]:
+        cause = f"{copies:,} rows repeat another, down to its time"
+    else:
+        return
+    yield Problem(f"{cause}, as when rows are pasted twice.", f"{remedy} {_KEEP}", _KEY)
+
+
+def _census(rows: Rows, limit: str = "") -> list[Record]:
+    """For each date, how many kinds of row there are, and how often they occur."""
+    plan, columns = rows.plan, rows.source.columns
+    cells = ", ".join(f"{column.text} AS {column.sql}" for column in columns)
+    names = ", ".join(column.sql for column in columns)
+    day = day_of(plan.date.sql) if plan.date and plan.unit else "''"
+    unit = f"test || CHR(9) || {plan.unit.sql}" if plan.unit else "''"
+    timed = " OR ".join(f"{column.sql} LIKE '%:__:__%'" for column in columns)
+    analysed = f"SELECT test, {cells} FROM {rows.relation} WHERE status = {RowStatus.analysed:d}"
+    if _joins_files(plan):  # an outer join gives a unit with no event one row, whatever else
+        analysed += f" AND {any_of(f'{plan.name_of(m.y)} <> 0' for m in plan.measures)}"
+    kinds = f"""SELECT {day} AS entry, {indicator(timed)} AS timed, COUNT(*) AS copies,
+        ROW_NUMBER() OVER (PARTITION BY {unit} ORDER BY COUNT(*)) AS place
+        FROM ({analysed} {limit}) AS analysed GROUP BY test, {names}"""
+    return list(
+        rows.source.fetch(f"""SELECT COUNT(*) AS kinds, SUM(copies) AS row_count,
+            SUM({indicator("place = 1")}) AS units, SUM({indicator("copies = 2")}) AS pairs,
+            SUM(copies % 2) AS odd, SUM(timed) AS timed, MAX(copies) AS most
+            FROM ({kinds}) AS kinds GROUP BY entry""")
+    )
+
+
+def _total(census: list[Record]) -> Record:
+    names = ("kinds", "row_count", "units", "pairs", "odd", "timed")
+    return {name: sum(int(date[name]) for date in census) for name in names}
+
+
+def _is_doubled(census: Record) -> bool:
+    return not census["odd"] and bool(census["pairs"] >= max(_LEAST_PAIRS, census["kinds"] / 2))
+
+
+def _multiplied_by_join(rows: Rows) -> Iterator[Problem]:
+    """Doubts a join to a table of assignments that lists a unit twice, doubling its events."""
+    plan, data = rows.plan, rows.plan.data
+    assert plan.unit
+    if not plan.arm:
+        return
+    for table in (*data.tables, *["data"] * bool(data.path)):
+        names = [row["column_name"] for row in rows.source.fetch(f"DESCRIBE {identifier(table)}")]
+        unit, arm = find(plan.unit.name, names), find(plan.arm.name, names)
+        summed = [m.y for m in plan.measures if not m.metric.kind.is_rate]
+        joined = [plan.name_of(y) for y in summed if not find(y.column.name, names)]
+        if unit and arm and any(_repeats(rows, table, unit, value) for value in joined):
+            cause = (
+                f"Table '{table}' lists some units more than once, so the join repeats their rows."
+            )
+            remedy = f"In `data.query`, join to one row for each unit: SELECT {identifier(unit)}, "
+            remedy += f"{identifier(arm)} and the min() of any time, with GROUP BY ALL. {_KEEP}"
+            yield Problem(cause, remedy, ("data", "query"))
+
+
+def _repeats(rows: Rows, table: str, unit: str, value: str) -> bool:
+    """Whether a unit listed k times has at least k rows, and mostly the same values again."""
+    assert rows.plan.unit
+    listed = f"""SELECT CAST({identifier(unit)} AS VARCHAR) AS id, COUNT(*) AS times
+        FROM {identifier(table)} GROUP BY 1 HAVING COUNT(*) > 1"""
+    joined = f"""SELECT times, COUNT(*) AS row_count, COUNT(NULLIF({value}, 0)) AS filled,
+        COUNT(DISTINCT NULLIF({value}, 0)) AS different
+        FROM {rows.relation} JOIN ({listed}) AS listed ON id = {rows.plan.unit.text}
+        WHERE status = {RowStatus.analysed:d} GROUP BY test, id, times"""
+    (found,) = rows.source.fetch(f"""SELECT BOOL_AND(row_count >= times)
+        AND 4 * COUNT(*) FILTER (filled > different) > COUNT(*) FILTER (filled > 0) AS repeats
+        FROM ({joined})""")
+    return bool(found["repeats"])
