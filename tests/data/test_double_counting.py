@@ -302,6 +302,12 @@ def test_a_success_may_come_after_its_row_if_the_arm_can_hold_it(folder):
     assert "more than the row's 'n'" in folder.refusal(text(), "arm,n,won\nA,2,3\nB,5,1")
 
 
+@pytest.mark.parametrize("more", ["", "allocation: uncontrolled"])
+def test_a_success_may_come_a_day_late(folder, more):
+    found = folder.read(text("date: day", more), both([1000, 900, 0], [50, 40, 3]))
+    assert counts(found, "won")["A"] == (1900, 93)
+
+
 def test_groups_of_one_planned_size_are_added(folder):
     rows = [
         (a, f"g{n}", 1000, won if n < 7 else "")

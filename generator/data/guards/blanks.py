@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections import Counter
 from collections.abc import Iterator
 
 from generator.data.guards.labelled_rows import grouped
@@ -17,18 +16,20 @@ _MOST_BLANKS = 0.25  # of a mean's rows, where no zeros are written
 _UNEVEN_ALPHA = 0.001
 
 
-def blank_units(
-    plan: ReadPlan, summary: RawSummary, blanks: Counter[tuple[str, str]]
-) -> Iterator[Problem]:
-    """Blanks (by metric and arm) pass if they are even over arms, and few or unlike the zeros."""
+def doubtful_blanks(plan: ReadPlan, summary: RawSummary) -> Iterator[Problem]:
+    """Blanks pass where they are spread evenly over the arms, and few or unlike the zeros."""
     sizes = {name: arm.size for name, arm in summary.arms.items()}
     for measure in plan.measures:
         name, metric = measure.name, measure.metric
         known = any(name in arm.samples for arm in summary.arms.values())
         if metric.blank or not summary.missing[name] or not known:
             continue
-        if arm := _arm_with_most({arm: blanks[name, arm] for arm in sizes}, sizes):
-            found = f"{blanks[name, arm]:,} of {sizes[arm]:,} units in arm '{arm.strip()}' have "
+        blanks = {
+            text: a.size - (a.samples[name].size if name in a.samples else 0)
+            for text, a in summary.arms.items()
+        }
+        if not measure.of and (arm := _arm_with_most(blanks, sizes)):
+            found = f"{blanks[arm]:,} of {sizes[arm]:,} units in arm '{arm.strip()}' have "
             yield _question(measure, f"{found}no value for '{name}', far more than in the rest.")
         elif metric.per_unit != "mean" and _may_mean_zero(plan, summary, measure):
             found = f"{summary.missing[name]:,} of {summary.counts['analysed']:,} units"

@@ -3,19 +3,17 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from generator.data.guards.labelled_rows import grouped
 from generator.data.parse import numbers
 from generator.data.parse.vocabulary import UNREADABLE_DAY
 from generator.data.plan import Field, ReadPlan
 from generator.data.reduce.rows import Rows, RowStatus
-from generator.data.source import SOURCE, Column, Record
+from generator.data.source import SOURCE, Column
 from generator.model.limits import MAX_DISTINCT
 from generator.names import listed
 from generator.notation import POINT, Notation, is_ambiguous, is_number
 from generator.problems import Key, Problem
 
 _LONGEST_SHOWN = 60
-_FEW_LATE = 5
 
 
 @dataclass(frozen=True)
@@ -101,28 +99,6 @@ def _totals_checks(plan: ReadPlan) -> Iterator[CellCheck]:
         yield CellCheck(
             "moment IS NULL", plan.size.column, fault, remedy, ("data", "date"), plan.date
         )
-
-
-def excuse_late_counts(plan: ReadPlan, checks: list[CellCheck], records: list[Record]) -> None:
-    """Clears the fault of a row with more successes than units, where its arm's are possible.
-
-    A platform books a click when it comes, which may be on a later row than its impression.
-    """
-    if not any(record["fault"] for record in records):
-        return
-    excesses = {str(number): c.excess for number, c in enumerate(checks) if c.excess}
-    for own in grouped(records, lambda r: (r["arm"], plan.data.cumulative and r["moment"])):
-        if all(_is_possible(own, *names) for names in excesses.values()):
-            for record in own:
-                if record["fault"] and record["fault"].partition(" ")[0] in excesses:
-                    record["fault"] = None
-
-
-def _is_possible(records: list[Record], successes: str, units: str) -> bool:
-    """Whether there are units for all successes, most of which lie in rows that can hold them."""
-    pairs = [(r[successes], r[units] or 0) for r in records if r[successes] is not None]
-    total, excess = sum(won for won, _ in pairs), sum(max(won - n, 0) for won, n in pairs)
-    return bool(total <= sum(n for _, n in pairs) and excess <= max(_FEW_LATE, total / 2))
 
 
 def find_faults(rows: Rows, checks: list[CellCheck]) -> dict[str, BadCells]:

@@ -133,7 +133,9 @@ def _repeats(rows: Rows, table: str, unit: str, value: str) -> bool:
         COUNT(DISTINCT NULLIF({value}, 0)) AS different
         FROM {rows.relation} JOIN ({listed}) AS listed ON id = {rows.plan.unit.text}
         WHERE status = {RowStatus.analysed:d} GROUP BY test, id, times"""
-    (found,) = rows.source.fetch(f"""SELECT BOOL_AND(row_count >= times)
+    # Where the query may have merged them, a unit or two could fit by buying the same again.
+    least = 3 if re.search(r"(?i)GROUP\s+BY|QUALIFY|DISTINCT", rows.plan.data.query or "") else 1
+    (found,) = rows.source.fetch(f"""SELECT BOOL_AND(row_count >= times) AND COUNT(*) >= {least}
         AND 4 * COUNT(*) FILTER (filled > different) > COUNT(*) FILTER (filled > 0) AS repeats
         FROM ({joined})""")
     return bool(found["repeats"])

@@ -7,8 +7,10 @@ from itertools import product
 
 import msgspec
 
+from generator.data.guards.blanks import blank_totals
 from generator.data.guards.cells import checks_of
 from generator.data.guards.double_counting import DoubleCounting
+from generator.data.guards.late_counts import excuse_late_counts
 from generator.data.guards.total_rows import TotalRows
 from generator.data.plan import Field, MetricFields
 from generator.data.reduce.over_time import (
@@ -16,7 +18,6 @@ from generator.data.reduce.over_time import (
     TotalsRow,
     by_arm,
     latest_totals,
-    refuse_running_totals,
     states,
     with_day,
 )
@@ -46,7 +47,7 @@ class _TotalsReduction:
         self.numbers = [self.plan.name_of(field) for field in self.plan.fields]
         self.checks = checks_of(self.plan)
         self.total_rows = TotalRows(self.plan, rows.source)
-        self.double_counting = DoubleCounting(self.plan, rows.source)
+        self.double_counting = DoubleCounting(rows)
 
     def summaries(self) -> dict[str, RawSummary]:
         summaries: dict[str, RawSummary] = defaultdict(RawSummary)
@@ -64,10 +65,14 @@ class _TotalsReduction:
             try:
                 analysed = self._rows_to_analyse(records, summary)
                 if analysed and not summary.faults:
-                    self.double_counting.refuse(analysed)
-                    self._summarise(analysed, summary)
+                    added = self.double_counting.to_add(analysed)
+                    summary.counts["skipped"] += len(analysed) - len(added)
+                    self._summarise(added, summary)
+                    summary.problems += blank_totals(self.plan, added)
             except ProblemError as error:
                 summary.problems += error.problems
+        for test, problem in self.double_counting.running_tests().items():
+            summaries[test].problems.append(problem)
         return summaries
 
     def _fetch(self) -> Iterable[Record]:
@@ -109,6 +114,7 @@ class _TotalsReduction:
         if not self.plan.arm:
             for number, record in enumerate(sorted(analysed, key=lambda record: record["place"])):
                 record["arm"] = _letters(number)
+        excuse_late_counts(self.plan, self.checks, analysed)
         for record in analysed:
             summary.note(self.plan, record)
             if record["fault"]:
@@ -128,8 +134,6 @@ class _TotalsReduction:
             )
             for row in records
         ]
-        if plan.data.cumulative is None and plan.date:
-            refuse_running_totals(totals)
         counted = latest_totals(totals) if plan.data.cumulative else totals
         summary.counts.update(analysed=len(counted), merged=len(totals) - len(counted))
         for name in plan.experiment.metrics:
@@ -222,9 +226,12 @@ class _TotalsReduction:
     def _arms(self, aggregates: dict[str, Aggregate], days: Days) -> Arms:
         def sample(arm: str, name: str) -> Sample:
             whole, by_day = aggregates[arm].sums[name].sample(), days.get((arm, name))
+            if name in rates:  # a segment may hold successes that came late, and not their units
+                whole = msgspec.structs.replace(whole, total=min(whole.total, whole.size))
             return msgspec.structs.replace(whole, days=by_day.sample()) if by_day else whole
 
         names = [measure.name for measure in self.plan.measures]
+        rates = {measure.name for measure in self.plan.measures if measure.metric.kind.is_rate}
         return {
             arm: Arm(own.size, {name: sample(arm, name) for name in names if name in own.sums})
             for arm, own in aggregates.items()

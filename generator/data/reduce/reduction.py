@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import replace
 
+from generator.data.guards.copied_rows import refuse_copied_rows
 from generator.data.guards.repeated_units import looks_like_id, refuse_repeated_units
 from generator.data.parse import numbers
 from generator.data.parse.vocabulary import TOTAL_LABEL, Vocabulary, read_vocabulary, refuse_many
@@ -55,6 +56,7 @@ def reduce(plan: ReadPlan, source: Source) -> tuple[Rows, RawSummaries]:
                 if check.column in samples and check.column.kind == "text" and not check.beside:
                     samples[check.column] |= examples
         if (notations := infer_notations()) == rows.notations:
+            refuse_copied_rows(rows, list(summaries.values()))
             return rows, summaries
         rows = replace(rows, notations=notations)
 

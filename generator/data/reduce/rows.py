@@ -73,9 +73,16 @@ class Rows:
         for column in filter(None, (plan.test, plan.unit, plan.cluster, self.id_column)):
             blank = among(self._id(column), _NO_ID) if column.kind == "text" else "FALSE"
             unplaced += [f"{column.sql} IS NULL", blank]
-        return f"""CASE WHEN {self._is_not_data()} THEN {RowStatus.skipped:d}
+        return f"""CASE WHEN {self._is_not_data()} OR {self._is_copy()} THEN {RowStatus.skipped:d}
             WHEN NOT COALESCE({kept}, FALSE) THEN {RowStatus.filtered:d}
             WHEN {any_of(unplaced)} THEN {RowStatus.no_arm:d} ELSE {RowStatus.analysed:d} END"""
+
+    def _is_copy(self) -> str:
+        """SQL that is true of all but one of a unit's identical rows, where those are dropped."""
+        if self.plan.data.duplicates != "drop" or not self.plan.unit:
+            return "FALSE"
+        cells = ", ".join(column.text for column in self.source.columns)
+        return f"ROW_NUMBER() OVER (PARTITION BY {cells} ORDER BY kept) > 1"
 
     def _is_not_data(self) -> str:
         """SQL that is true of an empty row, a repeated header, or a total under units."""
