@@ -66,7 +66,7 @@ metrics: {british: {type: rate, column: country, success: UK}, spend: {type: mea
         (
             "totals",
             """baseline: first
-data: {SOURCE, variant: arm, size: site visitors, date: day}
+data: {SOURCE, variant: arm, size: site visitors, date: day, cumulative: false}
 metrics: {sales: {type: rate}}""",
         ),
     ],
