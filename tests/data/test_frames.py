@@ -117,10 +117,12 @@ def test_nan_is_blank_and_a_short_float_is_the_number_that_it_prints_as(folder, 
 @pytest.mark.parametrize("unit", ["ms", "us", "ns"])
 @pytest.mark.parametrize("convert", [pd.DataFrame, pl.from_pandas, pa.table])
 def test_a_zone_is_kept_at_any_precision(folder, convert, unit):
-    seen = pd.to_datetime(["2026-03-01 20:00"] * 4).tz_localize("America/Los_Angeles")
+    seen = pd.to_datetime(["2026-03-01 23:59:59.9999996"] * 4).tz_localize("America/Los_Angeles")
     frame = pd.DataFrame({"arm": list("AABB"), "spend": [1, 2, 3, 5], "seen": seen.as_unit(unit)})
     evidence = read(folder, SIMPLE.replace("variant", "date: seen, variant"), convert(frame))
     assert [look.at for look in evidence.timeline] == ["2026-03-01"]
+    (name,) = read(folder, SIMPLE.replace("variant: arm", "variant: seen"), convert(frame)).arms
+    assert name.endswith("-08:00")
 
 
 @pytest.mark.parametrize(

@@ -66,10 +66,11 @@ def _is_table(frame: object) -> bool:
 
 def _column(series: _Series, cell: str, type_name: str) -> Column:
     if series.local is not None:  # DuckDB would forget the zone, and so the day
-        local = f"CAST({cell}_local AS TIMESTAMP)"
-        minutes = f"((epoch_us({local}) - epoch_us(CAST({cell} AS TIMESTAMPTZ))) // 60000000)"
-        offset = f"printf('%+03d:%02d', {minutes} // 60, abs({minutes}) % 60)"
-        return Column(series.name, f"(CAST({local} AS VARCHAR) || {offset})")
+        micros = f"epoch_us(CAST({cell}_local AS TIMESTAMP)) - epoch_us({cell}::TIMESTAMPTZ)"
+        ahead = f"(CAST(({micros}) / 1e6 AS BIGINT) * 1000000)"  # the casts round nanoseconds
+        clock = f"strftime(make_timestamp(abs({ahead})), '%H:%M')"
+        text = f"CAST({cell}_local AS VARCHAR) || IF({ahead} < 0, '-', '+') || {clock}"
+        return Column(series.name, f"({text})")
     if type_name == "FLOAT":  # 0.1, as it prints, and not 0.100000001
         cell, type_name = f"CAST(CAST({cell} AS VARCHAR) AS DOUBLE)", "DOUBLE"
     cell = f"NULLIF({cell}, 'NaN')" if type_name == "DOUBLE" else cell
