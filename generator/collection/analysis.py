@@ -17,7 +17,9 @@ def read_together(
     """Adds the rows' findings to what is `known` of them all, such as their metric and prior."""
     faults = faults_over_time(rows)
     rows = [
-        replace(row, in_suspect_period=True) if is_valid(row) and in_cluster(row, faults) else row
+        replace(row, in_suspect_period=True)
+        if is_valid(row) and row.sample_ratio_passed and in_cluster(row, faults)
+        else row
         for row in rows
     ]
     valid = [row for row in rows if is_valid(row)]

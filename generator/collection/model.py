@@ -27,6 +27,20 @@ def is_precise(logs: Sequence[tuple[float, float]]) -> bool:
     return sum(1 / variance for _, variance in logs) / len(logs) >= _LEAST_PRECISION
 
 
+class FlaggedCheck(Frozen, frozen=True):
+    """A check that failed, warned or was waived."""
+
+    name: str
+    label: str
+    status: str
+    waiver: str = ""  # the author's reason
+
+    @property
+    def key(self) -> str:
+        """Its value in the table's filter."""
+        return f"{self.status}-{self.name}"
+
+
 class ResultRow(Frozen, frozen=True):
     """One test's line in the overview. Its figures are the leading arm's against the control."""
 
@@ -50,12 +64,13 @@ class ResultRow(Frozen, frozen=True):
     leader_description: str | None = None  # such as a headline that is too long for a label
     outcome: Outcome | None = None
     in_suspect_period: bool = False  # it passed, but many tests of its time did not
-    checks: dict[str, str] = {}  # the status of each that failed, warned or was waived
+    checks: tuple[FlaggedCheck, ...] = ()
     # Only a separate test has these.
     metric: str | None = None  # the primary's label
     status: Status | None = None
     decided: Decided | None = None
     learned: str | None = None
+    cautions: tuple[str, ...] = ()  # such as that it was not analysed as planned
 
     @property
     def is_under_way(self) -> bool:

@@ -114,6 +114,8 @@ def render_overview(
         figures=list(words.key_figures(overview)),
         topics=words.topics(overview),
         skipped=words.reasons_skipped(overview),
+        by_check=words.tests_by_check(overview),
+        addresses=addresses,
         charts=charts,
         prose=prose,
         lines=table.lines(lambda id: page.link(addresses[id]), _ON_OVERVIEW),

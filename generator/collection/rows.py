@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from generator.collection.model import Overview, ResultRow, Wins
+from generator.collection.model import FlaggedCheck, Overview, ResultRow, Wins
 from generator.model.results import Decision, Result
 from generator.stats.false_discovery import benjamini_hochberg
 
@@ -27,7 +27,7 @@ def with_wins(rows: Sequence[ResultRow], known: Overview) -> Overview:
 
 
 def is_doubted(result: Result) -> bool:
-    return any(check.status == "warning" for check in result.checks.all)
+    return bool(result.checks.having("warning"))
 
 
 def result_row(id: str, date: str | None, result: Result) -> ResultRow:
@@ -42,9 +42,9 @@ def result_row(id: str, date: str | None, result: Result) -> ResultRow:
         size=sum(arm.size for arm in result.arms.values()),
         sample_ratio_p=result.checks.sample_ratio.p_value,
         sample_ratio_passed=result.checks.sample_ratio.passed,
-        checks={
-            c.name: c.status for c in result.checks.all if c.status not in ("passed", "skipped")
-        },
+        checks=tuple(
+            FlaggedCheck(c.name, c.label, c.status, c.waiver) for c in result.checks.flagged
+        ),
     )
     if metric.leader is None:
         return row

@@ -107,8 +107,8 @@ class ResultTable:
                 "launched" if row.decided.launched else "not-launched",
                 row.decided.label,
             )
-        for name, status in row.checks.items():
-            yield "checks", f"{status}-{name}", words.check_note(name, status)
+        for check in row.checks:
+            yield "checks", check.key, words.check_note(check)
 
     def _line(self, row: ResultRow, href: str) -> TableLine:
         # An invalid test's estimates stay in the downloads, and off the page.

@@ -9,6 +9,7 @@ from rich.text import Text
 from generator.collection import text as words
 from generator.collection.model import Overview
 from generator.collection.text import share, verdict_name
+from generator.names import listed
 from generator.text.numbers import count, counted, lift
 from generator.text.terminal import plain, print_parts
 
@@ -27,6 +28,9 @@ def _parts(overview: Overview) -> Iterator[RenderableType]:
     )
     for topic in words.topics(overview):
         yield Text.assemble((f"{topic.question}\n", "bold"), plain(topic.text))
+        if topic.name == "faults":
+            for group in words.tests_by_check(overview):
+                yield plain(f"{group.text}: {listed(group.ids)}")
         if topic.name == "traits":
             yield _grid(
                 (

@@ -9,6 +9,7 @@ from generator.collection.model import (
     MIN_PRIOR_TESTS,
     MIN_TRAIT_TESTS,
     FaultTimeline,
+    FlaggedCheck,
     Overview,
     Period,
     ResultRow,
@@ -18,15 +19,23 @@ from generator.model.checks import KeyFigure
 from generator.model.results import Decision
 from generator.names import listed
 from generator.text import numbers
+from generator.text.checks import STATUS_LABELS
 from generator.text.numbers import count, counted, lift, percent
 
 _MOST_REASONS = 10
+_FLAGGED = {"failed": "failed in", "warning": "a warning in", "waived": "waived in"}
 
 
 class Topic(NamedTuple):
     name: str  # its chart's too, where it has one
     question: str
     text: str
+
+
+class CheckGroup(NamedTuple):
+    check: FlaggedCheck
+    text: str
+    ids: list[str]
 
 
 def finding(overview: Overview) -> str:
@@ -100,15 +109,34 @@ def featured_arm(row: ResultRow) -> str:
 
 
 def decision_note(row: ResultRow) -> str:
-    """What the team did, naming the arm where the row's figures are another's."""
+    """Where a test stands, or what the team did, naming an arm that is not the leader."""
     if not (decided := row.decided):
-        return ""
+        clear = row.is_under_way and row.decision not in (None, "inconclusive")
+        return f"So far: {verdict_name(row.decision, Overview()).lower()}" * clear
     other = f" “{decided.arm}”" * (decided.launched and row.leader not in (None, decided.arm))
     return decided.label + other + ", against the evidence" * (decided.evidence == "disagrees")
 
 
-def check_note(name: str, status: str) -> str:
-    return f"{status.capitalize()}: {name.replace('_', ' ')}"
+def check_note(check: FlaggedCheck) -> str:
+    return f"{STATUS_LABELS[check.status]}: {check.label[:1].lower()}{check.label[1:]}"
+
+
+def tests_by_check(overview: Overview) -> list[CheckGroup]:
+    """The tests that each check failed, warned of or was waived for: the gravest first."""
+    ids: dict[FlaggedCheck, list[str]] = {}
+    for row in overview.rows:
+        for check in row.checks:
+            ids.setdefault(check, []).append(row.id)
+    ordered = sorted(ids, key=lambda c: (list(_FLAGGED).index(c.status), -len(ids[c])))
+    return [
+        CheckGroup(
+            check,
+            f"{check.label}: {_FLAGGED[check.status]} {counted(len(ids[check]), 'test')}"
+            + f" ({check.waiver})" * bool(check.waiver),
+            ids[check],
+        )
+        for check in ordered
+    ]
 
 
 def reservations(row: ResultRow, overview: Overview) -> tuple[str, ...]:
@@ -135,7 +163,8 @@ def row_note(row: ResultRow, overview: Overview) -> str:
     """What stands against a test, in the few words that its row has room for."""
     notes = [
         row.reason,
-        *(f"{check_note(*check)}." for check in row.checks.items()),
+        *(f"{check_note(c)}{f' ({c.waiver})' * bool(c.waiver)}." for c in row.checks),
+        *row.cautions,
         "Does not survive the correction for many tests." * _is_doubtful_win(row, overview),
         "Ran in a suspect period." * row.in_suspect_period,
     ]
@@ -262,12 +291,11 @@ def _on_faults(overview: Overview) -> str:
     if not checked:
         text = "No test’s split of traffic could be checked against a plan."
     elif not failed:
-        text = f"Every test split its traffic {planned}, within chance."
+        text = f"Over its whole run, every test split its traffic {planned}, within chance."
     else:
         text = (
             f"In {count(failed)} of {counted(len(checked), 'test')} the traffic was not split "
-            f"{planned}. Chance alone would fail one test in a thousand. A test that fails names "
-            "no winner, and is left out of the other findings."
+            f"{planned}. Chance alone would fail one test in a thousand."
         )
     if (faults := overview.faults) and faults.stretch:
         inside, outside = failure_shares(faults)
@@ -277,8 +305,14 @@ def _on_faults(overview: Overview) -> str:
         )
     if failed and overview.assumed_equal:
         text += " If uneven splits were intended, state them under “allocation”."
-    if others := sum(row.decision == "invalid" for row in overview.rows) - failed:
-        text += f" {counted(others, 'test')} failed another check."
+    statuses = {check.status for row in overview.rows for check in row.checks}
+    if invalid := overview.verdicts.get("invalid"):
+        text += (
+            f" In all, {counted(invalid, 'test')} failed a check. A test that fails names no "
+            "winner, and is left out of the other findings."
+        )
+    if "warning" in statuses:
+        text += " A test with a warning is counted, but not as a win."
     return text
 
 

@@ -23,7 +23,7 @@ def programme_sections(context: BuildContext, entries: list[Entry]) -> Sections:
     """Reads the public, separate tests together."""
     index, cache = context.index, Cache.of_project(context.options)
     tests = {
-        entry.url.split("/")[1]: replace(entry, text="", summary="")  # which the prose can change
+        entry.url.split("/")[1]: replace(entry, text="", figure=None)  # the prose can change them
         for entry in sorted(entries, key=lambda entry: entry.url)
         if entry.status and not (entry.unlisted or entry.draft)
     }

@@ -105,13 +105,15 @@
     history.replaceState(history.state, "", url);
   }
 
+  function choose(menu, value) {
+    menu.selectedIndex = Math.max(0, [...menu.options].findIndex((option) => option.value === value));
+  }
+
   // Anyone can edit an address, so only values that the controls offer are taken from it.
   function recall() {
     const asked = new URLSearchParams(location.search);
     form.elements.words.value = asked.get("words") ?? "";
-    for (const menu of menus) {
-      menu.selectedIndex = Math.max(0, [...menu.options].findIndex((option) => option.value === asked.get(menu.name)));
-    }
+    menus.forEach((menu) => choose(menu, asked.get(menu.name)));
     if (headings.some((heading) => heading.className === asked.get("sort"))) {
       state.sort = asked.get("sort");
       state.order = asked.get("order") === "ascending" ? "ascending" : "descending";
@@ -140,6 +142,13 @@
   }
   for (const button of [previous, next]) {
     button.onclick = () => change({ page: state.page + Number(button.value) }).then(() => form.scrollIntoView());
+  }
+  for (const link of document.querySelectorAll("[data-filter]")) {
+    link.addEventListener("click", () => {
+      form.reset();
+      menus.forEach((menu) => choose(menu, link.dataset.filter));
+      change({});
+    });
   }
   form.addEventListener("focusin", load);
   form.oninput = () => change({});

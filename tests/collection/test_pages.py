@@ -183,3 +183,28 @@ def test_a_renamed_collections_aliases_cover_its_reports(project):
     project.write("content/experiments/new.md", COLLECTION)
     project.build()
     assert not (project.site / "experiments/old").exists()
+
+
+def test_the_overview_counts_and_names_tests_by_check_and_the_table_shows_waivers(project):
+    tests = {"even": (500, 500, 500, 500), "drift": (700, 300, 300, 700)}
+    rows = [
+        f"{id},{arm},2026-03-0{day},{size},{size // 10}"
+        for id, sizes in tests.items()
+        for (day, arm), size in zip([(1, "A"), (1, "B"), (2, "A"), (2, "B")], sizes, strict=True)
+    ]
+    rows += ["huge,A,2026-03-01,5000,50", "huge,B,2026-03-01,5000,900"]
+    project.write("content/experiments/tests.csv", "\n".join(["test,arm,day,views,clicks", *rows]))
+    dated = COLLECTION.replace("views", "views, variant: arm, date: day, cumulative: false")
+    project.write("content/experiments/all.md", dated)
+    project.build()
+    listed = re.findall(r"<li>.*?: (.*?) <small>(.*?)</small>", project.page("experiments/all"))
+    assert [(text, re.findall(r">(\w+)</a>", links)) for text, links in listed] == [
+        ("failed in 1 test", ["drift"]),
+        ("a warning in 1 test", ["huge"]),
+    ]
+    waived = dated.replace("baseline", "waive: {split_over_time: A planned ramp}\nbaseline")
+    project.write("content/experiments/all.md", waived)
+    project.build()
+    table_rows = project.page("experiments/all").partition("<tbody>")[2]
+    assert re.search(r"Test drift</a>.*?Waived: [^<]*\(A planned ramp\)", table_rows)
+    assert re.search(r"Test huge</a>.*?Warning: ", table_rows)

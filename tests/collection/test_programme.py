@@ -163,4 +163,20 @@ def test_new_prose_or_a_new_date_recomputes_no_statistics(twenty):
 def test_the_example_programme_is_what_its_script_writes():
     folder = REPOSITORY / "content" / "experiments"
     written = runpy.run_path(str(folder / "data" / "simulate_bookshop.py"))["definitions"]()
-    assert {path.name: path.read_text("utf-8") for path in folder.glob("bookshop-*")} == written
+    assert {name: (folder / name).read_text("utf-8") for name in written} == written
+
+
+def test_a_plan_is_listed_but_not_counted_and_a_doubted_launch_is_left_out(project):
+    for n in range(4):
+        write(project, f"t{n}")
+    write(project, "freak", 4000)
+    plan = "status: planned\nplan: {rate: 3%, lift: 20%}\nhypothesis: Shorter sells."
+    arms = "control: Old\nvariants: {Old: {}, New: {}}\nmetrics: {sales: {type: rate}}"
+    project.write("content/experiments/next.md", f"---\ntitle: Next\n{arms}\n{plan}\n---\n")
+    project.build()
+    text, row = words(project), table(project)["next"]
+    assert "Of 5 finished tests, 4 found a winner" in text
+    assert "Planned Next Planned Shorter sells." in text
+    assert "4 launches +£40,000" in text
+    assert "warns about: 1 test Test freak" in text
+    assert (row["decision"], row["status"], row["lift"]) == ("planned", "planned", "")

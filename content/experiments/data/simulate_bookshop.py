@@ -12,7 +12,7 @@ import random
 from pathlib import Path
 
 RATE = 0.04
-# Each finished test's slug, the change, whether it was launched, and its lesson.
+# Each test's slug, the change, whether it was launched (None while it runs), and its lesson.
 TESTS = (
     ("covers", "Larger covers", False, "Too small a test to tell; larger covers may still help."),
     ("delivery-date", "A delivery date", True, "Readers order more when they know the day."),
@@ -43,6 +43,7 @@ TESTS = (
     ("filters", "Genre filters", False, ""),
     ("recently-viewed", "A browsing history", False, ""),
     ("video", "Video trailers", False, "No clear gain for the cost of making them."),
+    ("samples", "Audio samples", None, ""),
 )
 DEFINITION = """---
 title: {change} in the simulated bookshop
@@ -65,8 +66,7 @@ are added up on [the bookshop’s page](/tags/bookshop/).
 def definitions() -> dict[str, str]:
     """Each test's definition, by its file's name."""
     draw, found = random.Random(1), {}
-    under_way = (("samples", "Audio samples", None, ""),)
-    for at, (slug, change, launched, lesson) in enumerate((*TESTS, *under_way)):
+    for at, (slug, change, launched, lesson) in enumerate(TESTS):
         truth, size = draw.gauss(0.01, 0.035), draw.randrange(40, 110) * 1000
         size //= 4 if launched is None else 1  # not yet over
         before, after = (
@@ -81,13 +81,9 @@ def definitions() -> dict[str, str]:
         ]
         if launched is not None:
             keys.append(f"decided: {{arm: {change if launched else 'As before'}, date: {date}}}")
-        elif slug == "samples":
+        else:
             keys += ["status: running", "planned_size: 300000"]
             keys.append("hypothesis: Hearing a minute of a book will help readers to choose it.")
-        else:
-            keys[1:] = ["  As before: {}", f"  {change}: {{}}", "status: planned"]
-            keys.append("plan: {rate: 4%, lift: 5%, daily: 11000}")
-            keys.append("hypothesis: Points towards a free book will tip more visits into orders.")
         keys += [f"learned: {lesson}"] * bool(lesson)
         shown = f"{truth:+.1%}".replace("-", "−")
         text = DEFINITION.format(change=change, date=date, keys="\n".join(keys), truth=shown)

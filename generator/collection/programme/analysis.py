@@ -15,6 +15,7 @@ from generator.definition.design import Design
 from generator.definition.schema import Experiment
 from generator.model.reports import Report
 from generator.model.site import Entry
+from generator.text.life import cautions
 
 
 class ProgrammeTest(NamedTuple):
@@ -31,9 +32,9 @@ def programme_test(
     row, launch = ResultRow(id, entry.title, None, date=entry.date, arms=len(design.variants)), None
     if isinstance(analysis, Report):
         result = analysis.result
-        row = replace(
-            result_row(id, entry.date, result), metric=result.metrics[result.primary].label
-        )
+        row = result_row(id, entry.date, result)
+        label = result.metrics[result.primary].label
+        row = replace(row, metric=label, cautions=tuple(cautions(result)))
         if row.leader and (effect := expected_effect(result, row.leader, expected)):
             row = replace(row, shrunk_lift=math.expm1(effect.mean))
         launch = launch_of(id, design, analysis, expected) if entry.status == "finished" else None
