@@ -27,7 +27,9 @@ def with_wins(rows: Sequence[ResultRow], known: Overview) -> Overview:
 
 
 def is_doubted(result: Result) -> bool:
-    return bool(result.checks.having("warning"))
+    """Whether a check warns about the deciding metric."""
+    warnings = result.checks.having("warning")
+    return any(not check.metrics or result.primary in check.metrics for check in warnings)
 
 
 def result_row(id: str, date: str | None, result: Result) -> ResultRow:

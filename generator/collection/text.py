@@ -312,7 +312,7 @@ def _on_faults(overview: Overview) -> str:
             "winner, and is left out of the other findings."
         )
     if "warning" in statuses:
-        text += " A test with a warning is counted, but not as a win."
+        text += " A test with a warning is still counted, under its more cautious verdict."
     return text
 
 

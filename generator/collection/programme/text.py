@@ -43,12 +43,8 @@ def finding(programme: Programme) -> str:
     if launched := sum(bool(row.decided and row.decided.launched) for row in rows):
         text += f" The team launched {counted(launched, 'change')}."
     now = Counter(row.status for row in rows)
-    states = [
-        f"{counted(now[status], 'test is', 'tests are')} {status}"
-        for status in ("running", "planned")
-        if now[status]
-    ]
-    return f"{text} {numbers.joined(states)}." if states else text
+    states = [f"{count(now[status])} {status}" for status in ("running", "planned") if now[status]]
+    return f"{text} Still to come: {numbers.joined(states)}." if states else text
 
 
 def key_figures(programme: Programme) -> Iterator[KeyFigure]:
