@@ -18,6 +18,7 @@ MODELS = {
     "Colours": schema.Colours,
     "Any page": schema.FrontMatter,
     "An experiment": schema.Experiment,
+    "A phase": design.Phase,
     "An arm": design.ArmSpec,
     "A spread": design.TypedMean,
     "A metric": design.Metric,
@@ -47,7 +48,7 @@ def blocks(name, language):
 @pytest.mark.parametrize("heading", MODELS)
 def test_the_reference_lists_exactly_the_schemas_keys(heading):
     first_cells = re.findall(r"^\| (`.*?) \|", section("docs/definitions.md", heading), re.M)
-    keys = set(MODELS[heading].model_fields)
+    keys = {field.alias or key for key, field in MODELS[heading].model_fields.items()}
     if heading == "An experiment":
         keys -= {*schema.FrontMatter.model_fields, "guardrails"}  # which site.yaml fills in
     assert set(re.findall(r"`(\w+)`", " ".join(first_cells))) == keys

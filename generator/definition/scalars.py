@@ -41,7 +41,7 @@ def _exponent(value: Any) -> Any:
 
 def _not_vanishing(value: float) -> float:
     """Dividing by a prior or a weight must not overflow."""
-    if value < 1e-15:
+    if 0 < value < 1e-15:
         raise ValueError(f"{value:g} is too small to compute with.", "Give at least 1e-15.")
     return value
 
@@ -93,7 +93,8 @@ Positive = Annotated[_AboveZero, _number()]
 Size = Annotated[int, Field(gt=0, le=10**15), BeforeValidator(_exponent), _number(is_count=True)]
 Fraction = Annotated[float, Field(gt=0, lt=1), _number(is_share=True)]
 Weight = Annotated[_AboveZero, _number(is_share=True)]
-Share = Annotated[float, Field(ge=0, le=1e15), _number(is_share=True)]  # a weight that may be 0
+_ZeroOrMore = Annotated[float, Field(ge=0, le=1e15), AfterValidator(_not_vanishing)]
+Share = Annotated[_ZeroOrMore, _number(is_share=True)]  # a weight that may be 0
 Date = Annotated[datetime.date, BeforeValidator(_date)]
 Choice = Annotated[T, BeforeValidator(_lower)]
 Many = Annotated[tuple[T, ...], BeforeValidator(_as_list)]

@@ -65,7 +65,7 @@ class ResultSources:
         settings = design.model_dump(include=_DESIGN_KEYS, exclude_defaults=True)
         if planned := self._report.result.settings.planned_size:  # which `plan` may have given
             settings["planned_size"] = planned
-        if evidence.checks and not design.uncontrolled:
+        if evidence.stratification and not design.uncontrolled:  # the checks hold the plan
             settings.pop("allocation", None)
         elif isinstance(design.allocation, str) and not design.uncontrolled:
             settings["allocation"] = {name: arm.weight for name, arm in evidence.arms.items()}

@@ -9,6 +9,7 @@ from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from generator.model.limits import CHECK_ALPHA
 from generator.model.results import Result
 from generator.text import headline, life, numbers, tables
 from generator.text.checks import STATUS_LABELS, checks_line, comparison_note
@@ -73,6 +74,8 @@ def _verdict(view: ResultView) -> Iterator[RenderableType]:
 def _evidence(view: ResultView) -> Iterator[RenderableType]:
     checks = view.result.checks
     yield plain(f"{checks_line(checks)} {comparison_note(view.settings)}".strip())
+    if (ratio := checks.sample_ratio).passed:
+        yield plain(f"Sample-ratio check: {numbers.p_equals(ratio.p_value, CHECK_ALPHA)}.")
     for check in checks.flagged:
         status = plain(f"{STATUS_LABELS[check.status]}: {check.name}  ", "bold")
         yield Text.assemble(status, plain(check.diagnosis))

@@ -4,9 +4,10 @@ import math
 
 import msgspec
 
+import generator
 from generator.analysis.experiment import analyze
 
-_ALWAYS_OPTIONAL = {"variant", "leader", "baseline"}
+_ALWAYS_OPTIONAL = {"variant", "leader", "baseline", "column"}
 
 
 def result_of(example):
@@ -36,3 +37,14 @@ def assert_complete(result):
             pending += value
         elif isinstance(value, float):
             assert math.isfinite(value)
+
+
+def of_frame(folder, frame, data=None, **design):
+    """The result of a pandas frame with a column `arm`, saved as a CSV file."""
+    frame.to_csv(folder / "rows.csv", index=False)
+    data = {"path": str(folder / "rows.csv"), "variant": "arm", **(data or {})}
+    return generator.analyze({"data": data, **design})
+
+
+def check_of(result, name):
+    return next(check for check in result.checks.all if check.name == name)

@@ -67,3 +67,22 @@ def test_final_estimates_match_scipy(results, public_data):
         expected = stats.ttest_ind_from_stats(*treatment, *control, equal_var=False).pvalue
         assert found.difference == pytest.approx(row.mean_t - row.mean_c)
         assert found.p_value == pytest.approx(expected, rel=1e-5, abs=1e-100)
+
+
+def test_splits_that_changed_by_date_are_those_that_scipy_finds(results, public_data):
+    rows = pd.read_csv(public_data("asos.csv"), dtype={"experiment_id": str})
+    changed = set()
+    for name, test in rows[rows.metric_id == 1].groupby("experiment_id"):
+        totals = test.pivot_table("count_t", "time_since_start", "variant_id")
+        totals["control"] = test.groupby("time_since_start").count_c.max()
+        totals = totals.ffill().fillna(0)
+        new = totals.diff().fillna(totals).clip(lower=0)
+        if stats.chi2_contingency(new[new.sum(axis=1) > 0], correction=False).pvalue < 0.001:
+            changed.add(name)
+    failed = {
+        name
+        for name, result in results.items()
+        if "split_over_time" in [check.name for check in result.checks.failed]
+    }
+    assert len(changed) == 5
+    assert failed == changed

@@ -103,12 +103,12 @@ def test_swapping_the_arms_mirrors_every_type_of_metric(tmp_path, users):
 @pytest.mark.parametrize(("spends", "mean"), [([7351.25], None), ([7351.25, 1112.75], 4232)])
 def test_an_arm_of_one_or_two_units_does_not_give_their_values_away(project, users, spends, mean):
     staff = users[: len(spends)].assign(arm="staff", spend=spends, wait=spends)
-    result = analysed(project.root.parent, [users, staff], allocation="uncontrolled")
+    result = analysed(project.root.parent, [users, staff], waive={"sample_ratio": "Staff"})
     found = result.metrics["spend"].variants["staff"]
     assert_complete(result)
     assert (found.size, found.estimate, found.interval) == (len(spends), mean, None)
     assert (result.verdict.decision, result.verdict.variant) == ("ship", "new")
-    design = {"metrics": METRICS, "allocation": "uncontrolled"}
+    design = {"metrics": METRICS, "waive": {"sample_ratio": "Staff"}}
     design["data"] = {"path": "users.csv", "variant": "arm"}
     project.write("content/experiments/users.csv", pd.concat([users, staff]).to_csv(index=False))
     project.write(

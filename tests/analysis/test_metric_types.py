@@ -146,7 +146,8 @@ def test_values_near_a_billion_with_a_spread_of_one():
 )
 def test_an_arm_that_cannot_be_tested_leaves_the_rest_standing(random, broken, metric, reason):
     a, b = (sample_of(random.normal(at, 1, 90), random.normal(3, 0.1, 90), q=0.5) for at in (5, 7))
-    result = result_of(measured({"A": a, "B": b, "C": broken}, metric, allocation="uncontrolled"))
+    allocation = {"A": 90, "B": 90, "C": broken.size}
+    result = result_of(measured({"A": a, "B": b, "C": broken}, metric, allocation=allocation))
     assert_complete(result)
     assert reason in result.metrics["spend"].comparisons["C"].unavailable["p_value"]
     assert (result.verdict.decision, result.verdict.variant) == ("ship", "B")

@@ -94,7 +94,7 @@ def test_overwhelming_evidence_has_a_p_value_above_zero(arms):
     result = result_of(rates(arms, allocation={name: size for name, (_, size) in arms.items()}))
     assert_complete(result)
     assert 0 < result.metrics["purchases"].comparisons["B"].p_adjusted < 1e-100
-    assert result.verdict.decision == "ship"
+    assert result.metrics["purchases"].comparisons["B"].outcome == "better"
 
 
 def test_a_prior_moves_the_posterior_and_not_the_test():

@@ -63,7 +63,7 @@ def test_a_segment_is_corrected_for_all_the_segments_looked_at():
     assert found.segments["v"].effects["B"].lift_interval == pytest.approx(alone.lift_interval)
 
 
-def test_an_arm_absent_from_a_segment_fails_that_segments_check_alone():
+def test_an_arm_absent_from_a_segment_makes_the_test_invalid():
     segments = {
         "Phone": {"A": (500, 10_000), "B": (600, 10_000)},
         "Watch": {"A": (5, 80)},
@@ -74,7 +74,7 @@ def test_an_arm_absent_from_a_segment_fails_that_segments_check_alone():
     assert_complete(result)
     assert "too few units" in found["Watch"].effects["B"].unavailable["lift"]
     assert [each.sample_ratio.passed for each in found.values()] == [True, False, True]
-    assert result.verdict.decision == "ship"
+    assert [check.name for check in result.checks.failed] == ["split_by_segment"]
 
 
 def test_a_small_cell_is_neither_published_nor_left_to_subtraction():
@@ -125,7 +125,7 @@ def test_segments_and_dates_change_nothing_else():
     whole = result_of((design, evidence))
     metrics = {k: replace(each, segments={}, timeline=()) for k, each in whole.metrics.items()}
     bare = result_of((design, replace(evidence, segments={}, timeline=())))
-    assert bare == replace(whole, metrics=metrics)
+    assert bare == replace(whole, metrics=metrics, checks=bare.checks, period=bare.period)
 
 
 def test_a_running_tests_band_ends_on_the_interval_of_its_verdict():

@@ -9,7 +9,15 @@ import sqlalchemy
 from tests.data.reading import SHOP_METRICS, as_csv, shop_events
 
 VARIABLE = "LIFTLOG_TEST_DATABASE"
-EVENTS = [row | {"test": f"t{n % 3}"} for n, row in enumerate(shop_events(900))]
+EVENTS = [
+    row
+    | {
+        "test": f"t{n % 3}",
+        "account": int(row["user_id"][1:]) % 120,
+        "whale": 9e4 if n == 7 else row["spend"],
+    }
+    for n, row in enumerate(shop_events(900))
+]
 TOTALS = [
     {
         "arm": arm,
@@ -69,8 +77,18 @@ metrics: {british: {type: rate, column: country, success: UK}, spend: {type: mea
 data: {SOURCE, variant: arm, size: site visitors, date: day, cumulative: false}
 metrics: {sales: {type: rate}}""",
         ),
+        (
+            "events",
+            """phases: [{from: 2026-03-01}, {from: 2026-03-04}]
+strata: country
+data: {SOURCE, variant: arm, unit_id: user_id, cluster: account, date: day}
+metrics:
+  whale: {type: mean}
+  spend: {type: mean, cap: 0.95, covariate: before}
+  per_visit: {type: ratio, numerator: whale, denominator: visits, guardrail: 0.1}""",
+        ),
     ],
-    ids=["rows", "units", "collection", "totals"],
+    ids=["rows", "units", "collection", "totals", "clusters"],
 )
 
 

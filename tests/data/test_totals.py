@@ -36,8 +36,6 @@ def test_days_are_a_ratios_units(folder):
     assert (by_day.size, by_day.total, by_day.paired.total) == (5, sum(SPEND), sum(SALES))
     assert by_day.paired.covariance == pytest.approx(np.cov(SPEND, SALES)[0, 1])
     assert samples["sales"].days is None
-    rate = folder.read(DAILY + "\nallocation: uncontrolled").arms["A"].samples["sales"].days
-    assert rate.paired.variance == pytest.approx(np.var(USERS, ddof=1))
 
 
 def test_running_totals_give_what_daily_ones_do(folder):

@@ -42,8 +42,9 @@ SENTENCES = [
     ),
     (
         lambda: rates(arms(1000, 1200), allocation="uncontrolled"),
-        "Ship Red: it came out 20.0% higher than Old on purchases.",
-        "Roll out Red.",
+        "Red came out 20.0% higher than Old on purchases, but that is in doubt, because a platform "
+        "chose the split, and there are no days to measure its noise by.",
+        "Export the results by day",
     ),
     (
         lambda: rates(arms(1000, 1300, 1290, 1280, 1270, 1260, 1250)),
@@ -137,7 +138,7 @@ SENTENCES = [
         lambda: rates(
             {"Old": (100_000, 2_000_000), "Red": (102_000, 2_000_000), "Blue": (130, 2000)},
             {"min_effect": 0.05},
-            allocation="uncontrolled",
+            allocation={"Old": 1000, "Red": 1000, "Blue": 1},
             status="running",
         ),
         "No clear winner yet, so keep running: neither variant has clearly beaten Old on purchases "
