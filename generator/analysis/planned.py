@@ -50,7 +50,8 @@ def planned_test(experiment: Experiment) -> PlannedTest:
         shares={name: weight / sum(weights) for name, weight in zip(names, weights, strict=False)},
         power_curve=power_curve(sizing) if sizing else None,
     )
-    verdict = PlannedVerdict("planned", None, planned_text(test), planned_step(test))
+    step = planned_step(test, has_totals=any(arm.totals for arm in experiment.variants.values()))
+    verdict = PlannedVerdict("planned", None, planned_text(test), step)
     return replace(test, verdict=verdict)
 
 

@@ -12,7 +12,7 @@ from generator.definition.differences import Difference, differences
 from generator.definition.documents import Document
 from generator.definition.lock import Lock, as_locked, decode, is_concealed, lock_file
 from generator.definition.rules import experiment_problems
-from generator.definition.schema import Experiment
+from generator.definition.schema import STANDARD, Experiment
 from generator.definition.sizing import named_arms
 from generator.definition.sources import read_text
 from generator.model.life import Change, LockedVerdict, Plan
@@ -24,10 +24,7 @@ from generator.problems import ProblemError, raise_any
 from generator.text.changes import change_text
 
 # Settings that play no part in reading the data, which therefore need not be read again.
-_AFTER_READING = {
-    "alpha", "alternative", "correction", "planned_size", "decision", "waive", "better",
-    "min_effect", "guardrail", "margin", "prior",
-}  # fmt: skip
+_AFTER_READING = {*STANDARD, "planned_size", "decision", "waive"}
 
 
 @dataclass(frozen=True)
@@ -71,7 +68,7 @@ class Locked:
         found = list(self._differences(now, arms, size, result.settings.planned_size))
         plan = self._plan(result.plan or Plan(), now, found)
         if found and not is_concealed(self.original):
-            same_rows = all({each.key[0], each.key[-1]} & _AFTER_READING for each in found)
+            same_rows = all(each.key[0] in _AFTER_READING for each in found)
             with suppress(ProblemError):  # the data no longer allows it
                 raise_any(experiment_problems(self.original))
                 rows = evidence if same_rows else read(self.original)

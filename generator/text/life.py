@@ -82,7 +82,8 @@ def card_words(result: Findings, label: str, reason: str) -> tuple[str, str]:
     """A link preview's large word and the lines below it, given the verdict's own."""
     if decided := result.decided:
         why = textwrap.shorten(decided.why or "", _LONGEST_WHY_ON_CARD, placeholder="…")
-        label, reason = decided.label, _sentences(decided.text, why, f"Verdict: {label.lower()}")
+        doubts = [f"Check {each.status}: {each.label}" for each in result.checks.flagged]
+        label, reason = decided.label, _sentences(decided.text, why, f"Verdict: {label}", *doubts)
     more = _sentences(progress_phrase(result), *cautions(result))
     return label, _sentences(reason, more) if more else reason
 

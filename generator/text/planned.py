@@ -25,8 +25,10 @@ def planned_text(test: PlannedTest) -> str:
     return f"{text}, using {numbers.count(size)} {test.settings.units}{length}."
 
 
-def planned_step(test: PlannedTest) -> str:
+def planned_step(test: PlannedTest, has_totals: bool) -> str:
     sizing = test.plan.sizing
+    if has_totals:
+        return "It has numbers already. Set its status to running or finished to analyse them."
     if not test.settings.planned_size:
         return "Settle the test’s size before it starts."
     if sizing and round(sizing.answer.power, 2) < 0.8 and sizing.solved_for == "power":
@@ -63,7 +65,8 @@ def key_figures(test: PlannedTest) -> Iterator[KeyFigure]:
     yield KeyFigure(f"Change in {metric.label} to detect", effect(test, answer), span)
     looks = ", acting on it at any time" if given.anytime_valid else ""
     chance = numbers.probability(answer.power)
-    yield KeyFigure("Chance of detecting it, if it is real", chance, f"The test’s power{looks}")
+    power = "The test’s power" if settings.rule == "significance" else "By a significance test"
+    yield KeyFigure("Chance of detecting it, if it is real", chance, f"{power}{looks}")
 
 
 def deciding_rule(test: PlannedTest) -> Iterator[str]:

@@ -4,7 +4,7 @@ from rich.text import Text
 
 from generator.model.planned import PlannedTest
 from generator.text import life, planned
-from generator.text.terminal import drawn, plain, print_parts
+from generator.text.terminal import drawn, figures_grid, plain, print_parts
 
 
 def print_planned(test: PlannedTest) -> None:
@@ -16,6 +16,7 @@ def print_planned(test: PlannedTest) -> None:
             plain(test.title, "bold"),
             Text.assemble(("PLANNED", "bold"), plain(f"  {test.verdict.text}")),
             *([Text("\n").join(lock)] if lock else []),
+            *([figures_grid(planned.key_figures(test))] if test.settings.planned_size else []),
             Text.assemble(("What to do: ", "bold"), plain(test.verdict.next_step)),
             Text("\n").join([plain("A variant ships if all of this holds:", "bold"), *rule]),
             *map(drawn, filter(None, tables)),

@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from generator import analyze
+from generator.text.life import card_words
 from tests.projects import experiment
 
 FILE = "content/experiments/a.md"
@@ -58,3 +60,11 @@ def test_the_decision_stands_above_the_verdict_and_in_lists(project):
 def test_a_comma_in_an_unquoted_reason_is_explained(project):
     project.write(FILE, experiment(more="decided: {arm: New, why: cheaper, and no worse}"))
     assert "quotes" in project.problems()[0].remedy
+
+
+def test_the_card_gives_the_decision_its_reason_and_any_failed_check(project):
+    more = "allocation: {Old: 9, New: 1}\ndecided: {arm: New, why: It was cheap}"
+    result = analyze(project.write(FILE, experiment(more=more)))
+    label, lines = card_words(result, "Invalid", "")
+    assert label == "Launched"
+    assert "without clear evidence from this test. It was cheap. Verdict: Invalid. Check fa" in lines

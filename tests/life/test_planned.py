@@ -118,3 +118,8 @@ def test_a_faulty_plan_names_its_remedy_at_its_line(project, keys, named):
     (problem,) = project.problems()
     assert named in problem.remedy
     assert problem.line >= 11
+
+
+def test_totals_in_a_planned_test_are_pointed_out(project):
+    project.write(FILE, planned(variants="{Old: {size: 9, sales: 2}, New: {size: 9, sales: 3}}"))
+    assert "Set its status" in results(project)["verdict"]["next_step"]
