@@ -4,19 +4,20 @@ from rich.text import Text
 
 from generator.model.planned import PlannedTest
 from generator.text import life, planned
-from generator.text.terminal import drawn, figures_grid, plain, print_parts
+from generator.text.terminal import drawn, plain, print_parts
 
 
 def print_planned(test: PlannedTest) -> None:
     rule = (plain(f"- {condition}") for condition in planned.deciding_rule(test))
     lock = list(map(plain, life.lock_lines(test.plan, test.settings.units, analysed=False)))
+    figures = [plain(f"{f.label}: {f.value} ({f.detail})") for f in planned.key_figures(test)]
     tables = (planned.arms_table(test), planned.metrics_table(test), planned.sizes_table(test))
     print_parts(
         (
             plain(test.title, "bold"),
             Text.assemble(("PLANNED", "bold"), plain(f"  {test.verdict.text}")),
             *([Text("\n").join(lock)] if lock else []),
-            *([figures_grid(planned.key_figures(test))] if test.settings.planned_size else []),
+            *([Text("\n").join(figures)] if figures else []),
             Text.assemble(("What to do: ", "bold"), plain(test.verdict.next_step)),
             Text("\n").join([plain("A variant ships if all of this holds:", "bold"), *rule]),
             *map(drawn, filter(None, tables)),

@@ -67,4 +67,6 @@ def test_the_card_gives_the_decision_its_reason_and_any_failed_check(project):
     result = analyze(project.write(FILE, experiment(more=more)))
     label, lines = card_words(result, "Invalid", "")
     assert label == "Launched"
-    assert "without clear evidence from this test. It was cheap. Verdict: Invalid. Check fa" in lines
+    assert (
+        "without clear evidence from this test. It was cheap. Verdict: Invalid. Check fa" in lines
+    )
