@@ -1,97 +1,170 @@
-"""What each column of an unknown file looks like, for `liftlog new` to propose a definition."""
+"""What each column of an unknown table looks like, from a sample of its rows."""
 
+import math
 import re
-from dataclasses import dataclass, field
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import islice, pairwise
 
 from generator.data.guards.repeated_units import looks_like_id
 from generator.data.parse import numbers
 from generator.data.parse.dates import looks_like_date
 from generator.data.parse.vocabulary import TOTAL_LABEL, tidied
+from generator.data.propose import words
 from generator.data.reduce.summaries import natural
-from generator.data.source import HEAD_ROWS, SOURCE, Column, Source
-from generator.data.sql import indicator, select
-from generator.model.limits import MAX_ARMS
+from generator.data.source import SOURCE, Source
+from generator.data.sql import select
 from generator.names import fold
-from generator.notation import is_number
+from generator.notation import COMMA, POINT, is_number
 
-_ROWS_COMPARED = 100_000
-_WHOLE = re.compile(r"\d{1,18}|[1-9]\d{0,2}(\D\d{3}){1,5}")
-_PERSON = re.compile("(?i)user|visitor|customer|client|player|member|account")
+_MOST_CELLS = 600_000
+_MOST_ROWS = 30_000
+_RUNS = 20
+_TEXTS_TRIED = 500
+_LEAST_ROWS_TO_TELL = 20
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(\D\d{3})+")
+_ABSENT = numbers.ABSENT | {"na", "--"}
+
+Cell = str | None
 
 
-@dataclass
 class Profile:
-    column: Column
-    texts: list[str]  # from the top rows, missing values left out
-    mostly_blank: bool
-    distinct: list[str] = field(default_factory=list)  # from all rows; none if too many for arms
-    is_unit: bool = False
-    varies: bool = False  # among the rows of one unit
+    def __init__(self, name: str, cells: Sequence[Cell]) -> None:
+        self.name, self.words = name, words.words_of(name)
+        spellings: dict[str, str] = {}
+        usual = {
+            text: spellings.setdefault(fold(text), tidied(text))
+            for text, _ in Counter(filter(None, cells)).most_common()
+            if fold(text) not in _ABSENT
+        }
+        self.cells = [usual.get(cell or "") for cell in cells]
+        self.counts = Counter(filter(None, self.cells))
+
+    def is_named(self, *kinds: re.Pattern[str]) -> bool:
+        return any(kind.search(self.words) for kind in kinds)
+
+    def values_like(self, kind: re.Pattern[str]) -> list[str]:
+        return [value for value in self.values if kind.search(words.words_of(value))]
+
+    @cached_property
+    def values(self) -> list[str]:
+        return sorted(self.counts, key=natural)
 
     @property
-    def name(self) -> str:
-        return self.column.name
+    def filled(self) -> float:
+        """The share of rows that have a value."""
+        return self.counts.total() / len(self.cells)
 
     @property
-    def words(self) -> str:
-        return re.sub(r"[\W_]+", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", self.name)).lower()
+    def is_unique(self) -> bool:
+        return len(self.counts) == self.counts.total()
 
-    @property
+    @cached_property
+    def _texts(self) -> list[str]:
+        texts = islice(self.counts, _TEXTS_TRIED)
+        return [text for text in texts if fold(text) not in numbers.NO_NUMBER]
+
+    @cached_property
     def is_flag(self) -> bool:
-        return bool(self.texts) and all(map(numbers.is_yes_or_no, self.distinct or self.texts))
+        return bool(self._texts) and all(map(numbers.is_yes_or_no, self._texts))
 
-    @property
+    @cached_property
     def is_number(self) -> bool:
-        read = all(map(is_number, self.texts))
-        return bool(self.texts) and read and not looks_like_id(self.name)
+        return bool(self._texts) and all(map(is_number, self._texts))
 
-    @property
+    @cached_property
     def is_date(self) -> bool:
-        return bool(self.texts) and all(map(looks_like_date, self.texts))
+        if self.is_number:  # 20260301, Unix time or a spreadsheet's serial number
+            return self.is_named(words.DATE) and min(self.known_numbers) > 36_000
+        return bool(self._texts) and all(map(looks_like_date, self._texts))
 
     @property
-    def is_category(self) -> bool:
-        other = self.is_number or self.is_flag or self.is_date or self.is_unit
-        return len(self.distinct) > 1 and not other
+    def is_text(self) -> bool:
+        return bool(self._texts) and not (self.is_number or self.is_flag or self.is_date)
+
+    @cached_property
+    def numbers(self) -> list[float]:
+        """Each row's value, near enough to compare columns by; NaN where it has none."""
+        if self.is_flag:
+            read = {text: float(text[0].lower() in "1ty") for text in self._texts}
+        elif self.is_number and self.is_count:
+            read = {text: _whole(text) for text in self.counts}
+        else:
+            read = {text: _number(text) for text in self.counts} if self.is_number else {}
+        return [read.get(cell or "", math.nan) for cell in self.cells]
 
     @property
-    def whole_numbers(self) -> list[int]:
-        """Empty unless every value is one."""
-        whole = all(map(_WHOLE.fullmatch, self.texts))
-        return [int(re.sub(r"\D", "", text)) for text in self.texts] if whole else []
+    def known_numbers(self) -> list[float]:
+        return [number for number in self.numbers if not math.isnan(number)]
+
+    @cached_property
+    def is_count(self) -> bool:
+        """Whether every value is a whole number, and none is negative."""
+        return self.is_number and not any(math.isnan(_whole(text)) for text in self._texts)
+
+    @cached_property
+    def is_row_number(self) -> bool:
+        if not self.is_count:
+            return False
+        if self.is_named(words.ROW_NUMBER) and self.is_unique:
+            return True
+        steps = [after - before for before, after in pairwise(self.known_numbers)]
+        if len(steps) < _LEAST_ROWS_TO_TELL or len(self.counts) < _LEAST_ROWS_TO_TELL / 2:
+            return False
+        span = max(self.known_numbers) - min(self.known_numbers)
+        shuffled = self.is_unique and span < 2 * len(steps)
+        return shuffled or steps.count(1) > 0.8 * len(steps)
+
+    @cached_property
+    def is_id(self) -> bool:
+        if self.is_flag or self.is_date:
+            return False
+        if self.is_number and not self.is_count:
+            return False
+        if looks_like_id(self.name):
+            return True
+        # Measurements of one length would repeat.
+        alike = self.is_unique and len({len(text) for text in self.counts}) == 1
+        return alike and len(self.counts) >= 10 * _LEAST_ROWS_TO_TELL
+
+    def share_fixed_by(self, other: "Profile") -> float:
+        """The share of the other column's repeated values that go with one value of this one."""
+        seen = defaultdict(set)
+        for key, cell in zip(other.cells, self.cells, strict=True):
+            if key and other.counts[key] > 1:
+                seen[key].add(cell)
+        return sum(len(cells) == 1 for cells in seen.values()) / len(seen) if seen else 1.0
 
 
-def profile_columns(source: Source) -> list[Profile]:
+def sample_rows(source: Source) -> dict[str, list[Cell]]:
+    """Each column's cells. A long table gives runs of rows, evenly spaced, as it may be sorted."""
     cells = {column.sql: column.text for column in source.columns}
-    filled = " + ".join(indicator(f"{cell} IS NOT NULL") for cell in cells)
-    table = f"({select(cells, SOURCE)} WHERE {filled} > 1)"  # a footnote fills one cell
-    head = list(source.fetch(f"SELECT * FROM {table} LIMIT {HEAD_ROWS}"))
-    profiles = []
-    for column in source.columns:
-        texts = [row[column.sql].strip() for row in head if row[column.sql]]
-        texts = [text for text in texts if fold(text) not in numbers.NO_NUMBER]
-        texts = [text for text in texts if not re.match(TOTAL_LABEL, fold(text))]
-        profiles.append(profile := Profile(column, texts, len(texts) * 2 < len(head)))
-        if len(set(texts)) <= MAX_ARMS:
-            profile.distinct = _distinct(source, table, column)
-    ids = [p for p in profiles if looks_like_id(p.name) and len(set(p.texts)) > 4]
-    ids = [p for p in ids if not p.distinct or _PERSON.search(p.name)]
-    if unit := min(ids, key=lambda p: not _PERSON.search(p.name), default=None):
-        unit.is_unit = True
-        varies = {cell: f"MIN({cell}) <> MAX({cell})" for cell in cells}
-        top = f"(SELECT * FROM {table} WHERE {unit.column.sql} <> '' LIMIT {_ROWS_COMPARED})"
-        by_unit = f"({select(varies, top)} GROUP BY {unit.column.sql})"
-        (found,) = source.fetch(select({cell: f"BOOL_OR({cell})" for cell in cells}, by_unit))
-        for profile in profiles:
-            profile.varies = bool(found[profile.column.sql])
-    return profiles
+    numbered = select(cells | {"place": "ROW_NUMBER() OVER () - 1"}, SOURCE)
+    (size,) = source.fetch(f"SELECT COUNT(*) AS row_count FROM {SOURCE}")
+    run = max(min(_MOST_ROWS, _MOST_CELLS // len(cells)) // _RUNS, 1)
+    stride = max(size["row_count"] // _RUNS, run)
+    found = source.fetch(f"SELECT * FROM ({numbered}) WHERE place % {stride} < {run}")
+    rows = [[row[cell] for cell in cells] for row in found]
+    header = [column.name for column in source.columns]
+    rows = [row for row in rows if row != header and not _is_aside(row)]
+    return {name: [row[n] for row in rows] for n, name in enumerate(header)}
 
 
-def _distinct(source: Source, table: str, column: Column) -> list[str]:
-    names: dict[str, str] = {}
-    listing = f"SELECT DISTINCT {column.sql} AS text FROM {table} WHERE text <> ''"
-    for row in source.fetch(f"{listing} ORDER BY 1 LIMIT {2 * MAX_ARMS}"):
-        name = fold(row["text"])
-        if name not in numbers.ABSENT and not re.match(TOTAL_LABEL, name):
-            names.setdefault(name, tidied(row["text"]))
-    return sorted(names.values(), key=natural) if len(names) <= MAX_ARMS else []
+def _is_aside(row: list[Cell]) -> bool:
+    """Whether a row is a total or a footnote, which fills one cell with words."""
+    texts = [cell.strip() for cell in row if cell]
+    if not texts or (len(texts) == 1 < len(row) and (len(row) > 2 or " " in texts[0])):
+        return True
+    return any(re.match(TOTAL_LABEL, text.lower()) for text in texts[:2])
+
+
+def _whole(text: str) -> float:
+    if _THOUSANDS.fullmatch(text):
+        return float(re.sub(r"\D", "", text))
+    return float(text) if re.fullmatch(r"\d+(\.0+)?", text) else math.nan
+
+
+def _number(text: str) -> float:
+    notation = next((each for each in (POINT, COMMA) if each.reads(text)), None)
+    return float(notation.plain(text)) if notation else math.nan

@@ -1,138 +1,254 @@
-"""A first definition for a data file: which columns look like the arm, the unit and the metrics."""
+"""A first definition for some data files: one key after another, each weighed or asked."""
 
-import json
-import re
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Sequence
 from pathlib import Path
 
-from generator.data.guards.repeated_units import looks_like_id
-from generator.data.plan import ColumnNeeds
-from generator.data.propose.profiles import Profile, profile_columns
-from generator.data.read.files import shown_path
-from generator.data.read.local import open_files
-from generator.definition.schema import Data, Experiment
-from generator.model.limits import MAX_ARMS
-from generator.names import find, listed
-from generator.problems import Problem, ProblemError
+from generator.data.propose import arms, metrics, totals, units, words
+from generator.data.propose.choices import Answer, Ask, Candidate, Question, choose, is_clear
+from generator.data.propose.metrics import Outcome
+from generator.data.propose.model import Given, Proposal
+from generator.data.propose.profiles import Profile
+from generator.data.propose.tables import Table, read_table
+from generator.data.propose.trial import settle
+from generator.data.propose.units import NONE
+from generator.model.limits import MAX_ARMS, MAX_SEGMENT_COLUMNS
+from generator.names import find, fold, listed, suggest
+from generator.problems import Key, Problem, ProblemError
 
-_ARM = re.compile(r"variant|variation|\barm\b|group|version|treatment|bucket|condition|\bcell\b")
-_CONTROL = re.compile(r"(?i)(?<![a-z])(control|ctrl|original|baseline|kontroll|contrôle)")
-_SIZE = re.compile(r"\b(size|n|users|visitors|impressions|sessions|sent|recipients|units|visits)\b")
-_BEFORE = re.compile(r"\b(pre|prior|before|previous|age|year|week|month|hour|index|row|zip)\b")
-_MONEY = re.compile(r"\b(revenue|cost|spend|spent|amount|value|umsatz|kosten)\b")
-_DELAY = re.compile(r"\b(latency|load|ms)\b")
-_EVENT = re.compile(r"\b(event|action|outcome|status|result)\b")
-_GOAL = re.compile(r"(?i)purchase|order|paid|conver|sign.?up|subscri|success|complete")
+_GIVEN = "as you said"
 _MOST_METRICS = 8
-_LEAST_MEAN_SIZE = 30
+_METRIC_LEAD = 1.0
+_MOST_SEGMENT_VALUES = 20
 
 
-def propose(data: Data, folder: Path) -> str:
-    """Front matter for the file that `data` names, in a definition that lies in `folder`."""
-    bare = Experiment.model_construct(title="", metrics={}, data=data)
-    needs = ColumnNeeds(frozenset(), frozenset(), ordered=True)
-    with open_files(bare, data, folder, needs) as source:
-        columns = profile_columns(source)
-    arm = max(filter(_may_be_arm, columns), key=_fit_as_arm, default=None)
-    if arm is None:
-        cause = f"No column looks like the arm, with 2 to {MAX_ARMS} values and one for each unit."
-        remedy = "Run `liftlog new` without --data. Then list a file for each arm under "
-        remedy += "`data.arms`, or join a file of assignments with `data.tables` and `data.query`."
-        raise ProblemError(Problem(cause, remedy, file=shown_path(folder / (data.path or ""))))
-    return "".join(f"{line}\n" for line in _lines(data, arm, [c for c in columns if c != arm]))
+def propose(files: Sequence[Path], folder: Path, given: Given, ask: Ask | None) -> Proposal:
+    """The definition that would lie in `folder`. With nobody to ask, doubts stay open."""
+    table = read_table(files, folder, given, ask)
+    proposal = _Proposer(table, given, ask).proposal()
+    settle(proposal, folder, ask)
+    return proposal
 
 
-def yaml_text(text: str) -> str:
-    plain = re.fullmatch(r"[\w./][\w./ -]*(?<! )", text) and text.lower() != "null"
-    return text if plain else json.dumps(text, ensure_ascii=False)
+class _Proposer:
+    def __init__(self, table: Table, given: Given, ask: Ask | None) -> None:
+        self._table, self._given, self._ask = table, given, ask
+        self._columns = {column.name: column for column in table.columns}
+        self._free = list(table.columns)  # those with no part to play yet
+        self._proposal = Proposal(table.source, dict(table.answers))
 
+    def proposal(self) -> Proposal:
+        test, arm = self._test_and_arm()
+        self._control(arm, test)
+        counted = totals.counted_outcome(self._table.columns, arm) if arm else None
+        unit = None if counted else self._unit(arm)
+        size = self._size(arm, counted) if not unit or unit.is_unique else None
+        if size:
+            unit = None
+            self._proposal.answers.pop(("data", "unit_id"), None)
+        if date := units.date_column(self._free):
+            key = ("data", "date") if arm else ("collection", "date")
+            self._take(key, Answer(date.name, "adds the result over time"))
+        if test and not arm:
+            self._label(test)
+        if counted:
+            outcomes = totals.count_outcome(counted[0], self._free)
+        elif size:
+            outcomes = totals.total_outcomes(self._free, size, dated=bool(date and arm))
+        else:
+            assert arm
+            outcomes = metrics.unit_outcomes(self._free, arm, unit)
+        outcomes = self._metrics(metrics.in_order(outcomes), unit, size, dated=bool(date))
+        if arm and not size:
+            self._covariates(outcomes, arm, unit)
+        if arm:
+            self._segments(outcomes, unit)
+        return self._proposal
 
-def _control(arm: Profile) -> str | None:
-    likely = list(filter(_CONTROL.search, arm.distinct))
-    return find("control", arm.distinct) or (likely[0] if len(likely) == 1 else None)
+    def _take(self, key: Key, answer: Answer) -> Profile | None:
+        """Records an answer, and gives the column that it names."""
+        self._proposal.answers[key] = answer
+        column = self._columns.get(answer.value)
+        self._free = [other for other in self._free if other is not column]
+        return column
 
+    def _choose(self, key: Key, text: str, found: list[Candidate], *, sure: bool) -> Profile | None:
+        question = Question(text, found, [column.name for column in self._free])
+        return self._take(key, choose(question, self._ask, sure=sure))
 
-def _may_be_arm(column: Profile) -> bool:
-    """Whether a column has few values and either one for each unit or an arm-like name."""
-    telling = _control(column) or _ARM.search(column.words)
-    return len(column.distinct) > 1 and bool(telling or not column.varies)
+    def _named(self, name: str, option: str) -> Profile:
+        alike = (c.name for c in self._table.columns if c.words == words.words_of(name))
+        if (found := find(name, self._columns) or next(alike, None)) is None:
+            cause = f"The data has no column '{name}' for {option}."
+            raise ProblemError(Problem(cause, suggest(name, self._columns)))
+        return self._columns[found]
 
+    def _test_and_arm(self) -> tuple[Profile | None, Profile | None]:
+        """A collection's column, if any, and the arm's, unless each row is an arm."""
+        arm = self._table.arm
+        if self._given.variant:
+            arm = self._named(self._given.variant, "--variant")
+            self._take(("data", "variant"), Answer(arm.name, _GIVEN))
+        self._free = [column for column in self._free if column is not arm]
+        unit = self._likely_unit()
+        for candidate in units.test_candidates(self._free):
+            test = self._columns[candidate.value]
+            found = [] if arm else arms.arm_candidates(self._free, unit, test)
+            holds_arms = arm.share_fixed_by(test) < 0.5 if arm else is_clear(found)
+            by_row = not arm and not unit and units.rows_may_be_arms(test)
+            if holds_arms or (by_row and units.size_candidates(self._free, None)):
+                self._take(("collection", "id"), Answer(test.name, candidate.why))
+                return test, arm or (self._arm(found) if holds_arms else None)
+        return None, arm or self._arm(arms.arm_candidates(self._free, unit))
 
-def _fit_as_arm(column: Profile) -> tuple[bool, bool, bool, int]:
-    named = bool(_ARM.search(column.words))
-    return bool(_control(column)), named, column.is_category, -len(column.distinct)
+    def _likely_unit(self) -> Profile | None:
+        if (name := self._given.unit_id) is not None:
+            return None if fold(name) == NONE else self._named(name, "--unit-id")
+        found = units.unit_candidates(self._free)
+        return self._columns[found[0].value] if is_clear(found[:1]) else None
 
+    def _arm(self, found: list[Candidate]) -> Profile | None:
+        if not is_clear(found) and (lone := arms.lone_arm(self._free)):
+            cause = f"This file holds one arm: {lone.name} is {listed(lone.values)} in every row."
+            remedy = "Give one file for each arm, like --data control.csv new.csv. "
+            raise self._table.refusal(cause, remedy + "Or name the arm's column with --variant.")
+        if not found:
+            cause = f"No column has 2 to {MAX_ARMS} values that could be arms."
+            remedy = "If this file holds one arm, give one file for each: --data old.csv new.csv."
+            raise self._table.refusal(cause, remedy)
+        text = "Which column names the arm?"
+        return self._choose(("data", "variant"), text, found, sure=is_clear(found))
 
-def _lines(data: Data, arm: Profile, others: list[Profile]) -> Iterator[str]:
-    if control := _control(arm):
-        yield f"control: {yaml_text(control)}"
-    else:
-        yield f"# control: {yaml_text(arm.distinct[0])}  # name it: one of {listed(arm.distinct)}"
-    yield "data:"
-    for key, value in data.model_dump(exclude_defaults=True).items():
-        yield f"  {key}: {yaml_text(value)}"
-    yield f"  variant: {yaml_text(arm.name)}  # the column that names the arm"
-    unit = next((column for column in others if column.is_unit), None)
-    date = next((column for column in others if column.is_date), None)
-    size = None if unit else _size(arm, date, others)
-    for key, column, meaning in (
-        ("size", size, "each row is a total over this many units"),
-        ("unit_id", unit, "rows with the same id are one unit"),
-        ("date", date, "adds the result over time"),
-    ):
-        if column:
-            yield f"  {key}: {yaml_text(column.name)}  # {meaning}"
-    yield "metrics:  # the first decides the verdict; remove those you do not need"
-    outcomes = [c for c in others if c != size and not _BEFORE.search(c.words)]
-    metrics = _total_metrics(outcomes, size) if size else _unit_metrics(outcomes)
-    yield from [f"  {line}" for line in islice(metrics, _MOST_METRICS)] or [
-        "  # outcome: {type: rate, success: [bought]}  # name the outcome's column"
-    ]
-    if groups := [c for c in others if c.is_category and not (c.varies or _goal(c))]:
-        yield f"# segments: [{', '.join(yaml_text(column.name) for column in groups)}]"
+    def _control(self, arm: Profile | None, test: Profile | None) -> None:
+        answers, name = self._proposal.answers, self._given.control
+        if arm is None:
+            if name:
+                cause = "Each row is an arm with no name, so --control cannot choose one."
+                raise self._table.refusal(cause, "Name the arm's column with --variant.")
+            answers["baseline",] = Answer("first", "each test's first row is its control")
+            return
+        if len(arm.values) < 2 or (len(arm.values) > MAX_ARMS and not test):
+            cause = f"A test has 2 to {MAX_ARMS} arms, and {arm.name} has {len(arm.values):,}."
+            raise self._table.refusal(cause, "Name another column, or give one file for each arm.")
+        if name:
+            if (control := find(name, arm.values)) is None:
+                cause = f"--control names '{name}', which is not a value of {arm.name}."
+                raise ProblemError(Problem(cause, suggest(name, arm.values)))
+            answers["control",] = Answer(control, _GIVEN)
+            return
+        found = arms.control_candidates(arm.values, arm.name)
+        if test and 2 * arm.counts[found[0].value] < len(test.counts):
+            answers["baseline",] = Answer("first", "the tests share no control")
+            return
+        guessed = ("data", "variant") in self._proposal.questions
+        question = Question("Which arm is the control?", found)
+        answers["control",] = choose(question, self._ask, sure=is_clear(found) and not guessed)
 
+    def _unit(self, arm: Profile | None) -> Profile | None:
+        key = ("data", "unit_id")
+        if self._given.unit_id:
+            unit = self._likely_unit()
+            return self._take(key, Answer(unit.name if unit else NONE, _GIVEN))
+        if not arm or not (found := units.unit_candidates(self._free, arm)):
+            return None
+        # Between columns that are all different in every row, nothing hangs on the choice.
+        rivals = [found[0], *(c for c in found[1:] if not self._columns[c.value].is_unique)]
+        found.append(Candidate(NONE, reasons=["each row is a unit of its own"]))
+        return self._choose(key, "Which column identifies a unit?", found, sure=is_clear(rivals))
 
-def _size(arm: Profile, date: Profile | None, others: list[Profile]) -> Profile | None:
-    """The column of sizes, found by its name or by there being one row an arm and day."""
-    large = [c for c in others if sum(c.whole_numbers) >= _LEAST_MEAN_SIZE * len(c.texts) > 0]
-    large = [c for c in large if not (looks_like_id(c.name) or _MONEY.search(c.words))]
-    days = len({text for text in date.texts if ":" not in text}) if date else 1
-    totals = large if len(arm.texts) <= len(arm.distinct) * days else []
-    unnamed = (column for column in totals if not _BEFORE.search(column.words))
-    return next((c for c in large if _SIZE.search(c.words)), next(unnamed, None))
+    def _size(self, arm: Profile | None, counted: tuple[Profile, Profile] | None) -> Profile | None:
+        key = ("data", "size")
+        if counted:
+            return self._take(key, Answer(counted[1].name, "it counts each arm's outcomes"))
+        unit = self._proposal.answers.get(("data", "unit_id"))
+        if unit and unit.value != NONE:
+            column = self._columns[unit.value]
+            if self._given.unit_id or column.is_named(words.PERSON):
+                return None
+        found = units.size_candidates([*filter(None, [arm]), *self._free], arm)
+        if not found:
+            return None
+        sure = not arm or is_clear(found[:1])
+        found.append(Candidate(NONE, reasons=["each row is one unit"]))
+        size = self._choose(key, "Which column counts the units in a row?", found, sure=sure)
+        if not size:
+            del self._proposal.answers[key]
+        return size
 
+    def _label(self, test: Profile) -> None:
+        texts = [c for c in self._free if c.is_text and not c.is_id and c.share_fixed_by(test) < 1]
+        if label := max(texts, key=lambda column: len(column.counts), default=None):
+            self._take(("collection", "title"), Answer(label.name))
+            self._take(("collection", "label"), Answer(label.name, "it differs between arms"))
 
-def _total_metrics(columns: list[Profile], size: Profile) -> Iterator[str]:
-    for column in columns:
-        counted = column.is_number and column.whole_numbers and not _MONEY.search(column.words)
-        if counted and sum(column.whole_numbers) <= sum(size.whole_numbers):
-            yield f"{yaml_text(column.name)}: {{type: rate}}"
+    def _metrics(
+        self, found: list[Outcome], unit: Profile | None, size: Profile | None, *, dated: bool
+    ) -> list[Outcome]:
+        """Chooses the metrics, and gives those in use with the deciding one first."""
 
+        def read(column: Profile) -> Outcome | None:
+            if size:
+                return totals.total_outcome(column, self._free, size, dated=dated)
+            return metrics.unit_outcome(column, self._free, unit)
 
-def _unit_metrics(columns: list[Profile]) -> Iterator[str]:
-    """A metric for each outcome column; rates first, since they give the steadier verdict."""
-    for column in columns:
-        if column.is_flag:
-            yield _metric(column, "rate")
-        elif goal := _goal(column):
-            source = f"column: {yaml_text(column.name)}, success: {yaml_text(goal)}"
-            yield f"{yaml_text(goal)}: {{type: rate, {source}}}"
-    for column in columns:
-        if column.is_number and not column.is_flag:
-            yield _metric(column, "mean")
+        # Anything that can be read as a metric may be asked for, however unlikely it looks.
+        readable = [*filter(None, map(read, self._free)), *found]
+        by_name = {o.column.name: o for o in readable} | {o.metric.name: o for o in readable}
+        if self._given.metrics:
+            names = (self._metric_named(name, list(by_name)) for name in self._given.metrics)
+            used = [by_name[name] for name in dict.fromkeys(names)]
+            used[0].metric.why = _GIVEN
+        else:
+            used = self._deciding_first(found, by_name)
+        for outcome in used:
+            if outcome.success and (self._given.metrics or outcome is used[0]):
+                answer = choose(outcome.success, self._ask, sure=False)
+                outcome.metric.keys["success"], outcome.metric.open = answer.value, answer.open
+        rest = [outcome for outcome in found if outcome.column not in (o.column for o in used)]
+        rest = [outcome for outcome in rest if outcome.evidence.points >= 0][:_MOST_METRICS]
+        for outcome in rest:
+            outcome.metric.used = False
+        self._proposal.metrics = [outcome.metric for outcome in (*used, *rest)]
+        return used
 
+    def _metric_named(self, name: str, known: list[str]) -> str:
+        if (found := find(name, known) or self._named(name, "--metric").name) not in known:
+            cause = f"Column '{found}' cannot be read as a metric here."
+            raise self._table.refusal(cause, suggest("", known))
+        return found
 
-def _metric(column: Profile, kind: str) -> str:
-    start = f"{yaml_text(column.name)}: {{type: {kind}"
-    if kind == "mean" and _DELAY.search(column.words):
-        return f"{start}, per_unit: mean, better: lower}}"
-    if column.mostly_blank and (len(column.distinct) == 1 or _MONEY.search(column.words)):
-        return f"{start}, blank: zero}}  # `blank: missing` leaves out units with no value"
-    return f"{start}}}"
+    def _deciding_first(self, found: list[Outcome], by_name: dict[str, Outcome]) -> list[Outcome]:
+        if not by_name:
+            remedy = "Export the outcome too, as a number, a yes or a no, or a few words."
+            raise self._table.refusal("No column could be a metric.", remedy)
+        likely = [outcome for outcome in found if outcome.evidence.points >= 0]
+        guessed = ("data", "variant") in self._proposal.questions
+        if len(likely) == 1 and not guessed:
+            likely[0].evidence.weigh(True, 3, "no other column could be an outcome")
+        elif likely and all(outcome.evidence.points <= 0.5 for outcome in likely[1:]):
+            likely[0].evidence.weigh(likely[0].evidence.points >= 2 and len(likely) <= 3, 1)
+        candidates = [outcome.evidence for outcome in found]
+        candidates = candidates or [Candidate(name) for name in by_name]
+        question = Question("Which metric decides the verdict?", candidates, list(by_name))
+        answer = choose(question, self._ask, sure=is_clear(candidates, _METRIC_LEAD))
+        first = by_name[answer.value]
+        first.metric.why, self._proposal.deciding = answer.why, answer.open
+        # A column that nothing marks as an outcome may be a trait, so it is only offered.
+        others = [o for o in found if o is not first and o.evidence.points >= 1 and not o.success]
+        return [first, *others][:_MOST_METRICS]
 
+    def _covariates(self, outcomes: list[Outcome], arm: Profile, unit: Profile | None) -> None:
+        measured = [outcome.column for outcome in outcomes]
+        others = [column for column in self._free if column not in measured]
+        for outcome in outcomes:
+            first = outcome is outcomes[0]
+            if covariate := metrics.covariate_for(outcome.column, others, arm, unit, any_=first):
+                outcome.metric.keys["covariate"] = covariate.name
 
-def _goal(column: Profile) -> str | None:
-    """In a column of events or outcomes, the one that sounds like success."""
-    is_outcome = column.is_category and _EVENT.search(column.words)
-    return next(filter(_GOAL.match, column.distinct), None) if is_outcome else None
+    def _segments(self, outcomes: list[Outcome], unit: Profile | None) -> None:
+        self._proposal.segments = [
+            column.name
+            for column in self._free
+            if column.is_text and 1 < len(column.counts) <= _MOST_SEGMENT_VALUES
+            if column not in (outcome.column for outcome in outcomes)
+            if arms.is_trait(column) and (not unit or column.share_fixed_by(unit) == 1)
+        ][:MAX_SEGMENT_COLUMNS]

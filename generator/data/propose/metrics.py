@@ -1,0 +1,189 @@
+"""Which columns of a table of units are outcomes, and how each is to be read."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from generator.data.parse.numbers import is_yes_or_no
+from generator.data.propose import words
+from generator.data.propose.association import are_related, correlation, follows_from
+from generator.data.propose.choices import Candidate, Question, ranked
+from generator.data.propose.model import ProposedMetric
+from generator.data.propose.profiles import Profile
+from generator.data.sql import identifier
+
+_MOST_OUTCOMES = 12  # the values of a column of text
+_TIME_OF_DAY = re.compile(r"\d\d?:\d\d.*")
+_KINDS = (
+    (words.GOAL, 6.0, "its name is that of a goal"),
+    (words.MONEY, 4.5, "its name is that of money"),
+    (words.RESPONSE, 3.5, "its name is that of a response"),
+    (words.MEASURE, 2.0, "its name is that of a measurement"),
+)
+
+
+@dataclass
+class Outcome:
+    """A column as a metric, with the evidence that it should decide."""
+
+    column: Profile
+    metric: ProposedMetric
+    evidence: Candidate
+    success: Question | None = None  # where the words do not say which value counts
+
+
+def never_a_metric(column: Profile, columns: Sequence[Profile]) -> bool:
+    """Whether a column is a row number, an id, a place, a time or a survey tool's record."""
+    if column.is_row_number or column.is_id or column.is_named(words.PLACE, words.ROW_NUMBER):
+        return True
+    if column.is_named(words.CALENDAR) and not _marks_an_event(column):
+        return True
+    if words.PERSON.fullmatch(column.words) or words.CLUSTER.fullmatch(column.words):
+        return True
+    return column.is_named(words.SURVEY_RECORD) and any(
+        other.is_named(words.SURVEY_ID) for other in columns
+    )
+
+
+def is_fixed_before(column: Profile) -> bool:
+    if column.is_named(words.BEFORE, words.ELAPSED):
+        return True
+    named_outcome = column.is_named(words.GOAL, words.MONEY, words.RESPONSE, words.MEASURE)
+    return column.is_named(words.TRAIT) and (not named_outcome or column.is_text)
+
+
+def weigh_name(evidence: Candidate, name: str) -> None:
+    for kind, points, reason in _KINDS:
+        if kind.search(words.words_of(name)):
+            return evidence.weigh(True, points, reason)
+
+
+def unit_outcomes(columns: Sequence[Profile], arm: Profile, unit: Profile | None) -> list[Outcome]:
+    """The columns that could be outcomes."""
+    possible = [c for c in columns if not never_a_metric(c, columns) and not is_fixed_before(c)]
+    found = []
+    for column in (c for c in possible if not follows_from(c, arm) or len(c.counts) == 1):
+        if outcome := unit_outcome(column, columns, unit):
+            outcome.evidence.weigh(column.is_named(words.ARM, words.GROUP), -4)
+            found.append(outcome)
+    return [o for o in found if len(o.column.counts) > 1 or o.evidence.points > 0]
+
+
+def unit_outcome(
+    column: Profile, columns: Sequence[Profile], unit: Profile | None
+) -> Outcome | None:
+    """The column as a metric, if it can be read as one."""
+    evidence = Candidate(column.name)
+    weigh_name(evidence, column.name)
+    outcome = Outcome(column, ProposedMetric(column.name, {"type": "rate"}), evidence)
+    keys = outcome.metric.keys
+    if column.is_flag:
+        evidence.weigh(True, 0.5, "it is a yes or a no")
+    elif column.is_number and not column.is_date:
+        keys["type"] = "mean"
+        if unit and not unit.is_unique and not _adds_up(column, unit):
+            keys["per_unit"] = "mean"
+        evidence.weigh(column.is_named(words.MONEY) and evidence.points > 5, -1.5)
+    elif _marks_an_event(column):
+        name = words.WHEN.sub("", column.words).split()
+        outcome.metric.name = evidence.value = "_".join(["had", *name])
+        outcome.metric.derived = f"{identifier(column.name)} IS NOT NULL"
+        evidence.weigh(True, 0.5, "only some rows have one")
+        return outcome
+    elif column.is_text and len(column.counts) <= _MOST_OUTCOMES:
+        _read_success(outcome)
+    else:
+        return None
+    if words.HARM.search(words.words_of(f"{column.name} {keys.get('success', '')}")):
+        keys["better"] = "lower"
+    if column.filled < 1 and _blank_is_zero(column, columns, unit):
+        keys["blank"] = "zero"
+    return outcome
+
+
+def _marks_an_event(column: Profile) -> bool:
+    """Whether it holds the time of an outcome, in the rows that had one."""
+    timed = column.is_date or all(map(_TIME_OF_DAY.fullmatch, column.counts))
+    return timed and 0 < column.filled < 0.95 and column.is_named(words.GOAL, words.RESPONSE)
+
+
+def _adds_up(column: Profile, unit: Profile) -> bool:
+    """Whether a unit's rows hold parts of its value, and not repeats or measurements of it."""
+    if column.is_named(words.AVERAGED) or column.share_fixed_by(unit) == 1:
+        return False
+    return column.is_named(words.GOAL, words.MONEY, words.RESPONSE, words.MEASURE)
+
+
+def _read_success(outcome: Outcome) -> None:
+    column, evidence, metric = outcome.column, outcome.evidence, outcome.metric
+    values = _success_candidates(column)
+    best, clear = values[0], values[0].points >= values[1].points + 2 if values[1:] else True
+    metric.keys["success"] = best.value
+    is_event = column.is_named(words.EVENT)
+    evidence.weigh(is_event and evidence.points < 3, 3, "it records what happened")
+    if best.points >= 3 and clear:
+        evidence.weigh(True, 1 if evidence.points else 2, f"{best.value} counts as a success")
+        if is_event and not is_yes_or_no(words.words_of(best.value).rpartition(" ")[2]):
+            metric.name = evidence.value = best.value
+            metric.keys = {"type": "rate", "column": column.name, "success": best.value}
+    else:
+        evidence.weigh(not evidence.points or len(column.counts) > 2, -1)
+        outcome.success = Question(f"Which value of {column.name} is a success?", values)
+
+
+def _success_candidates(column: Profile) -> list[Candidate]:
+    denied = column.values_like(words.NEGATION)
+    found = []
+    for value in column.values:
+        found.append(success := Candidate(value))
+        name = words.words_of(value)
+        if value not in denied:
+            success.weigh(words.SUCCESS.search(name), 5, "it sounds like one")
+            success.weigh(words.MAYBE_SUCCESS.search(name), 3, "it sounds like one")
+            success.weigh(denied and len(column.counts) == 2, 3, "the other value denies it")
+    return ranked(found)
+
+
+def _blank_is_zero(column: Profile, columns: Sequence[Profile], unit: Profile | None) -> bool:
+    """Whether a value is written only where something happened."""
+    if column.is_text:
+        return len(column.counts) == 1 or (column.filled < 0.5 and column.is_named(words.EVENT))
+    if column.is_flag:
+        return set(column.known_numbers) == {1}
+    if not column.is_named(words.MONEY, words.GOAL) or 0 in column.known_numbers:
+        return False
+    presence = Profile("", [str(cell is None) for cell in column.cells])
+    flags = (c for c in columns if c is not column and 1 < len(c.counts) <= _MOST_OUTCOMES)
+    in_log = unit is not None and not unit.is_unique
+    return in_log or column.filled < 0.5 or any(follows_from(presence, flag) for flag in flags)
+
+
+def in_order(outcomes: Sequence[Outcome]) -> list[Outcome]:
+    """Best first. Of a series such as retention_1 and retention_7, the last is the one to judge."""
+    series: dict[str, list[Outcome]] = {}
+    for outcome in outcomes:
+        if outcome.column.is_named(words.GOAL, words.RESPONSE, words.MONEY):
+            series.setdefault(re.sub(r"\d+", "#", outcome.column.words), []).append(outcome)
+    for members in (members for members in series.values() if len(members) > 1):
+        last = max(members, key=lambda o: [*map(int, re.findall(r"\d+", o.column.words))])
+        last.evidence.weigh(True, 0, "it is the last of its series")
+        for outcome in members:
+            outcome.evidence.weigh(outcome is not last, -1)
+    return sorted(outcomes, key=lambda outcome: -outcome.evidence.points)
+
+
+def covariate_for(
+    outcome: Profile, columns: Sequence[Profile], arm: Profile, unit: Profile | None, *, any_: bool
+) -> Profile | None:
+    """The same measure from before the test; or with `any_`, the earlier one that predicts best."""
+    earlier = [
+        column
+        for column in columns
+        if column.is_named(words.BEFORE) and column.is_number and len(column.counts) > 1
+        if column is not outcome and not never_a_metric(column, columns)
+        if not unit or column.share_fixed_by(unit) == 1
+    ]
+    stem = set(words.BEFORE.sub("", outcome.words).split())
+    alike = [c for c in earlier if stem & set(filter(str.isalpha, c.words.split()))]
+    balanced = [c for c in alike or earlier * any_ if not are_related(c, arm)]
+    return max(balanced, key=lambda column: abs(correlation(column, outcome)), default=None)

@@ -1,0 +1,48 @@
+"""A proposed definition, with the reason for each key and the questions that are still open."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from generator.data.propose.choices import Answer, Question
+from generator.problems import Key, Problem
+
+Value = str | Sequence["Value"] | Mapping[str, "Value"]
+
+
+@dataclass(frozen=True)
+class Given:
+    """What the user has said already."""
+
+    variant: str | None = None
+    control: str | None = None
+    metrics: Sequence[str] = ()
+    unit_id: str | None = None
+    sheet: str | None = None
+    encoding: str | None = None
+
+
+@dataclass
+class ProposedMetric:
+    name: str
+    keys: dict[str, str]
+    why: str = ""
+    used: bool = True  # otherwise it is only offered, in a comment
+    open: Question | None = None  # about one of its keys
+    derived: str | None = None  # the SQL for a column that the file lacks
+
+
+@dataclass
+class Proposal:
+    source: dict[str, Value]  # the keys under `data` that say where the rows are
+    answers: dict[Key, Answer] = field(default_factory=dict)  # every other key but these:
+    metrics: list[ProposedMetric] = field(default_factory=list)
+    segments: list[str] = field(default_factory=list)
+    deciding: Question | None = None  # open, about which metric comes first
+    problems: Sequence[Problem] = ()  # what would still stop a build
+
+    @property
+    def questions(self) -> dict[Key, Question]:
+        found = {key: answer.open for key, answer in self.answers.items()}
+        found["metrics",] = self.deciding
+        found |= {("metrics", m.name): m.open for m in self.metrics if m.used}
+        return {key: question for key, question in found.items() if question}

@@ -1,0 +1,98 @@
+"""Which columns of a table of totals are outcomes, and how each is to be read."""
+
+import re
+from collections.abc import Sequence
+
+from generator.data.propose import words
+from generator.data.propose.choices import Candidate
+from generator.data.propose.metrics import (
+    Outcome,
+    is_fixed_before,
+    never_a_metric,
+    unit_outcome,
+    weigh_name,
+)
+from generator.data.propose.model import ProposedMetric
+from generator.data.propose.profiles import Profile
+from generator.data.propose.units import fits_within
+
+
+def counted_outcome(columns: Sequence[Profile], arm: Profile) -> tuple[Profile, Profile] | None:
+    """The outcome and the count of a table that has a row for each arm and outcome."""
+    numbers = [c for c in columns if c.is_number and not c.is_flag and c is not arm]
+    numbers = [c for c in numbers if not c.is_date and not c.is_named(words.ROW_NUMBER)]
+    labels = [c for c in columns if c not in numbers and not c.is_named(words.ROW_NUMBER)]
+    if len(numbers) != 1 or not numbers[0].is_count or numbers[0].is_id:
+        return None
+    if len(set(zip(*(c.cells for c in labels), strict=True))) < len(arm.cells):
+        return None
+    possible = (c for c in labels if c is not arm and not is_fixed_before(c) and not c.is_date)
+    outcomes = [o for c in possible if len(c.counts) > 1 and (o := unit_outcome(c, columns, None))]
+    best = max(outcomes, key=lambda outcome: outcome.evidence.points, default=None)
+    if not best or best.evidence.points <= 0:
+        return None
+    # The steps of a funnel count the same units again, and the values of an outcome do not.
+    exclusive = len(best.column.counts) == 2 or not best.column.is_named(words.STEP)
+    large = sum(numbers[0].known_numbers) >= 10 * len(arm.cells)
+    named = numbers[0].is_named(words.FREQUENCY, words.UNITS)
+    only_labels = len(labels) == 2 and large
+    return (best.column, numbers[0]) if exclusive and (named or only_labels) else None
+
+
+def count_outcome(column: Profile, columns: Sequence[Profile]) -> list[Outcome]:
+    """The one metric of a count table."""
+    outcome = unit_outcome(column, columns, None)
+    assert outcome
+    if column.is_flag:
+        yes = max(zip(column.numbers, column.cells, strict=True), key=lambda pair: pair[0])[1]
+        outcome.metric.keys["success"] = yes or ""
+    outcome.evidence.weigh(True, 3, "the rows count its values")
+    return [outcome]
+
+
+def total_outcomes(columns: Sequence[Profile], size: Profile, *, dated: bool) -> list[Outcome]:
+    possible = [c for c in columns if not never_a_metric(c, columns) and not is_fixed_before(c)]
+    possible = [c for c in possible if not c.is_named(words.SD, words.VARIANCE)]
+    found = [o for c in possible if (o := total_outcome(c, columns, size, dated=dated))]
+    counted = [outcome for outcome in found if "mean" not in outcome.metric.keys]
+    # A rate beside its count says nothing more, and has been rounded.
+    return [o for o in found if o in counted or not counted or o.metric.keys["type"] != "rate"]
+
+
+def total_outcome(
+    column: Profile, columns: Sequence[Profile], size: Profile, *, dated: bool
+) -> Outcome | None:
+    """The column as a metric, if totals can give one."""
+    if not column.is_number or column.is_date:
+        return None
+    evidence, keys = Candidate(column.name), {}
+    weigh_name(evidence, column.name)
+    if spread := _spread_of(column, columns):
+        keys = {"type": "mean", "mean": column.name} | spread
+        evidence.weigh(True, 1, "it is a mean with its spread")
+    elif column.is_named(words.SHARE) or all("%" in text for text in column.counts):
+        keys = {"type": "rate", "mean": column.name}
+    elif column.is_named(words.MONEY):
+        if dated and not column.is_named(words.AVERAGE):
+            keys = {"type": "ratio", "numerator": column.name, "denominator": size.name}
+            evidence.weigh(True, -2.5)
+    elif column.is_count and fits_within(column, size) and not column.is_flag:
+        keys = {"type": "rate"}
+        evidence.weigh(True, 0.5, f"it counts some of the {size.name}")
+        sizes = column.is_named(words.EXPOSURES, words.UNITS) and evidence.points < 3
+        evidence.weigh(sizes, -3)
+    if words.HARM.search(column.words):
+        keys |= {"better": "lower"} if keys else {}
+    return Outcome(column, ProposedMetric(column.name, keys), evidence) if keys else None
+
+
+def _spread_of(mean: Profile, columns: Sequence[Profile]) -> dict[str, str]:
+    def stem(column: Profile, kind: re.Pattern[str]) -> list[str]:
+        return kind.sub("", column.words).split()
+
+    for key, kind in (("sd", words.SD), ("variance", words.VARIANCE)):
+        for column in (c for c in columns if c.is_named(kind) and c.is_number and c is not mean):
+            own = stem(column, kind)
+            if own == stem(mean, words.AVERAGE) or (not own and mean.is_named(words.AVERAGE)):
+                return {key: column.name}
+    return {}
