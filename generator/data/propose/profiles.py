@@ -10,17 +10,12 @@ from itertools import islice, pairwise
 from generator.data.guards.repeated_units import looks_like_id
 from generator.data.parse import numbers
 from generator.data.parse.dates import looks_like_date
-from generator.data.parse.vocabulary import TOTAL_LABEL, tidied
+from generator.data.parse.vocabulary import tidied
 from generator.data.propose import words
 from generator.data.reduce.summaries import natural
-from generator.data.source import SOURCE, Source
-from generator.data.sql import select
 from generator.names import fold
 from generator.notation import COMMA, POINT, is_number
 
-_MOST_CELLS = 600_000
-_MOST_ROWS = 30_000
-_RUNS = 20
 _TEXTS_TRIED = 500
 _LEAST_ROWS_TO_TELL = 20
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(\D\d{3})+")
@@ -135,28 +130,6 @@ class Profile:
             if key and other.counts[key] > 1:
                 seen[key].add(cell)
         return sum(len(cells) == 1 for cells in seen.values()) / len(seen) if seen else 1.0
-
-
-def sample_rows(source: Source) -> dict[str, list[Cell]]:
-    """Each column's cells. A long table gives runs of rows, evenly spaced, as it may be sorted."""
-    cells = {column.sql: column.text for column in source.columns}
-    numbered = select(cells | {"place": "ROW_NUMBER() OVER () - 1"}, SOURCE)
-    (size,) = source.fetch(f"SELECT COUNT(*) AS row_count FROM {SOURCE}")
-    run = max(min(_MOST_ROWS, _MOST_CELLS // len(cells)) // _RUNS, 1)
-    stride = max(size["row_count"] // _RUNS, run)
-    found = source.fetch(f"SELECT * FROM ({numbered}) WHERE place % {stride} < {run}")
-    rows = [[row[cell] for cell in cells] for row in found]
-    header = [column.name for column in source.columns]
-    rows = [row for row in rows if row != header and not _is_aside(row)]
-    return {name: [row[n] for row in rows] for n, name in enumerate(header)}
-
-
-def _is_aside(row: list[Cell]) -> bool:
-    """Whether a row is a total or a footnote, which fills one cell with words."""
-    texts = [cell.strip() for cell in row if cell]
-    if not texts or (len(texts) == 1 < len(row) and (len(row) > 2 or " " in texts[0])):
-        return True
-    return any(re.match(TOTAL_LABEL, text.lower()) for text in texts[:2])
 
 
 def _whole(text: str) -> float:

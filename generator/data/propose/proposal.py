@@ -110,11 +110,11 @@ class _Proposer:
         if not is_clear(found) and (lone := arms.lone_arm(self._free)):
             cause = f"This file holds one arm: {lone.name} is {listed(lone.values)} in every row."
             remedy = "Give one file for each arm, like --data control.csv new.csv. "
-            raise self._table.refusal(cause, remedy + "Or name the arm's column with --variant.")
+            raise _refusal(cause, remedy + "Or name the arm's column with --variant.")
         if not found:
             cause = f"No column has 2 to {MAX_ARMS} values that could be arms."
             remedy = "If this file holds one arm, give one file for each: --data old.csv new.csv."
-            raise self._table.refusal(cause, remedy)
+            raise _refusal(cause, remedy)
         text = "Which column names the arm?"
         return self._choose(("data", "variant"), text, found, sure=is_clear(found))
 
@@ -123,12 +123,12 @@ class _Proposer:
         if arm is None:
             if name:
                 cause = "Each row is an arm with no name, so --control cannot choose one."
-                raise self._table.refusal(cause, "Name the arm's column with --variant.")
+                raise _refusal(cause, "Name the arm's column with --variant.")
             answers["baseline",] = Answer("first", "each test's first row is its control")
             return
         if len(arm.values) < 2 or (len(arm.values) > MAX_ARMS and not test):
             cause = f"A test has 2 to {MAX_ARMS} arms, and {arm.name} has {len(arm.values):,}."
-            raise self._table.refusal(cause, "Name another column, or give one file for each arm.")
+            raise _refusal(cause, "Name another column, or give one file for each arm.")
         if name:
             if (control := find(name, arm.values)) is None:
                 cause = f"--control names '{name}', which is not a value of {arm.name}."
@@ -213,13 +213,13 @@ class _Proposer:
     def _metric_named(self, name: str, known: list[str]) -> str:
         if (found := find(name, known) or self._named(name, "--metric").name) not in known:
             cause = f"Column '{found}' cannot be read as a metric here."
-            raise self._table.refusal(cause, suggest("", known))
+            raise _refusal(cause, suggest("", known))
         return found
 
     def _deciding_first(self, found: list[Outcome], by_name: dict[str, Outcome]) -> list[Outcome]:
         if not by_name:
             remedy = "Export the outcome too, as a number, a yes or a no, or a few words."
-            raise self._table.refusal("No column could be a metric.", remedy)
+            raise _refusal("No column could be a metric.", remedy)
         likely = [outcome for outcome in found if outcome.evidence.points >= 0]
         guessed = ("data", "variant") in self._proposal.questions
         if len(likely) == 1 and not guessed:
@@ -252,3 +252,7 @@ class _Proposer:
             if column not in (outcome.column for outcome in outcomes)
             if arms.is_trait(column) and (not unit or column.share_fixed_by(unit) == 1)
         ][:MAX_SEGMENT_COLUMNS]
+
+
+def _refusal(cause: str, remedy: str) -> ProblemError:
+    return ProblemError(Problem(cause, remedy))

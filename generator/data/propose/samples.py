@@ -1,0 +1,97 @@
+"""The tables that some files hold, with a sample of each one's rows."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from generator.data.parse.vocabulary import TOTAL_LABEL
+from generator.data.plan import ColumnNeeds
+from generator.data.propose.model import Given, Value
+from generator.data.propose.profiles import Cell
+from generator.data.read.archives import members
+from generator.data.read.files import path_from
+from generator.data.read.formats import WORKBOOKS
+from generator.data.read.local import open_files
+from generator.data.read.workbooks import visible_sheets
+from generator.data.source import SOURCE, Source
+from generator.data.sql import select
+from generator.definition.schema import Data, Experiment
+from generator.definition.validation import validate
+from generator.problems import ProblemError, Problems
+
+_MOST_CELLS = 600_000
+_MOST_ROWS = 30_000
+_RUNS = 20
+
+Cells = dict[str, list[Cell]]  # by the column's name
+
+
+@dataclass(frozen=True)
+class Sample:
+    path: str  # as the definition will have it
+    sheet: str | None
+    cells: Cells
+
+    @property
+    def name(self) -> str:
+        return self.sheet or PurePosixPath(self.path.removesuffix(".gz")).stem
+
+    @property
+    def source(self) -> dict[str, Value]:
+        return {"path": self.path} | ({"sheet": self.sheet} if self.sheet else {})
+
+
+def samples_of(file: Path, folder: Path, given: Given) -> list[Sample]:
+    """A file's tables: its sheets, the files in it, or just itself."""
+    samples, problems = [], Problems()
+    for path, sheet in _places(file, path_from(folder, file), given.sheet):
+        with problems.gathering():  # a sheet of notes or a zip's readme may be no table
+            place = Sample(path, sheet, {})
+            samples.append(Sample(path, sheet, read_cells(place.source, folder, given)))
+    filled = [sample for sample in samples if any(sample.cells.values())]
+    wide = [sample for sample in filled if len(sample.cells) > 1]
+    if not wide and problems.found and not filled:
+        raise ProblemError(problems.found[0])
+    return wide or filled or samples
+
+
+def _places(file: Path, path: str, sheet: str | None) -> Iterator[tuple[str, str | None]]:
+    suffix = os.path.splitext(file)[1].lower()
+    if suffix == ".zip" and len(names := members(file)) > 1:
+        yield from ((f"{path}/{name}", sheet) for name in names)
+    elif suffix in WORKBOOKS and not sheet and len(names := visible_sheets(file)) > 1:
+        yield from ((path, name) for name in names)
+    else:
+        yield path, sheet
+
+
+def read_cells(source: Mapping[str, Value], folder: Path, given: Given) -> Cells:
+    data = validate(Data, {**source, "encoding": given.encoding, "hidden_rows": "include"})
+    bare = Experiment.model_construct(title="", metrics={}, data=data)
+    needs = ColumnNeeds(frozenset(), frozenset(), ordered=True)
+    with open_files(bare, data, folder, needs) as rows:
+        return _sampled(rows)
+
+
+def _sampled(source: Source) -> Cells:
+    """A long table gives runs of rows, evenly spaced, since it may be sorted by arm."""
+    cells = {column.sql: column.text for column in source.columns}
+    numbered = select(cells | {"place": "ROW_NUMBER() OVER () - 1"}, SOURCE)
+    (size,) = source.fetch(f"SELECT COUNT(*) AS row_count FROM {SOURCE}")
+    run = max(min(_MOST_ROWS, _MOST_CELLS // len(cells)) // _RUNS, 1)
+    stride = max(size["row_count"] // _RUNS, run)
+    found = source.fetch(f"SELECT * FROM ({numbered}) WHERE place % {stride} < {run}")
+    header = [column.name for column in source.columns]
+    rows = [[row[cell] for cell in cells] for row in found]
+    rows = [row for row in rows if row != header and not _is_aside(row)]
+    return {name: [row[n] for row in rows] for n, name in enumerate(header)}
+
+
+def _is_aside(row: list[Cell]) -> bool:
+    """Whether a row is a total, or a footnote, which fills one cell with words."""
+    texts = [cell.strip() for cell in row if cell]
+    if not texts or (len(texts) == 1 < len(row) and " " in texts[0]):
+        return True
+    return any(re.match(TOTAL_LABEL, text.lower()) for text in texts[:2])
