@@ -20,9 +20,13 @@ _QUIET_SECONDS = 1.0
 _SECONDS_BETWEEN_LINES = 5.0
 
 
+def printable(text: str) -> str:
+    """Escapes control codes, so that users' text cannot drive the terminal."""
+    return _CONTROL_CODES.sub(lambda code: ascii(code[0])[1:-1], text)
+
+
 def say(text: str, *, err: bool = False) -> None:
-    """Prints a line with control codes escaped, so that users' text cannot drive the terminal."""
-    click.echo(_CONTROL_CODES.sub(lambda code: ascii(code[0])[1:-1], text), err=err)
+    click.echo(printable(text), err=err)
 
 
 def contents(built: "Built") -> str:

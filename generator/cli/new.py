@@ -3,15 +3,16 @@
 import datetime
 import os
 import re
-from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import click
 
 from generator.cli.console import say
-from generator.problems import Problem, ProblemError, amending
+from generator.problems import Problem, ProblemError
 
 _FOLDER = Path("content", "experiments")
+_DATA_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _TYPED_TOTALS = """\
 # Replace these made-up totals with yours, then remove `draft`.
 draft: true
@@ -33,19 +34,30 @@ def _checked_name(_context: click.Context, _parameter: click.Parameter, name: st
 
 @click.command()
 @click.argument("name", metavar="SLUG", callback=_checked_name)
+@click.argument("more_files", metavar="", nargs=-1, type=_DATA_FILE)
 @click.option(
     "--data",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="A data file whose columns to propose.",
+    metavar="FILE...",
+    multiple=True,
+    type=_DATA_FILE,
+    help="The data to propose a definition for: a file, or one for each arm.",
 )
+@click.option("--variant", metavar="COLUMN", help="The column that names the arm.")
+@click.option("--control", metavar="ARM", help="The arm to compare the others with.")
+@click.option(
+    "--metric", "metrics", metavar="COLUMN", multiple=True, help="A metric. The first decides."
+)
+@click.option("--unit-id", metavar="COLUMN", help="The column that identifies a unit, or none.")
 @click.option("--sheet", help="Its sheet, if it is a workbook with several tables.")
 @click.option("--encoding", help="Its encoding, if not UTF-8, like cp1252 or utf-16.")
-def new(name: str, data: Path | None, sheet: str | None, encoding: str | None) -> None:
+def new(name: str, data: tuple[Path, ...], more_files: tuple[Path, ...], **given: Any) -> None:
     """Write an experiment's definition, ready to edit."""
-    from generator.data.propose.proposal import yaml_text
+    from generator.cli.proposing import explain, proposal_for
+    from generator.data.propose.model import Given
+    from generator.data.propose.writing import front_matter, yaml_text
 
-    if (sheet or encoding) and not data:
-        raise click.UsageError("--sheet and --encoding describe the file that --data names.")
+    if not data and (more_files or any(given.values())):
+        raise click.UsageError("Name the data with --data, like --data results.csv.")
     slug = "-".join(name.lower().split()) if " " in name else name
     file = _FOLDER / f"{slug}.md"
     if not _FOLDER.parent.is_dir():
@@ -56,25 +68,13 @@ def new(name: str, data: Path | None, sheet: str | None, encoding: str | None) -
             Problem("It exists already.", "Choose another slug.", file=file.as_posix())
         )
     _FOLDER.mkdir(exist_ok=True)
-    keys = _proposed(data, sheet, encoding) if data else _TYPED_TOTALS
+    files = list(dict.fromkeys((*data, *more_files)))
+    proposal = proposal_for(files, _FOLDER, Given(**given)) if files else None
+    keys = front_matter(proposal) if proposal else _TYPED_TOTALS
     title = yaml_text(name if " " in name else re.sub(r"[-_]+", " ", name).capitalize())
     with file.open("x", encoding="utf-8") as definition:
         definition.write(f"---\ntitle: {title}\ndate: {datetime.date.today()}\n{keys}---\n")
-    step = "Name the control in it" if "# control:" in keys else "Check it"
+    if proposal:
+        explain(proposal)
+    step = "Settle the questions in it" if proposal and proposal.questions else "Check it"
     say(f"Wrote {file.as_posix()}. {step}, then run: liftlog analyze {slug}")
-
-
-def _proposed(file: Path, sheet: str | None, encoding: str | None) -> str:
-    from generator.data.propose.proposal import propose
-    from generator.definition.schema import Data
-    from generator.definition.validation import validate
-
-    def for_command_line(problem: Problem) -> Problem:
-        """Names options in place of keys, since no definition exists yet."""
-        remedy = re.sub(r"`data\.(sheet|encoding)`", r"--\1", problem.remedy)
-        return replace(problem, remedy=remedy, file=problem.file or str(file))
-
-    path = Path(os.path.relpath(file.resolve(), _FOLDER.resolve())).as_posix()
-    with amending(for_command_line):
-        data = validate(Data, {"path": path, "sheet": sheet, "encoding": encoding})
-        return propose(data, _FOLDER)
