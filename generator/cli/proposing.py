@@ -50,7 +50,8 @@ def explain(proposal: Proposal) -> None:
             say(f"{key[-1] if key[0] == 'data' else '.'.join(map(str, key))}: {answer.value} ({answer.why})")
     if not proposal.deciding:
         first = proposal.metrics[0]
-        say(f"deciding metric: {first.name}" + f" ({first.why})" * bool(first.why))
+        reasons = filter(None, (first.why, f"{first.keys.get('better', 'higher')} is taken as better"))
+        say(f"deciding metric: {first.name} ({'; '.join(reasons)})")
     for question in proposal.questions.values():
         say(f"Not sure. {question.text}")
         for candidate in question.candidates:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from generator.data.propose import words
 from generator.data.propose.association import are_related, follows_from, splits_evenly
-from generator.data.propose.choices import Candidate, ranked
+from generator.data.propose.choices import Candidate, is_clear, ranked
 from generator.data.propose.profiles import Profile
 from generator.model.limits import MAX_ARMS
 from generator.names import fold
@@ -26,8 +26,8 @@ def arm_candidates(
         unexplained[0].weigh(True, 2, "no other column could be the arm")
     elif len(texts := [c for c in unexplained if possible[c.value].is_text]) == 1:
         texts[0].weigh(True, 1)
-    if not (found := ranked(found)):
-        return []
+    if not is_clear((found := ranked(found))[:1]):
+        return found
     best = possible[found[0].value]
     return [found[0], *(c for c in found[1:] if not follows_from(possible[c.value], best))]
 
@@ -93,7 +93,8 @@ def _is_outcome(column: Profile) -> bool:
 
 def _is_explained(column: Profile) -> bool:
     """Whether it looks like something other than an arm."""
-    counted = column.is_number and len(column.counts) > 2 and not column.is_named(words.ARM)
+    counted = column.is_number and len(column.counts) > 2
+    counted &= not column.is_named(words.ARM, words.GROUP, words.MAYBE_ARM)
     return counted or is_trait(column) or _is_outcome(column) or column.is_named(words.CALENDAR)
 
 
@@ -129,9 +130,18 @@ def _weigh_name(arm: Candidate, column: Profile) -> None:
     arm.weigh(_is_outcome(column) and column.is_text, -1, "it may be an outcome")
 
 
+def _without_the_others(column: Profile) -> str | None:
+    """A value like 'No email', where the others are kinds of email."""
+    for value in column.values_like(words.NEGATION):
+        thing = words.NEGATION.sub("", words.words_of(value)).strip()
+        if thing and all(thing in words.words_of(other) for other in column.values):
+            return value
+    return None
+
+
 def _weigh_values(arm: Candidate, column: Profile) -> None:
     if not column.is_text:
-        arm.weigh(len(column.counts) > 2, -1)
+        arm.weigh(len(column.counts) > 2 and arm.points <= 0, -1)
         return
     some = range(1, len(column.counts))
     endings = [words.words_of(value).rpartition(" ")[2] for value in column.values]
@@ -139,6 +149,8 @@ def _weigh_values(arm: Candidate, column: Profile) -> None:
         arm.weigh(True, 5, f"it has the value {controls[0]}")
     elif sorted(endings) == list("abcdefgh"[: len(endings)]):
         arm.weigh(True, 3, "its values are lettered")
+    elif len(column.counts) > 2 and (without := _without_the_others(column)):
+        arm.weigh(True, 4 if is_trait(column) else 2, f"it has the value {without}")
     elif not is_trait(column) and not _is_outcome(column):
         telling = column.values_like(words.TREATMENT) + column.values_like(words.MAYBE_CONTROL)
         arm.weigh(telling, 1.5, f"it has the value {next(iter(telling), '')}")

@@ -15,6 +15,7 @@ from generator.data.sql import identifier
 _MOST_OUTCOMES = 12  # the values of a column of text
 _TIME_OF_DAY = re.compile(r"\d\d?:\d\d.*")
 _KINDS = (
+    (words.MAIN_GOAL, 7.0, "its name is that of a goal"),
     (words.GOAL, 6.0, "its name is that of a goal"),
     (words.MONEY, 4.5, "its name is that of money"),
     (words.RESPONSE, 3.5, "its name is that of a response"),
@@ -34,9 +35,9 @@ class Outcome:
 
 def never_a_metric(column: Profile, columns: Sequence[Profile]) -> bool:
     """Whether a column is a row number, an id, a place, a time or a survey tool's record."""
-    if column.is_row_number or column.is_id or column.is_named(words.PLACE, words.ROW_NUMBER):
+    if column.is_row_number or column.is_id or column.is_named(words.ROW_NUMBER):
         return True
-    if column.is_named(words.CALENDAR) and not _marks_an_event(column):
+    if column.is_named(words.CALENDAR, words.PLACE) and not (column.is_flag or _marks_an_event(column)):
         return True
     if words.PERSON.fullmatch(column.words) or words.CLUSTER.fullmatch(column.words):
         return True
@@ -46,7 +47,7 @@ def never_a_metric(column: Profile, columns: Sequence[Profile]) -> bool:
 
 
 def is_fixed_before(column: Profile) -> bool:
-    if column.is_named(words.BEFORE, words.ELAPSED):
+    if column.is_named(words.BEFORE, words.SURELY_TRAIT):
         return True
     named_outcome = column.is_named(words.GOAL, words.MONEY, words.RESPONSE, words.MEASURE)
     return column.is_named(words.TRAIT) and (not named_outcome or column.is_text)
@@ -78,12 +79,12 @@ def unit_outcome(
     outcome = Outcome(column, ProposedMetric(column.name, {"type": "rate"}), evidence)
     keys = outcome.metric.keys
     if column.is_flag:
-        evidence.weigh(True, 0.5, "it is a yes or a no")
+        evidence.weigh(True, 1 if evidence.points > 5 else 0.5, "it is a yes or a no")
     elif column.is_number and not column.is_date:
         keys["type"] = "mean"
         if unit and not unit.is_unique and not _adds_up(column, unit):
             keys["per_unit"] = "mean"
-        evidence.weigh(column.is_named(words.MONEY) and evidence.points > 5, -1.5)
+        evidence.weigh(column.is_named(words.MONEY) and evidence.points > 5, 4.5 - evidence.points)
     elif _marks_an_event(column):
         name = words.WHEN.sub("", column.words).split()
         outcome.metric.name = evidence.value = "_".join(["had", *name])
@@ -98,6 +99,8 @@ def unit_outcome(
         keys["better"] = "lower"
     if column.filled < 1 and _blank_is_zero(column, columns, unit):
         keys["blank"] = "zero"
+    elif column.is_text or 0 in column.known_numbers or column.is_named(words.AVERAGED):
+        outcome.metric.blank = "missing"  # since the file writes its zeros out, or has none
     return outcome
 
 
@@ -127,7 +130,8 @@ def _read_success(outcome: Outcome) -> None:
             metric.name = evidence.value = best.value
             metric.keys = {"type": "rate", "column": column.name, "success": best.value}
     else:
-        evidence.weigh(not evidence.points or len(column.counts) > 2, -1)
+        evidence.weigh(not evidence.points, -1)
+        evidence.weigh(len(column.counts) > 2 and not is_event, -evidence.points * 0.7)
         outcome.success = Question(f"Which value of {column.name} is a success?", values)
 
 

@@ -28,6 +28,8 @@ class ProposedMetric:
     why: str = ""
     used: bool = True  # otherwise it is only offered, in a comment
     open: Question | None = None  # about one of its keys
+    asked_for: bool = False
+    blank: str | None = None  # what a blank is known to mean, should a build ask
     derived: str | None = None  # the SQL for a column that the file lacks
 
 
@@ -36,6 +38,7 @@ class Proposal:
     source: dict[str, Value]  # the keys under `data` that say where the rows are
     answers: dict[Key, Answer] = field(default_factory=dict)  # every other key but these:
     metrics: list[ProposedMetric] = field(default_factory=list)
+    offered: dict[Key, Answer] = field(default_factory=dict)  # in comments, and not needed
     segments: list[str] = field(default_factory=list)
     deciding: Question | None = None  # open, about which metric comes first
     problems: Sequence[Problem] = ()  # what would still stop a build

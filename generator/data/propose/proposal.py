@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from generator.data.propose import arms, metrics, totals, units, words
-from generator.data.propose.choices import Answer, Ask, Candidate, Question, choose, is_clear
+from generator.data.propose.choices import Answer, Ask, Candidate, Question, choose, is_clear, ranked
 from generator.data.propose.metrics import Outcome
 from generator.data.propose.model import Given, Proposal
 from generator.data.propose.profiles import Profile
@@ -152,7 +152,7 @@ class _Proposer:
             return None
         # Between columns that are all different in every row, nothing hangs on the choice.
         rivals = [found[0], *(c for c in found[1:] if not self._columns[c.value].is_unique)]
-        found.append(Candidate(NONE, reasons=["each row is a unit of its own"]))
+        found = ranked([*found, Candidate(NONE, 2.5, ["each row is a unit of its own"])])
         return self._choose(key, "Which column identifies a unit?", found, sure=is_clear(rivals))
 
     def _size(self, arm: Profile | None, counted: tuple[Profile, Profile] | None) -> Profile | None:
@@ -196,7 +196,8 @@ class _Proposer:
         if self._given.metrics:
             names = (self._metric_named(name, list(by_name)) for name in self._given.metrics)
             used = [by_name[name] for name in dict.fromkeys(names)]
-            used[0].metric.why = _GIVEN
+            for outcome in used:
+                outcome.metric.why, outcome.metric.asked_for = _GIVEN, True
         else:
             used = self._deciding_first(found, by_name)
         for outcome in used:
@@ -217,8 +218,10 @@ class _Proposer:
         return found
 
     def _deciding_first(self, found: list[Outcome], by_name: dict[str, Outcome]) -> list[Outcome]:
-        if not by_name:
-            remedy = "Export the outcome too, as a number, a yes or a no, or a few words."
+        columns = self._table.columns
+        last_resorts = [n for n, o in by_name.items() if not metrics.never_a_metric(o.column, columns)]
+        if not found and not last_resorts:
+            remedy = "Export the outcome too, as a number, a yes or a no, or a few words. Or name its column with --metric."
             raise _refusal("No column could be a metric.", remedy)
         likely = [outcome for outcome in found if outcome.evidence.points >= 0]
         guessed = ("data", "variant") in self._proposal.questions
@@ -227,7 +230,7 @@ class _Proposer:
         elif likely and all(outcome.evidence.points <= 0.5 for outcome in likely[1:]):
             likely[0].evidence.weigh(likely[0].evidence.points >= 2 and len(likely) <= 3, 1)
         candidates = [outcome.evidence for outcome in found]
-        candidates = candidates or [Candidate(name) for name in by_name]
+        candidates = candidates or [Candidate(name) for name in last_resorts]
         question = Question("Which metric decides the verdict?", candidates, list(by_name))
         answer = choose(question, self._ask, sure=is_clear(candidates, _METRIC_LEAD))
         first = by_name[answer.value]

@@ -1,30 +1,87 @@
-"""Reads the data as a build would, so that its questions are met now and not later."""
+"""Reads the data as a build would, so that a build's questions are met now and not later."""
 
+import datetime
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from generator.data.propose.choices import Answer, Ask, Candidate, Question, choose
-from generator.data.propose.model import Proposal, ProposedMetric
+from generator.data.propose.model import Proposal
 from generator.data.propose.writing import as_values
 from generator.data.summarise import summarise, summarise_collection
 from generator.definition.schema import Experiment
 from generator.definition.validation import validate
 from generator.problems import Problem, ProblemError
 
-_MOST_ROUNDS = 12
+_YEAR = datetime.date.today().year
+# The keys with which a remedy settles a doubt, and what each value says. The likelier is first.
+_DATA_KEYS = {
+    "cumulative": {"true": "the rows are running totals", "false": "each row counts other units"},
+    "date_format": {"DD/MM/YYYY": "the day is first", "MM/DD/YYYY": "the month is first"},
+    "decimal": {".": "1,200.5", ",": "1.200,5"},
+    "hidden_rows": {"exclude": "use the rows that show", "include": "use every row"},
+    "year": {str(year): "the year of the first date" for year in range(_YEAR, _YEAR - 6, -1)},
+}
+_METRIC_KEYS = {
+    "blank": {"missing": "leave those units out", "zero": "count them, as a zero or a no"},
+    "percent": {"true": "0.5 is 0.5%", "false": "0.5 is 50%"},
+}
 
 
 def settle(proposal: Proposal, folder: Path, ask: Ask | None) -> None:
-    """Answers what a build would ask, and notes any problem that is left."""
-    proposal.problems = _problems(as_values(proposal), folder)
+    """Answers or asks what a build would ask, and notes any problem that is left."""
+    while problems := _problems(proposal, folder):
+        # A list, since one pass over the data should settle all that it can.
+        if not any([_settled(problem, proposal, ask) for problem in problems]):  # noqa: C419
+            break
+    proposal.problems = problems
 
 
-def _problems(values: dict[str, Any], folder: Path) -> Sequence[Problem]:
+def _problems(proposal: Proposal, folder: Path) -> Sequence[Problem]:
     try:
-        experiment = validate(Experiment, values)
+        experiment = validate(Experiment, as_values(proposal))
         (summarise_collection if experiment.collection else summarise)(experiment, folder)
     except ProblemError as error:
         return error.problems
     return ()
+
+
+def _settled(problem: Problem, proposal: Proposal, ask: Ask | None) -> bool:
+    """Whether the proposal could be changed to meet a problem."""
+    metric = next((m for m in proposal.metrics if problem.key[:2] == ("metrics", m.name)), None)
+    if metric and not metric.used:
+        return False
+    offered = re.findall(r"`(?:data\.)?(\w+)", problem.remedy)
+    if metric and "blank" in offered and "blank" not in metric.keys and metric.blank:
+        metric.keys["blank"] = metric.blank
+        return True
+    if metric and metric is not proposal.metrics[0] and not metric.asked_for:
+        metric.used, metric.why = False, f"{problem.cause} {problem.remedy}"
+        return True
+    if problem.key == ("data", "date") and _drop_date(proposal, problem, ask, offered):
+        return True
+    for key in offered:
+        if key in _DATA_KEYS and ("data", key) not in proposal.answers:
+            question = _question(problem, key, _DATA_KEYS[key])
+            proposal.answers["data", key] = choose(question, ask, sure=False)
+            return True
+        if metric and key in _METRIC_KEYS and key not in metric.keys:
+            answer = choose(_question(problem, key, _METRIC_KEYS[key]), ask, sure=False)
+            metric.keys[key], metric.open = answer.value, metric.open or answer.open
+            return True
+    return False
+
+
+def _drop_date(proposal: Proposal, problem: Problem, ask: Ask | None, offered: list[str]) -> bool:
+    """Rows of units can do without dates that cannot be read, where nobody can say how."""
+    can_ask = ask and _DATA_KEYS.keys() & offered
+    if can_ask or ("data", "size") in proposal.answers or ("data", "date") not in proposal.answers:
+        return False
+    date = proposal.answers.pop(("data", "date"))
+    proposal.offered["data", "date"] = Answer(date.value, f"{problem.cause} {problem.remedy}")
+    return True
+
+
+def _question(problem: Problem, key: str, meanings: dict[str, str]) -> Question:
+    candidates = [Candidate(value, reasons=[meaning]) for value, meaning in meanings.items()]
+    return Question(f"{problem.cause} What should `{key}` be?", candidates)

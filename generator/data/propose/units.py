@@ -68,6 +68,7 @@ def size_candidates(columns: Sequence[Profile], arm: Profile | None) -> list[Can
     repeats = len(set(zip(*(c.cells for c in labels), strict=True))) < rows
     by_day = [len(c.counts) for c in labels if c.is_date and not any(":" in v for v in c.counts)]
     few = arm is not None and rows <= len(arm.counts) * max(by_day, default=1)
+    yes_or_no = any(c.is_flag and c.is_named(words.GOAL, words.RESPONSE) for c in columns)
     largest = max(counts, key=lambda column: sum(column.known_numbers), default=None)
     found = []
     for column in counts:
@@ -77,7 +78,7 @@ def size_candidates(columns: Sequence[Profile], arm: Profile | None) -> list[Can
         if not size.points:
             size.weigh(column.is_named(words.EXPOSURES, words.FREQUENCY), 1.5, "its name says so")
         if not size.points:
-            size.weigh(column is largest and large, 0.5, "it is the largest count")
+            size.weigh(column is largest and large and few, 0.5, "it is the largest count")
         if not size.points:
             continue
         parts = [c for c in columns if c is not column and c.is_count and not c.is_flag]
@@ -86,6 +87,8 @@ def size_candidates(columns: Sequence[Profile], arm: Profile | None) -> list[Can
         size.weigh(large, 1)
         size.weigh(few, 2.5, "there is one row for each arm" + " and date" * bool(by_day))
         size.weigh(not few and not repeats, 1, "no two rows have the same labels")
+        size.weigh(repeats, -0.5, "rows have the same labels")
+        size.weigh(yes_or_no and not few, -2, "an outcome is a yes or a no")
         size.weigh(column is not largest and not large, -1)
         size.weigh(column is largest, 0.1)
     return [size for size in ranked(found) if size.points >= 2]

@@ -72,16 +72,17 @@ VARIANCE = _any_of("var variance")
 # Names of what is fixed before a test.
 BEFORE = _any_of("""pre pretest* preperiod prior previous prev before baseline base hist* past
     initial last_(year|month|week)""")
-ELAPSED = _any_of("since tenure ^years age$")
+SURELY_TRAIT = _any_of("since tenure ^years age$ risk credit propensity predicted")
 TRAIT = _any_of("""age* gender sex male female race* ethnic* black white hisp* married marital
     educ* income employ* birth* born dob height bmi tenure recency since country region state city
     location geo zone urban rural language lang locale device* browser os platform channel source
     medium referrer segment tier plan site cent(er|re) block* strat* school village type category
-    new_(user|customer|visitor) returning newbie smok* religion party land pais""")
+    new_(user|customer|visitor) returning newbie smok* religion party market land pais""")
 TRAIT_VALUE = _any_of("""male female mobile desktop tablet ios android chrome safari firefox
     (mon|tues|wednes|thurs|fri|satur|sun)day returning organic""")
 
 # Names of outcomes, from what a test is usually run for down to what is merely measured.
+MAIN_GOAL = _any_of("conver* purchas* bought outcome primary")
 GOAL = _any_of("""conver* conv purchas* bought buy* orders? ordered paid signup* sign(ed)?_ups?
     subscri(be|bed|ption|ptions) regist* enrolled enrollments? booked bookings? donat* success*
     outcome primary ^y$ ^target$ transactions? payments? kaufe? bestellung* achats? compras?""")
@@ -90,7 +91,7 @@ RESPONSE = _any_of("""click* retention retained renew* churn* respon(se|ses|ded)
     results? complet* install* activat* upgrad* leads? call callback voted turnout take_?up checkout
     improv* cured? surviv* death died dead relapse* recur* post posttest* after final""")
 MEASURE = _any_of(r"""open* carts? bounce* engage* time_(on|spent) duration seconds sec minutes
-    latency load ms score rating satisf* nps sessions? views? pageviews visits? pages rounds
+    latency load ms score rating satisf* nps sessions? views? pageviews visit* event_count events pages rounds
     *rounds errors? refund* cancel* unsub* change gain loss decrease increase yield ^q_\d+$""")
 EVENT = _any_of("events? actions? outcome status results? response decision")
 STEP = _any_of("events? actions? steps? stage goal metric kpi")

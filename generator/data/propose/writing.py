@@ -64,6 +64,9 @@ def _answers(proposal: Proposal, section: tuple[str, ...]) -> Iterator[str]:
         line = f"{key[-1]}: {yaml_text(answer.value)}"
         if key[:-1] == section:
             yield f"# {line}  # {_asked(answer.open)}" if answer.open else _noted(line, answer.why)
+    for key, answer in proposal.offered.items():
+        if key[:-1] == section:
+            yield _noted(f"# {key[-1]}: {yaml_text(answer.value)}", answer.why)
 
 
 def _metric_lines(proposal: Proposal) -> list[str]:
