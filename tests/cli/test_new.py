@@ -1,9 +1,17 @@
 import json
+import ntpath
+import os
+import subprocess
+from pathlib import PureWindowsPath
+from types import SimpleNamespace
 
 import pytest
 from openpyxl import Workbook
 
+from generator import locations
+from tests.data.propose.proposing import AMOUNTS, table
 from tests.data.reading import as_csv
+from tests.projects import COMMAND, REPOSITORY
 
 FILE = "content/experiments/trial.md"
 
@@ -52,6 +60,94 @@ def test_cookie_cats_builds_once_the_control_is_named(project, public_data):
     project.write(FILE, text.replace("# control:", "control:"))
     found = results(project)["metrics"]["retention_7"]["comparisons"]["gate_40"]
     assert found["p_value"] == pytest.approx(0.0016, abs=5e-5)
+
+
+@pytest.fixture
+def unclear(project):
+    rows = table(
+        ref=lambda n, row: n // 2,
+        colour=lambda n, row: ["red", "blue"][n // 2 % 2],
+        shape=lambda n, row: ["round", "square"][n // 4 % 2],
+        width=AMOUNTS,
+        depth=AMOUNTS,
+    )
+    project.write("t.csv", as_csv(rows))
+    return project
+
+
+def test_nothing_builds_on_a_guess(unclear):
+    done = unclear.invoke("new", "trial", "--data", "t.csv")
+    assert done.exit_code == 0
+    assert "Not sure. Which column names the arm?" in done.stdout
+    text = (unclear.root / FILE).read_text(encoding="utf-8")
+    assert "Perhaps colour or shape" in text
+    for key in ("control:", "variant:", "metrics:"):
+        assert unclear.invoke("analyze", "trial").exit_code == 1
+        text = text.replace(f"# {key}", key).replace("#   width", "  width")
+        unclear.write(FILE, text)
+    assert list(results(unclear)["metrics"]) == ["width"]
+
+
+def test_options_leave_nothing_to_ask(unclear):
+    options = "--variant Shape --control SQUARE --metric depth --metric width --unit-id ref"
+    assert "Not sure" not in unclear.invoke("new", "trial", "--data", "t.csv", *options.split()).stdout
+    found = results(unclear)
+    assert (found["control"], list(found["metrics"])) == ("square", ["depth", "width"])
+    assert found["metrics"]["depth"]["variants"]["round"]["size"] == 100
+
+
+@pytest.mark.parametrize(
+    ("options", "remedy"),
+    [
+        ("--variant color", "Did you mean 'colour'?"),
+        ("--variant colour --control bleu", "Did you mean 'blue'?"),
+        ("--variant width", "2 to 50 arms"),
+        ("--metric dept", "Did you mean 'depth'?"),
+        ("--unit-id reff", "Did you mean 'ref'?"),
+    ],
+)
+def test_a_wrong_option_writes_nothing(unclear, options, remedy):
+    done = unclear.invoke("new", "trial", "--data", "t.csv", *options.split())
+    assert done.exit_code == 1
+    assert remedy in done.stderr
+    assert not (unclear.root / FILE).exists()
+
+
+def test_in_a_terminal_it_asks_and_offers_its_best_guess(unclear):
+    keyboard, terminal = pytest.importorskip("pty").openpty()
+    os.write(keyboard, b"2\nsqare\nsquare\n\n")
+    subprocess.run(
+        [*COMMAND, "new", "trial", "--data", "t.csv"],
+        cwd=unclear.root,
+        env=os.environ | {"PYTHONPATH": str(REPOSITORY)},
+        stdin=terminal,
+        stdout=terminal,
+        timeout=60,
+        check=True,
+    )
+    shown = os.read(keyboard, 4096).decode()
+    os.close(keyboard)
+    os.close(terminal)
+    assert "Answer [colour]" in shown
+    assert "Did you mean 'square'?" in shown
+    found = results(unclear)
+    assert (found["control"], list(found["metrics"])) == ("square", ["width"])
+
+
+def test_several_files_follow_one_option(project):
+    project.write("control.csv", "paid\n1\n0\n0\n0\n")
+    project.write("new.csv", "paid\n1\n0\n")
+    project.invoke("new", "trial", "--data", "control.csv", "new.csv")
+    arms = results(project)["metrics"]["paid"]["variants"]
+    assert {name: arm["estimate"] for name, arm in arms.items()} == {"control": 0.25, "new": 0.5}
+
+
+def test_a_file_on_another_drive_keeps_its_whole_path(monkeypatch):
+    monkeypatch.setattr(locations, "os", SimpleNamespace(path=ntpath))
+    monkeypatch.setattr(locations, "Path", PureWindowsPath)
+    folder = PureWindowsPath("C:/site/content")
+    assert locations.path_from(folder, PureWindowsPath("D:/x/t.csv")) == "D:/x/t.csv"
+    assert locations.path_from(folder, PureWindowsPath("C:/site/t.csv")) == "../t.csv"
 
 
 def test_without_data_it_is_a_draft_and_nothing_is_overwritten(project):

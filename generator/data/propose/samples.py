@@ -11,7 +11,6 @@ from generator.data.plan import ColumnNeeds
 from generator.data.propose.model import Given, Value
 from generator.data.propose.profiles import Cell
 from generator.data.read.archives import members
-from generator.data.read.files import path_from
 from generator.data.read.formats import WORKBOOKS
 from generator.data.read.local import open_files
 from generator.data.read.workbooks import visible_sheets
@@ -19,6 +18,7 @@ from generator.data.source import SOURCE, Source
 from generator.data.sql import select
 from generator.definition.schema import Data, Experiment
 from generator.definition.validation import validate
+from generator.locations import path_from
 from generator.problems import ProblemError, Problems
 
 _MOST_CELLS = 600_000
@@ -46,7 +46,7 @@ class Sample:
 def samples_of(file: Path, folder: Path, given: Given) -> list[Sample]:
     """A file's tables: its sheets, the files in it, or just itself."""
     samples, problems = [], Problems()
-    for path, sheet in _places(file, path_from(folder, file), given.sheet):
+    for path, sheet in _places(file, path_from(folder.resolve(), file.resolve()), given.sheet):
         with problems.gathering():  # a sheet of notes or a zip's readme may be no table
             place = Sample(path, sheet, {})
             samples.append(Sample(path, sheet, read_cells(place.source, folder, given)))
