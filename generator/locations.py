@@ -12,3 +12,11 @@ BUILT_IN_TEMPLATES = _PACKED if _PACKED.is_dir() else PACKAGE.parent / "template
 def real(path: Path) -> Path:
     """`Path.resolve`, but a loop of symlinks is left to fail as an OSError when it is opened."""
     return Path(os.path.realpath(path))
+
+
+def path_from(folder: Path, file: Path) -> str:
+    """A file's path from a folder, with slashes; its whole path if it is on another drive."""
+    try:
+        return Path(os.path.relpath(file, folder)).as_posix()
+    except ValueError:
+        return file.as_posix()

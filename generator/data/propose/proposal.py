@@ -45,6 +45,8 @@ class _Proposer:
         if size:
             unit = None
             self._proposal.answers.pop(("data", "unit_id"), None)
+        if arm and not size:
+            self._cluster(arm, unit)
         if date := units.date_column(self._free):
             key = ("data", "date") if arm else ("collection", "date")
             self._take(key, Answer(date.name, "adds the result over time"))
@@ -173,6 +175,14 @@ class _Proposer:
         if not size:
             del self._proposal.answers[key]
         return size
+
+    def _cluster(self, arm: Profile, unit: Profile | None) -> None:
+        if not (found := units.cluster_candidates(self._free, arm, unit)):
+            return
+        sure = is_clear(found[:1])
+        found.append(Candidate(NONE, reasons=["units were assigned one by one"]))
+        text = "Were units assigned in groups, and by which column?"
+        self._choose(("data", "cluster"), text, found, sure=sure)
 
     def _label(self, test: Profile) -> None:
         texts = [c for c in self._free if c.is_text and not c.is_id and c.share_fixed_by(test) < 1]

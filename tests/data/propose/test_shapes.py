@@ -152,3 +152,15 @@ def test_a_file_of_many_tests_is_a_collection(tmp_path, arm):
     members = summarise_collection(validate(Experiment, keys | {"title": "T"}), tmp_path)
     assert [len(member.evidence.arms) for member in members] == [2] * 30
     assert keys.get("control", keys.get("baseline")) == ("control" if arm else "first")
+
+
+def test_units_assigned_in_groups(tmp_path):
+    def rows(name):
+        groups = {name: lambda n, row: f"g{n % 20}", "group": lambda n, row: ARMS[n % 2]}
+        return table(user_id=lambda n, row: n, **groups, city=["Rome", "Oslo"], paid=FLAG)
+
+    data = proposed(tmp_path, rows("store"))[1]["data"]
+    assert (data["unit_id"], data["cluster"]) == ("user_id", "store")
+    proposal, keys = proposed(tmp_path, rows("slot"))
+    assert proposal.questions["data", "cluster"].candidates[0].value == "slot"
+    assert "metrics" not in keys
