@@ -47,10 +47,14 @@ def explain(proposal: Proposal) -> None:
     """Says what was chosen and why, and then what is still in doubt."""
     for key, answer in proposal.answers.items():
         if answer.why and not answer.open:
-            say(f"{key[-1] if key[0] == 'data' else '.'.join(map(str, key))}: {answer.value} ({answer.why})")
+            say(
+                f"{key[-1] if key[0] == 'data' else '.'.join(map(str, key))}: {answer.value} ({answer.why})"
+            )
     if not proposal.deciding:
         first = proposal.metrics[0]
-        reasons = filter(None, (first.why, f"{first.keys.get('better', 'higher')} is taken as better"))
+        reasons = filter(
+            None, (first.why, f"{first.keys.get('better', 'higher')} is taken as better")
+        )
         say(f"deciding metric: {first.name} ({'; '.join(reasons)})")
     for question in proposal.questions.values():
         say(f"Not sure. {question.text}")

@@ -90,7 +90,9 @@ def test_nothing_builds_on_a_guess(unclear):
 
 def test_options_leave_nothing_to_ask(unclear):
     options = "--variant Shape --control SQUARE --metric depth --metric width --unit-id ref"
-    assert "Not sure" not in unclear.invoke("new", "trial", "--data", "t.csv", *options.split()).stdout
+    assert (
+        "Not sure" not in unclear.invoke("new", "trial", "--data", "t.csv", *options.split()).stdout
+    )
     found = results(unclear)
     assert (found["control"], list(found["metrics"])) == ("square", ["depth", "width"])
     assert found["metrics"]["depth"]["variants"]["round"]["size"] == 100

@@ -37,7 +37,9 @@ def never_a_metric(column: Profile, columns: Sequence[Profile]) -> bool:
     """Whether a column is a row number, an id, a place, a time or a survey tool's record."""
     if column.is_row_number or column.is_id or column.is_named(words.ROW_NUMBER):
         return True
-    if column.is_named(words.CALENDAR, words.PLACE) and not (column.is_flag or _marks_an_event(column)):
+    if column.is_named(words.CALENDAR, words.PLACE) and not (
+        column.is_flag or _marks_an_event(column)
+    ):
         return True
     if words.PERSON.fullmatch(column.words) or words.CLUSTER.fullmatch(column.words):
         return True

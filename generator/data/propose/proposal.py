@@ -4,7 +4,15 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from generator.data.propose import arms, metrics, totals, units, words
-from generator.data.propose.choices import Answer, Ask, Candidate, Question, choose, is_clear, ranked
+from generator.data.propose.choices import (
+    Answer,
+    Ask,
+    Candidate,
+    Question,
+    choose,
+    is_clear,
+    ranked,
+)
 from generator.data.propose.metrics import Outcome
 from generator.data.propose.model import Given, Proposal
 from generator.data.propose.profiles import Profile
@@ -45,8 +53,8 @@ class _Proposer:
         if size:
             unit = None
             self._proposal.answers.pop(("data", "unit_id"), None)
-        if arm and not size:
-            self._cluster(arm, unit)
+        if arm:
+            self._cluster(arm, unit, size)
         if date := units.date_column(self._free):
             key = ("data", "date") if arm else ("collection", "date")
             self._take(key, Answer(date.name, "adds the result over time"))
@@ -176,10 +184,11 @@ class _Proposer:
             del self._proposal.answers[key]
         return size
 
-    def _cluster(self, arm: Profile, unit: Profile | None) -> None:
-        if not (found := units.cluster_candidates(self._free, arm, unit)):
-            return
+    def _cluster(self, arm: Profile, unit: Profile | None, size: Profile | None) -> None:
+        found = units.cluster_candidates(self._free, arm, unit)
         sure = is_clear(found[:1])
+        if not found or (size and not sure):
+            return
         found.append(Candidate(NONE, reasons=["units were assigned one by one"]))
         text = "Were units assigned in groups, and by which column?"
         self._choose(("data", "cluster"), text, found, sure=sure)
@@ -229,7 +238,9 @@ class _Proposer:
 
     def _deciding_first(self, found: list[Outcome], by_name: dict[str, Outcome]) -> list[Outcome]:
         columns = self._table.columns
-        last_resorts = [n for n, o in by_name.items() if not metrics.never_a_metric(o.column, columns)]
+        last_resorts = [
+            n for n, o in by_name.items() if not metrics.never_a_metric(o.column, columns)
+        ]
         if not found and not last_resorts:
             remedy = "Export the outcome too, as a number, a yes or a no, or a few words. Or name its column with --metric."
             raise _refusal("No column could be a metric.", remedy)

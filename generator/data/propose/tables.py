@@ -136,7 +136,11 @@ def _arm_names(samples: Sequence[Sample]) -> list[str]:
     parts = [name.replace("_", " ").replace("-", " ").split() for name in names]
     shared = Counter(word for each in parts for word in set(each))
     short = [" ".join(word for word in each if shared[word] < len(parts)) for each in parts]
-    return short if all(short) and not samples[0].sheet and is_clear(control_candidates(short)) else names
+    return (
+        short
+        if all(short) and not samples[0].sheet and is_clear(control_candidates(short))
+        else names
+    )
 
 
 def _combined(samples: Sequence[Sample], given: Given) -> tuple[dict[str, Value], Cells]:

@@ -16,13 +16,17 @@ _USUAL_SIZE = 30
 
 def unit_candidates(columns: Sequence[Profile], arm: Profile | None = None) -> list[Candidate]:
     """The columns that could identify a unit. Rows with no id are dropped, so none is sparse."""
+    possible = [c for c in columns if c is not arm and c.filled > 0.9 and _is_unit_like(c)]
+    groups = [c for c in possible if c.is_named(words.CLUSTER) and not c.is_unique]
+    has_person = any(c.is_named(words.PERSON) for c in possible if c not in groups)
     found = []
-    for column in (c for c in columns if c is not arm and c.filled > 0.9 and _is_unit_like(c)):
+    for column in possible:
+        if column in groups and (has_person or not column.is_named(words.PERSON)):
+            continue  # it may be a cluster
         found.append(unit := Candidate(column.name))
         person = column.is_named(words.PERSON) or column.words == "id"
         unit.weigh(person, 5, "its name says so")
         unit.weigh(not person, 2, "it looks like an id")
-        unit.weigh(column.is_named(words.CLUSTER), -1)
         unit.weigh(column.words == "id" and column.is_unique, -2.5)
         unit.weigh(column.is_unique, 1, "each row has its own")
         if arm and not column.is_unique:

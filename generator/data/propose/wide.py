@@ -22,7 +22,9 @@ def wide_source(columns: Sequence[Profile]) -> dict[str, Value] | None:
     if not arms:
         return None
     # Columns named only for their arms hold counts if each row is an outcome.
-    counted = len(labels.cells) <= 12 and any(c.is_flag or c.is_text for c in columns if c.is_unique)
+    counted = len(labels.cells) <= 12 and any(
+        c.is_flag or c.is_text for c in columns if c.is_unique
+    )
     unnamed = "count" if counted else "value"
     return {
         "arms": {

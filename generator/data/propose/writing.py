@@ -70,7 +70,10 @@ def _answers(proposal: Proposal, section: tuple[str, ...]) -> Iterator[str]:
 
 
 def _metric_lines(proposal: Proposal) -> list[str]:
-    lines = ["metrics:  # the first decides the verdict", *_indented(map(_metric, proposal.metrics))]
+    lines = [
+        "metrics:  # the first decides the verdict",
+        *_indented(map(_metric, proposal.metrics)),
+    ]
     waiting = [key for key in proposal.questions if key not in _REQUIRED]
     if not waiting:
         return lines

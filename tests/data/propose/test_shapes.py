@@ -49,7 +49,10 @@ def test_files_that_name_their_own_arm(tmp_path):
 
 
 def test_files_with_the_arms_mixed_are_parts_of_one_table(tmp_path):
-    files = {"may.csv": "group,paid\ncontrol,1\nnew,1\n", "june.csv": "paid,group\n0,control\n1,new"}
+    files = {
+        "may.csv": "group,paid\ncontrol,1\nnew,1\n",
+        "june.csv": "paid,group\n0,control\n1,new",
+    }
     assert totals(tmp_path, files) == {"control": (2, 1), "new": (2, 2)}
 
 
