@@ -47,9 +47,7 @@ def explain(proposal: Proposal) -> None:
     """Says what was chosen and why, and then what is still in doubt."""
     for key, answer in proposal.answers.items():
         if answer.why and not answer.open:
-            say(
-                f"{key[-1] if key[0] == 'data' else '.'.join(map(str, key))}: {answer.value} ({answer.why})"
-            )
+            say(f"{'.'.join(map(str, key))}: {answer.value} ({answer.why})")
     if not proposal.deciding:
         first = proposal.metrics[0]
         reasons = filter(

@@ -58,7 +58,8 @@ def is_fixed_before(column: Profile) -> bool:
 def weigh_name(evidence: Candidate, name: str) -> None:
     for kind, points, reason in _KINDS:
         if kind.search(words.words_of(name)):
-            return evidence.weigh(True, points, reason)
+            evidence.weigh(True, points, reason)
+            return
 
 
 def unit_outcomes(columns: Sequence[Profile], arm: Profile, unit: Profile | None) -> list[Outcome]:

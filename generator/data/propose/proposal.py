@@ -242,7 +242,7 @@ class _Proposer:
             n for n, o in by_name.items() if not metrics.never_a_metric(o.column, columns)
         ]
         if not found and not last_resorts:
-            remedy = "Export the outcome too, as a number, a yes or a no, or a few words. Or name its column with --metric."
+            remedy = "Export the outcome too, or name its column with --metric."
             raise _refusal("No column could be a metric.", remedy)
         likely = [outcome for outcome in found if outcome.evidence.points >= 0]
         guessed = ("data", "variant") in self._proposal.questions

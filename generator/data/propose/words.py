@@ -19,8 +19,8 @@ def _any_of(words: str) -> re.Pattern[str]:
 
 
 # Names of the arm's column.
-ARM = _any_of("""variant* variation* variacao arms? treat treated treatments? treatmnt trt trtmt
-    tx rx condition cond condicion bucket cell assign* allocation randomi[sz]* intervention ab a_b
+ARM = _any_of("""variant* variation* variacao arms? treat treated treatments? treatmnt trt trtmt tx
+    rx condition cond condicion bucket cell assign* allocation randomi[sz]* intervention ab a_b
     abtest* holdout ^is_control$ ^control$ tratamiento tratamento traitement behandlung вариант
     (test|exp|experiment|experimental|study|treat|control)_?(group|grp|version|cohort)""")
 GROUP = _any_of("groups? grp gruppe groupe grupo gruppo groep группа version versao")
@@ -34,7 +34,8 @@ MAYBE_CONTROL = _any_of("""old existing current default standard usual tau legac
     champion con alt off none ^no ^not ^non without""")
 TREATMENT = _any_of("""treat* trt trmt test* variant* variation* exp experiment* exposed new neu
     challenger intervention active""")
-ARM_IN_HEADER = _any_of("""(control|ctrl|original|placebo|test|treatment|treated|experiment)(_group)?
+ARM_IN_HEADER =
+    _any_of("""(control|ctrl|original|placebo|test|treatment|treated|experiment)(_group)?
     (variant|variation|version|group|page)_[a-e1-9] variant variation ^[abc] [ab]$""")
 
 # Names of columns that tell rows or units apart.
@@ -59,10 +60,10 @@ SURVEY_RECORD = _any_of("""^status$ ^progress$ ^finished$ ^duration_in_seconds$ 
     click_count""")
 
 # Names of a column of sizes.
-UNITS = _any_of("""^n$ ^size$ sample_size ^samples?$ users visitors recipients participants
-    subjects customers units people patients besucher nutzer visiteurs visitantes usuarios""")
-EXPOSURES = _any_of("""impressions? impr sessions visits views pageviews sent sends delivered
-    trials exposures traffic reach ^total$""")
+UNITS = _any_of("""^n$ ^size$ sample_size ^samples?$ users visitors recipients participants subjects
+    customers units people patients besucher nutzer visiteurs visitantes usuarios""")
+EXPOSURES = _any_of("""impressions? impr sessions visits views pageviews sent sends delivered trials
+    exposures traffic reach ^total$""")
 FREQUENCY = _any_of("^(count|counts|freq|frequency|n|cases|anzahl)$")
 SHARE = _any_of("rate ratio ctr cvr cr pct percent* share")
 AVERAGE = _any_of("mean avg average")
@@ -73,8 +74,8 @@ VARIANCE = _any_of("var variance")
 BEFORE = _any_of("""pre pretest* preperiod prior previous prev before baseline base hist* past
     initial last_(year|month|week)""")
 SURELY_TRAIT = _any_of("since tenure ^years age$ risk credit propensity predicted")
-TRAIT = _any_of("""age* gender sex male female race* ethnic* black white hisp* married marital
-    educ* income employ* birth* born dob height bmi tenure recency since country region state city
+TRAIT = _any_of("""age* gender sex male female race* ethnic* black white hisp* married marital educ*
+    income employ* birth* born dob height bmi tenure recency since country region state city
     location geo zone urban rural language lang locale device* browser os platform channel source
     medium referrer segment tier plan site cent(er|re) block* strat* school village type category
     new_(user|customer|visitor) returning newbie smok* religion party market land pais""")
@@ -91,8 +92,9 @@ RESPONSE = _any_of("""click* retention retained renew* churn* respon(se|ses|ded)
     results? complet* install* activat* upgrad* leads? call callback voted turnout take_?up checkout
     improv* cured? surviv* death died dead relapse* recur* post posttest* after final""")
 MEASURE = _any_of(r"""open* carts? bounce* engage* time_(on|spent) duration seconds sec minutes
-    latency load ms score rating satisf* nps sessions? views? pageviews visit* event_count events pages rounds
-    *rounds errors? refund* cancel* unsub* change gain loss decrease increase yield ^q_\d+$""")
+    latency load ms score rating satisf* nps sessions? views? pageviews visit* event_count events
+    pages rounds *rounds errors? refund* cancel* unsub* change gain loss decrease increase yield
+    ^q_\d+$""")
 EVENT = _any_of("events? actions? outcome status results? response decision")
 STEP = _any_of("events? actions? steps? stage goal metric kpi")
 HARM = _any_of("""bounce* churn* cancel* unsub* refund* errors? fail* crash* complain* abandon*

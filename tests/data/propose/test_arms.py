@@ -70,7 +70,7 @@ def test_a_long_file_sorted_by_arm(tmp_path):
 
 def test_a_file_of_one_arm_is_said_to_be_one(tmp_path):
     rows = table(8, Campaign=["Control Campaign"], Views=range(900, 999), Orders=range(20, 24))
-    with pytest.raises(ProblemError, match="(?s)holds one arm.*one file for each"):
+    with pytest.raises(ProblemError, match=r"(?s)holds one arm.*one file for each"):
         proposed(tmp_path, rows)
 
 
