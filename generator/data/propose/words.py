@@ -34,9 +34,8 @@ MAYBE_CONTROL = _any_of("""old existing current default standard usual tau legac
     champion con alt off none ^no ^not ^non without""")
 TREATMENT = _any_of("""treat* trt trmt test* variant* variation* exp experiment* exposed new neu
     challenger intervention active""")
-ARM_IN_HEADER =
-    _any_of("""(control|ctrl|original|placebo|test|treatment|treated|experiment)(_group)?
-    (variant|variation|version|group|page)_[a-e1-9] variant variation ^[abc] [ab]$""")
+ARM_IN_HEADER = _any_of("""(variant|variation|version|group|page)_[a-e1-9] variant variation
+    (control|ctrl|original|placebo|test|treatment|treated|experiment)(_group)? ^[abc] [ab]$""")
 
 # Names of columns that tell rows or units apart.
 PERSON = _any_of("""user* uid visitor* customer* cust client* player* member* account* subscriber*
