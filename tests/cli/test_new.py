@@ -124,6 +124,7 @@ def test_in_a_terminal_it_asks_and_offers_its_best_guess(unclear):
         env=os.environ | {"PYTHONPATH": str(REPOSITORY)},
         stdin=terminal,
         stdout=terminal,
+        stderr=terminal,
         timeout=60,
         check=True,
     )

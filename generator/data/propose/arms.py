@@ -150,7 +150,7 @@ def _weigh_values(arm: Candidate, column: Profile) -> None:
     elif sorted(endings) == list("abcdefgh"[: len(endings)]):
         arm.weigh(True, 3, "its values are lettered")
     elif len(column.counts) > 2 and (without := _without_the_others(column)):
-        arm.weigh(True, 4 if is_trait(column) else 2, f"it has the value {without}")
+        arm.weigh(True, 5 if is_trait(column) else 2, f"it has the value {without}")
     elif not is_trait(column) and not _is_outcome(column):
         telling = column.values_like(words.TREATMENT) + column.values_like(words.MAYBE_CONTROL)
         arm.weigh(telling, 1.5, f"it has the value {next(iter(telling), '')}")

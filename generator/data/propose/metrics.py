@@ -126,6 +126,8 @@ def _read_success(outcome: Outcome) -> None:
     best, clear = values[0], values[0].points >= values[1].points + 2 if values[1:] else True
     metric.keys["success"] = best.value
     is_event = column.is_named(words.EVENT)
+    if is_event and clear and not evidence.points:
+        weigh_name(evidence, best.value)
     evidence.weigh(is_event and evidence.points < 3, 3, "it records what happened")
     if best.points >= 3 and clear:
         evidence.weigh(True, 1 if evidence.points else 2, f"{best.value} counts as a success")

@@ -19,6 +19,7 @@ from generator.notation import COMMA, POINT, is_number
 _TEXTS_TRIED = 500
 _LEAST_ROWS_TO_TELL = 20
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(\D\d{3})+")
+_VERSION = re.compile(r"\d\d?\.\d\d?\.\d")
 _ABSENT = numbers.ABSENT | {"na", "--"}
 
 Cell = str | None
@@ -72,7 +73,9 @@ class Profile:
     def is_date(self) -> bool:
         if self.is_number:  # 20260301, Unix time or a spreadsheet's serial number
             return self.is_named(words.DATE) and min(self.known_numbers) > 36_000
-        return bool(self._texts) and all(map(looks_like_date, self._texts))
+        if not self._texts or not all(map(looks_like_date, self._texts)):
+            return False
+        return not all(map(_VERSION.fullmatch, self._texts))
 
     @property
     def is_text(self) -> bool:
@@ -109,7 +112,8 @@ class Profile:
             return False
         span = max(self.known_numbers) - min(self.known_numbers)
         shuffled = self.is_unique and span < 2 * len(steps)
-        return shuffled or steps.count(1) > 0.8 * len(steps)
+        counts_up = set(steps) <= {0, 1} and 10 * len(self.counts) > len(steps)
+        return shuffled or counts_up or steps.count(1) > 0.8 * len(steps)
 
     @cached_property
     def is_id(self) -> bool:
