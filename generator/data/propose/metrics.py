@@ -66,7 +66,10 @@ def unit_outcomes(columns: Sequence[Profile], arm: Profile, unit: Profile | None
     """The columns that could be outcomes."""
     possible = [c for c in columns if not never_a_metric(c, columns) and not is_fixed_before(c)]
     found = []
-    for column in (c for c in possible if not follows_from(c, arm) or len(c.counts) == 1):
+    for column in possible:
+        named = column.is_named(words.GOAL, words.RESPONSE, words.MEASURE)
+        if follows_from(column, arm) and (column.is_text or not named):
+            continue  # it describes the arm
         if outcome := unit_outcome(column, columns, unit):
             outcome.evidence.weigh(column.is_named(words.ARM, words.GROUP), -4)
             found.append(outcome)

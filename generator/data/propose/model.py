@@ -39,6 +39,7 @@ class Proposal:
     answers: dict[Key, Answer] = field(default_factory=dict)  # every other key but these:
     metrics: list[ProposedMetric] = field(default_factory=list)
     offered: dict[Key, Answer] = field(default_factory=dict)  # in comments, and not needed
+    likely: dict[str, str] = field(default_factory=dict)  # guesses, should a build ask
     segments: list[str] = field(default_factory=list)
     deciding: Question | None = None  # open, about which metric comes first
     problems: Sequence[Problem] = ()  # what would still stop a build

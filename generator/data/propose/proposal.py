@@ -58,6 +58,8 @@ class _Proposer:
         if date := units.date_column(self._free):
             key = ("data", "date") if arm else ("collection", "date")
             self._take(key, Answer(date.name, "adds the result over time"))
+        if arm and size and date and totals.seem_running(size, arm):
+            self._proposal.likely["cumulative"] = "true"
         if test and not arm:
             self._label(test)
         if counted:

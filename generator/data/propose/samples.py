@@ -58,7 +58,11 @@ def samples_of(file: Path, folder: Path, given: Given) -> list[Sample]:
 
 def _places(file: Path, path: str, sheet: str | None) -> Iterator[tuple[str, str | None]]:
     suffix = os.path.splitext(file)[1].lower()
-    if suffix == ".xlsx" and not sheet and len(names := CalamineWorkbook.from_path(file).sheet_names) > 1:
+    if (
+        suffix == ".xlsx"
+        and not sheet
+        and len(names := CalamineWorkbook.from_path(file).sheet_names) > 1
+    ):
         yield from ((path, name) for name in names)
     else:
         yield path, sheet

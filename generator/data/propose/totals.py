@@ -86,6 +86,12 @@ def total_outcome(
     return Outcome(column, ProposedMetric(column.name, keys), evidence) if keys else None
 
 
+def seem_running(size: Profile, arm: Profile) -> bool:
+    """Whether an arm's sizes span more than one day's traffic usually differs from another's."""
+    sizes = [n for n, name in zip(size.numbers, arm.cells, strict=True) if name == arm.values[0]]
+    return max(sizes) > 1.5 * min(sizes)
+
+
 def _spread_of(mean: Profile, columns: Sequence[Profile]) -> dict[str, str]:
     def stem(column: Profile, kind: re.Pattern[str]) -> list[str]:
         return kind.sub("", column.words).split()

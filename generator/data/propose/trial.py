@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from generator.data.propose.choices import Answer, Ask, Candidate, Question, choose
+from generator.data.propose.choices import Answer, Ask, Candidate, Question, choose, ranked
 from generator.data.propose.model import Proposal
 from generator.data.propose.writing import as_values
 from generator.data.summarise import summarise, summarise_collection
@@ -16,7 +16,12 @@ from generator.problems import Problem, ProblemError
 _YEAR = datetime.date.today().year
 # The keys with which a remedy settles a doubt, and what each value says. The likelier is first.
 _DATA_KEYS = {
-    "cumulative": {"true": "the rows are running totals", "false": "each row counts other units"},
+    "cumulative": {"false": "each row counts other units", "true": "the rows are running totals"},
+    "duplicates": {
+        "keep": "every row counts",
+        "drop": "identical rows count once",
+        "largest": "of totals that nothing tells apart, the largest counts",
+    },
     "date_format": {"DD/MM/YYYY": "the day is first", "MM/DD/YYYY": "the month is first"},
     "decimal": {".": "1,200.5", ",": "1.200,5"},
     "hidden_rows": {"exclude": "use the rows that show", "include": "use every row"},
@@ -62,7 +67,7 @@ def _settled(problem: Problem, proposal: Proposal, ask: Ask | None) -> bool:
         return True
     for key in offered:
         if key in _DATA_KEYS and ("data", key) not in proposal.answers:
-            question = _question(problem, key, _DATA_KEYS[key])
+            question = _question(problem, key, _DATA_KEYS[key], proposal.likely.get(key))
             proposal.answers["data", key] = choose(question, ask, sure=False)
             return True
         if metric and key in _METRIC_KEYS and key not in metric.keys:
@@ -73,15 +78,17 @@ def _settled(problem: Problem, proposal: Proposal, ask: Ask | None) -> bool:
 
 
 def _drop_date(proposal: Proposal, problem: Problem, ask: Ask | None, offered: list[str]) -> bool:
-    """Rows of units can do without dates that cannot be read, where nobody can say how."""
+    """A test can do without dates that cannot be read, where nobody can say how to read them."""
     can_ask = ask and _DATA_KEYS.keys() & offered
-    if can_ask or ("data", "size") in proposal.answers or ("data", "date") not in proposal.answers:
+    if can_ask or "cumulative" in offered or ("data", "date") not in proposal.answers:
         return False
     date = proposal.answers.pop(("data", "date"))
     proposal.offered["data", "date"] = Answer(date.value, f"{problem.cause} {problem.remedy}")
     return True
 
 
-def _question(problem: Problem, key: str, meanings: dict[str, str]) -> Question:
-    candidates = [Candidate(value, reasons=[meaning]) for value, meaning in meanings.items()]
+def _question(
+    problem: Problem, key: str, meanings: dict[str, str], likely: str | None = None
+) -> Question:
+    candidates = ranked(Candidate(value, value == likely, [meanings[value]]) for value in meanings)
     return Question(f"{problem.cause} What should `{key}` be?", candidates)

@@ -100,6 +100,7 @@ def test_a_value_repeated_in_a_units_rows_is_not_added_up(tmp_path):
     rows = table(
         user_id=lambda n, row: n // 2,
         group=lambda n, row: ARMS[n // 2 % 2],
+        page=lambda n, row: ["home", "cart"][n % 2],
         revenue=lambda n, row: n // 2 % 17 * 1.5,
     )
     assert metrics(tmp_path, rows)["revenue"]["per_unit"] == "mean"

@@ -75,10 +75,10 @@ def test_a_sheet_for_each_arm_and_dates_with_no_year(tmp_path):
     header = ["Date", "Views", "Clicks"]
     files = workbook(
         tmp_path / "d.xlsx",
-        Control=[header, ["Mon, Mar 2", 1000, 50], ["Tue, Mar 3", 900, 40]],
-        Experiment=[header, ["Mon, Mar 2", 1100, 70], ["Tue, Mar 3", 800, 60]],
+        Control=[header, ["Mar 2", 1000, 50], ["Mar 3", 900, 40], ["Mar 4", 950, 45]],
+        Experiment=[header, ["Mar 2", 1100, 70], ["Mar 3", 800, 60], ["Mar 4", 990, 65]],
     )
-    assert totals(tmp_path, files) == {"Control": (1900, 90), "Experiment": (1900, 130)}
+    assert totals(tmp_path, files) == {"Control": (2850, 135), "Experiment": (2890, 195)}
 
 
 def test_the_sheet_with_the_test_is_chosen_or_asked_for(tmp_path):
