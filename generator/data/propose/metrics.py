@@ -196,6 +196,6 @@ def covariate_for(
         if not unit or column.share_fixed_by(unit) == 1
     ]
     stem = set(words.BEFORE.sub("", outcome.words).split())
-    alike = [c for c in earlier if stem & set(filter(str.isalpha, c.words.split()))]
+    alike = [c for c in earlier if any(w.isalpha() and w in stem for w in c.words.split())]
     balanced = [c for c in alike or earlier * any_ if not are_related(c, arm)]
     return max(balanced, key=lambda column: abs(correlation(column, outcome)), default=None)
