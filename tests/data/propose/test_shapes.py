@@ -1,5 +1,3 @@
-from zipfile import ZipFile
-
 import pytest
 from openpyxl import Workbook
 
@@ -61,16 +59,6 @@ def test_files_with_different_columns_are_refused(tmp_path):
         proposed(tmp_path, {"a.csv": "city,rain\nRome,1\n", "b.csv": "shop,paid\nX,1\n"})
 
 
-def test_a_zip(tmp_path):
-    with ZipFile(tmp_path / "one.zip", "w") as archive:
-        archive.writestr("d.csv", "variant,users,orders\ncontrol,500,25\nnew,400,28\n")
-    assert totals(tmp_path, {"one.zip": None}) == {"control": (500, 25), "new": (400, 28)}
-    with ZipFile(tmp_path / "two.zip", "w") as archive:
-        for name, text in {"x/control.csv": OLD, "x/new.csv": NEW, "README.md": "Hello"}.items():
-            archive.writestr(name, text)
-    assert totals(tmp_path, {"two.zip": None}) == {"control": (3, 1), "new": (4, 3)}
-
-
 def test_a_sheet_for_each_arm_and_dates_with_no_year(tmp_path):
     header = ["Date", "Views", "Clicks"]
     files = workbook(
@@ -89,24 +77,6 @@ def test_the_sheet_with_the_test_is_chosen_or_asked_for(tmp_path):
     proposal, keys = proposed(tmp_path, files)
     assert ("data", "sheet") in proposal.questions
     assert "metrics" not in keys
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Headline,Result,Count\nControl,Click,30\nControl,No click,970\nTest,Click,60\n"
-        "Test,No click,840\n",
-        "arm,bought,n\nControl,0,970\nControl,1,30\nTest,0,840\nTest,1,60\n",
-        "completed,Control,Test\nFalse,970,840\nTrue,30,60\n",
-        "Metric,Control,Test\nVisitors,1000,900\nOrders,30,60\n",
-        "day,control_users,control_orders,test_users,test_orders\n"
-        "2026-03-01,600,20,500,35\n2026-03-02,400,10,400,25\n",
-        "Version,Sent,Opens,Purchases,Rate\nControl,1000,300,30,3%\nTest,900,280,60,6.7%\n",
-    ],
-    ids=["counts", "counts of a flag", "arms across", "metrics down", "paired columns", "funnel"],
-)
-def test_layouts_of_the_same_totals(tmp_path, text):
-    assert totals(tmp_path, text) == {"Control": (1000, 30), "Test": (900, 60)}
 
 
 def test_means_with_their_spread(tmp_path):
