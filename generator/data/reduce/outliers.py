@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from generator.data.reduce.moments import Group, Series
+from generator.data.reduce.sums import Sums
 from generator.data.source import Source
 from generator.data.sql import among
 from generator.model.summaries import Outliers
@@ -45,13 +46,12 @@ def find_limits(
         f"SELECT test, v FROM ({ranked}) AS ranked WHERE place_in_tail <= {TAIL}"
     ):
         tails[row["test"]].append(row["v"])
-    totals: dict[str, list[float]] = defaultdict(lambda: [0, 0, 0])
+    totals: dict[str, Sums] = {}
     for group in groups:
         if sums := group.sums.get(series.name):
-            own = (sums.size, sums.nonzero or 0, float(sums[1 - axis, axis]))
             test = group.record["test"]
-            totals[test] = [a + b for a, b in zip(totals[test], own, strict=True)]
-    found = {test: _limit(tail, side, *totals[test]) for test, tail in tails.items()}
+            totals[test] = totals[test] + sums if test in totals else sums
+    found = {test: _limit(tail, side, totals[test], axis) for test, tail in tails.items()}
     return {test: limit for test, limit in found.items() if limit}
 
 
@@ -65,9 +65,10 @@ def _suspect_tests(groups: list[Group], name: str, axis: int, side: int) -> Iter
                 yield group.record["test"]
 
 
-def _limit(tail: list[float], side: int, size: float, nonzero: float, total: float) -> Limit | None:
-    tail = sorted(tail, reverse=side > 0)[: int(size) // 2]
-    most = min(HANDFUL, int(nonzero) // 10)
+def _limit(tail: list[float], side: int, sums: Sums, axis: int) -> Limit | None:
+    size, total = sums.size, float(sums[1 - axis, axis])
+    tail = sorted(tail, reverse=side > 0)[: size // 2]
+    most = min(HANDFUL, (sums.nonzero or 0) // 10)
     if not most:
         return None
     # Outliers would drag the mean toward them, so the centre is that of the other units.
