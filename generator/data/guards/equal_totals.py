@@ -72,7 +72,8 @@ def _chance_of_twin(counts: Counts) -> float:
 
 def _chance_of_balance(groups: list[Counts]) -> float:
     """Groups differ freely in their first count; given that, the others vary as Poisson counts."""
-    chance, shapes = 1.0, set()
+    chance = 1.0
+    shapes: set[Counts] = set()
     for cells in filter(any, zip(*groups, strict=True)):
         shape = tuple(cell // math.gcd(*cells) for cell in cells)
         if shape not in shapes:  # a multiple of an earlier count balances whenever that does
