@@ -71,7 +71,7 @@ def _described(design: Design, arms: Arms, anchor: str) -> Stratification:
 def _weighted_arms(design: Design, anchor: str, arms: Arms) -> Arms:
     samples = {arm: dict(own.samples) for arm, own in arms.items()}
     for name, metric in design.metrics.items():
-        if metric.q:  # quantiles do not add up over strata
+        if not (metric.kind.additive or metric.denominator):  # it cannot be averaged over strata
             continue
         whole = {arm: own.samples[name] for arm, own in arms.items() if name in own.samples}
         parts = {
