@@ -1,4 +1,5 @@
 import io
+import tracemalloc
 from datetime import timedelta, timezone
 
 import numpy as np
@@ -137,6 +138,21 @@ def test_a_zone_is_kept_at_any_precision(folder, convert, unit):
 def test_numbers_of_a_type_that_duckdb_lacks(folder, make, spend):
     evidence = read(folder, SIMPLE, make({"arm": list("AABB"), "spend": spend}))
     assert counts(evidence, "spend") == {"A": (2, 3), "B": (2, 8)}
+
+
+def test_a_frame_is_not_copied(folder):
+    frame = shop(100_000).drop(columns="nothing")
+    frame[[f"extra{n}" for n in range(20)]] = 1.5
+    text = SIMPLE.replace("variant", "date: seen, unit_id: none, variant")
+    frame["seen"] = frame["seen"].iloc[0]
+    read(folder, text, frame.head(100))  # imports
+    tracemalloc.start()
+    try:
+        read(folder, text, frame)
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert peak < frame.memory_usage().sum() / 5
 
 
 def test_named_indexes_and_labels_that_are_not_text(folder):

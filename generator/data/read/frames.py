@@ -113,7 +113,8 @@ def _pandas_readable(values: Any, decimal: str | None) -> Any:
     if isinstance(values.dtype, pandas.SparseDtype):
         values = values.sparse.to_dense()
     is_wide_enough = values.dtype.kind != "f" or values.dtype.itemsize > 2
-    if values.dtype.kind in "biufM" and is_wide_enough and getattr(values.dtype, "isnative", True):
+    is_big_endian = getattr(values.dtype, "byteorder", "") == ">"
+    if values.dtype.kind in "biufM" and is_wide_enough and not is_big_endian:
         return values
     if pandas.api.types.infer_dtype(values, skipna=True) == "string":
         return values
