@@ -17,6 +17,7 @@ from generator.drawing.text import Font
 from generator.model.drawings import COMPACT_WIDTH, Drawing, Style
 from generator.model.results import Result
 from generator.text import life, numbers
+from generator.text.checks import STATUS_LABELS
 from generator.text.headline import decision_label
 from generator.text.labels import shortened
 from generator.text.verdict import verdict_text
@@ -31,27 +32,30 @@ _CHART = Box(564, 48, WIDTH - _MARGIN, _BOTTOM)
 _MOST_ROWS, _EXCERPT = 4, 3  # all of a few arms, or the first of many
 _SITE = Font(28, bold=True)
 _VERDICT = Font(66, bold=True)
+_CAUTION = Font(28, bold=True)
+_REASONS = ((38, 3), (32, 4), (27, 7))  # sizes, each with its most lines
 
 
 def report_card(result: Result, site: str, style: Style) -> Drawing:
     view, decision = ResultView(result), result.verdict.decision
     palette = legible_palette(style.palette)
-    colour = (
-        palette.text if decision == "inconclusive" or result.decided else palette.verdicts[decision]
-    )
+    is_neutral = decision == "inconclusive" or result.decided
+    colour = palette.text if is_neutral else palette.verdicts[decision]
     card = _card(site, style, colour)
     _title(card, result.title, ((64, 1), (46, 2), (38, 2), (32, 3)))
-    top = card.y + 24
+    label, reason = life.card_words(result, decision_label(result), _reason(view))
+    top, bottom = card.y + 24, _write_cautions(card, view, reason)
     parts = [Placed(card)]
-    if chart := _key_chart(view, style, top):
+    if chart := _key_chart(view, style, top, bottom):
         card.right = _TEXT_RIGHT
         parts.append(chart)
-    label, reason = life.card_words(result, decision_label(result), _reason(view))
-    font = _fitting(card, reason, ((Font(36), 3), (Font(30), 4), (Font(26), 7)))
-    lines = len(card.fit(reason, font, card.width, 7))
-    card.y = round((top + _BOTTOM - _VERDICT.line - font.line * lines) / 2) - 16
+    room = bottom - top - _VERDICT.line
+    choices = [(Font(size), min(most, int(room // Font(size).line))) for size, most in _REASONS]
+    font = _fitting(card, reason, choices)
+    lines = len(card.fit(reason, font, card.width, choices[-1][1]))
+    card.y = round(max(top - 12, (top + bottom - _VERDICT.line - font.line * lines) / 2 - 16))
     card.paragraph(label, _VERDICT, colour, lines=1)
-    card.paragraph(reason, font, palette.text, lines=7)
+    card.paragraph(reason, font, palette.text, lines)
     alt = f"{result.title}. {life.summary(result, result.verdict.text)}"
     missing = undrawable(
         site + result.title + reason + view.metric.label + "".join(map(view.label, result.arms))
@@ -82,6 +86,15 @@ def page_card(title: str, subtitle: str, site: str, lead: Request | None, style:
     return Drawing(png(image), "png", *SIZE, title, alt, undrawable(site + alt))
 
 
+def _write_cautions(card: Canvas, view: ResultView, reason: str) -> float:
+    """Writes warnings and waivers along the foot of the card. Gives the y at which they start."""
+    checks = (c for c in view.result.checks.having("warning", "waived") if c.finding not in reason)
+    text = " ".join(f"{STATUS_LABELS[check.status]}: {check.finding}." for check in checks)
+    card.y = start = _BOTTOM - _CAUTION.line * len(card.fit(text, _CAUTION, card.width, 2))
+    card.paragraph(text, _CAUTION, card.palette.caution, lines=2)
+    return start - 12 * bool(text)
+
+
 def _reason(view: ResultView) -> str:
     """The reason for the verdict, short enough to read in a thumbnail."""
     verdict, comparisons = view.verdict, view.metric.comparisons
@@ -95,6 +108,8 @@ def _reason(view: ResultView) -> str:
     line = f"{view.short_name(arm)} came out {gap} {side} {view.short_control}"
     if verdict.unresolved_guardrails:
         return f"{line}, but a guardrail is in doubt"
+    if verdict.doubted:
+        return f"{line}, but a check puts that in doubt"
     if verdict.decision != "ship":
         return f"{line}, {DOUBTS[comparisons[arm].withheld]}"
     return line if arm in winners else f"{line}, which meets the chosen rule"
@@ -121,7 +136,7 @@ def _fitting(card: Canvas, text: str, choices: Sequence[tuple[Font, int]]) -> Fo
     return next(fits, choices[-1][0])
 
 
-def _key_chart(view: ResultView, style: Style, top: float) -> Placed | None:
+def _key_chart(view: ResultView, style: Style, top: float, bottom: float) -> Placed | None:
     """What decided: lifts, a broken guardrail's, or a faulty split. With as many arms as fit."""
     result = view.result
     if view.invalid and result.checks.sample_ratio.passed is not False:
@@ -137,7 +152,7 @@ def _key_chart(view: ResultView, style: Style, top: float) -> Placed | None:
     for most in range(rows if rows <= _MOST_ROWS else _EXCERPT, 0, -1):
         chart = Canvas(style, legible)
         (_traffic if view.invalid else _lifts)(chart, view, most)
-        if (spare := _BOTTOM - top - chart.height * scale) >= 0:
+        if (spare := bottom - top - chart.height * scale) >= 0:
             break
     return Placed(chart, _CHART.left, round(top + spare / 2), scale)
 

@@ -13,7 +13,7 @@ from generator.model.results import Curve, Interval
 from generator.text import numbers
 from generator.text.view import EffectScale, ResultView
 
-_MOST_STOPS = 60
+_MOST_STOPS = 50
 
 
 def draw(canvas: Canvas, view: ResultView) -> None:

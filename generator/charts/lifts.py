@@ -144,6 +144,8 @@ def _catch(view: ResultView, arm: str) -> str:
         return "fell short of a gain worth having"
     if arm == view.verdict.variant and view.verdict.unresolved_guardrails:
         return "has not cleared a guardrail"
+    if view.verdict.doubted:
+        return "drew a warning from a check"
     return ""
 
 

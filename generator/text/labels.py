@@ -4,6 +4,7 @@ import itertools
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 
 ELLIPSIS = "…"
 LEFT_TO_RIGHT = "\u200e"
@@ -21,6 +22,7 @@ _NEEDS_QUOTES = re.compile(
 )
 
 
+@lru_cache(maxsize=4096)
 def clean(text: str) -> str:
     """One line that any format can hold."""
     return unicodedata.normalize("NFC", UNPRINTABLE.sub("", " ".join(text.split())))

@@ -65,6 +65,9 @@ AWKWARD = {
         {"Old": (1000, 50_000), "A": (1010, 50_000), "Wild": (19_000, 50_000)}
         | {"C": (1190, 50_000), "D": (840, 50_000)}
     ),
+    "waived": lambda: rates(
+        {"Old": (900, 9000), "New": (1240, 10_400)}, waive={"sample_ratio": "Bots were removed"}
+    ),
     "small_gain": lambda: rates(
         {"Old": (9000, 90_000), "New": (9400, 90_000)}, {"min_effect": 0.1}
     ),

@@ -65,6 +65,15 @@ def test_a_card_charts_the_guardrail_that_decided(lettering):
     assert "Relative change in load time" in " ".join(text for text, _ in lettering)
 
 
+@pytest.mark.parametrize(("case", "word"), [("wild_arm", "Warning"), ("waived", "Waived")])
+def test_a_card_carries_a_warning_or_a_waiver(case, word, lettering):
+    result = cases.result(case)
+    opened(ReportCard(result, "Our blog"))
+    said = " ".join(text for text, _ in lettering)
+    assert f"{word}: {result.checks.flagged[0].finding}" in said
+    assert "could be chance" not in said
+
+
 def test_an_invalid_card_shows_the_split_and_no_winner(lettering):
     image = opened(ReportCard(cases.result("invalid"), "Our blog"))
     said = [text for text, _ in lettering]
