@@ -33,7 +33,7 @@ _MOST_ROWS, _EXCERPT = 4, 3  # all of a few arms, or the first of many
 _SITE = Font(28, bold=True)
 _VERDICT = Font(66, bold=True)
 _CAUTION = Font(28, bold=True)
-_REASONS = ((38, 3), (32, 4), (27, 7))  # sizes, each with its most lines
+_REASONS = ((36, 3), (31, 4), (27, 7))  # sizes, each with its most lines
 
 
 def report_card(result: Result, site: str, style: Style) -> Drawing:

@@ -137,7 +137,8 @@ def frame_rows(
     scale = Scale(*span, start, canvas.right - (text_room + _GAP if side and text_room else 5))
     _head(canvas, scale, references, column)
     top = canvas.y
-    names, room = [row.label for row in rows], side or canvas.width - text_room - _GAP
+    names = [each.label for each in rows] + [each.label for each in references]
+    room = side or canvas.width - text_room - _GAP
     labels = [canvas.fit_name(row.label, names, row.font, room, spacing.lines) for row in rows]
     centres = [
         _label_row(canvas, row, lines, side, spacing)

@@ -46,6 +46,8 @@ SECTIONS: dict[str, Callable[[ResultView, Design], object]] = {
     "method": lambda *_: True,
 }
 _WITHOUT_ESTIMATES = ("verdict", "arms", "checks", "method")  # all that an invalid test shows
+# Thousands of a collection's reports are built, so each leaves out the charts that its text repeats.
+_NOT_FOR_MEMBERS = ("estimates", "traffic", "power")
 _TABLES = {
     "results": tables.results_table,
     "frequentist": tables.frequentist_table,
@@ -72,8 +74,7 @@ def render_report(
     against it.
     """
     result, page.has_chart_files = report.result, parent is None
-    # Thousands of members are built, so each leaves out the one chart that a table repeats.
-    parts = _Parts(page, design, report, omitted=("estimates",) if parent else ())
+    parts = _Parts(page, design, report, omitted=_NOT_FOR_MEMBERS if parent else ())
     parts.reservations = reservations
     sections = {name: parts.section(name) for name in SECTIONS if name not in placed}
     digits = BULK_DIGITS if parent else DIGITS

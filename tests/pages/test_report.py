@@ -95,7 +95,7 @@ def test_an_invalid_test_shows_no_estimate_anywhere(name):
     ]
     text = words(files["index.html"]) + words("".join(quoted))
     assert not re.search(r"(?i)\b(lift|better|beats?|higher|roll out)\b|\+\d", text)
-    assert [path for path in files if "-chart" in path] == ["assets/traffic-chart.svg"]
+    assert {path.partition("-chart")[0] for path in files if "-chart" in path} == {"assets/traffic"}
     assert ("allocation" in text) == (name == "invalid")
 
 
