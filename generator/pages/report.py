@@ -46,7 +46,7 @@ SECTIONS: dict[str, Callable[[ResultView, Design], object]] = {
     "method": lambda *_: True,
 }
 _WITHOUT_ESTIMATES = ("verdict", "arms", "checks", "method")  # all that an invalid test shows
-# Thousands of a collection's reports are built, so each leaves out the charts that its text repeats.
+# A collection has thousands of reports, so each leaves out the charts that its text repeats.
 _NOT_FOR_MEMBERS = ("estimates", "traffic", "power")
 _TABLES = {
     "results": tables.results_table,
