@@ -83,13 +83,24 @@ def test_links_lead_somewhere(page):
 def test_the_tutorial_works_as_written(project, tmp_path):
     shutil.rmtree(project.root / "content")
     remote = Remote(tmp_path)
-    steps = r"Save this as `(.*?)`:\n\n```\w+\n(.*?)```|```sh\n(.*?)```"
-    for file, text, commands in re.findall(steps, read("docs/tutorial.md"), re.DOTALL):
+    steps = [
+        r"Save this as `([^`]*)`:\n\n```\w+\n(.*?)```",
+        r"In `([^`]*)`, replace `([^`]*)` with:\n\n```yaml\n(.*?)\n```",
+        r"```sh\n(.*?)```(?:\n\nIt prints `([^`]*)`)?",
+    ]
+    found = re.findall("|".join(steps), read("docs/tutorial.md"), re.DOTALL)
+    for file, text, edited, old, new, commands, printed in found:
         if file:
             project.write(file, text)
+        if edited:
+            before = (project.root / edited).read_text(encoding="utf-8")
+            assert old in before
+            project.write(edited, before.replace(old, new))
         for command in re.sub(r"https://\S+", str(remote.bare), commands).splitlines():
             result = project.invoke(*shlex.split(command)[1:])
             assert result.exit_code == 0, result.output
+            assert printed in " ".join(result.output.split())
+    assert "Analysed as planned" in (project.root / "banner.html").read_text(encoding="utf-8")
     assert "experiments/pricing/index.html" in remote.files()
     assert "+23%" in (project.root / "banner.html").read_text(encoding="utf-8")
 

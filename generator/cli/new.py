@@ -23,6 +23,17 @@ variants:
 metrics:  # the first decides the verdict
   conversions: {type: rate}
 """
+_PLAN = """\
+status: planned  # then running, with `data` or typed totals, and at last finished
+hypothesis:  # what you expect, and why
+owner:
+control: Old
+variants: [Old, New]
+metrics:  # the first decides the verdict
+  conversions: {type: rate}
+# To size the test, give today's rate, the lift to detect and the new users a day:
+# plan: {rate: 2.5%, lift: 20%, daily: 2000}
+"""
 
 
 def _checked_name(_context: click.Context, _parameter: click.Parameter, name: str) -> str:
@@ -50,12 +61,17 @@ def _checked_name(_context: click.Context, _parameter: click.Parameter, name: st
 @click.option("--unit-id", metavar="COLUMN", help="The column that identifies a unit, or none.")
 @click.option("--sheet", help="Its sheet, if it is a workbook with several tables.")
 @click.option("--encoding", help="Its encoding, if not UTF-8, like cp1252 or utf-16.")
-def new(name: str, data: tuple[Path, ...], more_files: tuple[Path, ...], **given: Any) -> None:
+@click.option("--plan", is_flag=True, help="Start a test that has no data yet.")
+def new(
+    name: str, data: tuple[Path, ...], more_files: tuple[Path, ...], plan: bool, **given: Any
+) -> None:
     """Write an experiment's definition, ready to edit."""
     from generator.cli.proposing import explain, proposal_for
     from generator.data.propose.model import Given
     from generator.data.propose.writing import front_matter, yaml_text
 
+    if plan and (data or more_files or any(given.values())):
+        raise click.UsageError("--plan is for a test with no data yet, and takes no other option.")
     if not data and (more_files or any(given.values())):
         raise click.UsageError("Name the data with --data, like --data results.csv.")
     slug = "-".join(name.lower().split()) if " " in name else name
@@ -70,11 +86,12 @@ def new(name: str, data: tuple[Path, ...], more_files: tuple[Path, ...], **given
     _FOLDER.mkdir(exist_ok=True)
     files = list(dict.fromkeys((*data, *more_files)))
     proposal = proposal_for(files, _FOLDER, Given(**given)) if files else None
-    keys = front_matter(proposal) if proposal else _TYPED_TOTALS
+    keys = front_matter(proposal) if proposal else _PLAN if plan else _TYPED_TOTALS
     title = yaml_text(name if " " in name else re.sub(r"[-_]+", " ", name).capitalize())
     with file.open("x", encoding="utf-8") as definition:
         definition.write(f"---\ntitle: {title}\ndate: {datetime.date.today()}\n{keys}---\n")
     if proposal:
         explain(proposal)
     step = "Settle the questions in it" if proposal and proposal.questions else "Check it"
+    step = "Fill it in" if plan else step
     say(f"Wrote {file.as_posix()}. {step}, then run: liftlog analyze {slug}")

@@ -123,3 +123,11 @@ def test_a_faulty_plan_names_its_remedy_at_its_line(project, keys, named):
 def test_totals_in_a_planned_test_are_pointed_out(project):
     project.write(FILE, planned(variants="{Old: {size: 9, sales: 2}, New: {size: 9, sales: 3}}"))
     assert "Set its status" in results(project)["verdict"]["next_step"]
+
+
+def test_new_starts_a_plan_that_builds_and_whose_hint_works(project):
+    assert project.invoke("new", "a", "--plan").exit_code == 0
+    assert "planned_size" not in results(project)["settings"]
+    started = (project.root / FILE).read_text(encoding="utf-8")
+    project.write(FILE, started.replace("# plan:", "plan:"))
+    assert results(project)["settings"]["planned_size"] == pytest.approx(SIZE, rel=0.002)
