@@ -92,6 +92,8 @@ def document(source: SourceFile, parsed: Parsed, site: SiteSettings) -> Document
             unused = {_DISPLACES.get(key) for key in values}
             inherited = {key: defaults[key] for key in defaults if key not in unused}
             values = with_shared_metrics(inherited | values, site)
+            if "metrics" not in values:
+                _refuse_commented_metrics(source.file, source.text[: parsed.body_start])
             meta = validate(Experiment, values)
             raise_any(experiment_problems(meta))
         else:
@@ -107,3 +109,11 @@ def document(source: SourceFile, parsed: Parsed, site: SiteSettings) -> Document
         lines=parsed.lines,
         values=values,
     )
+
+
+def _refuse_commented_metrics(file: str, front_matter: str) -> None:
+    """`liftlog new` leaves them so while it is in doubt."""
+    if found := re.search(r"(?m)^# *metrics:", front_matter):
+        remedy = "Settle any question in the comments, then uncomment `metrics` and those you want."
+        line = front_matter.count("\n", 0, found.start()) + 1
+        raise ProblemError(Problem("`metrics` is commented out.", remedy, file=file, line=line))

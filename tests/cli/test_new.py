@@ -81,6 +81,7 @@ def test_nothing_builds_on_a_guess(unclear):
     assert "Not sure. Which column names the arm?" in done.stdout
     text = (unclear.root / FILE).read_text(encoding="utf-8")
     assert "Perhaps colour or shape" in text
+    assert "`metrics` is commented out" in unclear.invoke("analyze", "trial").stderr
     for key in ("control:", "variant:", "metrics:"):
         assert unclear.invoke("analyze", "trial").exit_code == 1
         text = text.replace(f"# {key}", key).replace("#   width", "  width")

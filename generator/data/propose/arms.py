@@ -23,7 +23,7 @@ def arm_candidates(
     found = [_weighed(column, traits, unit) for column in possible.values()]
     unexplained = [c for c in found if not _is_explained(possible[c.value])]
     if len(unexplained) == 1:
-        unexplained[0].weigh(True, 2, "no other column could be the arm")
+        unexplained[0].weigh(True, 2, "nothing else looks like one" * (unexplained[0].points < 4))
     elif len(texts := [c for c in unexplained if possible[c.value].is_text]) == 1:
         texts[0].weigh(True, 1)
     if not is_clear((found := ranked(found))[:1]):

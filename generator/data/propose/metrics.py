@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from generator.data.parse.numbers import is_yes_or_no
 from generator.data.propose import words
 from generator.data.propose.association import are_related, correlation, follows_from
-from generator.data.propose.choices import Candidate, Question, ranked
+from generator.data.propose.choices import Candidate, Question, is_clear, ranked
 from generator.data.propose.model import ProposedMetric
 from generator.data.propose.profiles import Profile
 from generator.data.sql import identifier
@@ -33,19 +33,20 @@ class Outcome:
     success: Question | None = None  # where the words do not say which value counts
 
 
-def never_a_metric(column: Profile, columns: Sequence[Profile]) -> bool:
-    """Whether a column is a row number, an id, a place, a time or a survey tool's record."""
+def never_a_metric(column: Profile) -> bool:
+    """Whether a column is a row number, an id, a place or a time."""
     if column.is_row_number or column.is_id or column.is_named(words.ROW_NUMBER):
         return True
-    if column.is_named(words.CALENDAR, words.PLACE) and not (
-        column.is_flag or _marks_an_event(column)
-    ):
-        return True
-    if words.PERSON.fullmatch(column.words) or words.CLUSTER.fullmatch(column.words):
-        return True
-    return column.is_named(words.SURVEY_RECORD) and any(
-        other.is_named(words.SURVEY_ID) for other in columns
-    )
+    happened = column.is_flag and column.is_named(words.GOAL, words.RESPONSE, words.MEASURE)
+    if column.is_named(words.CALENDAR, words.PLACE):
+        return not (happened or _marks_an_event(column))
+    return bool(words.PERSON.fullmatch(column.words) or words.CLUSTER.fullmatch(column.words))
+
+
+def survey_records(columns: Sequence[Profile]) -> list[Profile]:
+    """The columns that a survey tool adds to its exports, such as Progress and Finished."""
+    is_survey = any(column.is_named(words.SURVEY_ID) for column in columns)
+    return [column for column in columns if is_survey and column.is_named(words.SURVEY_RECORD)]
 
 
 def is_fixed_before(column: Profile) -> bool:
@@ -64,7 +65,7 @@ def weigh_name(evidence: Candidate, name: str) -> None:
 
 def unit_outcomes(columns: Sequence[Profile], arm: Profile, unit: Profile | None) -> list[Outcome]:
     """The columns that could be outcomes."""
-    possible = [c for c in columns if not never_a_metric(c, columns) and not is_fixed_before(c)]
+    possible = [c for c in columns if not never_a_metric(c) and not is_fixed_before(c)]
     found = []
     for column in possible:
         named = column.is_named(words.GOAL, words.RESPONSE, words.MEASURE)
@@ -72,8 +73,12 @@ def unit_outcomes(columns: Sequence[Profile], arm: Profile, unit: Profile | None
             continue  # it describes the arm
         if outcome := unit_outcome(column, columns, unit):
             outcome.evidence.weigh(column.is_named(words.ARM, words.GROUP), -4)
+            if column.filled < 1 and are_related(_presence(column), arm):
+                outcome.metric.blank = None  # blanks that depend on the arm need a person's word
             found.append(outcome)
-    return [o for o in found if len(o.column.counts) > 1 or o.evidence.points > 0]
+    return [
+        o for o in found if len(o.column.counts) > 1 or (o.evidence.points > 1 and not o.success)
+    ]
 
 
 def unit_outcome(
@@ -126,13 +131,13 @@ def _adds_up(column: Profile, unit: Profile) -> bool:
 def _read_success(outcome: Outcome) -> None:
     column, evidence, metric = outcome.column, outcome.evidence, outcome.metric
     values = _success_candidates(column)
-    best, clear = values[0], values[0].points >= values[1].points + 2 if values[1:] else True
+    best, clear = values[0], is_clear(values)
     metric.keys["success"] = best.value
     is_event = column.is_named(words.EVENT)
     if is_event and clear and not evidence.points:
         weigh_name(evidence, best.value)
-    evidence.weigh(is_event and evidence.points < 3, 3, "it records what happened")
-    if best.points >= 3 and clear:
+    evidence.weigh(is_event and evidence.points < 3, 3 if clear else 2, "it records what happened")
+    if clear:
         evidence.weigh(True, 1 if evidence.points else 2, f"{best.value} counts as a success")
         if is_event and not is_yes_or_no(words.words_of(best.value).rpartition(" ")[2]):
             metric.name = evidence.value = best.value
@@ -164,10 +169,14 @@ def _blank_is_zero(column: Profile, columns: Sequence[Profile], unit: Profile | 
         return set(column.known_numbers) == {1}
     if not column.is_named(words.MONEY, words.GOAL) or 0 in column.known_numbers:
         return False
-    presence = Profile("", [str(cell is None) for cell in column.cells])
+    presence = _presence(column)
     flags = (c for c in columns if c is not column and 1 < len(c.counts) <= _MOST_OUTCOMES)
     in_log = unit is not None and not unit.is_unique
     return in_log or column.filled < 0.5 or any(follows_from(presence, flag) for flag in flags)
+
+
+def _presence(column: Profile) -> Profile:
+    return Profile("", [str(cell is not None) for cell in column.cells])
 
 
 def in_order(outcomes: Sequence[Outcome]) -> list[Outcome]:
@@ -192,7 +201,7 @@ def covariate_for(
         column
         for column in columns
         if column.is_named(words.BEFORE) and column.is_number and len(column.counts) > 1
-        if column is not outcome and not never_a_metric(column, columns)
+        if column is not outcome and not never_a_metric(column)
         if not unit or column.share_fixed_by(unit) == 1
     ]
     stem = set(words.BEFORE.sub("", outcome.words).split())

@@ -41,7 +41,8 @@ class _Proposer:
     def __init__(self, table: Table, given: Given, ask: Ask | None) -> None:
         self._table, self._given, self._ask = table, given, ask
         self._columns = {column.name: column for column in table.columns}
-        self._free = list(table.columns)  # those with no part to play yet
+        records = metrics.survey_records(table.columns)
+        self._free = [c for c in table.columns if c not in records]  # with no part to play yet
         self._proposal = Proposal(table.source, dict(table.answers))
 
     def proposal(self) -> Proposal:
@@ -212,7 +213,8 @@ class _Proposer:
             return metrics.unit_outcome(column, self._free, unit)
 
         # Anything that can be read as a metric may be asked for, however unlikely it looks.
-        readable = [*filter(None, map(read, self._free)), *found]
+        records = metrics.survey_records(self._table.columns) if self._given.metrics else []
+        readable = [*filter(None, map(read, [*self._free, *records])), *found]
         by_name = {o.column.name: o for o in readable} | {o.metric.name: o for o in readable}
         if self._given.metrics:
             names = (self._metric_named(name, list(by_name)) for name in self._given.metrics)
@@ -239,17 +241,16 @@ class _Proposer:
         return found
 
     def _deciding_first(self, found: list[Outcome], by_name: dict[str, Outcome]) -> list[Outcome]:
-        columns = self._table.columns
-        last_resorts = [
-            n for n, o in by_name.items() if not metrics.never_a_metric(o.column, columns)
-        ]
+        last_resorts = [n for n, o in by_name.items() if not metrics.never_a_metric(o.column)]
         if not found and not last_resorts:
             remedy = "Export the outcome too, or name its column with --metric."
             raise _refusal("No column could be a metric.", remedy)
         likely = [outcome for outcome in found if outcome.evidence.points >= 0]
         guessed = ("data", "variant") in self._proposal.questions
         if len(likely) == 1 and not guessed:
-            likely[0].evidence.weigh(True, 3, "no other column could be an outcome")
+            likely[0].evidence.weigh(
+                likely[0].evidence.points < 3, 3, "it is the only likely outcome"
+            )
         elif likely and all(outcome.evidence.points <= 0.5 for outcome in likely[1:]):
             likely[0].evidence.weigh(likely[0].evidence.points >= 2 and len(likely) <= 3, 1)
         candidates = [outcome.evidence for outcome in found]

@@ -51,7 +51,7 @@ def count_outcome(column: Profile, columns: Sequence[Profile]) -> list[Outcome]:
 
 
 def total_outcomes(columns: Sequence[Profile], size: Profile, *, dated: bool) -> list[Outcome]:
-    possible = [c for c in columns if not never_a_metric(c, columns) and not is_fixed_before(c)]
+    possible = [c for c in columns if not never_a_metric(c) and not is_fixed_before(c)]
     possible = [c for c in possible if not c.is_named(words.SD, words.VARIANCE)]
     found = [o for c in possible if (o := total_outcome(c, columns, size, dated=dated))]
     counted = [outcome for outcome in found if "mean" not in outcome.metric.keys]

@@ -91,7 +91,7 @@ def size_candidates(columns: Sequence[Profile], arm: Profile | None) -> list[Can
         size.weigh(large, 1)
         size.weigh(few, 2.5, "there is one row for each arm" + " and date" * bool(by_day))
         size.weigh(not few and not repeats, 1, "no two rows have the same labels")
-        size.weigh(repeats, -0.5, "rows have the same labels")
+        size.weigh(repeats, -0.5)
         size.weigh(yes_or_no and not few, -2, "an outcome is a yes or a no")
         size.weigh(column is not largest and not large, -1)
         size.weigh(column is largest, 0.1)

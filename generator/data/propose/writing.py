@@ -9,8 +9,8 @@ from generator.data.propose.choices import Question
 from generator.data.propose.model import Proposal, ProposedMetric, Value
 from generator.data.sql import identifier
 
-# A build stops for want of these. It would go on without any other, so the metrics wait for it.
-_REQUIRED = {("control",), ("data", "variant")}
+# A build would go on without these, so while one is in doubt the metrics are commented out too.
+_OPTIONAL = {("data", key) for key in ("sheet", "unit_id", "size", "cluster")}
 
 
 def yaml_text(value: Value) -> str:
@@ -74,11 +74,11 @@ def _metric_lines(proposal: Proposal) -> list[str]:
         "metrics:  # the first decides the verdict",
         *_indented(map(_metric, proposal.metrics)),
     ]
-    waiting = [key for key in proposal.questions if key not in _REQUIRED]
+    waiting = [key for key in proposal.questions if key in _OPTIONAL or key[0] == "metrics"]
     if not waiting:
         return lines
     if proposal.deciding:
-        lines[0] += f". {_asked(proposal.deciding)}"
+        lines[0] = _noted("metrics:", f"{_asked(proposal.deciding)}. Put it first")
     else:
         lines[0] += ". Uncomment these once the question is settled"
     return [f"# {line}" for line in lines]
@@ -91,7 +91,8 @@ def _metric(metric: ProposedMetric) -> str:
 
 
 def _asked(question: Question) -> str:
-    return f"{question.text} Perhaps {' or '.join(yaml_text(c.value) for c in question.candidates)}"
+    candidates = " or ".join(yaml_text(candidate.value) for candidate in question.candidates)
+    return f"{' '.join(question.text.split())} Perhaps {candidates}"
 
 
 def _noted(line: str, note: str) -> str:

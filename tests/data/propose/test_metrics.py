@@ -29,6 +29,7 @@ def test_only_outcomes_are_metrics(tmp_path):
 
 def test_a_survey_tools_own_columns_are_no_metrics(tmp_path):
     rows = table(
+        Status=["IP Address"],
         Progress=[100, 80],
         Finished=[True, False],
         ResponseId=lambda n, row: f"R_{n}",
@@ -94,6 +95,11 @@ def test_a_blank_that_could_be_either_is_asked_about(tmp_path):
     rows = table(group=ARMS, minutes=[*AMOUNTS, *[None] * 200])
     assert metrics(tmp_path, rows) is None
     assert metrics(tmp_path, rows, ask=lambda question: "zero")["minutes"]["blank"] == "zero"
+
+
+def test_blanks_in_one_arm_are_asked_about(tmp_path):
+    rows = table(group=ARMS, paid=lambda n, row: None if row["group"] == "new" and n % 3 else n % 2)
+    assert ("metrics", "paid") in proposed(tmp_path, rows)[0].questions
 
 
 def test_a_value_repeated_in_a_units_rows_is_not_added_up(tmp_path):

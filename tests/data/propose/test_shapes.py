@@ -96,7 +96,7 @@ def test_totals_that_may_be_running_ones_are_asked_about(tmp_path):
         for day in range(1, 9)
         for n, arm in enumerate(ARMS)
     ]
-    assert "metrics" not in proposed(tmp_path, rows)[1]
+    assert proposed(tmp_path, rows)[0].questions["data", "cumulative"].candidates[0].value == "true"
     found = totals(tmp_path, rows, ask=lambda question: "true")
     assert found == {"control": (4000, 160), "new": (4001, 161)}
 
