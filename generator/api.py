@@ -53,7 +53,7 @@ def analyze(
     from generator.definition.schema import Experiment
     from generator.definition.validation import validate
 
-    defaults = {"title": "Experiment"} | ({} if data is None else {"data": {}})
+    defaults: dict[str, Any] = {"title": "Experiment"} | ({} if data is None else {"data": {}})
     experiment = validate(Experiment, {**defaults, **definition})
     borrowed = _convert(prior, CollectionPrior, "prior") if prior else None
     if summaries is None or experiment.status == "planned":

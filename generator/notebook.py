@@ -96,8 +96,9 @@ class ShownPlan(PlannedTest, frozen=True):
 
 def shown(value: T) -> T:
     """The same fields, in a class that can show them."""
-    kinds = {Result: ShownResult, Overview: ShownOverview, PlannedTest: ShownPlan}
-    return cast(T, kinds[type(value)](**asdict(value)))
+    kinds: tuple[type, ...] = (ShownResult, ShownOverview, ShownPlan)
+    kind = next(kind for kind in kinds if issubclass(kind, type(value)))
+    return cast(T, kind(**asdict(value)))
 
 
 def _of_result(result: Result) -> Synopsis:

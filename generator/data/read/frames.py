@@ -3,8 +3,9 @@
 None of those libraries is imported unless the frame came from it.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -38,11 +39,12 @@ def frame_part(frame: Any, names: Collection[str], decimal: str | None, session:
     libraries = {kind.__module__.partition(".")[0] for kind in type(frame).__mro__}
     library = next((name for name in ("pandas", "polars") if name in libraries), "arrow")
     # How each library's frame splits into columns, and joins again. Neither step copies values.
-    split, join = {
-        "pandas": (lambda frame: _pandas_series(frame, names, decimal), _pandas_table),
+    readers: dict[str, tuple[Callable[[Any], Iterator[_Series]], Callable[[Any], object]]] = {
+        "pandas": (partial(_pandas_series, names=names, decimal=decimal), _pandas_table),
         "polars": (_polars_series, _polars_table),
         "arrow": (_arrow_series, _arrow_table),
-    }[library]
+    }
+    split, join = readers[library]
     series = list(split(frame)) if _is_table(frame) else []
     if not series:
         cause = f"`data`, of type {type(frame).__name__}, is not a table with columns."
