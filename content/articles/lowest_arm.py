@@ -27,8 +27,8 @@ for arms in ARMS:
 
 fig, ax = plt.subplots(layout="constrained")
 for shares, label, colour, place in [
-    (against_lowest, "Against the\nlowest arm", "#990F3D", (7.1, 0.64)),
-    (against_first, "Against a control\nnamed in advance", "#0F5499", (6.5, 0.43)),
+    (against_lowest, "Against the\nlowest arm", "C1", (7.1, 0.64)),
+    (against_first, "Against a control\nnamed in advance", "C0", (6.5, 0.43)),
 ]:
     ax.plot(ARMS, shares, marker="o", markersize=4, color=colour)
     ax.text(*place, label, color=colour, fontweight="bold")
