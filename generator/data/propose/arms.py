@@ -19,10 +19,12 @@ def arm_candidates(
 ) -> list[Candidate]:
     """The columns that could be the arm, best first. Of two that say the same, one is left."""
     possible = {c.name: c for c in columns if c not in (unit, test) and _may_be_arm(c, test)}
-    traits = [c for c in columns if is_trait(c)]
+    traits = [_by_unit(c, unit) for c in columns if is_trait(c)]
     found = [_weighed(column, traits, unit) for column in possible.values()]
     unexplained = [c for c in found if not _is_explained(possible[c.value])]
-    if len(unexplained) == 1:
+    # A bare 0 or 1 could be anything, so it gains nothing by elimination while it has rivals.
+    bare = [c for c in unexplained if possible[c.value].is_flag and c.points < 2 < len(found)]
+    if len(unexplained) == 1 and not bare:
         unexplained[0].weigh(True, 2, "nothing else looks like one" * (unexplained[0].points < 4))
     elif len(texts := [c for c in unexplained if possible[c.value].is_text]) == 1:
         texts[0].weigh(True, 1)
@@ -83,7 +85,7 @@ def is_trait(column: Profile) -> bool:
     few = column.is_text and len(column.counts) <= MAX_ARMS
     if few and (len(column.values_like(words.TRAIT_VALUE)) > 1 or column.values == ["F", "M"]):
         return True
-    return column.is_named(words.TRAIT, words.BEFORE)
+    return column.is_named(words.TRAIT, words.BEFORE, words.PLACE)
 
 
 def _is_outcome(column: Profile) -> bool:
@@ -93,23 +95,31 @@ def _is_outcome(column: Profile) -> bool:
 
 def _is_explained(column: Profile) -> bool:
     """Whether it looks like something other than an arm."""
-    counted = column.is_number and len(column.counts) > 2
+    counted = column.is_number and len(column.counts) > 2 and not splits_evenly(column)
     counted &= not column.is_named(words.ARM, words.GROUP, words.MAYBE_ARM)
     return counted or is_trait(column) or _is_outcome(column) or column.is_named(words.CALENDAR)
+
+
+def _by_unit(column: Profile, unit: Profile | None) -> Profile:
+    """With one cell for each unit, since it is units that were assigned."""
+    if not unit or unit.is_unique:
+        return column
+    return Profile(column.name, list(dict(zip(unit.cells, column.cells, strict=True)).values()))
 
 
 def _weighed(column: Profile, traits: Sequence[Profile], unit: Profile | None) -> Candidate:
     arm = Candidate(column.name)
     _weigh_name(arm, column)
     _weigh_values(arm, column)
-    even = splits_evenly(column)
+    assigned = _by_unit(column, unit)
+    even = len(assigned.counts) > 1 and splits_evenly(assigned)
     arm.weigh(even and not column.is_unique, 1, "it splits the rows evenly")
     arm.weigh(column.filled < 0.7, -2, "it is often blank")
     arm.weigh(len(column.counts) > 2 * _USUAL_ARMS, -1.5, "it has many values")
     if unit and not unit.is_unique:
         arm.weigh(column.share_fixed_by(unit) < 0.5, -2, f"it changes within one {unit.name}")
-    if others := [trait for trait in traits if trait is not column]:
-        related = next((trait for trait in others if are_related(column, trait)), None)
+    if others := [trait for trait in traits if trait.name != column.name]:
+        related = next((trait for trait in others if are_related(assigned, trait)), None)
         arm.weigh(related, -1.5, f"it goes with {related.name if related else ''}")
         arm.weigh(not related, 0.5, f"it is independent of {others[0].name}")
     return arm

@@ -49,7 +49,7 @@ class _Proposer:
         test, arm = self._test_and_arm()
         self._control(arm, test)
         counted = totals.counted_outcome(self._table.columns, arm) if arm else None
-        unit = None if counted else self._unit(arm)
+        unit = None if counted else self._unit(arm, test)
         size = self._size(arm, counted) if not unit or unit.is_unique else None
         if size:
             unit = None
@@ -61,6 +61,9 @@ class _Proposer:
             self._take(key, Answer(date.name, "adds the result over time"))
         if arm and size and date and totals.seem_running(size, arm):
             self._proposal.likely["cumulative"] = "true"
+        if arm and size and totals.are_from_an_ad_platform(self._free, size):
+            why = "if the platform, and not chance, chose who saw which arm"
+            self._proposal.offered["allocation",] = Answer("uncontrolled", why)
         if test and not arm:
             self._label(test)
         if counted:
@@ -156,12 +159,12 @@ class _Proposer:
         question = Question("Which arm is the control?", found)
         answers["control",] = choose(question, self._ask, sure=is_clear(found) and not guessed)
 
-    def _unit(self, arm: Profile | None) -> Profile | None:
+    def _unit(self, arm: Profile | None, test: Profile | None) -> Profile | None:
         key = ("data", "unit_id")
         if self._given.unit_id:
             unit = self._likely_unit()
             return self._take(key, Answer(unit.name if unit else NONE, _GIVEN))
-        if not arm or not (found := units.unit_candidates(self._free, arm)):
+        if not arm or not (found := units.unit_candidates(self._free, arm, test)):
             return None
         # Between columns that are all different in every row, nothing hangs on the choice.
         rivals = [found[0], *(c for c in found[1:] if not self._columns[c.value].is_unique)]

@@ -75,7 +75,7 @@ def total_outcome(
     elif column.is_named(words.MONEY):
         if dated and not column.is_named(words.AVERAGE):
             keys = {"type": "ratio", "numerator": column.name, "denominator": size.name}
-            evidence.weigh(True, -2.5)
+            evidence.weigh(True, -4 if are_from_an_ad_platform([column], size) else -2.5)
     elif column.is_count and fits_within(column, size) and not column.is_flag:
         keys = {"type": "rate"}
         evidence.weigh(True, 0.5, f"it counts some of the {size.name}")
@@ -84,6 +84,10 @@ def total_outcome(
     if words.HARM.search(column.words):
         keys |= {"better": "lower"} if keys else {}
     return Outcome(column, ProposedMetric(column.name, keys), evidence) if keys else None
+
+
+def are_from_an_ad_platform(columns: Sequence[Profile], size: Profile) -> bool:
+    return size.is_named(words.EXPOSURES) and any(c.is_named(words.COST) for c in columns)
 
 
 def seem_running(size: Profile, arm: Profile) -> bool:

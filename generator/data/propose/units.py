@@ -14,7 +14,9 @@ _LEAST_UNITS = 5
 _USUAL_SIZE = 30
 
 
-def unit_candidates(columns: Sequence[Profile], arm: Profile | None = None) -> list[Candidate]:
+def unit_candidates(
+    columns: Sequence[Profile], arm: Profile | None = None, test: Profile | None = None
+) -> list[Candidate]:
     """The columns that could identify a unit. Rows with no id are dropped, so none is sparse."""
     possible = [c for c in columns if c is not arm and c.filled > 0.9 and _is_unit_like(c)]
     groups = [c for c in possible if c.is_named(words.CLUSTER) and not c.is_unique]
@@ -30,10 +32,15 @@ def unit_candidates(columns: Sequence[Profile], arm: Profile | None = None) -> l
         unit.weigh(column.words == "id" and column.is_unique, -2.5)
         unit.weigh(column.is_unique, 1, "each row has its own")
         if arm and not column.is_unique:
-            within = arm.share_fixed_by(column) > 0.5 or len(column.counts) > 0.9 * len(arm.cells)
+            ids = _within_test(column, test) if test else column
+            within = arm.share_fixed_by(ids) > 0.5 or len(ids.counts) > 0.9 * len(arm.cells)
             unit.weigh(within, 1, "rows with the same value are one unit")
             unit.weigh(not within, -3, "its values are in several arms")
     return [unit for unit in ranked(found) if unit.points > 0]
+
+
+def _within_test(column: Profile, test: Profile) -> Profile:
+    return Profile(column.name, [str(pair) for pair in zip(test.cells, column.cells, strict=True)])
 
 
 def _is_unit_like(column: Profile) -> bool:

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 from generator.data.propose import words
 from generator.data.propose.arms import arm_candidates
+from generator.data.propose.choices import is_clear
+from generator.data.propose.metrics import never_a_metric
 from generator.data.propose.model import Value
 from generator.data.propose.profiles import Profile
 
@@ -11,15 +13,17 @@ from generator.data.propose.profiles import Profile
 def wide_source(columns: Sequence[Profile]) -> dict[str, Value] | None:
     """The keys under `data` that turn such a table into rows with one arm each."""
     found = arm_candidates(columns)
-    if found and found[0].points >= 5:
-        return None
     labels, *rest = columns
+    if is_clear(found[:1]) and (found[0].points >= 5 or not labels.is_unique):
+        return None
     sizes = labels.is_text and labels.values_like(words.UNITS) + labels.values_like(words.EXPOSURES)
     measures = [value for value in labels.values if _is_measure(value)] if sizes else []
     if len(measures) > 1 and labels.is_unique and len(rest) > 1 and all(c.is_number for c in rest):
         return {"transpose": "true"}
     arms = _columns_by_arm([c for c in columns if c.is_number or c.is_flag])
-    if not arms:
+    covered = {column for own in arms.values() for column in own.values()}
+    others = [c for c in columns if c.is_number and c.name not in covered and not never_a_metric(c)]
+    if not arms or len(others) >= len(covered):
         return None
     # Columns named only for their arms hold counts if each row is an outcome.
     counted = len(labels.cells) <= 12 and any(

@@ -26,7 +26,7 @@ ARM = _any_of("""variant* variation* variacao arms? treat treated treatments? tr
 GROUP = _any_of("groups? grp gruppe groupe grupo gruppo groep группа version versao")
 MAYBE_ARM = _any_of("""test exp experiment* exposed exposure cohort split branch campaign ad
     creative headline subject page landing design layout banner button offer promo* message email
-    template treat* drug dose therapy method program* algorithm model strategy policy flag""")
+    template treat* drug dose therapy method program* algorithm model strategy policy feature_flag""")
 # Names of arms.
 CONTROL = _any_of("""control* ctrl* ctl cntrl kontrol* temoin контрол* original baseline placebo
     holdout hold_out untreated sham psa""")
@@ -77,7 +77,8 @@ TRAIT = _any_of("""age* gender sex male female race* ethnic* black white hisp* m
     income employ* birth* born dob height bmi tenure recency since country region state city
     location geo zone urban rural language lang locale device* browser os platform channel source
     medium referrer segment tier plan site cent(er|re) block* strat* school village type category
-    new_(user|customer|visitor) returning newbie smok* religion party market land pais""")
+    new_(user|customer|visitor) returning newbie smok* religion party market land pais
+    logged""")
 TRAIT_VALUE = _any_of("""male female mobile desktop tablet ios android chrome safari firefox
     (mon|tues|wednes|thurs|fri|satur|sun)day returning organic""")
 
@@ -87,6 +88,7 @@ GOAL = _any_of("""conver* conv purchas* bought buy* orders? ordered paid signup*
     subscri(be|bed|ption|ptions) regist* enrolled enrollments? booked bookings? donat* success*
     outcome primary ^y$ ^target$ transactions? payments? kaufe? bestellung* achats? compras?""")
 MONEY = _any_of("revenue rev sales spend spent amount value gmv arpu profit umsatz cost kosten")
+COST = _any_of("cost spend spent kosten")
 RESPONSE = _any_of("""click* retention retained renew* churn* respon(se|ses|ded) repl(y|ied|ies)
     results? complet* install* activat* upgrad* leads? call callback voted turnout take_?up checkout
     improv* cured? surviv* death died dead relapse* recur* post posttest* after final""")
