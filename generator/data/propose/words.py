@@ -26,7 +26,8 @@ ARM = _any_of("""variant* variation* variacao arms? treat treated treatments? tr
 GROUP = _any_of("groups? grp gruppe groupe grupo gruppo groep группа version versao")
 MAYBE_ARM = _any_of("""test exp experiment* exposed exposure cohort split branch campaign ad
     creative headline subject page landing design layout banner button offer promo* message email
-    template treat* drug dose therapy method program* algorithm model strategy policy feature_flag""")
+    template treat* drug dose therapy method program* algorithm model strategy policy
+    feature_flag""")
 # Names of arms.
 CONTROL = _any_of("""control* ctrl* ctl cntrl kontrol* temoin контрол* original baseline placebo
     holdout hold_out untreated sham psa""")
