@@ -8,7 +8,7 @@
   const exported = address.startsWith("data:"); // and so without the reports to link to
   const form = section.querySelector("form");
   const menus = [...form.querySelectorAll("select")];
-  const status = form.querySelector("[role=status]");
+  const status = section.querySelector("[role=status]");
   const pager = section.querySelector(".pager");
   const [previous, next] = pager.querySelectorAll("button");
   const headings = [...section.querySelectorAll("th")];

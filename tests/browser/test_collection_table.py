@@ -35,7 +35,7 @@ def page(open_tab, collection):
 
 def test_search_ignores_case_and_accents_and_leads_to_the_report(page):
     page.get_by_label("Title or id").fill("CAFE")
-    expect(page.locator("td.title")).to_have_text(["Café <b>bold</b>"])
+    expect(page.locator("td.title a")).to_have_text(["Café <b>bold</b>"])
     page.locator("td.title a").click()
     expect(page.locator("h1")).to_have_text("Café <b>bold</b>")
 
