@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 _SPACE = "[ \t\u00a0\u202f\u2009]"
-_CURRENCY = "([A-Z]{0,2}[$]|[£€¥₹₩₽₺]|USD|EUR|GBP|CHF|CAD|AUD|JPY|INR|kr|zł)"
+CURRENCY = "([A-Z]{0,2}[$]|[£€¥₹₩₽₺]|USD|EUR|GBP|CHF|CAD|AUD|JPY|INR|kr|zł)"
 _BLANK_GROUP = "[ _'’\u00a0\u202f\u2009]"
 _PLAIN = re.compile(r"\s*[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?\s*")
 
@@ -45,8 +45,8 @@ def pattern(notation: Notation) -> str:
         whole += "|[1-9][0-9]?(,[0-9]{2})+,[0-9]{3}"  # lakhs and crores
     fraction = f"([{notation.decimal}][0-9]+)?" if notation.decimal else ""
     bare = f"|[{notation.decimal}][0-9]+" if notation.decimal else ""
-    amount = f"(({whole}){fraction}{bare}){_SPACE}*({_CURRENCY}|%)?"
-    before = f"({_CURRENCY}{_SPACE}*)?"
+    amount = f"(({whole}){fraction}{bare}){_SPACE}*({CURRENCY}|%)?"
+    before = f"({CURRENCY}{_SPACE}*)?"
     signed = f"[-−+]?{before}{amount}|{before}[-−]{amount}|{before}[(]{before}{amount}[)]"
     return f"^{_SPACE}*({signed}){_SPACE}*$"
 

@@ -41,6 +41,9 @@ class Source(ABC):
     columns: list[Column]
     # What separates the cells of each text file; "" for a format that stores numbers as numbers.
     delimiters: frozenset[str] = frozenset({""})
+    decimal: str | None = None  # the decimal mark, where the files have been given a common one
+    lost_percent_signs: bool = False  # a cell that showed 5% may reach us as 0.05
+    seems_cut: bool = False  # a file seems to stop inside its last number
     sheets: int = 0  # how many tables a person may have added titles and totals to
 
     @abstractmethod

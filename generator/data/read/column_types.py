@@ -4,18 +4,22 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from generator.data.parse import dates, numbers
+from generator.data.parse import dates, ids, numbers
 from generator.data.parse.vocabulary import TOTAL_LABEL
+from generator.data.plan import ColumnNeeds
 from generator.data.read.session import Session
 from generator.data.read.tables import Stack
 from generator.data.source import HEAD_ROWS, Column
 from generator.data.sql import literal, select
 from generator.definition.schema import Data
+from generator.names import listed
+from generator.problems import ProblemError
 from generator.notation import is_number
 
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")
 _CODE = re.compile(r"0[0-9]+|[0-9]{19,}")  # digits that a number would not keep
 _ISO = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d.*)?")
+_OFFSET = re.compile(r":\d\d[.\d]* ?[-+]\d\d")
 _MOST_EXAMPLES = 2000
 
 
@@ -25,10 +29,12 @@ class TypedColumns:
 
     values: dict[Column, str]
     hints: list[str] = field(default_factory=list)
+    with_offsets: list[Column] = field(default_factory=list)  # instants, written in local time
+    lost_percent_signs: bool = False
 
 
 def typed_columns(
-    session: Session, table: Stack, data: Data, sql: str, is_name: Callable[[str], bool]
+    session: Session, table: Stack, data: Data, sql: str, is_name: Callable[[str], bool], needs: ColumnNeeds
 ) -> TypedColumns:
     typed = TypedColumns({column: column.sql for column in table.columns})
     spoken = [c for c in table.columns if c.kind == "text" and mentions(sql, c.name)]
@@ -39,6 +45,8 @@ def typed_columns(
     examples, dated = {}, set()
     for column in spoken:
         typed.values[column] = f"NULLIF(TRIM({column.sql}), '')"
+        if ids.looks_like_id(column.name):  # so that 1 and 1.0 join, among ids of any form
+            typed.values[column] = ids.sql_without_point(typed.values[column])
         top = {row[column.sql] for row in head if row[column.sql]}
         texts = {text for text in top if text.lower() not in numbers.NO_NUMBER}
         if sum(map(dates.looks_like_date, texts)) * 2 >= len(texts):
@@ -46,24 +54,37 @@ def typed_columns(
         if sum(map(_may_be_value, texts)) * 2 >= len(texts):
             examples[column] = top if len(head) < HEAD_ROWS else _examples(session, table, column)
     holds: dict[Column, numbers.NumberKind] = dict.fromkeys(examples, "number")
-    notations = numbers.infer_notations(examples, holds, table.delimiters, data.decimal)
+    notations = numbers.infer_notations(examples, holds, table.delimiters, table.decimal)
     for column, texts in examples.items():
         texts = {text for text in texts if not _is_not_data(text, column, is_name(column.name))}
         cell = typed.values[column]
         unread = sorted(text for text in texts if not notations[column].reads(text))
         if not texts:
             continue
-        if all(map(_WHOLE.fullmatch, texts)):
-            typed.values[column] = f"TRY_CAST({cell} AS BIGINT)"
+        is_key = is_name(column.name) or ids.looks_like_id(column.name)
+        if is_key and (rounded := ids.rounded_example(texts)):
+            raise ProblemError(ids.rounded(column, rounded))
+        if all(_WHOLE.fullmatch(ids.without_point(text) if is_key else text) for text in texts):
+            if not (errors := _errors(examples[column], needs)):
+                whole = ids.sql_without_point(f"TRIM({column.sql})") if is_key else cell
+                typed.values[column] = f"TRY_CAST({whole} AS BIGINT)"
+            typed.hints += [_hint(column, error) for error in errors[:1]]
         elif is_name(column.name) or any(map(_CODE.fullmatch, texts)):
             continue
+        elif errors := _errors(examples[column], needs):
+            typed.hints.append(_hint(column, errors[0]))
+        elif not unread and len(units := numbers.units_in(texts)) > 1:
+            typed.hints.append(f"Column '{column.name}' is text, as it mixes {listed(units)}.")
         elif not unread:
             value = numbers.number(column, notations[column])
             typed.values[column] = f"NULLIF({value}, {numbers.UNREADABLE})"
+            typed.lost_percent_signs |= units == ["%"]
         elif all(text.lower() in ("true", "false") for text in texts):
             typed.values[column] = f"TRY_CAST({cell} AS BOOLEAN)"
         elif column in dated and (days := set(filter(dates.looks_like_date, texts))):
             typed.values[column] = _date(session, table, column, days, data) or cell
+            if all(map(_ISO.fullmatch, days)) and any(map(_OFFSET.search, days)):
+                typed.with_offsets.append(column)
         else:
             typed.hints.append(_hint(column, unread[0]))
     return typed
@@ -82,6 +103,11 @@ def _is_not_data(text: str, column: Column, is_name: bool) -> bool:
         return text.lower() in numbers.ABSENT
     is_label = text == column.name or re.match(TOTAL_LABEL, text.lower()) is not None
     return is_label or text.lower() in numbers.NO_NUMBER
+
+
+def _errors(texts: set[str], needs: ColumnNeeds) -> list[str]:
+    """A spreadsheet's error cells, where a metric would count them as zeros if they became NULL."""
+    return sorted(text for text in texts if text.lower() in needs.refused_errors)
 
 
 def _examples(session: Session, table: Stack, column: Column) -> set[str]:

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Collection
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from generator.definition.schema import Data, Experiment
@@ -13,7 +14,28 @@ from generator.problems import Key, Problem, ProblemError, Problems
 
 MAIN_TABLE: Key = ("data", "path")
 _DUCKDB = (".duckdb", ".ddb", ".db")
-_QUOTED_FILE = re.compile(r"(?i)'[^'\n]+\.(csv|tsv|txt|parquet|jsonl?|ndjson|xlsx)(\.gz)?'")
+_QUOTED_FILE = re.compile(r"(?i)'[^'\n]+\.(csv|tsv|txt|parquet|jsonl?|ndjson|xlsx|zip)(\.gz)?'")
+_IN_ZIP = re.compile(r"(?i)(.+?\.zip)[/\\](.+)")
+
+
+@dataclass(frozen=True)
+class DataFile:
+    path: Path  # as the user knows it, which may lie inside a zip
+    stored: Path  # where its bytes are
+
+    @property
+    def suffix(self) -> str:
+        return Path(self.path.name.lower().removesuffix(".gz")).suffix
+
+    @property
+    def is_gzipped(self) -> bool:
+        return self.path.suffix.lower() == ".gz"
+
+    def error(self, cause: str, remedy: str, line: int | None = None) -> ProblemError:
+        return ProblemError(Problem(cause, remedy, file=shown_path(self.path), line=line))
+
+    def empty(self) -> ProblemError:
+        return self.error("The file is empty.", "Export it again.")
 
 
 def data_files(experiment: Experiment, folder: Path, supplied: Collection[Key] = ()) -> list[Path]:
@@ -48,7 +70,8 @@ def paths_named(experiment: Experiment) -> list[str]:
         return []
     quoted = (found[0][1:-1] for found in _QUOTED_FILE.finditer(data.query or ""))
     paths = (data.path, *(arm.path for arm in data.arms.values()), *data.tables.values(), *quoted)
-    return [path.replace("\\", "/") for path in paths if path]
+    zips = (found[1] for path in paths if (found := _IN_ZIP.fullmatch(path or "")))
+    return [path.replace("\\", "/") for path in (*paths, *zips) if path]
 
 
 def files_in_query(query: str, folder: Path) -> dict[str, list[Path]]:
@@ -67,9 +90,15 @@ def shown_path(path: Path) -> str:
     return path.as_posix()
 
 
+def split_at_zip(pattern: str, folder: Path) -> tuple[str, str | None]:
+    """A path like 'export.zip/users.csv', as the part on disk and the part inside the zip."""
+    found = _IN_ZIP.fullmatch(pattern := pattern.replace("\\", "/"))
+    return (found[1], found[2]) if found and not os.path.isdir(folder / found[1]) else (pattern, None)
+
+
 def matching(pattern: str, folder: Path, key: Key) -> list[Path]:
-    """The files that a path or a glob names, sorted."""
-    pattern = pattern.replace("\\", "/")
+    """The files on disk that a path or a glob names, sorted."""
+    pattern, _ = split_at_zip(pattern, folder)
     try:
         if (folder / pattern).is_file():
             return [folder / pattern]

@@ -4,23 +4,20 @@ import re
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from generator.cores import usable_cores
 from generator.data.plan import ColumnNeeds, conditions
 from generator.data.read.column_types import mentions, typed_columns
+from generator.data.read.decimal_marks import with_one_mark
+from generator.data.read.delimited import TextGrid
 from generator.data.read.duckdb_files import attach, is_duckdb
-from generator.data.read.files import MAIN_TABLE, data_files, files_in_query, matching
+from generator.data.read.files import MAIN_TABLE, data_files, files_in_query, matching, split_at_zip
+from generator.data.read.offsets import with_offsets
+from generator.data.read.readers import TableReader, readable_path
 from generator.data.read.session import Session
-from generator.data.read.tables import (
-    Part,
-    Stack,
-    TableReader,
-    described,
-    locate,
-    readable_path,
-    stack,
-)
+from generator.data.read.tables import Part, Stack, described, locate, stack
 from generator.data.source import SOURCE, Record, RowLocation, Source
 from generator.data.sql import identifier, indicator, literal, select
 from generator.definition.schema import Data, Experiment
@@ -74,8 +71,12 @@ class _Files(Source):
         self._parts: list[Part] = []
         table = self._queried(data.query) if data.query else self._main_table()
         self.columns = table.columns
-        self.delimiters = table.delimiters
-        self.sheets = sum(part.grid is not None for part in self._parts)
+        self.delimiters, self.decimal = table.delimiters, table.decimal
+        grids = [part.grid for part in self._parts if part.grid]
+        self.sheets = len(grids)
+        self.lost_percent_signs |= any(grid.lost_percent_signs for grid in grids)
+        texts = (grid for grid in grids if isinstance(grid, TextGrid) and data.size)
+        self.seems_cut = any(text.seems_cut(data.size or "", self._is_wanted) for text in texts)
         self._define_source(table, conditions)
 
     def fetch(self, sql: str) -> Iterator[Record]:
@@ -98,38 +99,47 @@ class _Files(Source):
         """Whether a column names arms, units or segments, itself or through the query's `AS`."""
         renamed = rf'(?<!\w){re.escape(column)}"?\s+(?:AS\s+)?(?:"([^"]+)"|(\w+))'
         aliases = ["".join(found) for found in re.findall(renamed, self._sql, re.IGNORECASE)]
-        return any(fold(name) in self._needs.names for name in (column, *aliases))
+        return any(map(self._needs.is_name, (column, *aliases)))
 
     def _read(self, pattern: str, key: Key, sheet: str | None, sheet_key: Key) -> list[Part]:
         if key in self._supplied:
-            parts = [self._supplied[key]]
-        else:
-            paths = matching(pattern, self._folder, key)
-            parts = [self._reader.part(path, sheet, sheet_key) for path in paths]
+            return [self._supplied[key]]
+        _, inside_zip = split_at_zip(pattern, self._folder)
+        paths = matching(pattern, self._folder, key)
+        files = [file for path in paths for file in self._reader.files(path, inside_zip)]
+        return [self._reader.part(file, sheet, sheet_key) for file in files]
+
+    def _stacked(self, parts: list[Part]) -> Stack:
         self._parts += parts
-        return parts
+        wanted = self._is_wanted
+        parts, mark = with_one_mark(self._session, parts, self._needs, wanted, self._data.decimal)
+        return stack(parts, wanted, mark)
 
     def _main_table(self) -> Stack:
         data = self._data
-        parts: list[tuple[Part, str | None]] = []
-        if self._has_main_table and not data.arms:
-            found = self._read(data.path or "", MAIN_TABLE, data.sheet, ("data", "sheet"))
-            parts += [(part, None) for part in found]
-        taken: dict[tuple[Path, str | None], str] = {}
+        if not data.arms:
+            parts = self._read(data.path or "", MAIN_TABLE, data.sheet, ("data", "sheet"))
+            return self._stacked(parts)
+        parts = []
+        taken: dict[tuple[object, ...], str] = {}
+        every_column = [name for own in data.arms.values() for name in own.columns.values()]
         for arm, own in data.arms.items():
             key = ("data", "arms", arm)
-            if not (pattern := own.path or data.path):
+            is_supplied = not own.path and MAIN_TABLE in self._supplied
+            if not (pattern := own.path or data.path or "") and not is_supplied:
                 raise ProblemError(Problem(f"Arm '{arm}' has no file.", "Add its `path`.", key))
-            for part in self._read(pattern, key, own.sheet or data.sheet, (*key, "sheet")):
-                if (twin := taken.setdefault((part.path, part.sheet), arm)) != arm:
+            source = MAIN_TABLE if is_supplied else key
+            for part in self._read(pattern, source, own.sheet or data.sheet, (*key, "sheet")):
+                cells = (part.path, part.sheet, *sorted(map(fold, own.columns.values())))
+                if (twin := taken.setdefault(cells, arm)) != arm:
                     cause = f"Arms '{twin}' and '{arm}' read the same rows."
-                    raise ProblemError(Problem(cause, "Give each its own `path` or `sheet`.", key))
-                parts.append((part, arm))
-        return stack(parts, self._is_wanted)
+                    remedy = "Give each its own `path`, `sheet` or `columns`."
+                    raise ProblemError(Problem(cause, remedy, key))
+                parts.append(part.of_arm(arm, own.columns, every_column, key))
+        return self._stacked(parts)
 
     def _other_table(self, pattern: str, key: Key) -> Stack:
-        parts = self._read(pattern, key, None, key)
-        return stack([(part, None) for part in parts], self._is_wanted)
+        return self._stacked(self._read(pattern, key, None, key))
 
     def _queried(self, query: str) -> Stack:
         data = self._data
@@ -146,28 +156,31 @@ class _Files(Source):
                 query = bare.sub(rf"\1 {identifier(name)}", query)
             listed = ", ".join(literal(self._session.names[path]) for path in paths)
             query = query.replace(quoted, listed if len(paths) == 1 else f"[{listed}]")
-        hints = []
+        hints, timestamps = [], []
         for name, table in tables.items():
-            typed = typed_columns(self._session, table, data, self._sql, self._is_name)
+            typed = typed_columns(self._session, table, data, self._sql, self._is_name, self._needs)
             values = {identifier(column.name): value for column, value in typed.values.items()}
             view = f"CREATE OR REPLACE TEMPORARY VIEW {identifier(name)}"
             self._session.run(f"{view} AS {select(values, table.relation)}")
             hints += typed.hints
+            timestamps += [(table, column) for column in typed.with_offsets]
+            self.lost_percent_signs |= typed.lost_percent_signs
         with self._session.reporting(_QUERY, " ".join(hints)):
             if not self._session.is_one_query(query):
                 remedy = "Write a single SELECT. Use WITH for the steps before it."
                 raise ProblemError(Problem("`data.query` is not one query.", remedy, _QUERY))
             held = self._session.hold(query)
+        held = with_offsets(self._session, held, timestamps, self._needs)
         result = Part(Path(), held, described(self._session, held))
-        table = stack([(result, None)], self._is_wanted)
-        return Stack(table.relation, table.columns, self._parts)
+        mark = next((table.decimal for table in tables.values()), data.decimal)
+        return replace(stack([result], self._is_wanted, mark), parts=self._parts)
 
     def _define_source(self, table: Stack, conditions: dict[str, tuple[Key, str]]) -> None:
         cells = {column.sql: column.sql for column in table.columns}
         relation, extras = table.relation, {"kept": "1"}
         if conditions:
             sql = "\n".join(sql for _, sql in conditions.values())
-            typed = typed_columns(self._session, table, self._data, sql, self._is_name)
+            typed = typed_columns(self._session, table, self._data, sql, self._is_name, self._needs)
             # The conditions see typed values under the columns' names; we go on with the text.
             cells = {column.sql: f"liftlog_{column.sql}" for column in table.columns}
             both = {hidden: cell for cell, hidden in cells.items()}

@@ -89,7 +89,7 @@ class Session:
         except duckdb.Error as error:
             if isinstance(error, duckdb.InvalidInputException):
                 for grid in self.grids:  # if a row is at fault, ours is the clearer message
-                    grid.write_tidy(Path(os.devnull))
+                    grid.write_csv(Path(os.devnull))
             raise ProblemError(self._problem(error, culprit, hint)) from None
 
     def _problem(self, error: duckdb.Error, culprit: Path | Key, hint: str) -> Problem:

@@ -1,25 +1,17 @@
-"""Files of any format as one table in DuckDB."""
+"""Files and sheets joined end to end as one table, their columns matched by name."""
 
-import glob
-import os
-import shutil
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from generator.data.plan import ARM_COLUMN
+from generator.data.plan import ARM_COLUMN, bare_name
 from generator.data.read.files import shown_path
-from generator.data.read.grids import Grid, Wanted, empty_file, sheet_grid, text_grid
+from generator.data.read.grids import Grid, Wanted
 from generator.data.read.session import Session
 from generator.data.source import Column, ColumnType, RowLocation
 from generator.data.sql import identifier, literal, select
-from generator.definition.schema import Data
 from generator.names import fold, suggest
 from generator.problems import Key, Problem, ProblemError, raise_any
-
-_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-_JSON = (".jsonl", ".ndjson", ".json")
-_PARQUET = (".parquet", ".pq")
 
 
 @dataclass(frozen=True)
@@ -28,13 +20,49 @@ class Part:
 
     path: Path
     relation: str
-    columns: list[Column]
+    columns: list[Column]  # in the file's order
     grid: Grid | None = None
     sparse: bool = False  # like JSON, which may leave out a column that has no values
+    is_plain: bool = False  # its numbers cannot have a decimal comma
+    unused: frozenset[int] = frozenset()  # the places of columns that are left out
+    arm: str | None = None  # where `data.arms` says that all its rows are in one
 
     @property
     def sheet(self) -> str | None:
         return self.grid.sheet if self.grid else None
+
+    @property
+    def delimiter(self) -> str:
+        return self.grid.delimiter if self.grid else ""
+
+    def of_arm(self, arm: str, own: dict[str, str], others: list[str], key: Key) -> "Part":
+        """One arm's rows, with its `own` columns under common names and other arms' left out."""
+        places = {bare_name(column.name): place for place, column in self.named()}
+        columns, cells = list(self.columns), []
+        for common, name in own.items():
+            if (place := places.get(bare_name(name))) is None:
+                remedy = suggest(name, (column.name for _, column in self.named()))
+                cause = f"The data has no column '{name}'."
+                raise ProblemError(Problem(cause, remedy, (*key, "columns", common)))
+            columns[place] = replace(columns[place], name=common)
+            cells.append(f"TRIM({columns[place].text}) <> ''")
+        foreign = set(map(bare_name, others)) - set(map(bare_name, own.values()))
+        unused = self.unused | {places[name] for name in foreign & places.keys()}
+        # One arm's column may be shorter than another's.
+        relation = f"(FROM {self.relation} WHERE {' OR '.join(cells)})" if own else self.relation
+        return replace(self, relation=relation, columns=columns, unused=unused, arm=arm)
+
+    def named(self) -> Iterator[tuple[int, Column]]:
+        """The columns in use, by their places, with tidy names."""
+        names = {
+            place: " ".join(column.name.strip("\ufeff").split()) or f"column {place + 1}"
+            for place, column in enumerate(self.columns)
+            if place not in self.unused
+        }
+        keys = [fold(name) for name in names.values()]
+        for place, name in names.items():
+            column = self.columns[place]
+            yield place, Column(name, column.sql, column.kind, keys.count(fold(name)) > 1)
 
 
 @dataclass(frozen=True)
@@ -42,87 +70,11 @@ class Stack:
     relation: str
     columns: list[Column]  # c0, c1, ...
     parts: list[Part]
+    decimal: str | None = None  # its decimal mark, where that is known before its cells are read
 
     @property
     def delimiters(self) -> frozenset[str]:
-        return frozenset(part.grid.delimiter if part.grid else "" for part in self.parts)
-
-
-def readable_path(path: Path, scratch: Path) -> str:
-    """A name that DuckDB takes literally: it would expand the brackets in 'data [1].csv'."""
-    name = os.fsencode(os.path.abspath(path)).decode("utf-8", "replace")
-    if glob.has_magic(name) or "\ufffd" in name:
-        suffixes = "".join(filter(str.isalnum, path.suffix))
-        return str(shutil.copyfile(path, scratch / f"copy{len(os.listdir(scratch))}.{suffixes}"))
-    return name
-
-
-class TableReader:
-    def __init__(self, session: Session, data: Data, wanted: Wanted) -> None:
-        self.session = session
-        self.data = data
-        self.wanted = wanted
-
-    def part(self, path: Path, sheet: str | None, sheet_key: Key) -> Part:
-        suffix = Path(path.name.lower().removesuffix(".gz")).suffix
-        if not path.stat().st_size:
-            raise empty_file(path)
-        if suffix in _WORKBOOKS:
-            return self._grid(sheet_grid(path, sheet, self.data.decimal, self.wanted, sheet_key))
-        if sheet is not None:
-            cause = f"'{path.name}' is not a workbook, so it has no sheets."
-            raise ProblemError(Problem(cause, "Remove `sheet`.", sheet_key))
-        if suffix in _PARQUET:
-            relation = f"read_parquet({self._name(path)}, hive_types_autocast = false)"
-            with self.session.reporting(path):
-                return Part(path, relation, described(self.session, f"SELECT * FROM {relation}"))
-        if suffix in _JSON:
-            return self._json(path)
-        return self._grid(text_grid(path, self.data.encoding, self.wanted))
-
-    def _name(self, path: Path) -> str:
-        return literal(self.session.names[path])
-
-    def _grid(self, grid: Grid) -> Part:
-        name, delimiter = self._name(grid.path), grid.delimiter
-        compression = _compression(grid.path)
-        if not self.data.encoding and grid.is_regular():
-            self.session.grids.append(grid)
-        else:
-            copy = self.session.new_file(".csv")
-            grid.write_tidy(copy)
-            name, delimiter, compression = literal(str(copy)), ",", "none"
-        cells = [f"cell{index}" for index in range(len(grid.header))]
-        types = ", ".join(f"{cell}: 'VARCHAR'" for cell in cells)
-        relation = f"""read_csv({name}, columns = {{{types}}}, delim = {literal(delimiter)},
-            header = true, auto_detect = false, quote = '"', escape = '"', buffer_size = 8000000,
-            compression = '{compression}', hive_partitioning = false)"""
-        columns = [Column(title, cell) for title, cell in zip(grid.header, cells, strict=True)]
-        return Part(grid.path, relation, columns, grid)
-
-    def _json(self, path: Path) -> Part:
-        name = self._name(path)
-        options = f"compression = '{_compression(path)}', hive_partitioning = false"
-        objects = f"read_json_objects({name}, format = 'auto', {options})"
-        with self.session.reporting(path):
-            listing = f"SELECT DISTINCT UNNEST(json_keys(json)) AS name FROM {objects} ORDER BY 1"
-            keys = [row["name"] for row in self.session.fetch(f"{listing} LIMIT 1000")]
-        if not keys:
-            raise empty_file(path)
-        pointers = ", ".join(
-            literal("/" + key.replace("~", "~0").replace("/", "~1")) for key in keys
-        )
-        texts = f"json_extract_string(json, [{pointers}])"
-        if self.data.decimal == ",":
-            texts = f"""list_transform(json_extract(json, [{pointers}]), lambda cell:
-                CASE WHEN json_type(cell) = 'DOUBLE' THEN replace(cell, '.', ',')
-                ELSE json_extract_string(cell, '$') END)"""
-        columns = [Column(key, f"NULLIF(cells[{n}], '')") for n, key in enumerate(keys, 1)]
-        return Part(path, f"(SELECT {texts} AS cells FROM {objects})", columns, sparse=True)
-
-
-def _compression(path: Path) -> str:
-    return "gzip" if path.suffix.lower() == ".gz" else "none"
+        return frozenset(part.delimiter for part in self.parts)
 
 
 def described(session: Session, query: str) -> list[Column]:
@@ -154,9 +106,11 @@ def _shared_kind(one: ColumnType, other: ColumnType) -> ColumnType:
     return "float" if {one, other} == {"integer", "float"} else "text"
 
 
-def stack(parts: list[tuple[Part, str | None]], wanted: Wanted) -> Stack:
-    """The parts end to end, their columns matched by name. Each may bring its arm's name."""
-    layouts = [dict(_named(part, arm)) for part, arm in parts]
+def stack(parts: list[Part], wanted: Wanted, decimal: str | None) -> Stack:
+    layouts = [{fold(column.name): column for _, column in part.named()} for part in parts]
+    for part, layout in zip(parts, layouts, strict=True):
+        if part.arm is not None:
+            layout[ARM_COLUMN] = Column(ARM_COLUMN, literal(part.arm))
     columns: dict[str, Column] = {}
     for layout in layouts:
         for key, own in layout.items():
@@ -169,7 +123,7 @@ def stack(parts: list[tuple[Part, str | None]], wanted: Wanted) -> Stack:
             suggest(column.name, (own.name for own in layout.values())),
             file=shown_path(part.path),
         )
-        for (part, _), layout in zip(parts, layouts, strict=True)
+        for part, layout in zip(parts, layouts, strict=True)
         for key, column in columns.items()
         if key not in layout and wanted(column.name) and not part.sparse
     )
@@ -181,10 +135,10 @@ def stack(parts: list[tuple[Part, str | None]], wanted: Wanted) -> Stack:
 
     selects = [
         select({f"c{n}": cell(layout, key) for n, key in enumerate(columns)}, part.relation)
-        for (part, _), layout in zip(parts, layouts, strict=True)
+        for part, layout in zip(parts, layouts, strict=True)
     ]
     numbered = [Column(c.name, f"c{n}", c.kind, c.repeated) for n, c in enumerate(columns.values())]
-    return Stack(f"({_union(selects)})", numbered, [part for part, _ in parts])
+    return Stack(f"({_union(selects)})", numbered, parts, decimal)
 
 
 def _union(selects: list[str]) -> str:
@@ -195,21 +149,11 @@ def _union(selects: list[str]) -> str:
     return f"({_union(selects[:half])}) UNION ALL ({_union(selects[half:])})"
 
 
-def _named(part: Part, arm: str | None) -> Iterator[tuple[str, Column]]:
-    names = [" ".join(column.name.strip("\ufeff").split()) for column in part.columns]
-    names = [name or f"column {number}" for number, name in enumerate(names, 1)]
-    keys = [fold(name) for name in names]
-    for name, key, column in zip(names, keys, part.columns, strict=True):
-        yield key, Column(name, column.sql, column.kind, keys.count(key) > 1)
-    if arm is not None:
-        yield ARM_COLUMN, Column(ARM_COLUMN, literal(arm))
-
-
 def locate(session: Session, part: Part, cells: dict[str, str]) -> RowLocation | None:
     """The first row of a part that has these texts, in whichever of these columns it has."""
     texts = {fold(name): text.strip() for name, text in cells.items()}
-    sought = {n: texts[key] for n, (key, _) in enumerate(_named(part, None)) if key in texts}
-    if not sought:
+    sought = {n: texts[fold(c.name)] for n, c in part.named() if fold(c.name) in texts}
+    if not sought or (part.arm and fold(texts.get(ARM_COLUMN, part.arm)) != fold(part.arm)):
         return None
     if part.grid:
         for number, row in part.grid.body():
