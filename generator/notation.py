@@ -37,16 +37,16 @@ COMMA = Notation(",", ".")
 
 
 @cache
-def pattern(notation: Notation) -> str:
-    """A regular expression, for Python and SQL alike, for a number with any ornament."""
+def pattern(notation: Notation, currency: str = CURRENCY, unit: str = f"{CURRENCY}|%") -> str:
+    """A regular expression, for Python and SQL alike, for a number with its signs and units."""
     groups = [_BLANK_GROUP, *([f"[{notation.group}]"] if notation.group else [])]
     whole = "|".join(["[0-9]+", *(f"[1-9][0-9]{{0,2}}({mark}[0-9]{{3}})+" for mark in groups)])
     if notation.group == ",":
         whole += "|[1-9][0-9]?(,[0-9]{2})+,[0-9]{3}"  # lakhs and crores
     fraction = f"([{notation.decimal}][0-9]+)?" if notation.decimal else ""
     bare = f"|[{notation.decimal}][0-9]+" if notation.decimal else ""
-    amount = f"(({whole}){fraction}{bare}){_SPACE}*({CURRENCY}|%)?"
-    before = f"({CURRENCY}{_SPACE}*)?"
+    amount = f"(({whole}){fraction}{bare}){_SPACE}*({unit})?"
+    before = f"(({currency}){_SPACE}*)?"
     signed = f"[-−+]?{before}{amount}|{before}[-−]{amount}|{before}[(]{before}{amount}[)]"
     return f"^{_SPACE}*({signed}){_SPACE}*$"
 

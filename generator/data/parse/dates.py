@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from datetime import datetime, time, timedelta
+from itertools import pairwise
 
 from generator.data.parse.numbers import NO_NUMBER
 from generator.notation import COMMA, POINT, is_number
@@ -48,8 +49,17 @@ def day_of(text: str) -> str:
         ELSE TRIM(REGEXP_REPLACE({text}, '{_TIME}', '')) END"""
 
 
-def read_dates(texts: Iterable[str], column: str, date_format: str | None) -> dict[str, Moment]:
-    """The moment that each readable text stands for."""
+def lacks_year(text: str) -> bool:
+    """Whether a text is a day and a month alone, like 'Mon, Mar 2' or '2/3'."""
+    day = re.sub(_TIME, "", text.strip())
+    dated = _with_year(day, 2000)
+    return dated != day and bool(_parse({dated}, (*_DAY_FIRST, *_MONTH_FIRST, *_CLEAR)))
+
+
+def read_dates(
+    texts: Iterable[str], column: str, date_format: str | None, year: int | None = None
+) -> dict[str, Moment]:
+    """The moment that each readable text stands for. `year` is the first date's, if none has one."""
     texts = sorted(text for text in texts if text.strip().lower() not in NO_NUMBER)
     days = {text: re.sub(_TIME, "", text.strip()) for text in texts}
     days = {text: day for text, day in days.items() if re.search(r"\d", day)}
@@ -57,7 +67,15 @@ def read_dates(texts: Iterable[str], column: str, date_format: str | None) -> di
         numbers = {text: n for text in texts if (n := _elapsed(text)) is not None}
         if len(numbers) * 2 > len(days):
             return _numbered(numbers)
+    written = dict(days)
+    if date_format and not re.search("%[YyGcx]", own := _strptime_format(date_format)):
+        date_format = f"{own} %Y"
+        days = {text: f"{day} {year or ''}" for text, day in days.items()}
+    elif year:
+        days = {text: _with_year(day, year) for text, day in days.items()}
     read = _parse(set(days.values()), day_formats(set(days.values()), column, date_format))
+    if days != written:
+        read = _across_new_year(read)
     return {text: read[day] + _time(text) for text, day in days.items() if day in read}
 
 
@@ -83,6 +101,23 @@ def midnight(moment: Moment) -> Moment:
 
 def shown(moment: Moment) -> str | float:
     return moment.date().isoformat() if isinstance(moment, datetime) else moment
+
+
+def _with_year(day: str, year: int) -> str:
+    if numeric := re.fullmatch(r"(\d\d?([-/.])\d\d?)\.?", day):
+        return f"{numeric[1]}{numeric[2]}{year}"
+    worded = re.fullmatch(r"(?:[A-Za-z]+,? )?([A-Za-z]+[- ]\d\d?|\d\d?[- ][A-Za-z]+)", day)
+    return f"{worded[1].replace('-', ' ')} {year}" if worded else day
+
+
+def _across_new_year(read: dict[str, datetime]) -> dict[str, datetime]:
+    """Moves January after December: a gap of over half a year is where the dates begin."""
+    gaps = pairwise(sorted(read.values()))
+    start = next((later for day, later in gaps if (later - day).days > 182), datetime.min)
+    return {
+        text: day.replace(year=day.year + 1) if day < start and (day.month, day.day) != (2, 29) else day
+        for text, day in read.items()
+    }
 
 
 def _numbered(numbers: dict[str, float]) -> dict[str, Moment]:

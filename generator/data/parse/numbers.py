@@ -3,25 +3,60 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
 from typing import Literal
 
 from generator.data.source import Column
 from generator.data.sql import among, literal
-from generator.notation import COMMA, POINT, Notation, pattern
+from generator.notation import COMMA, CURRENCY, POINT, Notation, is_number, pattern
 
 # What a column holds. A size is always a whole number, and a count nearly always.
 NumberKind = Literal["number", "count", "size"]
 
 UNREADABLE = "1e50"  # stands for a cell that is neither a number nor missing
 LARGEST = "1e15"
-ABSENT = frozenset(
-    {"", "n/a", "#n/a", "null", "(null)", "nan", "\\n", "<na>", "(not set)", "(blank)"}
-    | {"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
-)
+ERRORS = frozenset({"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"})
+ABSENT = ERRORS | {"", "n/a", "null", "(null)", "nan", "\\n", "<na>", "(not set)", "(blank)"}
 # These can name an arm or a region, but never a number.
 NO_NUMBER = ABSENT | {"na", "n.a.", "none", "nil", "nat", "missing", "-", "--", "–", "—", ".", "?"}
 _TRUE = ("true", "t", "yes", "y")
 _FALSE = ("false", "f", "no", "n")
+NO_UNIT = "plain numbers"
+_SPELLINGS = {
+    "$": ("$", "US$", "USD"),
+    "€": ("€", "EUR"),
+    "£": ("£", "GBP"),
+    "¥": ("¥", "JPY"),
+    "₹": ("₹", "INR"),
+    "CAD": ("CAD", "C$", "CA$"),
+    "AUD": ("AUD", "A$", "AU$"),
+}
+_USUAL_SPELLING = {other: usual for usual, others in _SPELLINGS.items() for other in others}
+
+
+@dataclass(frozen=True)
+class NumberFormat(Notation):
+    """How one column's numbers are written."""
+
+    unit: str | None = None  # the one currency or % that its cells may have; None allows any
+    is_percent: bool = False  # its header says that a rate is in percent
+    is_yes_or_no: bool = False
+
+
+def units_in(texts: Iterable[str]) -> list[str]:
+    """The currencies and percent signs among numbers. A plain number conflicts only with %."""
+    read = [text for text in texts if is_number(text)]
+    signs = {text: found[0] for text in read if (found := re.search(f"{CURRENCY}|%", text))}
+    units = {_USUAL_SPELLING.get(sign, sign) for sign in signs.values()}
+    if "%" in units and any(text not in signs and likely_value(text) for text in read):
+        units.add(NO_UNIT)
+    return sorted(units)
+
+
+def likely_value(text: str) -> float | None:
+    """A cell's number, for a guess made before its column's decimal mark is known."""
+    notation = POINT if POINT.reads(text) else COMMA
+    return float(notation.plain(text)) if notation.reads(text) else None
 
 
 def infer_notations(
@@ -82,15 +117,40 @@ def number(column: Column, notation: Notation, *, percent: bool = True) -> str:
     plain = f"TRY_CAST({plain} AS DOUBLE)"
     if notation.decimal != ".":
         plain = f"CASE WHEN {cell} NOT LIKE '%.%' THEN {plain} END"
+    unit = notation.unit if isinstance(notation, NumberFormat) else None
+    if unit == "%" and percent:  # where 5 might mean 5% or 500%
+        plain = f"CASE WHEN {plain} <> 0 THEN {UNREADABLE} ELSE {plain} END"
     digits = f"REPLACE(REGEXP_REPLACE({cell}, '[^0-9{notation.decimal}]', '', 'g'), ',', '.')"
     scale = "e-2" if percent else "?"  # which no cast reads
     exponent = f"CASE WHEN {cell} LIKE '%!%%' ESCAPE '!' THEN '{scale}' ELSE '' END"
     sign = f"CASE WHEN REGEXP_MATCHES({cell}, '[-−(]') THEN '-' ELSE '' END"
     written = f"""CASE WHEN {cell} IS NULL THEN NULL
-        WHEN REGEXP_MATCHES({cell}, {literal(pattern(notation))})
+        WHEN REGEXP_MATCHES({cell}, {literal(_pattern_with(notation, unit))})
         THEN COALESCE(TRY_CAST({sign} || {digits} || {exponent} AS DOUBLE), {UNREADABLE})
         WHEN NOT {among(f"LOWER(TRIM({cell}))", NO_NUMBER)} THEN {UNREADABLE} END"""
     return f"NULLIF(COALESCE({plain}, {written}), CAST('NaN' AS DOUBLE))"
+
+
+def _pattern_with(notation: Notation, unit: str | None) -> str:
+    if unit is None:
+        return pattern(notation)
+    signs = "|".join(sign.replace("$", "[$]") for sign in _SPELLINGS.get(unit, (unit or " ",)))
+    return pattern(notation, " " if unit == "%" else signs, signs)
+
+
+def without_codes(value: str, column: Column, codes: Collection[str]) -> str:
+    """SQL for a value, or NULL where its cell is one of the codes, as a number or as a word."""
+    if numeric := sorted(literal(float(POINT.plain(code))) for code in codes if POINT.reads(code)):
+        value = f"CASE WHEN {value} NOT IN ({', '.join(numeric)}) THEN {value} END"
+    if not (words := [code.lower() for code in codes if not POINT.reads(code)]):
+        return value
+    return f"CASE WHEN {among(f'LOWER(TRIM({column.text}))', words)} THEN NULL ELSE {value} END"
+
+
+def as_percent(value: str, column: Column) -> str:
+    """SQL for a value whose cell is a percentage, with or without the sign."""
+    as_it_is = f"{column.text} LIKE '%!%%' ESCAPE '!' OR ABS({value}) > {LARGEST}"
+    return f"CASE WHEN {as_it_is} THEN {value} ELSE {value} / 100 END"
 
 
 def yes_or_no(column: Column, notation: Notation) -> str:

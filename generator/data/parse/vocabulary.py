@@ -7,12 +7,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from generator.data.parse.dates import Moment, day_of, midnight, read_dates
+from generator.data.parse.ids import without_point
 from generator.data.parse.numbers import ABSENT, NO_NUMBER
 from generator.data.plan import Field, ReadPlan
 from generator.data.source import SOURCE, Column, Source
 from generator.data.sql import among, select
 from generator.model.limits import MAX_ARMS, MAX_DISTINCT, MAX_SEGMENT_VALUES, MAX_TESTS
 from generator.names import fold, listed, nearest, suggest
+from generator.notation import is_number
 from generator.problems import Key, Problem, ProblemError, Problems, raise_any
 
 UNREADABLE_DAY = -1
@@ -40,6 +42,13 @@ class Vocabulary:
         assert plan.arm
         named = set(map(fold, plan.named_arms))
         self.respelt[plan.arm] = respelt = _respell(spellings, ABSENT - named)
+        # A definition's `1` names an arm written 1.0. If it names both, they are two arms.
+        for text in spellings:
+            own = [name for name in plan.named_arms if _name_key(name) == _name_key(text)]
+            if own and is_number(text):
+                respelt[text] = text.strip() if text.strip() in own else own[0]
+                if respelt[text] == text:
+                    del respelt[text]
         if not plan.size:
             self.total_labels = {
                 text
@@ -129,11 +138,16 @@ def _distinct(source: Source, texts: dict[str, Column], condition: str) -> dict[
     return found
 
 
+def _name_key(text: str) -> str:
+    """What all spellings of one name share."""
+    return without_point(fold(unicodedata.normalize("NFKC", tidied(text))))
+
+
 def _respell(spellings: Spellings, absent: frozenset[str], ignoring: str = "") -> dict[str, str]:
     """Maps each rarer spelling of a name to the commonest, or among equals to the neatest."""
     by_name = defaultdict(list)
     for text in filter(None, spellings):
-        by_name[fold(unicodedata.normalize("NFKC", tidied(text))).rstrip(ignoring)].append(text)
+        by_name[_name_key(text).rstrip(ignoring)].append(text)
     respelt: dict[str, str] = {}
     for name, texts in by_name.items():
         usual = min(texts, key=lambda text: (-spellings[text], text.isupper(), len(text), text))
@@ -146,8 +160,8 @@ def _kept(plan: ReadPlan, source: Source) -> list[str]:
     found = _distinct(source, {column.text: column for column in plan.keep.values()}, "TRUE")
     problems, conditions = [], []
     for name, column in plan.keep.items():
-        present = {text: fold(text) for text in sorted(filter(None, found[column.text]))}
-        wanted = {fold(value): value for value in plan.data.keep[name]}
+        present = {text: _name_key(text) for text in sorted(filter(None, found[column.text]))}
+        wanted = {_name_key(value): value for value in plan.data.keep[name]}
         for missed in sorted(wanted.keys() - present.values()):
             cause = f"No row has '{wanted[missed]}' in column '{column.name}'."
             problems.append(Problem(cause, suggest(missed, present), ("data", "keep", name)))
@@ -157,11 +171,12 @@ def _kept(plan: ReadPlan, source: Source) -> list[str]:
 
 
 def _outcomes(outcome: Field, spellings: Spellings) -> tuple[set[str], set[str]]:
-    wanted = {fold(value): value for value in outcome.success}
-    won = {text for text in spellings if fold(text) in wanted}
-    missing = {text for text in spellings if fold(text) in ABSENT | {"na"}} - won
+    wanted = {_name_key(value): value for value in outcome.success}
+    won = {text for text in spellings if _name_key(text) in wanted}
+    codes = ABSENT | {"na", *map(_name_key, outcome.missing)}
+    missing = {text for text in spellings if _name_key(text) in codes} - won
     others = sorted(spellings.keys() - won - missing)
-    for missed in sorted(wanted.keys() - set(map(fold, won))):
+    for missed in sorted(wanted.keys() - set(map(_name_key, won))):
         # One other value throughout is a test in which nobody succeeded.
         if nearest(missed, others) or (not won and len(set(map(fold, others))) > 1):
             cause = f"No row has '{wanted[missed]}' in column '{outcome.column.name}'."
@@ -171,7 +186,7 @@ def _outcomes(outcome: Field, spellings: Spellings) -> tuple[set[str], set[str]]
 
 
 def _learn_dates(vocabulary: Vocabulary, plan: ReadPlan, column: Column, texts: Spellings) -> None:
-    read = read_dates(texts, column.name, plan.data.date_format)
+    read = read_dates(texts, column.name, plan.data.date_format, plan.data.year)
     if not plan.data.cumulative:
         read = {text: midnight(moment) for text, moment in read.items()}
     vocabulary.moments[column] = moments = sorted(set(read.values()))

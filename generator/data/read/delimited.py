@@ -17,12 +17,13 @@ from typing import Any
 import numpy as np
 import webencodings
 
+from generator.data.parse.numbers import likely_value
 from generator.data.parse.vocabulary import TOTAL_LABEL
 from generator.data.read.files import DataFile
 from generator.data.read.grids import TOP_ROWS, Grid, GridRow, Wanted, find_header, refuse_report
 from generator.definition.schema import Data
 from generator.names import fold
-from generator.notation import COMMA, POINT, is_number
+from generator.notation import is_number
 from generator.problems import Problem, ProblemError
 
 _DELIMITERS = ",;\t|"
@@ -84,7 +85,7 @@ class TextGrid(Grid):
         names = [fold(name) for name in self.header]
         beside = names.index(fold(size)) if fold(size) in names[:-1] else None
         pairs = [
-            (_magnitude(cells[-1]), 1.0 if beside is None else _magnitude(cells[beside]))
+            (likely_value(cells[-1]), 1.0 if beside is None else likely_value(cells[beside]))
             for _, cells in deque(self.body(), _ROWS_COMPARED)
         ]
         others = [(value, units) for value, units in pairs[:-1] if value is not None and units]
@@ -92,7 +93,7 @@ class TextGrid(Grid):
             return False
         # Losing a digit divides by ten or more. A small arm has small numbers, but the usual rate.
         rates, values = (value / units for value, units in others), (value for value, _ in others)
-        return _CUT_FACTOR * last / own < min(rates) and _CUT_FACTOR * last < median(values)
+        return 0 <= _CUT_FACTOR * last / own < min(rates) and _CUT_FACTOR * last < median(values)
 
     def _outside_quotes(self, block: bytes, rest: Iterable[bytes], ending: bytes) -> bytes:
         """A block's delimiters and line ends, less the quoted ones; none if a quote is stray."""
@@ -264,11 +265,6 @@ def _ended(block: bytes, ending: bytes) -> bytes:
 def _shape(text: str) -> str:
     """What two cells of one column tend to share: their text, with any number as 0."""
     return "0" if is_number(text) else re.sub(r"\d+", "0", text.strip())
-
-
-def _magnitude(text: str) -> float | None:
-    notation = POINT if POINT.reads(text) else COMMA
-    return abs(float(notation.plain(text))) if notation.reads(text) else None
 
 
 def _is_year(text: str) -> bool:

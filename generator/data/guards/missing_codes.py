@@ -1,0 +1,87 @@
+"""Notices numbers that are probably codes for no value, such as -99 on a scale of 1 to 5."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from generator.data.parse import numbers
+from generator.data.plan import Field
+from generator.data.reduce.rows import Rows, RowStatus
+from generator.data.source import Column
+from generator.problems import Problem
+
+# The codes of SPSS and Stata users and of survey houses: runs of one digit, or nines and one other.
+_RUNS = {int(digit * length) for digit in "6789" for length in range(2, 10)}
+_LONG = _RUNS | {10**length - less for length in range(2, 10) for less in (2, 3)}
+_CODES = frozenset({9, -1, -7, -8, -9, *_LONG, *(-code for code in _LONG)})
+_FAR = 7  # how many times larger than any other value a code is
+_SCALE = 10  # the highest point of a rating scale
+
+
+class _Others(NamedTuple):
+    """The values that are not under suspicion."""
+
+    low: float
+    high: float
+    distinct: int
+
+
+def doubtful_codes(
+    rows: Rows, head: dict[Column, list[str]], extremes: set[float]
+) -> Iterator[Problem]:
+    """Asks about codes that lie far outside a column's other values.
+
+    The first rows, with the least and greatest values of the first pass, show whether to look.
+    """
+    for measure in rows.plan.measures:
+        if measure.metric.missing is not None:
+            continue
+        for field in (f for f in (measure.y, measure.x) if f and f.reading in ("number", "count")):
+            top = Counter(v for t in head[field.column] if (v := numbers.likely_value(t)) is not None)
+            top.update(dict.fromkeys(extremes & _CODES, 3))
+            if _suspects(top) and (codes := _suspects(_counted(rows, field))):
+                shown = ", ".join(f"{code:.0f}" for code in codes)
+                cause = f"Column '{field.column.name}' has {shown}, far from its other values, "
+                cause += "which may be a code for no answer."
+                remedy = f"Give the metric `missing: [{shown}]` if so, or `missing: []` if it is real."
+                yield Problem(cause, remedy, ("metrics", measure.name))
+
+
+def _counted(rows: Rows, field: Field) -> Counter[float]:
+    """How often each code occurs, and enough of the other values to show their range."""
+    value = rows.plan.name_of(field)
+    counts = f"""SELECT {value} AS v, COUNT(*) AS row_count FROM {rows.relation}
+        WHERE status = {RowStatus.analysed:d} AND {value} IS NOT NULL GROUP BY 1"""
+    ranked = f"""SELECT v, row_count, RANK() OVER (ORDER BY v) AS up,
+        RANK() OVER (ORDER BY v DESC) AS down FROM ({counts}) AS counts"""
+    found = rows.source.fetch(f"SELECT * FROM ({ranked}) AS ranked WHERE up <= 30 OR down <= 30")
+    return Counter({row["v"]: row["row_count"] for row in found})
+
+
+def _suspects(counts: Counter[float]) -> list[float]:
+    """The codes at either end of the values that stand apart from all the rest."""
+    values, found = sorted(counts), []
+    first = next((n for n, value in enumerate(values) if value >= 0 or value not in _CODES), 0)
+    last = next((n for n in range(len(values), 0, -1) if values[n - 1] not in _CODES), 0)
+    for end in range(max(last, first + 2), len(values) + 1):  # 9 or 99 may be the highest real value
+        others = _Others(values[first], values[end - 1], end - first)
+        if all(_is_high_code(code, counts, others) for code in values[end:]):
+            low = [code for code in values[:first] if _is_low_code(code, counts, others)]
+            found = low + values[end:]
+            break
+    return found
+
+
+def _is_high_code(code: float, counts: Counter[float], others: _Others) -> bool:
+    if code == 9:
+        return others.low >= 1 and others.high <= 5 and others.distinct > 2 and counts[code] > 2
+    # A few prices, like 0, 9 and 99, are as far apart.
+    is_scale = others.high <= _SCALE and others.distinct > (others.high - others.low) / 2
+    return code >= _FAR * others.high and (is_scale or (code > 99 and others.distinct > _SCALE))
+
+
+def _is_low_code(code: float, counts: Counter[float], others: _Others) -> bool:
+    if code == -1:  # it may be the end of a scale from -1 to 1
+        return others.low >= 1 or (others.low >= 0 and others.high >= 5 and counts[code] > 2)
+    is_refund = -code in counts and others.distinct < _SCALE
+    return not is_refund and (others.low >= 0 or -code >= _FAR * max(-others.low, others.high))
