@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from generator.data.guards.repeated_units import looks_like_id
 from generator.data.parse import dates, ids, numbers
 from generator.data.parse.vocabulary import TOTAL_LABEL
 from generator.data.plan import ColumnNeeds
@@ -45,7 +46,7 @@ def typed_columns(
     examples, dated = {}, set()
     for column in spoken:
         typed.values[column] = f"NULLIF(TRIM({column.sql}), '')"
-        if ids.looks_like_id(column.name):  # so that 1 and 1.0 join, among ids of any form
+        if looks_like_id(column.name):  # so that 1 and 1.0 join, among ids of any form
             typed.values[column] = ids.sql_without_point(typed.values[column])
         top = {row[column.sql] for row in head if row[column.sql]}
         texts = {text for text in top if text.lower() not in numbers.NO_NUMBER}
@@ -61,7 +62,7 @@ def typed_columns(
         unread = sorted(text for text in texts if not notations[column].reads(text))
         if not texts:
             continue
-        is_key = is_name(column.name) or ids.looks_like_id(column.name)
+        is_key = is_name(column.name) or looks_like_id(column.name)
         if is_key and (rounded := ids.rounded_example(texts)):
             raise ProblemError(ids.rounded(column, rounded))
         if all(_WHOLE.fullmatch(ids.without_point(text) if is_key else text) for text in texts):
