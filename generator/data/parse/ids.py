@@ -35,9 +35,12 @@ def sql_is_rounded(column: Column) -> str:
 
 
 def rounded_example(texts: Collection[str]) -> str | None:
-    """One of the ids, if any has an exponent or all long ones have zeros after 15 digits."""
-    if found := [text for text in texts if re.match(_EXPONENT, text)]:
-        return min(found)
+    """One of the ids, if they show that they were rounded."""
+    return min((t for t in texts if re.match(_EXPONENT, t)), default=None) or zeroed_example(texts)
+
+
+def zeroed_example(texts: Collection[str]) -> str | None:
+    """One of the ids, if all long ones have only zeros after a spreadsheet's 15 digits."""
     long = {text for text in texts if text.isdigit() and len(text.lstrip("0")) > _SPREADSHEET_DIGITS}
     zeroed = all(len(text.strip("0")) <= _SPREADSHEET_DIGITS for text in long)
     return min(long) if zeroed and len(long) >= _LEAST_TELLING else None

@@ -5,12 +5,11 @@ from collections.abc import Mapping
 
 from generator.data.parse import numbers
 from generator.data.parse.numbers import NumberFormat, NumberKind
-from generator.data.plan import Field, ReadPlan
+from generator.data.plan import Field, FieldKind, ReadPlan
 from generator.data.source import Column, Source
 from generator.notation import is_number
 from generator.problems import Problem, ProblemError
 
-_KINDS: dict[str, NumberKind] = {"size": "size", "count": "count"}
 _PERCENT_WORD = re.compile(r"(?i)(?<![a-z])(per.?cent(age)?|pct|prozent)(?![a-z])")
 
 
@@ -21,7 +20,7 @@ def infer_formats(
 
     The caller adds such cells to the samples and asks again, so most files need only one pass.
     """
-    kinds = {field.column: _KINDS.get(field.reading, "number") for field in plan.fields}
+    kinds = {field.column: kind_of(field.reading) for field in plan.fields}
     texts = {column: own if column.kind == "text" else set() for column, own in samples.items()}
     decimal = source.decimal or plan.data.decimal
     formats = {}
@@ -38,6 +37,10 @@ def infer_formats(
             is_yes_or_no=column.kind == "boolean" or _is_worded(texts[column]),
         )
     return formats
+
+
+def kind_of(reading: FieldKind) -> NumberKind:
+    return reading if reading in ("size", "count") else "number"
 
 
 def _is_percent(field: Field, source: Source, texts: set[str]) -> bool:

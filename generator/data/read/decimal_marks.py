@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from generator.data.parse import numbers
+from generator.data.parse.number_formats import kind_of
 from generator.data.plan import ColumnNeeds
 from generator.data.read.files import shown_path
 from generator.data.read.grids import Wanted
@@ -48,7 +49,7 @@ def _marks(
     columns = [c for c in part.columns if wanted(c.name) and not needs.is_name(c.name)]
     marks = {column: "." for column in columns if column.kind == "float"}
     samples = _samples(session, part, [column for column in columns if column.kind == "text"])
-    kinds = {column: needs.numbers.get(fold(column.name), "number") for column in samples}
+    kinds = {column: kind_of(needs.numbers.get(fold(column.name), "number")) for column in samples}
     notations = numbers.infer_notations(samples, kinds, {part.delimiter}, None)
     for column, texts in samples.items():
         if not any("." in text or "," in text for text in texts):
