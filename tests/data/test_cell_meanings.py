@@ -42,7 +42,9 @@ def test_only_the_rows_of_one_test_must_share_a_currency(folder):
     assert [test.fault for test in folder.read(UNITS + "\ncollection: {id: shop}")] == [None, None]
 
 
-@pytest.mark.parametrize(("name", "one", "other"), [("Currency", "USD", "JPY"), ("unit", "s", "ms")])
+@pytest.mark.parametrize(
+    ("name", "one", "other"), [("Currency", "USD", "JPY"), ("unit", "s", "ms")]
+)
 def test_a_column_of_units_beside_the_values(folder, name, one, other):
     rows = f"arm,spend,{name}\nA,1,{one}\nB,2,{one}\nA,1500,{other}\n"
     assert f"Column '{name}' says that 'spend' mixes" in folder.refusal(UNITS, rows)
@@ -175,7 +177,15 @@ def test_a_code_for_no_answer_is_asked_about(folder, codes, repeats):
 
 @pytest.mark.parametrize(
     "values",
-    [[0, 9, 29, 99], [0, 99], [0, 19, 99, 999], [-1, 0, 1], [-99, 0, 49, 99], range(100), range(-9, 9)],
+    [
+        [0, 9, 29, 99],
+        [0, 99],
+        [0, 19, 99, 999],
+        [-1, 0, 1],
+        [-99, 0, 49, 99],
+        range(100),
+        range(-9, 9),
+    ],
     ids=str,
 )
 def test_ordinary_values_are_not_taken_for_codes(folder, values):
@@ -225,9 +235,9 @@ def test_a_fault_is_placed_in_its_own_arms_file(folder):
     "route",
     [
         "",
-        "where: \"\\\"at\\\" > '2026-01-01'\"",
+        'where: "\\"at\\" > \'2026-01-01\'"',
         "query: 'SELECT arm, spend, \"at\" FROM data'",
-        "query: 'SELECT arm, spend, min(\"at\") AS \"at\" FROM data GROUP BY ALL'",
+        'query: \'SELECT arm, spend, min("at") AS "at" FROM data GROUP BY ALL\'',
     ],
 )
 def test_a_time_with_an_offset_is_on_the_day_as_written(folder, route):

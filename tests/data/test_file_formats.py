@@ -38,7 +38,10 @@ def test_a_byte_order_mark_gives_the_encoding(folder, encoding):
 
 def test_a_zip_with_one_data_file_is_read(folder):
     extras = {"README.txt": "Our test", "__MACOSX/._d.csv": "\0\5", "export/": ""}
-    for name, content in {"export/d.csv": CLEAN, "../d.csv.gz": gzip.compress(CLEAN.encode())}.items():
+    for name, content in {
+        "export/d.csv": CLEAN,
+        "../d.csv.gz": gzip.compress(CLEAN.encode()),
+    }.items():
         folder.write("data.ZIP", zipped(extras | {name: content}))
         assert counts(folder.read(TOTALS.replace(".csv", ".ZIP")), "sales") == EXPECTED
 
@@ -206,7 +209,12 @@ def test_a_report_in_blocks_is_no_table(folder, colon):
 
 @pytest.mark.parametrize(
     ("last", "is_cut"),
-    [("New,5000,25", True), ("New,5000,25\n", False), ("New,5000,95", False), ("New,500,25", False)],
+    [
+        ("New,5000,25", True),
+        ("New,5000,25\n", False),
+        ("New,5000,95", False),
+        ("New,500,25", False),
+    ],
 )
 def test_a_file_that_seems_cut_inside_its_last_number(folder, last, is_cut):
     assert folder.read(TOTALS, f"arm,users,sales\nOld,5000,250\n{last}").rows.seems_cut == is_cut

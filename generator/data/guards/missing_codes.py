@@ -37,13 +37,17 @@ def doubtful_codes(
         if measure.metric.missing is not None:
             continue
         for field in (f for f in (measure.y, measure.x) if f and f.reading in ("number", "count")):
-            top = Counter(v for t in head[field.column] if (v := numbers.likely_value(t)) is not None)
+            top = Counter(
+                v for t in head[field.column] if (v := numbers.likely_value(t)) is not None
+            )
             top.update(dict.fromkeys(extremes & _CODES, 3))
             if _suspects(top) and (codes := _suspects(_counted(rows, field))):
                 shown = ", ".join(f"{code:.0f}" for code in codes)
                 cause = f"Column '{field.column.name}' has {shown}, far from its other values, "
                 cause += "which may be a code for no answer."
-                remedy = f"Give the metric `missing: [{shown}]` if so, or `missing: []` if it is real."
+                remedy = (
+                    f"Give the metric `missing: [{shown}]` if so, or `missing: []` if it is real."
+                )
                 yield Problem(cause, remedy, ("metrics", measure.name))
 
 
@@ -63,7 +67,9 @@ def _suspects(counts: Counter[float]) -> list[float]:
     values, found = sorted(counts), []
     first = next((n for n, value in enumerate(values) if value >= 0 or value not in _CODES), 0)
     last = next((n for n in range(len(values), 0, -1) if values[n - 1] not in _CODES), 0)
-    for end in range(max(last, first + 2), len(values) + 1):  # 9 or 99 may be the highest real value
+    for end in range(
+        max(last, first + 2), len(values) + 1
+    ):  # 9 or 99 may be the highest real value
         others = _Others(values[first], values[end - 1], end - first)
         if all(_is_high_code(code, counts, others) for code in values[end:]):
             low = [code for code in values[:first] if _is_low_code(code, counts, others)]

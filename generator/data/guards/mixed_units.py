@@ -29,7 +29,7 @@ _MEASURES = (
 
 
 def mixed_units(rows: Rows, head: dict[Column, list[str]]) -> Iterator[tuple[str, Problem]]:
-    """Each test whose analysed rows differ in unit, by a cell's own sign or a column beside it."""
+    """Each test whose analysed rows differ in unit, by their signs or a column beside them."""
     plan = rows.plan
     for field in plan.fields:
         if rows.notations[field.column].unit is not None or field.success:
@@ -51,15 +51,21 @@ def mixed_units(rows: Rows, head: dict[Column, list[str]]) -> Iterator[tuple[str
             cell, counted = f"LOWER(TRIM({column.text}))", f"{plan.name_of(measure.y)} <> 0"
             for test, texts in _examples(rows, f"TRIM({column.text})", cell, counted).items():
                 if len(units := sorted(t for t in texts if fold(t) not in numbers.NO_NUMBER)) > 1:
-                    cause = f"Column '{column.name}' says that '{measure.name}' mixes {listed(units)}."
-                    remedy = f"{_CONVERT} If they are in one unit, give the metric `converted: true`."
+                    cause = (
+                        f"Column '{column.name}' says that '{measure.name}' mixes {listed(units)}."
+                    )
+                    remedy = (
+                        f"{_CONVERT} If they are in one unit, give the metric `converted: true`."
+                    )
                     yield test, Problem(cause, remedy, ("metrics", measure.name))
 
 
 def unit_columns(plan: ReadPlan, columns: list[Column]) -> list[Column]:
     """The columns whose names say that they hold a currency or another unit of measure."""
     used = (plan.arm, plan.unit, plan.test)
-    return [c for c in columns if c.kind == "text" and _UNIT_COLUMN.fullmatch(c.name) and c not in used]
+    return [
+        c for c in columns if c.kind == "text" and _UNIT_COLUMN.fullmatch(c.name) and c not in used
+    ]
 
 
 def _is_unit_of(column: Column, measure: MetricFields, rows: Rows, texts: list[str]) -> bool:

@@ -59,7 +59,7 @@ def lacks_year(text: str) -> bool:
 def read_dates(
     texts: Iterable[str], column: str, date_format: str | None, year: int | None = None
 ) -> dict[str, Moment]:
-    """The moment that each readable text stands for. `year` is the first date's, if none has one."""
+    """The moment that each readable text stands for. `year` serves where dates have none."""
     texts = sorted(text for text in texts if text.strip().lower() not in NO_NUMBER)
     days = {text: re.sub(_TIME, "", text.strip()) for text in texts}
     days = {text: day for text, day in days.items() if re.search(r"\d", day)}
@@ -115,7 +115,9 @@ def _across_new_year(read: dict[str, datetime]) -> dict[str, datetime]:
     gaps = pairwise(sorted(read.values()))
     start = next((later for day, later in gaps if (later - day).days > 182), datetime.min)
     return {
-        text: day.replace(year=day.year + 1) if day < start and (day.month, day.day) != (2, 29) else day
+        text: day.replace(year=day.year + 1)
+        if day < start and (day.month, day.day) != (2, 29)
+        else day
         for text, day in read.items()
     }
 

@@ -41,7 +41,9 @@ def rounded_example(texts: Collection[str]) -> str | None:
 
 def zeroed_example(texts: Collection[str]) -> str | None:
     """One of the ids, if all long ones have only zeros after a spreadsheet's 15 digits."""
-    long = {text for text in texts if text.isdigit() and len(text.lstrip("0")) > _SPREADSHEET_DIGITS}
+    long = {
+        text for text in texts if text.isdigit() and len(text.lstrip("0")) > _SPREADSHEET_DIGITS
+    }
     zeroed = all(len(text.strip("0")) <= _SPREADSHEET_DIGITS for text in long)
     return min(long) if zeroed and len(long) >= _LEAST_TELLING else None
 

@@ -24,7 +24,9 @@ def infer_formats(
     texts = {column: own if column.kind == "text" else set() for column, own in samples.items()}
     decimal = source.decimal or plan.data.decimal
     formats = {}
-    for column, notation in numbers.infer_notations(texts, kinds, source.delimiters, decimal).items():
+    for column, notation in numbers.infer_notations(
+        texts, kinds, source.delimiters, decimal
+    ).items():
         units = numbers.units_in(texts[column])
         unit = None if len(units) > 1 or column.kind == "other" else "".join(units)
         shares = [f for f in plan.fields if f.column == column and f.reading == "share"]

@@ -14,8 +14,8 @@ from generator.data.source import HEAD_ROWS, Column
 from generator.data.sql import literal, select
 from generator.definition.schema import Data
 from generator.names import listed
-from generator.problems import ProblemError
 from generator.notation import is_number
+from generator.problems import ProblemError
 
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")
 _CODE = re.compile(r"0[0-9]+|[0-9]{19,}")  # digits that a number would not keep
@@ -35,7 +35,12 @@ class TypedColumns:
 
 
 def typed_columns(
-    session: Session, table: Stack, data: Data, sql: str, is_name: Callable[[str], bool], needs: ColumnNeeds
+    session: Session,
+    table: Stack,
+    data: Data,
+    sql: str,
+    is_name: Callable[[str], bool],
+    needs: ColumnNeeds,
 ) -> TypedColumns:
     typed = TypedColumns({column: column.sql for column in table.columns})
     spoken = [c for c in table.columns if c.kind == "text" and mentions(sql, c.name)]

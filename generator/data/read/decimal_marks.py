@@ -33,7 +33,9 @@ def with_one_mark(
     def respelt(column: Column, mark: str) -> Column:
         if mark == common:
             return column
-        is_read = f"REGEXP_MATCHES({column.text}, {literal(pattern(POINT if mark == '.' else COMMA))})"
+        is_read = (
+            f"REGEXP_MATCHES({column.text}, {literal(pattern(POINT if mark == '.' else COMMA))})"
+        )
         swapped = f"translate({column.text}, '.,', ',.')"
         return Column(column.name, f"(CASE WHEN {is_read} THEN {swapped} ELSE {column.text} END)")
 

@@ -93,7 +93,9 @@ def shown_path(path: Path) -> str:
 def split_at_zip(pattern: str, folder: Path) -> tuple[str, str | None]:
     """A path like 'export.zip/users.csv', as the part on disk and the part inside the zip."""
     found = _IN_ZIP.fullmatch(pattern := pattern.replace("\\", "/"))
-    return (found[1], found[2]) if found and not os.path.isdir(folder / found[1]) else (pattern, None)
+    return (
+        (found[1], found[2]) if found and not os.path.isdir(folder / found[1]) else (pattern, None)
+    )
 
 
 def matching(pattern: str, folder: Path, key: Key) -> list[Path]:

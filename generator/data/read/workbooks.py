@@ -40,7 +40,7 @@ def sheet_grid(file: DataFile, sheet: str | None, data: Data, wanted: Wanted, ke
         sheets = {name: book.get_sheet_by_name(name, load_merged_cells=merges) for name in names}
         shown = names if sheet else _visible(book)
     tops = {name: enumerate(_cells(sheets[name], data.decimal, TOP_ROWS), 1) for name in names}
-    headers = {name: header for name in names if (header := find_header(tops[name], wanted))}
+    headers = {name: best for name in names if (best := find_header(tops[name], wanted))}
     name = _chosen(file, headers, shown, key)
     header_line, header = headers[name].row
     cells, markup = _cells(sheets[name], data.decimal), read_markup(file, name)
