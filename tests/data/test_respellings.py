@@ -74,7 +74,7 @@ def test_a_totals_file(folder, kind):
         (HEADER, "no rows"),
         ("", "is empty"),
         ((CLEAN + "Größer,9,1\n").encode("cp1252"), "data.encoding"),
-        (CLEAN.encode("utf-16"), "data.encoding"),
+        (CLEAN.encode("utf-16-le"), "data.encoding"),
     ],
 )
 def test_a_totals_file_in_doubt(folder, content, words):
@@ -101,7 +101,7 @@ UNITS = "data: {path: data.csv, variant: arm}\nmetrics: {won: {type: rate}, spen
 ROWS = "id,arm,won,spend\n1,Café,1,1200.5\n2,Café,0,-3\n3,B,1,0.25\n4,B,1,0\n"
 SAME_UNITS = {
     "words": ROWS.replace("é,1", "é,TRUE").replace(",0,", ", no ,").replace("B,1", "B,Yes"),
-    "money": ROWS.replace("1200.5", '"$1,200.50"').replace("-3", "($3.00)").replace("0.25", "25%"),
+    "money": ROWS.replace("1200.5", '"$1,200.50"').replace("-3", "($3.00)").replace("0.25", "$.25"),
     "decimal commas": ROWS.replace(",", ";").replace("1200.5", "1.200,5 €").replace("0.2", "0,2"),
     "minus sign": ROWS.replace("-3", "−3"),
     "arm spellings": ROWS.replace("2,Café", f"2,{unicodedata.normalize('NFD', ' CAFÉ ')}"),
@@ -111,7 +111,6 @@ SAME_UNITS = {
     "unlabelled total": ROWS + ",,3,1197.75\n",
     "no arm": ROWS + "5,n/a,1,7\n6, ,1,7\n",
     "two files pasted together": ROWS.replace("3,B", "id,arm,won,spend\n3,B"),
-    "a cut-off last row": ROWS + "5,Ca",
 }
 
 

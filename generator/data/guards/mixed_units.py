@@ -29,7 +29,7 @@ _MEASURES = (
 
 
 def mixed_units(rows: Rows, head: dict[Column, list[str]]) -> Iterator[tuple[str, Problem]]:
-    """Each test whose analysed rows differ in unit, by their signs or a column beside them."""
+    """Each test whose analysed rows differ in unit, by their signs or by another column."""
     plan = rows.plan
     for field in plan.fields:
         if rows.notations[field.column].unit is not None or field.success:

@@ -92,7 +92,10 @@ class _Files(Source):
     def _is_wanted(self, name: str) -> bool:
         name = fold(name.strip("\ufeff"))
         return name in self._needs.columns or (
-            name in self._sql.lower() and not name.isdigit() and mentions(self._sql, name)
+            name in self._sql.lower()
+            and name != ""
+            and not name.isdigit()
+            and mentions(self._sql, name)
         )
 
     def _is_name(self, column: str) -> bool:

@@ -1,5 +1,6 @@
 """Opens a file of any format as a relation in DuckDB."""
 
+import codecs
 import glob
 import os
 import re
@@ -69,7 +70,12 @@ class TableReader:
         return replace(part, unused=self._copies(part, file))
 
     def _grid(self, grid: Grid) -> Part:
-        grid = grid.transposed() if self.data.transpose else grid
+        if self.data.transpose:
+            grid = grid.transposed()
+        elif self._is_on_its_side(grid):
+            cause = f"'{self.data.size}' names a row, and not a column."
+            remedy = "If each arm has a column, set `data.transpose: true`."
+            raise ProblemError(Problem(cause, remedy, ("data", "size")))
         file, delimiter, is_plain = grid.file, grid.delimiter, False
         if isinstance(grid, TextGrid) and grid.is_regular():
             self.session.grids.append(grid)
@@ -85,6 +91,13 @@ class TableReader:
         columns = [Column(title, cell) for title, cell in zip(grid.header, cells, strict=True)]
         return Part(grid.file.path, relation, columns, grid, is_plain=is_plain)
 
+    def _is_on_its_side(self, grid: Grid) -> bool:
+        data, size = self.data, fold(self.data.size or "")
+        if not size or data.query or any(own.columns for own in data.arms.values()):
+            return False
+        labels = {fold(cells[0]) for _, cells in grid.top if len(cells) > 2}
+        return size in labels and size not in map(fold, grid.header)
+
     def _parquet(self, file: DataFile) -> Part:
         name = literal(str(file.stored))
         relation = f"read_parquet({name}, hive_types_autocast = false)"
@@ -98,7 +111,10 @@ class TableReader:
 
     def _json(self, file: DataFile) -> Part:
         utf8 = file
-        if (encoding := encoding_of(file, self.data)) != "utf-8":
+        encoding = encoding_of(file, self.data)
+        with file.stored.open("rb") as stored:
+            is_marked = stored.read(3) == codecs.BOM_UTF8  # DuckDB finds no array behind the mark
+        if encoding != "utf-8" or is_marked:
             utf8 = self._scratch_file(".json")
             with opened_text(file, encoding) as text, utf8.stored.open("w", encoding="utf-8") as to:
                 shutil.copyfileobj(text, to)

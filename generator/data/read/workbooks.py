@@ -97,11 +97,20 @@ def _cells(sheet: "CalamineSheet", decimal: str | None, most: int | None = None)
     values = sheet.to_python(skip_empty_area=False, nrows=most, preserve_errors=True)
     rows = [[_text(value, decimal) for value in row] for row in values]
     # A name merged down several rows belongs to each of them. A number would be counted twice.
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or []:
+    for (top, left), (bottom, _) in _merged(sheet):
         for row in rows[top + 1 : bottom + 1]:
             if left < len(row) and not re.fullmatch(r"[-\d][\d.,]+", rows[top][left]):
                 row[left] = rows[top][left]
     return rows
+
+
+def _merged(sheet: "CalamineSheet") -> list[tuple[tuple[int, int], tuple[int, int]]]:
+    from python_calamine import MergedCellsNotSupported
+
+    try:
+        return sheet.merged_cell_ranges
+    except MergedCellsNotSupported:  # in an ods file
+        return []
 
 
 def _text(value: object, decimal: str | None) -> str:
