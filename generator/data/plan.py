@@ -1,9 +1,10 @@
 """What a definition asks of its data: which columns, and how each is to be read."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from generator.data.parse.numbers import ERRORS
 from generator.data.source import Column
 from generator.definition.design import Metric
 from generator.definition.schema import Data, Experiment
@@ -24,6 +25,13 @@ class Field:
     reading: FieldKind
     success: tuple[str, ...] = ()
     key: Key = field(default=(), compare=False)
+    missing: tuple[str, ...] = ()  # codes for no value
+    percent: bool | None = None
+
+    @property
+    def refused_errors(self) -> frozenset[str]:
+        """A spreadsheet's error cells, which `blank: zero` does not count unless `missing` says."""
+        return ERRORS - set(map(fold, self.missing))
 
 
 @dataclass(frozen=True)
@@ -45,6 +53,12 @@ class ColumnNeeds:
     columns: frozenset[str]
     names: frozenset[str]  # the columns that hold names, which stay as typed
     ordered: bool
+    numbers: Mapping[str, FieldKind] = field(default_factory=dict)
+    dates: frozenset[str] = frozenset()  # by their bare names
+    refused_errors: frozenset[str] = frozenset()  # error cells that must not become blanks
+
+    def is_name(self, column: str) -> bool:
+        return bare_name(column) in map(bare_name, self.names)
 
 
 class ReadPlan:
@@ -109,11 +123,14 @@ class ReadPlan:
 
     def _measure(self, name: str, metric: Metric) -> MetricFields:
         def option(option: str, reading: FieldKind) -> Field | None:
-            return self._field(getattr(metric, option), reading, ("metrics", name, option))
+            found = self._field(getattr(metric, option), reading, ("metrics", name, option))
+            percent = metric.percent if option in ("mean", "sd", "numerator") else None
+            return found and replace(found, missing=metric.missing or (), percent=percent)
 
         def own(reading: FieldKind) -> Field:
             key = ("metrics", name, "column")
-            return Field(self._find(metric.column or name, key), reading, metric.success, key)
+            column = self._find(metric.column or name, key)
+            return Field(column, reading, metric.success, key, metric.missing or (), metric.percent)
 
         if metric.denominator:
             y = option("numerator", "number") or own("number")
@@ -138,22 +155,16 @@ def needs_of(experiment: Experiment, data: Data) -> ColumnNeeds:
     plan = ReadPlan(experiment, data, note)
     names = [plan.test, plan.arm, plan.unit, plan.label, plan.title, *plan.segments.values()]
     names += [*plan.keep.values(), *plan.strata, plan.cluster]
-    return ColumnNeeds(frozenset(asked), frozenset(fold(c.name) for c in names if c), plan.ordered)
-
-
-def without_absent_guardrails(
-    experiment: Experiment, data: Data, columns: list[Column]
-) -> Experiment:
-    """Drops each of the site's guardrails whose values are in none of the source's columns."""
-    present, absent = {_bare(column.name) for column in columns}, set()
-
-    def note(name: str, key: Key) -> Column:
-        if key[0] == "metrics" and key[-1] in _HOLD_VALUES and _bare(name) not in present:
-            absent.add(key[1])
-        return Column(name, "")
-
-    ReadPlan(experiment, data, note)
-    return experiment.without([name for name in experiment.guardrails if name in absent])
+    asked += [fold(name) for own in data.arms.values() for name in own.columns.values()]
+    zeroed = [measure.y for measure in plan.measures if measure.metric.blank == "zero"]
+    return ColumnNeeds(
+        frozenset(asked),
+        frozenset(fold(column.name) for column in names if column),
+        plan.ordered,
+        {fold(each.column.name): each.reading for each in plan.fields},
+        frozenset(bare_name(column.name) for column in (plan.date, plan.started) if column),
+        frozenset(error for each in zeroed for error in each.refused_errors),
+    )
 
 
 def resolve(experiment: Experiment, data: Data, columns: list[Column]) -> ReadPlan:
@@ -162,7 +173,7 @@ def resolve(experiment: Experiment, data: Data, columns: list[Column]) -> ReadPl
     problems = []
 
     def find(name: str, key: Key) -> Column:
-        alike = [column for column in columns if _bare(column.name) == _bare(name)]
+        alike = [column for column in columns if bare_name(column.name) == bare_name(name)]
         column = by_name.get(fold(name)) or (alike[0] if len(alike) == 1 else None)
         if column is None:
             remedy = suggest(name, (other.name for other in columns))
@@ -177,7 +188,7 @@ def resolve(experiment: Experiment, data: Data, columns: list[Column]) -> ReadPl
     return plan
 
 
-def _bare(name: str) -> str:
+def bare_name(name: str) -> str:
     """What 'User ID' and 'user_id' share."""
     return fold(name).replace("_", "").replace(" ", "")
 

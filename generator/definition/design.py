@@ -65,6 +65,9 @@ class Metric(Schema):
     sd: Text | None = None
     variance: Text | None = None
     blank: Choice[Literal["zero", "missing"]] | None = None  # left unsaid, doubt is refused
+    missing: Many[Text] | None = None  # codes for no value; left unsaid, likely ones are refused
+    percent: bool | None = None  # whether a number without % is a percentage
+    converted: bool = False  # its values share a unit, whatever a column beside them says
     per_unit: Choice[Literal["sum", "mean"]] = "sum"
 
     @property

@@ -6,7 +6,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from generator.definition.design import Design
 from generator.definition.life import DecidedSpec, PlanSpec
-from generator.definition.scalars import Date, Many, Schema, Text, Words, matching
+from generator.definition.scalars import Choice, Date, Many, Schema, Text, Words, matching
 from generator.model.limits import MAX_SEGMENT_COLUMNS
 from generator.model.site import SITE_ADDRESS
 
@@ -37,6 +37,7 @@ class FrontMatter(Schema):
 class ArmSource(Schema):
     path: Text | None = None  # `data.path` by default
     sheet: Text | None = None
+    columns: dict[Text, Text] = {}  # its own columns, by the names that all arms share
 
 
 class Data(Schema):
@@ -58,7 +59,11 @@ class Data(Schema):
     duplicates: Literal["drop", "largest", "keep"] | None = None  # left unsaid, they are refused
     decimal: Literal[".", ","] | None = None
     date_format: Text | None = None
+    year: Annotated[int, Field(ge=1900, le=2200)] | None = None  # where the dates have none
     encoding: Text | None = None
+    transpose: bool = False
+    short_rows: Choice[Literal["pad"]] | None = None
+    hidden_rows: Choice[Literal["include", "exclude"]] | None = None
 
     @property
     def unit_column(self) -> str | None:

@@ -131,6 +131,7 @@ class RowCounts(Frozen, frozen=True):
     units_in_two_arms: int = 0
     missing: dict[str, int] = {}  # by metric: analysed rows that it left out for lack of a value
     partly_missing: dict[str, int] = {}  # by metric: blank rows of units that have other values
+    seems_cut: bool = False  # a file of totals seems to stop inside its last number
 
 
 class Evidence(Frozen, frozen=True):

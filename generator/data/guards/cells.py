@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from generator.data.parse import numbers
+from generator.data.parse import dates, numbers
 from generator.data.parse.vocabulary import UNREADABLE_DAY
 from generator.data.plan import Field, ReadPlan
 from generator.data.reduce.rows import Rows, RowStatus
@@ -131,10 +131,12 @@ def explain(rows: Rows, check: CellCheck, examples: set[str], arm: str | None = 
         remedy = _yes_or_no_remedy(rows, check.column, examples)
     elif check.field and text and is_number(text):
         fault, remedy = _notation_fault(text, rows.notations[check.column]) or (fault, remedy)
+    elif check.column in (rows.plan.date, rows.plan.started) and dates.lacks_year(text):
+        fault, remedy = "has no year", "Give the first date's year, like `data.year: 2026`."
     shown = text if len(text) <= _LONGEST_SHOWN else f"{text[:_LONGEST_SHOWN]}…"
     whose = f" for arm '{arm}'" if arm else ""
     cause = f"'{check.column.name}' has '{shown}'{whose}, which {fault}."
-    in_arm = {rows.plan.arm.name: arm} if arm and rows.plan.arm and not rows.plan.data.arms else {}
+    in_arm = {rows.plan.arm.name: arm} if arm and rows.plan.arm else {}
     place = rows.source.locate(in_arm | cells) if in_arm else None
     if not (place := place or rows.source.locate(cells)):
         return Problem(f"Column {cause}", remedy, check.key)

@@ -80,7 +80,7 @@ def _metric_conflicts(name: str, metric: Metric, data: Data) -> Iterator[tuple[s
                 yield option, cause, "Name the column with each row's units in `data.size`."
         return
     units = "Use data with a row for each unit"
-    for option in ("cap", "covariate", "success"):
+    for option in ("cap", "covariate"):
         if getattr(metric, option):
             yield option, f"`{option}` cannot be applied to totals.", f"{units}, or remove it."
     if metric.q:

@@ -32,6 +32,11 @@ class UnitReduction:
     def arm_spellings(self) -> Counter[str]:
         return Counter({arm: size for (_, arm), size in self._arm_sizes.items()})
 
+    def extremes(self) -> set[float]:
+        """The least and greatest value of every metric in every arm."""
+        ranges = (axes for group in self._groups for axes in group.ranges.values())
+        return {end for axes in ranges for ends in axes for end in ends}
+
     def summaries(self) -> dict[str, RawSummary]:
         summaries: dict[str, RawSummary] = defaultdict(RawSummary)
         analysed = [g for g in self._groups if self._account_for(g, summaries[g.record["test"]])]

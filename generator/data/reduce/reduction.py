@@ -5,8 +5,11 @@ from collections import Counter
 from dataclasses import replace
 
 from generator.data.guards.copied_rows import refuse_copied_rows
+from generator.data.guards.missing_codes import doubtful_codes
+from generator.data.guards.mixed_units import mixed_units, unit_columns
 from generator.data.guards.repeated_units import looks_like_id, refuse_repeated_units
-from generator.data.parse import numbers
+from generator.data.parse import ids
+from generator.data.parse.number_formats import infer_formats
 from generator.data.parse.vocabulary import TOTAL_LABEL, Vocabulary, read_vocabulary, refuse_many
 from generator.data.plan import ReadPlan
 from generator.data.reduce.by_total import reduce_totals
@@ -16,31 +19,32 @@ from generator.data.reduce.summaries import RawSummary
 from generator.data.source import Column, Source
 from generator.model.limits import MAX_ARMS, MAX_SEGMENT_VALUES
 from generator.names import fold
-from generator.notation import Notation
+from generator.problems import ProblemError, raise_any
 
-_HOLDS: dict[str, numbers.NumberKind] = {"size": "size", "count": "count"}
 RawSummaries = dict[str, RawSummary]  # by test; a lone experiment's is ""
 
 
 def reduce(plan: ReadPlan, source: Source) -> tuple[Rows, RawSummaries]:
     """Infers formats from the first rows; rereads the data if a later row contradicts them."""
-    holds: dict[Column, numbers.NumberKind] = {
-        field.column: _HOLDS.get(field.reading, "number") for field in plan.fields
-    }
+    numeric = list(dict.fromkeys(field.column for field in plan.fields))
+    others = [*unit_columns(plan, source.columns), plan.unit, plan.cluster]
     first = source.columns[0]
-    head = source.head([*holds, *filter(None, (plan.arm, *plan.segments.values(), first))])
+    head = source.head(
+        [*numeric, *filter(None, (*others, plan.arm, *plan.segments.values(), first))]
+    )
     _refuse_ids_as_names(plan, head)
+    for column in filter(None, (plan.unit, plan.cluster)):
+        if example := ids.zeroed_example(head[column]):
+            raise ProblemError(ids.rounded(column, example))
     has_vocabulary = _needs_vocabulary(plan)
     vocabulary = read_vocabulary(plan, source) if has_vocabulary else Vocabulary()
     refuse_repeated_units(plan, source, vocabulary.kept)
-    samples = {column: set(head[column]) if column.kind == "text" else set() for column in holds}
-
-    def infer_notations() -> dict[Column, Notation]:
-        return numbers.infer_notations(samples, holds, source.delimiters, plan.data.decimal)
-
+    samples = {column: set(head[column]) for column in numeric}
     label_column = _label_column(plan, first, head[first])
     id_column = _id_column(plan, source, first, head)
-    rows = Rows(plan, source, vocabulary, infer_notations(), label_column, id_column)
+    rows = Rows(
+        plan, source, vocabulary, infer_formats(plan, source, samples), label_column, id_column
+    )
     while True:
         if plan.size:
             summaries = reduce_totals(rows)
@@ -55,10 +59,17 @@ def reduce(plan: ReadPlan, source: Source) -> tuple[Rows, RawSummaries]:
             for check, examples in summary.faults.items():
                 if check.column in samples and check.column.kind == "text" and not check.beside:
                     samples[check.column] |= examples
-        if (notations := infer_notations()) == rows.notations:
+        if (notations := infer_formats(plan, source, samples)) == rows.notations:
             refuse_copied_rows(rows, list(summaries.values()))
-            return rows, summaries
+            break
         rows = replace(rows, notations=notations)
+    for test, problem in mixed_units(rows, head):
+        summaries[test].problems.append(problem)
+    if not plan.size and not any(summary.faults for summary in summaries.values()):
+        raise_any(doubtful_codes(rows, head, reduction.extremes()))
+    for summary in summaries.values():
+        summary.seems_cut = source.seems_cut
+    return rows, summaries
 
 
 def _needs_vocabulary(plan: ReadPlan) -> bool:

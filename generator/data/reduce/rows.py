@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 from enum import IntEnum
 
-from generator.data.parse import numbers
+from generator.data.parse import ids, numbers
 from generator.data.parse.vocabulary import TOTAL_LABEL, UNREADABLE_DAY, Vocabulary, date_text
 from generator.data.plan import Field, ReadPlan
 from generator.data.source import SOURCE, Column, Source
 from generator.data.sql import among, any_of, literal, select, values
-from generator.notation import Notation
 
 PLACE_DIGITS = 19  # a title has its row's place in front, so that the least is the first
 _NO_ID = ("", "null", "NULL", "n/a", "N/A", "#N/A", "NA", "None", "nan", "NaN", "(not set)", "\\N")
@@ -29,7 +28,7 @@ class Rows:
     plan: ReadPlan
     source: Source
     vocabulary: Vocabulary
-    notations: dict[Column, Notation]
+    notations: dict[Column, numbers.NumberFormat]
     label_column: Column | None = None  # where a total row among rows of units would have its label
     id_column: Column | None = None  # where, in one arm's file, only an unlabelled total is blank
 
@@ -45,9 +44,11 @@ class Rows:
         columns |= zip(plan.stratum_columns, map(self._name, plan.strata), strict=True)
         columns |= {name: name for name in plan.trait_columns}
         if plan.cluster:
-            columns["cluster_id"] = self._id(plan.cluster)
+            columns["cluster_id"] = self._unit_id(plan.cluster)
         if plan.unit:
-            columns["unit"] = plan.unit.sql if plan.unit.kind != "text" else self._id(plan.unit)
+            columns["unit"] = (
+                plan.unit.sql if plan.unit.kind != "text" else self._unit_id(plan.unit)
+            )
         if plan.weight:
             columns["weight"] = self._number(plan.weight)
         if plan.label:
@@ -87,13 +88,17 @@ class Rows:
     def _is_not_data(self) -> str:
         """SQL that is true of an empty row, a repeated header, or a total under units."""
         plan = self.plan
+        # In a table of counts by outcome, a total would pass for one more outcome.
+        outcomes = [field.column for field in plan.fields if self._is_outcome(field)]
+        total = literal(f"(?i){TOTAL_LABEL}|^(all|overall|sum)$")
+        signs = [f"REGEXP_MATCHES({column.text}, {total})" for column in outcomes]
         if not self.source.sheets:
-            return "FALSE"
+            return any_of(signs)
         telling = [plan.arm, plan.test, plan.unit, *(field.column for field in plan.fields)]
         if plan.data.arms:
             telling = [column for column in self.source.columns if column != plan.arm]
         cells = list(dict.fromkeys(filter(None, telling)))
-        signs = [" AND ".join(f"{column.sql} IS NULL" for column in cells)]
+        signs.append(" AND ".join(f"{column.sql} IS NULL" for column in cells))
         if len(cells) > 1:
             signs.append(" AND ".join(f"{c.text} = {literal(c.name)}" for c in cells[:2]))
         if plan.arm:
@@ -125,16 +130,37 @@ class Rows:
         padded = f"{text} LIKE ' %' OR {text} LIKE '% '"  # quicker than trimming every id
         return f"CASE WHEN {padded} THEN TRIM({text}) ELSE COALESCE({text}, '') END"
 
+    def _unit_id(self, column: Column) -> str:
+        """Like `_id`, but 1.0 is the same as 1."""
+        text, own = column.text, self._id(column)
+        return (
+            f"CASE WHEN {text} LIKE '%.%' THEN {ids.sql_without_point(f'({own})')} ELSE {own} END"
+        )
+
     def _number(self, field: Field) -> str:
-        column, notation = field.column, self.notations[field.column]
+        plan, column, written = self.plan, field.column, self.notations[field.column]
+        is_outcome = self._is_outcome(field)
         if field.success:
             won, missing = self.vocabulary.outcomes[field]
-            return f"""CAST(CASE WHEN {among(column.text, won)} THEN 1
+            value = f"""CAST(CASE WHEN {among(column.text, won)} THEN 1
                 WHEN {column.sql} IS NOT NULL AND NOT {among(column.text, missing)} THEN 0
                 END AS DOUBLE)"""
-        if field.reading == "flag" or (not self.plan.size and self._is_worded(column)):
-            return numbers.yes_or_no(column, notation)
-        return numbers.number(column, notation, percent=field.reading not in ("count", "size"))
+        elif field.reading == "flag" or is_outcome or (not plan.size and self._is_worded(column)):
+            value = numbers.yes_or_no(column, written)
+        else:
+            value = numbers.number(column, written, percent=field.reading not in ("count", "size"))
+        value = numbers.without_codes(value, column, () if field.success else field.missing)
+        if field.percent or (field.reading == "share" and written.is_percent):
+            value = numbers.as_percent(value, column)
+        if plan.size and is_outcome:
+            size = self._number(plan.size)
+            return f"CASE WHEN {value} = 1 THEN {size} ELSE {value} END"
+        return value
+
+    def _is_outcome(self, field: Field) -> bool:
+        """Whether rows are totals by this field's outcome, which each of a row's units had."""
+        is_worded = field.reading == "count" and self.notations[field.column].is_yes_or_no
+        return bool(self.plan.size and (field.success or is_worded))
 
     def _is_worded(self, column: Column) -> bool:
         """Whether a column is a rate's covariate, which may hold yes and no as well."""

@@ -52,6 +52,7 @@ class RawSummary:
     faults: BadCells = field(default_factory=dict)
     faulty_arms: dict[str, str] = field(default_factory=dict)  # by example
     problems: list[Problem] = field(default_factory=list)
+    seems_cut: bool = False
 
     def note(self, plan: ReadPlan, record: Record) -> None:
         """Records an arm's label, weight and traits, from one row or a group's aggregates."""
@@ -172,5 +173,6 @@ def _row_counts(plan: ReadPlan, summary: RawSummary) -> RowCounts:
         read=counts.total() - counts["units_in_two_arms"],
         missing={name: count for name in names if (count := summary.missing[name])},
         partly_missing={name: count for name in names if (count := summary.partly_missing[name])},
+        seems_cut=summary.seems_cut,
         **counts,
     )
