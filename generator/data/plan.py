@@ -167,6 +167,21 @@ def needs_of(experiment: Experiment, data: Data) -> ColumnNeeds:
     )
 
 
+def without_absent_guardrails(
+    experiment: Experiment, data: Data, columns: list[Column]
+) -> Experiment:
+    """Drops each of the site's guardrails whose values are in none of the source's columns."""
+    present, absent = {bare_name(column.name) for column in columns}, set()
+
+    def note(name: str, key: Key) -> Column:
+        if key[0] == "metrics" and key[-1] in _HOLD_VALUES and bare_name(name) not in present:
+            absent.add(key[1])
+        return Column(name, "")
+
+    ReadPlan(experiment, data, note)
+    return experiment.without([name for name in experiment.guardrails if name in absent])
+
+
 def resolve(experiment: Experiment, data: Data, columns: list[Column]) -> ReadPlan:
     """The plan, with each column found among the source's."""
     by_name = {fold(column.name): column for column in columns}

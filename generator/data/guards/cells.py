@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from generator.data.parse import dates, numbers
+from generator.data.parse import dates, ids, numbers
 from generator.data.parse.vocabulary import UNREADABLE_DAY
 from generator.data.plan import Field, ReadPlan
 from generator.data.reduce.rows import Rows, RowStatus
 from generator.data.source import SOURCE, Column
+from generator.data.sql import among
 from generator.model.limits import MAX_DISTINCT
 from generator.names import listed
 from generator.notation import POINT, Notation, is_ambiguous, is_number
@@ -46,8 +47,24 @@ def checks_of(plan: ReadPlan) -> list[CellCheck]:
             checks.append(
                 CellCheck(f"{name} = {UNREADABLE_DAY}", column, "is not a date", remedy, key)
             )
+    for column in (c for c in (plan.unit, plan.cluster) if c and c.kind in ("text", "float")):
+        rounded, key = ids.sql_is_rounded(column), ("data", "unit_id")
+        checks.append(CellCheck(rounded, column, ids.ROUNDED, ids.ROUNDED_REMEDY, key))
+    checks += _error_checks(plan)
     # A row gives its first fault alone, so those that may be excused come last.
     return [*checks, *sorted(_totals_checks(plan), key=lambda check: bool(check.excess))]
+
+
+def _error_checks(plan: ReadPlan) -> Iterator[CellCheck]:
+    """A broken formula is no blank, so `blank: zero` must not count it as a zero."""
+    remedy = "Correct it. If it does mean zero, list it under the metric's `missing`."
+    for measure in (measure for measure in plan.measures if measure.metric.blank == "zero"):
+        for field in (measure.y, measure.x if measure.metric.denominator else None):
+            if field and field.column.kind == "text":
+                is_error = among(f"LOWER(TRIM({field.column.sql}))", field.refused_errors)
+                condition = f"CASE WHEN {field.column.sql} LIKE '#%' THEN {is_error} END"
+                fault = "is a spreadsheet's error, and not a blank"
+                yield CellCheck(condition, field.column, fault, remedy, field.key)
 
 
 def _number_checks(plan: ReadPlan, field: Field) -> Iterator[CellCheck]:

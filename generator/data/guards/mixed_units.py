@@ -23,8 +23,8 @@ _CURRENCY_CODES = (
 )
 _CURRENCIES = {*_CURRENCY_CODES.split(), *"$€£¥₹₩"}
 _MEASURES = (
-    "ms s sec secs second seconds millisecond milliseconds min mins minute minutes h hour hours day "
-    "days mg g kg lb lbs oz mm cm m km in ft mi ml l kb mb gb cents dollars"
+    "ms s sec secs second seconds millisecond milliseconds min mins minute minutes h hour hours "
+    "day days mg g kg lb lbs oz mm cm m km in ft mi ml l kb mb gb cents dollars"
 )
 
 

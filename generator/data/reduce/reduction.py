@@ -60,9 +60,9 @@ def reduce(plan: ReadPlan, source: Source) -> tuple[Rows, RawSummaries]:
                 if check.column in samples and check.column.kind == "text" and not check.beside:
                     samples[check.column] |= examples
         if (notations := infer_formats(plan, source, samples)) == rows.notations:
-            refuse_copied_rows(rows, list(summaries.values()))
             break
         rows = replace(rows, notations=notations)
+    refuse_copied_rows(rows, list(summaries.values()))
     for test, problem in mixed_units(rows, head):
         summaries[test].problems.append(problem)
     if not plan.size and not any(summary.faults for summary in summaries.values()):
