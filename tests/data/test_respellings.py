@@ -270,7 +270,7 @@ def test_a_workbook_with_notes_titles_merged_cells_and_a_total(folder):
         [None, "Total", None, 24032, 1656],
     ]
     workbook(folder, "B4:B5", Notes=[["Ask about sales"]], Results=table)
-    evidence = folder.read(DATED.replace(".csv", ".xlsx"))
+    evidence = folder.read(DATED.replace(".csv", ".xlsx").replace("rate", "rate, blank: missing"))
     assert counts(evidence, "sales") == EXPECTED
     assert [look.at for look in evidence.timeline] == ["2026-04-03", "2026-04-04"]
 

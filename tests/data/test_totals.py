@@ -75,7 +75,7 @@ def test_weights_labels_shares_and_poisson_counts(folder):
     text = """allocation: plan
 data: {path: data.csv, variant: arm, size: users, label: name}
 metrics: {ctr: {type: rate, mean: ctr}, errors: {type: count, model: poisson}}"""
-    rows = "arm,name,plan,users,ctr,errors\nA,Old,95%,1900,2.0%,2500\nB,New,5%,100,0.03,90\n"
+    rows = "arm,name,plan,users,ctr,errors\nA,Old,95%,1900,2.0%,2500\nB,New,5%,100,3%,90\n"
     evidence = folder.read(text, rows)
     assert [(arm.label, arm.weight) for arm in evidence.arms.values()] == [
         ("Old", 0.95),
@@ -83,7 +83,7 @@ metrics: {ctr: {type: rate, mean: ctr}, errors: {type: count, model: poisson}}""
     ]
     assert counts(evidence, "ctr") == {"A": (1900, 38), "B": (100, 3)}
     assert counts(evidence, "errors")["A"] == (1900, 2500)
-    assert "one weight" in folder.refusal(text, rows + "B,Newer,50%,100,0.03,90\n")
+    assert "one weight" in folder.refusal(text, rows + "B,Newer,50%,100,3%,90\n")
 
 
 def test_totals_by_store_are_not_taken_as_independent_units(folder):

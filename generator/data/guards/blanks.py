@@ -24,6 +24,8 @@ def doubtful_blanks(plan: ReadPlan, summary: RawSummary) -> Iterator[Problem]:
         known = any(name in arm.samples for arm in summary.arms.values())
         if metric.blank or not summary.missing[name] or not known:
             continue
+        if metric.missing and not _OUTER_JOIN.search(plan.data.query or ""):
+            continue  # the definition has said that such units have no value
         blanks = {
             text: a.size - (a.samples[name].size if name in a.samples else 0)
             for text, a in summary.arms.items()
@@ -52,7 +54,11 @@ def blank_totals(plan: ReadPlan, records: list[Record]) -> Iterator[Problem]:
         below = measure.x or measure.of or plan.size
         pairs = [(cell(record, measure.y), cell(record, below)) for record in records]
         lost = sum(None in pair and any(pair) for pair in pairs)
-        if lost and not measure.metric.blank and any(None not in pair for pair in pairs):
+        if (
+            lost
+            and not (measure.metric.blank or measure.metric.missing)
+            and any(None not in pair for pair in pairs)
+        ):
             found = f"{lost:,} of {len(records):,} rows of totals"
             yield _question(
                 measure, f"{found} {'has' if lost == 1 else 'have'} no value for '{measure.name}'."
