@@ -40,7 +40,8 @@ def power_curve(sizing: SizePlan) -> Curve:
     """The power for the planned effect against the size of all arms, up to twice the plan's."""
     test, answer = _Sizer(sizing.assumptions), sizing.answer
     sizes = [max(1, round(answer.size * step / 20)) for step in range(1, 41)]
-    return Curve(tuple(sizes), tuple(test.outlook(answer.difference, n).power for n in sizes))
+    powers = (test.outlook(answer.difference, size).power for size in sizes)
+    return Curve(tuple(map(float, sizes)), tuple(powers))
 
 
 class _Sizer:

@@ -121,13 +121,14 @@ class ResultTable:
         arm = words.featured_arm(row)
         hidden = ["" if arm and not entry else words.leader_name(row)]
         hidden += [entry.owner or "", entry.hypothesis or "", *entry.tags] if entry else []
+        why = row.decided.why if row.decided else None
         tone, marks = self._drawn(row) if lift is not None else ("", ())
         return TableLine(
             href=href,
             id=row.id,
             title=row.title,
             arm=" · ".join(filter(None, (row.metric and capitalised(row.metric), arm))),
-            lesson=row.learned or "",
+            lesson=" · ".join(filter(None, (row.learned, why and f"Why: {why}"))),
             note=words.row_note(row, self.overview),
             decision=decision,
             verdict=verdict,

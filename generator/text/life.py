@@ -74,7 +74,7 @@ def cautions(result: Findings) -> Iterator[str]:
 def summary(result: Findings, verdict: str) -> str:
     """The verdict's sentence, after what the team did and before progress and cautions."""
     if decided := result.decided:
-        verdict = _sentences(decided.text, decided.why, f"The verdict: {verdict}")
+        verdict = _sentences(decided.text, decided.why, f"Verdict — {verdict}")
     return _sentences(verdict, progress_phrase(result), *cautions(result))
 
 
@@ -82,7 +82,7 @@ def card_words(result: Findings, label: str, reason: str) -> tuple[str, str]:
     """A link preview's large word and the lines below it, given the verdict's own."""
     if decided := result.decided:
         why = textwrap.shorten(decided.why or "", _LONGEST_WHY_ON_CARD, placeholder="…")
-        doubts = [f"Check {each.status}: {each.label}" for each in result.checks.flagged]
+        doubts = [f"Check failed: {check.label}" for check in result.checks.failed]
         label, reason = decided.label, _sentences(decided.text, why, f"Verdict: {label}", *doubts)
     more = _sentences(progress_phrase(result), *cautions(result))
     return label, _sentences(reason, more) if more else reason

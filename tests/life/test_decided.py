@@ -70,3 +70,11 @@ def test_the_card_gives_the_decision_its_reason_and_any_failed_check(project):
     assert (
         "without clear evidence from this test. It was cheap. Verdict: Invalid. Check fa" in lines
     )
+
+
+def test_a_long_list_gives_the_reason_too(project):
+    for number in range(8):
+        more = f"decided: {{arm: Old, why: Reason {number}}}"
+        project.write(f"content/experiments/t{number}.md", experiment(more=more))
+    project.build()
+    assert "Why: Reason 7" in project.page("experiments")

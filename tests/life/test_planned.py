@@ -4,6 +4,7 @@ import html
 import json
 import re
 
+import msgspec
 import pytest
 
 from generator import analyze
@@ -131,3 +132,11 @@ def test_new_starts_a_plan_that_builds_and_whose_hint_works(project):
     started = (project.root / FILE).read_text(encoding="utf-8")
     project.write(FILE, started.replace("# plan:", "plan:"))
     assert results(project)["settings"]["planned_size"] == pytest.approx(SIZE, rel=0.002)
+
+
+def test_a_plan_comes_back_from_the_cache_unchanged():
+    """Or else the next build would draw its charts again."""
+    keys = {"status": "planned", "plan": {"rate": 0.1, "lift": 0.1, "days": 9, "daily": 900}}
+    test = analyze(keys | {"metrics": {"x": {"type": "rate"}}})
+    packed = msgspec.msgpack.encode(test)
+    assert msgspec.msgpack.encode(msgspec.msgpack.decode(packed, type=type(test))) == packed
