@@ -7,7 +7,7 @@ import base64
 import io
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TypeVar, cast
+from typing import TypeVar
 
 from msgspec.structs import asdict
 
@@ -98,7 +98,7 @@ def shown(value: T) -> T:
     """The same fields, in a class that can show them."""
     kinds: tuple[type, ...] = (ShownResult, ShownOverview, ShownPlan)
     kind = next(kind for kind in kinds if issubclass(kind, type(value)))
-    return cast(T, kind(**asdict(value)))
+    return kind(**asdict(value))
 
 
 def _of_result(result: Result) -> Synopsis:
