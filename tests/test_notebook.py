@@ -1,5 +1,7 @@
 import base64
 import io
+import subprocess
+import sys
 from html.parser import HTMLParser
 
 import pytest
@@ -81,6 +83,20 @@ def test_an_overview_shows_its_finding(project, tests):
     assert overview.text in shown.text
     assert (len(shown.all("table")), len(shown.all("img"))) == (1, 1)
     assert chart(overview, "verdicts").get_label()
+
+
+def test_data_is_read_in_a_kernel_that_lacks_ipywidgets(tmp_path):
+    """DuckDB takes this for Jupyter, and then refuses any setting of its progress bar."""
+    (tmp_path / "rows.csv").write_text("arm,users,sales\nOld,12040,301\nNew,11987,372\n")
+    data = {"path": str(tmp_path / "rows.csv"), "variant": "arm", "size": "users"}
+    keys = {"control": "Old", "data": data, "metrics": {"sales": {"type": "rate"}}}
+    script = f"""import sys, types
+kernel = types.SimpleNamespace(config=dict(IPKernelApp=1))
+sys.modules.update(IPython=types.SimpleNamespace(get_ipython=lambda: kernel), ipywidgets=None)
+from generator import analyze
+print(analyze({keys}))"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert "SHIP: " in done.stdout, done.stderr
 
 
 def test_a_plan_shows_what_is_planned():

@@ -97,7 +97,7 @@ metrics: {bought: {type: rate}, spend: {type: mean}, member: {type: rate}}"""
         ("UTC", "2026-03-02"),
     ],
 )
-@pytest.mark.parametrize("query", [""])
+@pytest.mark.parametrize("query", ["", "query: FROM data WHERE seen < '2026-03-02 03:00:01Z', "])
 def test_a_time_is_on_the_day_that_its_zone_shows(folder, zone, day, query):
     seen = pd.to_datetime(["2026-03-02 03:00Z"] * 4).tz_convert(zone)
     frame = pd.DataFrame({"arm": list("AABB"), "spend": [1, 2, 3, 5], "seen": seen})

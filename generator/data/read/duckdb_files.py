@@ -8,6 +8,7 @@ from generator.data.read.files import shown_path
 from generator.data.read.session import Session
 from generator.data.read.tables import Part, described
 from generator.data.sql import identifier, literal
+from generator.locations import real
 from generator.names import listed
 from generator.problems import Problem, ProblemError
 
@@ -17,6 +18,12 @@ _CATALOG = "liftlog_file"
 def is_duckdb(path: Path) -> bool:
     with path.open("rb") as file:
         return file.read(12)[8:] == b"DUCK"
+
+
+def with_logs(path: Path) -> dict[Path, str]:
+    """The files that DuckDB looks for when it opens this one: its latest changes lie beside it."""
+    suffixes = ("", ".wal", ".wal.checkpoint", ".wal.recovery")
+    return {Path(f"{path}{suffix}"): f"{real(path)}{suffix}" for suffix in suffixes}
 
 
 def attach(session: Session, path: Path, has_query: bool) -> Part | None:

@@ -12,7 +12,7 @@ from generator.data.plan import ColumnNeeds, conditions
 from generator.data.read.column_types import mentions, typed_columns
 from generator.data.read.decimal_marks import with_one_mark
 from generator.data.read.delimited import TextGrid
-from generator.data.read.duckdb_files import attach, is_duckdb
+from generator.data.read.duckdb_files import attach, is_duckdb, with_logs
 from generator.data.read.files import MAIN_TABLE, data_files, files_in_query, matching, split_at_zip
 from generator.data.read.offsets import with_offsets
 from generator.data.read.readers import TableReader, readable_path
@@ -42,11 +42,14 @@ def open_files(
         scratch = Path(temporary)
         files = data_files(experiment, folder, suppliers)
         names = {path: readable_path(path, scratch) for path in files}
+        main = folder / (data.path or "")
+        if is_database := main in names and is_duckdb(main):
+            names |= with_logs(main)
         # Only one thread keeps rows in order, and adds a query's own sums in the same order.
         threads = 1 if needs.ordered or data.query else usable_cores()
         with closing(Session(names, scratch, threads)) as session, session.reporting(("data",)):
             supplied = {key: supply(session) for key, supply in suppliers.items()}
-            if data.path and (main := folder / data.path) in names and is_duckdb(main):
+            if is_database:
                 data = data.model_copy(update={"path": None})
                 if table := attach(session, main, bool(data.query)):
                     supplied[MAIN_TABLE] = table

@@ -37,8 +37,11 @@ class Session:
         self._connection = duckdb.connect(
             config=_SETTINGS | {"threads": min(threads, _MOST_THREADS)}
         )
+        # Only where it is on: in Jupyter without ipywidgets, even turning it off is an error.
+        if next(self.fetch("SELECT current_setting('enable_progress_bar') AS shown"))["shown"]:
+            self.run("SET enable_progress_bar = false")
         self.run(f"""
-            SET enable_progress_bar = false; SET TimeZone = 'UTC'; SET Calendar = 'gregorian';
+            SET TimeZone = 'UTC'; SET Calendar = 'gregorian';
             SET temp_directory = {literal(str(scratch / "spill"))};
             SET allowed_directories = [{literal(str(scratch))}];
             SET allowed_paths = [{", ".join(map(literal, names.values()))}];
