@@ -17,6 +17,8 @@ from generator.stats.shrinkage import LogArms, Spread, log_rate, shrink
 
 Log = tuple[float, float]  # an estimate and its variance
 
+_LEAST_SIGNAL = 1e-6  # a mean over its standard error; any nearer zero, its log means nothing
+
 
 class SoundTest(NamedTuple):
     arms: Arms
@@ -51,10 +53,10 @@ def log_estimate(model: MetricModel, arms: Arms, names: Sequence[str]) -> Log | 
         return log_rate(sum(each.events for each in counts), sum(each.trials for each in counts))
     weighted = [(arms[name].size, model.means[name]) for name in names]
     total = sum(size * mean.value for size, mean in weighted)
-    if total <= 0:
+    error = math.sqrt(sum(size**2 * mean.variance for size, mean in weighted))
+    if total <= error * _LEAST_SIGNAL:
         return None
-    variance = sum(size**2 * mean.variance for size, mean in weighted)
-    return math.log(total / sum(size for size, _ in weighted)), variance / total**2
+    return math.log(total) - math.log(sum(size for size, _ in weighted)), (error / total) ** 2
 
 
 def log_estimates(test: SoundTest) -> dict[str, Log]:
