@@ -74,9 +74,13 @@ def _may_be_arm(column: Profile, test: Profile | None) -> bool:
         return 1.5 * len(test.counts) <= len(pairs) <= MAX_ARMS * len(test.counts) and (
             len(column.counts) <= MAX_ARMS or column.is_named(words.ARM, words.GROUP)
         )
-    if column.is_number and not column.is_named(words.ARM, words.GROUP):
-        return len(column.counts) <= _USUAL_ARMS and 2 * len(column.counts) <= len(column.cells)
-    return len(column.counts) <= MAX_ARMS
+    if not column.is_number:
+        return len(column.counts) <= MAX_ARMS
+    repeats = 2 * len(column.counts) <= len(column.cells)
+    if not column.is_named(words.ARM, words.GROUP):
+        return repeats and len(column.counts) <= _USUAL_ARMS
+    numbered = column.is_count and max(column.known_numbers) <= len(column.counts)
+    return len(column.counts) <= (MAX_ARMS if numbered else 2 * _USUAL_ARMS * repeats)
 
 
 def is_trait(column: Profile) -> bool:

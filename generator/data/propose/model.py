@@ -24,7 +24,7 @@ class Given:
 @dataclass
 class ProposedMetric:
     name: str
-    keys: dict[str, str]
+    keys: dict[str, Value]
     why: str = ""
     used: bool = True  # otherwise it is only offered, in a comment
     open: Question | None = None  # about one of its keys

@@ -9,7 +9,7 @@ from itertools import islice, pairwise
 
 from generator.data.guards.repeated_units import looks_like_id
 from generator.data.parse import numbers
-from generator.data.parse.dates import looks_like_date
+from generator.data.parse.dates import lacks_year, looks_like_date
 from generator.data.parse.vocabulary import tidied
 from generator.data.propose import words
 from generator.data.reduce.summaries import natural
@@ -73,9 +73,12 @@ class Profile:
     def is_date(self) -> bool:
         if self.is_number:  # 20260301, Unix time or a spreadsheet's serial number
             return self.is_named(words.DATE) and min(self.known_numbers) > 36_000
-        if not self._texts or not all(map(looks_like_date, self._texts)):
+        if not self._texts or not all(looks_like_date(t) or self._is_day(t) for t in self._texts):
             return False
         return not all(map(_VERSION.fullmatch, self._texts))
+
+    def _is_day(self, text: str) -> bool:
+        return self.is_named(words.DATE) and lacks_year(text)
 
     @property
     def is_text(self) -> bool:

@@ -1,18 +1,18 @@
 """The tables that some files hold, with a sample of each one's rows."""
 
-import os
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from python_calamine import CalamineWorkbook
-
 from generator.data.parse.vocabulary import TOTAL_LABEL
 from generator.data.plan import ColumnNeeds
 from generator.data.propose.model import Given, Value
 from generator.data.propose.profiles import Cell
+from generator.data.read.archives import members
+from generator.data.read.formats import WORKBOOKS
 from generator.data.read.local import open_files
+from generator.data.read.workbooks import visible_sheets
 from generator.data.source import SOURCE, Source
 from generator.data.sql import select
 from generator.definition.schema import Data, Experiment
@@ -57,19 +57,17 @@ def samples_of(file: Path, folder: Path, given: Given) -> list[Sample]:
 
 
 def _places(file: Path, path: str, sheet: str | None) -> Iterator[tuple[str, str | None]]:
-    suffix = os.path.splitext(file)[1].lower()
-    if (
-        suffix == ".xlsx"
-        and not sheet
-        and len(names := CalamineWorkbook.from_path(file).sheet_names) > 1
-    ):
+    suffix = file.suffix.lower()
+    if suffix == ".zip" and len(names := members(file)) > 1:
+        yield from ((f"{path}/{name}", sheet) for name in names)
+    elif suffix in WORKBOOKS and not sheet and len(names := visible_sheets(file)) > 1:
         yield from ((path, name) for name in names)
     else:
         yield path, sheet
 
 
 def read_cells(source: Mapping[str, Value], folder: Path, given: Given) -> Cells:
-    data = validate(Data, {**source, "encoding": given.encoding})
+    data = validate(Data, {**source, "encoding": given.encoding, "hidden_rows": "include"})
     bare = Experiment.model_construct(title="", metrics={}, data=data)
     needs = ColumnNeeds(frozenset(), frozenset(), ordered=True)
     with open_files(bare, data, folder, needs) as rows:

@@ -12,7 +12,7 @@ from generator.data.propose.metrics import (
     unit_outcome,
     weigh_name,
 )
-from generator.data.propose.model import ProposedMetric
+from generator.data.propose.model import ProposedMetric, Value
 from generator.data.propose.profiles import Profile
 from generator.data.propose.units import fits_within
 
@@ -65,13 +65,15 @@ def total_outcome(
     """The column as a metric, if totals can give one."""
     if not column.is_number or column.is_date:
         return None
-    evidence, keys = Candidate(column.name), {}
+    evidence = Candidate(column.name)
+    keys: dict[str, Value] = {}
     weigh_name(evidence, column.name)
     if spread := _spread_of(column, columns):
         keys = {"type": "mean", "mean": column.name} | spread
         evidence.weigh(True, 1, "it is a mean with its spread")
     elif column.is_named(words.SHARE) or all("%" in text for text in column.counts):
         keys = {"type": "rate", "mean": column.name}
+        keys |= {"percent": "true"} if max(column.known_numbers) > 1 else {}
     elif column.is_named(words.MONEY):
         if dated and not column.is_named(words.AVERAGE):
             keys = {"type": "ratio", "numerator": column.name, "denominator": size.name}

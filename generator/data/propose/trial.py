@@ -63,7 +63,8 @@ def _settled(problem: Problem, proposal: Proposal, ask: Ask | None) -> bool:
     if metric and metric is not proposal.metrics[0] and not metric.asked_for:
         metric.used, metric.why = False, f"{problem.cause} {problem.remedy}"
         return True
-    if problem.key == ("data", "date") and _drop_date(proposal, problem, ask, offered):
+    about_date = problem.key == ("data", "date") or {"year", "date_format"} & set(offered)
+    if about_date and _drop_date(proposal, problem, ask, offered):
         return True
     for key in offered:
         if key in _DATA_KEYS and ("data", key) not in proposal.answers:
@@ -74,6 +75,13 @@ def _settled(problem: Problem, proposal: Proposal, ask: Ask | None) -> bool:
             answer = choose(_question(problem, key, _METRIC_KEYS[key]), ask, sure=False)
             metric.keys[key], metric.open = answer.value, metric.open or answer.open
             return True
+    codes = re.search(r"`missing: \[(.+?)\]`", problem.remedy)
+    if metric and codes and "missing" not in metric.keys:
+        meanings = {codes[1]: "it stands for no answer", "none": "it is a real value"}
+        answer = choose(_question(problem, "missing", meanings), ask, sure=False)
+        metric.keys["missing"] = codes[1].split(", ") if answer.value == codes[1] else []
+        metric.open = metric.open or answer.open
+        return True
     return False
 
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from generator.definition.schema import Data, Experiment
+from generator.locations import path_from
 from generator.names import nearest, suggest
 from generator.problems import Key, Problem, ProblemError, Problems
 
@@ -123,7 +124,7 @@ def _remedy(pattern: str, folder: Path) -> str:
         return f"That is a folder. Name its files with a glob, like '{pattern.rstrip('/')}/*.csv'."
     for start in (Path(), Path("content"), Path("data")):
         if (meant := start / Path(pattern).expanduser()).is_file():
-            from_here = Path(os.path.relpath(meant, folder)).as_posix()
+            from_here = path_from(folder.absolute(), meant.absolute())
             return f"Paths start from the folder that holds this definition. Write '{from_here}'."
     beside = [other.name for other in sorted(path.parent.glob("*")) if other.suffix != ".md"]
     hint = f"{suggest(path.name, beside)} " if nearest(path.name, beside) else ""

@@ -115,3 +115,9 @@ def test_a_value_repeated_in_a_units_rows_is_not_added_up(tmp_path):
 def test_any_column_can_be_asked_for(tmp_path):
     rows = table(group=ARMS, converted=FLAG, bmi=AMOUNTS, spend=AMOUNTS)
     assert list(metrics(tmp_path, rows, metrics=["BMI", "spend"])) == ["bmi", "spend"]
+
+
+def test_a_code_for_no_answer_is_asked_about(tmp_path):
+    rows = table(group=ARMS, rating=[1, 2, 3, 4, 5, -99])
+    assert metrics(tmp_path, rows) is None
+    assert metrics(tmp_path, rows, ask=lambda question: "-99")["rating"]["missing"] == ["-99"]

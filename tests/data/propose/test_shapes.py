@@ -1,3 +1,5 @@
+from zipfile import ZipFile
+
 import pytest
 from openpyxl import Workbook
 
@@ -59,6 +61,16 @@ def test_files_with_different_columns_are_refused(tmp_path):
         proposed(tmp_path, {"a.csv": "city,rain\nRome,1\n", "b.csv": "shop,paid\nX,1\n"})
 
 
+def test_a_zip(tmp_path):
+    with ZipFile(tmp_path / "one.zip", "w") as archive:
+        archive.writestr("d.csv", "variant,users,orders\ncontrol,500,25\nnew,400,28\n")
+    assert totals(tmp_path, {"one.zip": None}) == {"control": (500, 25), "new": (400, 28)}
+    with ZipFile(tmp_path / "two.zip", "w") as archive:
+        for name, text in {"x/control.csv": OLD, "x/new.csv": NEW, "README.md": "Hello"}.items():
+            archive.writestr(name, text)
+    assert totals(tmp_path, {"two.zip": None}) == {"control": (3, 1), "new": (4, 3)}
+
+
 def test_a_sheet_for_each_arm_and_dates_with_no_year(tmp_path):
     header = ["Date", "Views", "Clicks"]
     files = workbook(
@@ -77,6 +89,33 @@ def test_the_sheet_with_the_test_is_chosen_or_asked_for(tmp_path):
     proposal, keys = proposed(tmp_path, files)
     assert ("data", "sheet") in proposal.questions
     assert "metrics" not in keys
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Headline,Result,Count\nControl,Click,30\nControl,No click,970\nTest,Click,60\n"
+        "Test,No click,840\n",
+        "arm,bought,n\nControl,0,970\nControl,1,30\nTest,0,840\nTest,1,60\n",
+        "completed,Control,Test\nFalse,970,840\nTrue,30,60\n",
+        "Metric,Control,Test\nVisitors,1000,900\nOrders,30,60\n",
+        "day,control_users,control_orders,test_users,test_orders\n"
+        "2026-03-01,600,20,500,35\n2026-03-02,400,10,400,25\n",
+        "Group,Users,Conversion rate\nControl,1000,3\nTest,900,6.66666666666667\n",
+        "Version,Sent,Opens,Purchases,Rate\nControl,1000,300,30,3%\nTest,900,280,60,6.7%\n",
+    ],
+    ids=[
+        "counts",
+        "counts of a flag",
+        "arms across",
+        "metrics down",
+        "paired columns",
+        "rates",
+        "funnel",
+    ],
+)
+def test_layouts_of_the_same_totals(tmp_path, text):
+    assert totals(tmp_path, text) == {"Control": (1000, 30), "Test": (900, pytest.approx(60))}
 
 
 def test_means_with_their_spread(tmp_path):
@@ -137,3 +176,19 @@ def test_units_assigned_in_groups(tmp_path):
     proposal, keys = proposed(tmp_path, rows("slot"))
     assert proposal.questions["data", "cluster"].candidates[0].value == "slot"
     assert "metrics" not in keys
+
+
+def test_a_column_of_values_for_each_arm(tmp_path):
+    text = "Control,Treatment\n1.5,2.5\n2.5,3.5\n3.5,4\n4.5,5\n"
+    assert totals(tmp_path, text) == {"Control": (4, 12), "Treatment": (4, 15)}
+
+
+def test_hidden_rows_are_asked_about(tmp_path):
+    book = Workbook()
+    for row in [["group", "paid"], *([arm, n % 2] for arm in ARMS for n in range(4))]:
+        book.active.append(row)
+    book.active.row_dimensions[2].hidden = True
+    book.save(tmp_path / "d.xlsx")
+    assert ("data", "hidden_rows") in proposed(tmp_path, {"d.xlsx": None})[0].questions
+    found = totals(tmp_path, {"d.xlsx": None}, ask=lambda question: "exclude")
+    assert found == {"control": (3, 2), "new": (4, 2)}
