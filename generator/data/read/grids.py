@@ -118,9 +118,11 @@ def refuse_report(file: DataFile, top: list[GridRow], header: Header) -> None:
     labels = [[cells[0] for _, cells in block] for block in blocks]
     own = next((n for n, block in enumerate(blocks) if header.row[0] in dict(block)), None)
     in_table = set() if own is None else set(labels[own])
+    # In a table of two columns, a blank leaves the arm's name alone in its row.
+    alone = {cells[0] for _, cells in rows if len(cells) == 1}
     for one, other in combinations(range(len(blocks)), 2):
         names = labels[one]
-        if names != labels[other] or not 1 < len(set(names)) == len(names):
+        if names != labels[other] or alone & set(names) or not 1 < len(set(names)) == len(names):
             continue
         # One table may be pasted twice, header and all, or have gaps between its dates.
         is_table = blocks[one][0][1] == blocks[other][0][1] or own not in (one, other)
