@@ -16,9 +16,11 @@ from generator.problems import Problem, ProblemError
 from generator.version import VERSION
 
 _COMMANDS = [
-    "init", "new", "plan", "lock", "analyze", "check", "serve", "build", "publish", "export",
+    "init", "new", "plan", "lock", "analyze", "check", "serve", "build",
+    "publish", "link", "export",
 ]  # fmt: skip
-_MODULES = {"check": "build", "serve": "build", "export": "publish"}  # others have their own
+# Other commands are in the module of their own name.
+_MODULES = {"check": "build", "serve": "build", "link": "publish", "export": "publish"}
 
 
 class _Commands(click.Group):

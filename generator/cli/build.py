@@ -1,11 +1,13 @@
 """The commands that build the site: `build`, `check` and `serve`."""
 
+import os
 import re
 import signal
 import sys
 import time
 from contextlib import suppress
 from pathlib import Path
+from urllib.parse import quote
 
 import click
 
@@ -27,6 +29,20 @@ def warn_of_fonts(built: Built) -> None:
             "fonts, and build again.",
             err=True,
         )
+
+
+_SOURCES_ARE_PLAIN = """\
+Only the built site is encrypted. If you push this project, as the Pages workflow needs, the sources
+of its private pages are as public as the repository."""
+
+
+def show_notes(built: Built) -> None:
+    """Says what the author of private pages must know."""
+    for note in built.notes:
+        say(note, err=True)
+    has_workflow = os.environ.get("GITHUB_ACTIONS") or os.path.exists(".github/workflows/pages.yml")
+    if has_workflow and (built.private or any(page.private for page in built.pages)):
+        say(_SOURCES_ARE_PLAIN, err=True)
 
 
 def site_address(_context: click.Context, _option: click.Parameter, url: str | None) -> str | None:
@@ -52,7 +68,13 @@ def build(
     changes = f"{counted(built.written, 'file')} written, {built.removed:,} removed"
     seconds = time.perf_counter() - start
     say(f"Built {contents(built)} in {seconds:.1f} s ({changes}).")
-    say(f"Open {output / 'index.html'}")
+    if built.private:
+        say("The site is private. `liftlog link` prints the link that opens it.")
+    else:
+        say(f"Open {output / 'index.html'}")
+        if private := sum(page.private for page in built.pages):
+            say(f"For the {counted(private, 'private page')}, run: liftlog link SLUG")
+    show_notes(built)
     remind(built.pages)
     warn_of_fonts(built)
 
@@ -64,6 +86,7 @@ def check(drafts: bool) -> None:
     with progress() as report:
         built = run.build(BuildOptions(Path.cwd(), output=None, drafts=drafts), report)
     say(f"No problems in {contents(built)}.")
+    show_notes(built)
     remind(built.pages)
     warn_of_fonts(built)
 
@@ -89,5 +112,8 @@ def serve(port: int | None, open_browser: bool) -> None:
                 warn_of_fonts(outcome)
             if not count:
                 say(f"Serving {server.url} (Ctrl-C stops it)")
+                for page in () if isinstance(outcome, tuple) or outcome.private else outcome.pages:
+                    if page.private:  # no index lists it
+                        say(f"Private, but not encrypted here: {server.url}{quote(page.url)}")
                 if open_browser:
                     click.launch(server.url)

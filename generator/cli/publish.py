@@ -1,15 +1,19 @@
-"""The commands that share a site: `publish` and `export`."""
+"""The commands that share a site: `publish`, `link` and `export`."""
 
 import os
+import shlex
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 import click
 
-from generator.cli.build import warn_of_fonts
+from generator.cli.build import show_notes, site_address, warn_of_fonts
 from generator.cli.console import contents, progress, say
 from generator.cli.reminders import remind
+from generator.names import listed
+from generator.pipeline.options import Only
 from generator.text.numbers import counted
 
 if TYPE_CHECKING:
@@ -26,8 +30,10 @@ publishes it privately. On GitHub's Free plan, Pages needs a public repository."
 @click.option("--dry-run", is_flag=True, help="List what would change, and push nothing.")
 @click.option("--replace", is_flag=True, help="Replace files on the branch that are not liftlog's.")
 @click.option("--remove", is_flag=True, help="Take down another project's pages, or most pages.")
+@click.option("--erase-history", is_flag=True, help="Make this the branch's only commit.")
 def publish(remote: str, dry_run: bool, **permissions: bool) -> None:
     """Build without drafts and push the gh-pages branch."""
+    from generator.publish.git import without_credentials
     from generator.publish.pages import publish_site
 
     with progress() as report:
@@ -47,10 +53,17 @@ def publish(remote: str, dry_run: bool, **permissions: bool) -> None:
         say(f"Published {contents(done.built)} to gh-pages.")
     remind(done.built.pages)
     warn_of_fonts(done.built)
+    if permissions["erase_history"] and not dry_run:
+        say("The branch's history is erased. Clones, forks and caches may still hold copies.")
     if done.objection:
         say(f"{done.objection} To publish this, add --remove.")
     if not dry_run:
         _show_links(done)
+    show_notes(done.built)
+    if done.exposed:
+        say(f"\nThe history of gh-pages still holds, unencrypted: {listed(done.exposed)}.")
+        option = f" --remote {shlex.quote(without_credentials(remote))}" * (remote != "origin")
+        say(f"To rewrite it, run: liftlog publish --erase-history{option}")
     if done.is_first:
         say(_FIRST_PUBLISH)
         settings = f"{done.repository}/settings/pages" if done.repository else "Settings > Pages"
@@ -62,12 +75,35 @@ def _show_links(done: "Publication") -> None:
         say("Set `url` in content/site.yaml: link previews need the site's address.")
     root = done.built.url or "/"
     touched = {*done.added, *done.changed}
-    pages = sorted(done.built.pages, key=lambda page: f"{page.url}index.html" not in touched)
+    # Keys stay out of this output, which is often a log.
+    if done.built.private:
+        say("The site is private. `liftlog link` prints the link that opens it.")
+        return
+    public = [page for page in done.built.pages if not page.private]
+    pages = sorted(public, key=lambda page: f"{page.url}index.html" not in touched)
     say(root)
     for page in pages[:_MOST_LINKS]:
         say(f"{root}{quote(page.url)}  {page.title}")
     if pages[_MOST_LINKS:]:
         say(f"and {len(pages) - _MOST_LINKS:,} more")
+    if private := len(done.built.pages) - len(public):
+        say(f"For the {counted(private, 'private page')}, run: liftlog link SLUG")
+
+
+@click.command()
+@click.argument("slug", required=False)
+@click.option("--base-url", callback=site_address, help="The site's address; overrides `url`.")
+def link(slug: str | None, base_url: str | None) -> None:
+    """Print a page's link, or the site's, with its key if it is private.
+
+    SLUG is a page's file, its name without .md, or COLLECTION/ID for one test of a collection.
+    """
+    from generator.publish.links import link_to
+
+    address, notes = link_to(Path.cwd(), None if slug is None else _page(slug), base_url)
+    say(address)
+    for note in notes if sys.stderr.isatty() else ():  # a script gets the link and nothing else
+        say(note, err=True)
 
 
 @click.command()
@@ -79,14 +115,18 @@ def export(slug: str, output: Path | None) -> None:
     SLUG is a page's file, its name without .md, or COLLECTION/ID for one test of a collection.
     """
     from generator.pages.urls import segment
-    from generator.pipeline.options import Only
     from generator.publish.export import export_page
 
-    file = Path(os.path.relpath(slug or "."))
-    slug = file.stem if slug.lower().endswith(".md") else slug
-    is_source = file.parts[:1] == ("content",) and file.is_file()
-    only = Only(file.as_posix()) if is_source else Only(*slug.split("/", 1))
+    only = _page(slug)
+    slug = Path(slug).stem if slug.lower().endswith(".md") else slug
     target = output or Path(f"{segment(slug.replace('/', '-'))}.html")
     with progress() as report:
         export_page(Path.cwd(), only, target, report)
     say(f"Wrote {target}")
+
+
+def _page(name: str) -> Only:
+    file = Path(os.path.relpath(name or "."))
+    if file.parts[:1] == ("content",) and file.is_file():
+        return Only(file.as_posix())
+    return Only(*(file.stem if name.lower().endswith(".md") else name).split("/", 1))

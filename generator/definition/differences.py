@@ -9,7 +9,10 @@ from generator.names import fold
 
 # `plan` matters only through the size that it gives, and `guardrails` through `metrics`.
 _DERIVED = {"plan", "planned_size", "guardrails"}
-_PRESENTATION = {"metrics": {"__all__": {"label", "unit", "value"}}, "data": {"label"}}
+_PRESENTATION = {
+    "metrics": {"__all__": {"label", "unit", "value"}},
+    "data": {"label", "publish"},
+}
 
 
 class Difference(NamedTuple):

@@ -98,6 +98,8 @@ def document(source: SourceFile, parsed: Parsed, site: SiteSettings) -> Document
             raise_any(experiment_problems(meta))
         else:
             meta = validate(FrontMatter, values)
+    if meta.private:
+        meta = meta.model_copy(update={"unlisted": True})
     return Document(
         file=source.file,
         kind=source.kind,

@@ -11,6 +11,7 @@ from generator.notation import typed_number
 
 _ISO_DATE = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)([T ].*)?")
 _SPELT_DATES = ("%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y")
+_HIDING = {"private", "draft", "unlisted"}  # left blank, these must not default to public
 
 
 class Schema(pydantic.BaseModel):
@@ -27,7 +28,8 @@ class Schema(pydantic.BaseModel):
     def _blank_is_absent(cls, values: Any) -> Any:
         if not isinstance(values, dict):
             return {} if values is None else values
-        return {k: v for k, v in values.items() if v is not None or k not in cls.model_fields}
+        optional = cls.model_fields.keys() - _HIDING
+        return {k: v for k, v in values.items() if v is not None or k not in optional}
 
 
 def _number(**kind: bool) -> BeforeValidator:

@@ -31,6 +31,7 @@ class FrontMatter(Schema):
     source: Text | None = None
     draft: bool = False
     unlisted: bool = False
+    private: bool = False  # implies `unlisted`
     aliases: Many[Text] = ()
 
 
@@ -61,6 +62,7 @@ class Data(Schema):
     date_format: Text | None = None
     year: Annotated[int, Field(ge=1900, le=2200)] | None = None  # where the dates have none
     encoding: Text | None = None
+    publish: bool = False  # pages may link to the files, and so publish every row
     transpose: bool = False
     short_rows: Choice[Literal["pad"]] | None = None
     hidden_rows: Choice[Literal["include", "exclude"]] | None = None
@@ -120,6 +122,7 @@ class SiteSettings(Schema):
     description: Text | None = None
     source: Text | None = None
     language: Text = "en"
+    private: bool = False
     colors: Colours = Field(default_factory=Colours)
     navigation: dict[Text, Text] | None = None  # label -> a path on the site, or a URL
     per_page: Annotated[int, Field(ge=1)] = 20

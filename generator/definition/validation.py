@@ -7,7 +7,7 @@ from typing import Any, TypeVar, get_args
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from generator.definition.design import TypedTotal
+from generator.definition.design import Design, TypedTotal
 from generator.names import nearest, suggest
 from generator.problems import Key, Problem, ProblemError
 
@@ -113,7 +113,8 @@ def _home_of(model: type[BaseModel], name: str) -> str | None:
     if name in model.model_fields:
         return "to the top level, with no indent"
     for parent, place in (("data", "under `data`"), ("metrics", "into a metric, beside `type`")):
-        if parent in model.model_fields and name in _keys_at(model, (parent,)):
+        has_keys = issubclass(model, Design) and parent in model.model_fields
+        if has_keys and name in _keys_at(model, (parent,)):
             return place
     return None
 

@@ -18,8 +18,9 @@ from generator.model.planned import PlannedTest
 from generator.model.reports import Report
 from generator.model.site import Grouping, Link
 from generator.names import fold, suggest
+from generator.pages.data_files import DataFiles, DataUser
 from generator.pages.outline import Outline
-from generator.problems import Problem, ProblemError
+from generator.problems import Key, Problem, ProblemError
 
 T = TypeVar("T")
 Analysis = Report | PlannedTest | Overview | tuple[Problem, ...]  # the problems, where it failed
@@ -35,6 +36,7 @@ class SiteIndex:
         documents: list[Document],
         broken: Iterable[SourceFile],
         analyses: dict[str, Analysis],
+        drafts: Iterable[Document] = (),
     ) -> None:
         self.root = root
         self.analyses = analyses
@@ -47,6 +49,8 @@ class SiteIndex:
             link = self.links[document.file] = Link(document.meta.title, document.url)
             if document.meta.series and not document.meta.unlisted:
                 self.parts[fold(document.meta.series)].append(link)
+        self.data_files = DataFiles(root, [*documents, *drafts])
+        self.private = {d.slug for d in documents if d.meta.private and d.kind == "experiment"}
         outline = Outline(documents)
         self.sections, self.listing = outline.sections, outline.listing
         self.digests: dict[Question, str] = {}
@@ -83,6 +87,12 @@ class SiteIndex:
 
         return bool(undrawable(letter))
 
+    def is_private(self, slug: str) -> bool:
+        return slug in self.private
+
+    def data_users(self, file: str) -> tuple[DataUser, ...]:
+        return self.data_files.users(file)
+
     def still_answers(self, asked: Mapping[Question, str]) -> bool:
         """Whether a page would get the same answers as when it was made."""
         return all(self.answer_digest(question) == was for question, was in asked.items())
@@ -94,6 +104,12 @@ class SiteIndex:
             except ProblemError:
                 self.digests[question] = UNANSWERED
         return self.digests[question]
+
+
+def exposing(slug: str, action: str, key: Key = ()) -> Problem:
+    """The problem with a page that would give away a private one."""
+    cause = f"'{slug}' is private, so only another private page may {action}."
+    return Problem(cause, "Remove this, or give this page `private: true` too.", key)
 
 
 def files_read(asked: Mapping[Question, str]) -> dict[str, str]:
@@ -113,8 +129,11 @@ def _digest(answer: object) -> str:
 class SiteView:
     """One page's access to the index. It records each question with its answer's digest."""
 
-    def __init__(self, index: SiteIndex, earlier: dict[str, Drawing] | None = None) -> None:
+    def __init__(
+        self, index: SiteIndex, earlier: dict[str, Drawing] | None = None, private: bool = False
+    ) -> None:
         self.index = index
+        self.private = private  # only a private page may read another
         self.earlier = earlier or {}
         self.drawings: dict[str, Drawing] = {}
         self.asked: dict[Question, str] = {}
@@ -132,13 +151,27 @@ class SiteView:
 
     def read(self, file: str) -> bytes:
         """A file by its path from the project's root; ProblemError if absent or outside it."""
-        return self._ask(self.index.read, file)
+        content = self._ask(self.index.read, file)
+        users = () if self.private else self._ask(self.index.data_users, file)
+        if users and all(user.private for user in users):
+            raise ProblemError(exposing(users[0].slug, "read its data"))
+        return content
+
+    def refuse_rows(self, file: str) -> None:
+        """Raises ProblemError if a file is an experiment's data, and may not be published."""
+        for user in self._ask(self.index.data_users, file):
+            if user.private and not self.private:
+                raise ProblemError(exposing(user.slug, "link to its data"))
+            if not user.publish:
+                cause = f"This is the data of '{user.slug}'. A link would publish every row."
+                remedy = "Link to its results.csv; or, if the rows may be published, write "
+                raise ProblemError(Problem(cause, f"{remedy}`publish: true` under its `data`."))
 
     def analysis(self, slug: str) -> Report | PlannedTest | Overview:
-        return self._ask(self.index.analysis, slug)
+        return self._ask(self.index.analysis, self._readable(slug))
 
     def design(self, slug: str) -> Design:
-        return self._ask(self.index.design, slug)
+        return self._ask(self.index.design, self._readable(slug))
 
     def link(self, file: str) -> Link | None:
         """The page made from a Markdown file, by its path from the project's root."""
@@ -155,6 +188,11 @@ class SiteView:
     def listing(self, grouping: Grouping, name: str) -> str | None:
         """The URL of a tag's or a series' page; None if no listed page has it."""
         return self._ask(self.index.listing, grouping, name)
+
+    def _readable(self, slug: str) -> str:
+        if not self.private and self._ask(self.index.is_private, slug):
+            raise ProblemError(exposing(slug, "quote it"))
+        return slug
 
     def _ask(self, method: Callable[..., T], *arguments: str) -> T:
         question = (method.__name__, *arguments)

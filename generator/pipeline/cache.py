@@ -113,12 +113,15 @@ class CacheTable(Generic[T]):
             self.cache.write(self.name, kept)
 
     def _stamp(self, slot: Slot[T]) -> str | None:
-        # Inputs are always hashed. For our own output the change time is enough, as no tool can
-        # set it back, and it spares reading every report to learn that nothing needs doing.
-        if not (self.output and slot.files):
-            return ""
-        try:
-            found = (os.lstat(f"{self.output}/{file}") for file in slot.files)
-            return value_digest([(s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in found])
-        except OSError:
-            return None
+        return files_stamp(self.output, slot.files) if self.output and slot.files else ""
+
+
+def files_stamp(folder: Path, files: Iterable[str]) -> str | None:
+    """A digest that changes when one of our own files does; None if one is missing."""
+    # Inputs are always hashed. For our own output the change time is enough, as no tool can
+    # set it back, and it spares reading every report to learn that nothing needs doing.
+    try:
+        found = (os.lstat(f"{folder}/{file}") for file in files)
+        return value_digest([(s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in found])
+    except OSError:
+        return None

@@ -1,6 +1,7 @@
 """The project's settings and documents, checked."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,6 +22,7 @@ class Content:
     site: SiteSettings
     documents: list[Document]
     broken: dict[SourceFile, tuple[Problem, ...]]
+    drafts: list[Document]  # those left out that are valid
 
 
 def load_content(
@@ -37,12 +39,14 @@ def load_content(
         site = site_settings(parsed(SETTINGS_FILE, settings))
     if options.base_url:
         site = site.model_copy(update={"url": options.base_url})
-    documents, broken = [], {}
+    documents, broken, drafts = [], {}, []
     for source in sources:
         try:
             front = parsed(source.file, source.text)
             # Before the schema is applied: an unfinished draft must not stop the site.
             if not options.drafts and str(front.values.get("draft")).lower() in _YES:
+                with suppress(ProblemError):
+                    drafts.append(document(source, front, site))
                 continue
             found = document(source, front, site)
             if options.drafts or not found.meta.draft:
@@ -52,7 +56,7 @@ def load_content(
             if not options.only:
                 problems.add(*error.problems)
     table.save(keep={SETTINGS_FILE, *(source.file for source in sources)})
-    return Content(site, documents, broken)
+    return Content(site, documents, broken, drafts)
 
 
 def load_file(path: Path, frame: object = None) -> Definition:

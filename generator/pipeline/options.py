@@ -31,6 +31,8 @@ class BuildOptions:
     cache: bool = True
     jobs: int | None = None  # at most; every core by default
     only: Only | None = None
+    encrypt: bool = True  # False leaves private pages readable, for the author's own eyes
+    has_links: bool = False  # private pages are known to be published, so their secret is needed
 
 
 def work_folder(root: Path) -> Path:
@@ -46,6 +48,7 @@ class Listed(Frozen, frozen=True):
     decision: str | None
     members: int
     running_to: str | None = None  # the last date in a running test's data
+    private: bool = False  # by its own key or the site's
 
 
 class Built(Frozen, frozen=True):
@@ -55,3 +58,5 @@ class Built(Frozen, frozen=True):
     written: int = 0
     removed: int = 0
     missing_letters: str = ""  # those of pictures that no font on this machine has
+    private: bool = False  # the whole site
+    notes: tuple[str, ...] = ()  # for the author, said once

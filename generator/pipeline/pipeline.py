@@ -1,15 +1,17 @@
 """A build from end to end: load, analyse, render, check, and only then touch the output."""
 
 from generator.data.read.files import may_gain_files
-from generator.definition.sources import SourceFile
+from generator.definition.sources import SETTINGS_FILE, SourceFile
 from generator.digests import value_digest
 from generator.model.reports import Report
 from generator.model.site import Entry
 from generator.pages.site_view import Analysis, SiteIndex
+from generator.pages.urls import file_of
 from generator.pipeline import one_page
 from generator.pipeline.analyses import Analyser
 from generator.pipeline.cache import Cache
 from generator.pipeline.context import BuildContext
+from generator.pipeline.encryption import Encryption
 from generator.pipeline.experiments import Definition, data_patterns
 from generator.pipeline.links import collisions, dead_links
 from generator.pipeline.loading import load_content
@@ -17,6 +19,7 @@ from generator.pipeline.options import BuildOptions, Built, Listed, Progress
 from generator.pipeline.output import commit, staged
 from generator.pipeline.rendering import Renderer
 from generator.pipeline.workers import Workers
+from generator.private import rules
 from generator.problems import ProblemError, Problems, raise_any
 from generator.text.life import running_to
 
@@ -32,7 +35,7 @@ def run_pipeline(
 ) -> tuple[Built, set[str] | None]:
     """Builds the site. Also gives its files, if unchanged inputs would prove them up to date."""
     content = load_content(options, settings, sources, problems)
-    documents = content.documents
+    site, documents = content.site, content.documents
     if options.only:
         documents = [one_page.chosen(content, options.only.name)]
         content = one_page.seen_from(documents[0], content)
@@ -53,10 +56,13 @@ def run_pipeline(
             analyses[document.slug] = error.problems  # reported by the pages that ask for it
     analyser = Analyser(definitions, Cache.of_project(options), workers)
     analyses |= analyser.analyse_all(keep={source.file for source in sources})
-    index = SiteIndex(options.root, content.documents, content.broken, analyses)
+    index = SiteIndex(options.root, content.documents, content.broken, analyses, content.drafts)
+    problems.add(*rules.definition_problems(site, content.documents, documents))
+    encryption = Encryption.if_needed(options, content)
+    options = encryption.plain_options if encryption else options
     with staged(options) as staging:
-        key = value_digest(content.site.model_dump_json(), templates)
-        context = BuildContext(options, content.site, key, index, staging)
+        key = value_digest(site.model_dump_json(), templates)
+        context = BuildContext(options, site, key, index, staging)
         renderer = Renderer(context, workers, problems)
         renderer.collections(analyser)
         pages = renderer.documents(documents)
@@ -66,7 +72,10 @@ def run_pipeline(
         } | renderer.inputs
         sought.update(inputs)
         files = {path for _, paths in renderer.files for path in paths}
+        private = rules.private_files(documents, pages, renderer.files)
         if not options.only:
+            texts = {SETTINGS_FILE: settings} | {source.file: source.text for source in sources}
+            problems.add(*rules.link_problems(site, documents, pages, private, texts))
             built = {page.entry.file for page in pages}
             failed = [source.url for source in content.broken]
             failed += [each.url for each in documents if each.file not in built]
@@ -75,14 +84,21 @@ def run_pipeline(
         raise_any(sorted(problems.found, key=lambda p: (p.file or "", p.line or 0)))
         written, removed = commit(staging, files)
     renderer.save()
+    notes: tuple[str, ...] = ()
+    if encryption:
+        files, written, removed = encryption.write(files, pages, private, context.theme, workers)
+        notes = encryption.record()
     by_file = {each.file: analyses.get(each.slug) for each in experiments}
-    listed = tuple(_listed(page.entry, by_file.get(page.entry.file)) for page in pages)
+    listed = tuple(
+        _listed(entry, by_file.get(entry.file), site.private or file_of(entry.url) in private)
+        for entry in (page.entry for page in pages)
+    )
     missing = "".join(sorted(renderer.missing_letters))
-    built_site = Built(listed, inputs, content.site.url, written, removed, missing)
+    built_site = Built(listed, inputs, site.url, written, removed, missing, site.private, notes)
     repeatable = not any(d.is_live or any(map(may_gain_files, d.experiments)) for d in definitions)
     return built_site, files if repeatable and not missing else None
 
 
-def _listed(entry: Entry, analysis: Analysis | None) -> Listed:
+def _listed(entry: Entry, analysis: Analysis | None, private: bool) -> Listed:
     last = running_to(analysis.result) if isinstance(analysis, Report) else None
-    return Listed(entry.url, entry.title, entry.decision, len(entry.members), last)
+    return Listed(entry.url, entry.title, entry.decision, len(entry.members), last, private)

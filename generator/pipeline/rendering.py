@@ -120,7 +120,7 @@ class Renderer:
             table.put(id, keys[id], *made)
         slots = [table.slots[id] for id in members]
         asked = {question: was for slot in slots for question, was in slot.value.asked.items()}
-        view = SiteView(self.context.index)
+        view = SiteView(self.context.index, private=document.meta.private)
         whole = render_whole_table(document, overview, self.context.theme, view)
         files = [*self.context.staging.add(whole), *(f for slot in slots for f in slot.files)]
         return _PageRecord(asked | view.asked), files
@@ -150,7 +150,7 @@ def _render_document(
     from generator.pages.document import render_document
 
     document, drawings = task
-    view = SiteView(context.index, drawings)
+    view = SiteView(context.index, drawings, document.meta.private)
     try:
         with document.locating():
             rendered = render_document(document, context.theme, view)
@@ -172,6 +172,6 @@ def _render_member(
         return _PageRecord({}), ()
     if not (options.only.test == member.row.id if options.only else options.output):
         return _PageRecord({}), tuple(url + name for name in _LINKABLE)  # links are still checked
-    view = SiteView(context.index)
+    view = SiteView(context.index, private=collection.meta.private)
     files = render_member(url, collection, member, reservations, context.theme, view)
     return _PageRecord(view.asked), context.staging.add(files)

@@ -13,6 +13,7 @@ from generator.pipeline.fingerprint import templates_digest
 from generator.pipeline.manifest import MANIFEST
 from generator.pipeline.options import BuildOptions, Built, Progress, no_progress, work_folder
 from generator.pipeline.output import check_place
+from generator.private.secret import secret_state
 from generator.problems import Problems
 
 _WHOLE = "site"
@@ -38,6 +39,7 @@ def _build(options: BuildOptions, progress: Progress, sought: set[str]) -> Built
     sought.update(source.file for source in sources)
     templates = templates_digest(options.root)
     key = value_digest(settings, sources, templates, options.base_url, options.drafts)
+    key = value_digest(key, options.encrypt, secret_state(options.root))
     cache = Cache.of_output(options)
     table: CacheTable[Built] = CacheTable(cache, _WHOLE, Built, options.output)
     last = table.get(_WHOLE, key)
@@ -49,7 +51,7 @@ def _build(options: BuildOptions, progress: Progress, sought: set[str]) -> Built
 
     built, files = run_pipeline(options, settings, sources, templates, problems, progress, sought)
     if files:
-        unchanged = msgspec.structs.replace(built, written=0, removed=0)
+        unchanged = msgspec.structs.replace(built, written=0, removed=0, notes=())
         table.put(_WHOLE, key, unchanged, (*files, MANIFEST))
     table.save(keep=[_WHOLE] if files else [])
     cache.forget_old_siblings()

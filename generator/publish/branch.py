@@ -80,21 +80,42 @@ class Branch:
             raise ProblemError(Problem(cause, remedy))
         return theirs
 
+    def once_held(self, urls: Collection[str]) -> list[str]:
+        """Those of the pages that any commit on the branch has."""
+        if not (self.tip and urls):
+            return []
+        paths = [f":(top,literal){url}index.html" for url in urls]
+        feed = [os.fsencode("\n".join([self.tip, "--", *paths, ""]))]
+        options = ["--format=", "--name-only", "--no-renames", "--no-relative", "--root", "-z"]
+        held = set(self.git.run("log", *options, "--stdin", feed=feed).split("\0"))
+        return [url for url in urls if f"{url}index.html" in held]
+
     def commit(
-        self, site: Path, files: Collection[str], theirs: dict[str, str], project: Collection[str]
+        self,
+        site: Path,
+        files: Collection[str],
+        theirs: dict[str, str],
+        project: Collection[str],
+        is_first: bool,
     ) -> str:
+        """Commits the site on top of the branch or, if it `is_first`, with no history."""
         trailers = [_OURS, *(f"Project: {id}" for id in sorted(project))]
         trailers += (f"Kept: {json.dumps(path)}" for path in sorted(theirs))
-        stream = self._stream(site, files, theirs, "\n".join(["Publish the site\n", *trailers, ""]))
+        message = "\n".join(["Publish the site\n", *trailers, ""])
+        stream = self._stream(site, files, theirs, message, None if is_first else self.tip)
+        self.git.run("update-ref", "-d", _NEXT)  # in case a killed publish left one
         self.git.run("fast-import", "--quiet", "--force", "--done", feed=stream)
         commit = self.git.run("rev-parse", _NEXT)
         self.git.run("update-ref", "-d", _NEXT)
         return commit
 
-    def push(self, commit: str) -> None:
-        spec = f"{commit}:refs/heads/{BRANCH}"
+    def push(self, commit: str, erase_history: bool) -> None:
+        """Even with `erase_history`, it fails if someone has pushed since the fetch."""
+        ref = f"refs/heads/{BRANCH}"
+        force = [f"--force-with-lease={ref}:{self.tip or ''}"] if erase_history else []
+        arguments = ["--quiet", "--no-follow-tags", *force, "--", self.remote, f"{commit}:{ref}"]
         with amending(self._with_remedy):
-            self.git.run("push", "--quiet", "--no-follow-tags", "--", self.remote, spec)
+            self.git.run("push", *arguments)
 
     def _with_remedy(self, failure: Problem) -> Problem:
         """Advises publishing again only where that can help: when the branch has moved."""
@@ -104,15 +125,20 @@ class Branch:
         return dataclasses.replace(failure, remedy=f"Nothing was published. {advice}")
 
     def _stream(
-        self, site: Path, files: Collection[str], theirs: dict[str, str], message: str
+        self,
+        site: Path,
+        files: Collection[str],
+        theirs: dict[str, str],
+        message: str,
+        parent: str | None,
     ) -> Iterator[bytes]:
         """Input for git-fast-import, which no ignore rule or line-ending filter alters."""
         nobody = f"liftlog <liftlog@localhost> {int(time.time())} +0000"
         committer = self.git.ask("var", "GIT_COMMITTER_IDENT") or nobody
         yield os.fsencode(f"commit {_NEXT}\ncommitter {committer}\n")
         yield _data(message.encode())
-        if self.tip:
-            yield f"from {self.tip}\ndeleteall\n".encode()
+        if parent:
+            yield f"from {parent}\ndeleteall\n".encode()
         for path, entry in theirs.items():
             yield f"M {entry} ".encode() + _quoted(path)
         for path in sorted(files):

@@ -30,7 +30,8 @@ def export_page(root: Path, only: Only, target: Path, progress: Progress) -> Non
         raise ProblemError(Problem("This file is not an earlier export.", remedy, file=str(target)))
     with tempfile.TemporaryDirectory() as folder:
         site = Path(folder)
-        (page,) = build(BuildOptions(root, site, drafts=True, only=only), progress).pages
+        options = BuildOptions(root, site, drafts=True, only=only, encrypt=False)
+        (page,) = build(options, progress).pages
         # Of a collection's tests, only the one asked for was given a page.
         found = next((site / page.url).glob("*/index.html" if only.test else "index.html"), None)
         if not found:

@@ -1,5 +1,6 @@
 """Builds the site afresh, without drafts, and pushes it to GitHub Pages."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,14 +10,16 @@ from generator.names import suggest
 from generator.pipeline.manifest import owned_files
 from generator.pipeline.options import BuildOptions, Built, Progress, work_folder
 from generator.pipeline.run import build, one_at_a_time
+from generator.private.secret import SECRET_ID_FILE
 from generator.problems import Problem, ProblemError, raise_any
-from generator.publish.branch import Branch
+from generator.publish.branch import BRANCH, Branch
 from generator.publish.git import Git
 from generator.publish.github import pages_url, repository_url
 from generator.publish.removals import described, objection, page_urls, project_ids
 
 PAGES_LIMIT_BYTES = 10**9
 FILE_LIMIT_BYTES = 100 * 2**20
+_ADDRESS_FILE = "published-address"
 
 
 @dataclass(frozen=True)
@@ -26,12 +29,20 @@ class Publication:
     changed: list[str]
     removed: list[str]  # pages and files, as they are shown
     objection: str | None  # why it needs --remove
+    exposed: list[str]  # the URLs of private pages that the branch's history holds in the clear
     is_first: bool
     repository: str | None  # its address on GitHub
 
 
 def publish_site(
-    root: Path, remote: str, progress: Progress, *, dry_run: bool, replace: bool, remove: bool
+    root: Path,
+    remote: str,
+    progress: Progress,
+    *,
+    dry_run: bool,
+    replace: bool,
+    remove: bool,
+    erase_history: bool,
 ) -> Publication:
     read_settings(root)  # refuses a folder that is no project
     with one_at_a_time(root, "publish"):
@@ -42,29 +53,45 @@ def publish_site(
         url = settings.url or (f"https://{domain}/" if domain else pages_url(address))
         branch.theirs((), replace)  # refuses before a long build, where it can
         site = work_folder(root) / "publish"
-        built = build(BuildOptions(root, site, base_url=url), progress)
+        has_links = SECRET_ID_FILE in branch.files
+        built = build(BuildOptions(root, site, base_url=url, has_links=has_links), progress)
         files = owned_files(site)
         _check_sizes({path: (site / path).stat().st_size for path in files})
         ids = project_ids(root)
-        commit = branch.commit(site, files, branch.theirs(files, replace), ids)
+        commit = branch.commit(site, files, branch.theirs(files, replace), ids, erase_history)
         before, after = branch.files, git.files(commit)
         removed = sorted(before.keys() - after.keys())
-        doubt = None if remove else objection(branch, commit, ids, page_urls(removed))
+        private = tuple(page.url for page in built.pages if page.private)
+        gone = [url for url in page_urls(removed) if not url.startswith(private)]
+        doubt = None if remove else objection(branch, commit, ids, gone)
         if doubt and not dry_run:
             cause = "\n    would remove ".join([doubt, *described(removed)])
             remedy = "Nothing was published. Check the folder and the remote; or add --remove."
             raise ProblemError(Problem(cause, remedy))
-        if not dry_run and (before != after or not branch.last_publish):
-            branch.push(commit)
+        if not dry_run and (before != after or erase_history or not branch.last_publish):
+            branch.push(commit, erase_history)
+        if not dry_run:
+            (work_folder(root) / _ADDRESS_FILE).write_text(url or "", encoding="utf-8")
     return Publication(
         built,
         added=sorted(after.keys() - before.keys()),
         changed=sorted(path for path in after if before.get(path, after[path]) != after[path]),
         removed=described(removed),
         objection=doubt,
+        exposed=[] if erase_history else branch.once_held(private),
         is_first=not branch.last_publish,
         repository=repository_url(address),
     )
+
+
+def published_address(root: Path) -> str | None:
+    """The site's address as the last publish found it, or else as GitHub would give `origin`."""
+    with suppress(OSError, UnicodeDecodeError):
+        return (work_folder(root) / _ADDRESS_FILE).read_text(encoding="utf-8") or None
+    with suppress(ProblemError):
+        domain = (Git(root).ask("cat-file", "blob", f"origin/{BRANCH}:CNAME") or "").split()
+        return f"https://{domain[0]}/" if domain else pages_url(_pushed_to(Git(root), "origin")[1])
+    return None
 
 
 def _destination(root: Path, remote: str) -> tuple[Git, str, str]:

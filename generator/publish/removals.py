@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from generator.locations import real
+from generator.private.secret import SECRET_ID_FILE
 from generator.publish.branch import Branch
 from generator.publish.git import Git
 from generator.text.numbers import counted
@@ -41,6 +42,9 @@ def objection(branch: Branch, commit: str, ids: set[str], gone: Collection[str])
     retitled = _title(branch.git, branch.tip) != _title(branch.git, commit)
     if not is_ours and sum(map(bool, (recorded, retitled, gone))) >= 2:
         return f"Another project seems to have published the {counted(published, 'page')} here."
+    old, new = (files.get(SECRET_ID_FILE) for files in (branch.files, branch.git.files(commit)))
+    if old and new and old != new:
+        return "The secret is not the one last published with, so every private link would break."
     # A project may rename its only page.
     is_rename = is_ours and len(gone) == 1 and page_urls(branch.git.files(commit))
     if len(gone) > published / 2 and not is_rename:

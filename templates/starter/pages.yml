@@ -1,5 +1,6 @@
 # Publishes the site on every push. In Settings > Pages, set the source to GitHub Actions.
-# A Pages site is public, even when its repository is private.
+# A Pages site is public, even when its repository is private. Pages marked `private` are
+# encrypted on the site, but their sources are as public as this repository.
 name: Publish to GitHub Pages
 
 on:
@@ -39,6 +40,7 @@ jobs:
       - name: Build the site
         env:
           BASE_URL: ${{ steps.pages.outputs.base_url }}
+          LIFTLOG_SECRET: ${{ secrets.LIFTLOG_SECRET }} # needed only for private pages
         run: liftlog build --base-url "$BASE_URL"
       - uses: actions/upload-pages-artifact@v5
         with:

@@ -137,9 +137,9 @@ def test_a_push_that_loses_a_race_is_not_forced(project, remote, monkeypatch):
     project.write("content/articles/essay.md", article("Changed"))
     push = branch.Branch.push
 
-    def overtaken(self, commit):
+    def overtaken(*arguments):
         remote.someone_writes("CNAME", "example.org")
-        push(self, commit)
+        push(*arguments)
 
     with monkeypatch.context() as patch:
         patch.setattr(branch.Branch, "push", overtaken)

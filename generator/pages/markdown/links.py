@@ -59,6 +59,7 @@ class LinkResolver:
         # On a report these are its downloads, even if the raw data has the same name.
         if posixpath.normpath(path) in _DOWNLOADS and self.page.url.startswith("experiments/"):
             return None
+        self.page.site_view.refuse_rows(self.page.project_path(self._from_folder(path)))
         try:
             return self.page.attach(self._from_folder(path))
         except ProblemError:
