@@ -33,6 +33,7 @@ def publishable(design: Design, evidence: Evidence) -> Evidence:
         segments=segments,
         timeline=tuple(Look(look.at, without_rows(look.arms)) for look in looks),
         unpublished=unpublished,
+        recorded_segments={},
         intake=(),
         outliers={},
     )

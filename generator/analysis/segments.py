@@ -45,6 +45,8 @@ def _breakdown(
     if p is not None and whole.progress is not None:
         p = whole.p_value(beyond(p / 2), 2)
     adjusted = None if p is None else min(1.0, p * len(evidence.segments) * whole.families)
+    differs = adjusted is not None and adjusted < whole.alpha
+    arm, segment = _most_different(inferences) if differs else (None, None)
     unseen = {arm: _most_unseen(arm, each.size, segments) for arm, each in trial.arms.items()}
     breakdown = Breakdown(
         segments={
@@ -57,17 +59,37 @@ def _breakdown(
         },
         p_value=p,
         p_adjusted=adjusted,
-        differs=adjusted is not None and adjusted < whole.alpha,
+        differs=differs,
+        arm=arm,
+        segment=segment,
+        regrouped=evidence.regrouped.get(column, ()),
         unpublished=evidence.unpublished.get(column, 0),
     )
     reason = "Fewer than two segments have enough data to compare."
     return explained(breakdown, dict.fromkeys(("p_value", "p_adjusted"), reason))
 
 
-def _same_effect_p(inferences: Sequence[Inference]) -> float | None:
+def _most_different(inferences: dict[str, Inference]) -> tuple[str, str]:
+    """The arm whose effect varies most, and the segment without which it would vary least."""
+
+    def p(arm: str, without: str | None = None) -> float:
+        found = _same_effect_p([own for name, own in inferences.items() if name != without], arm)
+        return 1.0 if found is None else found
+
+    arm = min(next(iter(inferences.values())).treatments, key=p)
+    tested = {name: own.contrasts[arm] for name, own in inferences.items() if arm in own.contrasts}
+    tested = {name: own for name, own in tested.items() if own.has_enough_events} or tested
+    return arm, max(tested, key=lambda name: (p(arm, name), tested[name].error))
+
+
+def _same_effect_p(inferences: Sequence[Inference], only: str | None = None) -> float | None:
     """Whether the effects differ: as lifts, which the chart shows, or else as differences."""
     usable = [
-        {arm: each for arm, each in inference.contrasts.items() if each.has_enough_events}
+        {
+            arm: each
+            for arm, each in inference.contrasts.items()
+            if each.has_enough_events and only in (None, arm)
+        }
         for inference in inferences
     ]
     seen = Counter(arm for contrasts in usable for arm in contrasts)

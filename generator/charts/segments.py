@@ -5,7 +5,8 @@ from generator.drawing.canvas import Canvas
 from generator.drawing.rows import PlotRow, interval_plot
 from generator.model.results import Breakdown, Effect
 from generator.text import numbers
-from generator.text.labels import shortened
+from generator.text.labels import quoted, shortened
+from generator.text.segments import small_groups_note
 from generator.text.view import EffectScale, ResultView
 
 
@@ -15,11 +16,8 @@ def _columns(view: ResultView) -> list[str]:
 
 def draw(canvas: Canvas, view: ResultView) -> None:
     column = common.known("segment column", view.segment or _columns(view)[0], _columns(view))
-    effects = {name: _effects(view, name) for name in _columns(view)}
-    # Every column's chart has the same scale, so that a reader can compare across them.
-    scale = view.scale_for(
-        [view.comparison, *(e for each in effects.values() for e in each.values())]
-    )
+    view = view.in_segments(column)
+    effects, scale = {name: _effects(view, name) for name in _columns(view)}, view.segment_scale
     breakdown, pair = view.metric.segments[column], common.compared(view, scale)
     each = common.recited(f"{shortened(n)} {scale.stated(e)}" for n, e in effects[column].items())
     title = common.UNSOUND if view.invalid else _title(shortened(column), breakdown)
@@ -32,9 +30,7 @@ def draw(canvas: Canvas, view: ResultView) -> None:
     peers = common.same_digits([row for _, row in found], scale.number.bare)
     rows = [row for (name, _), row in zip(found, peers, strict=True) if name == column]
     axis = interval_plot(canvas, rows, scale.number, common.control_line(canvas, view), peers=peers)
-    hidden = numbers.counted(breakdown.unpublished, "segment")
-    note = f"Not shown: {hidden} too small to publish." if breakdown.unpublished else ""
-    common.key_to_marks(canvas, rows, axis, note)
+    common.key_to_marks(canvas, rows, axis, small_groups_note(breakdown))
 
 
 def _effects(view: ResultView, column: str) -> dict[str, Effect]:
@@ -48,15 +44,14 @@ def _rows(canvas: Canvas, view: ResultView, column: str, scale: EffectScale) -> 
         row = PlotRow(name, muted, text=numbers.UNAVAILABLE)
         if effect := segment.effects.get(view.arm):
             row = common.effect_row(canvas, view, name, effect, scale)
-        if segment.sample_ratio.passed is False:
-            row = row._replace(note="Failed the split check", colour=muted)
         rows.append(row)
     return rows
 
 
 def _title(column: str, breakdown: Breakdown) -> str:
     if breakdown.differs:
-        return f"The effect differed by {column}"
+        apart = f": {quoted(shortened(breakdown.segment or ''))} stands apart"
+        return f"The effect differed by {column}{apart * (len(breakdown.segments) > 2)}"
     if breakdown.p_value is None:
         return f"There is too little data to compare the effect by {column}"
     return f"The effect did not clearly differ by {column}"

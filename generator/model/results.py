@@ -98,6 +98,9 @@ class Breakdown(Frozen, frozen=True):
     p_value: float | None  # of the effect being the same in every segment
     p_adjusted: float | None
     differs: bool
+    arm: str | None = None  # where it differs: the arm whose effect does so most
+    segment: str | None = None  # and the segment that lies furthest from the others
+    regrouped: tuple[str, ...] = ()  # segments that took in groups too small to publish
     unpublished: int = 0  # segments left out as too small
     unavailable: dict[str, str] = {}
 

@@ -141,7 +141,9 @@ class Evidence(Frozen, frozen=True):
     rows: RowCounts | None = None  # None for typed totals
     unpublished: dict[str, int] = {}  # by segment column: values that the analysis held back
     period: Period | None = None
-    # Only the checks see these three, and they are never published.
+    regrouped: dict[str, tuple[str, ...]] = {}  # by column: the segments that took in small groups
+    # Only the checks see these four, and they are never published.
+    recorded_segments: dict[str, dict[str, Arms]] = {}  # of the columns that were regrouped
     intake: tuple[Intake, ...] = ()  # by date, with no date left out
     outliers: dict[str, Outliers] = {}  # by metric
     has_ids: bool = False  # rows name their unit or cluster

@@ -22,6 +22,7 @@ from generator.pages.source import ResultSources
 from generator.pages.urls import slug
 from generator.problems import Problem, ProblemError
 from generator.text import checks, headline, life, numbers, readings, tables
+from generator.text.segments import segments_finding
 from generator.text.values import chosen
 from generator.text.view import ResultView
 
@@ -182,6 +183,7 @@ class _Parts:
             borrows=isinstance(design, Experiment) and design.prior_from,
             sample_ratio_alpha=CHECK_ALPHA,
             checks=checks,
+            segments_finding=segments_finding,
             n=numbers,
             headline=headline,
             life=life,

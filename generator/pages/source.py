@@ -149,6 +149,7 @@ def _trimmed(evidence: Evidence, needs: _Needs) -> Evidence:
             column: {value: _only(arms, [needs.by_segment]) for value, arms in values.items()}
             for column, values in segments.items()
         },
+        regrouped=evidence.regrouped if needs.by_segment else {},
         unpublished=evidence.unpublished if needs.by_segment else {},
         timeline=tuple(Look(look.at, _only(look.arms, [needs.by_date])) for look in looks),
         stratification=evidence.stratification,

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from generator.model.checks import KeyFigure
+from generator.model.metric_types import METRIC_TYPES
 from generator.model.planned import PlannedMetric, PlannedTest
 from generator.model.plans import Scenario
 from generator.text import numbers
@@ -87,7 +88,11 @@ def deciding_rule(test: PlannedTest) -> Iterator[str]:
         chance = numbers.percent(settings.threshold or 0)
         yield f"It has at least a {chance} chance of being {beat}{above}."
     else:
-        style = numbers.points if metric.type == "rate" else numbers.unit_format(metric.unit)
+        style = (
+            numbers.points
+            if METRIC_TYPES[metric.type].is_rate
+            else numbers.unit_format(metric.unit)
+        )
         loss = style.unsigned(settings.threshold)
         yield f"It comes out {beat}, with an expected loss of at most {loss}."
     if metric.min_effect:

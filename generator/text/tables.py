@@ -13,6 +13,7 @@ from generator.model.results import Alternative, Comparison, Effect, Estimate, I
 from generator.text import numbers
 from generator.text.headline import WITHHELD, decision_label
 from generator.text.labels import capitalised
+from generator.text.segments import small_groups_note
 from generator.text.view import ResultView, with_interval
 
 _GUARDRAIL_TONES = {"cleared": "better", "broken": "worse", "unresolved": ""}
@@ -118,25 +119,27 @@ def scorecard_table(view: ResultView) -> Table:
 
 
 def segments_table(view: ResultView, column: str) -> Table:
-    segments = view.metric.segments[column].segments
-    effects = {name: segment.effects.get(view.arm) for name, segment in segments.items()}
-    lift = numbers.lift.fitted(*(each.lift_interval for each in effects.values() if each))
-    splits = {True: Cell("Passed"), False: Cell("Failed", tone="worse"), None: Cell("–")}
+    view, breakdown = view.in_segments(column), view.metric.segments[column]
+    effects = {name: segment.effects[view.arm] for name, segment in breakdown.segments.items()}
+    scale = view.segment_scale
+    style = scale.number.fitted(*(scale.of(each)[1] for each in effects.values()))
     rows = [
         (
             Cell(name),
-            Cell(numbers.count(segment.size)),
-            _effect(view, effects[name], lift),
-            splits[segment.sample_ratio.passed],
+            Cell(numbers.count(breakdown.segments[name].size)),
+            replace(_ranged(style, *scale.of(effect)), tone=_tone(effect)),
         )
-        for name, segment in segments.items()
+        for name, effect in effects.items()
     ]
-    note = f"The {view.level} intervals allow for every segment looked at."
+    note = (
+        f"The {view.level} intervals allow for every segment looked at. "
+        f"{small_groups_note(breakdown)}"
+    )
     return Table(
         f"{view.arm_name} against {view.control}, by {column}",
-        (capitalised(column), capitalised(view.settings.units), "Change", "Split check"),
+        (capitalised(column), capitalised(view.settings.units), "Change"),
         rows,
-        note + _reasons(filter(None, effects.values()), "difference", "difference_interval"),
+        note.strip() + _reasons(effects.values(), "difference", "difference_interval"),
     )
 
 
@@ -260,16 +263,6 @@ def _p_values(view: ResultView, comparison: Comparison) -> Cell:
     adjusted = numbers.p_value(comparison.p_adjusted, alpha)
     alone = numbers.p_value(comparison.p_value, alpha)
     return Cell(adjusted, f"{alone} alone" if view.corrected and alone != adjusted else "")
-
-
-def _effect(view: ResultView, effect: Effect | None, lift: numbers.Format) -> Cell:
-    if effect is None:
-        return Cell(numbers.UNAVAILABLE)
-    if effect.lift is None:
-        cell = _ranged(view.difference, effect.difference, effect.difference_interval)
-    else:
-        cell = _ranged(lift, effect.lift, effect.lift_interval)
-    return replace(cell, tone=_tone(effect))
 
 
 def _role(view: ResultView) -> str:

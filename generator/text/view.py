@@ -168,6 +168,19 @@ class ResultView:
         relative = bool(known) and all(effect.lift is not None for effect in known)
         return EffectScale(relative, numbers.lift if relative else self.difference)
 
+    def in_segments(self, column: str) -> "ResultView":
+        """The same metric, for the arm whose effect differs by this column, if any does."""
+        return ResultView(
+            self.result, self.name, self.metric.segments[column].arm or self.arm, column
+        )
+
+    @property
+    def segment_scale(self) -> EffectScale:
+        """One scale for all of this arm's segments, so that a reader can compare across them."""
+        segments = (s for each in self.metric.segments.values() for s in each.segments.values())
+        effects = (segment.effects[self.arm] for segment in segments if self.arm in segment.effects)
+        return self.scale_for([self.comparison, *effects])
+
     def quantity(self, scale: EffectScale | None = None) -> str:
         """What an axis shows: Relative change in spend; Load time (ms, lower is better)."""
         metric, label = self.metric, shortened(self.metric.label)

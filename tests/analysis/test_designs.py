@@ -204,7 +204,7 @@ def test_clusters_serve_every_part_of_a_report(tmp_path, accounts):
     plain = of_frame(
         tmp_path,
         accounts,
-        data | {"cluster": "none", "unit_id": "none"},
+        data | {"cluster": "none"},
         metrics=METRICS,
         segments="device",
         status="running",

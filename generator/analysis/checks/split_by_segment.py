@@ -45,6 +45,8 @@ def _run(inspection: Inspection) -> Answer:
 def _columns(inspection: Inspection) -> dict[str, list[Intake]]:
     primary, strata = next(iter(inspection.design.metrics)), inspection.design.strata
 
+    evidence = inspection.evidence
+
     def intake(value: str, name: str, key: str, arm: Arm) -> Intake:
         sample = arm.samples.get(primary, Sample(0, 0.0))
         return Intake(value, name, assigned(arm), key, sample.size, sample.total)
@@ -61,7 +63,7 @@ def _columns(inspection: Inspection) -> dict[str, list[Intake]]:
             for name, arm in arms.items()
             for key, own in (arm.strata if inspection.is_stratified else {"": arm}).items()
         ]
-        for column, values in inspection.evidence.segments.items()
+        for column, values in (evidence.segments | evidence.recorded_segments).items()
         if not find(column, strata)
     }
     return columns | {column: list(of_stratum_column(n)) for n, column in enumerate(strata)}

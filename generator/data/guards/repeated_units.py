@@ -9,10 +9,12 @@ from generator.data.sql import among
 from generator.problems import Problem, raise_any
 
 _ROWS_LOOKED_AT = 100_000
+_GROUPS = "account|household|store|shop|branch|school|clinic|site|outlet|company|org|team|cluster"
 _UNITS = (
-    "user|visitor|customer|client|account|member|player|subscriber|patient|student|household"
-    "|store|shop|branch|school|clinic|site|outlet|cookie|session|device|participant|subject|unit"
+    "user|visitor|customer|client|member|player|subscriber|patient|student|cookie|session|device"
+    f"|participant|subject|unit|{_GROUPS}"
 )
+_GROUP_LIKE = re.compile(rf"(?i)(.*[\W_])?({_GROUPS})[\W_]?(id|key|no|number|code|name|#)?")
 _ID_LIKE = re.compile(
     rf"(?i:.*(^|[\W_])(u?id|[gu]uid)|({_UNITS})[\W_]?(id|key|no|number|code|name|#)?|e-?mail)"
     r"|.*[a-z](Id|ID)"
@@ -23,34 +25,47 @@ def looks_like_id(name: str) -> bool:
     return _ID_LIKE.fullmatch(name) is not None
 
 
+def looks_like_group(name: str) -> bool:
+    return _GROUP_LIKE.fullmatch(name) is not None
+
+
 def refuse_repeated_units(plan: ReadPlan, source: Source, kept: list[str]) -> None:
     """Refuses ids that repeat within arms, which would make a result look too certain."""
-    if (
-        plan.data.unit_id
-        or (plan.size and plan.data.cluster)
-        or not plan.arm
-        or (plan.size and plan.experiment.uncontrolled)
-    ):
+    settled = plan.size and (plan.data.cluster or plan.experiment.uncontrolled)
+    if plan.data.unit_id or not plan.arm or settled:
         return
     used = {plan.arm, plan.test, plan.label, plan.date, plan.cluster, *plan.segments.values()}
-    used |= set(plan.strata)
-    used |= {field.column for field in plan.fields}
-    candidates = [c for c in source.columns if looks_like_id(c.name) and c not in used]
+    used |= {*plan.strata, *(field.column for field in plan.fields)}
+    candidates = [
+        column
+        for column in source.columns
+        if looks_like_id(column.name) and column not in used
+        if not (plan.data.cluster and looks_like_group(column.name))
+    ]
     condition = " AND ".join(["kept = 1", *kept])
     raise_any(
         Problem(
             f"Values of '{column.name}' repeat, each within one arm, so rows are not independent.",
-            f"Set `data.unit_id: {column.name}` to make each one unit"
-            + (", with `type: ratio` in place of `data.size`" if plan.size else "")
-            + ". If rows really were assigned one by one, set `unit_id: none`.",
+            _remedy(plan, column.name),
             ("data",),
         )
         for column in candidates
-        if _clusters(plan, plan.arm, column, source, condition)
+        if _repeats_within_arms(plan, plan.arm, column, source, condition)
     )
 
 
-def _clusters(plan: ReadPlan, arm: Column, column: Column, source: Source, condition: str) -> bool:
+def _remedy(plan: ReadPlan, name: str) -> str:
+    cluster = f"If it is what was randomised, and holds many units, set `data.cluster: {name}`."
+    unit = f"If it names each unit, set `data.unit_id: {name}`."
+    if plan.size:
+        return f"{cluster} If each unit was assigned on its own, set `cluster: none`."
+    either = f"{cluster} {unit}" if looks_like_group(name) else f"{unit} {cluster}"
+    return f"{either} If rows really were assigned one by one, set `unit_id: none`."
+
+
+def _repeats_within_arms(
+    plan: ReadPlan, arm: Column, column: Column, source: Source, condition: str
+) -> bool:
     test = plan.test.text if plan.test else "''"
     rows = f"""SELECT {test} AS test, {column.text} AS id, LOWER(TRIM({arm.text})) AS arm
         FROM {SOURCE} WHERE {condition} AND {arm.text} <> ''

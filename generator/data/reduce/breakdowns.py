@@ -2,14 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 from msgspec.structs import replace
 
 from generator.data.parse.dates import shown
+from generator.data.reduce import cross_tables, regrouping
 from generator.data.reduce.alternates import MetricSeries
 from generator.data.reduce.moments import Group, Series, grouped_sums
 from generator.data.reduce.quantiles import grouped_quantiles
+from generator.data.reduce.regrouping import CrossTables, Regrouping
 from generator.data.reduce.rows import Rows, RowStatus
 from generator.data.reduce.strata import Cohort, Strata, has_periods, is_stratified
 from generator.data.reduce.summaries import RawSummary
@@ -60,14 +63,43 @@ class Breakdowns:
             summaries[test].arms = _with_caps(arms[RowStatus.analysed], series.caps[test])
             summaries[test].outliers = series.outliers[test]
         for name, key in zip(plan.segments, plan.segment_columns, strict=True):
-            by_segment = self._pass(key, series.analysed, self._by_period)
-            for test, by_value in self._arms(strata, by_segment, key).items():
+            for test, by_value in self._segments(strata, key).items():
                 summaries[test].segments[name] = by_value
         if plan.date:
             by_date = self._pass(_WHOLE, series.analysed, by_date=True)
             for test, own in strata.items():
                 summaries[test].timeline = own.timeline(by_date[test][RowStatus.analysed])
                 summaries[test].intake = own.intake(by_date[test][RowStatus.analysed])
+
+        if plan.segments:
+            self._regroup(strata, summaries)
+
+    def _segments(self, strata: dict[str, Strata], key: str) -> dict[str, dict[str, Arms]]:
+        return self._arms(strata, self._pass(key, self._series.analysed, self._by_period), key)
+
+    def _regroup(self, strata: dict[str, Strata], summaries: dict[str, RawSummary]) -> None:
+        plan, units = self._plan, self._series.relation
+        partial = {
+            name: y
+            for name, y in self._series.y.items()
+            if any(
+                name not in g.sums or g.sums[name].size < g.record["units"] for g in self._groups
+            )
+        }
+
+        def tabulate(so_far: dict[str, Regrouping]) -> dict[str, CrossTables]:
+            relabelled = cross_tables.relabelled(plan, units, so_far)
+            found = cross_tables.of_units(plan, self._source, relabelled, partial, self._dates)
+            return {test: tables for test, tables in found.items() if test in strata}
+
+        found = regrouping.regroup(plan, tabulate)
+        self._series.relation, keys = cross_tables.relabelled(plan, units, found)
+        regrouped = cache(lambda place: self._segments(strata, keys[place]))
+        for test in strata:
+            moved = {move.column for move in found[test].moves}
+            regrouping.apply(
+                plan, summaries[test], found[test], {n: regrouped(n)[test] for n in moved}
+            )
 
     def _pass(self, key: str, series: Sequence[Series], by_date: bool) -> Cohorts:
         plan, units = self._plan, self._series.relation

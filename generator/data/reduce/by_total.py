@@ -1,7 +1,7 @@
 """Summaries of data whose rows are totals. They are summaries already, so they are only added."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from decimal import Decimal
 from itertools import product
 
@@ -13,6 +13,8 @@ from generator.data.guards.double_counting import DoubleCounting
 from generator.data.guards.late_counts import excuse_late_counts
 from generator.data.guards.total_rows import TotalRows
 from generator.data.plan import Field, MetricFields
+from generator.data.reduce import regrouping
+from generator.data.reduce.cross_tables import of_totals
 from generator.data.reduce.over_time import (
     Subgroup,
     TotalsRow,
@@ -21,6 +23,7 @@ from generator.data.reduce.over_time import (
     states,
     with_day,
 )
+from generator.data.reduce.regrouping import Regrouping
 from generator.data.reduce.rows import Rows, RowStatus
 from generator.data.reduce.strata import Strata, is_stratified
 from generator.data.reduce.summaries import RawSummary, thinned
@@ -138,42 +141,60 @@ class _TotalsReduction:
         summary.counts.update(analysed=len(counted), merged=len(totals) - len(counted))
         for name in plan.experiment.metrics:
             summary.missing[name] = sum(name not in row.aggregate.sums for row in counted)
-        if plan.date or plan.weight or is_stratified(plan):
-            moments = self.rows.vocabulary.moments[plan.date] if plan.date else []
-            cohorts = TotalCohorts(plan, totals, moments)
-            if is_stratified(plan, cohorts.plain()):
-                self._fill_strata(cohorts, totals, summary)
-                return
-            summary.intake = Strata(plan, cohorts.plain(), active=False).intake(cohorts.plain())
-        subgroups, days = self._fill_timeline(totals, summary) if plan.date else ({}, {})
+        moments = self.rows.vocabulary.moments[plan.date] if plan.date else []
+        cohorts = TotalCohorts(plan, totals, moments)
+        if is_stratified(plan, cohorts.plain()):
+            whole = cohorts.of()
+            strata = Strata(plan, whole, active=True)
+            summary.arms = strata.arms(whole)
+            summary.timeline, summary.intake = strata.timeline(whole), strata.intake(whole)
+
+            def summarise(subgroups: set[Subgroup]) -> Arms:
+                return strata.arms(cohorts.of(subgroups))
+
+        else:
+            if plan.date or plan.weight:
+                summary.intake = Strata(plan, cohorts.plain(), active=False).intake(cohorts.plain())
+            summary.arms = self._plain_arms(totals, summary)
+
+            def summarise(subgroups: set[Subgroup]) -> Arms:
+                return self._plain_arms([row for row in totals if row.subgroup in subgroups], None)
+
+        if plan.segments:
+            self._fill_segments(cohorts, summarise, summary)
+
+    def _plain_arms(self, totals: list[TotalsRow], summary: RawSummary | None) -> Arms:
+        """Fills the timeline too, if given the summary."""
+        subgroups, days = self._fill_timeline(totals, summary) if self.plan.date else ({}, {})
         for total in totals:
             if total.moment is None:
                 dated = subgroups.get(total.subgroup, Aggregate())
                 subgroups[total.subgroup] = dated + total.aggregate
-        summary.arms = self._arms(by_arm(subgroups), days)
-        if summary.timeline:  # the last look holds undated rows too
-            summary.timeline[-1] = Look(summary.timeline[-1].at, summary.arms)
-        for place, name in enumerate(plan.segments, 1):
-            summary.segments[name] = {}
-            for value in {subgroup[place] for subgroup in subgroups}:
-                own = {key: sums for key, sums in subgroups.items() if key[place] == value}
-                rows = [total for total in totals if days and total.subgroup in own]
-                days = self._fill_timeline(rows, RawSummary())[1] if days else {}
-                summary.segments[name][value] = self._arms(by_arm(own), days)
+        arms = self._arms(by_arm(subgroups), days)
+        if summary and summary.timeline:  # the last look holds undated rows too
+            summary.timeline[-1] = Look(summary.timeline[-1].at, arms)
+        return arms
 
-    def _fill_strata(
-        self, cohorts: TotalCohorts, totals: list[TotalsRow], summary: RawSummary
+    def _fill_segments(
+        self, cohorts: TotalCohorts, summarise: Callable[[set[Subgroup]], Arms], summary: RawSummary
     ) -> None:
-        whole = cohorts.of()
-        strata = Strata(self.plan, whole, active=True)
-        summary.arms = strata.arms(whole)
-        summary.timeline, summary.intake = strata.timeline(whole), strata.intake(whole)
-        for place, name in enumerate(self.plan.segments, 1):
-            values = {total.subgroup[place] for total in totals}
-            summary.segments[name] = {own: strata.arms(cohorts.of(place, own)) for own in values}
+        plan, counted = self.plan, cohorts.counted()
+
+        def column(place: int, moves: Regrouping) -> dict[str, Arms]:
+            by_label = defaultdict(set)
+            for subgroup in cohorts.subgroups:
+                by_label[moves.relabelled(subgroup[1:])[place]].add(subgroup)
+            return {label: summarise(subgroups) for label, subgroups in by_label.items()}
+
+        summary.segments = {name: column(n, Regrouping()) for n, name in enumerate(plan.segments)}
+        found = regrouping.regroup(plan, lambda so_far: {"": of_totals(plan, counted, so_far[""])})[
+            ""
+        ]
+        moved = {move.column for move in found.moves}
+        regrouping.apply(plan, summary, found, {place: column(place, found) for place in moved})
 
     def _fill_timeline(
-        self, totals: list[TotalsRow], summary: RawSummary
+        self, totals: list[TotalsRow], summary: RawSummary | None
     ) -> tuple[dict[Subgroup, Aggregate], Days]:
         """Fills the timeline; returns the last totals, and sums with days as the units."""
         plan = self.plan
@@ -190,7 +211,7 @@ class _TotalsReduction:
                 earlier = before.get(arm, Aggregate()).sums.get(name)
                 if now := arms[arm].sums.get(name):
                     days[arm, name] = with_day(days.get((arm, name)), earlier, now)
-            if date in published:
+            if summary and date in published:
                 summary.timeline.append(Look(date, self._arms(arms, days)))
             before = arms
         return dated[-1][1] if dated else {}, days

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import replace
 
+from generator.data.guards.clusters import refuse_undeclared_clusters
 from generator.data.guards.copied_rows import refuse_copied_rows
 from generator.data.guards.missing_codes import doubtful_codes
 from generator.data.guards.mixed_units import mixed_units, unit_columns
@@ -39,6 +40,7 @@ def reduce(plan: ReadPlan, source: Source) -> tuple[Rows, RawSummaries]:
     has_vocabulary = _needs_vocabulary(plan)
     vocabulary = read_vocabulary(plan, source) if has_vocabulary else Vocabulary()
     refuse_repeated_units(plan, source, vocabulary.kept)
+    refuse_undeclared_clusters(plan, source, vocabulary.kept)
     samples = {column: set(head[column]) for column in numeric}
     label_column = _label_column(plan, first, head[first])
     id_column = _id_column(plan, source, first, head)

@@ -17,7 +17,7 @@ from generator.model.summaries import Arms, Evidence, Intake, Look, Outliers, Ro
 from generator.names import fold
 from generator.problems import Problem
 
-MISSING_SEGMENT = "(missing)"
+MISSING_SEGMENT, OTHER_SEGMENT = "(missing)", "Other"
 T = TypeVar("T")
 Ordered = TypeVar("Ordered", str, int)
 
@@ -39,6 +39,8 @@ class RawSummary:
     arms: Arms = field(default_factory=dict)
     segments: dict[str, dict[str, Arms]] = field(default_factory=dict)
     timeline: list[Look] = field(default_factory=list)
+    recorded_segments: dict[str, dict[str, Arms]] = field(default_factory=dict)
+    regrouped: dict[str, list[str]] = field(default_factory=dict)
     intake: list[Intake] = field(default_factory=list)
     outliers: dict[str, Outliers] = field(default_factory=dict)
     details: dict[str, ArmDetails] = field(default_factory=lambda: defaultdict(ArmDetails))
@@ -132,22 +134,27 @@ def finish(plan: ReadPlan, summary: RawSummary) -> Evidence:
         label = details.label and tidied(details.label)
         weight = max(details.weights, default=None)
         arms[name] = replace(arm, label=label, weight=weight, traits=details.traits)
-    segments = {
-        column: {
-            tidied(value) or MISSING_SEGMENT: ordered(by_value[value])
-            for value in sorted(by_value, key=lambda value: (not value, natural(value)))
+
+    def named(segments: dict[str, dict[str, Arms]]) -> dict[str, dict[str, Arms]]:
+        return {
+            column: {
+                tidied(value) or MISSING_SEGMENT: ordered(by_value[value])
+                for value in sorted(by_value, key=lambda v: (v == OTHER_SEGMENT, not v, natural(v)))
+            }
+            for column, by_value in segments.items()
         }
-        for column, by_value in summary.segments.items()
-    }
+
     timeline = tuple(Look(look.at, ordered(look.arms)) for look in summary.timeline)
     return Evidence(
         arms,
-        segments,
+        named(summary.segments),
         timeline,
         _row_counts(plan, summary),
         intake=tuple(
             replace(own, arm=names[own.arm]) for own in summary.intake if own.arm in names
         ),
+        recorded_segments=named(summary.recorded_segments),
+        regrouped={column: tuple(own) for column, own in summary.regrouped.items()},
         outliers=summary.outliers,
         has_ids=bool(plan.unit or plan.cluster),
     )

@@ -8,6 +8,7 @@ from itertools import groupby
 
 from generator.data.parse.dates import Moment, shown
 from generator.data.plan import ReadPlan
+from generator.data.reduce.cross_tables import Counted
 from generator.data.reduce.over_time import Subgroup, TotalsRow
 from generator.data.reduce.rows import RowStatus
 from generator.data.reduce.strata import Cohort, Date, cluster_across_strata
@@ -56,10 +57,22 @@ class TotalCohorts:
     def plain(self) -> list[Cohort]:
         return [cohort for _, cohort in self._rows]
 
-    def of(self, place: int | None = None, value: str = "") -> list[Cohort]:
+    @property
+    def subgroups(self) -> set[Subgroup]:
+        return {key for key, _ in self._rows}
+
+    def counted(self) -> list[Counted]:
+        columns = slice(1, 1 + len(self._plan.segments))
+
+        def sizes(own: Aggregate) -> dict[str | None, int]:
+            return {None: own.size} | {name: sums.size for name, sums in own.sums.items()}
+
+        return [(own.date, key[columns], own.arm, sizes(own.aggregate)) for key, own in self._rows]
+
+    def of(self, subgroups: set[Subgroup] | None = None) -> list[Cohort]:
         """Of the whole test or of one segment, with sums over clusters where those are needed."""
         plan = self._plan
-        rows = [(key, own) for key, own in self._rows if place is None or key[place] == value]
+        rows = [(key, own) for key, own in self._rows if subgroups is None or key in subgroups]
         rows = [(key, self._with_measured(own)) for key, own in rows]
         if plan.cluster:
             entered = _first_dates((key[-1], own.date) for key, own in self._rows)

@@ -1,0 +1,98 @@
+"""Notices a column that may be what was randomised, such as the account that users belong to."""
+
+import math
+from collections import Counter, defaultdict
+
+from generator.data.guards.repeated_units import looks_like_group, looks_like_id
+from generator.data.parse.numbers import ABSENT
+from generator.data.plan import ReadPlan
+from generator.data.source import SOURCE, Column, Source
+from generator.data.sql import among, indicator, literal, select
+from generator.problems import Problem, raise_any
+
+_ROWS_LOOKED_AT = 10_000  # from the top, and as many again that are not in the top row's arm
+_LEAST_FILLED = 0.9
+_MOST_CROSSING = 0.1  # of the values that would be in two arms by chance
+_LEAST_SURPRISE = 14  # minus the log of the chance that so many stay within their arms
+
+Histogram = Counter[tuple[int, bool]]  # values, by their units and whether they cross arms
+
+
+def refuse_undeclared_clusters(plan: ReadPlan, source: Source, kept: list[str]) -> None:
+    """Units of one cluster are alike, so counting them apart would turn noise into a result."""
+    if plan.data.cluster or not plan.arm or plan.experiment.uncontrolled:
+        return
+    used = {plan.arm, plan.test, plan.label, plan.title, plan.date, plan.started, plan.unit}
+    used |= {field.column for field in plan.fields}
+    candidates = [
+        column
+        for column in source.columns
+        if column not in used and column.kind != "boolean"
+        # Every row of totals holds many units, so there only a name can tell.
+        if not plan.size or looks_like_group(column.name)
+        if plan.unit or not (plan.data.unit_id and looks_like_id(column.name))
+    ]
+    if not candidates:
+        return
+    histograms, arms = _sample(
+        plan, plan.arm, source, candidates, " AND ".join(["kept = 1", *kept])
+    )
+    found = [
+        c for n, c in enumerate(candidates) if _is_cluster(histograms[n], arms, bool(plan.size))
+    ]
+    if found:
+        name = max(found, key=lambda column: looks_like_group(column.name)).name
+        cause = f"Each value of '{name}' holds several units, and lies within one arm."
+        remedy = (
+            f"If that is what was randomised, set `data.cluster: {name}`. "
+            "If each unit was assigned on its own, set `cluster: none`."
+        )
+        raise_any([Problem(cause, remedy, ("data",))])
+
+
+def _sample(
+    plan: ReadPlan, arm: Column, source: Source, candidates: list[Column], condition: str
+) -> tuple[dict[int, Histogram], Histogram]:
+    """How the values of each candidate fall among the arms, and the arms' own sizes."""
+    name = f"LOWER(TRIM({arm.text}))"
+    placed = f"{condition} AND {name} <> ''"
+    tops = list(source.fetch(f"SELECT {name} AS arm FROM {SOURCE} WHERE {placed} LIMIT 1"))
+    columns = {
+        f"v{n}": f"CASE WHEN NOT {among(f'LOWER({column.text})', ABSENT)} THEN {column.text} END"
+        for n, column in enumerate(candidates)
+    } | {f"v{len(candidates)}": name}
+    keys = {"test": plan.test.text if plan.test else "''", "arm": name}
+    rows = select(keys | columns | {"unit": plan.unit.text if plan.unit else "''"}, SOURCE)
+    # A file may be sorted by arm, and its top alone would show every column staying in one.
+    first = literal(tops[0]["arm"] if tops else "")
+    halves = (
+        f"SELECT * FROM ({rows} WHERE {placed} AND {name} {sign} {first} LIMIT {_ROWS_LOOKED_AT}) "
+        "AS half"
+        for sign in ("=", "<>")
+    )
+    which = " ".join(f"WHEN {key} IS NOT NULL THEN {n}" for n, key in enumerate(columns))
+    grouped = f"""SELECT CASE {which} END AS which, {indicator("MIN(arm) <> MAX(arm)")} AS crosses,
+            COUNT({"DISTINCT unit" if plan.unit else "*"}) AS units
+        FROM ({" UNION ALL ".join(halves)}) AS top
+        GROUP BY GROUPING SETS ({", ".join(f"(test, {key})" for key in columns)})"""
+    found: dict[int, Histogram] = defaultdict(Counter)
+    for row in source.fetch(f"""SELECT which, units, crosses, COUNT(*) AS value_count
+            FROM ({grouped}) AS grouped GROUP BY which, units, crosses"""):
+        found[row["which"]][row["units"], bool(row["crosses"])] += row["value_count"]
+    return found, found[len(candidates)]
+
+
+def _is_cluster(values: Histogram, arms: Histogram, are_totals: bool) -> bool:
+    whole, covered = (
+        sum(units * count for (units, _), count in own.items()) for own in (arms, values)
+    )
+    # A column with one value to an arm is only another name for it.
+    if arms.total() < 2 or values.total() < 2 * arms.total() or covered < _LEAST_FILLED * whole:
+        return False
+    crossing = sum(count for (_, crosses), count in values.items() if crosses)
+    if are_totals:
+        return not crossing
+    stays = max(0.5, max(units for units, _ in arms) / whole)  # that one more unit shares an arm
+    by_chance = sum(count * (1 - stays ** (units - 1)) for (units, _), count in values.items())
+    surprise = (covered - values.total()) * -math.log(stays)
+    return crossing <= _MOST_CROSSING * by_chance and surprise >= _LEAST_SURPRISE

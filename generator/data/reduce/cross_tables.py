@@ -1,0 +1,73 @@
+"""Counts units by pairs of segment columns, in SQL or among rows of totals, for regrouping."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from generator.data.plan import ReadPlan
+from generator.data.reduce.regrouping import DATE, CrossTables, Regrouping, column_pairs
+from generator.data.source import Source
+from generator.data.sql import values
+
+# A group's date, then its label in each segment column; its arm; its units by metric and in all.
+Counted = tuple[Any, Sequence[str], str, Mapping[str | None, int]]
+
+
+def _empty() -> CrossTables:
+    return defaultdict(lambda: defaultdict(Counter))
+
+
+def of_totals(plan: ReadPlan, rows: Iterable[Counted], regrouping: Regrouping) -> CrossTables:
+    tables, pairs = _empty(), column_pairs(plan)
+    for date, recorded, arm, sizes in rows:
+        labels = [*regrouping.relabelled(recorded), date]
+        for one, other in pairs:
+            for metric, size in sizes.items():
+                tables[one, other][arm, metric][labels[one], labels[other]] += size
+    return tables
+
+
+def relabelled(
+    plan: ReadPlan, units: str, regroupings: Mapping[str, Regrouping]
+) -> tuple[str, list[str]]:
+    """The units with each test's moves applied, and the columns that hold their new labels."""
+    steps: dict[tuple[int, int, int], list[tuple[str, ...]]] = defaultdict(list)
+    for test, regrouping in regroupings.items():
+        for step, (column, by, labels) in enumerate(regrouping.moves):
+            steps[step, column, by] += [(test, *old, new) for old, new in sorted(labels.items())]
+    names = list(plan.segment_columns)
+    for number, ((_, column, by), rows) in enumerate(sorted(steps.items())):
+        table = values(f"moves{number}", ("tested", "by_label", "old_label", "new_label"), rows)
+        match = f"tested = test AND by_label = {names[by]} AND old_label = {names[column]}"
+        units = f"""(SELECT units.*, COALESCE(new_label, {names[column]}) AS label{number}
+            FROM {units} LEFT JOIN {table} ON {match}) AS units"""
+        names[column] = f"label{number}"
+    return units, names
+
+
+def of_units(
+    plan: ReadPlan,
+    source: Source,
+    relabelled_units: tuple[str, list[str]],
+    partial: Mapping[str, str],
+    dates: Mapping[int, Any],
+) -> dict[str, CrossTables]:
+    """By test, in one pass. `partial` has the value of each metric that some units lack."""
+    units, names = relabelled_units
+    columns = dict(enumerate(names)) | ({DATE: "entry"} if plan.date else {})
+    pairs = column_pairs(plan)
+    sets = (", ".join(dict.fromkeys(("test", "arm", columns[a], columns[b]))) for a, b in pairs)
+    counts = dict[str | None, str]([(None, "*"), *partial.items()])
+    sizes = ", ".join(f"COUNT({value}) AS size{n}" for n, value in enumerate(counts.values()))
+    query = f"""SELECT test, arm, {", ".join(columns.values())}, {sizes} FROM {units}
+        GROUP BY GROUPING SETS ({", ".join(f"({each})" for each in sets)})"""
+    found: dict[str, CrossTables] = defaultdict(_empty)
+    for row in source.fetch(query):
+        labels = {place: row[name] for place, name in columns.items() if row[name] is not None}
+        one, other = min(labels), max(labels)
+        first = dates.get(labels[one]) if one == DATE else labels[one]
+        for n, metric in enumerate(counts):
+            found[row["test"]][one, other][row["arm"], metric][first, labels[other]] += row[
+                f"size{n}"
+            ]
+    return found
