@@ -11,6 +11,7 @@ from generator.charts import (
     power,
     scorecard,
     segments,
+    split,
     timeline,
     traffic,
 )
@@ -26,6 +27,7 @@ from generator.text.view import ResultView
 # In reading order. Each name is also a live tag, and a name for `generator.chart`.
 CHARTS: dict[str, ChartType] = {
     "traffic": traffic.CHART,
+    "split": split.CHART,
     "estimates": estimates.CHART,
     "lifts": lifts.CHART,
     "posteriors": posteriors.CHART,
@@ -45,6 +47,8 @@ def available_charts(result: Findings, metric: str | None = None) -> tuple[str, 
 
 def lead_chart(view: ResultView, available: Collection[str]) -> str | None:
     """Names the chart beside the verdict: the one that shows what decided it."""
+    if view.invalid and any(check.split for check in view.result.checks.failed):
+        return "split"
     if view.invalid:
         return "traffic" if view.result.checks.sample_ratio.passed is False else None
     if "lifts" not in available:

@@ -34,7 +34,7 @@ def draw(canvas: Canvas, view: ResultView) -> None:
     canvas.heading(
         UNSOUND if view.invalid else _title(view, looks),
         f"{pair}, cumulative, with an anytime-valid {view.level} band" + widened,
-        f"{pair} at {_named(last_at)}: {scale.stated(last)}",
+        f"{pair} at {numbers.moment(last_at)}: {scale.stated(last)}",
     )
     looks = looks[:: -math.ceil(len(looks) / _MOST_LOOKS)][::-1]  # evenly, back from the last
     times = [_position(at) for at, _ in looks]
@@ -65,7 +65,7 @@ def draw(canvas: Canvas, view: ResultView) -> None:
     )
     along = [(plot.x.end - step * 30, plot.y(0)) for step in range(10)]
     plot.label("", f"Level with {view.reference}", along, palette.control)
-    readings = [(_named(at), scale.stated(each)) for at, each in looks]
+    readings = [(numbers.moment(at), scale.stated(each)) for at, each in looks]
     canvas.readout(
         plot.box, ["Up to {1}", "{2}"], zip([plot.x(at) for at in times], readings, strict=True)
     )
@@ -76,18 +76,12 @@ def _title(view: ResultView, looks: list[tuple[Moment, Effect]]) -> str:
     if outcome != "unclear":
         *_, (since, _) = itertools.takewhile(lambda look: look[1].outcome == outcome, looks[::-1])
         side = "ahead of" if outcome == "better" else "behind"
-        return f"{arm} has been clearly {side} {control} since {_named(since)}"
+        return f"{arm} has been clearly {side} {control} since {numbers.moment(since)}"
     if view.running:
         return f"{arm} has not yet separated from {control}"
     if view.comparison.outcome != "unclear":
         return "The final test found a gap, though this wider band includes zero"
     return f"{arm} ended with no clear gap from {control}"
-
-
-def _named(at: Moment) -> str:
-    if isinstance(at, str):
-        return numbers.date(at, year=False)
-    return f"time {numbers.exact(round(at, 2))}"
 
 
 def _position(at: Moment) -> float:

@@ -35,10 +35,11 @@ class KeyFigure(Frozen, frozen=True):
 class SplitTable(Frozen, frozen=True):
     """Each arm's share of the units in each period or segment. Small groups are pooled."""
 
-    column: str | None  # None where the groups are periods
-    groups: tuple[str, ...]
+    arm: str  # the one whose share is in question
+    groups: tuple[str | float, ...]  # the name of each segment, or the start of each period
     sizes: tuple[int, ...]
     shares: dict[str, tuple[float, ...]]  # by arm
+    column: str | None = None  # of the segments
     changes: tuple[int, ...] = ()  # the places in `groups` at which a new split begins
 
 
@@ -73,6 +74,12 @@ class Checks(Frozen, frozen=True):
     @property
     def failed(self) -> list[Check]:
         return self.having("failed")
+
+    @property
+    def uneven_split(self) -> SplitTable | None:
+        """The split by date or by segment that a check found fault with, a failure's first."""
+        faults = (*self.failed, *self.flagged)
+        return next((check.split for check in faults if check.split), None)
 
     @property
     def flagged(self) -> list[Check]:

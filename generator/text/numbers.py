@@ -215,6 +215,11 @@ def date(day: datetime.date | str, *, short: bool = False, year: bool = True) ->
     return f"{text} {day.year}" if year else text
 
 
+def moment(at: str | float) -> str:
+    """4 March; or, where the data counts time from the start, time 3.5."""
+    return date(at, year=False) if isinstance(at, str) else f"time {exact(round(at, 2))}"
+
+
 def joined(words: Iterable[str], conjunction: str = "and") -> str:
     """A, B and C"""
     items = list(words)

@@ -7,7 +7,7 @@ import msgspec
 import generator
 from generator.analysis.experiment import analyze
 
-_ALWAYS_OPTIONAL = {"variant", "leader", "baseline", "column"}
+_ALWAYS_OPTIONAL = {"variant", "leader", "baseline"}
 
 
 def result_of(example):

@@ -20,6 +20,8 @@ FOLDER = REPOSITORY / "content" / "experiments"
         ("cookie-cats", "keep-control"),
         ("shop-checkout", "ship"),
         ("signup-form", "inconclusive"),
+        ("banner-ramp", "invalid"),
+        ("banner-ramp-phases", "inconclusive"),
         ("bookshop-free-returns", "planned"),
     ],
 )
@@ -33,6 +35,14 @@ def test_the_simulated_files_are_what_their_script_writes():
     assert script["shop_checkout"]().encode("utf-8") == shop
     signups = (FOLDER / "data" / "signup-form.csv").read_text(encoding="utf-8")
     assert script["signup_form"]() == signups
+    ramp = (FOLDER / "data" / "banner-ramp.csv").read_text(encoding="utf-8")
+    assert script["free_delivery_banner"]() == ramp
+
+
+def test_the_ramp_would_fool_a_check_of_the_totals():
+    result = analyze(FOLDER / "banner-ramp.md")
+    assert result.checks.sample_ratio.passed
+    assert result.metrics["orders"].comparisons["Banner"].outcome == "better"
 
 
 def test_the_cookie_cats_totals_are_those_of_the_public_file(public_data):

@@ -1,4 +1,4 @@
-"""Writes the simulated data of the shop-checkout and signup-form examples, from fixed seeds.
+"""Writes the simulated data of the shop, sign-up and ramp examples, from fixed seeds.
 
 Run it from any folder: python content/experiments/data/simulate.py
 """
@@ -51,7 +51,23 @@ def signup_form() -> str:
     return "\n".join(lines) + "\n"
 
 
+def free_delivery_banner() -> str:
+    """A row for each arm and day. The banner does nothing, and a sale lifts the second week."""
+    draw = random.Random(4)
+    start = datetime.date(2025, 11, 17)
+    lines = ["day,banner,visitors,orders"]
+    for offset in range(14):
+        day = start + datetime.timedelta(days=offset)
+        weights, rate = ((90, 10), 0.03) if offset < 7 else ((50, 50), 0.06)
+        arms = draw.choices(["No banner", "Banner"], weights, k=draw.randrange(3600, 4400))
+        for arm in ("No banner", "Banner"):
+            orders = sum(draw.random() < rate for _ in range(arms.count(arm)))
+            lines.append(f"{day},{arm},{arms.count(arm)},{orders}")
+    return "\n".join(lines) + "\n"
+
+
 if __name__ == "__main__":
     shop = gzip.compress(shop_checkout().encode("utf-8"), mtime=0)
     (HERE / "shop-checkout.csv.gz").write_bytes(shop)
     (HERE / "signup-form.csv").write_bytes(signup_form().encode("utf-8"))
+    (HERE / "banner-ramp.csv").write_bytes(free_delivery_banner().encode("utf-8"))

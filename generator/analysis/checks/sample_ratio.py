@@ -9,7 +9,7 @@ from generator.analysis.checks.inspection import (
     passed,
     skipped,
 )
-from generator.analysis.checks.splits import blank_weights, when
+from generator.analysis.checks.splits import blank_weights
 from generator.model.checks import KeyFigure, SampleRatio
 from generator.text import numbers
 from generator.text.labels import capitalised
@@ -77,7 +77,7 @@ def _failure(inspection: Inspection, p: float) -> Answer:
     gaps = {arm: abs(ratio.observed[arm] - share) for arm, share in ratio.planned.items()}
     arm = max(reversed(gaps), key=lambda arm: round(gaps[arm], 12))
     share = numbers.rate.fitted((0, min(0.1, 20 * gaps[arm])))
-    where = f" in the phase from {when(split.period)}" if split and split.period else ""
+    where = f" in the phase from {_start(split.period)}" if split and split.period else ""
     how, plan = ("evenly", "an equal split") if ratio.assumed_equal else ("as planned", "the plan")
     diagnosis = (
         f"{capitalised(inspection.name(arm))} got {share(ratio.observed[arm])} of the "
@@ -105,6 +105,11 @@ def _failure(inspection: Inspection, p: float) -> Answer:
     finding = f"{things} were not split {how} between its arms{where}"
     figure = KeyFigure(f"Largest gap from {plan}", gap, detail, "worse")
     return fault("failed", diagnosis, finding, remedy, p_value=p, lines=lines, figure=figure)
+
+
+def _start(period: str) -> str:
+    """A stratum's key holds its period as text, whether that is a date or a number."""
+    return numbers.moment(period if period.count("-") == 2 else float(period))
 
 
 CHECK = CheckType("Split of traffic", _run, can_fail=True)

@@ -128,7 +128,7 @@ def _fault(
         p_value=p,
         lines=lines,
         figure=KeyFigure(f"Share that got {name}, by {column}", f"{low} to {high}", tone="worse"),
-        split=splits.split_table(column, test.pools, map(_label, test.pools), test.arms),
+        split=splits.split_table(test, arm, test.pools, map(_label, test.pools), column=column),
     )
 
 

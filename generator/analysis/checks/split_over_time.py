@@ -12,11 +12,12 @@ from generator.analysis.checks.inspection import (
     passed,
     skipped,
 )
-from generator.analysis.checks.splits import Pool, SplitTest, when
+from generator.analysis.checks.splits import Pool, SplitTest
 from generator.model.checks import KeyFigure, SplitTable
 from generator.model.limits import CHECK_ALPHA, MAX_LOOKS
 from generator.model.summaries import Arm, Intake, Sample
 from generator.stats.homogeneity import chi_square_p, independence
+from generator.text import numbers
 from generator.text.labels import capitalised
 
 _MOST_CHANGES = 5
@@ -85,7 +86,7 @@ def _failure(inspection: Inspection, test: SplitTest) -> Answer:
         stretches = [splits.joined(pools[start:end]) for start, end in pairwise(edges)]
         one, other = max(pairwise(stretches), key=lambda s: abs(s[0].share(arm) - s[1].share(arm)))
         before, after = splits.shares_text(one.share(arm), other.share(arm))
-        date = when(other.groups[0])
+        date = numbers.moment(other.groups[0])
         seen = f"The share of new {things} that got {name} went from {before} to {after} on {date}"
         finding = f"its split changed on {date}" + ", and at other times" * (len(changes) > 1)
         figure = KeyFigure(
@@ -96,8 +97,8 @@ def _failure(inspection: Inspection, test: SplitTest) -> Answer:
         one, other = (pick(pools, key=lambda pool: pool.share(arm)) for pick in (min, max))
         low, high = splits.shares_text(one.share(arm), other.share(arm))
         seen = (
-            f"The share of new {things} that got {name} ran from {low} on {when(one.groups[0])} "
-            f"to {high} on {when(other.groups[0])}"
+            f"The share of new {things} that got {name} ran from {low} on "
+            f"{numbers.moment(one.groups[0])} to {high} on {numbers.moment(other.groups[0])}"
         )
         finding = "its split kept changing from date to date"
         figure = KeyFigure(f"Share that got {name}, by date", f"{low} to {high}", tone="worse")
@@ -107,7 +108,7 @@ def _failure(inspection: Inspection, test: SplitTest) -> Answer:
         "that started late or stopped early, and an outage in one arm’s logging."
     )
     remedy, lines = _remedy(inspection, pools, changes)
-    table = _table(test, changes)
+    table = _table(test, arm, changes)
     return fault(
         "failed",
         diagnosis,
@@ -166,17 +167,17 @@ def _warning(inspection: Inspection, test: SplitTest, arm: str) -> Answer:
         "Check whether the split was changed. If it was, the author should say so under "
         "“phases”; if not, gather more data.",
         p_value=test.p_value,
-        split=_table(test, []),
+        split=_table(test, arm, []),
     )
 
 
-def _table(test: SplitTest, changes: list[int]) -> SplitTable:
+def _table(test: SplitTest, arm: str, changes: list[int]) -> SplitTable:
     """At most as many periods as a timeline has, none of which spans a change."""
     stride = -(-len(test.pools) // MAX_LOOKS)
     starts = sorted({*range(0, len(test.pools), stride), *changes})
     pools = [splits.joined(test.pools[a:b]) for a, b in pairwise([*starts, len(test.pools)])]
-    labels = (str(pool.groups[0]) for pool in pools)
-    return splits.split_table(None, pools, labels, test.arms, map(starts.index, changes))
+    groups = (pool.groups[0] for pool in pools)
+    return splits.split_table(test, arm, pools, groups, changes=tuple(map(starts.index, changes)))
 
 
 CHECK = CheckType("Split by date", _run, can_fail=True)

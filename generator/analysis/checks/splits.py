@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from generator.analysis.checks.inspection import Inspection
 from generator.model.checks import SplitTable
@@ -159,23 +159,10 @@ def shares_text(one: float, other: float) -> tuple[str, str]:
 
 
 def split_table(
-    column: str | None,
-    pools: Sequence[Pool],
-    labels: Iterable[str],
-    arms: Iterable[str],
-    changes: Iterable[int] = (),
+    test: SplitTest, arm: str, pools: Sequence[Pool], groups: Iterable[str | float], **details: Any
 ) -> SplitTable:
-    shares = {arm: tuple(round(pool.share(arm), 4) for pool in pools) for arm in arms}
-    return SplitTable(
-        column, tuple(labels), tuple(pool.size for pool in pools), shares, tuple(changes)
-    )
-
-
-def when(date: str | float) -> str:
-    """A date, or a point in elapsed time, within a sentence."""
-    if isinstance(date, str) and re.fullmatch(r"\d{4}-\d\d-\d\d", date):
-        return numbers.date(date, year=False)
-    return f"time {float(date):g}"
+    shares = {name: tuple(round(pool.share(name), 4) for pool in pools) for name in test.arms}
+    return SplitTable(arm, tuple(groups), tuple(pool.size for pool in pools), shares, **details)
 
 
 def as_yaml(text: str) -> str:
