@@ -59,6 +59,46 @@ def test_copies_do_not_matter_to_whether_a_unit_ever_did_something(folder):
     assert counts(folder.read(text, shuffled(LOG * 2)), "spend")["A"] == (20, 20)
 
 
+@pytest.mark.parametrize("text", [BY_USER, TEXT % ", unit_id: none"])
+def test_a_file_downloaded_twice(folder, text):
+    folder.write("data (1).csv", shuffled(USERS).replace("\n", "\r\n").replace(",", ";"))
+    refusal = folder.refusal(text, HEADER + "".join(USERS))
+    assert "data (1).csv' and '" in refusal
+    assert "have the same rows" in refusal
+    assert counts(folder.read(DROPPED), "spend") == USERS_TOTAL
+
+
+def test_one_file_saved_for_both_arms(folder):
+    for name in "ab":
+        folder.write(f"{name}.csv", "spend\n4\n9\n")
+    text = "data: {arms: {A: {path: a.csv}, B: {path: b.csv}}}\nmetrics: {spend: {type: mean}}"
+    assert "have the same rows" in folder.refusal(text)
+
+
+@pytest.mark.parametrize(("end", "start"), [(80, 40), (50, 40)], ids=["a day", "part of a day"])
+def test_exports_that_overlap(folder, end, start):
+    folder.write("data1.csv", shuffled(LOG[:end]))
+    folder.write("data2.csv", shuffled(LOG[start:]))
+    assert "overlap" in folder.refusal(BY_USER)
+    assert counts(folder.read(DROPPED), "spend") == LOG_TOTAL
+
+
+def test_exports_without_ids_that_overlap(folder):
+    def day(n):
+        return "".join(f"{'AB'[k % 2]},2026-03-0{n},{int(k < 3 * n)}\n" for k in range(40))
+
+    folder.write("data1.csv", "arm,at,spend\n" + day(1) + day(2))
+    folder.write("data2.csv", "arm,at,spend\n" + day(2) + day(3))
+    assert "both have the rows of 2026-03-02" in folder.refusal(TEXT % "")
+
+
+@pytest.mark.parametrize("parts", [(LOG[:50], LOG[50:]), (LOG[::3], LOG[1::3], LOG[2::3])])
+def test_files_may_share_dates_and_units(folder, parts):
+    for number, rows in enumerate(parts):
+        folder.write(f"data{number}.csv", shuffled(rows))
+    assert counts(folder.read(BY_USER), "spend") == LOG_TOTAL
+
+
 def test_a_join_to_a_user_who_is_assigned_twice(folder):
     assigned = [f"{n},{'AB'[n % 2]},2026-03-01\n" for n in range(8)] + ["1,B,2026-03-02\n"]
     folder.write("assigned.csv", "user,arm,since\n" + "".join(assigned))

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from generator.cores import usable_cores
+from generator.data.guards.overlapping_files import refuse_overlapping_files
 from generator.data.plan import ColumnNeeds, conditions
 from generator.data.read.column_types import mentions, typed_columns
 from generator.data.read.decimal_marks import with_one_mark
@@ -119,7 +120,9 @@ class _Files(Source):
         self._parts += parts
         wanted = self._is_wanted
         parts, mark = with_one_mark(self._session, parts, self._needs, wanted, self._data.decimal)
-        return stack(parts, wanted, mark)
+        table = stack(parts, wanted, mark)
+        refuse_overlapping_files(self._session, parts, self._data)
+        return table
 
     def _main_table(self) -> Stack:
         data = self._data

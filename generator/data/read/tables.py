@@ -138,15 +138,15 @@ def stack(parts: list[Part], wanted: Wanted, decimal: str | None) -> Stack:
         for part, layout in zip(parts, layouts, strict=True)
     ]
     numbered = [Column(c.name, f"c{n}", c.kind, c.repeated) for n, c in enumerate(columns.values())]
-    return Stack(f"({_union(selects)})", numbered, parts, decimal)
+    return Stack(f"({union(selects)})", numbered, parts, decimal)
 
 
-def _union(selects: list[str]) -> str:
+def union(selects: list[str]) -> str:
     """Joins queries by UNION ALL, nested by halves to stay within DuckDB's depth limit."""
     if len(selects) == 1:
         return selects[0]
     half = len(selects) // 2
-    return f"({_union(selects[:half])}) UNION ALL ({_union(selects[half:])})"
+    return f"({union(selects[:half])}) UNION ALL ({union(selects[half:])})"
 
 
 def locate(session: Session, part: Part, cells: dict[str, str]) -> RowLocation | None:
