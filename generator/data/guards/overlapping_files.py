@@ -42,7 +42,7 @@ def refuse_overlapping_files(session: Session, parts: list[Part], data: Data) ->
             FROM {hashed} GROUP BY GROUPING SETS ((part), (part, entry)) ORDER BY ALL"""):
         found = whole if row["entry"] is None else by_date[row["entry"]]
         found[row["part"]] = _Content(row["rows"], row["checksum"])
-    if pair := _same(whole, 1):
+    if pair := _same(whole, 2 if data.arms else 1):  # the totals of two arms may tie
         raise _refusal(parts, pair, "have the same rows", "Remove one")
     # Rows of totals are compared later, one by one.
     if data.size or data.arms or re.search(r"(?i)\bDISTINCT\b", data.query or ""):
