@@ -167,7 +167,8 @@
       change("srcset", srcset, await replaceAll(srcset, /(^\s*|,\s*)([^\s,]+)/g, path, (before, href) => before + href));
     }
     if (style?.includes("url(")) change("style", style, await rewriteCss(style, path));
-    if (element.localName === "style") element.textContent = await rewriteCss(element.textContent, path);
+    const sheet = element.localName === "style" && (await rewriteCss(element.textContent, path));
+    if (sheet && sheet !== element.textContent) element.textContent = sheet;
   }
 
   function rewriteWithin(top) {
@@ -215,6 +216,7 @@
         else addedNodes.forEach(rewriteWithin);
       }
     }).observe(document, { subtree: true, childList: true, attributeFilter: ["href", "src", "srcset"] });
+    rewriteWithin(document.documentElement); // what scripts have added already
   }
 
   // The browser goes to a plain #id, with all that it does for one. Then the key is put back.
@@ -280,7 +282,7 @@
   if (link) document.documentElement.classList.add("opening");
   addEventListener("hashchange", () => location.reload()); // until a page takes this one's place
   addEventListener("DOMContentLoaded", () => {
-    if (window.name === "bundle") return parent.postMessage(document.getElementById("bundle").textContent, "*");
+    if (onDisk && window.name === "bundle") return parent.postMessage(document.getElementById("bundle").textContent, "*");
     if (!link) return;
     if (!crypto.subtle) return tell("Browsers open private pages only over HTTPS. Try this link with https://.");
     open().catch(() => tell(

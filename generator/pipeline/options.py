@@ -49,6 +49,7 @@ class Listed(Frozen, frozen=True):
     members: int
     running_to: str | None = None  # the last date in a running test's data
     private: bool = False  # by its own key or the site's
+    aliases: tuple[str, ...] = ()
 
 
 class Built(Frozen, frozen=True):

@@ -101,4 +101,5 @@ def run_pipeline(
 
 def _listed(entry: Entry, analysis: Analysis | None, private: bool) -> Listed:
     last = running_to(analysis.result) if isinstance(analysis, Report) else None
-    return Listed(entry.url, entry.title, entry.decision, len(entry.members), last, private)
+    tests, aliases = len(entry.members), tuple(entry.aliases)
+    return Listed(entry.url, entry.title, entry.decision, tests, last, private, aliases)

@@ -24,18 +24,17 @@ class Transaction:
         # If one step cannot be undone, the manifest is left claiming the old files and the new.
         with suppress(OSError):
             for undo in reversed(self._undo) if failure else ():
-                undo()
+                with suppress(FileNotFoundError, FileExistsError):  # Ctrl-C came just before it
+                    undo()
 
     def remove(self, target: str) -> None:
         backup = self._next_backup()
         with blaming(target):
-            os.replace(target, backup)
-        self._undo.append(partial(os.replace, backup, target))
+            self._do(partial(os.replace, target, backup), partial(os.replace, backup, target))
 
     def remove_if_empty(self, folder: str) -> None:
         with suppress(OSError):
-            os.rmdir(folder)
-            self._undo.append(partial(os.mkdir, folder))
+            self._do(partial(os.rmdir, folder), partial(os.mkdir, folder))
 
     def move(self, source: str, target: str) -> None:
         """Moves a file, or a folder's files, each by one rename. A new folder moves whole."""
@@ -49,8 +48,15 @@ class Transaction:
             undo = partial(os.replace, target, source)
             if os.path.lexists(target):
                 undo = partial(os.replace, self._copy(target), target)
-            os.replace(source, target)
-        self._undo.append(undo)
+            self._do(partial(os.replace, source, target), undo)
+
+    def _do(self, change: Callable[[], object], undo: Callable[[], object]) -> None:
+        self._undo.append(undo)  # first, since Ctrl-C is most often noticed as a change ends
+        try:
+            change()
+        except OSError:
+            self._undo.pop()
+            raise
 
     def _copy(self, file: str) -> str:
         """Backs up a file and leaves it in place, so that a server never finds it missing."""

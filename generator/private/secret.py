@@ -59,7 +59,7 @@ def record_links(root: Path, secret_id: str) -> tuple[str, ...]:
         return ()
     (root / LINKS_FILE).write_bytes(_LINKS_TEXT.format(secret_id).encode())
     if earlier:
-        return ("The secret has changed, and so has every private link.",)
+        return ("This is not the secret last used here, so every private link differs.",)
     if (root / SECRET_FILE).exists():
         return (f"Private links depend on {SECRET_FILE}, which git ignores. Keep a copy of it.",)
     return ()

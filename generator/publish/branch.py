@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from generator.names import listed
-from generator.pages.urls import folders_of
+from generator.pages.urls import file_of, folders_of
 from generator.problems import Problem, ProblemError, amending
 from generator.publish.git import Git
 
@@ -84,11 +84,11 @@ class Branch:
         """Those of the pages that any commit on the branch has."""
         if not (self.tip and urls):
             return []
-        paths = [f":(top,literal){url}index.html" for url in urls]
+        paths = [f":(top,literal){file_of(url)}" for url in urls]
         feed = [os.fsencode("\n".join([self.tip, "--", *paths, ""]))]
         options = ["--format=", "--name-only", "--no-renames", "--no-relative", "--root", "-z"]
         held = set(self.git.run("log", *options, "--stdin", feed=feed).split("\0"))
-        return [url for url in urls if f"{url}index.html" in held]
+        return [url for url in urls if file_of(url) in held]
 
     def commit(
         self,

@@ -61,7 +61,7 @@ def publish_site(
         commit = branch.commit(site, files, branch.theirs(files, replace), ids, erase_history)
         before, after = branch.files, git.files(commit)
         removed = sorted(before.keys() - after.keys())
-        private = tuple(page.url for page in built.pages if page.private)
+        private = tuple(url for p in built.pages if p.private for url in (p.url, *p.aliases))
         gone = [url for url in page_urls(removed) if not url.startswith(private)]
         doubt = None if remove else objection(branch, commit, ids, gone)
         if doubt and not dry_run:

@@ -156,6 +156,22 @@ def test_a_file_that_cannot_be_changed_leaves_the_site_as_it_was(
     assert snapshot(site) == edited.new
 
 
+@pytest.mark.parametrize("is_done", [False, True])
+def test_ctrl_c_while_files_move_leaves_the_site_as_it_was(edited, monkeypatch, is_done):
+    replace, waiting = os.replace, [str(edited.project.site / "articles/8")]
+
+    def interrupted(source, target):
+        if is_done or target not in waiting:
+            replace(source, target)
+        if target in waiting:
+            waiting.clear()
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(os, "replace", interrupted)
+    assert "Aborted" in edited.project.invoke("build", "--jobs=1").stderr
+    assert snapshot(edited.project.site) == edited.old
+
+
 def test_a_build_that_waits_reads_its_sources_afterwards(project, monkeypatch):
     project.write("content/articles/essay.md", article("Before"))
     project.build()

@@ -2,6 +2,7 @@
 
 import hmac
 import re
+from urllib.request import urlopen
 
 import pytest
 from cryptography.exceptions import InvalidTag
@@ -106,7 +107,7 @@ def test_links_last_and_builds_repeat(project, monkeypatch):
         assert [path for path in kept if secret in kept[path]] == []
 
     monkeypatch.setenv("LIFTLOG_SECRET", OTHER_SECRET)
-    assert "secret has changed" in project.invoke("build").stderr
+    assert "every private link differs" in project.invoke("build").stderr
     assert link(project, "memo") != expected
     assert second not in snapshot(project.site).values()
 
@@ -136,6 +137,16 @@ def test_link_prints_the_link_and_nothing_else(project):
     assert "no test 'x'" in project.invoke("link", "checkout/x").stderr
     project.write("content/site.yaml", SETTINGS + "private: true")
     assert re.fullmatch(f"{URL}#[0-9a-f]{{64}}", link(project))
+
+
+def test_the_preview_is_readable(project):
+    project.write("content/articles/memo.md", article("Quokka", "private: true"))
+    with project.start("serve", "--port=0") as server:
+        try:
+            line = next(line for line in server.stdout if "not encrypted" in line)
+            assert b"Quokka" in urlopen(line.split()[-1]).read()
+        finally:
+            server.kill()
 
 
 def test_an_export_is_readable_and_needs_no_secret(project, monkeypatch):

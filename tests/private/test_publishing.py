@@ -46,6 +46,14 @@ def test_a_page_made_private_can_be_erased_from_the_history(project, remote, who
     assert "still holds" not in publish(project)
 
 
+def test_so_can_one_that_was_public_under_another_name(project, remote):
+    earlier = project.write("content/articles/earlier.md", article())
+    publish(project)
+    earlier.unlink()
+    project.write(MEMO, article(more="private: true\naliases: /articles/earlier/"))
+    assert "still holds, unencrypted: 'articles/earlier/'" in publish(project)
+
+
 def test_published_links_outlive_a_missing_or_wrong_secret(project, remote, tmp_path, monkeypatch):
     for slug in "abc":
         project.write(f"content/articles/{slug}.md", article())
