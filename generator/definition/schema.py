@@ -113,6 +113,9 @@ class Colours(Schema):
     control: Colour | None = None
     treatment: Colour | None = None
     difference: Colour | None = None
+    better: Colour | None = None
+    worse: Colour | None = None
+    caution: Colour | None = None
 
 
 class SiteSettings(Schema):
