@@ -65,7 +65,7 @@ def test_cookie_cats_builds_once_the_control_is_named(project, public_data):
 @pytest.fixture
 def unclear(project):
     rows = table(
-        ref=lambda n, row: n // 2,
+        user=lambda n, row: n // 2,
         colour=lambda n, row: ["red", "blue"][n // 2 % 2],
         shape=lambda n, row: ["round", "square"][n // 4 % 2],
         width=AMOUNTS,
@@ -90,13 +90,18 @@ def test_nothing_builds_on_a_guess(unclear):
 
 
 def test_options_leave_nothing_to_ask(unclear):
-    options = "--variant Shape --control SQUARE --metric depth --metric width --unit-id ref"
+    options = "--variant Shape --control SQUARE --metric depth --metric width --unit-id user"
     assert (
         "Not sure" not in unclear.invoke("new", "trial", "--data", "t.csv", *options.split()).stdout
     )
     found = results(unclear)
     assert (found["control"], list(found["metrics"])) == ("square", ["depth", "width"])
     assert found["metrics"]["depth"]["variants"]["round"]["size"] == 100
+
+
+def test_a_named_control_shows_the_arm(unclear):
+    unclear.invoke("new", "trial", "--data", "t.csv", "--control", "square", "--metric", "depth")
+    assert results(unclear)["control"] == "square"
 
 
 @pytest.mark.parametrize(
@@ -106,7 +111,7 @@ def test_options_leave_nothing_to_ask(unclear):
         ("--variant colour --control bleu", "Did you mean 'blue'?"),
         ("--variant width", "2 to 50 arms"),
         ("--metric dept", "Did you mean 'depth'?"),
-        ("--unit-id reff", "Did you mean 'ref'?"),
+        ("--unit-id usr", "Did you mean 'user'?"),
     ],
 )
 def test_a_wrong_option_writes_nothing(unclear, options, remedy):
@@ -136,6 +141,15 @@ def test_in_a_terminal_it_asks_and_offers_its_best_guess(unclear):
     assert "Did you mean 'square'?" in shown
     found = results(unclear)
     assert (found["control"], list(found["metrics"])) == ("square", ["width"])
+
+
+def test_a_stray_word_is_pointed_out_and_hides_no_outcome(project):
+    rows = table(group=["control", "new"], clicked=[0, 1], converted=[0, 1])
+    rows[7]["converted"] = "error"
+    project.write("t.csv", as_csv(rows))
+    said = project.invoke("new", "trial", "--data", "t.csv").stdout
+    assert "deciding metric: converted" in said
+    assert "Row 9, column 'converted' has 'error'" in said
 
 
 def test_several_files_follow_one_option(project):

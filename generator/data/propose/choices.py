@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 ENOUGH = 3.0
 CLEAR_LEAD = 2.0
 _MOST_OFFERED = 6
+GIVEN = "as you said"
 
 
 @dataclass

@@ -17,6 +17,7 @@ from generator.names import fold
 from generator.notation import COMMA, POINT, is_number
 
 _TEXTS_TRIED = 500
+_LEAST_READ = 0.95
 _LEAST_ROWS_TO_TELL = 20
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(\D\d{3})+")
 _VERSION = re.compile(r"\d\d?\.\d\d?\.\d")
@@ -58,8 +59,11 @@ class Profile:
 
     @cached_property
     def _texts(self) -> list[str]:
-        texts = islice(self.counts, _TEXTS_TRIED)
-        return [text for text in texts if fold(text) not in numbers.NO_NUMBER]
+        """Its first values, less a few strays among numbers, which a build will point out."""
+        texts = [t for t in islice(self.counts, _TEXTS_TRIED) if fold(t) not in numbers.NO_NUMBER]
+        read = [text for text in texts if is_number(text) or numbers.is_yes_or_no(text)]
+        rows, rows_read = (sum(self.counts[text] for text in each) for each in (texts, read))
+        return read if rows_read >= _LEAST_READ * rows else texts
 
     @cached_property
     def is_flag(self) -> bool:

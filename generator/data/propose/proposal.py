@@ -5,6 +5,7 @@ from pathlib import Path
 
 from generator.data.propose import arms, metrics, totals, units, words
 from generator.data.propose.choices import (
+    GIVEN,
     Answer,
     Ask,
     Candidate,
@@ -16,6 +17,7 @@ from generator.data.propose.choices import (
 from generator.data.propose.metrics import Outcome
 from generator.data.propose.model import Given, Proposal
 from generator.data.propose.profiles import Profile
+from generator.data.propose.selection import select_metrics
 from generator.data.propose.tables import Table, read_table
 from generator.data.propose.trial import settle
 from generator.data.propose.units import NONE
@@ -23,9 +25,6 @@ from generator.model.limits import MAX_ARMS, MAX_SEGMENT_COLUMNS
 from generator.names import find, fold, listed, suggest
 from generator.problems import Key, Problem, ProblemError
 
-_GIVEN = "as you said"
-_MOST_METRICS = 8
-_METRIC_LEAD = 1.0
 _MOST_SEGMENT_VALUES = 20
 
 
@@ -54,16 +53,15 @@ class _Proposer:
         if size:
             unit = None
             self._proposal.answers.pop(("data", "unit_id"), None)
+        if unit and unit.is_unique and not self._given.unit_id:
+            self._proposal.likely["unit_id"] = NONE
         if arm:
             self._cluster(arm, unit, size)
         if date := units.date_column(self._free):
             key = ("data", "date") if arm else ("collection", "date")
             self._take(key, Answer(date.name, "adds the result over time"))
-        if arm and size and date and totals.seem_running(size, arm):
-            self._proposal.likely["cumulative"] = "true"
-        if arm and size and totals.are_from_an_ad_platform(self._free, size):
-            why = "if the platform, and not chance, chose who saw which arm"
-            self._proposal.offered["allocation",] = Answer("uncontrolled", why)
+        if arm and size:
+            self._hints_for_totals(arm, size, dated=bool(date))
         if test and not arm:
             self._label(test)
         if counted:
@@ -103,18 +101,28 @@ class _Proposer:
         arm = self._table.arm
         if self._given.variant:
             arm = self._named(self._given.variant, "--variant")
-            self._take(("data", "variant"), Answer(arm.name, _GIVEN))
+            self._take(("data", "variant"), Answer(arm.name, GIVEN))
         self._free = [column for column in self._free if column is not arm]
         unit = self._likely_unit()
         for candidate in units.test_candidates(self._free):
             test = self._columns[candidate.value]
-            found = [] if arm else arms.arm_candidates(self._free, unit, test)
+            found = [] if arm else self._arm_candidates(unit, test)
             holds_arms = arm.share_fixed_by(test) < 0.5 if arm else is_clear(found)
             by_row = not arm and not unit and units.rows_may_be_arms(test)
             if holds_arms or (by_row and units.size_candidates(self._free, None)):
                 self._take(("collection", "id"), Answer(test.name, candidate.why))
                 return test, arm or (self._arm(found) if holds_arms else None)
-        return None, arm or self._arm(arms.arm_candidates(self._free, unit))
+        return None, arm or self._arm(self._arm_candidates(unit, None))
+
+    def _arm_candidates(self, unit: Profile | None, test: Profile | None) -> list[Candidate]:
+        found = self._without_metrics(arms.arm_candidates(self._free, unit, test))
+        for candidate in found if (control := self._given.control) else ():
+            has_it = find(control or "", self._columns[candidate.value].values)
+            candidate.weigh(has_it, 3, "it holds the control that you named")
+        return ranked(found)
+
+    def _without_metrics(self, found: list[Candidate]) -> list[Candidate]:
+        return [candidate for candidate in found if not find(candidate.value, self._given.metrics)]
 
     def _likely_unit(self) -> Profile | None:
         if (name := self._given.unit_id) is not None:
@@ -149,7 +157,7 @@ class _Proposer:
             if (control := find(name, arm.values)) is None:
                 cause = f"--control names '{name}', which is not a value of {arm.name}."
                 raise ProblemError(Problem(cause, suggest(name, arm.values)))
-            answers["control",] = Answer(control, _GIVEN)
+            answers["control",] = Answer(control, GIVEN)
             return
         found = arms.control_candidates(arm.values, arm.name)
         if test and 2 * arm.counts[found[0].value] < len(test.counts):
@@ -163,7 +171,7 @@ class _Proposer:
         key = ("data", "unit_id")
         if self._given.unit_id:
             unit = self._likely_unit()
-            return self._take(key, Answer(unit.name if unit else NONE, _GIVEN))
+            return self._take(key, Answer(unit.name if unit else NONE, GIVEN))
         if not arm or not (found := units.unit_candidates(self._free, arm, test)):
             return None
         # Between columns that are all different in every row, nothing hangs on the choice.
@@ -181,7 +189,7 @@ class _Proposer:
             if self._given.unit_id or column.is_named(words.PERSON):
                 return None
         found = units.size_candidates([*filter(None, [arm]), *self._free], arm)
-        if not found:
+        if not (found := self._without_metrics(found) if arm else found):
             return None
         sure = not arm or is_clear(found[:1])
         found.append(Candidate(NONE, reasons=["each row is one unit"]))
@@ -198,6 +206,13 @@ class _Proposer:
         found.append(Candidate(NONE, reasons=["units were assigned one by one"]))
         text = "Were units assigned in groups, and by which column?"
         self._choose(("data", "cluster"), text, found, sure=sure)
+
+    def _hints_for_totals(self, arm: Profile, size: Profile, *, dated: bool) -> None:
+        if dated and totals.seem_running(size, arm):
+            self._proposal.likely["cumulative"] = "true"
+        if totals.are_from_an_ad_platform(self._free, size):
+            why = "if the platform, and not chance, chose who saw which arm"
+            self._proposal.offered["allocation",] = Answer("uncontrolled", why)
 
     def _label(self, test: Profile) -> None:
         texts = [c for c in self._free if c.is_text and not c.is_id and c.share_fixed_by(test) < 1]
@@ -219,52 +234,7 @@ class _Proposer:
         records = metrics.survey_records(self._table.columns) if self._given.metrics else []
         readable = [*filter(None, map(read, [*self._free, *records])), *found]
         by_name = {o.column.name: o for o in readable} | {o.metric.name: o for o in readable}
-        if self._given.metrics:
-            names = (self._metric_named(name, list(by_name)) for name in self._given.metrics)
-            used = [by_name[name] for name in dict.fromkeys(names)]
-            for outcome in used:
-                outcome.metric.why, outcome.metric.asked_for = _GIVEN, True
-        else:
-            used = self._deciding_first(found, by_name)
-        for outcome in used:
-            if outcome.success and (self._given.metrics or outcome is used[0]):
-                answer = choose(outcome.success, self._ask, sure=False)
-                outcome.metric.keys["success"], outcome.metric.open = answer.value, answer.open
-        rest = [outcome for outcome in found if outcome.column not in (o.column for o in used)]
-        rest = [outcome for outcome in rest if outcome.evidence.points >= 0][:_MOST_METRICS]
-        for outcome in rest:
-            outcome.metric.used = False
-        self._proposal.metrics = [outcome.metric for outcome in (*used, *rest)]
-        return used
-
-    def _metric_named(self, name: str, known: list[str]) -> str:
-        if (found := find(name, known) or self._named(name, "--metric").name) not in known:
-            cause = f"Column '{found}' cannot be read as a metric here."
-            raise _refusal(cause, suggest("", known))
-        return found
-
-    def _deciding_first(self, found: list[Outcome], by_name: dict[str, Outcome]) -> list[Outcome]:
-        last_resorts = [n for n, o in by_name.items() if not metrics.never_a_metric(o.column)]
-        if not found and not last_resorts:
-            remedy = "Export the outcome too, or name its column with --metric."
-            raise _refusal("No column could be a metric.", remedy)
-        likely = [outcome for outcome in found if outcome.evidence.points >= 0]
-        guessed = ("data", "variant") in self._proposal.questions
-        if len(likely) == 1 and not guessed:
-            likely[0].evidence.weigh(
-                likely[0].evidence.points < 3, 3, "it is the only likely outcome"
-            )
-        elif likely and all(outcome.evidence.points <= 0.5 for outcome in likely[1:]):
-            likely[0].evidence.weigh(likely[0].evidence.points >= 2 and len(likely) <= 3, 1)
-        candidates = [outcome.evidence for outcome in found]
-        candidates = candidates or [Candidate(name) for name in last_resorts]
-        question = Question("Which metric decides the verdict?", candidates, list(by_name))
-        answer = choose(question, self._ask, sure=is_clear(candidates, _METRIC_LEAD))
-        first = by_name[answer.value]
-        first.metric.why, self._proposal.deciding = answer.why, answer.open
-        # A column that nothing marks as an outcome may be a trait, so it is only offered.
-        others = [o for o in found if o is not first and o.evidence.points >= 1 and not o.success]
-        return [first, *others][:_MOST_METRICS]
+        return select_metrics(self._proposal, found, by_name, self._given.metrics, self._ask)
 
     def _covariates(self, outcomes: list[Outcome], arm: Profile, unit: Profile | None) -> None:
         measured = [outcome.column for outcome in outcomes]

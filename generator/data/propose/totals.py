@@ -69,7 +69,7 @@ def total_outcome(
     keys: dict[str, Value] = {}
     weigh_name(evidence, column.name)
     if spread := _spread_of(column, columns):
-        keys = {"type": "mean", "mean": column.name} | spread
+        keys = {"type": "mean", "mean": column.name, **spread}
         evidence.weigh(True, 1, "it is a mean with its spread")
     elif column.is_named(words.SHARE) or all("%" in text for text in column.counts):
         keys = {"type": "rate", "mean": column.name}

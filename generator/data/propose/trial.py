@@ -7,6 +7,7 @@ from pathlib import Path
 
 from generator.data.propose.choices import Answer, Ask, Candidate, Question, choose, ranked
 from generator.data.propose.model import Proposal
+from generator.data.propose.units import NONE
 from generator.data.propose.writing import as_values
 from generator.data.summarise import summarise, summarise_collection
 from generator.definition.schema import Experiment
@@ -63,6 +64,9 @@ def _settled(problem: Problem, proposal: Proposal, ask: Ask | None) -> bool:
     if metric and metric is not proposal.metrics[0] and not metric.asked_for:
         metric.used, metric.why = False, f"{problem.cause} {problem.remedy}"
         return True
+    if "unit_id" in offered and proposal.likely.pop("unit_id", "") == NONE:
+        proposal.answers["data", "unit_id"] = Answer(NONE, "each row is a unit of its own")
+        return True
     about_date = problem.key == ("data", "date") or {"year", "date_format"} & set(offered)
     if about_date and _drop_date(proposal, problem, ask, offered):
         return True
@@ -75,9 +79,15 @@ def _settled(problem: Problem, proposal: Proposal, ask: Ask | None) -> bool:
             answer = choose(_question(problem, key, _METRIC_KEYS[key]), ask, sure=False)
             metric.keys[key], metric.open = answer.value, metric.open or answer.open
             return True
+    grouped = re.search(r"`data\.(cluster|unit_id): (.+?)`", problem.remedy)
+    if grouped and ("data", grouped[1]) not in proposal.answers:
+        meanings = {grouped[2]: "it was what was assigned", NONE: "it had no part in assignment"}
+        question = _question(problem, grouped[1], meanings)
+        proposal.answers["data", grouped[1]] = choose(question, ask, sure=False)
+        return True
     codes = re.search(r"`missing: \[(.+?)\]`", problem.remedy)
     if metric and codes and "missing" not in metric.keys:
-        meanings = {codes[1]: "it stands for no answer", "none": "it is a real value"}
+        meanings = {codes[1]: "it stands for no answer", NONE: "it is a real value"}
         answer = choose(_question(problem, "missing", meanings), ask, sure=False)
         metric.keys["missing"] = codes[1].split(", ") if answer.value == codes[1] else []
         metric.open = metric.open or answer.open

@@ -192,3 +192,13 @@ def test_hidden_rows_are_asked_about(tmp_path):
     assert ("data", "hidden_rows") in proposed(tmp_path, {"d.xlsx": None})[0].questions
     found = totals(tmp_path, {"d.xlsx": None}, ask=lambda question: "exclude")
     assert found == {"control": (3, 2), "new": (4, 2)}
+
+
+def test_ids_that_a_spreadsheet_spoilt_are_not_needed_where_none_repeats(tmp_path):
+    rows = table(user_id=lambda n, row: f"{n}a" if n else "1.17E+97", group=ARMS, paid=FLAG)
+    assert proposed(tmp_path, rows)[1]["data"]["unit_id"] == "none"
+
+
+def test_groups_that_only_a_build_notices_are_asked_about(tmp_path):
+    rows = table(ref=lambda n, row: n // 2, group=lambda n, row: ARMS[n // 2 % 2], paid=FLAG)
+    assert proposed(tmp_path, rows, ask=lambda question: "ref")[1]["data"]["cluster"] == "ref"

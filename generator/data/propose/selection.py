@@ -1,0 +1,71 @@
+"""Which of the possible metrics a definition uses, and which of them decides."""
+
+from collections.abc import Sequence
+
+from generator.data.propose.choices import ENOUGH, GIVEN, Ask, Candidate, Question, choose, is_clear
+from generator.data.propose.metrics import Outcome, never_a_metric
+from generator.data.propose.model import Proposal
+from generator.data.propose.words import words_of
+from generator.names import find, suggest
+from generator.problems import Problem, ProblemError
+
+_MOST_METRICS = 8
+_CLEAR_LEAD = 1.0  # less than an arm needs, as the runner-up is an outcome too
+
+
+def select_metrics(
+    proposal: Proposal,
+    found: list[Outcome],
+    readable: dict[str, Outcome],
+    named: Sequence[str],
+    ask: Ask | None,
+) -> list[Outcome]:
+    """Records the metrics, and gives those in use with the deciding one first."""
+    if named:
+        used = [readable[name] for name in dict.fromkeys(_known(n, readable) for n in named)]
+        for outcome in used:
+            outcome.metric.why, outcome.metric.asked_for = GIVEN, True
+    else:
+        first = _deciding(proposal, found, readable, ask)
+        # A column that nothing marks as an outcome may be a trait, so it is only offered.
+        others = [o for o in found if o is not first and o.evidence.points >= 1 and not o.success]
+        used = [first, *others][:_MOST_METRICS]
+    for outcome in used:
+        if outcome.success:
+            answer = choose(outcome.success, ask, sure=False)
+            outcome.metric.keys["success"], outcome.metric.open = answer.value, answer.open
+    rest = [outcome for outcome in found if outcome.column not in (o.column for o in used)]
+    rest = [outcome for outcome in rest if outcome.evidence.points >= 0][:_MOST_METRICS]
+    for outcome in rest:
+        outcome.metric.used = False
+    proposal.metrics = [outcome.metric for outcome in (*used, *rest)]
+    return used
+
+
+def _known(name: str, readable: dict[str, Outcome]) -> str:
+    alike = (other for other in readable if words_of(other) == words_of(name))
+    if (found := find(name, readable) or next(alike, None)) is None:
+        cause = f"--metric names '{name}', which is not a column that can be a metric."
+        raise ProblemError(Problem(cause, suggest(name, readable)))
+    return found
+
+
+def _deciding(
+    proposal: Proposal, found: list[Outcome], readable: dict[str, Outcome], ask: Ask | None
+) -> Outcome:
+    likely = [outcome.evidence for outcome in found if outcome.evidence.points >= 0]
+    if len(likely) == 1 and ("data", "variant") not in proposal.questions:
+        likely[0].weigh(likely[0].points < ENOUGH, ENOUGH, "it is the only likely outcome")
+    elif 1 <= len(likely) <= 3 and all(other.points < 1 for other in likely[1:]):
+        likely[0].weigh(likely[0].points >= 2, 1)
+    candidates = [outcome.evidence for outcome in found] or [
+        Candidate(name) for name, outcome in readable.items() if not never_a_metric(outcome.column)
+    ]
+    if not candidates:
+        remedy = "Export the outcome too, or name its column with --metric."
+        raise ProblemError(Problem("No column could be a metric.", remedy))
+    question = Question("Which metric decides the verdict?", candidates, list(readable))
+    answer = choose(question, ask, sure=is_clear(candidates, _CLEAR_LEAD))
+    first = readable[answer.value]
+    first.metric.why, proposal.deciding = answer.why, answer.open
+    return first
