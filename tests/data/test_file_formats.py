@@ -9,6 +9,7 @@ import zipfile
 import pandas as pd
 import pytest
 
+from generator.analysis.experiment import analyze
 from generator.data.read import delimited
 from generator.data.read.files import data_files, paths_named
 from tests.data.reading import counts, definition
@@ -217,4 +218,6 @@ def test_a_report_in_blocks_is_no_table(folder, colon):
     ],
 )
 def test_a_file_that_seems_cut_inside_its_last_number(folder, last, is_cut):
-    assert folder.read(TOTALS, f"arm,users,sales\nOld,5000,250\n{last}").rows.seems_cut == is_cut
+    evidence = folder.read(TOTALS, f"arm,users,sales\nOld,5000,250\n{last}")
+    checks = analyze(definition(TOTALS + "\ncontrol: Old"), evidence).result.checks.all
+    assert [check.status for check in checks if check.name == "cut_file"] == ["warning"] * is_cut

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from generator.analysis.checks import (
     balance,
     crossover,
+    cut_file,
     missing_values,
     outliers,
     sample_ratio,
@@ -28,6 +29,7 @@ CHECKS: dict[str, CheckType] = {
     "split_by_segment": split_by_segment.CHECK,
     "balance": balance.CHECK,
     "missing_values": missing_values.CHECK,
+    "cut_file": cut_file.CHECK,
     "outliers": outliers.CHECK,
     "surprising_lift": surprising_lift.CHECK,
     "uncontrolled": uncontrolled.CHECK,
@@ -40,6 +42,7 @@ def run_checks(trial: Trial, evidence: Evidence) -> Checks:
         return evidence.checks
     inspection, waivers = Inspection(trial, evidence, CHECKS), _waivers(trial)
     found = tuple(_waived(inspection.check(name), waivers.get(name)) for name in CHECKS)
+    found = tuple(c for c in found if CHECKS[c.name].is_routine or c.status != "skipped")
     return Checks(sample_ratio.measure(inspection), crossover.measure(inspection), found)
 
 

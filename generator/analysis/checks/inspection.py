@@ -30,6 +30,7 @@ class CheckType(NamedTuple):
     label: str
     run: Callable[["Inspection"], Answer]
     can_fail: bool = False  # or else it only warns
+    is_routine: bool = True  # or else it is listed only when it finds something
 
 
 def passed(text: str, p_value: float | None = None) -> Answer:

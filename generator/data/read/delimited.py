@@ -99,7 +99,14 @@ class TextGrid(Grid):
         """A block's delimiters and line ends, less the quoted ones; none if a quote is stray."""
         mark = self.delimiter.encode()
         ordinary = bytes(set(range(256)) - set(mark + b'"\r\n'))
-        marks = block.translate(None, ordinary).replace(b'""', b"")
+        marks = block.translate(None, ordinary)
+        row = marks[: marks.find(b"\n") + 1]
+        if (
+            b'"' not in (bare := row.replace(b'""', b""))
+            and row * (len(marks) // len(row or b" ")) == marks
+        ):
+            return bare  # every row is quoted alike, so one stands for all
+        marks = marks.replace(b'""', b"")
         if marks.count(b'"') % 2:  # the block ends inside a cell
             lines = []
             for line in islice(rest, TOP_ROWS * 10):
