@@ -43,6 +43,7 @@ class Source(ABC):
     delimiters: frozenset[str] = frozenset({""})
     decimal: str | None = None  # the decimal mark, where the files have been given a common one
     lost_percent_signs: bool = False  # a cell that showed 5% may reach us as 0.05
+    may_label_totals: bool = True  # its first column may hold a word such as Total
     seems_cut: bool = False  # a file seems to stop inside its last number
     sheets: int = 0  # how many tables a person may have added titles and totals to
 

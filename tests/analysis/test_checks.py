@@ -51,7 +51,9 @@ def spenders(seed=0, size=1500, lift=1.0):
 
 def test_every_check_is_listed_and_a_skipped_one_says_what_it_needs():
     result = result_of(rates({"Old": (300, 12_000), "New": (380, 12_000)}))
-    assert [check.name for check in result.checks.all] == list(CHECKS)
+    assert [check.name for check in result.checks.all] == [
+        n for n in CHECKS if CHECKS[n].is_routine
+    ]
     assert {check.name for check in result.checks.having("passed")} == {
         "sample_ratio", "missing_values", "surprising_lift",
     }  # fmt: skip

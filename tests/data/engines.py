@@ -79,6 +79,13 @@ metrics: {sales: {type: rate}}""",
         ),
         (
             "events",
+            """data: {SOURCE, variant: arm, unit_id: user_id}
+metrics:
+  visits: {type: mean, missing: [4, unknown]}
+  before: {type: mean, percent: true, blank: zero}""",
+        ),
+        (
+            "events",
             """phases: [{from: 2026-03-01}, {from: 2026-03-04}]
 strata: country
 data: {SOURCE, variant: arm, unit_id: user_id, cluster: account, date: day}
@@ -88,7 +95,7 @@ metrics:
   per_visit: {type: ratio, numerator: whale, denominator: visits, guardrail: 0.1}""",
         ),
     ],
-    ids=["rows", "units", "collection", "totals", "clusters"],
+    ids=["rows", "units", "collection", "totals", "codes", "clusters"],
 )
 
 

@@ -16,21 +16,9 @@ NumberKind = Literal["number", "count", "size"]
 UNREADABLE = "1e50"  # stands for a cell that is neither a number nor missing
 LARGEST = "1e15"
 ERRORS = frozenset({"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"})
-ABSENT = ERRORS | {
-    "",
-    "n/a",
-    "null",
-    "(null)",
-    "nan",
-    "-nan",
-    "\\n",
-    "<na>",
-    "(not set)",
-    "(blank)",
-}
+ABSENT = ERRORS | {"", "n/a", "null", "(null)", "nan", "\\n", "<na>", "(not set)", "(blank)"}
 # These can name an arm or a region, but never a number.
 NO_NUMBER = ABSENT | {"na", "n.a.", "none", "nil", "nat", "missing", "-", "--", "–", "—", ".", "?"}
-_NANS = {"-nan", "+nan", "-nan(ind)", "nan(ind)"}  # as C prints them
 _TRUE = ("true", "t", "yes", "y")
 _FALSE = ("false", "f", "no", "n")
 NO_UNIT = "plain numbers"
@@ -139,11 +127,8 @@ def number(column: Column, notation: Notation, *, percent: bool = True) -> str:
     written = f"""CASE WHEN {cell} IS NULL THEN NULL
         WHEN REGEXP_MATCHES({cell}, {literal(_pattern_with(notation, unit))})
         THEN COALESCE(TRY_CAST({sign} || {digits} || {exponent} AS DOUBLE), {UNREADABLE})
-        WHEN NOT {among(f"LOWER(TRIM({cell}))", NO_NUMBER | _NANS)} THEN {UNREADABLE} END"""
-    # NULLIF parses a cell twice, so those that start with a digit are spared it.
-    not_nan = f"NULLIF({plain}, CAST('NaN' AS DOUBLE))"
-    plain = f"CASE WHEN {cell} BETWEEN '0' AND ':' THEN {plain} ELSE {not_nan} END"
-    return f"COALESCE({plain}, {written})"
+        WHEN NOT {among(f"LOWER(TRIM({cell}))", NO_NUMBER)} THEN {UNREADABLE} END"""
+    return f"NULLIF(COALESCE({plain}, {written}), CAST('NaN' AS DOUBLE))"
 
 
 def _pattern_with(notation: Notation, unit: str | None) -> str:

@@ -39,7 +39,9 @@ _CLOSE_QUOTE = 'Close it, and double any quote inside it: "a ""big"" sale".'
 class TextGrid(Grid):
     encoding: str = "utf-8"
     pads_short_rows: bool = False
-    quotes_delimiters: bool = False  # known once `is_regular` has looked
+    # `is_regular` finds these two on its way.
+    quotes_delimiters: bool = False
+    starts_with_digits: bool = False  # every row does
 
     def body(self) -> Iterator[GridRow]:
         width = len(self.header)
@@ -61,17 +63,20 @@ class TextGrid(Grid):
                 return False
             if mark + b'  "' in file.peek(1):  # DuckDB would keep these quotes
                 return False
+            digits = True
             while block := file.read(_BLOCK):
                 block = _ended(block + file.readline(_LONGEST_CELL), ending)
                 if b'"' in block:
-                    block = self._outside_quotes(block, file, ending)
+                    block, digits = self._outside_quotes(block, file, ending), False
                 codes = np.frombuffer(block, np.uint8)
-                rows = np.count_nonzero(codes == ord("\n"))
+                rows = np.count_nonzero(ends := codes == ord("\n"))
+                digits = digits and block < b":" and not (ends[:-1] & (codes[1:] > ord("9"))).any()
                 returns = np.count_nonzero(codes == ord("\r")) if b"\r" in block else 0
                 if not rows or returns != rows * (len(ending) - 1):
                     return False
                 if np.count_nonzero(codes == ord(mark)) != rows * gaps:
                     return False
+        self.starts_with_digits = digits
         return True
 
     def seems_cut(self, size: str, wanted: Wanted) -> bool:
@@ -101,10 +106,8 @@ class TextGrid(Grid):
         ordinary = bytes(set(range(256)) - set(mark + b'"\r\n'))
         marks = block.translate(None, ordinary)
         row = marks[: marks.find(b"\n") + 1]
-        if (
-            b'"' not in (bare := row.replace(b'""', b""))
-            and row * (len(marks) // len(row or b" ")) == marks
-        ):
+        bare, rows = row.replace(b'""', b""), len(marks) // max(len(row), 1)
+        if b'"' not in bare and row * rows == marks:
             return bare  # every row is quoted alike, so one stands for all
         marks = marks.replace(b'""', b"")
         if marks.count(b'"') % 2:  # the block ends inside a cell

@@ -79,6 +79,12 @@ class _Files(Source):
         grids = [part.grid for part in self._parts if part.grid]
         self.sheets = len(grids)
         self.lost_percent_signs |= any(grid.lost_percent_signs for grid in grids)
+        self.may_label_totals = bool(data.query) or not all(
+            isinstance(part.grid, TextGrid)
+            and part.grid.starts_with_digits
+            and part.grid.header[0] == self.columns[0].name
+            for part in self._parts
+        )
         texts = (grid for grid in grids if isinstance(grid, TextGrid) and data.size)
         self.seems_cut = any(text.seems_cut(data.size or "", self._is_wanted) for text in texts)
         self._define_source(table, conditions)

@@ -42,7 +42,7 @@ def reduce(plan: ReadPlan, source: Source) -> tuple[Rows, RawSummaries]:
     refuse_repeated_units(plan, source, vocabulary.kept)
     refuse_undeclared_clusters(plan, source, vocabulary.kept)
     samples = {column: set(head[column]) for column in numeric}
-    label_column = _label_column(plan, first, head[first])
+    label_column = _label_column(plan, first, head[first]) if source.may_label_totals else None
     id_column = _id_column(plan, source, first, head)
     rows = Rows(
         plan, source, vocabulary, infer_formats(plan, source, samples), label_column, id_column
