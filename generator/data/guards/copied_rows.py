@@ -8,7 +8,7 @@ from generator.data.plan import ReadPlan
 from generator.data.reduce.rows import Rows, RowStatus
 from generator.data.reduce.summaries import RawSummary
 from generator.data.source import Record
-from generator.data.sql import any_of, identifier, indicator
+from generator.data.sql import any_of, identifier, indicator, literal
 from generator.names import find
 from generator.problems import Problem, raise_any
 
@@ -31,15 +31,31 @@ def refuse_copied_rows(rows: Rows, summaries: list[RawSummary]) -> None:
             raise_any(_multiplied_by_join(rows))
         raise_any(_copies_of_units(rows, is_long=units + merged > _SHEET_ROWS))
     elif not plan.unit and 2 * _LEAST_PAIRS <= units <= _SHEET_ROWS:
-        is_even = all(arm.size % 2 == 0 for summary in summaries for arm in summary.arms.values())
-        if is_even and _is_doubled(_total(_census(rows))):
-            cause = "Every row is there twice, as when rows are pasted twice."
-            raise_any([Problem(cause, f"Remove the second copy. {_KEEP}", _KEY)])
+        raise_any(_copies_without_ids(rows, summaries))
+
+
+def _copies_without_ids(rows: Rows, summaries: list[RawSummary]) -> Iterator[Problem]:
+    if _all_even(rows, summaries) and _is_doubled(_total(_census(rows))):
+        cause = "Every row is there twice, as when rows are pasted twice."
+        yield Problem(cause, f"Remove the second copy. {_KEEP}", _KEY)
 
 
 def _copies_matter(plan: ReadPlan) -> bool:
     """Whether a copy of a row changes the result. A unit's rate is only whether it happened."""
     return not plan.unit or not all(measure.metric.kind.is_rate for measure in plan.measures)
+
+
+def _all_even(rows: Rows, summaries: list[RawSummary]) -> bool:
+    """Whether some counts that are quick to take are even, as all are if every row has a copy."""
+    arms = [arm for summary in summaries for arm in summary.arms.values()]
+    if any(arm.size % 2 for arm in arms):
+        return False
+    value = rows.plan.name_of(rows.plan.measures[0].y)
+    analysed = f"{rows.relation} WHERE status = {RowStatus.analysed:d}"
+    top = rows.source.fetch(f"SELECT {value} AS v FROM {analysed} AND {value} <> 0 LIMIT 4")
+    sought = any_of(f"{value} = {literal(row['v'])}" for row in list(top))
+    counts = f"SELECT COUNT(*) AS row_count FROM {analysed} AND {sought} GROUP BY arm, {value}"
+    return all(row["row_count"] % 2 == 0 for row in list(rows.source.fetch(counts)))
 
 
 def _joins_files(plan: ReadPlan) -> bool:

@@ -16,7 +16,8 @@ from generator.problems import Problem, ProblemError
 
 _LEAST_ROWS_A_DATE = 20  # fewer could be alike by chance
 _LEAST_SHARED = 3
-_MOST_COMPARED = 2_000_000  # rows; longer data is compared on a sample, chosen by content
+# Longer data is compared on a sample of about so many rows, chosen by their content.
+_DATED_SAMPLE, _UNDATED_SAMPLE = 2_000_000, 100_000
 
 
 @dataclass(frozen=True)
@@ -38,10 +39,12 @@ def refuse_overlapping_files(session: Session, parts: list[Part], data: Data) ->
     hashed = _hashed(parts, layouts, names, date)
     by_date: dict[str, dict[int, _Content]] = defaultdict(dict)
     whole: dict[int, _Content] = {}
-    for row in session.fetch(f"""SELECT part, entry, COUNT(*) AS rows, SUM(hash) AS checksum
-            FROM {hashed} GROUP BY GROUPING SETS ((part), (part, entry)) ORDER BY ALL"""):
-        found = whole if row["entry"] is None else by_date[row["entry"]]
-        found[row["part"]] = _Content(row["rows"], row["checksum"])
+    groups = "part, entry" if date else "part"
+    sums = f"SELECT {groups}, COUNT(*) AS rows, SUM(hash) AS checksum FROM {hashed} GROUP BY ALL"
+    for row in session.fetch(f"{sums} ORDER BY ALL"):
+        own = by_date[row.get("entry", "")][row["part"]] = _Content(row["rows"], row["checksum"])
+        rest = whole.get(row["part"], _Content(0, 0))
+        whole[row["part"]] = _Content(rest.rows + own.rows, rest.checksum + own.checksum)
     if pair := _same(whole, 2 if data.arms else 1):  # the totals of two arms may tie
         raise _refusal(parts, pair, "have the same rows", "Remove one")
     # Rows of totals are compared later, one by one.
@@ -98,7 +101,8 @@ def _sharing_rows(
     session: Session, hashed: str, whole: dict[int, _Content], *, is_dated: bool
 ) -> tuple[int, int] | None:
     """Two files that have far more rows in common than either repeats within itself."""
-    stride = sum(content.rows for content in whole.values()) // _MOST_COMPARED + 1
+    sample = _DATED_SAMPLE if is_dated else _UNDATED_SAMPLE
+    stride = sum(content.rows for content in whole.values()) // sample + 1
     kinds = f"""SELECT MIN(part) AS one, MAX(part) AS other,
         COUNT(*) - COUNT(DISTINCT part) AS again
         FROM {hashed} WHERE hash % {stride} = 0 GROUP BY hash HAVING COUNT(*) > 1"""
