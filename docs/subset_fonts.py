@@ -1,7 +1,7 @@
 """Makes the site's fonts from Adobe's Source Sans 3 (3.052) and Source Serif 4 (4.005).
 
     pip install fonttools brotli
-    python templates/fonts/subset.py FOLDER_OF_THEIR_TTF_FILES
+    python docs/subset_fonts.py FOLDER_OF_THEIR_TTF_FILES
 
 Pages get WOFF2 files, and matplotlib gets TrueType. The licence reserves the name "Source" for
 unchanged fonts, so these subsets have a name of their own.
@@ -12,7 +12,7 @@ from pathlib import Path
 
 from fontTools import subset
 
-HERE = Path(__file__).parent
+TEMPLATES = Path(__file__).parent.parent / "templates"
 FAMILIES = {"Sans": "SourceSans3", "Serif": "SourceSerif4"}
 CUTS = {"Regular": "Regular", "Semibold": "Semibold", "Italic": "It"}
 NOT_IN_PICTURES = ("serif-regular", "serif-italic")
@@ -39,6 +39,6 @@ for kind, original in FAMILIES.items():
         for id, name in names.items():
             font["name"].setName(name, id, 3, 1, 0x409)
         if stem not in NOT_IN_PICTURES:
-            font.save(HERE / f"{stem}.ttf")
+            font.save(TEMPLATES / "fonts" / f"{stem}.ttf")
         font.flavor = "woff2"
-        font.save(HERE.parent / "static" / "fonts" / f"{stem}.woff2")
+        font.save(TEMPLATES / "static" / "fonts" / f"{stem}.woff2")
