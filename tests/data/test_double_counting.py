@@ -278,7 +278,7 @@ def test_one_breakdown_is_chosen_by_the_key_in_the_question(folder):
         ("day", own()),
         ("", [(arm, n, k) for arm, _, n, k in own()]),
         ("country", own(["UK", "US", "IE", "FR", "DE", "ES", "IT", "NL"])),
-        ("store", [(arm, f"{arm}{store}", n, k) for arm, store, n, k in own(range(8))]),
+        ("ad", [(arm, f"{arm}{ad}", n, k) for arm, ad, n, k in own(range(8))]),
         ("os,country", own([f"{os},{c}" for os in "xy" for c in ("UK", "US", "IE", "")])),
         ("region,country", own([f"{'EU' if n < 3 else 'AM'},{chr(97 + n)}" for n in range(8)])),
         ("week,day", own([f"W{n // 4},{DAYS[n]}" for n in range(8)])),
