@@ -26,12 +26,17 @@ _FAVICON = "static/favicon.svg"
 _METHODS = "methods/"
 
 
+def newest_listed(entries: list[Entry]) -> list[Entry]:
+    listed = sorted((entry for entry in entries if not entry.unlisted), key=lambda e: e.url)
+    listed.sort(key=lambda entry: entry.date or "", reverse=True)
+    return listed
+
+
 def render_site(
     entries: list[Entry], theme: Theme, site_view: SiteView, programmes: Programmes
 ) -> dict[str, bytes]:
     """Renders the indexes, feeds, static files and redirects, by path from the site's root."""
-    listed = sorted((entry for entry in entries if not entry.unlisted), key=lambda e: e.url)
-    listed.sort(key=lambda entry: entry.date or "", reverse=True)
+    listed = newest_listed(entries)
     public = [entry for entry in listed if not entry.draft]
     pages: list[Page] = []
 
@@ -42,7 +47,7 @@ def render_site(
     write_listings(listed, new_page, programmes)
     _write_methods(new_page(_METHODS))
     files = feeds.sitemap(public, [page.url for page in pages], theme)
-    files |= feeds.feed(public, theme) | feeds.search_index(listed) | static_files(theme, site_view)
+    files |= feeds.feed(public, theme) | static_files(theme, site_view)
     new_page("search/").write("search.html", title="Search", hidden=True)
     for page in pages:
         files |= page.files

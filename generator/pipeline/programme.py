@@ -20,10 +20,10 @@ Sections = dict[str, ProgrammeSection]  # by the URL of their index
 
 
 def programme_sections(context: BuildContext, entries: list[Entry]) -> Sections:
-    """Reads the public, separate tests together."""
+    """Reads the public, separate tests together. The entries come without their prose."""
     index, cache = context.index, Cache.of_project(context.options)
     tests = {
-        entry.url.split("/")[1]: replace(entry, text="", figure=None)  # the prose can change them
+        entry.url.split("/")[1]: replace(entry, figure=None)  # the prose can change it
         for entry in sorted(entries, key=lambda entry: entry.url)
         if entry.status and not (entry.unlisted or entry.draft)
     }

@@ -12,7 +12,8 @@ from generator.digests import value_digest
 from generator.model.drawings import Drawing
 from generator.model.frozen import Frozen
 from generator.model.site import Rendered
-from generator.pages.site import render_site, static_files
+from generator.pages.feeds import search_index
+from generator.pages.site import newest_listed, render_site, static_files
 from generator.pages.site_view import Question, SiteView, files_read, letters_missing
 from generator.pipeline.analyses import Analyser, Members
 from generator.pipeline.cache import Cache, CacheTable, Slot
@@ -21,6 +22,7 @@ from generator.pipeline.programme import programme_sections
 from generator.pipeline.workers import Workers
 from generator.problems import Problem, ProblemError, Problems
 
+_SITE_PAGES = "the site's own pages"
 _LINKABLE = ("index.html", "results.json", "results.csv")
 
 
@@ -82,20 +84,28 @@ class Renderer:
                 self._keep(document.file, slot)
 
     def site_pages(self, pages: list[Rendered]) -> None:
-        """Renders the indexes, the feed and the like. Only their drawings are cached."""
-        cache, theme = Cache.of_project(self.context.options), self.context.theme
-        view = SiteView(self.context.index, cache.read("site-drawings", dict[str, Drawing]))
+        """Renders the indexes, the feed and the like. Only search depends on the pages' prose."""
+        context, entries = self.context, [page.entry for page in pages]
+        table = self._table(self.cache, "site-pages", keep=[_SITE_PAGES])
+        last = table.slots.get(_SITE_PAGES)
+        view = SiteView(context.index, last.value.drawings if last else {})
         with self.problems.gathering():
-            if self.context.options.only:
-                files = static_files(theme, view)
-            else:
-                entries = [page.entry for page in pages]
-                files = render_site(entries, theme, view, programme_sections(self.context, entries))
-            self.files.append(("the site's own pages", self.context.staging.add(files)))
-            self.inputs |= files_read(view.asked)
-            self.missing_letters |= letters_missing(view.asked)
-            if view.drawings != view.earlier:
-                cache.write("site-drawings", view.drawings)
+            if context.options.only:
+                static = static_files(context.theme, view)
+                self.files.append((_SITE_PAGES, context.staging.add(static)))
+                return
+            self.files.append(
+                (_SITE_PAGES, context.staging.add(search_index(newest_listed(entries))))
+            )
+            entries = [msgspec.structs.replace(entry, text="") for entry in entries]
+            programmes = programme_sections(context, entries)
+            key = value_digest(context.key, entries, programmes)
+            if not (slot := self._current(table, _SITE_PAGES, key)):
+                files = context.staging.add(render_site(entries, context.theme, view, programmes))
+                slot = table.put(
+                    _SITE_PAGES, key, _PageRecord(view.asked, None, view.drawings), files
+                )
+            self._keep(_SITE_PAGES, slot)
 
     def save(self) -> None:
         """Saves the cache. Call it once the files are in the output."""

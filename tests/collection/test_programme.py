@@ -135,17 +135,18 @@ def test_twenty_tests_correct_the_total_and_a_tag_adds_up_its_own(twenty):
     assert table(twenty, "tags/odd")["t19"]["shrunk_lift"] == rows["t19"]["shrunk_lift"]
 
 
-def test_drafts_and_unlisted_tests_add_nothing(twenty):
+def test_draft_unlisted_and_private_tests_add_nothing(twenty):
     def programme():
         section = re.search(r'class="standing".*class="pager"', twenty.page("experiments"), re.S)
         script = (twenty.site / "tags/all/assets/tests.js").read_bytes()
         return section[0], table(twenty), script
 
     before = programme()
-    for key in ("draft", "unlisted"):
+    for key in ("draft", "unlisted", "private"):
         write(twenty, key, 500, f"{key}: true\ntags: [all]\n{LAUNCHED}")
     twenty.build(drafts=True)
     assert programme() == before
+    (twenty.root / "content/experiments/private.md").unlink()
 
 
 def test_new_prose_or_a_new_date_recomputes_no_statistics(twenty):
@@ -157,6 +158,7 @@ def test_new_prose_or_a_new_date_recomputes_no_statistics(twenty):
         loaded = set(twenty.run("build", command=command).stdout.partition("loaded")[2].split())
         assert not {"numpy", "scipy"} & loaded
         assert ("generator.collection.programme.pages" in loaded) == redone
+    assert "Other words" in (twenty.site / "search/index.js").read_text("utf-8")
     assert table(twenty)["t3"]["date"] == "2026-01-09"
 
 
