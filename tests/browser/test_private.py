@@ -146,6 +146,8 @@ def test_a_private_page_leads_to_public_ones_and_a_collection_to_its_tests(pages
     tab.page.goto(link(pages, "quokka-archive"))
     tab.page.locator("[name=words]").fill("quokka2")
     expect(tab.page.locator("[data-page-size] tbody tr")).to_have_count(1)
+    tab.page.reload()
+    expect(tab.page.locator("[data-page-size] tbody tr")).to_have_count(1)
     tab.page.locator("[data-page-size] tbody a").click()
     heading(tab.page).to_contain_text("quokka2")
     assert tab.faults == []

@@ -11,7 +11,7 @@ from tests.projects import COLLECTION, article, collection_rows, experiment, pat
 FROM_FILES = """---
 title: From files
 control: a
-data: {path: "days/*.csv", variant: arm, size: users}
+data: {path: "days/*.csv", variant: arm, size: users, duplicates: keep}
 metrics:
   sales: {type: rate}
 ---
