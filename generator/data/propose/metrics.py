@@ -157,7 +157,10 @@ def _success_candidates(column: Profile) -> list[Candidate]:
         if value not in denied:
             success.weigh(words.SUCCESS.search(name), 5, "it sounds like one")
             success.weigh(words.MAYBE_SUCCESS.search(name), 3, "it sounds like one")
-            success.weigh(denied and len(column.counts) == 2, 3, "the other value denies it")
+            # 'Stroke' and 'no stroke' show what happened, but not whether it is wanted.
+            known = words.RESPONSE.search(name) or words.HARM.search(name)
+            is_denied = denied and len(column.counts) == 2
+            success.weigh(is_denied, 3 if known else 2, "the other value denies it")
     return ranked(found)
 
 
@@ -167,11 +170,11 @@ def _blank_is_zero(column: Profile, columns: Sequence[Profile], unit: Profile | 
         return len(column.counts) == 1 or (column.filled < 0.5 and column.is_named(words.EVENT))
     if column.is_flag:
         return set(column.known_numbers) == {1}
-    if not column.is_named(words.MONEY, words.GOAL) or 0 in column.known_numbers:
+    if not column.is_named(words.MONEY, words.SUCCESS) or 0 in column.known_numbers:
         return False
     presence = _presence(column)
     flags = (c for c in columns if c is not column and 1 < len(c.counts) <= _MOST_OUTCOMES)
-    in_log = unit is not None and not unit.is_unique
+    in_log = unit is not None and not unit.is_unique and column.is_named(words.MONEY)
     return in_log or column.filled < 0.5 or any(follows_from(presence, flag) for flag in flags)
 
 

@@ -58,7 +58,7 @@ def test_between_equals_no_metric_decides(tmp_path, names):
     [
         ("status", ["paid", "abandoned", "expired"], "paid"),
         ("action", ["view", "click"], "click"),
-        ("result", ["no interview", "interview"], "interview"),
+        ("result", ["no reply", "reply"], "reply"),
         ("outcome", ["0_no", "1_yes"], "1_yes"),
         ("status", ["converted", "not converted"], "converted"),
     ],
@@ -68,8 +68,9 @@ def test_a_text_outcome_gets_success(tmp_path, column, values, success):
     assert (metric["type"], metric["success"]) == ("rate", success)
 
 
-def test_success_is_asked_where_the_words_do_not_tell(tmp_path):
-    rows = table(group=ARMS, outcome=["left", "right"])
+@pytest.mark.parametrize("other", ["left", "not right"])
+def test_success_is_asked_where_the_words_do_not_tell(tmp_path, other):
+    rows = table(group=ARMS, outcome=[other, "right"])
     assert metrics(tmp_path, rows) is None
     assert metrics(tmp_path, rows, ask=lambda question: "right")["outcome"]["success"] == "right"
 
@@ -89,6 +90,17 @@ def test_a_column_from_before_the_test_is_a_covariate(tmp_path):
 def test_a_blank_is_zero_where_it_goes_with_a_no(tmp_path):
     rows = table(group=ARMS, bought=[0, 1, 1], value=lambda n, row: row["bought"] * 9.5 or None)
     assert metrics(tmp_path, rows)["value"]["blank"] == "zero"
+
+
+def test_a_missed_measurement_is_no_zero(tmp_path):
+    rows = table(
+        patient=lambda n, row: n // 2,
+        group=lambda n, row: ARMS[n // 2 % 2],
+        week=lambda n, row: n % 2,
+        outcome=[*range(1, 20), None],
+    )
+    found = proposed(tmp_path, rows)[0].metrics[0]
+    assert found.keys.get("blank") != "zero"
 
 
 def test_a_blank_that_could_be_either_is_asked_about(tmp_path):
