@@ -11,6 +11,7 @@ from generator.data.sql import among, indicator, literal, select
 from generator.problems import Problem, raise_any
 
 _ROWS_LOOKED_AT = 10_000  # from the top, and as many again that are not in the top row's arm
+_COLUMNS_AT_ONCE = 24  # a query's memory grows with their square
 _LEAST_FILLED = 0.9
 _MOST_CROSSING = 0.1  # of the values that would be in two arms by chance
 _LEAST_SURPRISE = 14  # minus the log of the chance that so many stay within their arms
@@ -32,14 +33,13 @@ def refuse_undeclared_clusters(plan: ReadPlan, source: Source, kept: list[str]) 
         if not plan.size or looks_like_group(column.name)
         if plan.unit or not (plan.data.unit_id and looks_like_id(column.name))
     ]
-    if not candidates:
-        return
-    histograms, arms = _sample(
-        plan, plan.arm, source, candidates, " AND ".join(["kept = 1", *kept])
-    )
-    found = [
-        c for n, c in enumerate(candidates) if _is_cluster(histograms[n], arms, bool(plan.size))
-    ]
+    condition, found = " AND ".join(["kept = 1", *kept]), []
+    for start in range(0, len(candidates), _COLUMNS_AT_ONCE):
+        some = candidates[start : start + _COLUMNS_AT_ONCE]
+        histograms, arms = _sample(plan, plan.arm, source, some, condition)
+        found += [
+            c for n, c in enumerate(some) if _is_cluster(histograms[n], arms, bool(plan.size))
+        ]
     if found:
         name = max(found, key=lambda column: looks_like_group(column.name)).name
         cause = f"Each value of '{name}' holds several units, and lies within one arm."

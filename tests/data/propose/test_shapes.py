@@ -202,3 +202,9 @@ def test_ids_that_a_spreadsheet_spoilt_are_not_needed_where_none_repeats(tmp_pat
 def test_groups_that_only_a_build_notices_are_asked_about(tmp_path):
     rows = table(ref=lambda n, row: n // 2, group=lambda n, row: ARMS[n // 2 % 2], paid=FLAG)
     assert proposed(tmp_path, rows, ask=lambda question: "ref")[1]["data"]["cluster"] == "ref"
+
+
+def test_a_table_of_many_columns(tmp_path):
+    others = {f"v{n}": range(50) for n in range(200)}
+    rows = table(user_id=lambda n, row: n, group=ARMS, paid=FLAG, **others)
+    assert sum(size for size, _ in totals(tmp_path, rows).values()) == 400
