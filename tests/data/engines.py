@@ -79,7 +79,7 @@ metrics: {sales: {type: rate}}""",
         ),
         (
             "events",
-            """data: {SOURCE, variant: arm, unit_id: user_id}
+            """data: {SOURCE, variant: arm, unit_id: user_id, cluster: none}
 metrics:
   visits: {type: mean, missing: [4, unknown]}
   before: {type: mean, percent: true, blank: zero}""",

@@ -52,6 +52,10 @@ def test_a_column_of_units_beside_the_values(folder, name, one, other):
     assert counts(folder.read(with_data(UNITS, f"keep: {{{name}: {one}}}")), "spend")["A"] == (1, 1)
 
 
+def test_a_metrics_unit_must_be_its_columns(folder):
+    assert "its column is in €" in folder.refusal(with_metric(UNITS, "unit: $"), column("€1", "€2"))
+
+
 def test_a_currency_column_says_nothing_of_other_metrics(folder):
     rows = "arm,seconds,revenue_usd,currency\nA,1,2,USD\nB,3,4,JPY\n"
     text = UNITS.replace("spend: {type: mean}", "seconds: {type: mean}, revenue_usd: {type: mean}")
@@ -113,6 +117,12 @@ def test_one_and_one_point_zero_are_one_unit_and_one_arm(folder):
     rows = "id,arm,spend\n1,0,1\n1.0,0.0,2\n7,1.0,4\n007,1,8\n1.1,1,16\n1.10,1.0,32\n"
     evidence = folder.read(with_data(UNITS, "unit_id: id"), rows)
     assert counts(evidence, "spend") == {"0": (1, 3), "1": (4, 60)}
+
+
+def test_a_tests_id_may_be_written_both_ways(folder):
+    text = UNITS + "\ncollection: {id: test}"
+    assert [t.id for t in folder.read(text, "test,arm,spend\n1,A,1\n1.0,B,2\n")] == ["1"]
+    assert [t.id for t in folder.read(text, "test,arm,spend\n1.0,A,1\n1.0,B,2\n")] == ["1.0"]
 
 
 def test_an_arm_keeps_its_point_unless_the_definition_drops_it(folder):
@@ -223,6 +233,14 @@ def test_dates_without_a_year(folder, first, second, keys):
     assert days(told) == {"2026-12-31": 1, "2027-01-01": 2}
 
 
+def test_a_date_with_a_year_keeps_it(folder):
+    rows = "arm,spend,at\nA,1,2025-01-02\nA,1,Mar 3\n"
+    assert list(days(folder.read(with_data(DATED, "year: 2026"), rows))) == [
+        "2025-01-02",
+        "2026-03-03",
+    ]
+
+
 def test_a_fault_is_placed_in_its_own_arms_file(folder):
     for name in "ab":
         folder.write(f"{name}.csv", "users,sales,day\n10,1,Mar 2\n")
@@ -245,6 +263,19 @@ def test_a_time_with_an_offset_is_on_the_day_as_written(folder, route):
     rows += "A,3,2026-03-03T01:00:00+05:30\n"
     evidence = folder.read(with_data(DATED, route), rows)
     assert days(evidence) == {"2026-03-01": 1, "2026-03-02": 2, "2026-03-03": 3}
+
+
+@pytest.mark.parametrize(
+    "route",
+    [
+        "query: 'SELECT arm, spend, seen::DATE AS seen FROM data'",
+        "where: \"seen < '2026-03-10'\"",
+    ],
+)
+def test_sql_sees_the_local_days_of_one_zone_across_summer_time(folder, route):
+    rows = "arm,spend,seen\nA,1,2026-03-01 20:00:00 -0800\nA,1,2026-03-09T20:00-07:00\n"
+    evidence = folder.read(with_data(UNITS, f"date: seen, {route}"), rows)
+    assert days(evidence) == {"2026-03-01": 1, "2026-03-09": 2}
 
 
 def test_a_query_compares_times_as_instants(folder):

@@ -90,7 +90,7 @@ def test_other_formats_are_named(folder, name, content, words):
     assert words in folder.refusal(TOTALS.replace("data.csv", name))
 
 
-@pytest.mark.parametrize("row", ["Mid,700", "700,12", "A long headline,700", "5,Ca"])
+@pytest.mark.parametrize("row", ["Mid,700", "700,12", "A long headline,700", "5,Ca", "Red ad,2024"])
 @pytest.mark.parametrize("line", [2, 4])
 def test_a_short_row_is_refused_with_its_line(folder, row, line):
     rows = CLEAN.splitlines()
@@ -145,6 +145,7 @@ def test_cells_of_several_lines_are_read(folder, monkeypatch, block):
         ['Answer ID,Arm,"How much, in all?"', ",".join(['"{""ImportId"":""QID1""}"'] * 3)],
         ["Answer ID,arm,What did you spend?"],
         [",,Open-Ended Response"],
+        ["Answer ID,Assigned group,What did you spend?"],
     ],
 )
 def test_a_survey_tools_further_headers_are_skipped(folder, subheaders):
@@ -152,6 +153,16 @@ def test_a_survey_tools_further_headers_are_skipped(folder, subheaders):
     evidence = folder.read(UNITS, "\n".join(rows))
     assert counts(evidence, "spend") == {"A": (2, 5), "B": (2, 8)}
     assert evidence.rows.skipped == len(subheaders)
+
+
+def test_an_address_of_two_lines_is_no_pair_of_rows(folder):
+    rows = 'arm,address,spend\nA,"Flat 2,\n12, High St",1\nB,"Unit 4, 7\nLeeds, UK",2\n'
+    assert counts(folder.read(UNITS, rows), "spend") == {"A": (1, 1), "B": (1, 2)}
+
+
+def test_a_few_units_can_show_a_cut_too(folder):
+    assert folder.read(UNITS, "arm,spend\nA,250\nB,260\nA,255\nB,2").rows.seems_cut
+    assert not folder.read(UNITS, "arm,spend\nA,25\nB,260\nA,55\nB,2").rows.seems_cut
 
 
 def test_a_first_row_with_a_word_for_a_number_is_no_header(folder):

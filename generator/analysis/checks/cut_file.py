@@ -1,4 +1,4 @@
-"""Whether a file of totals seems to stop inside its last number, as a broken download can."""
+"""Whether a data file seems to stop inside its last number, as a broken download can."""
 
 from generator.analysis.checks.inspection import Answer, CheckType, Inspection, fault, skipped
 
@@ -6,7 +6,7 @@ from generator.analysis.checks.inspection import Answer, CheckType, Inspection, 
 def _run(inspection: Inspection) -> Answer:
     rows = inspection.evidence.rows
     if not (rows and rows.seems_cut):
-        return skipped("It applies only to a file of totals that stops on an unusually low number.")
+        return skipped("It applies only to a file that stops on an unusually low number.")
     return fault(
         "warning",
         "A data file stops with no line break, on a number far below those above it. A download "

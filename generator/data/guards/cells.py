@@ -82,7 +82,8 @@ def _number_checks(plan: ReadPlan, field: Field) -> Iterator[CellCheck]:
     )
     is_count = field.reading == "count"
     if field.reading in ("count", "size", "spread"):
-        remedy = "Correct it." + " For values of either sign, use `type: mean`." * is_count
+        remedy = "Correct it, or list it under the metric's `missing` if it means no value."
+        remedy += " For values of either sign, use `type: mean`." * is_count
         yield CellCheck(f"({readable} AND {value} < 0)", column, "is negative", remedy, key)
     if field.reading == "size" or (is_count and plan.size):
         remedy = "Give the number counted. If the mark groups thousands, set `data.decimal`."
@@ -179,5 +180,6 @@ def _yes_or_no_remedy(rows: Rows, column: Column, examples: set[str]) -> str:
     remedy = f"Its values include {listed(seen)}. "
     remedy += "List those that count under the metric's `success`"
     if all(POINT.reads(text) for text in examples):
+        remedy += ", and codes for no answer under `missing`"
         return f"{remedy}, or use `type: count` or `mean`. If rows are totals, set `data.size`."
     return f"{remedy}."

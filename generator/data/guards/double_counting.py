@@ -110,7 +110,7 @@ def _refuse_frequency_table(rows: LabelledRows) -> None:
         and all(own == {(0,), (1,)} for own in outcomes)
     ):
         cause = "Each arm has one row with 0 and one with 1, as if they counted no and yes."
-        remedy = "In `data.query`, multiply that column by the size, to give the successes."
+        remedy = "If so, give the metric `success: 1`."
         raise ProblemError(Problem(cause, remedy, _KEY))
 
 

@@ -10,7 +10,7 @@ from generator.data.reduce.rows import Rows, RowStatus
 from generator.data.source import Column
 from generator.model.limits import MAX_DISTINCT
 from generator.names import fold, listed
-from generator.problems import Problem
+from generator.problems import Problem, ProblemError
 
 _CONVERT = "Choose one with `data.keep` or `data.where`, or convert them in `data.query`."
 _UNIT_COLUMN = re.compile(
@@ -21,7 +21,8 @@ _CURRENCY_CODES = (
     "usd eur gbp jpy cny inr cad aud nzd chf sek nok dkk pln czk huf ron brl mxn ars clp cop zar "
     "ngn kes egp krw sgd hkd twd thb idr myr php vnd try ils aed sar rub uah"
 )
-_CURRENCIES = {*_CURRENCY_CODES.split(), *"$€£¥₹₩"}
+_SIGNS = set("$€£¥₹₩")
+_CURRENCIES = {*_CURRENCY_CODES.split(), *_SIGNS}
 _MEASURES = (
     "ms s sec secs second seconds millisecond milliseconds min mins minute minutes h hour hours "
     "day days mg g kg lb lbs oz mm cm m km in ft mi ml l kb mb gb cents dollars"
@@ -46,6 +47,12 @@ def mixed_units(rows: Rows, head: dict[Column, list[str]]) -> Iterator[tuple[str
                 cause = f"Some cells of column '{name}' have % and some, like '{plain}', do not."
                 remedy = f"Give the metric `percent: true` if that is {plain}%, or else `false`."
                 yield test, Problem(cause, remedy, field.key)
+    for measure in plan.measures:
+        said, found = measure.metric.unit, rows.notations[measure.y.column].unit
+        if said != found and {said, found} <= _SIGNS:
+            cause = f"'{measure.name}' has `unit: {said}`, but its column is in {found}."
+            remedy = f"Write `unit: {found}`, or convert the values in `data.query`."
+            raise ProblemError(Problem(cause, remedy, ("metrics", measure.name, "unit")))
     for column in unit_columns(plan, rows.source.columns):
         for measure in (m for m in plan.measures if _is_unit_of(column, m, rows, head[column])):
             cell, counted = f"LOWER(TRIM({column.text}))", f"{plan.name_of(measure.y)} <> 0"

@@ -49,6 +49,11 @@ def day_of(text: str) -> str:
         ELSE TRIM(REGEXP_REPLACE({text}, '{_TIME}', '')) END"""
 
 
+def iso_text(text: str) -> str:
+    """DuckDB's SQL for a time without the space that Ruby and git put before its offset."""
+    return f"replace(replace({text}, ' -', '-'), ' +', '+')"
+
+
 def lacks_year(text: str) -> bool:
     """Whether a text is a day and a month alone, like 'Mon, Mar 2' or '2/3'."""
     day = re.sub(_TIME, "", text.strip())
@@ -75,7 +80,8 @@ def read_dates(
         days = {text: _with_year(day, year) for text, day in days.items()}
     read = _parse(set(days.values()), day_formats(set(days.values()), column, date_format))
     if days != written:
-        read = _across_new_year(read)
+        given = set(days.values()) - set(written.values())
+        read |= _across_new_year({day: read[day] for day in given & read.keys()})
     return {text: read[day] + _time(text) for text, day in days.items() if day in read}
 
 

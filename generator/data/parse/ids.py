@@ -7,7 +7,7 @@ from generator.data.source import Column
 from generator.data.sql import literal
 from generator.problems import Problem
 
-_WHOLE_WITH_POINT = "^-?(0|[1-9][0-9]*)[.]0+$"
+_WHOLE_WITH_POINT = "^-?(0|[1-9][0-9]*)[.,](00?|0000+)$"  # 1.000 may be a thousand
 # Spreadsheets turn to exponents at twelve digits. R writes 100000 as 1e+05, which is exact.
 _EXPONENT = "^ *[1-9]([.,][0-9]+)?[eE][+](1[1-9]|[2-9][0-9]) *$"
 _SPREADSHEET_DIGITS = 15
@@ -18,13 +18,13 @@ ROUNDED_REMEDY = "Export the ids again as text. If each row is one unit, set `da
 
 def without_point(text: str) -> str:
     """'1.0' as '1'. '007' and '1.10' stay as they are."""
-    return text.partition(".")[0] if re.match(_WHOLE_WITH_POINT, text) else text
+    return re.split("[.,]", text)[0] if re.match(_WHOLE_WITH_POINT, text) else text
 
 
 def sql_without_point(text: str) -> str:
-    return f"""CASE WHEN {text} NOT LIKE '%.0%' THEN {text}
+    return f"""CASE WHEN {text} NOT LIKE '%.0%' AND {text} NOT LIKE '%,0%' THEN {text}
         WHEN REGEXP_MATCHES({text}, {literal(_WHOLE_WITH_POINT)})
-        THEN REGEXP_REPLACE({text}, '[.]0+$', '') ELSE {text} END"""
+        THEN REGEXP_REPLACE({text}, '[.,]0+$', '') ELSE {text} END"""
 
 
 def sql_is_rounded(column: Column) -> str:

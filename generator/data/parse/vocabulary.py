@@ -32,6 +32,7 @@ class Vocabulary:
     # For each column, the texts that stand for another text, or for none ("").
     respelt: dict[Column, dict[str, str]] = field(default_factory=dict)
     total_labels: set[str] = field(default_factory=set)  # in the arm's column
+    has_respelt_tests: bool = False  # one test's id is written both as 1 and as 1.0
     kept: list[str] = field(default_factory=list)  # `data.keep`, as SQL conditions
     outcomes: dict[Field, tuple[set[str], set[str]]] = field(default_factory=dict)  # won, missing
     moments: dict[Column, list[Moment]] = field(default_factory=dict)  # in order
@@ -87,6 +88,8 @@ def read_vocabulary(plan: ReadPlan, source: Source) -> Vocabulary:
             vocabulary.learn_arms(plan, source, found[plan.arm.text])
     if plan.test and len(found[plan.test.text]) > MAX_TESTS:
         problems.add(too_many(plan.test, MAX_TESTS, ("collection", "id")))
+    tests = found[plan.test.text] if plan.test else Counter()
+    vocabulary.has_respelt_tests = len(set(map(without_point, tests))) < len(tests)
     for number, column in enumerate(plan.segments.values()):
         vocabulary.respelt.setdefault(column, _respell(found[column.text], ABSENT, ignoring="."))
         with problems.gathering():

@@ -28,9 +28,12 @@ _MOST_EXAMPLES = 2000
 class TypedColumns:
     """A table's columns as SQL values, and why any that looks numeric has stayed text."""
 
+    table: Stack
     values: dict[Column, str]
     hints: list[str] = field(default_factory=list)
-    with_offsets: list[Column] = field(default_factory=list)  # instants, written in local time
+    times: list[Column] = field(default_factory=list)  # ISO text, typed as instants
+    has_offsets: bool = False  # besides UTC's, among those
+    has_other_times: bool = False
     lost_percent_signs: bool = False
 
 
@@ -42,8 +45,9 @@ def typed_columns(
     is_name: Callable[[str], bool],
     needs: ColumnNeeds,
 ) -> TypedColumns:
-    typed = TypedColumns({column: column.sql for column in table.columns})
+    typed = TypedColumns(table, {column: column.sql for column in table.columns})
     spoken = [c for c in table.columns if c.kind == "text" and mentions(sql, c.name)]
+    typed.has_other_times = any(c.kind == "other" and mentions(sql, c.name) for c in table.columns)
     if not spoken:
         return typed
     cells = {column.sql: f"TRIM({column.sql})" for column in spoken}
@@ -89,8 +93,11 @@ def typed_columns(
             typed.values[column] = f"TRY_CAST({cell} AS BOOLEAN)"
         elif column in dated and (days := set(filter(dates.looks_like_date, texts))):
             typed.values[column] = _date(session, table, column, days, data) or cell
-            if all(map(_ISO.fullmatch, days)) and any(map(_OFFSET.search, days)):
-                typed.with_offsets.append(column)
+            if any(":" in day for day in days):
+                is_iso = all(map(_ISO.fullmatch, days))
+                typed.times += [column] if is_iso else []
+                typed.has_other_times |= not is_iso
+                typed.has_offsets |= is_iso and any(map(_OFFSET.search, days))
         else:
             typed.hints.append(_hint(column, unread[0]))
     return typed
@@ -133,7 +140,7 @@ def _date(
     cell = f"(CASE WHEN regexp_full_match({cell}, {literal(dates.DATE_LIKE)}) THEN {cell} END)"
     timed = any(":" in text for text in texts)
     if all(map(_ISO.fullmatch, texts)):
-        return f"CAST({cell} AS {'TIMESTAMPTZ' if timed else 'DATE'})"
+        return f"CAST({dates.iso_text(cell)} AS TIMESTAMPTZ)" if timed else f"CAST({cell} AS DATE)"
     rows = session.fetch(f"SELECT DISTINCT {dates.day_of(cell)} AS day FROM {table.relation}")
     days = {row["day"] for row in rows if row["day"]}
     if len(dates.read_dates(days, column.name, data.date_format)) * 2 <= len(days):

@@ -30,6 +30,8 @@ _DELIMITERS = ",;\t|"
 _TOP_CHARACTERS = 1 << 16
 _BLOCK = 1 << 18  # small enough to stay in the processor's cache
 _LONGEST_CELL = 1 << 21
+_FEW_SHAPES = 10
+_LABEL = re.compile(r"#+ |.*:$")
 _ROWS_COMPARED = 20
 _CUT_FACTOR = 3
 _CLOSE_QUOTE = 'Close it, and double any quote inside it: "a ""big"" sale".'
@@ -80,7 +82,9 @@ class TextGrid(Grid):
         return True
 
     def seems_cut(self, size: str, wanted: Wanted) -> bool:
-        """Whether a file of totals stops with no line end, on a number far below those above it."""
+        """Whether the file stops with no line end, on a number far below those above it."""
+        if not size and len(self.top) == TOP_ROWS:  # one unit among so many decides nothing
+            return False
         if self.file.is_gzipped or not wanted(self.header[-1]):
             return False
         with _opened(self.file, None) as file:
@@ -88,16 +92,18 @@ class TextGrid(Grid):
             if not re.search(rb"[0-9.]\0?\Z", file.read()):
                 return False
         names = [fold(name) for name in self.header]
-        beside = names.index(fold(size)) if fold(size) in names[:-1] else None
+        beside = names.index(fold(size)) if fold(size) in names[:-1] and size else None
         pairs = [
             (likely_value(cells[-1]), 1.0 if beside is None else likely_value(cells[beside]))
-            for _, cells in deque(self.body(), _ROWS_COMPARED)
+            for _, cells in deque(self.body(), _ROWS_COMPARED if size else TOP_ROWS)
         ]
         others = [(value, units) for value, units in pairs[:-1] if value is not None and units]
         if not others or (last := pairs[-1][0]) is None or not (own := pairs[-1][1]):
             return False
         # Losing a digit divides by ten or more. A small arm has small numbers, but the usual rate.
-        rates, values = (value / units for value, units in others), (value for value, _ in others)
+        rates, values = [value / units for value, units in others], [value for value, _ in others]
+        if not size and not 10 <= min(values) > max(values) / _CUT_FACTOR:  # units vary anyway
+            return False
         return 0 <= _CUT_FACTOR * last / own < min(rates) and _CUT_FACTOR * last < median(values)
 
     def _outside_quotes(self, block: bytes, rest: Iterable[bytes], ending: bytes) -> bytes:
@@ -139,11 +145,19 @@ class TextGrid(Grid):
                 after = len(self.header) - place - 1
                 if 0 <= after < len(first) and place < len(second):
                     others = [*second[:place], "", *first[len(first) - after :]]
-                    pairs = zip(others, self._shapes, strict=True)
-                    alike = [_shape(text) in shapes for text, shapes in pairs]
-                    if any(others) and 2 * (sum(alike) - alike[place]) >= len(others) - 1:
+                    alike, unlike = self._likeness(others, place)
+                    between = {line.count(self.delimiter) + 1 for line in lines[1:-1]}
+                    if alike > unlike or (alike and between == {len(self.header)}):
                         return True
         return False
+
+    def _likeness(self, cells: list[str], skipped: int) -> tuple[int, int]:
+        """Counts the cells that are like their columns, and unlike. Free text is neither."""
+        pairs = [
+            pair for n, pair in enumerate(zip(cells, self._shapes, strict=True)) if n != skipped
+        ]
+        found = [(_shape(cell) in shapes, len(shapes) <= _FEW_SHAPES) for cell, shapes in pairs]
+        return sum(seen for seen, _ in found), sum(few and not seen for seen, few in found)
 
     @cached_property
     def _shapes(self) -> list[set[str]]:
@@ -169,9 +183,12 @@ class TextGrid(Grid):
         """Whether a row is a remark or a total, and no data that has lost or gained a cell."""
         first = cells[0].strip()
         filled = [cell.strip() for cell in cells if cell.strip()]
-        if filled in ([], [first]) or re.match(f"{TOTAL_LABEL}|#+ |.*:$", fold(first)):
+        if filled in ([], [first]) or re.match(TOTAL_LABEL, fold(first)):
             return True
-        is_prose = " " in first and not any(is_number(t) and not _is_year(t) for t in filled)
+        if _LABEL.match(first):
+            return not any(map(_LABEL.match, self._shapes[0]))
+        text = re.sub(r"(?<=\d), 20\d\d\b", "", ", ".join(filled))  # as in March 3, 2026
+        is_prose = " " in first and not any(map(is_number, text.split(", ")))
         return is_prose and not any(_shape(t) in seen for t in filled for seen in self._words)
 
     @cached_property
@@ -275,10 +292,6 @@ def _ended(block: bytes, ending: bytes) -> bytes:
 def _shape(text: str) -> str:
     """What two cells of one column tend to share: their text, with any number as 0."""
     return "0" if is_number(text) else re.sub(r"\d+", "0", text.strip())
-
-
-def _is_year(text: str) -> bool:
-    return re.fullmatch(r"20\d\d", text) is not None
 
 
 def _not_text(file: DataFile, encoding: str) -> ProblemError:

@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from generator.data.parse.dates import looks_like_date
+from generator.data.parse.numbers import NO_NUMBER, is_yes_or_no
 from generator.data.read.files import DataFile
 from generator.names import fold
 from generator.notation import is_number
@@ -65,25 +67,32 @@ class Grid:
     def subheaders(self) -> set[int]:
         """The rows right under the header that only describe it, as survey tools write them.
 
-        Such a row has words where the data has numbers, and it repeats a column's name, holds
-        JSON, or leaves blank a column that the data always fills.
+        Such a row has no value of its columns' kinds, and shares no cell with the data.
         """
         leading = self.sample[:_MOST_SUBHEADERS]
-        worded = next((n for n, row in enumerate(leading) if any(map(_is_value, row[1]))), None)
+        worded = next((n for n, row in enumerate(leading) if self._has_values(row[1])), None)
         for count in range(len(leading) if worded is None else worded, 0, -1):
             columns = list(zip(*(cells for _, cells in self.sample[count:]), strict=True))
             if columns and self._describes(leading[count - 1][1], columns):
                 return {number for number, _ in leading[:count]}
         return set()
 
+    def _has_values(self, cells: list[str]) -> bool:
+        own = [cell for cell, name in zip(cells, self.header, strict=True) if cell and cell != name]
+        return any(_is_value(cell) or fold(cell) in NO_NUMBER for cell in own)
+
     def _describes(self, cells: list[str], columns: list[tuple[str, ...]]) -> bool:
         filled = [trio for trio in zip(cells, self.header, columns, strict=True) if trio[0].strip()]
         if any(cell in column for cell, _, column in filled):
             return False
-        marked = any(fold(cell) == fold(name) or cell[0] == "{" for cell, name, _ in filled)
-        gaps = any(not cell and all(column) for cell, column in zip(cells, columns, strict=True))
-        over_numbers = any(_is_value(text) for _, _, column in filled for text in column)
-        return all(cell[0] == "{" for cell, _, _ in filled) or (over_numbers and (marked or gaps))
+        signs = (
+            any(fold(cell) == fold(name) for cell, name, _ in filled),
+            any(_is_value(text) for _, _, column in filled for text in column),
+            any(not cell and all(column) for cell, column in zip(cells, columns, strict=True)),
+            # It would be a group of one, in a column whose other values all repeat.
+            any(min(Counter(own).values()) > 1 and not _is_value(own[0]) for _, _, own in filled),
+        )
+        return all(cell[0] == "{" for cell, _, _ in filled) or sum(signs) > 1
 
     def transposed(self) -> "Grid":
         """The table turned so that its first column is the header."""
@@ -134,4 +143,4 @@ def refuse_report(file: DataFile, top: list[GridRow], header: Header) -> None:
 
 
 def _is_value(text: str) -> bool:
-    return is_number(text) or looks_like_date(text.strip())
+    return is_number(text) or is_yes_or_no(text) or looks_like_date(text.strip())

@@ -15,7 +15,7 @@ from generator.data.read.decimal_marks import with_one_mark
 from generator.data.read.delimited import TextGrid
 from generator.data.read.duckdb_files import attach, is_duckdb, with_logs
 from generator.data.read.files import MAIN_TABLE, data_files, files_in_query, matching, split_at_zip
-from generator.data.read.offsets import with_offsets
+from generator.data.read.offsets import in_local_time, with_offsets
 from generator.data.read.readers import TableReader, readable_path
 from generator.data.read.session import Session
 from generator.data.read.tables import Part, Stack, described, locate, stack
@@ -85,7 +85,7 @@ class _Files(Source):
             and part.grid.header[0] == self.columns[0].name
             for part in self._parts
         )
-        texts = (grid for grid in grids if isinstance(grid, TextGrid) and data.size)
+        texts = (grid for grid in grids if isinstance(grid, TextGrid))
         self.seems_cut = any(text.seems_cut(data.size or "", self._is_wanted) for text in texts)
         self._define_source(table, conditions)
 
@@ -171,14 +171,16 @@ class _Files(Source):
                 query = bare.sub(rf"\1 {identifier(name)}", query)
             listed = ", ".join(literal(self._session.names[path]) for path in paths)
             query = query.replace(quoted, listed if len(paths) == 1 else f"[{listed}]")
-        hints, timestamps = [], []
-        for name, table in tables.items():
-            typed = typed_columns(self._session, table, data, self._sql, self._is_name, self._needs)
+        typings = {
+            name: typed_columns(self._session, table, data, self._sql, self._is_name, self._needs)
+            for name, table in tables.items()
+        }
+        timestamps = in_local_time(self._session, list(typings.values()), query, row_by_row=False)
+        hints = [hint for typed in typings.values() for hint in typed.hints]
+        for name, typed in typings.items():
             values = {identifier(column.name): value for column, value in typed.values.items()}
             view = f"CREATE OR REPLACE TEMPORARY VIEW {identifier(name)}"
-            self._session.run(f"{view} AS {select(values, table.relation)}")
-            hints += typed.hints
-            timestamps += [(table, column) for column in typed.with_offsets]
+            self._session.run(f"{view} AS {select(values, typed.table.relation)}")
             self.lost_percent_signs |= typed.lost_percent_signs
         with self._session.reporting(_QUERY, " ".join(hints)):
             if not self._session.is_one_query(query):
@@ -196,6 +198,7 @@ class _Files(Source):
         if conditions:
             sql = "\n".join(sql for _, sql in conditions.values())
             typed = typed_columns(self._session, table, self._data, sql, self._is_name, self._needs)
+            in_local_time(self._session, [typed], sql, row_by_row=True)
             # The conditions see typed values under the columns' names; we go on with the text.
             cells = {column.sql: f"liftlog_{column.sql}" for column in table.columns}
             both = {hidden: cell for cell, hidden in cells.items()}

@@ -38,7 +38,11 @@ class Rows:
         plan, cells = self.plan, SOURCE
         columns = {column.sql: column.sql for column in self.source.columns}
         columns["status"] = self._status()
-        columns |= {"test": self._id(plan.test), "arm": self._name(plan.arm)}
+        read_test = self._unit_id if self.vocabulary.has_respelt_tests else self._id
+        columns |= {
+            "test": read_test(plan.test) if plan.test else "''",
+            "arm": self._name(plan.arm),
+        }
         columns |= {plan.name_of(field): self._number(field) for field in plan.fields}
         columns |= zip(plan.segment_columns, map(self._name, plan.segments.values()), strict=True)
         columns |= zip(plan.stratum_columns, map(self._name, plan.strata), strict=True)
@@ -132,10 +136,8 @@ class Rows:
 
     def _unit_id(self, column: Column) -> str:
         """Like `_id`, but 1.0 is the same as 1."""
-        text, own = column.text, self._id(column)
-        return (
-            f"CASE WHEN {text} LIKE '%.%' THEN {ids.sql_without_point(f'({own})')} ELSE {own} END"
-        )
+        own, has_mark = self._id(column), f"{column.text} LIKE '%.%' OR {column.text} LIKE '%,%'"
+        return f"CASE WHEN {has_mark} THEN {ids.sql_without_point(f'({own})')} ELSE {own} END"
 
     def _number(self, field: Field) -> str:
         plan, column, written = self.plan, field.column, self.notations[field.column]
