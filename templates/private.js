@@ -10,6 +10,7 @@
   const link = parseLink(location.hash);
   const bundles = new Map();
   const blobs = new Map();
+  const hidden = new Map(); // links, with the addresses that they have while nothing is printed
   let own, path, held; // this page's bundle, its path in the site, and the keys that we have
 
   function parseLink(hash) {
@@ -150,6 +151,7 @@
   }
 
   async function rewrite(element) {
+    if (hidden.has(element)) return;
     const isLink = ["a", "area"].includes(element.localName);
     for (const name of ["href", "src", "poster", "data"]) {
       const typed = element.getAttribute(name);
@@ -204,6 +206,8 @@
     const add = (tag, properties) => page.head.prepend(Object.assign(page.createElement(tag), properties));
     add("link", { rel: "canonical", href: ownLink() }); // what the copy buttons give
     add("meta", { name: "referrer", content: "no-referrer" });
+    // Chromium's own footer would print the address as it was before `beforeprint`.
+    add("style", { textContent: "@page { @bottom-left { content: '' } @bottom-right { content: counter(page) } }" });
     document.open();
     followAnchors();
     keepQueryFromServer();
@@ -256,14 +260,14 @@
 
   // A printout shows the address, and a PDF keeps links, for whoever is handed it.
   function hideKeyInPrint() {
-    const hidden = new Map();
     addEventListener("beforeprint", () => {
       for (const a of document.querySelectorAll("a[href]")) {
-        const [address, hash] = a.getAttribute("href").split(/(?=#)/);
-        const keyed = parseLink(hash ?? "");
-        if (!keyed) continue;
-        hidden.set(a, a.getAttribute("href"));
-        a.setAttribute("href", address + (keyed.at && `#${keyed.at}`));
+        const href = a.getAttribute("href");
+        const keyed = parseLink(href.replace(/^[^#]*/, ""));
+        if (!keyed && !href.startsWith("blob:")) continue;
+        hidden.set(a, href);
+        if (href.startsWith(`${ownLink()}&at=`)) a.setAttribute("href", `#${keyed.at}`);
+        else a.removeAttribute("href");
       }
       setAddress(history.state, "", here);
     });

@@ -2,9 +2,11 @@
 
 import re
 import shutil
+from io import BytesIO
 
 import pytest
 from playwright.sync_api import expect
+from pypdf import PdfReader
 
 from tests.private.projects import SECRET, link, write_pages, write_public_pages
 from tests.projects import Project
@@ -71,6 +73,8 @@ def test_a_report_opens_whole_and_tells_the_server_nothing(either, open_tab):
     assert downloaded(page, page.get_by_text("a file")) == ("quokka-notes.txt", b"Quokka notes")
     assert b"<svg" in downloaded(page, page.locator("figure a[download$='.svg']").first)[1]
 
+    assert downloaded(page, page.get_by_role("button", name="PNG").first)[1][1:4] == b"PNG"
+
     page.get_by_role("button", name="Copy link").first.click()
     assert page.evaluate("navigator.clipboard.readText()") == address
     assert page.evaluate("localStorage.length + sessionStorage.length") == 0
@@ -100,7 +104,9 @@ def test_anchors_keep_the_key_and_a_printout_does_not(either, open_tab):
         expect(other.locator(f"#{id}")).to_be_in_viewport()
 
     pdf = page.pdf(display_header_footer=True)
-    assert b"Quokka pricing" in pdf  # its title
+    text = "".join(sheet.extract_text() for sheet in PdfReader(BytesIO(pdf)).pages)
+    assert "Quokka prose" in text
+    assert address[-64:-54] not in text
     assert b"/URI" in pdf
     assert address[-64:].encode() not in pdf
     expect(page).to_have_url(address)
