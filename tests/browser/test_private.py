@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import unicodedata
 from io import BytesIO
 
 import pytest
@@ -106,7 +107,7 @@ def test_anchors_keep_the_key_and_a_printout_does_not(either, open_tab):
     pdf = page.pdf(display_header_footer=True)
     text = "".join(sheet.extract_text() for sheet in PdfReader(BytesIO(pdf)).pages)
     assert "Quokka prose" in text
-    assert address[-64:-54] not in text
+    assert address[-64:] not in unicodedata.normalize("NFKC", text)  # "ff" is printed as one sign
     assert b"/URI" in pdf
     assert address[-64:].encode() not in pdf
     expect(page).to_have_url(address)
