@@ -15,6 +15,7 @@ Growth = tuple[float, float]  # multiples of the arm's and the control's present
 
 _CLEARLY_POSITIVE = 3.0  # standard errors above zero, for a mean to be a base for a lift
 _ENOUGH_EVENTS = 10
+_VERY_FEW_EVENTS = 5  # expected in an arm
 _RARE = 0.2
 
 
@@ -92,14 +93,21 @@ class RateContrast(Contrast):
         return arm, control
 
     def difference_interval(self, critical: float) -> Bounds:
-        low, high = proportions.difference_interval(self._arm, self._control, critical)
+        low, high = proportions.difference_interval(self._arm, self._control, *self._bars(critical))
         return self._unit * low, self._unit * high
 
     def lift_interval(self, critical: float) -> Bounds | None:
         if self.lift is None:
             return None
-        low, high = proportions.ratio_interval(self._arm, self._control, critical)
+        low, high = proportions.ratio_interval(self._arm, self._control, *self._bars(critical))
         return low - 1, high - 1
+
+    def _bars(self, critical: float) -> Bounds:
+        """Each end's critical value. A rare event in a small arm overshoots on one side."""
+        if proportions.least_expected(self._arm, self._control) >= _VERY_FEW_EVENTS:
+            return critical, critical
+        skewness = _skewness(self._arm, self._control)
+        return skew.score_bar(skewness, critical), skew.score_bar(-skewness, critical)
 
     def power(self, difference: float, critical: float, growth: Growth = (1, 1)) -> float:
         sizes = self._arm.trials * growth[0], self._control.trials * growth[1]
@@ -113,9 +121,9 @@ class RateContrast(Contrast):
         if proportions.least_expected(arm, control) < power.SMALL_CELL:
             return _fisher_guard(arm, control, critical)
         # Just above Fisher's range, a rare event still skews an uneven comparison.
-        unit_skewness = proportions.unit_skewness(proportions.pooled(arm, control))
-        skewness = skew.difference_skewness(unit_skewness, arm.trials, control.trials)
-        clear = skew.clears_score(proportions.score_z(arm, control), skewness, critical)
+        z, skewness = proportions.score_z(arm, control), _skewness(arm, control)
+        bar = skew.score_bar(skewness if z > 0 else -skewness, critical)
+        clear = bar == critical or abs(z) > bar
         return None if clear else "small-counts"
 
 
@@ -127,10 +135,12 @@ class MeanContrast(Contrast):
         shared: float = 0.0,
         counts: tuple[Binomial, Binomial] | None = None,
         dof_growth: float = 1.0,
-        survives_skew: Callable[[float, float], bool] | None = None,  # as `doubt`
+        survives_skew: Callable[[float, float], bool] | None = None,  # as `guard`
+        for_intervals: tuple[Mean, Mean] | None = None,  # with any spread that skew may hide
     ) -> None:
         self._arm, self._control, self._shared = arm, control, shared
         self._dof_growth, self._survives_skew = dof_growth, survives_skew
+        self._for_intervals = for_intervals or (arm, control)
         self._gap = means.welch_difference(arm, control)
         self.counts = counts
         self.base = control.value
@@ -146,12 +156,12 @@ class MeanContrast(Contrast):
         return self._arm, self._control
 
     def difference_interval(self, critical: float) -> Bounds:
-        return means.t_interval(self._gap, critical)
+        return means.t_interval(means.welch_difference(*self._for_intervals), critical)
 
     def lift_interval(self, critical: float) -> Bounds | None:
         if self.lift is None:
             return None
-        return means.fieller_interval(self._arm, self._control, critical, self._shared)
+        return means.fieller_interval(*self._for_intervals, critical, self._shared)
 
     def power(self, difference: float, critical: float, growth: Growth = (1, 1)) -> float:
         arm, control = (
@@ -165,6 +175,11 @@ class MeanContrast(Contrast):
             return guard
         clear = self._survives_skew is None or self._survives_skew(critical, ratio)
         return None if clear else "skew"
+
+
+def _skewness(arm: Binomial, control: Binomial) -> float:
+    unit_skewness = proportions.unit_skewness(proportions.pooled(arm, control))
+    return skew.difference_skewness(unit_skewness, arm.trials, control.trials)
 
 
 def _fisher_guard(arm: Binomial, control: Binomial, critical: float) -> Guard | None:

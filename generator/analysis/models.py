@@ -106,7 +106,7 @@ class MeanModel(MetricModel):
         mean, size = self.means[arm], self.sizes[arm]
         low, high = means.t_interval(mean._replace(variance=mean.variance + self.shared), critical)
         skewness = self.unit_skewness / math.sqrt(size)
-        if self.skew_is_seen and skew.is_severe(skewness, comparisons=1):
+        if skew.is_severe(skewness, comparisons=1):
             # A sample that missed its rare large values understates both its mean and its spread.
             error = math.sqrt(max(mean.variance, self.unit_variance / size) + self.shared)
             shift = skew.studentised_shift(abs(skewness), critical)
@@ -118,6 +118,7 @@ class MeanModel(MetricModel):
         return MeanContrast(
             self.means[arm],
             self.means[control],
+            for_intervals=(self._floored(arm, 1), self._floored(control, 1)),
             shared=self.shared,
             counts=(self.counts[arm], self.counts[control]) if self.counts else None,
             dof_growth=self.dof_growth,
@@ -146,4 +147,4 @@ class MeanModel(MetricModel):
         return chance.identical_means([self.means[arm].variance for arm in arms])
 
     def _posteriors(self, arms: Sequence[str]) -> list[Posterior]:
-        return posteriors.student_posteriors([self.means[arm] for arm in arms])
+        return posteriors.student_posteriors([self._floored(arm, 1) for arm in arms])

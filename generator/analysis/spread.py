@@ -23,7 +23,7 @@ def mean_model(method: str, arms: dict[str, Moments], unit: str = "unit") -> Mea
     """A small arm that missed its rare large values looks both low and precise.
 
     Where skew is severe, it is given at least the pooled variance. Where skew can only be
-    suspected, the figures stay as they are and that variance serves as a guard on the verdict.
+    suspected, the p-value stays Welch's, and that variance serves the intervals and the guard.
     """
     usable = {arm: m for arm, m in arms.items() if m.size > 1 and m.variance is not None}
     variance, seen = moments.pooled_shape(list(usable.values()))

@@ -12,7 +12,9 @@ _UNUSUAL_SPLIT = 0.01  # a p-value
 
 def draw(canvas: Canvas, view: ResultView) -> None:
     check, rows = view.result.checks.sample_ratio, traffic_rows(canvas, view)
-    subtitle = f"Each arm’s share of the {numbers.count(view.size)} {view.units}"
+    clusters = view.settings.stratification and view.settings.stratification.clusters
+    whole = f"{numbers.count(clusters or view.size)} {'clusters' if clusters else view.units}"
+    subtitle = f"Each arm’s share of the {whole}"
     each = recited_arms(view, {arm: row.text for arm, row in rows.items()})
     test = f"Sample-ratio check: {numbers.p_equals(check.p_value, CHECK_ALPHA)}"
     details = f"{subtitle}: {each}" + f". {test}" * (check.p_value is not None)
@@ -58,7 +60,7 @@ def _title(view: ResultView, rows: dict[str, PlotRow]) -> str:
 
 
 def _share(view: ResultView, arm: str) -> float:
-    return view.result.arms[arm].size / (view.size or 1)
+    return view.result.checks.sample_ratio.observed.get(arm, 0.0)
 
 
 def _misses(view: ResultView) -> dict[str, float]:

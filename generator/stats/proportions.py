@@ -4,10 +4,12 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 
-from generator.stats.normal import Bounds
+from generator.stats.normal import Bounds, tail
 from generator.stats.roots import positive_root
 
+_POISSON_FROM = 100  # trials
 _FISHER_REACH = 1000  # a cell expected to hold under 10 has no mass this far out
 
 
@@ -29,14 +31,26 @@ def pooled(one: Binomial, other: Binomial) -> Binomial:
 
 
 def wilson_interval(tally: Binomial, critical: float) -> Bounds:
-    """Wilson (1927)."""
+    """Wilson (1927). With three events or fewer it falls short, and that end is Poisson's instead.
+
+    Brown, Cai and DasGupta (2001).
+    """
     events, trials = tally
     square = critical**2
     centre = events + square / 2
     reach = critical * math.sqrt(events * tally.misses / trials + square / 4)
     low = max(0.0, (centre - reach) / (trials + square)) if events else 0.0
     high = min(1.0, (centre + reach) / (trials + square)) if tally.misses else 1.0
+    if trials >= _POISSON_FROM:
+        low = min(low, _poisson_bound(events, critical) / trials)
+        high = max(high, 1 - _poisson_bound(tally.misses, critical) / trials)
     return low, high
+
+
+def _poisson_bound(events: float, critical: float) -> float:
+    if not 0 < events <= 3:
+        return math.inf
+    return float(special.gammaincinv(events, min(0.5, 2 * tail(critical))))
 
 
 def pooled_error(arm: Binomial, control: Binomial) -> float:
@@ -51,14 +65,19 @@ def score_z(arm: Binomial, control: Binomial) -> float:
     return (arm.rate - control.rate) / error if error else 0.0
 
 
-def difference_interval(arm: Binomial, control: Binomial, critical: float) -> Bounds:
-    """Inverts the score test for arm minus control (Mee 1984)."""
-    return _least_difference(arm, control, critical), -_least_difference(control, arm, critical)
+def difference_interval(
+    arm: Binomial, control: Binomial, critical: float, upper: float | None = None
+) -> Bounds:
+    """Inverts the score test for arm minus control (Mee 1984). `upper` is the top end's own z."""
+    high = -_least_difference(control, arm, upper or critical)
+    return _least_difference(arm, control, critical), high
 
 
-def ratio_interval(arm: Binomial, control: Binomial, critical: float) -> Bounds:
-    """Inverts the score test for arm over control (Koopman 1984). The control needs an event."""
-    return _least_ratio(arm, control, critical), 1 / _least_ratio(control, arm, critical)
+def ratio_interval(
+    arm: Binomial, control: Binomial, critical: float, upper: float | None = None
+) -> Bounds:
+    """The same for arm over control (Koopman 1984). The control needs an event."""
+    return _least_ratio(arm, control, critical), 1 / _least_ratio(control, arm, upper or critical)
 
 
 # Both bounds are sought through the Lagrange multiplier of the constrained fit, which gives each

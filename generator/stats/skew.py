@@ -29,14 +29,10 @@ def studentised_shift(skewness: float, critical: float) -> float:
 def clears_studentised(z: float, skewness: float, critical: float) -> bool:
     """Whether a t statistic beyond `critical` is still beyond it once skew is allowed for."""
     shift = studentised_shift(-skewness if z > 0 else skewness, critical)
-    return _clears(z, shift, critical)
-
-
-def clears_score(z: float, skewness: float, critical: float) -> bool:
-    """The same for a statistic with a pooled variance, whose heavy tail lies with the skew."""
-    shift = (skewness if z > 0 else -skewness) * (critical**2 - 1) / 6
-    return _clears(z, shift, critical)
-
-
-def _clears(z: float, shift: float, critical: float) -> bool:
     return shift * critical <= _TOLERATED or abs(z) > critical + shift
+
+
+def score_bar(skewness: float, critical: float) -> float:
+    """The upper critical value of a statistic with a pooled variance, once skew is allowed for."""
+    shift = skewness * (critical**2 - 1) / 6
+    return critical + shift if shift * critical > _TOLERATED else critical

@@ -104,13 +104,17 @@ def sized_for_power(scenario):
     return replace(scenario, sizes=(math.ceil(power.needed_size / arms),) * arms)
 
 
-def _covered(scenario, reading):
+def _covered(scenario, inference):
     """Comparisons must cover all at once. An interval that is withheld makes no claim."""
     truth, lifts = scenario.population.truth, scenario.lifts()
-    effects = {arm: reading.effect(arm) for arm in reading.treatments}
+    effects = {arm: inference.effect(arm) for arm in inference.treatments}
     smallest = f"arm{np.argmin(scenario.sizes)}"
-    critical = reading.standard.single_critical(0.05, 2)
-    own = None if smallest in reading.model.faults else reading.model.interval(smallest, critical)
+    critical = inference.criterion.single_critical(0.05, 2)
+    own = (
+        None
+        if smallest in inference.model.untestable
+        else inference.model.interval(smallest, critical)
+    )
     return {
         "arm": _within(truth * (1 + lifts[smallest]), own),
         "difference": all(

@@ -126,5 +126,5 @@ metrics: {sales: {type: rate, prior: {alpha: 1e15, beta: 0.001}}}
 decision: {rule: expected-loss, threshold: 0.05}
 """
     project.write("content/experiments/any.md", f"---{keys}---\n")
-    # Every rate is taken to be 100%, so no choice can lose the 5 points that the rule allows.
-    assert project.build().pages[0].decision == "ship"
+    # Every rate is taken to be 100%, which meets the rule, but three units decide nothing.
+    assert project.build().pages[0].decision == "inconclusive"
