@@ -38,7 +38,7 @@ def _run(inspection: Inspection) -> Answer:
     who = f"{numbers.count(count)} of the {units} {'accounts' if count == 1 else 'account'}"
     finding = f"{who} for {_roughly(found[name].share)} of all {label}"
     them = "that value" if count == 1 else "those values"
-    if _action(ruling) == _action(other):
+    if _action(ruling) == _action(other) and not _mostly_theirs(inspection, capped):
         return passed(f"{finding}, but the verdict is the same with {them} capped.")
     arm = ruling.variant or other.variant or next(iter(capped.primary.treatments))
     contrast = capped.inferences[name].contrasts.get(arm)
@@ -67,6 +67,13 @@ def _has_amounts(inspection: Inspection) -> bool:
 
 def _action(ruling: Ruling) -> tuple[str, str | None] | None:
     return (ruling.decision, ruling.variant) if ruling.decision in _ACTIONS else None
+
+
+def _mostly_theirs(inspection: Inspection, capped: Trial) -> bool:
+    """Whether the outliers are over half of a deciding difference. Capped, they still push it."""
+    before, after = inspection.trial.primary.contrasts, capped.primary.contrasts
+    arms = (arm for arm in inspection.deciding_arms if arm in before and arm in after)
+    return any(abs(after[arm].difference) < abs(before[arm].difference) / 2 for arm in arms)
 
 
 def _capped(inspection: Inspection) -> Trial:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from generator.analysis.checks.inspection import Inspection
 from generator.model.checks import SplitTable
+from generator.model.limits import CHECK_ALPHA
 from generator.model.summaries import Intake
 from generator.stats.homogeneity import chi_square_p, independence
 from generator.text import numbers
@@ -128,8 +129,11 @@ def explained_arm(inspection: Inspection, pools: Sequence[Pool]) -> str | None:
     spread = (
         sum(sum(n.values()) * (m - centre) ** 2 for n, m in zip(sizes, levels, strict=True)) / total
     )
+    variance = _unit_variance(inspection)
+    if not variance or chi_square_p(total * spread / variance, len(pools) - 1) >= CHECK_ALPHA:
+        return None  # the groups are alike, so their mix cannot matter
     for arm, contrast in primary.contrasts.items():
-        if not measured[arm] or spread <= 0:
+        if not measured[arm]:
             continue
         mixes = (n[arm] / measured[arm] - n[control] / measured[control] for n in sizes)
         bias = sum(mix * level for mix, level in zip(mixes, levels, strict=True))
@@ -140,6 +144,13 @@ def explained_arm(inspection: Inspection, pools: Sequence[Pool]) -> str | None:
         if abs(contrast.z) - bias / contrast.error < critical and arm in inspection.deciding_arms:
             return arm
     return None
+
+
+def _unit_variance(inspection: Inspection) -> float:
+    name, metric = next(iter(inspection.design.metrics.items()))
+    sample = inspection.arms[inspection.control].samples[name]
+    mean = sample.mean or 0.0
+    return sample.variance or max(0.0, mean * (1 - mean) if metric.kind.is_rate else mean)
 
 
 def most_uneven(test: SplitTest) -> str:

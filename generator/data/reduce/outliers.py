@@ -4,13 +4,15 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import reduce
+from operator import add
 
 from generator.data.reduce.moments import Group, Series
 from generator.data.reduce.sums import Sums
 from generator.data.source import Source
 from generator.data.sql import among
 from generator.model.summaries import Outliers
-from generator.stats.outliers import HANDFUL, TAIL, count_outliers
+from generator.stats.outliers import HANDFUL, TAIL, count_exceedances, count_outliers
 
 # The rows are read again only if an arm's extreme value is this many standard deviations out and
 # holds this share of its variance. Short of that, ten such units cannot move it far.
@@ -38,20 +40,19 @@ def find_limits(
     if not (tests := set(_suspect_tests(groups, series.name, axis, side))):
         return {}
     value, order = series.axes[axis], "DESC" if side > 0 else "ASC"
-    ranked = f"""SELECT test, {value} AS v,
-        ROW_NUMBER() OVER (PARTITION BY test ORDER BY {value} {order}) AS place_in_tail
+    ranked = f"""SELECT test, arm, {value} AS v,
+        ROW_NUMBER() OVER (PARTITION BY test ORDER BY {value} {order}, arm) AS place_in_tail
         FROM {units} WHERE {value} IS NOT NULL AND {among("test", tests)}"""
-    tails: dict[str, list[float]] = defaultdict(list)
+    tails: dict[str, list[tuple[float, str]]] = defaultdict(list)
     for row in source.fetch(
-        f"SELECT test, v FROM ({ranked}) AS ranked WHERE place_in_tail <= {TAIL}"
+        f"SELECT test, arm, v FROM ({ranked}) AS ranked WHERE place_in_tail <= {TAIL}"
     ):
-        tails[row["test"]].append(row["v"])
-    totals: dict[str, Sums] = {}
+        tails[row["test"]].append((row["v"], row["arm"]))
+    arms: dict[str, list[tuple[str, Sums]]] = defaultdict(list)
     for group in groups:
         if sums := group.sums.get(series.name):
-            test = group.record["test"]
-            totals[test] = totals[test] + sums if test in totals else sums
-    found = {test: _limit(tail, side, totals[test], axis) for test, tail in tails.items()}
+            arms[group.record["test"]].append((group.record["arm"], sums))
+    found = {test: _limit(tail, side, arms[test], axis) for test, tail in tails.items()}
     return {test: limit for test, limit in found.items() if limit}
 
 
@@ -65,13 +66,18 @@ def _suspect_tests(groups: list[Group], name: str, axis: int, side: int) -> Iter
                 yield group.record["test"]
 
 
-def _limit(tail: list[float], side: int, sums: Sums, axis: int) -> Limit | None:
+def _limit(
+    extremes: list[tuple[float, str]], side: int, arms: list[tuple[str, Sums]], axis: int
+) -> Limit | None:
+    sums = reduce(add, (own for _, own in arms))
     size, total = sums.size, float(sums[1 - axis, axis])
-    tail = sorted(tail, reverse=side > 0)[: size // 2]
-    most = min(HANDFUL, (sums.nonzero or 0) // 10)
-    if not most:
+    extremes = sorted(extremes, key=lambda each: (-side * each[0], each[1]))[: size // 2]
+    if not (most := min(HANDFUL, (sums.nonzero or 0) // 10)):
         return None
+    tail, owners = [value for value, _ in extremes], [arm for _, arm in extremes]
     # Outliers would drag the mean toward them, so the centre is that of the other units.
     centre = (total - math.fsum(tail[:most])) / (size - most)
-    count = count_outliers([side * (value - centre) for value in tail], most)
+    share = sum(own.size for arm, own in arms if arm == owners[0]) / size
+    distances = [side * (value - centre) for value in tail]
+    count = max(count_outliers(distances, most), count_exceedances(distances, owners, share, most))
     return Limit(tail[count], tail[:count], total) if count else None
