@@ -18,7 +18,7 @@ from generator.stats.normal import beyond
 from generator.text import numbers
 from generator.text.labels import capitalised
 
-_SUSPICIOUS = beyond(0.025)
+_SUSPICIOUS = beyond(0.015)  # set with the calibration suite
 
 
 def _run(inspection: Inspection) -> Answer:

@@ -15,6 +15,7 @@ from generator.analysis.trial import Trial, build_models
 from generator.model.results import Ruling
 from generator.text import numbers
 
+_KEPT = 0.65  # of a difference; set with the calibration suite
 _ACTIONS = ("ship", "keep-control")
 
 
@@ -38,7 +39,7 @@ def _run(inspection: Inspection) -> Answer:
     who = f"{numbers.count(count)} of the {units} {'accounts' if count == 1 else 'account'}"
     finding = f"{who} for {_roughly(found[name].share)} of all {label}"
     them = "that value" if count == 1 else "those values"
-    if _action(ruling) == _action(other) and not _mostly_theirs(inspection, capped):
+    if _action(ruling) == _action(other) and not _inflated(inspection, capped):
         return passed(f"{finding}, but the verdict is the same with {them} capped.")
     arm = ruling.variant or other.variant or next(iter(capped.primary.treatments))
     contrast = capped.inferences[name].contrasts.get(arm)
@@ -69,11 +70,11 @@ def _action(ruling: Ruling) -> tuple[str, str | None] | None:
     return (ruling.decision, ruling.variant) if ruling.decision in _ACTIONS else None
 
 
-def _mostly_theirs(inspection: Inspection, capped: Trial) -> bool:
-    """Whether the outliers are over half of a deciding difference. Capped, they still push it."""
+def _inflated(inspection: Inspection, capped: Trial) -> bool:
+    """Whether capping takes much of a deciding difference. Even capped, outliers still push it."""
     before, after = inspection.trial.primary.contrasts, capped.primary.contrasts
     arms = (arm for arm in inspection.deciding_arms if arm in before and arm in after)
-    return any(abs(after[arm].difference) < abs(before[arm].difference) / 2 for arm in arms)
+    return any(abs(after[arm].difference) < _KEPT * abs(before[arm].difference) for arm in arms)
 
 
 def _capped(inspection: Inspection) -> Trial:
