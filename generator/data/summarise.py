@@ -119,7 +119,7 @@ def _has_ambiguous_numbers(summary: RawSummary) -> bool:
 def _member(rows: Rows, test: str, summary: RawSummary) -> Member:
     plan = rows.plan
     title = tidied(summary.title[PLACE_DIGITS:]) if summary.title else None
-    date: str | float | None = summary.timeline[0].at if summary.timeline else None
+    date: str | float | None = summary.intake[0].group if summary.intake else None
     if plan.started and summary.started is not None:
         date = shown(rows.vocabulary.moments[plan.started][summary.started])
     fault = public_fault(summary.faults) if summary.faults else None

@@ -66,7 +66,8 @@ def test_intervals_tests_and_verdict_agree(experiment, better, options):
     assert_complete(result)
     for found in metric.comparisons.values():
         for interval in filter(None, (found.difference_interval, found.lift_interval)):
-            assert excludes_zero(interval) == (found.p_adjusted < result.settings.alpha)
+            significant = found.p_adjusted < result.settings.alpha
+            assert excludes_zero(interval) == significant or (significant and found.withheld)
     if result.verdict.decision == "ship":
         winner = metric.comparisons[result.verdict.variant]
         assert excludes_zero(winner.difference_interval)

@@ -62,13 +62,14 @@ CASES = pytest.mark.parametrize(
         (
             "events",
             """segments: country
-data: {SOURCE, variant: arm, unit_id: user_id, date: day, where: "spend < 200 AND arm LIKE '%'"}"""
+data: {SOURCE, variant: arm, unit_id: user_id, cluster: none, date: day,
+  where: "spend < 200 AND arm LIKE '%'"}"""
             + SHOP_METRICS,
         ),
         (
             "events",
             """collection: {id: test, traits: {rich: spend > 300}}
-data: {SOURCE, variant: arm, unit_id: user_id, keep: {country: [uk, US]}}
+data: {SOURCE, variant: arm, unit_id: user_id, cluster: none, keep: {country: [uk, US]}}
 metrics: {british: {type: rate, column: country, success: UK}, spend: {type: mean, cap: 0.9}}""",
         ),
         (

@@ -54,13 +54,13 @@ def test_running_and_daily_totals_are_not_taken_for_each_other(folder):
 
 def test_running_totals_by_segment_and_by_hour(folder):
     rows = """arm,place,day,users,sales,spend
-A,UK,2026-03-01 18:00,20,2,1\nA,UK,2026-03-01 09:00,10,1,1\nA,US,2026-03-01 09:00,5,0,0
+A,UK,2026-03-01 18:00,20,2,1\nA,UK,2026-03-01 09:00,10,1,1\nA,US,2026-03-01 09:00,15,0,0
 A,UK,2026-03-02 09:00,30,3,1\n"""
     evidence = folder.read(RUNNING + "\nsegments: place", rows)
-    assert [look.arms["A"].size for look in evidence.timeline] == [25, 35]
+    assert [look.arms["A"].size for look in evidence.timeline] == [35, 45]
     assert {name: arms["A"].size for name, arms in evidence.segments["place"].items()} == {
         "UK": 30,
-        "US": 5,
+        "US": 15,
     }
 
 
@@ -92,7 +92,7 @@ def test_totals_by_store_are_not_taken_as_independent_units(folder):
         for store in range(6)
         for day in (1, 2)
     ]
-    assert "unit_id: store_id" in folder.refusal(DAILY, as_csv(rows))
+    assert "`data.cluster: store_id`" in folder.refusal(DAILY, as_csv(rows))
 
 
 @pytest.mark.parametrize(

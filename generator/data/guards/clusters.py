@@ -57,10 +57,9 @@ def _sample(
     name = f"LOWER(TRIM({arm.text}))"
     placed = f"{condition} AND {name} <> ''"
     tops = list(source.fetch(f"SELECT {name} AS arm FROM {SOURCE} WHERE {placed} LIMIT 1"))
-    columns = {
-        f"v{n}": f"CASE WHEN NOT {among(f'LOWER({column.text})', ABSENT)} THEN {column.text} END"
-        for n, column in enumerate(candidates)
-    } | {f"v{len(candidates)}": name}
+    columns = {f"v{n}": _as_name(column.text) for n, column in enumerate(candidates)} | {
+        f"v{len(candidates)}": name
+    }
     keys = {"test": plan.test.text if plan.test else "''", "arm": name}
     rows = select(keys | columns | {"unit": plan.unit.text if plan.unit else "''"}, SOURCE)
     # A file may be sorted by arm, and its top alone would show every column staying in one.
@@ -80,6 +79,11 @@ def _sample(
             FROM ({grouped}) AS grouped GROUP BY which, units, crosses"""):
         found[row["which"]][row["units"], bool(row["crosses"])] += row["value_count"]
     return found, found[len(candidates)]
+
+
+def _as_name(text: str) -> str:
+    """SQL for a value that could name a cluster. A share, such as a planned weight, cannot."""
+    return f"CASE WHEN NOT ({among(f'LOWER({text})', ABSENT)} OR {text} LIKE '0.%') THEN {text} END"
 
 
 def _is_cluster(values: Histogram, arms: Histogram, are_totals: bool) -> bool:
