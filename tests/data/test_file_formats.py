@@ -103,6 +103,14 @@ def test_a_short_row_and_a_long_one_do_not_cancel(folder):
     assert "data.csv:402: This row has 2 cells" in folder.refusal(UNITS, rows)
 
 
+@pytest.mark.parametrize("end", ["", ","])
+def test_rows_that_end_in_a_delimiter_may_be_short_too(folder, end):
+    rows = f"arm,spend,age{end}\n" + "A,1,30,\nB,2,40,\n" * 2
+    assert counts(folder.read(UNITS, rows), "spend") == {"A": (2, 2), "B": (2, 4)}
+    assert counts(folder.read(UNITS, rows + "A,5,50\n"), "spend")["A"] == (3, 7)
+    assert "data.csv:6: This row has" in folder.refusal(UNITS, rows + "A,50,\n")
+
+
 def test_short_rows_are_padded_when_the_definition_says_so(folder):
     rows = "arm,spend,note\nA,1\nA,2,late\nB,4\n"
     assert "data.short_rows: pad" in folder.refusal(UNITS, rows)

@@ -46,18 +46,18 @@ class TextGrid(Grid):
     starts_with_digits: bool = False  # every row does
 
     def body(self) -> Iterator[GridRow]:
-        width = len(self.header)
+        width, usual = len(self.header), self._usual_width
         for number, cells in super().body():
             if "\n" in (joined := "".join(cells)) or "\r" in joined:
                 self._refuse_swallowed_rows(number, cells)
             if cells:
-                yield number, cells if len(cells) == width else self._fitted(number, cells)
+                yield number, cells if len(cells) == width == usual else self._fitted(number, cells)
 
     def is_regular(self) -> bool:
         """Whether DuckDB can read the file in place: a header, then full rows that end alike."""
         if self.encoding != "utf-8" or self.header_line > 1 or self.subheaders:
             return False
-        mark, gaps = self.delimiter.encode(), len(self.header) - 1
+        mark, gaps = self.delimiter.encode(), self._usual_width - 1
         with _opened(self.file, None) as file:
             header = file.readline(_LONGEST_CELL)
             ending = b"\r\n" if header.endswith(b"\r\n") else b"\n"
@@ -125,9 +125,11 @@ class TextGrid(Grid):
             return b""
         pieces = marks.split(b'"')
         self.quotes_delimiters |= len(pieces) > 1
-        if b"\n" in b"".join(pieces[1::2]):
+        gaps = len(self.header) - 1
+        if any(b"\n" in piece and piece.count(mark) >= gaps for piece in set(pieces[1::2])):
             text = io.StringIO(block.decode(errors="replace"), newline="")
-            if any(map(self._swallows_rows, csv.reader(text, delimiter=self.delimiter))):
+            records = csv.reader(text, delimiter=self.delimiter)
+            if any(self._swallows_rows(cells) for cells in records if "\n" in "".join(cells)):
                 return b""
         return b"".join(pieces[::2])
 
@@ -167,17 +169,39 @@ class TextGrid(Grid):
     def _fitted(self, number: int, cells: list[str]) -> list[str]:
         """A row of another width than the header's, mended where that cannot move a value."""
         width = len(self.header)
+        if len(cells) == self._usual_width and not any(cells[width:]):
+            return cells[:width]
         if self._is_note(cells):
             return [self.delimiter.join(filter(None, cells)), *[""] * (width - 1)]
         if any(cell.strip() for cell in cells[width:]):
             remedy = f"Put quotes around any value that holds '{self.delimiter}'."
-        elif not self.pads_short_rows and any(name.strip() for name in self.header[len(cells) :]):
+        elif not self.pads_short_rows and self._lacks_a_cell(cells):
             remedy = "Fill in the missing cell, or export the file again. If rows only leave off "
             remedy += "empty cells at their ends, set `data.short_rows: pad`."
         else:
             return cells[:width] + [""] * (width - len(cells))
         cause = f"This row has {len(cells)} cells, but the header has {width}."
+        if len(cells) == width:
+            cause = "This row has one cell fewer than the others."
         raise self.file.error(cause, remedy, number)
+
+    def _lacks_a_cell(self, cells: list[str]) -> bool:
+        """Whether a row is short of more than the delimiter that other rows end with."""
+        is_named = any(name.strip() for name in self.header[len(cells) :])
+        return is_named or (
+            len(cells) < self._usual_width and not cells[-1] and self._rows_end_blank
+        )
+
+    @cached_property
+    def _rows_end_blank(self) -> bool:
+        """Whether most rows end in a delimiter that starts no column."""
+        named = max((n for n, name in enumerate(self.header, 1) if name.strip()), default=0)
+        rows = [cells for number, cells in self.top if number > self.header_line and cells]
+        return 2 * sum(len(cells) > named and not cells[-1] for cells in rows) > len(rows)
+
+    @cached_property
+    def _usual_width(self) -> int:
+        return len(self.header) + (self._rows_end_blank and bool(self.header[-1].strip()))
 
     def _is_note(self, cells: list[str]) -> bool:
         """Whether a row is a remark or a total, and no data that has lost or gained a cell."""

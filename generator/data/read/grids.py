@@ -61,7 +61,8 @@ class Grid:
     def sample(self) -> list[GridRow]:
         """The first full rows under the header."""
         below = (row for row in self.top if row[0] > self.header_line and any(row[1]))
-        return [row for row in below if len(row[1]) == len(self.header)]
+        width = len(self.header)
+        return [(n, row[:width]) for n, row in below if len(row) >= width and not any(row[width:])]
 
     @cached_property
     def subheaders(self) -> set[int]:
