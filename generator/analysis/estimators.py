@@ -57,7 +57,7 @@ def _rate_model(metric: Metric, counts: dict[str, Binomial]) -> RateModel:
 def _rate(metric: Metric, samples: Samples) -> MetricModel:
     counts = _binomials(samples)
     model = _rate_model(metric, counts)
-    if not (metric.covariate and counts):
+    if not (metric.is_adjusted and counts):
         return model
     if min(min(tally.events, tally.misses) for tally in counts.values()) < SMALL_CELL:
         model.caveats.append("There are too few events to adjust for the pre-test covariate.")
@@ -72,7 +72,7 @@ def _rate(metric: Metric, samples: Samples) -> MetricModel:
 
 def _mean(metric: Metric, samples: Samples) -> MetricModel:
     plain = {arm: moments.plain_moments(sample) for arm, sample in samples.items()}
-    if not metric.covariate:
+    if not metric.is_adjusted:
         return mean_model("Welch’s t-test", plain)
     if (fitted := moments.cuped_moments(list(samples.values()))) is None:
         model = mean_model("Welch’s t-test", plain)
@@ -166,7 +166,7 @@ def _weighted(metric: Metric, samples: Samples) -> MetricModel | None:
     if not any(each.weighted or each.incomparable for each in samples.values()):
         return None
     recorded = {arm: each.weighted for arm, each in samples.items() if each.weighted}
-    forms = {arm: samples[arm].adjusted for arm in recorded if metric.covariate}
+    forms = {arm: samples[arm].adjusted for arm in recorded if metric.is_adjusted}
     adjusted = {arm: each.weighted for arm, each in forms.items() if each and each.weighted}
     few = metric.kind.is_rate and any(
         min(each.total, each.size - each.total) < SMALL_CELL for each in samples.values()

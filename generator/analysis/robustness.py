@@ -109,7 +109,10 @@ def _alternatives(trial: Trial) -> Iterator[tuple[str, Trial]]:
 
 def without_covariates(trial: Trial) -> Trial:
     design = trial.design
-    metrics = {k: m.model_copy(update={"covariate": None}) for k, m in design.metrics.items()}
+    metrics = {
+        k: m.model_copy(update={"covariate": None, "lookback": None})
+        for k, m in design.metrics.items()
+    }
     plain = design.model_copy(update={"metrics": metrics})
     return trial.changed(plain, build_models(plain, trial.arms))
 

@@ -8,8 +8,8 @@ from generator.data.parse.numbers import ERRORS
 from generator.data.source import Column
 from generator.definition.design import Metric
 from generator.definition.schema import Data, Experiment
-from generator.names import fold, suggest
-from generator.problems import Key, Problem, raise_any
+from generator.names import find, fold, suggest
+from generator.problems import Key, Problem, ProblemError, Problems
 
 ARM_COLUMN = "arm"  # holds the names under `data.arms`
 _HOLD_VALUES = ("column", "mean", "numerator", "denominator", "of")  # a metric's keys
@@ -27,6 +27,7 @@ class Field:
     key: Key = field(default=(), compare=False)
     missing: tuple[str, ...] = ()  # codes for no value
     percent: bool | None = None
+    is_joined: bool = False  # a unit's value from an event log, and no column of the source
 
     @property
     def refused_errors(self) -> frozenset[str]:
@@ -44,6 +45,7 @@ class MetricFields:
     x: Field | None = None  # a ratio's denominator, or a covariate
     of: Field | None = None
     spread: Field | None = None  # a total's sd or variance
+    lookbacks: tuple[Field, ...] = ()  # y, and any denominator, from before exposure
 
 
 @dataclass(frozen=True)
@@ -62,8 +64,8 @@ class ColumnNeeds:
 
 
 class ReadPlan:
-    def __init__(self, experiment: Experiment, data: Data, find: Finder) -> None:
-        self.experiment, self.data, self._find = experiment, data, find
+    def __init__(self, experiment: Experiment, data: Data, finder: Finder) -> None:
+        self.experiment, self.data, self._find = experiment, data, finder
         collection = experiment.collection
         self.test, self.title, self.started, label = (
             self._column(getattr(collection, key, None), "collection", key)
@@ -76,11 +78,11 @@ class ReadPlan:
         self.unit = self._column(data.unit_column, "data", "unit_id")
         self.date = self._column(data.date, "data", "date")
         self.segments = {
-            name: find(name, ("segments", n)) for n, name in enumerate(experiment.segments)
+            name: finder(name, ("segments", n)) for n, name in enumerate(experiment.segments)
         }
-        self.strata = [find(name, ("strata", n)) for n, name in enumerate(experiment.strata)]
+        self.strata = [finder(name, ("strata", n)) for n, name in enumerate(experiment.strata)]
         self.cluster = self._column(data.cluster_column, "data", "cluster")
-        self.keep = {name: find(name, ("data", "keep", name)) for name in data.keep}
+        self.keep = {name: finder(name, ("data", "keep", name)) for name in data.keep}
         self.size = self._field(data.size, "size", ("data", "size"))
         weights = experiment.allocation if isinstance(experiment.allocation, str) else None
         self.weight = self._field(
@@ -88,8 +90,11 @@ class ReadPlan:
         )
         self.measures = [self._measure(*named) for named in experiment.metrics.items()]
         parts = [part for m in self.measures for part in (m.y, m.x, m.of, m.spread)]
-        self.fields = list(dict.fromkeys(filter(None, (*parts, self.size, self.weight))))
-        self.ordered = experiment.baseline == "first" or not self.arm or bool(self.title)
+        fields = dict.fromkeys(filter(None, (*parts, self.size, self.weight)))
+        self.fields = [each for each in fields if not each.is_joined]
+        self.own_measures = [measure for measure in self.measures if not measure.y.is_joined]
+        rows_are_arms = not (self.arm or self.unit)
+        self.ordered = experiment.baseline == "first" or rows_are_arms or bool(self.title)
 
         # The columns of the parsed rows, besides status, test, arm and the fields.
         self.segment_columns = [f"s{number}" for number in range(len(self.segments))]
@@ -102,10 +107,20 @@ class ReadPlan:
         details |= {"moment": self.date, "started": self.started}
         self.detail_columns = [name for name, used in details.items() if used]
         self.detail_columns += ["weight"] if self.weight else []
+        # The logs give each unit these counts: whether a metric's window is open, and its events.
+        self.open_columns = {
+            each.name: f"{each.y.column.sql}_open" for each in self.measures if each.y.is_joined
+        }
+        self.event_columns = {
+            name: {count: f"log{n}_{count}" for count in ("earlier", "since", "undated")}
+            for n, name in enumerate(data.events)
+        }
+        self.count_columns = [*self.open_columns.values()]
+        self.count_columns += [name for own in self.event_columns.values() for name in own.values()]
 
     def name_of(self, field: Field) -> str:
         """The field's column in the parsed rows."""
-        return f"n{self.fields.index(field)}"
+        return field.column.sql if field.is_joined else f"n{self.fields.index(field)}"
 
     @property
     def named_arms(self) -> list[str]:
@@ -121,6 +136,10 @@ class ReadPlan:
     def _field(self, name: str | None, reading: FieldKind, key: Key) -> Field | None:
         return Field(self._find(name, key), reading, key=key) if name else None
 
+    def _joined(self, metric: str, part: str) -> Field:
+        column = Column(metric, f"e{list(self.experiment.metrics).index(metric)}_{part}", "float")
+        return Field(column, "number", key=("metrics", metric), is_joined=True)
+
     def _measure(self, name: str, metric: Metric) -> MetricFields:
         def option(option: str, reading: FieldKind) -> Field | None:
             found = self._field(getattr(metric, option), reading, ("metrics", name, option))
@@ -132,6 +151,17 @@ class ReadPlan:
             column = self._find(metric.column or name, key)
             return Field(column, reading, metric.success, key, metric.missing or (), metric.percent)
 
+        if metric.log:
+            y, x = self._joined(name, "y"), self._joined(name, "x") if metric.denominator else None
+            sides = "yx" if x else "y"
+            before = tuple(
+                self._joined(name, f"{side}_before") for side in sides if metric.lookback
+            )
+            x = x or option("covariate", "number") or next(iter(before), None)
+            steps = [key for key, m in self.experiment.metrics.items() if m.log and m.kind.is_rate]
+            step = find(metric.of or "", (key for key in steps if key != name))
+            of = self._joined(step, "y") if step else option("of", "flag")
+            return MetricFields(name, metric, y, x, of, lookbacks=before)
         if metric.denominator:
             y = option("numerator", "number") or own("number")
             return MetricFields(name, metric, y, option("denominator", "number"))
@@ -156,7 +186,7 @@ def needs_of(experiment: Experiment, data: Data) -> ColumnNeeds:
     names = [plan.test, plan.arm, plan.unit, plan.label, plan.title, *plan.segments.values()]
     names += [*plan.keep.values(), *plan.strata, plan.cluster]
     asked += [fold(name) for own in data.arms.values() for name in own.columns.values()]
-    zeroed = [measure.y for measure in plan.measures if measure.metric.blank == "zero"]
+    zeroed = [measure.y for measure in plan.own_measures if measure.metric.blank == "zero"]
     return ColumnNeeds(
         frozenset(asked),
         frozenset(fold(column.name) for column in names if column),
@@ -179,28 +209,35 @@ def without_absent_guardrails(
         return Column(name, "")
 
     ReadPlan(experiment, data, note)
+    absent |= {k for k, m in experiment.metrics.items() if m.log and not find(m.log, data.events)}
     return experiment.without([name for name in experiment.guardrails if name in absent])
 
 
 def resolve(experiment: Experiment, data: Data, columns: list[Column]) -> ReadPlan:
     """The plan, with each column found among the source's."""
-    by_name = {fold(column.name): column for column in columns}
-    problems = []
+    problems = Problems()
 
-    def find(name: str, key: Key) -> Column:
-        alike = [column for column in columns if bare_name(column.name) == bare_name(name)]
-        column = by_name.get(fold(name)) or (alike[0] if len(alike) == 1 else None)
-        if column is None:
-            remedy = suggest(name, (other.name for other in columns))
-            problems.append(Problem(f"The data has no column '{name}'.", remedy, key))
-        elif column.repeated:
-            cause = f"The data has more than one column called '{name}'."
-            problems.append(Problem(cause, "Give each column its own name.", key))
-        return column or Column(name, "")
+    def found(name: str, key: Key) -> Column:
+        with problems.gathering():
+            return find_column(columns, name, key)
+        return Column(name, "")
 
-    plan = ReadPlan(experiment, data, find)
-    raise_any(problems)
+    plan = ReadPlan(experiment, data, found)
+    problems.raise_any()
     return plan
+
+
+def find_column(columns: list[Column], name: str, key: Key) -> Column:
+    by_name = {fold(column.name): column for column in columns}
+    alike = [column for column in columns if bare_name(column.name) == bare_name(name)]
+    column = by_name.get(fold(name)) or (alike[0] if len(alike) == 1 else None)
+    if column is None:
+        remedy = suggest(name, (other.name for other in columns))
+        raise ProblemError(Problem(f"The data has no column '{name}'.", remedy, key))
+    if column.repeated:
+        cause = f"The data has more than one column called '{name}'."
+        raise ProblemError(Problem(cause, "Give each column its own name.", key))
+    return column
 
 
 def bare_name(name: str) -> str:

@@ -1,7 +1,7 @@
 """The rows of an experiment as the reduction sees them, in a file or in a database."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -39,6 +39,8 @@ class RowLocation:
 
 class Source(ABC):
     columns: list[Column]
+    relation: str = SOURCE
+    logs: "Mapping[str, Source]" = {}  # of events, by name; one query can read them all
     # What separates the cells of each text file; "" for a format that stores numbers as numbers.
     delimiters: frozenset[str] = frozenset({""})
     decimal: str | None = None  # the decimal mark, where the files have been given a common one
@@ -62,5 +64,5 @@ class Source(ABC):
     def head(self, columns: list[Column]) -> dict[Column, list[str]]:
         """The first values of each column, as text, blanks left out."""
         texts = {column.sql: column.text for column in columns}
-        rows = list(self.fetch(f"{select(texts, SOURCE)} WHERE kept = 1 LIMIT {HEAD_ROWS}"))
+        rows = list(self.fetch(f"{select(texts, self.relation)} WHERE kept = 1 LIMIT {HEAD_ROWS}"))
         return {column: [row[column.sql] for row in rows if row[column.sql]] for column in columns}

@@ -7,6 +7,8 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
+from generator.data.events.definitions import log_experiment
+from generator.data.events.reading import log_columns
 from generator.data.guards.cells import explain, public_fault
 from generator.data.guards.conflicts import conflicts
 from generator.data.parse.dates import shown
@@ -49,6 +51,11 @@ def _run(
     opened = open_source(experiment, data, folder, frame)
     with opened as source, decimal.localcontext(decimal.Context(prec=DIGITS)):
         experiment = without_absent_guardrails(experiment, data, source.columns)
+        for name, log in source.logs.items():
+            own = log_experiment(experiment, name)
+            assert own.data
+            found = without_absent_guardrails(own, own.data, log_columns(name, log))
+            experiment = experiment.without(own.metrics.keys() - found.metrics.keys())
         raise_any(conflicts(experiment, data))
         return conclude(*reduce(resolve(experiment, data, source.columns), source))
 
@@ -74,6 +81,7 @@ def _dated(rows: Rows, summary: RawSummary) -> Evidence:
         return evidence
     moments = rows.vocabulary.moments[column]
     first, last = shown(moments[min(summary.moments)]), shown(moments[max(summary.moments)])
+    last = rows.events.through if rows.events else last
     is_dated = isinstance(first, str) and isinstance(last, str)
     return replace(evidence, period=Period(str(first), str(last))) if is_dated else evidence
 
@@ -139,10 +147,18 @@ def _problems(rows: Rows, summary: RawSummary) -> list[Problem]:
         return [_nothing_left(plan, summary)]
     primary = plan.measures[0]
     if not problems and not any(primary.name in arm.samples for arm in summary.arms.values()):
+        if rows.events and summary.open[primary.name]:
+            return [_all_open(primary.name, rows.events.through)]
         cause = f"Column '{primary.y.column.name}' has no values for '{primary.name}'."
         remedy = "Check the column. If a workbook has formulas there, open it and save it again."
         return [Problem(cause, remedy, primary.y.key)]
     return problems or arm_problems(plan, summary)
+
+
+def _all_open(metric: str, through: str) -> Problem:
+    cause = f"No unit's window for '{metric}' had closed by {through}, where the data ends."
+    remedy = "Wait, or shorten `within`. If the logs are complete to a later date, give it in "
+    return Problem(cause, f"{remedy}`data.through`.", ("metrics", metric, "within"))
 
 
 def _nothing_left(plan: ReadPlan, summary: RawSummary) -> Problem:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, ConfigDict, Discriminator, Field, Tag
 
+from generator.definition.events import Duration
 from generator.definition.scalars import (
     Choice,
     Count,
@@ -55,7 +56,12 @@ class Metric(Schema):
     guardrail: Fraction | None = None
     cap: Fraction | None = None
     covariate: Text | None = None
+    # Its window, measured from each unit's exposure.
+    within: Duration | None = None
+    after: Duration | None = None
+    lookback: Duration | None = None
     # Where its values are in the data.
+    log: Text | None = Field(default=None, alias="from")
     column: Text | None = None
     success: Many[Text] = ()
     of: Text | None = None
@@ -73,6 +79,11 @@ class Metric(Schema):
     @property
     def kind(self) -> MetricType:
         return METRIC_TYPES[self.type]
+
+    @property
+    def is_adjusted(self) -> bool:
+        """Whether it is adjusted for anything known before the test."""
+        return bool(self.covariate or self.lookback)
 
 
 class TypedMean(Schema):

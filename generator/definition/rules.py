@@ -1,6 +1,7 @@
 """Keys that are each valid but make no sense together. A key is never ignored in silence."""
 
 from collections.abc import Iterable, Iterator
+from datetime import timedelta
 from itertools import pairwise
 
 from generator.definition.design import Design, Metric
@@ -20,6 +21,7 @@ def design_problems(design: Design) -> Iterator[Problem]:
         yield from _twins(design.allocation, ("allocation",))
     for name, metric in design.metrics.items():
         yield from _metric_problems(name, metric)
+        yield from _window_problems(name, metric)
     yield from _allocation_problems(design)
 
 
@@ -48,10 +50,32 @@ def experiment_problems(experiment: Experiment) -> Iterator[Problem]:
     if not experiment.variants:
         remedy = "Type the totals under `variants`, or name a file in `data.path`."
         yield Problem("This experiment has no numbers.", remedy)
+    for name, metric in experiment.without(experiment.guardrails).metrics.items():
+        if metric.log:
+            cause = f"'{name}' reads a log of events, and typed totals have none."
+            remedy = "Name the log in `data.events`, or remove `from`."
+            yield Problem(cause, remedy, ("metrics", name, "from"))
     for key in ("segments", "collection", "phases", "strata"):
         if getattr(experiment, key):
             remedy = f"Name a file in `data.path`, or remove `{key}`."
             yield Problem(f"`{key}` needs columns, and typed totals have none.", remedy, (key,))
+
+
+def _window_problems(name: str, metric: Metric) -> Iterator[Problem]:
+    for key in ("within", "after", "lookback"):
+        if getattr(metric, key) is not None and not metric.log:
+            cause = f"`{key}` chooses among events, and '{name}' reads no log of them."
+            remedy = "Name one of `data.events` in `from`."
+            yield Problem(cause, remedy, ("metrics", name, key))
+    if metric.within is not None and metric.within <= (metric.after or timedelta()):
+        remedy = "Both count from exposure: week two is `after: 7 days` and `within: 14 days`."
+        yield Problem(f"The window of '{name}' is empty.", remedy, ("metrics", name, "within"))
+    if metric.lookback == timedelta():
+        remedy = "Give a length, like 28 days, or remove it."
+        yield Problem(f"The lookback of '{name}' is empty.", remedy, ("metrics", name, "lookback"))
+    if metric.lookback and metric.covariate:
+        cause = f"'{name}' has both a `lookback` and a `covariate`."
+        yield Problem(cause, "Keep one.", ("metrics", name, "lookback"))
 
 
 def _life_problems(experiment: Experiment) -> Iterator[Problem]:
@@ -83,7 +107,11 @@ def _metric_problems(name: str, metric: Metric) -> Iterator[Problem]:
         if value and types and metric.type not in types:
             cause = f"`{key}` does not apply to '{name}', which is a {metric.type}."
             yield Problem(cause, f"Remove it; it is for {listed(types)}.", ("metrics", name, key))
-    if metric.covariate and fold(metric.covariate) == fold(metric.column or name):
+    if (
+        metric.covariate
+        and not metric.log
+        and fold(metric.covariate) == fold(metric.column or name)
+    ):
         cause = f"'{name}' is its own covariate, which would adjust every effect away."
         remedy = "Name a column that was measured before the test began."
         yield Problem(cause, remedy, ("metrics", name, "covariate"))

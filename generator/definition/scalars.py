@@ -48,7 +48,7 @@ def _not_vanishing(value: float) -> float:
     return value
 
 
-def _date(value: Any) -> Any:
+def as_date(value: Any) -> Any:
     if not isinstance(value, str):
         return value
     try:
@@ -97,7 +97,7 @@ Fraction = Annotated[float, Field(gt=0, lt=1), _number(is_share=True)]
 Weight = Annotated[_AboveZero, _number(is_share=True)]
 _ZeroOrMore = Annotated[float, Field(ge=0, le=1e15), AfterValidator(_not_vanishing)]
 Share = Annotated[_ZeroOrMore, _number(is_share=True)]  # a weight that may be 0
-Date = Annotated[datetime.date, BeforeValidator(_date)]
+Date = Annotated[datetime.date, BeforeValidator(as_date)]
 Choice = Annotated[T, BeforeValidator(_lower)]
 Many = Annotated[tuple[T, ...], BeforeValidator(_as_list)]
 Words = Annotated[tuple[Text, ...], BeforeValidator(_comma_separated)]

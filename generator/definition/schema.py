@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, Field, model_validator
 
 from generator.definition.design import Design
+from generator.definition.events import DayOrTime, EventLog
 from generator.definition.life import DecidedSpec, PlanSpec
 from generator.definition.scalars import Choice, Date, Many, Schema, Text, Words, matching
 from generator.model.limits import MAX_SEGMENT_COLUMNS
@@ -46,6 +47,8 @@ class Data(Schema):
     sheet: Text | None = None
     arms: dict[Text, ArmSource] = {}
     tables: dict[Text, Text] = {}  # files that `query` reads, by the name it gives them
+    events: dict[Text, EventLog] = {}
+    through: DayOrTime | None = None  # how far the logs are complete
     query: Text | None = None
     database: Text | None = None
     where: Text | None = None

@@ -8,6 +8,7 @@ MAX_TESTS = 200_000
 MAX_TOTAL_ROWS = 500_000
 MAX_DISTINCT = 300_000  # names and dates, over all their columns
 MAX_LOOKS = 60  # more dates than this are thinned
+MAX_WINDOW_DAYS = 3650
 MAX_DOCUMENT_BYTES = 2_000_000
 MAX_FRONT_MATTER_BYTES = 100_000
 MAX_YAML_VALUES = 20_000  # once aliases are expanded

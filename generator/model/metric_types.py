@@ -26,7 +26,7 @@ class MetricType(Frozen, frozen=True):
         return self.values != "number"
 
 
-_AVERAGED = ("covariate", "mean", "sd", "variance")
+_AVERAGED = ("covariate", "lookback", "mean", "sd", "variance")
 
 METRIC_TYPES: dict[str, MetricType] = {
     "rate": MetricType("Rate", "flag", ("prior", "success", "of", *_AVERAGED)),

@@ -118,6 +118,15 @@ class Look(Frozen, frozen=True):
     arms: Arms
 
 
+class EventCounts(Frozen, frozen=True):
+    """The rows of one event log. All but `read` are those of analysed units."""
+
+    read: int
+    earlier: int  # before the unit's exposure
+    since: int
+    undated: int
+
+
 class RowCounts(Frozen, frozen=True):
     """read = skipped + filtered + no_arm + merged + in_two_arms + analysed, all in rows."""
 
@@ -131,6 +140,8 @@ class RowCounts(Frozen, frozen=True):
     units_in_two_arms: int = 0
     missing: dict[str, int] = {}  # by metric: analysed rows that it left out for lack of a value
     partly_missing: dict[str, int] = {}  # by metric: blank rows of units that have other values
+    open: dict[str, int] = {}  # by metric: units left out, as their window had not closed
+    events: dict[str, EventCounts] = {}  # by log
     seems_cut: bool = False  # a file of totals seems to stop inside its last number
 
 

@@ -166,6 +166,7 @@ def _only(arms: Arms, metrics: Collection[str | None]) -> Arms:
 
 def _metric_keys(metric: Metric) -> dict[str, Any]:
     keys = metric.model_dump(include={*_METRIC_KEYS, *_STAND_INS}, exclude_defaults=True)
+    keys |= {"covariate": None} if metric.lookback else {}
     return {key: _STAND_INS.get(key, value) for key, value in keys.items()}
 
 

@@ -12,7 +12,7 @@ from generator.model.frozen import Frozen
 from generator.model.results import Alternative, Comparison, Effect, Estimate, Interval
 from generator.text import numbers
 from generator.text.headline import WITHHELD, decision_label
-from generator.text.labels import capitalised
+from generator.text.labels import capitalised, quoted
 from generator.text.segments import small_groups_note
 from generator.text.view import ResultView, with_interval
 
@@ -211,6 +211,21 @@ def rows_table(view: ResultView) -> Table | None:
     }
     for name, blank in counts.partly_missing.items():
         steps[f"Blank {view.result.metrics[name].label} in a unit with other values"] = blank
+    for name, waiting in counts.open.items():
+        steps[f"Of those, with the window for {view.result.metrics[name].label} still open"] = (
+            waiting
+        )
+    for name, log in counts.events.items():
+        steps |= {
+            f"Read from the log {quoted(name)}": log.read,
+            f"Of {quoted(name)}, filtered out or not of analysed {view.settings.units}": log.earlier
+            + log.since
+            + log.undated
+            - log.read,
+            f"Of {quoted(name)}, with no date": -log.undated,
+            f"Of {quoted(name)}, before exposure": -log.earlier,
+            f"Of {quoted(name)}, from exposure on": log.since,
+        }
     rows = [(Cell(step), Cell(numbers.count(count))) for step, count in steps.items() if count]
     return Table("What became of the rows", ("Rows", "Number"), rows)
 

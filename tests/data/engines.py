@@ -1,11 +1,13 @@
 """Experiments that a database must summarise exactly as it would a file."""
 
+import re
 from datetime import datetime
 from decimal import Decimal
 
 import pytest
 import sqlalchemy
 
+from tests.data import event_logs
 from tests.data.reading import SHOP_METRICS, as_csv, shop_events
 
 VARIABLE = "LIFTLOG_TEST_DATABASE"
@@ -54,7 +56,22 @@ AWKWARD_CASES = pytest.mark.parametrize(
     ],
     ids=["offsets", "dates"],
 )
-TABLES = {"events": EVENTS, "totals": TOTALS}
+EXPOSURES, ORDERS = event_logs.shop(150)
+VISITS = [
+    {"who": f"{user}.0", "seen": seen}
+    for n, (user, at) in enumerate(zip(ORDERS["user"], ORDERS["at"], strict=True))
+    for seen in [
+        (
+            f"{at:%Y-%m-%dT%H:%M:%S}.5-08:00",
+            f"{at:%d/%m/%Y %I:%M %p}",
+            f"{at.timestamp():.0f}",
+            f"{at:%Y-%m-%d}",
+            None,
+        )[n % 5]
+    ]
+]
+LOGS = {"orders": ORDERS.to_dict("records"), "visits": VISITS}
+TABLES = {"events": EVENTS, "totals": TOTALS, "exposures": EXPOSURES.to_dict("records"), **LOGS}
 CASES = pytest.mark.parametrize(
     ("table", "text"),
     [
@@ -95,16 +112,28 @@ metrics:
   spend: {type: mean, cap: 0.95, covariate: before}
   per_visit: {type: ratio, numerator: whale, denominator: visits, guardrail: 0.1}""",
         ),
+        (
+            "exposures",
+            f"""segments: country
+data: {{SOURCE, variant: arm, unit_id: user, date: seen, events: {{
+  orders: {{LOG orders, date: at, where: amount > 9}},
+  visits: {{LOG visits, date: seen, unit_id: who}}}}}}
+{event_logs.METRICS}  visits: {{type: count, from: visits, within: 60 hours, lookback: 1 week}}""",
+        ),
     ],
-    ids=["rows", "units", "collection", "totals", "codes", "clusters"],
+    ids=["rows", "units", "collection", "totals", "codes", "clusters", "logs"],
 )
 
 
 def in_database(text, query):
+    text = text.replace("LOG orders", "table: orders").replace("LOG ", "path: ")
     return text.replace("SOURCE", f'database: {VARIABLE}, query: "{query}"')
 
 
 def from_csv(folder, rows, text):
+    for name in re.findall(r"LOG (\w+)", text):
+        folder.write(f"{name}.csv", as_csv(LOGS[name]))
+        text = text.replace(f"LOG {name}", f"path: {name}.csv")
     return folder.read(text.replace("SOURCE", "path: data.csv"), as_csv(rows))
 
 

@@ -22,7 +22,7 @@ _SUSPICIOUS = beyond(0.015)  # set with the calibration suite
 
 
 def _run(inspection: Inspection) -> Answer:
-    names = [name for name, metric in inspection.design.metrics.items() if metric.covariate]
+    names = [name for name, metric in inspection.design.metrics.items() if metric.is_adjusted]
     kind = Metric(type="mean") if names else None
     found = {
         name: gap

@@ -28,7 +28,9 @@ def _run(inspection: Inspection) -> Answer:
         if (gap := inspection.imbalance(own, _as_rate(), len(partial)))
     }
     if not partial:
-        return passed(f"No deciding metric leaves any {units} out.")
+        metrics = (inspection.design.metrics[name] for name in measured)
+        timed = " whose window has closed" * any(m.within or m.after for m in metrics)
+        return passed(f"No deciding metric leaves out any {units}{timed}.")
     uneven = [name for name, gap in gaps.items() if gap.p_value < inspection.alpha]
     if not uneven:
         p = min((gap.p_value for gap in gaps.values()), default=1.0)
@@ -66,7 +68,9 @@ def _measured(inspection: Inspection, name: str) -> dict[str, Sample]:
         if sample := own.samples.get(name):
             plain = Sample(own.size, float(min(sample.size, own.size)))
             # A quantile is not weighted over days, so neither is this.
-            found[arm] = sample.measured if sample.measured and sample.measured.weighted else plain
+            known = sample.measured
+            has_windows = inspection.design.metrics[name].log
+            found[arm] = known if known and (known.weighted or has_windows) else plain
     return found
 
 

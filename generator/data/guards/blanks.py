@@ -19,7 +19,7 @@ _UNEVEN_ALPHA = 0.001
 def doubtful_blanks(plan: ReadPlan, summary: RawSummary) -> Iterator[Problem]:
     """Blanks pass where they are spread evenly over the arms, and few or unlike the zeros."""
     sizes = {name: arm.size for name, arm in summary.arms.items()}
-    for measure in plan.measures:
+    for measure in plan.own_measures:
         name, metric = measure.name, measure.metric
         known = any(name in arm.samples for arm in summary.arms.values())
         if metric.blank or not summary.missing[name] or not known:

@@ -7,7 +7,7 @@ from generator.data.parse import dates, ids, numbers
 from generator.data.parse.vocabulary import UNREADABLE_DAY
 from generator.data.plan import Field, ReadPlan
 from generator.data.reduce.rows import Rows, RowStatus
-from generator.data.source import SOURCE, Column
+from generator.data.source import Column
 from generator.data.sql import among
 from generator.model.limits import MAX_DISTINCT
 from generator.names import listed
@@ -58,7 +58,7 @@ def checks_of(plan: ReadPlan) -> list[CellCheck]:
 def _error_checks(plan: ReadPlan) -> Iterator[CellCheck]:
     """A broken formula is no blank, so `blank: zero` must not count it as a zero."""
     remedy = "Correct it. If it does mean zero, list it under the metric's `missing`."
-    for measure in (measure for measure in plan.measures if measure.metric.blank == "zero"):
+    for measure in (measure for measure in plan.own_measures if measure.metric.blank == "zero"):
         for field in (measure.y, measure.x if measure.metric.denominator else None):
             if field and field.column.kind == "text":
                 is_error = among(f"LOWER(TRIM({field.column.sql}))", field.refused_errors)
@@ -174,8 +174,8 @@ def _notation_fault(text: str, notation: Notation) -> tuple[str, str] | None:
 
 
 def _yes_or_no_remedy(rows: Rows, column: Column, examples: set[str]) -> str:
-    commonest = f"""SELECT {column.text} AS written FROM {SOURCE} WHERE {column.sql} IS NOT NULL
-        GROUP BY 1 ORDER BY COUNT(*) DESC, 1 LIMIT 10"""
+    commonest = f"""SELECT {column.text} AS written FROM {rows.source.relation}
+        WHERE {column.sql} IS NOT NULL GROUP BY 1 ORDER BY COUNT(*) DESC, 1 LIMIT 10"""
     seen = sorted(row["written"][:_LONGEST_SHOWN] for row in rows.source.fetch(commonest))
     remedy = f"Its values include {listed(seen)}. "
     remedy += "List those that count under the metric's `success`"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from generator.data.guards.event_keys import event_conflicts
 from generator.definition.design import Metric
 from generator.definition.schema import Data, Experiment
 from generator.problems import Problem
@@ -11,6 +12,7 @@ def conflicts(experiment: Experiment, data: Data) -> Iterator[Problem]:
     for key, cause, remedy in _data_conflicts(experiment, data):
         yield Problem(cause, remedy, ("data", key))
     yield from _design_conflicts(experiment, data)
+    yield from event_conflicts(experiment, data)
     for name, metric in experiment.metrics.items():
         for key, cause, remedy in _metric_conflicts(name, metric, data):
             yield Problem(cause, remedy, ("metrics", name, key))

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from generator.data.parse.dates import day_of
+from generator.data.parse.times import Clock, day_text
 from generator.data.plan import ReadPlan
 from generator.data.reduce.rows import Rows, RowStatus
 from generator.data.reduce.summaries import RawSummary
-from generator.data.source import Record
+from generator.data.source import Column, Record
 from generator.data.sql import any_of, identifier, indicator, literal
 from generator.names import find
 from generator.problems import Problem, raise_any
@@ -34,6 +34,19 @@ def refuse_copied_rows(rows: Rows, summaries: list[RawSummary]) -> None:
         raise_any(_copies_without_ids(rows, summaries))
 
 
+def refuse_doubled_log(rows: Rows, clock: Clock) -> None:
+    """Two events may well be alike, so only a whole date that is there twice is doubted."""
+    has_even_date = any(count % 2 == 0 for count in clock.rows_by_day.values())
+    if rows.plan.data.duplicates or not _copies_matter(rows.plan):
+        return
+    if has_even_date and clock.row_count <= _SHEET_ROWS:
+        by_date = _census(rows, date=clock.column)
+        if doubled := sum(map(_is_doubled, by_date)):
+            cause = f"Every row{' of some dates' * (doubled < len(by_date))} is there twice."
+            remedy = f"Remove the second copy, or set `data.duplicates: drop`. {_KEEP}"
+            raise_any([Problem(cause, remedy, _KEY)])
+
+
 def _copies_without_ids(rows: Rows, summaries: list[RawSummary]) -> Iterator[Problem]:
     if _all_even(rows, summaries) and _is_doubled(_total(_census(rows))):
         cause = "Every row is there twice, as when rows are pasted twice."
@@ -42,7 +55,7 @@ def _copies_without_ids(rows: Rows, summaries: list[RawSummary]) -> Iterator[Pro
 
 def _copies_matter(plan: ReadPlan) -> bool:
     """Whether a copy of a row changes the result. A unit's rate is only whether it happened."""
-    return not plan.unit or not all(measure.metric.kind.is_rate for measure in plan.measures)
+    return not plan.unit or not all(measure.metric.kind.is_rate for measure in plan.own_measures)
 
 
 def _all_even(rows: Rows, summaries: list[RawSummary]) -> bool:
@@ -89,17 +102,18 @@ def _copies_of_units(rows: Rows, *, is_long: bool) -> Iterator[Problem]:
     yield Problem(f"{cause}, as when rows are pasted twice.", f"{remedy} {_KEEP}", _KEY)
 
 
-def _census(rows: Rows, limit: str = "") -> list[Record]:
+def _census(rows: Rows, limit: str = "", date: Column | None = None) -> list[Record]:
     """For each date, how many kinds of row there are, and how often they occur."""
-    plan, columns = rows.plan, rows.source.columns
+    plan, columns = rows.plan, list({c.sql: c for c in rows.source.columns}.values())
     cells = ", ".join(f"{column.text} AS {column.sql}" for column in columns)
     names = ", ".join(column.sql for column in columns)
-    day = day_of(plan.date.sql) if plan.date and plan.unit else "''"
+    date = date or plan.date
+    day = day_text(Column(date.name, date.sql)) if date and plan.unit else "''"
     unit = f"test || CHR(9) || {plan.unit.sql}" if plan.unit else "''"
     timed = " OR ".join(f"{column.sql} LIKE '%:__:__%'" for column in columns)
     analysed = f"SELECT test, {cells} FROM {rows.relation} WHERE status = {RowStatus.analysed:d}"
     if _joins_files(plan):  # an outer join gives a unit with no event one row, whatever else
-        analysed += f" AND {any_of(f'{plan.name_of(m.y)} <> 0' for m in plan.measures)}"
+        analysed += f" AND {any_of(f'{plan.name_of(m.y)} <> 0' for m in plan.own_measures)}"
     kinds = f"""SELECT {day} AS entry, {indicator(timed)} AS timed, COUNT(*) AS copies,
         ROW_NUMBER() OVER (PARTITION BY {unit} ORDER BY COUNT(*)) AS place
         FROM ({analysed} {limit}) AS analysed GROUP BY test, {names}"""
@@ -129,7 +143,7 @@ def _multiplied_by_join(rows: Rows) -> Iterator[Problem]:
     for table in (*data.tables, *["data"] * bool(data.path)):
         names = [row["column_name"] for row in rows.source.fetch(f"DESCRIBE {identifier(table)}")]
         unit, arm = find(plan.unit.name, names), find(plan.arm.name, names)
-        summed = [m.y for m in plan.measures if not m.metric.kind.is_rate]
+        summed = [m.y for m in plan.own_measures if not m.metric.kind.is_rate]
         joined = [plan.name_of(y) for y in summed if not find(y.column.name, names)]
         if unit and arm and any(_repeats(rows, table, unit, value) for value in joined):
             cause = (

@@ -33,7 +33,7 @@ def doubtful_codes(
 
     The first rows, with the least and greatest values of the first pass, show whether to look.
     """
-    for measure in rows.plan.measures:
+    for measure in rows.plan.own_measures:
         if measure.metric.missing is not None:
             continue
         for field in (f for f in (measure.y, measure.x) if f and f.reading in ("number", "count")):

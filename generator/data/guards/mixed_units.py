@@ -47,14 +47,14 @@ def mixed_units(rows: Rows, head: dict[Column, list[str]]) -> Iterator[tuple[str
                 cause = f"Some cells of column '{name}' have % and some, like '{plain}', do not."
                 remedy = f"Give the metric `percent: true` if that is {plain}%, or else `false`."
                 yield test, Problem(cause, remedy, field.key)
-    for measure in plan.measures:
+    for measure in plan.own_measures:
         said, found = measure.metric.unit, rows.notations[measure.y.column].unit
         if said != found and {said, found} <= _SIGNS:
             cause = f"'{measure.name}' has `unit: {said}`, but its column is in {found}."
             remedy = f"Write `unit: {found}`, or convert the values in `data.query`."
             raise ProblemError(Problem(cause, remedy, ("metrics", measure.name, "unit")))
     for column in unit_columns(plan, rows.source.columns):
-        for measure in (m for m in plan.measures if _is_unit_of(column, m, rows, head[column])):
+        for measure in (m for m in plan.own_measures if _is_unit_of(column, m, rows, head[column])):
             cell, counted = f"LOWER(TRIM({column.text}))", f"{plan.name_of(measure.y)} <> 0"
             for test, texts in _examples(rows, f"TRIM({column.text})", cell, counted).items():
                 if len(units := sorted(t for t in texts if fold(t) not in numbers.NO_NUMBER)) > 1:

@@ -9,8 +9,9 @@ from dataclasses import dataclass, field
 from generator.data.parse.dates import Moment, day_of, midnight, read_dates
 from generator.data.parse.ids import without_point
 from generator.data.parse.numbers import ABSENT, NO_NUMBER
+from generator.data.parse.times import day_text
 from generator.data.plan import Field, ReadPlan
-from generator.data.source import SOURCE, Column, Source
+from generator.data.source import Column, Source
 from generator.data.sql import among, select
 from generator.model.limits import MAX_ARMS, MAX_DISTINCT, MAX_SEGMENT_VALUES, MAX_TESTS
 from generator.names import fold, listed, nearest, suggest
@@ -70,6 +71,8 @@ def tidied(text: str) -> str:
 
 def date_text(plan: ReadPlan, column: Column) -> str:
     """SQL for a date's text: its day alone, except for running totals, which may be hourly."""
+    if plan.data.events and column == plan.date:
+        return day_text(column)
     return column.text if plan.data.cumulative and column == plan.date else day_of(column.text)
 
 
@@ -125,7 +128,7 @@ def _distinct(source: Source, texts: dict[str, Column], condition: str) -> dict[
     if not texts:
         return {}
     names = {f"v{number}": text for number, text in enumerate(texts)}
-    cells = select({name: f"COALESCE({text}, '')" for name, text in names.items()}, SOURCE)
+    cells = select({name: f"COALESCE({text}, '')" for name, text in names.items()}, source.relation)
     rows = source.fetch(f"""SELECT {", ".join(names)}, COUNT(*) AS row_count
         FROM ({cells} WHERE {condition}) AS cells
         GROUP BY GROUPING SETS ({", ".join(f"({name})" for name in names)})

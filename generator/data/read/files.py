@@ -39,6 +39,10 @@ class DataFile:
         return self.error("The file is empty.", "Export it again.")
 
 
+def log_table(name: str) -> Key:
+    return ("data", "events", name, "path")
+
+
 def data_files(experiment: Experiment, folder: Path, supplied: Collection[Key] = ()) -> list[Path]:
     """Every file that the results depend on; none for a database, or for a `supplied` table."""
     if experiment.data is None or experiment.data.database:
@@ -71,6 +75,7 @@ def paths_named(experiment: Experiment) -> list[str]:
         return []
     quoted = (found[0][1:-1] for found in _QUOTED_FILE.finditer(data.query or ""))
     paths = (data.path, *(arm.path for arm in data.arms.values()), *data.tables.values(), *quoted)
+    paths += tuple(log.path for log in data.events.values())
     zips = (found[1] for path in paths if (found := _IN_ZIP.fullmatch(path or "")))
     return [path.replace("\\", "/") for path in (*paths, *zips) if path]
 
@@ -139,4 +144,5 @@ def _patterns(data: Data, supplied: Collection[Key] = ()) -> dict[Key, str]:
     if not (named or supplied or data.query):
         remedy = "Add `path`, or `database` with a `query`."
         raise ProblemError(Problem("`data` names no source.", remedy, ("data",)))
-    return named
+    logs = {log_table(name): log.path for name, log in data.events.items()}
+    return named | {key: path for key, path in logs.items() if path and key not in supplied}

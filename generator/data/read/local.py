@@ -8,13 +8,21 @@ from dataclasses import replace
 from pathlib import Path
 
 from generator.cores import usable_cores
+from generator.data.events.definitions import blaming_log, log_experiment, log_needs, log_relation
 from generator.data.guards.overlapping_files import refuse_overlapping_files
 from generator.data.plan import ColumnNeeds, conditions
 from generator.data.read.column_types import mentions, typed_columns
 from generator.data.read.decimal_marks import with_one_mark
 from generator.data.read.delimited import TextGrid
 from generator.data.read.duckdb_files import attach, is_duckdb, with_logs
-from generator.data.read.files import MAIN_TABLE, data_files, files_in_query, matching, split_at_zip
+from generator.data.read.files import (
+    MAIN_TABLE,
+    data_files,
+    files_in_query,
+    log_table,
+    matching,
+    split_at_zip,
+)
 from generator.data.read.offsets import in_local_time, with_offsets
 from generator.data.read.readers import TableReader, readable_path
 from generator.data.read.session import Session
@@ -54,7 +62,34 @@ def open_files(
                 data = data.model_copy(update={"path": None})
                 if table := attach(session, main, bool(data.query)):
                     supplied[MAIN_TABLE] = table
-            yield _Files(session, data, folder, needs, conditions(experiment), supplied)
+            source = _Files(session, data, folder, needs, conditions(experiment), supplied)
+            source.logs = {
+                name: _log(session, experiment, name, folder, supplied, is_database)
+                for name in data.events
+            }
+            yield source
+
+
+def _log(
+    session: Session,
+    experiment: Experiment,
+    name: str,
+    folder: Path,
+    supplied: dict[Key, Part],
+    has_tables: bool,
+) -> Source:
+    log = log_experiment(experiment, name)
+    assert log.data
+    data, needs = log.data, log_needs(experiment, name)
+    own = {MAIN_TABLE: supplied[key]} if (key := log_table(name)) in supplied else {}
+    with blaming_log(name):
+        if own:
+            data = data.model_copy(update={"query": None})
+        elif data.query and not has_tables:
+            cause = "A `table` or `query` is read from a database, and this test has none."
+            raise ProblemError(Problem(cause, "Name a file in `path`.", ("data",)))
+        relation = log_relation(experiment, name)
+        return _Files(session, data, folder, needs, conditions(log), own, relation)
 
 
 class _Files(Source):
@@ -66,8 +101,9 @@ class _Files(Source):
         needs: ColumnNeeds,
         conditions: dict[str, tuple[Key, str]],
         supplied: dict[Key, Part],
+        relation: str = SOURCE,
     ) -> None:
-        self._supplied = supplied
+        self._supplied, self.relation = supplied, relation
         self._has_main_table = bool(data.path or data.arms or MAIN_TABLE in supplied)
         self._session, self._data, self._folder, self._needs = session, data, folder, needs
         self._sql = "\n".join([data.query or "", *(sql for _, sql in conditions.values())])
@@ -212,4 +248,5 @@ class _Files(Source):
                         cause = "This is not one condition."
                         raise ProblemError(Problem(cause, "Remove ';'.", key))
                     list(self._session.fetch(trial))
-        self._session.run(f"CREATE TEMPORARY VIEW {SOURCE} AS {select(cells | extras, relation)}")
+        view = f"CREATE TEMPORARY VIEW {self.relation}"
+        self._session.run(f"{view} AS {select(cells | extras, relation)}")

@@ -6,9 +6,10 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
+from generator.data.events.definitions import blaming_log, log_experiment, log_relation
 from generator.data.plan import conditions, needs_of
-from generator.data.read.connections import connect, database_url, existing_file
-from generator.data.read.files import MAIN_TABLE
+from generator.data.read.connections import Connection, connect, database_url, existing_file
+from generator.data.read.files import MAIN_TABLE, log_table
 from generator.data.read.frames import frame_part
 from generator.data.read.local import Suppliers, open_files
 from generator.data.read.streaming import streamed_part
@@ -26,6 +27,13 @@ def open_source(
 ) -> Iterator[Source]:
     """`frame` takes the place of `data.path`."""
     needs = needs_of(experiment, data)
+    if data.database:  # where a log's path is a table's name
+        tables = {
+            name: log.model_copy(update={"path": None, "table": log.table or log.path})
+            for name, log in data.events.items()
+        }
+        data = data.model_copy(update={"events": tables})
+        experiment = experiment.model_copy(update={"data": data})
 
     def locally(suppliers: Suppliers, **changes: object) -> Iterator[Source]:
         local = data.model_copy(update={"database": None, **changes})
@@ -46,9 +54,26 @@ def open_source(
         assert data.query
         with connect(data.database) as connection:
             if connection.dialect:
-                yield Warehouse(connection, data.query, conditions(experiment))
+                yield _warehouse(connection, experiment, data)
             else:
-                rows = partial(
-                    streamed_part, connection, data.query, ("data", "query"), data.decimal
-                )
-                yield from locally({MAIN_TABLE: rows}, query=None)
+                yield from locally(_streams(connection, experiment, data), query=None)
+
+
+def _warehouse(connection: Connection, experiment: Experiment, data: Data) -> Source:
+    source, logs = Warehouse(connection, data.query or "", conditions(experiment)), {}
+    for name in data.events:
+        log, relation = log_experiment(experiment, name), log_relation(experiment, name)
+        assert log.data
+        with blaming_log(name):
+            logs[name] = source.log(relation, log.data.query or "", conditions(log))
+    source.logs = logs
+    return source
+
+
+def _streams(connection: Connection, experiment: Experiment, data: Data) -> Suppliers:
+    tables = {log_table(name): log_experiment(experiment, name).data for name in data.events}
+    return {
+        key: partial(streamed_part, connection, own.query, (*key[:-1], "query"), own.decimal)
+        for key, own in ({MAIN_TABLE: data} | tables).items()
+        if own and own.query
+    }

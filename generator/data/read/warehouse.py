@@ -1,6 +1,7 @@
 """A query in a database that the reduction is tested in, as a source. The rows stay there."""
 
 from collections.abc import Iterator
+from copy import copy
 
 from generator.data.read.connections import DATABASE, Connection
 from generator.data.source import SOURCE, Column, Record, Source
@@ -46,6 +47,12 @@ class Warehouse(Source):
             self._connection.run(f"SELECT {cells[column]} FROM {relation} LIMIT 0", own_key)
         self._relations[name] = select(cells, relation)
         return columns
+
+    def log(self, name: str, query: str, conditions: dict[str, tuple[Key, str]]) -> "Warehouse":
+        """Another query's rows as a source, which SQL can join to this one."""
+        log = copy(self)
+        log.relation, log.columns = name, self.define(name, query, _QUERY, conditions)
+        return log
 
     def fetch(self, sql: str) -> Iterator[Record]:
         named = ", ".join(f"{name} AS ({query})" for name, query in self._relations.items())

@@ -26,6 +26,7 @@ class MetricSeries:
     ) -> None:
         self._source, self._groups, self._stratified = source, groups, stratified
         self._tests, self._joins = sorted({group.record["test"] for group in groups}), 0
+        self._open_columns = plan.open_columns
         self.relation = relation  # gains a column for each constant that differs between tests
         self.caps: dict[str, dict[str, float]] = defaultdict(dict)  # by test, then metric
         self.outliers: dict[str, dict[str, Outliers]] = defaultdict(dict)
@@ -51,8 +52,10 @@ class MetricSeries:
             others.append(Series(alternate(series.name, "covariate"), series.axes[1]))
         else:
             self.analysed.append(series)
-        if self._stratified and decides:
+        if decides and (self._stratified or metric.log):
             measured = indicator(f"{series.y} IS NOT NULL")
+            if is_open := self._open_columns.get(measure.name):  # a value to come is not missing
+                measured = f"(CASE WHEN {is_open} = 0 THEN {measured} END)"
             others.append(Series(alternate(series.name, "measured"), measured, binary=True))
         self.for_checks += others
 

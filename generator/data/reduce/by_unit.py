@@ -58,6 +58,7 @@ class UnitReduction:
         most += ["last_moment"] if plan.date else []
         census = {name: f"MIN({name})" for name in plan.detail_columns}
         census |= {name: f"MAX({name})" for name in most}
+        census |= {name: f"SUM({name})" for name in plan.count_columns}
         if not plan.test:
             census["test"] = "''"
         if plan.weight:
@@ -85,9 +86,15 @@ class UnitReduction:
         summary.counts.update(analysed=size, merged=row_count - size)
         for number, measure in enumerate(self._plan.measures):
             known = record[f"size{number}"] + record.get(f"outside{number}", 0)
-            summary.missing[measure.name] += size - known
+            still_open = int(record.get(self._plan.open_columns.get(measure.name, ""), 0))
+            summary.open[measure.name] += still_open
+            summary.missing[measure.name] += size - known - still_open
             summary.partly_missing[measure.name] += int(record.get(f"blanks{number}") or 0)
             summary.blank_rows[measure.name] += int(record.get(f"all_blanks{number}", size - known))
+        for log, read in (self._rows.events.rows_read if self._rows.events else {}).items():
+            columns = self._plan.event_columns[log]
+            counts = summary.events.setdefault(log, Counter(read=read))
+            counts.update({count: int(record[column]) for count, column in columns.items()})
         summary.note(self._plan, record)
         for name, column in units.single_valued(self._plan).items():
             if record[f"varies_{name}"]:
@@ -114,4 +121,4 @@ class UnitReduction:
         alone = self._arm_sizes[group.record["test"], group.record["arm"]] == 1
         filled = {m.name for m in self._plan.measures if m.metric.blank == "zero"}
         empty = all(name in filled and not sums[1, 0] for name, sums in group.sums.items())
-        return alone and empty and bool(self._rows.source.sheets)
+        return alone and empty and bool(self._rows.source.sheets) and not self._rows.events

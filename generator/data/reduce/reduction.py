@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import replace
 
+from generator.data.events.reading import with_events
 from generator.data.guards.clusters import refuse_undeclared_clusters
 from generator.data.guards.copied_rows import refuse_copied_rows
 from generator.data.guards.missing_codes import doubtful_codes
@@ -51,6 +52,7 @@ def reduce(plan: ReadPlan, source: Source) -> tuple[Rows, RawSummaries]:
         if plan.size:
             summaries = reduce_totals(rows)
         else:
+            rows = with_events(rows) if plan.data.events else rows
             reduction = UnitReduction(rows)
             spellings = reduction.arm_spellings()
             if not has_vocabulary and vocabulary.learn_arms(plan, source, spellings):

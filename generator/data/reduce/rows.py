@@ -6,7 +6,7 @@ from enum import IntEnum
 from generator.data.parse import ids, numbers
 from generator.data.parse.vocabulary import TOTAL_LABEL, UNREADABLE_DAY, Vocabulary, date_text
 from generator.data.plan import Field, ReadPlan
-from generator.data.source import SOURCE, Column, Source
+from generator.data.source import Column, Source
 from generator.data.sql import among, any_of, literal, select, values
 
 PLACE_DIGITS = 19  # a title has its row's place in front, so that the least is the first
@@ -24,6 +24,13 @@ class RowStatus(IntEnum):
 
 
 @dataclass(frozen=True)
+class JoinedEvents:
+    relation: str  # the parsed rows, with their unit's joined fields, and `later` after its first
+    through: str  # the last day that the logs cover
+    rows_read: dict[str, int]  # by log
+
+
+@dataclass(frozen=True)
 class Rows:
     plan: ReadPlan
     source: Source
@@ -31,11 +38,12 @@ class Rows:
     notations: dict[Column, numbers.NumberFormat]
     label_column: Column | None = None  # where a total row among rows of units would have its label
     id_column: Column | None = None  # where, in one arm's file, only an unlabelled total is blank
+    events: JoinedEvents | None = None
 
     @property
     def relation(self) -> str:
         """SQL for the source's rows, each with its status, test, arm and parsed values."""
-        plan, cells = self.plan, SOURCE
+        plan, cells = self.plan, self.source.relation
         columns = {column.sql: column.sql for column in self.source.columns}
         columns["status"] = self._status()
         read_test = self._unit_id if self.vocabulary.has_respelt_tests else self._id
@@ -59,7 +67,7 @@ class Rows:
             columns["label"] = f"NULLIF(TRIM({plan.label.text}), '')"
         if plan.ordered:
             columns["place"] = "place"
-            cells = f"(SELECT *, ROW_NUMBER() OVER () AS place FROM {SOURCE}) AS numbered"
+            cells = f"(SELECT *, ROW_NUMBER() OVER () AS place FROM {cells}) AS numbered"
         if plan.title:
             place = f"CAST({10 ** (PLACE_DIGITS - 1)} + place AS VARCHAR)"
             columns["title"] = f"{place} || NULLIF(TRIM({plan.title.text}), '')"

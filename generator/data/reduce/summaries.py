@@ -13,7 +13,7 @@ from generator.data.parse.vocabulary import UNREADABLE_DAY, tidied, too_many
 from generator.data.plan import ReadPlan
 from generator.data.source import Record
 from generator.model.limits import MAX_ARMS, MAX_LOOKS
-from generator.model.summaries import Arms, Evidence, Intake, Look, Outliers, RowCounts
+from generator.model.summaries import Arms, EventCounts, Evidence, Intake, Look, Outliers, RowCounts
 from generator.names import fold
 from generator.problems import Problem
 
@@ -47,6 +47,8 @@ class RawSummary:
     counts: Counter[str] = field(default_factory=Counter)  # by field of RowCounts
     missing: Counter[str] = field(default_factory=Counter)
     partly_missing: Counter[str] = field(default_factory=Counter)
+    open: Counter[str] = field(default_factory=Counter)
+    events: dict[str, Counter[str]] = field(default_factory=dict)  # by log, as in EventCounts
     blank_rows: Counter[str] = field(default_factory=Counter)
     title: str | None = None  # after its row's place
     started: int | None = None  # the rank of its date
@@ -180,6 +182,8 @@ def _row_counts(plan: ReadPlan, summary: RawSummary) -> RowCounts:
         read=counts.total() - counts["units_in_two_arms"],
         missing={name: count for name in names if (count := summary.missing[name])},
         partly_missing={name: count for name in names if (count := summary.partly_missing[name])},
+        open={name: count for name in names if (count := summary.open[name])},
+        events={log: EventCounts(**own) for log, own in summary.events.items()},
         seems_cut=summary.seems_cut,
         **counts,
     )

@@ -13,7 +13,7 @@ def unit_relation(rows: Rows, checks: list[CellCheck]) -> str:
     """SQL for one row a unit, with its status and its metrics' values as y0, x0, y1, ..."""
     plan = rows.plan
     kept = ["status", "test", *plan.detail_columns, *plan.subgroup_columns, *plan.trait_columns]
-    columns = {name: name for name in kept}
+    columns = {name: name for name in (*kept, *plan.count_columns)}
     # Rows that are filtered out may have any number of arms, each of which would be a group.
     filtered = plan.keep or plan.data.where or plan.unit
     columns["arm"] = f"CASE WHEN {_ANALYSED} THEN arm ELSE '' END" if filtered else "arm"
@@ -22,14 +22,18 @@ def unit_relation(rows: Rows, checks: list[CellCheck]) -> str:
     columns["faulty"] = indicator(any_of(check.condition for check in checks))
     for number, measure in enumerate(plan.measures):
         columns |= _row_values(plan, number, measure)
-    relation, names = select(columns, rows.relation), list(columns)
+    parsed = rows.events.relation if rows.events else rows.relation
+    if rows.events:  # a unit is as it was at its first exposure
+        for name in single_valued(plan).keys() - {"cluster_id"}:
+            columns[name] = f"CASE WHEN later = 0 THEN {columns[name]} END"
+    relation, names = select(columns, parsed), list(columns)
     if plan.unit:
         columns["unit"] = f"CASE WHEN {_ANALYSED} THEN unit END"
         if plan.weight and plan.date:  # a unit that returns after a ramp keeps its first weight
             first = "MIN(moment) OVER (PARTITION BY status, test, unit)"
             columns["weight"] = f"CASE WHEN moment > {first} THEN NULL ELSE weight END"
         collapsed = _collapsed(plan)
-        valued = f"({select(columns, rows.relation)}) AS valued"
+        valued = f"({select(columns, parsed)}) AS valued"
         relation = f"{select(collapsed, valued)} GROUP BY valued.status, test, unit"
         names = list(collapsed)
     if plan.cluster:
@@ -45,10 +49,10 @@ def series_of(plan: ReadPlan) -> list[Series]:
         y, x = f"y{number}", f"x{number}" if measure.x else None
         if measure.of:
             y = f"(CASE WHEN of{number} = 1 THEN {y} END)"
-        if measure.metric.covariate:
+        if measure.metric.is_adjusted:
             x = f"(CASE WHEN {y} IS NOT NULL THEN {x} END)"
         binary = measure.metric.kind.is_rate and not x
-        found.append(Series(measure.name, y, x, binary, x_optional=bool(measure.metric.covariate)))
+        found.append(Series(measure.name, y, x, binary, x_optional=measure.metric.is_adjusted))
     return found
 
 
@@ -65,12 +69,15 @@ def single_valued(plan: ReadPlan) -> dict[str, str]:
 def _row_values(plan: ReadPlan, number: int, measure: MetricFields) -> dict[str, str]:
     def value(field: Field) -> str:
         name = plan.name_of(field)
-        return f"COALESCE({name}, 0)" if measure.metric.blank == "zero" else name
+        is_zeroed = measure.metric.blank == "zero" and not field.is_joined
+        return f"COALESCE({name}, 0)" if is_zeroed else name
 
     y = value(measure.y)
     found = {f"y{number}": y}
     if measure.of:
-        found[f"of{number}"] = plan.name_of(measure.of)
+        is_open = plan.open_columns.get(measure.name)
+        of = plan.name_of(measure.of)
+        found[f"of{number}"] = f"CASE WHEN {is_open} = 0 THEN {of} END" if is_open else of
     if measure.x and measure.metric.denominator:  # a row with either side blank leaves both
         x = value(measure.x)
         found[f"y{number}"] = f"CASE WHEN {x} IS NOT NULL THEN {y} END"
@@ -93,13 +100,17 @@ def _collapsed(plan: ReadPlan) -> dict[str, str]:
     if plan.date:
         columns["last_moment"] = "MAX(last_moment)"
     columns |= {name: f"MAX({name})" for name in (*plan.trait_columns, *plan.subgroup_columns)}
+    columns |= {name: f"MAX({name})" for name in plan.count_columns}
     for number, measure in enumerate(plan.measures):
         y, x, metric = f"y{number}", f"x{number}", measure.metric
         divisor = f" / NULLIF(COUNT({y}), 0)" if metric.per_unit == "mean" else ""
-        columns[y] = f"MAX({y})" if metric.kind.is_rate else repeatable_sum(y) + divisor
+        is_whole = measure.y.is_joined  # each of the unit's rows has all of its value
+        columns[y] = f"MAX({y})" if metric.kind.is_rate or is_whole else repeatable_sum(y) + divisor
         columns[f"blanks{number}"] = f"COUNT(*) - COUNT({y})"
         if measure.x:
-            columns[x] = f"MAX({x})" if metric.covariate else repeatable_sum(x) + divisor
+            columns[x] = (
+                f"MAX({x})" if metric.covariate or is_whole else repeatable_sum(x) + divisor
+            )
         if measure.of:
             columns[f"of{number}"] = f"MAX(of{number})"
     for name in single_valued(plan):

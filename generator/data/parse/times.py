@@ -1,0 +1,200 @@
+"""A column of times, in SQL: each as the clock on the wall showed it, and as an instant.
+
+Python reads the distinct days and zones, and SQL the times of day, of which there are too many.
+Times are microseconds since 1970, which a float holds exactly.
+"""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+from generator.data.parse.dates import day_of, read_dates
+from generator.data.parse.numbers import NO_NUMBER
+from generator.data.source import Column, Source
+from generator.data.sql import among, indicator, literal, select, values
+from generator.definition.schema import Data
+from generator.model.limits import MAX_DISTINCT
+from generator.problems import Problem, ProblemError
+
+_EPOCH = datetime(1970, 1, 1)
+SECOND = 1e6
+DAY = 86_400 * SECOND
+_HALF_DAY = DAY / 2
+_CENTURY = (946_684_800, 4_102_444_800)  # 2000 and 2100, in Unix seconds
+_SPREADSHEET_EPOCH = 25_569  # the serial number of 1970-01-01
+_COUNTED = "#"  # as a zone, it marks a time that was written as a number
+_HOURS_BEHIND = {"edt": 4, "est": 5, "cdt": 5, "cst": 6, "mdt": 6, "mst": 7, "pdt": 7, "pst": 8}
+_ZONE = re.compile(
+    rf"(?P<half>[ap])?(?(half)\.?m\.?)\s*(?P<name>z|utc|gmt|{'|'.join(_HOURS_BEHIND)})?\s*"
+    r"((?P<sign>[-+])(?P<hours>\d\d?):?(?P<minutes>\d\d)?(\s*[\[(a-z].*)?)?"
+)
+
+
+def microseconds(value: datetime | timedelta) -> float:
+    """A time with no offset is taken as UTC."""
+    if isinstance(value, datetime):
+        value = value.replace(tzinfo=value.tzinfo or UTC) - _EPOCH.replace(tzinfo=UTC)
+    return float(value // timedelta(microseconds=1))
+
+
+def as_datetime(time: float) -> datetime:
+    return _EPOCH + timedelta(microseconds=time)
+
+
+def start_of_day(time: str) -> str:
+    return f"(FLOOR({time} / {literal(DAY)}) * {literal(DAY)})"
+
+
+def day_text(column: Column) -> str:
+    """SQL for a time's day: as written, or as Unix seconds where the time is a number."""
+    return _day_text(column.text, _counted(_number(column)))
+
+
+@dataclass(frozen=True)
+class Clock:
+    column: Column
+    days: list[tuple[str, str, int, float, float]]  # as `_KEYS`, then a wall time and an offset
+    has_times: bool  # if all are midnight, they are dates
+    unreadable: frozenset[str]  # days and zones, with a tab between
+    row_count: int
+    rows_by_day: Counter[float]
+    latest_wall: float
+    latest_instant: float
+
+    def timed(self, relation: str) -> str:
+        """The relation with `wall` and `instant`. A date with no time has no instant."""
+        names = ("known_day", "known_zone", "known_late", "origin", "ahead")
+        match = " AND ".join(f"known_{key} = written_{key}" for key in ("day", "zone", "late"))
+        wall = "origin + COALESCE(time_of_day, 0)"
+        instant = "origin + time_of_day - ahead" if self.has_times else "CAST(NULL AS DOUBLE)"
+        return f"""(SELECT pieces.*, {wall} AS wall, {instant} AS instant
+            FROM {_pieces(self.column, relation)}
+            LEFT JOIN {values("days", names, self.days)} ON {match}) AS timed"""
+
+    @property
+    def is_unreadable(self) -> str:
+        """SQL that is true of a row of `timed` whose cell is neither a time nor blank."""
+        return among("written_day || CHR(9) || written_zone", self.unreadable)
+
+
+def read_clock(source: Source, column: Column, data: Data) -> Clock:
+    """Takes one pass over every row, filtered or not."""
+    pieces = _pieces(column, f"(SELECT {column.sql} FROM {source.relation}) AS cells")
+    found = list(
+        source.fetch(f"""SELECT written_day AS day, written_zone AS zone, written_late AS late,
+            COUNT(*) AS row_count, MAX(time_of_day) AS latest FROM {pieces}
+            GROUP BY 1, 2, 3 ORDER BY 1, 2, 3 LIMIT {MAX_DISTINCT}""")
+    )
+    row_count, is_whole = sum(row["row_count"] for row in found), len(found) < MAX_DISTINCT
+    found = [row for row in found if (row["day"] or "").lower() not in NO_NUMBER]
+    written = {row["day"] for row in found if row["zone"] != _COUNTED}
+    dates = read_dates(written, column.name, data.date_format, data.year) if written else {}
+    days, unreadable, by_day, walls, instants = [], set(), Counter[float](), [], []
+    for row in found:
+        is_counted = row["zone"] == _COUNTED
+        date = as_datetime(float(row["day"]) * SECOND) if is_counted else dates.get(row["day"])
+        zone = _ZONE.fullmatch("" if is_counted else row["zone"].strip().lower())
+        if not (isinstance(date, datetime) and zone):
+            unreadable.add(f"{row['day']}\t{row['zone']}")
+            continue
+        origin, ahead = microseconds(date) + _twelve_hour_shift(zone, row["late"]), _offset(zone)
+        days.append((row["day"], row["zone"], row["late"], origin, ahead))
+        by_day[microseconds(date)] += row["row_count"]
+        walls.append(origin + (row["latest"] or 0))
+        instants.append(walls[-1] - ahead)
+    if not row_count:
+        raise ProblemError(Problem("There are no rows.", "Check the export.", ("data",)))
+    if not days or not is_whole:
+        raise ProblemError(_no_times(column, min(unreadable, default="")))
+    has_times = any(wall % DAY for wall in walls)
+    latest = max(instants if has_times else walls)
+    return Clock(
+        column, days, has_times, frozenset(unreadable), row_count, by_day, max(walls), latest
+    )
+
+
+def time_fault(zone: str) -> tuple[str, str]:
+    """What is wrong with a time that could not be read, and the remedy."""
+    if not _ZONE.fullmatch(zone.strip().lower()):
+        return "has an unknown time zone", "Write the zone as an offset, like +01:00."
+    remedy = "Write dates year first, like 2026-03-04, or give their form in `data.date_format`."
+    return "is not a date", remedy
+
+
+def _no_times(column: Column, example: str) -> Problem:
+    if not example:
+        cause, remedy = f"Column '{column.name}' has no dates.", "Check the export."
+    else:
+        fault, remedy = time_fault(example.partition("\t")[2])
+        shown = example.replace("\t", " ").strip()[:60]
+        cause = f"Column '{column.name}' has '{shown}', which {fault}. Events need calendar dates."
+    return Problem(cause, remedy, ("data", "date"))
+
+
+def _twelve_hour_shift(zone: re.Match[str], is_late: bool) -> float:
+    if zone["half"] == "a" and is_late:
+        return -_HALF_DAY
+    return _HALF_DAY if zone["half"] == "p" and not is_late else 0.0
+
+
+def _offset(zone: re.Match[str]) -> float:
+    """Zones have names only as RFC 5322 gives them."""
+    minutes = 60 * int(zone["hours"] or 0) + int(zone["minutes"] or 0)
+    minutes = -minutes if zone["sign"] == "-" else minutes
+    return (minutes - 60 * _HOURS_BEHIND.get(zone["name"], 0)) * 60 * SECOND
+
+
+def _pieces(column: Column, relation: str) -> str:
+    """The relation, with each time split into its day, its time of day and what follows that."""
+
+    def number(text: str) -> str:
+        return f"TRY_CAST({text} AS DOUBLE)"
+
+    hours = number("LTRIM(SUBSTRING(time_text, colon - 2, 2), 'T ,')")
+    minutes = number("SUBSTRING(time_text, colon + 1, 2)")
+    digits = "SUBSTRING(time_tail, 2, GREATEST(LENGTH(time_tail) - LENGTH(zone_text) - 1, 0))"
+    seconds = number(f"REPLACE({digits}, ',', '.')")
+    clock = f"ROUND(({hours} * 3600 + {minutes} * 60 + COALESCE({seconds}, 0)) * {literal(SECOND)})"
+    steps = [
+        {"time_text": f"TRIM({column.text})", "time_number": _number(column)},
+        {"colon": "STRPOS(time_text, ':')", "counted": _counted("time_number")},
+        {"time_tail": "CASE WHEN colon > 2 THEN SUBSTRING(time_text, colon + 3) ELSE '' END"},
+        {"zone_text": "LTRIM(time_tail, '0123456789:.,')"},
+        {
+            "written_day": _day_text("time_text", "counted"),
+            "written_zone": f"CASE WHEN counted IS NULL THEN zone_text ELSE '{_COUNTED}' END",
+            "time_of_day": f"""CASE WHEN colon > 2 THEN {clock}
+                ELSE counted - {start_of_day("counted")} END""",
+        },
+        {"written_late": indicator(f"time_of_day >= {literal(_HALF_DAY)}")},
+    ]
+    for step in steps:
+        relation = f"({select(step, relation).replace('SELECT', 'SELECT *,', 1)}) AS pieces"
+    return relation
+
+
+def _number(column: Column) -> str:
+    if column.kind in ("integer", "float"):
+        return f"CAST({column.sql} AS DOUBLE)"
+    if column.kind != "text":
+        return "CAST(NULL AS DOUBLE)"
+    number = f"TRY_CAST(REPLACE({column.sql}, ',', '.') AS DOUBLE)"
+    return f"CASE WHEN {column.sql} NOT LIKE '%-%' THEN {number} END"
+
+
+def _counted(number: str) -> str:
+    """SQL for a time in this century: Unix seconds down to nanoseconds, or a spreadsheet's days."""
+    first, last = (seconds / 86_400 + _SPREADSHEET_EPOCH for seconds in _CENTURY)
+    days = f"ROUND(({number} - {_SPREADSHEET_EPOCH}) * {literal(DAY / 1000)}) * 1000"
+    cases = [f"WHEN {number} BETWEEN {literal(first)} AND {literal(last)} THEN {days}"]
+    for steps in (1.0, 1e3, 1e6, 1e9):
+        first, last = (seconds * steps for seconds in _CENTURY)
+        scaled = f"ROUND({number} * {literal(SECOND / steps)})"
+        cases.append(f"WHEN {number} BETWEEN {literal(first)} AND {literal(last)} THEN {scaled}")
+    return f"CASE WHEN {number} IS NULL THEN NULL {' '.join(cases)} END"
+
+
+def _day_text(text: str, counted: str) -> str:
+    seconds = f"CAST({start_of_day(counted)} / {literal(SECOND)} AS BIGINT)"
+    return f"CASE WHEN {counted} IS NULL THEN {day_of(text)} ELSE CAST({seconds} AS VARCHAR) END"
