@@ -1,4 +1,5 @@
 import io
+import re
 import tracemalloc
 from datetime import timedelta, timezone
 
@@ -69,7 +70,10 @@ def shop(size=300):
 @LIBRARIES
 @CASES
 def test_summaries_equal_the_files(folder, make, table, text):
-    assert read(folder, text, make(TABLES[table])) == from_csv(folder, TABLES[table], text)
+    expected = from_csv(folder, TABLES[table], text)
+    assert (
+        read(folder, re.sub(r"LOG (\w+)", r"path: \1.csv", text), make(TABLES[table])) == expected
+    )
 
 
 @pytest.mark.parametrize("make", [pd.DataFrame, pa.Table.from_pylist], ids=["pandas", "arrow"])
