@@ -1,6 +1,6 @@
-"""Lists as people type them on GitHub, put the way that Python-Markdown needs them.
+"""Lists and tables as people type them on GitHub, put the way that Python-Markdown needs them.
 
-It wants four spaces for each level of nesting, and a blank line between a paragraph and a list.
+It wants four spaces for each level of nesting, and a blank line above a list or a table.
 """
 
 import re
@@ -8,6 +8,8 @@ import re
 _ITEM = re.compile(r"(?:[-+*]|(?P<number>\d{1,9})[.)]) +(?=\S)")
 _RULE = re.compile(r"([-*])(?: *\1){2,} *")
 _RAW = re.compile(r"(^<(?:pre|script|style)\b.*?</(?:pre|script|style)>)", re.DOTALL | re.MULTILINE)
+_TABLE_RULE = re.compile(r"[ >]*(?=.*\|)\|? *:?-+:? *(?:\| *:?-+:? *)*\|? *")
+_MARGIN = re.compile(r"[ >]*")
 _LEVEL = 4
 
 
@@ -21,9 +23,14 @@ def _regular(text: str) -> str:
     open_items: list[int] = []  # the column at which each enclosing item's text starts
     previous = ""
     item_above = False  # the paragraph above is an item's first
-    for line in text.expandtabs(_LEVEL).split("\n"):
+    typed = text.expandtabs(_LEVEL).split("\n")
+    for line, following in zip(typed, [*typed[1:], ""], strict=True):
         content = line.lstrip(" ")
         indent = len(line) - len(content)
+        is_header = "|" in line and _TABLE_RULE.fullmatch(following) and not _ITEM.match(content)
+        if is_header and previous and (open_items or indent < _LEVEL):
+            lines.append(_MARGIN.findall(line)[0].rstrip())
+            previous = ""
         item = None if _RULE.fullmatch(content) else _ITEM.match(content)
         if item and previous and not open_items and item["number"] not in (None, "1"):
             item = None  # a wrapped sentence that happens to go on with "2026. Then"

@@ -1,11 +1,10 @@
-"""Markdown, code, maths and signed money as HTML. Each library is imported when first needed."""
+"""Markdown, code and signed money as HTML. Each library is imported when first needed."""
 
 import html
 import importlib
 import re
 from functools import cache
 from typing import TYPE_CHECKING
-from xml.etree.ElementTree import Element
 
 from markupsafe import Markup
 
@@ -20,6 +19,7 @@ if TYPE_CHECKING:
 # Markdown tries every extension on every phrase, so a page loads only those that it can use.
 _EXTENSIONS = {
     "markdown.extensions.tables": re.compile(r"\|"),
+    "generator.pages.markdown.hash_headings": re.compile(r"#"),
     "markdown.extensions.footnotes": re.compile(r"\[\^"),
     "markdown.extensions.attr_list": re.compile(r"\{:? *(?:[#.][^\W\d]|\w+=)"),
     "markdown.extensions.md_in_html": re.compile(r"<\w[^>]*\smarkdown\b"),
@@ -29,10 +29,8 @@ _SETTINGS = {
     "markdown.extensions.footnotes": {"USE_DEFINITION_ORDER": False},
     "pymdownx.tilde": {"subscript": False},
 }
-_ENTITY = re.compile(r"&#x[0-9A-Fa-f]+;")
 _SIGNED_MONEY = re.compile(r"[+−][$£¥\u20a0-\u20c0][\d,.]*\d")
 _TAG_OR_SOURCE = re.compile(r"(<pre.*?</pre>|<svg.*?</svg>|<[^>]*>)", re.DOTALL)
-_NOT_MATHS = "Correct the LaTeX; or, if this is not maths, write each dollar sign as \\$."
 
 
 def markdown_html(text: str) -> str:
@@ -91,35 +89,3 @@ def _formatter() -> "HtmlFormatter[str]":
     from pygments.formatters.html import HtmlFormatter
 
     return HtmlFormatter(nowrap=True)
-
-
-def mathml(latex: str, *, display: bool) -> Markup:
-    from latex2mathml.converter import convert_to_element
-
-    shown = " ".join(latex.split())[:60]
-    try:
-        root = convert_to_element(latex, display="block" if display else "inline")
-    except Exception as error:  # its errors share no base class, and some are built-in ones
-        reason = re.sub(r"(?<!^)(?=[A-Z])", " ", type(error).__name__.removesuffix("Error"))
-        known = type(error).__module__.startswith("latex2mathml")
-        cause = f"The maths '{shown}' cannot be read{f': {reason.lower()}' if known else ''}."
-        raise ProblemError(Problem(cause, _NOT_MATHS)) from None
-    for name in root.iter("mi"):
-        if name.text in ("~", "&#x0007E;"):  # its \sim, which would get no space around it
-            name.tag, name.text = "mo", "∼"
-        if re.fullmatch(r"\\[A-Za-z]+", name.text or ""):
-            cause = f"The maths '{shown}' uses {name.text}, which is not a known command."
-            raise ProblemError(Problem(cause, _NOT_MATHS))
-    del root.attrib["xmlns"]
-    return Markup(_serialised(root))
-
-
-def _serialised(element: Element) -> str:
-    """The library's own writer leaves < and & bare; its tree holds symbols as entities."""
-    attributes = "".join(f' {name}="{_text(value)}"' for name, value in element.attrib.items())
-    inside = _text(element.text or "") + "".join(map(_serialised, element))
-    return f"<{element.tag}{attributes}>{inside}</{element.tag}>"
-
-
-def _text(text: str) -> str:
-    return html.escape(_ENTITY.sub(lambda entity: html.unescape(entity[0]), text))

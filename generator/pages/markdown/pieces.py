@@ -26,19 +26,39 @@ _ESCAPE = r"\\(?:(?P<escaped>\$|\{\{)|.)"
 # These two are matched only so that nothing within them is.
 _CODE_SPAN = rf"(?<!`)(?P<ticks>`++){_IN_PARAGRAPH}+?(?<!`)(?P=ticks)(?!`)"
 _RAW = r"<(?P<raw>script|style|pre|code)\b.*?</(?P=raw)>"
-_TAG = r"\{\{ *(?P<tag>(?:[^\W\d]|[\w.-]+:)(?:(?!\{\{)" + _IN_PARAGRAPH + r")*?)\s*\}\}"
+# An option in quotes may hold braces: those of its maths, or a tag of its own.
+_OPTION = "|".join(
+    rf"= *{opening}{_IN_PARAGRAPH}*?(?<!\\){closing}(?=\s+\w+ *=|\s*\}}\}})"
+    for opening, closing in ('""', "''", "“”")
+)
+_TAG = (
+    r"\{\{ *(?P<tag>(?:[^\W\d]|[\w.-]+:)"
+    rf"(?>{_OPTION}|(?!\{{\{{){_IN_PARAGRAPH})*?)\s*\}}\}}"
+)
 
-_LATEX = r"(?:\\.|(?!\n[ \t]*\n|\{\{ )[^$`\\])"
+_TEXT_WITH_MATHS = r"\\(?:text[a-z]*|[mh]box)\{[^{}$\n]*(?:\$[^$\n]+\$[^{}$\n]*)+\}"
+_LATEX = rf"(?>{_TEXT_WITH_MATHS}|\\.|(?!\n[ \t]*\n|\{{\{{ )[^$`\\])"
 _NO_LATEX = r"[^$\\^_=]*\$"
-_PRICE = rf"\d(?=[^$]*\s\(?[^\W\d]{{2}}){_NO_LATEX}"  # "$5, or 4$": a number, then words
+# "$5, or 4$": a number, then a word that no operator leads to, as one does in "$2 + ab$".
+_PRICE = rf"(?=\d)(?=[^$]*[^\s$+−*/<>×-]\s+\(?[^\W\d]{{2}}){_NO_LATEX}"
 _PRICE_BAND = rf"(?<=[^\n]\$\$)(?=[ ,.;)][^$]*[^\W\d]{{2}}){_NO_LATEX}"  # "from $$ to $$"
 _DOLLAR = r"(?<![$A-Za-z0-9])\$"  # not as in US$
 _DISPLAY = rf"{_DOLLAR}\$(?!{_PRICE_BAND})(?P<display>{_LATEX}+)\$\$(?![$\d])"
 _MATHS = rf"{_DOLLAR}(?![\s$]|\{{\{{|{_PRICE})(?P<maths>{_LATEX}+)(?<![\s(])\$(?![$\d])"
 
+# LaTeX's own delimiters. In Markdown \( and \[ are also plain brackets, so they need a sign of maths.
+_SIGN = r"(?=\s|(?<= \\\()[A-Za-z]\\\)|(?:(?!\\[)\]]).){0,200}?(?:\\[A-Za-z]|[=<>^]|(?<!\\)_))"
+_IN_BRACKETS = rf"\\\[{_SIGN}(?P<brackets>(?:\\[^\]]|(?!\\){_IN_PARAGRAPH})++)\\\]"
+_IN_PARENTHESES = rf"\\\({_SIGN}(?P<parentheses>(?:\\[^)]|(?!\\){_IN_PARAGRAPH})++)\\\)"
+_ENVIRONMENT = r"(?<![^\n])(?P<environment>\\begin\{(?P<name>[A-Za-z*]+)\}.*?\\end\{(?P=name)\})"
+_AS_ON_GITHUB = r"\$`(?P<ticked>[^`\n]+)`\$"
+_DISPLAYED = ("display", "brackets", "environment")
+_INLINE = ("maths", "parentheses", "ticked")
+
 _SYNTAX = re.compile(
     r"(?:^|(?=[`<\\{$]))"  # most characters start nothing, and are passed over at once
-    f"(?:{_FENCE}|{_COMMENT}|{_ESCAPE}|{_CODE_SPAN}|{_RAW}|{_TAG}|{_DISPLAY}|{_MATHS})",
+    f"(?:{_FENCE}|{_COMMENT}|{_IN_BRACKETS}|{_IN_PARENTHESES}|{_ENVIRONMENT}|{_ESCAPE}"
+    f"|{_CODE_SPAN}|{_RAW}|{_TAG}|{_AS_ON_GITHUB}|{_DISPLAY}|{_MATHS})",
     re.DOTALL | re.MULTILINE,
 )
 
@@ -88,7 +108,9 @@ def at_line(line: int) -> AbstractContextManager[None]:
 
 
 def _piece(match: re.Match[str], first_line: int) -> Piece | None:
-    if not any(match[name] for name in ("rule", "comment", "escaped", "tag", "display", "maths")):
+    kinds = ("rule", "comment", "escaped", "tag", *_DISPLAYED, *_INLINE)
+    kind = next((name for name in kinds if match[name]), None)
+    if kind is None:
         return None
     line = first_line + match.string.count("\n", 0, match.start())
     typed = match[0]
@@ -103,12 +125,12 @@ def _piece(match: re.Match[str], first_line: int) -> Piece | None:
         name = re.sub(r"^[^\s:]+:\s*", "", match["tag"]).split()[:1]
         is_block = bool(name) and name[0].lower() in BLOCK_TAGS
         return Piece("tag", match["tag"], line, typed, alone=is_block and _has_own_line(match))
-    if match["display"]:
-        formula = match["display"]
-        if ">" in _before(match):
-            formula = re.sub(r"\n[ \t>]*", "\n", formula)
+    formula = match[kind]
+    if _before(match).lstrip().startswith(">"):
+        formula = re.sub(r"\n[ \t>]*", "\n", formula)
+    if kind in _DISPLAYED:
         return Piece("display", formula, line, typed, alone=_has_own_line(match))
-    return Piece("maths", match["maths"], line, typed)
+    return Piece("maths", formula, line, typed)
 
 
 def _before(match: re.Match[str]) -> str:

@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from markupsafe import Markup
@@ -10,7 +11,9 @@ from generator.model.site import Reference
 from generator.pages.markdown.figures import FigureBlock
 from generator.pages.markdown.headings import ContentsEntry, anchor_headings
 from generator.pages.markdown.links import LinkResolver
-from generator.pages.markdown.markup import highlighted, markdown_html, mathml
+from generator.pages.markdown.markup import highlighted, markdown_html
+from generator.pages.markdown.maths import Formulas
+from generator.pages.markdown.maths_text import spelling_out
 from generator.pages.markdown.pieces import MARKER, Piece, as_typed, at_line, lift
 from generator.pages.markdown.tags import LiveTags
 from generator.pages.page import Page
@@ -18,7 +21,10 @@ from generator.pages.report import SECTIONS
 from generator.problems import Problem, ProblemError, Problems
 
 _LONGEST_UNBROKEN = 20  # symbols
+_MATHS_STYLES = "static/maths.css"
+_FOOTNOTE = re.compile(r"\[\^[^\]\s]+\]")
 _CODE = re.compile(r"<code>.*?</code>", re.DOTALL)
+_NOT_PROSE = re.compile(r"<(code|pre|script|style)\b.*?</\1>|<[^>]*>", re.DOTALL)
 _LONE_IMAGE = re.compile(r"<p>(<img [^>]*>)</p>")
 _TITLE = re.compile(r' title="([^"]*)"')
 _TABLE = re.compile(r"<table\b.*?</table>", re.DOTALL)
@@ -27,7 +33,7 @@ _ONE = MARKER.pattern
 _MARKED = re.compile(rf"<p>\s*{_ONE}\s*</p>|{_ONE}|<[A-Za-z][^<>]*{_ONE}[^<>]*>")
 _WHOLE = re.compile('<span class="whole">([^<]*)</span>')
 _UNREAD = re.compile(
-    r"<(script|style|sup)\b.*?</\1>|</?(?:a|b|code|em|i|m[a-z]+|span|strong)\b[^>]*>", re.DOTALL
+    r"<(script|style|sup)\b.*?</\1>|</?(?:a|b|code|em|i|mark|span|strong)\b[^>]*>", re.DOTALL
 )
 _PARAGRAPH = re.compile(r"<p>(.*?)</p>", re.DOTALL)
 
@@ -78,6 +84,7 @@ class _ProseRenderer:
         self.problems = Problems()
         self.references: list[Reference] = []
         self.figures = 0
+        self.formulas = Formulas()
 
     def convert(self, body: str, first_line: int) -> tuple[str, list[Piece]]:
         """Converts Markdown to HTML, with a marker where each piece is still to be filled in."""
@@ -89,6 +96,7 @@ class _ProseRenderer:
         marked = _CODE.sub(lambda code: as_typed(code[0], pieces), marked)
         marked = links.rewrite(marked, pieces)
         self.references += links.references
+        self.problems.add(*_undefined_footnotes(marked, body, first_line))
         left = set(map(int, MARKER.findall(marked)))
         blank = Piece("text", "", first_line, "")  # for those that were put back as typed
         return marked, [piece if at in left else blank for at, piece in enumerate(pieces)]
@@ -109,7 +117,7 @@ class _ProseRenderer:
             case "fence":
                 return self._fence(piece)
             case _:
-                return _formula(piece)
+                return self._formula(piece)
 
     def _fence(self, piece: Piece) -> Markup:
         if not piece.closed:
@@ -121,7 +129,7 @@ class _ProseRenderer:
             caption = self._caption(block.options.caption or "", block.line(("caption",)))
             return block.render(self.page, self.figures, caption)
         if words == ["math"]:
-            return _formula(piece)
+            return self._formula(piece)
         code = highlighted(piece.text, words[0] if words else "")
         return Markup('<pre tabindex="0"><code>{}</code></pre>').format(code)
 
@@ -132,16 +140,31 @@ class _ProseRenderer:
         filled = _filled(marked, pieces, self.make(pieces))
         return Markup(str(filled).removeprefix("<p>").removesuffix("</p>"))
 
+    def _formula(self, piece: Piece) -> Markup:
+        formula = self.formulas.mathml(piece.text, display=piece.kind != "maths")
+        symbols = len(formula.striptags())
+        if not symbols:  # it only defines commands
+            return Markup()
+        self.page.stylesheets.add(_MATHS_STYLES)
+        if piece.kind == "maths":
+            # MathML never wraps, so a long one must be able to scroll on a phone.
+            boxed = Markup('<span class="long-formula scroll" tabindex="0">{}</span>')
+            return boxed.format(formula) if symbols > _LONGEST_UNBROKEN else formula
+        element = "div" if piece.alone else "span"
+        return Markup('<{0} class="formula scroll" tabindex="0">{1}</{0}>').format(element, formula)
 
-def _formula(piece: Piece) -> Markup:
-    formula = mathml(piece.text, display=piece.kind != "maths")
-    if piece.kind == "maths":
-        # MathML never wraps, so a long one must be able to scroll on a phone.
-        is_long = len(_plain(formula)) > _LONGEST_UNBROKEN
-        boxed = Markup('<span class="long-formula scroll" tabindex="0">{}</span>')
-        return boxed.format(formula) if is_long else formula
-    element = "div" if piece.alone else "span"
-    return Markup('<{0} class="formula scroll" tabindex="0">{1}</{0}>').format(element, formula)
+
+def _undefined_footnotes(marked: str, body: str, first_line: int) -> Iterator[Problem]:
+    """Markdown leaves their marks as they were typed."""
+    if "[^" not in marked:
+        return
+    for mark in dict.fromkeys(_FOOTNOTE.findall(_NOT_PROSE.sub("", marked))):
+        if typed := re.search(rf"(?<![\\`]){re.escape(html.unescape(mark))}", body):
+            remedy = (
+                f"Add a line that starts `{typed[0]}: `; or, for plain text, write \\{typed[0]}."
+            )
+            line = first_line + body.count("\n", 0, typed.start())
+            yield Problem(f"The footnote {typed[0]} has no text.", remedy, line=line)
 
 
 def _filled(marked: str, pieces: list[Piece], made: list[Markup]) -> Markup:
@@ -169,5 +192,5 @@ def _first_image(marked: str) -> tuple[str, str] | None:
 
 
 def _plain(text: str) -> str:
-    bare = re.sub(r"<[^>]*>", " ", _UNREAD.sub("", _WHOLE.sub(r"\1", text)))
+    bare = re.sub(r"<[^>]*>", " ", _UNREAD.sub("", _WHOLE.sub(r"\1", spelling_out(text))))
     return " ".join(html.unescape(bare).split())

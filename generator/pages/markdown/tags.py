@@ -21,7 +21,12 @@ from generator.problems import Problem, ProblemError, raise_any
 from generator.text.values import NAMES, chosen, value
 
 _SLUG = re.compile(r"([^\s:=\"']+):\s*")
-_WORD = re.compile(r"""\s*(?:(\w+)\s*=\s*)?(?:"([^"]*)"|'([^']*)'|“([^”]*)”|([^\s"'“=]+))""")
+# A quotation mark closes a value only before another option or the end, so a caption may hold some.
+_END = r"(?=\s+\w+\s*=|\s*$)"
+_WORD = re.compile(
+    rf"""\s*(?:(\w+)\s*=\s*)?(?:"(.*?)"{_END}|'(.*?)'{_END}|“(.*?)”{_END}|([^\s"'“=]+))""",
+    re.DOTALL,
+)
 _AS_TEXT = "To show braces as text, put them in `backticks` or write \\{{."
 _REPORT_STYLES = "static/report.css"
 _OPTIONS = {
@@ -46,6 +51,7 @@ def parse_tag(text: str) -> Tag:
     words, options = [], {}
     while word := _WORD.match(text, at):
         given = " ".join(next(part for part in word.groups()[1:] if part is not None).split())
+        given = given.replace('\\"', '"')
         if word[1]:
             options[word[1].lower()] = given
         else:

@@ -22,6 +22,9 @@ from tests.pages.sites import ESSAY, FIRST_LINE, elements, hrefs, markdown, word
         "a lone $ sign and another $ sign",
         "it was $5\n\nand then 6$",
         "{{ 7*7 }}",
+        "$5 and $10",
+        "$5 + tax, or 4$",
+        "see \\[1\\], \\[my\\_file\\] and the item\\(s\\)",
     ],
 )
 def test_prices_and_other_lookalikes_stay_text(text):
@@ -37,6 +40,10 @@ def test_prices_and_other_lookalikes_stay_text(text):
         ("$2x + 1$ and $1 - \\alpha$", ["2x + 1", "1 - \\alpha"]),
         ("so $$ a + b $$ holds", [" a + b "]),
         ("$$ ab + cd $$", [" ab + cd "]),
+        ("$2 + ab$ and $1 - pq$ for $5 and $10", ["2 + ab", "1 - pq"]),
+        (r"so \(p\), \(x^2\), \[ y \] and $`z`$", ["p", "x^2", " y ", "z"]),
+        ("\\begin{align}\na\n\\end{align}", ["\\begin{align}\na\n\\end{align}"]),
+        (r"$\text{if $x$ is}$", [r"\text{if $x$ is}"]),
     ],
 )
 def test_maths_and_tags_are_found_among_lookalikes(text, found):
@@ -47,28 +54,6 @@ def test_maths_and_tags_are_found_among_lookalikes(text, found):
 def test_every_marker_has_its_piece(parts):
     text, pieces = lift("".join(parts), 1)
     assert [int(index) for index in MARKER.findall(text)] == list(range(len(pieces)))
-
-
-def test_maths_becomes_mathml_and_markdown_leaves_it_alone(site):
-    html = site.essay("Let $a_1 * b_2 * c$ hold at \\$3.\n\n$$\n\\frac{x}{2}\n$$\n\n$$ y $$")
-    assert [math["display"] for math in elements(html, "math")] == ["inline", "block", "block"]
-    assert "<msub><mi>a</mi><mn>1</mn></msub>" in html
-    assert "<mfrac>" in html
-    assert "<em>" not in html
-    assert "hold at $3." in words(html)
-
-
-def test_text_in_maths_stays_text(site):
-    html = site.essay(r"$\text{<img src=x> & co} < 1$")
-    assert not elements(html, "img")
-    assert words(html) == "<img src=x> & co<1"
-
-
-def test_all_bad_maths_is_reported_with_its_line(site):
-    problems = site.problems(files={ESSAY: markdown("Fine $x$.\n\n$x^1^2$\n\n$$\\nosuch{x}$$")})
-    assert [(p.file, p.line) for p in problems] == [(ESSAY, 6), (ESSAY, 8)]
-    assert "double superscripts" in problems[0].cause
-    assert "\\nosuch" in problems[1].cause
 
 
 def test_code_keeps_tags_and_dollars_as_typed(site):
@@ -127,6 +112,44 @@ def test_lists_as_typed_on_github(typed, html):
     assert markdown_html(typed).replace("\n", "") == html
 
 
+@pytest.mark.parametrize(
+    ("typed", "html"),
+    [
+        ("#1 reason", "<p>#1 reason</p>"),
+        ("Ask in\n#growth today", "<p>Ask in#growth today</p>"),
+        ("- #1 reason", "<ul><li>#1 reason</li></ul>"),
+        ("# 1 reason", "<h1>1 reason</h1>"),
+        ("##Close ##", "<h2>Close</h2>"),
+    ],
+)
+def test_a_hash_that_touches_its_word_is_no_heading(typed, html):
+    assert markdown_html(typed).replace("\n", "") == html
+
+
+@pytest.mark.parametrize(
+    ("typed", "html"),
+    [
+        ("So:\n| a | b |\n|--|:-:|\n| 1 | 2 |", "<p>So:</p>TABLE"),
+        ("So:\na | b\n--- | ---\n1 | 2", "<p>So:</p>TABLE"),
+        ("> So:\n> a | b\n> -|-\n> 1 | 2", "<blockquote><p>So:</p>TABLE</blockquote>"),
+        ("- So:\n  a | b\n  -|-\n- c", "<ul><li><p>So:</p>TABLE</li><li><p>c</p></li></ul>"),
+        ("    So:\n    a | b\n    -|-", "<pre><code>So:/a | b/-|-/</code></pre>"),
+    ],
+)
+def test_a_table_may_stand_straight_under_text(typed, html):
+    made = re.sub(r"(?s)<table>.*</table>", "TABLE", markdown_html(typed))
+    assert (
+        made.replace(">\n", ">").replace("\n<l", "<l").replace("E\n", "E").replace("\n", "/")
+        == html
+    )
+
+
+def test_an_undefined_footnote_is_reported_with_its_line(site):
+    body = "A[^a] `[^b]` \\[^c]\n\nB[^note]\n\n[^a]: Here.\n[^notes]: There."
+    (problem,) = site.problems(files={ESSAY: markdown(body)})
+    assert (problem.line, problem.cause) == (FIRST_LINE + 2, "The footnote [^note] has no text.")
+
+
 def test_tables_footnotes_and_strikethrough(site):
     html = site.essay("| a | b |\n|--|--:|\n| $|x|$ | ~~2~~ |\n\nSo.[^n]\n\n[^n]: Because $y$.")
     assert len(elements(html, "td")) == 2
@@ -142,8 +165,8 @@ def test_footnotes_are_numbered_as_they_are_cited(site):
 
 def test_one_page_leaves_nothing_behind_for_the_next(site):
     first = markdown("A[^n]\n\n[^n]: Secret.\n\n[ref]: https://example.org/")
-    html = site.essay("B[^n] [ref]", {"content/articles/a.md": first})
-    assert words(html) == "B[^n] [ref]"
+    html = site.essay("B[^m] [ref]\n\n[^m]: Own.", {"content/articles/a.md": first})
+    assert words(html) == "B1 [ref] Own. ↩"
 
 
 def test_comments_are_not_published(site):
