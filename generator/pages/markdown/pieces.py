@@ -46,7 +46,7 @@ _DOLLAR = r"(?<![$A-Za-z0-9])\$"  # not as in US$
 _DISPLAY = rf"{_DOLLAR}\$(?!{_PRICE_BAND})(?P<display>{_LATEX}+)\$\$(?![$\d])"
 _MATHS = rf"{_DOLLAR}(?![\s$]|\{{\{{|{_PRICE})(?P<maths>{_LATEX}+)(?<![\s(])\$(?![$\d])"
 
-# LaTeX's own delimiters. In Markdown \( and \[ are also plain brackets, so they need a sign of maths.
+# LaTeX's own delimiters are escaped brackets in Markdown, so they need some sign of maths.
 _SIGN = r"(?=\s|(?<= \\\()[A-Za-z]\\\)|(?:(?!\\[)\]]).){0,200}?(?:\\[A-Za-z]|[=<>^]|(?<!\\)_))"
 _IN_BRACKETS = rf"\\\[{_SIGN}(?P<brackets>(?:\\[^\]]|(?!\\){_IN_PARAGRAPH})++)\\\]"
 _IN_PARENTHESES = rf"\\\({_SIGN}(?P<parentheses>(?:\\[^)]|(?!\\){_IN_PARAGRAPH})++)\\\)"

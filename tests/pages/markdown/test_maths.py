@@ -99,7 +99,7 @@ def test_what_would_be_set_wrongly_is_refused(latex, display, reason):
         (r"X \sim \mathcal{N}(\mu,\sigma^2)", "X ∼ N(μ, σ²)"),
         (r"\log x + \operatorname{Var}(Y)", "log x + Var(Y)"),
         (r"n = 10{,}000", "n = 10,000"),
-        (r"\mbox{per day}\dotsc", "per day…"),
+        (r"\mbox{per day}\dotsc", "per day..."),
     ],
 )
 def test_maths_as_plain_text(latex, text):
