@@ -94,6 +94,7 @@ class ReadPlan:
         self.fields = [each for each in fields if not each.is_joined]
         self.own_measures = [measure for measure in self.measures if not measure.y.is_joined]
         rows_are_arms = not (self.arm or self.unit)
+        self.coded_metrics: set[str] = set()  # those whose only gaps are their `missing` codes
         self.ordered = experiment.baseline == "first" or rows_are_arms or bool(self.title)
 
         # The columns of the parsed rows, besides status, test, arm and the fields.

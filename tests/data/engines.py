@@ -99,7 +99,8 @@ metrics: {sales: {type: rate}}""",
             "events",
             """data: {SOURCE, variant: arm, unit_id: user_id, cluster: none}
 metrics:
-  visits: {type: mean, missing: [4, unknown]}
+  visits: {type: mean, missing: [4, unknown], blank: missing}
+  spend: {type: mean, missing: 0}
   before: {type: mean, percent: true, blank: zero}""",
         ),
         (

@@ -202,6 +202,11 @@ def test_ordinary_values_are_not_taken_for_codes(folder, values):
     assert not folder.read(UNITS, column(*list(values) * 4)).rows.missing
 
 
+def test_listing_codes_says_nothing_of_blanks(folder):
+    rows = column(5, 7, -99, *[""] * 9)
+    assert "`blank: zero`" in folder.refusal(with_metric(UNITS, "missing: -99"), rows)
+
+
 def test_codes_may_be_words_and_may_stand_among_outcomes(folder):
     text = with_metric(UNITS, "missing: [-99, Refused]")
     assert counts(folder.read(text, column(1, "-99.0", "refused ", 2)), "spend")["A"] == (1, 1)

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from generator.analysis.experiment import analyze
-from generator.data.read import delimited
+from generator.data.read import byte_scan
 from generator.data.read.files import data_files, paths_named
 from tests.data.reading import counts, definition
 
@@ -130,7 +130,7 @@ def test_a_note_of_another_width_is_skipped(folder, note):
 @pytest.mark.parametrize("order", [(0, 1, 2), (1, 0, 2), (0, 2, 1)])
 @pytest.mark.parametrize(("first", "last"), [(3, 4), (150, 290)])
 def test_stray_quotes_cannot_swallow_rows(folder, monkeypatch, block, order, first, last):
-    monkeypatch.setattr(delimited, "_BLOCK", block)
+    monkeypatch.setattr(byte_scan, "_BLOCK", block)
     rows = [["arm", "note", "spend"]] + [["AB"[n % 2], "ok", f"{n}.5"] for n in range(300)]
     rows[first][1], rows[last][1] = '"big sale', 'screen 15"'
     text = "".join(",".join(row[place] for place in order) + "\n" for row in rows)
@@ -139,7 +139,7 @@ def test_stray_quotes_cannot_swallow_rows(folder, monkeypatch, block, order, fir
 
 @pytest.mark.parametrize("block", [16, 1 << 18])
 def test_cells_of_several_lines_are_read(folder, monkeypatch, block):
-    monkeypatch.setattr(delimited, "_BLOCK", block)
+    monkeypatch.setattr(byte_scan, "_BLOCK", block)
     rows = 'A,"Hi, all,\nthanks, and bye",1\nB,"a ""big""\n\nsale",2\n' * 20
     assert counts(folder.read(UNITS, f"arm,note,spend\n{rows}"), "spend") == {
         "A": (20, 20),

@@ -24,7 +24,7 @@ def doubtful_blanks(plan: ReadPlan, summary: RawSummary) -> Iterator[Problem]:
         known = any(name in arm.samples for arm in summary.arms.values())
         if metric.blank or not summary.missing[name] or not known:
             continue
-        if metric.missing and not _OUTER_JOIN.search(plan.data.query or ""):
+        if name in plan.coded_metrics:
             continue  # the definition has said that such units have no value
         blanks = {
             text: a.size - (a.samples[name].size if name in a.samples else 0)
@@ -56,7 +56,7 @@ def blank_totals(plan: ReadPlan, records: list[Record]) -> Iterator[Problem]:
         lost = sum(None in pair and any(pair) for pair in pairs)
         if (
             lost
-            and not (measure.metric.blank or measure.metric.missing)
+            and not (measure.metric.blank or measure.name in plan.coded_metrics)
             and any(None not in pair for pair in pairs)
         ):
             found = f"{lost:,} of {len(records):,} rows of totals"

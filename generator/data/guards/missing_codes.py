@@ -8,6 +8,7 @@ from generator.data.parse import numbers
 from generator.data.plan import Field
 from generator.data.reduce.rows import Rows, RowStatus
 from generator.data.source import Column
+from generator.data.sql import among, any_of
 from generator.problems import Problem
 
 # The codes of SPSS and Stata users and of survey houses: runs of one digit, or nines and one other.
@@ -49,6 +50,18 @@ def doubtful_codes(
                     f"Give the metric `missing: [{shown}]` if so, or `missing: []` if it is real."
                 )
                 yield Problem(cause, remedy, ("metrics", measure.name))
+
+
+def coded_metrics(rows: Rows) -> Iterator[str]:
+    """The metrics that list `missing` codes and have no blank cell, so that no gap is in doubt."""
+    for measure in (m for m in rows.plan.measures if m.metric.missing and not m.metric.blank):
+        markers = numbers.NO_NUMBER - {code.lower() for code in measure.metric.missing or ()}
+        fields = (measure.y, measure.x if measure.metric.denominator else None, measure.of)
+        cells = (f"COALESCE(LOWER(TRIM({field.column.text})), '')" for field in fields if field)
+        blanks = f"""SELECT status FROM {rows.relation} WHERE status = {RowStatus.analysed:d}
+            AND {any_of(among(cell, markers) for cell in cells)} LIMIT 1"""
+        if not list(rows.source.fetch(blanks)):
+            yield measure.name
 
 
 def _counted(rows: Rows, field: Field) -> Counter[float]:

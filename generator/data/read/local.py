@@ -12,6 +12,7 @@ from generator.data.events.definitions import blaming_log, log_experiment, log_n
 from generator.data.guards.overlapping_files import refuse_overlapping_files
 from generator.data.plan import ColumnNeeds, conditions
 from generator.data.read.column_types import mentions, typed_columns
+from generator.data.read.cut_files import seems_cut
 from generator.data.read.decimal_marks import with_one_mark
 from generator.data.read.delimited import TextGrid
 from generator.data.read.duckdb_files import attach, is_duckdb, with_logs
@@ -116,13 +117,11 @@ class _Files(Source):
         self.sheets = len(grids)
         self.lost_percent_signs |= any(grid.lost_percent_signs for grid in grids)
         self.may_label_totals = bool(data.query) or not all(
-            isinstance(part.grid, TextGrid)
-            and part.grid.starts_with_digits
-            and part.grid.header[0] == self.columns[0].name
+            part.is_numbered and part.columns[0].name == self.columns[0].name
             for part in self._parts
         )
         texts = (grid for grid in grids if isinstance(grid, TextGrid))
-        self.seems_cut = any(text.seems_cut(data.size or "", self._is_wanted) for text in texts)
+        self.seems_cut = any(seems_cut(text, data.size or "", self._is_wanted) for text in texts)
         self._define_source(table, conditions)
 
     def fetch(self, sql: str) -> Iterator[Record]:

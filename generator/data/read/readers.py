@@ -10,12 +10,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from generator.data.read import archives, formats
-from generator.data.read.delimited import TextGrid, encoding_of, opened_text, text_grid
+from generator.data.read.byte_scan import scan
+from generator.data.read.delimited import TextGrid, text_grid
 from generator.data.read.files import DataFile
 from generator.data.read.grids import Grid, Wanted
 from generator.data.read.parquet_zones import zones_of
 from generator.data.read.session import Session
 from generator.data.read.tables import Part, described
+from generator.data.read.text_files import encoding_of, opened_text
 from generator.data.read.workbooks import sheet_grid
 from generator.data.source import Column
 from generator.data.sql import literal
@@ -76,10 +78,9 @@ class TableReader:
             cause = f"'{self.data.size}' names a row, and not a column."
             remedy = "If each arm has a column, set `data.transpose: true`."
             raise ProblemError(Problem(cause, remedy, ("data", "size")))
-        file, delimiter, is_plain = grid.file, grid.delimiter, False
-        if isinstance(grid, TextGrid) and grid.is_regular():
+        file, delimiter = grid.file, grid.delimiter
+        if regular := scan(grid) if isinstance(grid, TextGrid) else None:
             self.session.grids.append(grid)
-            is_plain = delimiter == "," and not grid.quotes_delimiters
         else:
             file, delimiter = self._scratch_file(".csv"), ","
             grid.write_csv(file.stored)
@@ -89,7 +90,9 @@ class TableReader:
             delim = {literal(delimiter)}, auto_detect = false, quote = '"', escape = '"',
             buffer_size = 8000000)"""
         columns = [Column(title, cell) for title, cell in zip(grid.header, cells, strict=True)]
-        return Part(grid.file.path, relation, columns, grid, is_plain=is_plain)
+        is_plain = bool(regular and delimiter == "," and not regular.has_quotes)
+        digits = bool(regular and regular.starts_with_digits)
+        return Part(grid.file.path, relation, columns, grid, is_plain=is_plain, is_numbered=digits)
 
     def _is_on_its_side(self, grid: Grid) -> bool:
         data, size = self.data, fold(self.data.size or "")

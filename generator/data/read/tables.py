@@ -24,6 +24,7 @@ class Part:
     grid: Grid | None = None
     sparse: bool = False  # like JSON, which may leave out a column that has no values
     is_plain: bool = False  # its numbers cannot have a decimal comma
+    is_numbered: bool = False  # every row starts with a digit
     unused: frozenset[int] = frozenset()  # the places of columns that are left out
     arm: str | None = None  # where `data.arms` says that all its rows are in one
 

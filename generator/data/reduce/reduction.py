@@ -7,7 +7,7 @@ from dataclasses import replace
 from generator.data.events.reading import with_events
 from generator.data.guards.clusters import refuse_undeclared_clusters
 from generator.data.guards.copied_rows import refuse_copied_rows
-from generator.data.guards.missing_codes import doubtful_codes
+from generator.data.guards.missing_codes import coded_metrics, doubtful_codes
 from generator.data.guards.mixed_units import mixed_units, unit_columns
 from generator.data.guards.repeated_units import looks_like_id, refuse_repeated_units
 from generator.data.parse import ids
@@ -48,6 +48,7 @@ def reduce(plan: ReadPlan, source: Source) -> tuple[Rows, RawSummaries]:
     rows = Rows(
         plan, source, vocabulary, infer_formats(plan, source, samples), label_column, id_column
     )
+    plan.coded_metrics = set(coded_metrics(rows))
     while True:
         if plan.size:
             summaries = reduce_totals(rows)
