@@ -1,6 +1,9 @@
 """An experiment's report: the page, and the parts of it that an author can place in prose."""
 
-from collections.abc import Callable, Collection
+import html
+import re
+from collections.abc import Callable, Collection, Iterable
+from typing import NamedTuple
 
 from markupsafe import Markup
 from msgspec.structs import replace
@@ -21,8 +24,17 @@ from generator.pages.page import Page
 from generator.pages.source import ResultSources
 from generator.pages.urls import slug
 from generator.problems import Problem, ProblemError
-from generator.text import checks, headline, life, numbers, readings, tables
-from generator.text.segments import segments_finding
+from generator.text import (
+    checks,
+    first_screen,
+    headline,
+    life,
+    numbers,
+    readings,
+    reassurances,
+    segments,
+    tables,
+)
 from generator.text.values import chosen
 from generator.text.view import ResultView
 
@@ -32,20 +44,32 @@ def _has_arms(view: ResultView, design: Design) -> bool:
     return described or any(arm.image for arm in design.variants.values())
 
 
-# In page order, each with whether the data supports it.
-SECTIONS: dict[str, Callable[[ResultView, Design], object]] = {
-    "verdict": lambda *_: True,
-    "arms": _has_arms,
-    "checks": lambda *_: True,
-    "results": lambda *_: True,
-    "readings": lambda view, _: view.tested,
-    "metrics": lambda view, _: len(view.result.metrics) > 1,
-    "segments": lambda view, _: view.metric.segments,
-    "over-time": lambda view, _: "timeline" in available_charts(view.result),
-    "power": lambda view, _: view.metric.power,
-    "robustness": lambda view, _: view.tested and view.result.robustness,
-    "method": lambda *_: True,
+class Section(NamedTuple):
+    """Part of a report, made by the template of its name in templates/report/."""
+
+    applies: Callable[[ResultView, Design], object] = lambda *_: True
+    # Where this gives a line, the section is folded behind it and follows the open ones.
+    reassurance: Callable[[ResultView], str] = lambda _: ""
+
+
+# In page order.
+SECTIONS: dict[str, Section] = {
+    "verdict": Section(),
+    "arms": Section(_has_arms),
+    "checks": Section(reassurance=reassurances.checks),
+    "results": Section(),
+    "readings": Section(lambda view, _: view.tested),
+    "metrics": Section(lambda view, _: len(view.result.metrics) > 1),
+    "segments": Section(lambda view, _: view.metric.segments, reassurances.segments),
+    "over-time": Section(lambda view, _: "timeline" in available_charts(view.result)),
+    "power": Section(lambda view, _: view.metric.power, reassurances.power),
+    "robustness": Section(
+        lambda view, _: view.tested and view.result.robustness, reassurances.robustness
+    ),
+    "method": Section(reassurance=lambda _: "How it was analysed."),
 }
+_HEADING = re.compile(r'(?<!<summary>)<h2[^>]* id="([^"]+)"[^>]*>(.*?)</h2>', re.DOTALL)
+_LEAST_FOR_CONTENTS = 4  # headings, as in an article
 _WITHOUT_ESTIMATES = ("verdict", "arms", "checks", "method")  # all that an invalid test shows
 # A collection has thousands of reports, so each leaves out the charts that its text repeats.
 _NOT_FOR_MEMBERS = ("estimates", "traffic", "power")
@@ -75,9 +99,11 @@ def render_report(
     against it.
     """
     result, page.has_chart_files = report.result, parent is None
-    parts = _Parts(page, design, report, omitted=_NOT_FOR_MEMBERS if parent else ())
+    parts = _Parts(page, design, report, is_member=parent is not None)
     parts.reservations = reservations
-    sections = {name: parts.section(name) for name in SECTIONS if name not in placed}
+    sections = parts.sections(name for name in SECTIONS if name not in placed)
+    headings = _HEADING.findall("".join((prose, *sections.values())))
+    contents = {html.unescape(id): Markup(text).striptags() for id, text in headings}
     digits = BULK_DIGITS if parent else DIGITS
     page.card(ReportCard(result, page.theme.site.title))
     page.write(
@@ -86,6 +112,7 @@ def render_report(
         description=" ".join([life.summary(result, result.verdict.text), *reservations]),
         parent=parent or (None if meta.unlisted else outline.SECTIONS["experiment"]),
         verdict=sections.pop("verdict", ""),
+        contents=contents if len(contents) >= _LEAST_FOR_CONTENTS else {},
         prose=prose,
         sections=sections,
         json=page.add(
@@ -157,23 +184,34 @@ def _render(page: Page, template: str, /, **values: object) -> Markup:
 class _Parts:
     """The sections and charts of one report, as they appear on one page."""
 
-    def __init__(
-        self, page: Page, design: Design, report: Report, omitted: Collection[str] = ()
-    ) -> None:
+    def __init__(self, page: Page, design: Design, report: Report, is_member: bool = False) -> None:
+        omitted, self._is_member = _NOT_FOR_MEMBERS if is_member else (), is_member
         self._page, self._design, self._result = page, design, report.result
         self._view = ResultView(report.result)
         self.reservations: tuple[str, ...] = ()
         self._sources = ResultSources(design, report)
         self._charts = [name for name in available_charts(report.result) if name not in omitted]
 
-    def section(self, name: str) -> Markup:
+    def sections(self, names: Iterable[str]) -> dict[str, Markup]:
+        """The open ones, and then those that are folded."""
+        lines = {name: SECTIONS[name].reassurance(self._view) for name in names if self._has(name)}
+        in_order = sorted(lines, key=lambda name: bool(lines[name]))
+        return {name: self.section(name, lines[name]) for name in in_order}
+
+    def _has(self, name: str) -> bool:
+        is_withheld = self._view.invalid and name not in _WITHOUT_ESTIMATES
+        return not is_withheld and bool(SECTIONS[name].applies(self._view, self._design))
+
+    def section(self, name: str, folded: str = "") -> Markup:
         page, design, view = self._page, self._design, self._view
-        if (view.invalid and name not in _WITHOUT_ESTIMATES) or not SECTIONS[name](view, design):
+        if not self._has(name):
             return Markup()
         return _render(
             page,
             name,
             id=page.anchor(name),
+            folded=folded,
+            wide=not self._is_member,  # a wide chart is drawn twice
             view=view,
             charts=self._charts,
             lead=lead_chart(view, self._charts),
@@ -183,7 +221,8 @@ class _Parts:
             borrows=isinstance(design, Experiment) and design.prior_from,
             sample_ratio_alpha=CHECK_ALPHA,
             checks=checks,
-            segments_finding=segments_finding,
+            segments=segments,
+            first_screen=first_screen,
             n=numbers,
             headline=headline,
             life=life,

@@ -3,6 +3,7 @@
 from generator.model.checks import Checks
 from generator.model.results import Settings
 from generator.text import numbers
+from generator.text.view import ResultView
 
 STATUS_LABELS = {
     "passed": "Passed",
@@ -31,6 +32,24 @@ def checks_line(checks: Checks) -> str:
     }
     found = numbers.joined(f"{count} {verb}" for verb, count in counts.items() if count)
     return f"Of the {numbers.counted(len(checks.all) - skipped, 'check')}{allowed}, {found}."
+
+
+def design_notes(view: ResultView) -> list[str]:
+    """What a reader must know of how the arms were compared."""
+    settings, note = view.settings, ""
+    aside = "" if view.control.lower() == "baseline" else f", {view.control},"
+    if settings.baseline == "lowest":
+        note = (
+            f"No arm was marked as the control, so the worst performer{aside} serves as the "
+            "baseline. Choosing it by its result flatters every other arm."
+        )
+        note += view.corrected * (
+            " The test therefore allows for every possible pair; the observed lifts and the "
+            "probabilities do not."
+        )
+    elif settings.baseline:
+        note = f"No arm was marked as the control, so the first{aside} serves as the baseline."
+    return list(filter(None, (comparison_note(settings), note)))
 
 
 def comparison_note(settings: Settings) -> str:

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from generator.model.checks import KeyFigure
 from generator.model.results import Decision, Findings, Worth
 from generator.text import life, numbers
 from generator.text.labels import capitalised
 from generator.text.next_step import next_step
+from generator.text.segments import harm_notes
 from generator.text.verdict import verdict_text
 from generator.text.view import ResultView, with_interval
 
@@ -22,16 +25,33 @@ def decision_label(result: Findings, decision: Decision | None = None) -> str:
     return decision.replace("-", " ").capitalize()
 
 
-def key_figures(view: ResultView) -> list[KeyFigure]:
+def key_figures(view: ResultView, *, levels: bool = True, size: bool = True) -> list[KeyFigure]:
+    """A page that gives the arms' `levels` or the test's `size` nearby leaves them out here."""
+    total = KeyFigure(f"Total {view.settings.units}", numbers.count(view.size))
     if view.invalid:
-        return list(_fault_figures(view))
+        faults = [check.figure for check in view.result.checks.failed if check.figure]
+        return [replace(total, detail=f"In {view.challengers + 1} arms")] * size + faults
     figures = [_change(view), _guardrail(view)]
     # Nothing is projected from a result that cannot be judged.
     if view.tested and not view.comparison.withheld:
         figures.append(_expected(view))
         figures += (row for each in view.worths for row in _worth(view, each))
-    figures += [_arms(view), None if view.blocking_guardrail() else _confidence(view)]
+    if levels:
+        figures.append(_levels(view, capitalised(size_phrase(view)) * size))
+    if size and not view.no_events and view.comparison.difference is None:
+        figures.append(total)
+    figures.append(None if view.blocking_guardrail() else _confidence(view))
     return list(filter(None, figures))
+
+
+def size_phrase(view: ResultView) -> str:
+    """24,027 users; 8,000 users in 3 arms; 1,000 count toward basket size"""
+    arms = f" in {len(view.result.arms)} arms" if view.challengers > 1 else ""
+    size = f"{numbers.count(view.size)} {view.settings.units}{arms}"
+    measured = sum(arm.size for arm in view.metric.variants.values())
+    if measured < view.size and not view.settings.days_as_units:  # blanks, or a funnel's step
+        return f"{size}; {numbers.count(measured)} count toward {view.metric.label}"
+    return size
 
 
 def verdict_notes(view: ResultView) -> Iterator[str]:
@@ -44,6 +64,7 @@ def verdict_notes(view: ResultView) -> Iterator[str]:
         )
     if view.invalid:
         return
+    yield from harm_notes(view)
     if view.result.unmeasured:
         yield life.unmeasured_note(view.result)
     if settings.anytime_valid:
@@ -95,19 +116,14 @@ def _change(view: ResultView) -> KeyFigure | None:
     return KeyFigure(f"Change in {view.metric.label}{arm}{lower}", value, detail, tone)
 
 
-def _arms(view: ResultView) -> KeyFigure:
-    result = view.result
-    arms = f" in {len(result.arms)} arms" if view.challengers > 1 else ""
-    size = f"{numbers.count(view.size)} {view.settings.units}{arms}"
-    measured = sum(arm.size for arm in view.metric.variants.values())
-    if measured < view.size and not view.settings.days_as_units:  # blanks, or a funnel's step
-        size = f"Based on {numbers.count(measured)} of {size}"
+def _levels(view: ResultView, detail: str) -> KeyFigure | None:
     if view.no_events:
-        return KeyFigure("Events in any arm", "0", size)
+        return KeyFigure("Events in any arm", "0", detail)
     if view.comparison.difference is None:
-        return KeyFigure(f"Total {view.settings.units}", numbers.count(view.size))
-    label = f"For {view.arm_name}, against {view.estimate(result.control)} for {view.control}"
-    return KeyFigure(label, view.estimate(view.arm), size)
+        return None
+    control = view.estimate(view.result.control)
+    label = f"For {view.arm_name}, against {control} for {view.control}"
+    return KeyFigure(label, view.estimate(view.arm), detail)
 
 
 def _guardrail(view: ResultView) -> KeyFigure | None:
@@ -173,12 +189,6 @@ def _worth(view: ResultView, worth: Worth) -> Iterator[KeyFigure]:
     }
     for kind, (amount, interval) in worth_amounts(view, worth).items():
         yield KeyFigure(labels[kind], amount, f"{view.level} interval: {interval}")
-
-
-def _fault_figures(view: ResultView) -> Iterator[KeyFigure]:
-    arms = f"In {view.challengers + 1} arms"
-    yield KeyFigure(f"Total {view.settings.units}", numbers.count(view.size), arms)
-    yield from (check.figure for check in view.result.checks.failed if check.figure)
 
 
 def _early_note(view: ResultView) -> str:

@@ -4,6 +4,7 @@ from typing import Literal
 
 from generator.model.frozen import Frozen
 from generator.model.results import Interval
+from generator.text import tables
 from generator.text.view import ResultView
 
 # From here on, a reader takes a probability for a finding.
@@ -53,6 +54,14 @@ def agreement(view: ResultView) -> Agreement | None:
         _spans_zero(comparison.credible_difference),
         _reasons(view, probability < bar) if case == "bayes-only" else (),
     )
+
+
+def loss_sentence(view: ResultView) -> str:
+    """What each of two arms risks."""
+    if view.treated.expected_loss is None:
+        return ""
+    loss, unit = tables.losses(view)[view.arm].replace("<", "less than"), view.difference.unit
+    return f"Choosing it has an expected loss of {loss}{unit and ' '}{unit}."
 
 
 def has_own_prior(view: ResultView) -> bool:

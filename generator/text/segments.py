@@ -1,9 +1,53 @@
 """What the segments of one column show, in words."""
 
-from generator.model.results import Breakdown
+from collections.abc import Iterator
+
+from generator.model.results import Breakdown, Effect
 from generator.text import numbers
 from generator.text.labels import quoted
 from generator.text.view import ResultView
+
+_MOST_NAMED = 3
+
+
+def is_notable(view: ResultView, column: str) -> bool:
+    return view.metric.segments[column].differs or bool(_harmed(view, column))
+
+
+def harm_notes(view: ResultView) -> Iterator[str]:
+    """The segments where the featured arm did clear harm that the whole test does not show."""
+    guardrails = (each for each in view.guardrails() if each.name != view.name)
+    for each in (view, *guardrails):
+        for column in each.metric.segments:
+            if not (harmed := _harmed(each, column)):
+                continue
+            scale = each.scale_for(harmed.values())
+            named = [f"{quoted(name)} ({scale.number(*scale.of(e))})" for name, e in harmed.items()]
+            if len(named) > _MOST_NAMED:
+                named[2:] = [f"{len(named) - 2} others"]
+            yield (
+                f"{view.arm_name} did clearly worse on {each.metric.label} in "
+                f"{numbers.counted(len(harmed), 'segment')} by {column}: {numbers.joined(named)}."
+            )
+
+
+def _harmed(view: ResultView, column: str) -> dict[str, Effect]:
+    """On a guardrail, harm counts only where the estimate is past the limit."""
+    limit = 0 if view.metric.role == "primary" else view.metric.guardrail or 0
+    whole = view.comparison
+    if whole.guardrail == "broken" or (whole.outcome == "worse" and not limit):
+        return {}
+    effects = {
+        name: segment.effects.get(view.arm)
+        for name, segment in view.metric.segments[column].segments.items()
+    }
+    return {
+        name: effect
+        for name, effect in effects.items()
+        if effect
+        and effect.outcome == "worse"
+        and (effect.lift is None or abs(effect.lift) > limit)
+    }
 
 
 def segments_finding(view: ResultView, column: str) -> str:

@@ -74,14 +74,14 @@ def frequentist_table(view: ResultView) -> Table:
 
 
 def bayesian_table(view: ResultView) -> Table:
-    variants, comparisons, losses = view.metric.variants, view.metric.comparisons, _losses(view)
+    variants, comparisons, risks = view.metric.variants, view.metric.comparisons, losses(view)
     beats = {name: numbers.probability(c.prob_beats_control) for name, c in comparisons.items()}
     rows = [
         (
             _arm(view, name),
             Cell(beats.get(name, "–")),
             Cell(numbers.probability(arm.prob_best)),
-            Cell(losses[name]),
+            Cell(risks[name]),
         )
         for name, arm in variants.items()
     ]
@@ -116,6 +116,15 @@ def scorecard_table(view: ResultView) -> Table:
         rows,
         note + _reasons((each.comparison for each in stories), "difference", "p_value"),
     )
+
+
+def other_scorecards(view: ResultView, *, broken: bool) -> list[Table]:
+    """Those of the other arms that broke a guardrail, or else of those that broke none."""
+    return [
+        scorecard_table(other)
+        for other in view.others()
+        if broken == any(each.comparison.guardrail == "broken" for each in other.guardrails())
+    ]
 
 
 def segments_table(view: ResultView, column: str) -> Table:
@@ -249,15 +258,15 @@ def _ranged(style: numbers.Format, value: float | None, interval: Interval | Non
     return Cell(*with_interval(style, value, interval))
 
 
-def _losses(view: ResultView) -> dict[str, str]:
+def losses(view: ResultView) -> dict[str, str]:
     """To three figures of the largest, without the run of zeros that a sure winner's loss has."""
-    losses = {name: arm.expected_loss for name, arm in view.metric.variants.items()}
-    largest = max(loss or 0 for loss in losses.values()) or 1
+    found = {name: arm.expected_loss for name, arm in view.metric.variants.items()}
+    largest = max(loss or 0 for loss in found.values()) or 1
     least = 10.0 ** (math.floor(math.log10(largest)) - 2)
     style = replace(view.difference.bare, signed=False).fitted((-10 * least, 10 * least))
     return {
         name: f"< {style(least)}" if loss is not None and loss < least else style(loss)
-        for name, loss in losses.items()
+        for name, loss in found.items()
     }
 
 

@@ -18,3 +18,12 @@ for (const button of document.querySelectorAll("button[data-copy]")) {
     }
   });
 }
+
+// Print opens every fold. The stylesheet does so by itself where it can select a fold's content.
+if (!CSS.supports("selector(::details-content)")) {
+  addEventListener("beforeprint", () => {
+    const shut = document.querySelectorAll("details:not([open], .chart details)");
+    for (const fold of shut) fold.open = true;
+    addEventListener("afterprint", () => shut.forEach((fold) => (fold.open = false)), { once: true });
+  });
+}

@@ -42,7 +42,15 @@ def test_every_report_is_whole(name):
     ("name", "phrases"),
     [
         # (385/11,987 − 301/12,040) × 200,000 = 1,424 purchases, at $42 each.
-        ("ship", ["2.50% for Old 3.21%", "200,000 users +1,420", "worth per month +$60,000"]),
+        (
+            "ship",
+            [
+                "from 2.50% to 3.21%",
+                "24,027 users",
+                "200,000 users +1,420",
+                "worth per month +$60,000",
+            ],
+        ),
         ("valued_orders", ["Revenue per month, if", "Conversions (conversion) per", "month +€"]),
         ("promising", ["+46%", "baseline 93%", "this strong in 19% of tests", "follow-up"]),
         ("inconclusive", ["Smallest lift the test could detect"]),
@@ -132,7 +140,7 @@ def test_a_sign_is_kept_with_its_amount_in_text_alone():
 def test_the_best_of_several_losers_is_not_said_to_have_done_well():
     design, evidence = rates({"Old": (400, 5000), "Blue": (370, 5000), "Red": (300, 5000)})
     text = words(render_section(new_page(), "results", design, analyze(design, evidence)))
-    assert "Blue came closest on purchases, with 7.40% against 8.00%" in text
+    assert "Blue came closest on purchases. It was 0.6 points lower" in text
 
 
 def test_one_name_cannot_reorder_or_reverse_the_sentence():
@@ -146,7 +154,7 @@ def test_the_first_screen_says_how_many_units_had_a_value():
     design, evidence = rates({"Old": (40, 500), "New": (60, 500)})
     arms = {name: replace(arm, size=4000) for name, arm in evidence.arms.items()}
     report = analyze(design, replace(evidence, arms=arms))
-    assert "Based on 1,000 of 8,000 users" in render_section(new_page(), "verdict", design, report)
+    assert "8,000 users; 1,000 count" in render_section(new_page(), "verdict", design, report)
 
 
 def test_names_stay_text():

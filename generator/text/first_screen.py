@@ -1,0 +1,52 @@
+"""The facts that stand beside a report's verdict: its dates, its checks and its guardrails."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from generator.model.checks import KeyFigure
+from generator.model.life import Period
+from generator.text import headline, life, numbers
+from generator.text.checks import checks_line
+from generator.text.labels import capitalised
+from generator.text.view import ResultView
+
+GUARDRAIL_TONES = {"cleared": "better", "broken": "worse", "unresolved": "caution"}
+
+
+class Fact(NamedTuple):
+    label: str
+    text: str
+    state: str = ""  # a word to stress before the text
+    tone: str = ""
+
+
+def figures(view: ResultView) -> list[KeyFigure]:
+    """The key figures, less those that the verdict's sentence or the facts give."""
+    levels = view.estimate(view.arm), view.estimate(view.result.control)
+    is_stated = all(level in view.verdict.text for level in levels)
+    return headline.key_figures(view, levels=not is_stated, size=False)
+
+
+def facts(view: ResultView) -> Iterator[Fact]:
+    result = view.result
+    # A running test's note already has the last date.
+    if result.period and life.is_under_way(result):
+        yield Fact("Began", numbers.date(result.period.first))
+    elif result.period:
+        yield Fact("Ran", dates(result.period))
+    yield Fact("Size", capitalised(headline.size_phrase(view)))
+    yield Fact("Checks", checks_line(result.checks).removesuffix("."))
+    for each in () if view.invalid else view.guardrails():
+        if state := each.comparison.guardrail:
+            limit = numbers.percent(each.metric.guardrail or 0)
+            text = f"{each.metric.label} at most {limit} worse"
+            yield Fact("Guardrail", text, state.capitalize(), GUARDRAIL_TONES[state])
+
+
+def dates(period: Period) -> str:
+    """2 to 15 March 2026; 28 December 2025 to 4 January 2026"""
+    first, last = period.first[:10], period.last[:10]
+    if first == last:
+        return numbers.date(last)
+    start = numbers.date(first, year=first[:4] != last[:4])
+    return f"{int(first[8:]) if first[:7] == last[:7] else start} to {numbers.date(last)}"
