@@ -32,10 +32,10 @@ def test_nothing_scrolls_sideways(site, open_tab):
 
 
 @pytest.mark.parametrize(("width", "height"), [(375, 667), (1280, 800)])
-def test_the_verdict_and_five_figures_fit_the_first_screen(site, open_tab, width, height):
+def test_the_verdict_its_figures_and_the_checks_fit_the_first_screen(site, open_tab, width, height):
     page = open_tab(width).page
     page.goto(site("ship"))
-    for part in (".finding", ".next", ".figures div:nth-child(5)"):
+    for part in (".finding", ".next", ".figures", ".notes"):
         box = page.locator(part).bounding_box()
         assert box["y"] + box["height"] <= height, part
     masthead, report = (page.locator(part).bounding_box() for part in (".masthead", ".verdict"))

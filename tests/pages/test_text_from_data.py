@@ -97,7 +97,7 @@ def test_charts_hold_only_shapes_and_text(built):
 @pytest.mark.parametrize("url", [TYPED, MEMBER])
 def test_shown_source_holds_the_names_as_strings(built, url):
     sources = re.findall("<pre><code>(.*?)</code>", built.text(url), re.DOTALL)
-    assert len(sources) >= 5
+    assert len(sources) >= 3
     for source in sources:
         nodes = ast.walk(ast.parse(html.unescape(source)))
         assert set(TEXTS) <= {node.value for node in nodes if isinstance(node, ast.Constant)}

@@ -1,7 +1,7 @@
 import re
 
 from generator.charts.registry import CHARTS
-from generator.pages.markdown.figures import Options
+from generator.pages.markdown.figures import FigureOptions
 from generator.pages.report import SECTIONS
 from generator.text.values import NAMES
 from tests.pages.sites import CHECKOUT, ESSAY, elements, words
@@ -30,5 +30,5 @@ def test_its_examples_build(site):
 
 
 def test_it_names_every_value_block_and_option():
-    names = {*NAMES, *SECTIONS, *CHARTS, *Options.model_fields}
+    names = {*NAMES, *SECTIONS, *CHARTS, *FigureOptions.model_fields}
     assert names - set(re.findall(r"`([\w-]+)`", GUIDE)) == set()
