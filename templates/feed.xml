@@ -7,14 +7,18 @@
 <id>{{ identity("") }}</id>
 <link rel="self" type="application/atom+xml" href="{{ root }}feed.xml"/>
 <link href="{{ root or './' }}"/>
+{% if updated %}
 <updated>{{ updated }}T00:00:00Z</updated>
+{% endif %}
 <author><name>{{ site.author or site.title }}</name></author>
 {% for entry in entries %}
 <entry>
 <title>{{ entry.title }}</title>
-<id>{{ identity(entry.url) }}</id>
+<id>{{ identity(entry.first_url) }}</id>
 <link href="{{ root }}{{ entry.url | urlencode }}"/>
-<updated>{{ entry.date or undated }}T00:00:00Z</updated>
+{% if updated %}
+<updated>{{ entry.updated or undated }}T00:00:00Z</updated>
+{% endif %}
 {% if entry.date %}
 <published>{{ entry.date }}T00:00:00Z</published>
 {% endif %}

@@ -1,6 +1,5 @@
 """The commands that share a site: `publish`, `link` and `export`."""
 
-import os
 import shlex
 import sys
 from pathlib import Path
@@ -12,6 +11,7 @@ import click
 from generator.cli.build import show_notes, site_address, warn_of_fonts
 from generator.cli.console import contents, progress, say
 from generator.cli.reminders import remind
+from generator.locations import path_from
 from generator.names import listed
 from generator.pipeline.options import Only
 from generator.text.numbers import counted
@@ -126,7 +126,7 @@ def export(slug: str, output: Path | None) -> None:
 
 
 def _page(name: str) -> Only:
-    file = Path(os.path.relpath(name or "."))
+    file = Path(path_from(Path.cwd(), Path(name)))
     if file.parts[:1] == ("content",) and file.is_file():
         return Only(file.as_posix())
     return Only(*(file.stem if name.lower().endswith(".md") else name).split("/", 1))

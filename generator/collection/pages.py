@@ -61,8 +61,9 @@ def render_member(
     render_report(page, design, design, report, parent=parent, reservations=reservations)
     with suppress(ProblemError):  # the overview reports a faulty alias, once
         for alias in (alias for alias in alias_urls(collection) if alias.endswith("/")):
-            old = alias + url.removeprefix(collection.url)
-            page.files[urls.file_of(old)] = redirect(old, Link(row.title, url), theme)
+            old = _new_page(alias + url.removeprefix(collection.url), collection, theme, site_view)
+            old.files = page.files  # the card is among them
+            redirect(old, Link(row.title, url), report.result.verdict.text, page.preview)
     return page.files
 
 

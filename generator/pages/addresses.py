@@ -1,4 +1,4 @@
-"""Finds and rewrites the addresses in HTML: links, images, scripts and whatever else is loaded."""
+"""Finds and rewrites the addresses in HTML and CSS: links, images, scripts, fonts and the like."""
 
 import html
 import re
@@ -11,6 +11,7 @@ ELEMENT = re.compile(
 )
 _ATTRIBUTE = re.compile(r"""(\s*)([^\s=<>]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))""")
 _CANDIDATE = re.compile(r"(^|,\s*)([^\s,]+)")  # one address of a srcset
+_IN_CSS = re.compile(r"""(url\(\s*["']?|@import\s*["'])([^"')]*[^"')\s])""")
 
 
 def rewrite_addresses(text: str, change: Callable[[str], str | None]) -> str:
@@ -24,6 +25,12 @@ def rewrite_addresses(text: str, change: Callable[[str], str | None]) -> str:
             new: str | None = _CANDIDATE.sub(lambda m: m[1] + (change(m[2]) or m[2]), value.strip())
         else:
             new = change(value.strip())
+        if new == value:
+            return match[0]
         return "" if new is None else f'{match[1]}{name}="{html.escape(new)}"'
 
     return ELEMENT.sub(lambda element: _ATTRIBUTE.sub(attribute, element[0]), text)
+
+
+def rewrite_css_addresses(sheet: str, change: Callable[[str], str]) -> str:
+    return _IN_CSS.sub(lambda match: match[1] + change(match[2]), sheet)

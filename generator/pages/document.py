@@ -10,7 +10,7 @@ import msgspec
 from generator.charts.registry import PageCard, ResultChart
 from generator.collection.model import Overview
 from generator.definition.documents import Document
-from generator.definition.schema import Experiment
+from generator.definition.schema import Experiment, FrontMatter
 from generator.model.planned import PlannedTest
 from generator.model.reports import Report
 from generator.model.results import Result
@@ -19,7 +19,7 @@ from generator.pages.markdown.render import Prose, render_prose
 from generator.pages.outline import SECTIONS
 from generator.pages.page import Page, Picture, inline_svg
 from generator.pages.planned import write_planned
-from generator.pages.redirects import alias_urls
+from generator.pages.redirects import alias_urls, first_url
 from generator.pages.report import render_report
 from generator.pages.site_view import SiteView
 from generator.pages.theme import Theme
@@ -79,9 +79,25 @@ def render_document(document: Document, theme: Theme, site_view: SiteView) -> Re
         else:
             entry = _write_essay(page, document, prose, entry)
     problems.raise_any()
+    updated = _last_date(meta, site_view.analysis(slug) if slug else None)
+    entry = msgspec.structs.replace(
+        entry, updated=updated, first_url=first_url(document), card=page.preview
+    )
     written = page.files[f"{page.url}index.html"].decode("utf-8")
     anchors = tuple(dict.fromkeys(map(html.unescape, _ID.findall(written))))
     return Rendered(page.files, entry, prose.references, anchors)
+
+
+def _last_date(meta: FrontMatter, analysis: Report | PlannedTest | Overview | None) -> str | None:
+    """When a page last changed, as far as its keys and data say. The clock is never read."""
+    dates: list[object] = [meta.date]
+    if isinstance(meta, Experiment) and meta.decided:
+        dates.append(meta.decided.date)
+    if isinstance(analysis, Overview):
+        dates += [row.date for row in analysis.rows]
+    elif isinstance(analysis, Report) and analysis.result.period:
+        dates.append(analysis.result.period.last)
+    return max((str(date)[:10] for date in dates if date), default=None)
 
 
 def _with_notes(entry: Entry, meta: Experiment) -> Entry:

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from generator.model.planned import PlannedTest
-from generator.model.results import Comparison, Interval, Result
+from generator.model.results import Comparison, Interval, MetricResult, Result
 
 Cell = str | float | bool | None
 
@@ -24,6 +24,10 @@ _COMPARISON_COLUMNS = (
 _COLUMNS = (
     "metric", "variant", "label", "is_control", "size", "events", "estimate", "low", "high",
     "prob_best", "expected_loss", *_COMPARISON_COLUMNS, "decision",
+)  # fmt: skip
+_SEGMENT_COLUMNS = (
+    "segment_size", "difference", "difference_low", "difference_high", "lift", "lift_low",
+    "lift_high", "outcome",
 )  # fmt: skip
 
 
@@ -42,8 +46,17 @@ def json_bytes(value: object, digits: int = DIGITS) -> bytes:
 
 
 def results_csv(result: Result, digits: int = DIGITS) -> bytes:
-    """One row for each metric and arm."""
-    return csv_bytes([_COLUMNS, *_rows(result)], digits)
+    """One row for each metric and arm. Segments are further columns, so no row is counted twice."""
+    segments = list(
+        dict.fromkeys(
+            (column, value)
+            for metric in result.metrics.values()
+            for column, breakdown in metric.segments.items()
+            for value in breakdown.segments
+        )
+    )
+    more = (f"{name}[{column}={value}]" for column, value in segments for name in _SEGMENT_COLUMNS)
+    return csv_bytes([(*_COLUMNS, *more), *_rows(result, segments)], digits)
 
 
 def csv_bytes(rows: Iterable[Sequence[Cell]], digits: int = DIGITS) -> bytes:
@@ -53,7 +66,7 @@ def csv_bytes(rows: Iterable[Sequence[Cell]], digits: int = DIGITS) -> bytes:
     return buffer.getvalue().encode("utf-8")
 
 
-def _rows(result: Result) -> Iterator[tuple[Cell, ...]]:
+def _rows(result: Result, segments: list[tuple[str, str]]) -> Iterator[tuple[Cell, ...]]:
     for name, metric in result.metrics.items():
         for arm, estimate in metric.variants.items():
             yield (
@@ -69,7 +82,22 @@ def _rows(result: Result) -> Iterator[tuple[Cell, ...]]:
                 estimate.expected_loss,
                 *_comparison_cells(metric.comparisons.get(arm)),
                 result.verdict.decision,
+                *(cell for each in segments for cell in _segment_cells(metric, arm, *each)),
             )
+
+
+def _segment_cells(metric: MetricResult, arm: str, column: str, value: str) -> tuple[Cell, ...]:
+    segment = metric.segments[column].segments.get(value) if column in metric.segments else None
+    if not (segment and (effect := segment.effects.get(arm))):
+        return (None,) * len(_SEGMENT_COLUMNS)
+    return (
+        segment.size,
+        effect.difference,
+        *_ends(effect.difference_interval),
+        effect.lift,
+        *_ends(effect.lift_interval),
+        effect.outcome,
+    )
 
 
 def _comparison_cells(comparison: Comparison | None) -> tuple[Cell, ...]:

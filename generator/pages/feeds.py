@@ -11,7 +11,6 @@ from generator.pages.theme import Theme
 from generator.text import numbers
 
 SEARCH_INDEX = "search/index.js"
-_UNDATED = "1970-01-01"  # Atom needs a date, and the clock must not reach the output
 _MOST_IN_SITEMAP = 50_000  # the protocol's limit for one file
 
 
@@ -24,19 +23,21 @@ def feed(entries: list[Entry], theme: Theme) -> dict[str, bytes]:
         return root + quote(url) if root else uuid.uuid5(uuid.NAMESPACE_URL, name).urn
 
     stories = [entry for entry in entries if entry.kind != "page"]
+    # Atom wants a date, and the clock must not reach the output. The site's first seldom changes.
+    undated = min(filter(None, (entry.date or entry.updated for entry in entries)), default=None)
     content = theme.render_xml(
         "feed.xml",
         entries=stories,
         root=root,
         identity=identity,
-        undated=_UNDATED,
-        updated=max((entry.date or _UNDATED for entry in stories), default=_UNDATED),
+        undated=undated,
+        updated=max(filter(None, (entry.updated for entry in stories)), default=undated),
     )
     return {"feed.xml": content}
 
 
 def sitemap(entries: list[Entry], others: list[str], theme: Theme) -> dict[str, bytes]:
-    dates = dict.fromkeys(others) | {entry.url: entry.date for entry in entries}
+    dates = dict.fromkeys(others) | {entry.url: entry.updated for entry in entries}
     dates |= {member.url: None for entry in entries for member in entry.members}
     root = theme.site.url or "./"
     pages = [(root + quote(url), date) for url, date in sorted(dates.items())]

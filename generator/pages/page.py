@@ -17,6 +17,7 @@ from generator.model.site import Link
 from generator.pages import urls
 from generator.pages.site_view import SiteView
 from generator.pages.theme import Theme
+from generator.pages.versions import is_lasting, version_of, versioned_html, with_version
 
 SITE_CARD = "static/card.png"
 
@@ -66,7 +67,12 @@ class Page:
     def absolute(self, url: str) -> str:
         """The address to share; a relative one while the site's own is unknown."""
         root = self.theme.site.url
-        return root + quote(url) if root else self.link(url)
+        address = root + quote(url) if root else self.link(url)
+        return address if is_lasting(url) else with_version(address, self.version(url))
+
+    def version(self, path: str) -> str:
+        """The digest for a file's address, by its path from the site's root."""
+        return version_of(self.files[path]) if path in self.files else self.site_view.version(path)
 
     def navigation(self) -> tuple[Link, ...]:
         chosen = self.theme.site.navigation
@@ -163,7 +169,8 @@ class Page:
 
     def write(self, template: str, /, **values: object) -> None:
         """Makes the page itself from a template that extends base.html."""
-        self.files[urls.file_of(self.url)] = self.render(template, **values).encode("utf-8")
+        text = versioned_html(str(self.render(template, **values)), self.url, self.version)
+        self.files[urls.file_of(self.url)] = text.encode("utf-8")
 
     def _chart_file(self, name: str, drawing: Drawing) -> str:
         if self.has_chart_files:

@@ -1,13 +1,13 @@
 """A page's earlier addresses, each of which sends readers on to it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from urllib.parse import unquote
 
 from generator.definition.documents import Document
 from generator.model.site import Entry, Link
 from generator.pages import urls
-from generator.pages.theme import Theme
+from generator.pages.page import SITE_CARD, Page
 from generator.problems import Problem, raise_any
 
 _SEGMENT = re.compile(r"""[^\x00-\x1f\\:*?"<>|#.][^\x00-\x1f\\:*?"<>|#]*""")
@@ -16,7 +16,18 @@ _LONGEST = 800
 
 
 def alias_urls(document: Document) -> dict[str, int]:
-    """Each alias as a URL, with the line that gives it."""
+    """Each alias as a URL, with the line that gives it. The page's own is no alias."""
+    return {url: line for url, line in _listed(document).items() if url != document.url}
+
+
+def first_url(document: Document) -> str:
+    """Where the page was first published: the first address under `aliases` in its own section."""
+    section = document.url.split("/")[:-2]
+    earlier = (url for url in _listed(document) if url.endswith("/"))
+    return next((url for url in earlier if url.split("/")[:-2] == section), document.url)
+
+
+def _listed(document: Document) -> dict[str, int]:
     found, problems = {}, []
     for index, alias in enumerate(document.meta.aliases):
         line = document.lines.get(("aliases", index)) or document.lines.get(("aliases",), 1)
@@ -38,11 +49,16 @@ def _is_safe(path: str) -> bool:
     )
 
 
-def redirect(old: str, to: Link, theme: Theme) -> bytes:
-    return theme.render("redirect.html", entry=to, href=urls.relative(old, to.url)).encode("utf-8")
+def redirect(page: Page, to: Link, summary: str, card: str) -> bytes:
+    """The page at an old address. It has the new one's preview: chat apps follow no redirect."""
+    page.preview = card
+    page.write("redirect.html", entry=to, href=page.link(to.url), summary=summary)
+    return page.files[urls.file_of(page.url)]
 
 
-def render_redirects(entries: list[Entry], theme: Theme, taken: Iterable[str]) -> dict[str, bytes]:
+def render_redirects(
+    entries: list[Entry], new_page: Callable[[str], Page], taken: Iterable[str]
+) -> dict[str, bytes]:
     """Renders a page at each alias; refuses one that is `taken`, in any letter case."""
     if not any(entry.aliases for entry in entries):
         return {}
@@ -60,6 +76,7 @@ def render_redirects(entries: list[Entry], theme: Theme, taken: Iterable[str]) -
                 continue
             claimed.add(key)
             folders |= urls.folders_of([key])
-            files[file] = redirect(alias, Link(entry.title, entry.url), theme)
+            to, card = Link(entry.title, entry.url), entry.card or SITE_CARD
+            files[file] = redirect(new_page(alias), to, entry.summary, card)
     raise_any(problems)
     return files

@@ -1,6 +1,7 @@
 """Every file of the site that no single document makes."""
 
 import re
+from collections.abc import Collection
 from dataclasses import replace
 from urllib.parse import quote, urlsplit
 
@@ -33,9 +34,13 @@ def newest_listed(entries: list[Entry]) -> list[Entry]:
 
 
 def render_site(
-    entries: list[Entry], theme: Theme, site_view: SiteView, programmes: Programmes
+    entries: list[Entry],
+    programmes: Programmes,
+    made: Collection[str],
+    theme: Theme,
+    site_view: SiteView,
 ) -> dict[str, bytes]:
-    """Renders the indexes, feeds, static files and redirects, by path from the site's root."""
+    """Renders the indexes, feeds and redirects, by path. `made` lists the site's other files."""
     listed = newest_listed(entries)
     public = [entry for entry in listed if not entry.draft]
     pages: list[Page] = []
@@ -47,32 +52,40 @@ def render_site(
     write_listings(listed, new_page, programmes)
     _write_methods(new_page(_METHODS))
     files = feeds.sitemap(public, [page.url for page in pages], theme)
-    files |= feeds.feed(public, theme) | static_files(theme, site_view)
-    new_page("search/").write("search.html", title="Search", hidden=True)
+    files |= feeds.feed(public, theme)
     for page in pages:
         files |= page.files
-    files |= _not_found(theme, site_view, files)
+    files |= _not_found(theme, site_view)
 
-    taken = {
-        *files,
-        *(urls.file_of(url) for e in entries for url in (e.url, *(m.url for m in e.members))),
-    }
+    taken = {*files, *made}
     problems = Problems()
     with problems.gathering():
-        files |= render_redirects(entries, theme, taken)
+        files |= render_redirects(entries, new_page, taken)
     problems.add(*_navigation_problems(pages[0], taken | files.keys()))
     problems.raise_any()
     return files
 
 
+def render_search(entries: list[Entry], theme: Theme, site_view: SiteView) -> dict[str, bytes]:
+    page = Page("search/", theme, site_view, folder="templates", source="")
+    page.files |= feeds.search_index(newest_listed(entries))
+    page.write("search.html", title="Search", hidden=True)
+    return page.files
+
+
 def static_files(theme: Theme, site_view: SiteView) -> dict[str, bytes]:
-    files = theme.static_files()
-    if _FAVICON not in files:
-        files[_FAVICON] = theme.render_xml("favicon.svg", palette=theme.palette)
+    files = _theme_files(theme)
     if SITE_CARD not in files:
         site = theme.site
         card = PageCard(site.title, site.description or "", urlsplit(site.url or "").netloc)
         files[SITE_CARD] = site_view.draw(card, Style(palette=theme.palette)).content
+    return files
+
+
+def _theme_files(theme: Theme) -> dict[str, bytes]:
+    files = theme.static_files()
+    if _FAVICON not in files:
+        files[_FAVICON] = theme.render_xml("favicon.svg", palette=theme.palette)
     return files
 
 
@@ -95,7 +108,8 @@ class _NotFoundPage(Page):
         return href if urls.is_external(href) else root + href
 
 
-def _not_found(theme: Theme, site_view: SiteView, files: dict[str, bytes]) -> dict[str, bytes]:
+def _not_found(theme: Theme, site_view: SiteView) -> dict[str, bytes]:
+    files = _theme_files(theme)
     page = _NotFoundPage("404.html", theme, site_view, folder="templates", source="")
     root = urlsplit(theme.site.url or "").path
     styles = files[STYLESHEET].decode("utf-8", "replace")

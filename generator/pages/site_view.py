@@ -20,6 +20,7 @@ from generator.model.site import Grouping, Link
 from generator.names import fold, suggest
 from generator.pages.data_files import DataFiles, DataUser
 from generator.pages.outline import Outline
+from generator.pages.versions import Versions
 from generator.problems import Key, Problem, ProblemError
 
 T = TypeVar("T")
@@ -36,10 +37,12 @@ class SiteIndex:
         documents: list[Document],
         broken: Iterable[SourceFile],
         analyses: dict[str, Analysis],
-        drafts: Iterable[Document] = (),
+        drafts: Iterable[Document],
+        versions: Versions,
     ) -> None:
         self.root = root
         self.analyses = analyses
+        self.versions = versions
         self.designs: dict[str, Design] = {
             d.slug: d.meta for d in documents if isinstance(d.meta, Experiment)
         }
@@ -137,6 +140,7 @@ class SiteView:
         self.earlier = earlier or {}
         self.drawings: dict[str, Drawing] = {}
         self.asked: dict[Question, str] = {}
+        self.versions: dict[str, str] = {}  # of the files that it links to and does not make
 
     def draw(self, request: Request, style: Style) -> Drawing:
         """Draws a figure, unless the page's earlier version had the same one."""
@@ -188,6 +192,11 @@ class SiteView:
     def listing(self, grouping: Grouping, name: str) -> str | None:
         """The URL of a tag's or a series' page; None if no listed page has it."""
         return self._ask(self.index.listing, grouping, name)
+
+    def version(self, path: str) -> str:
+        """The digest for the address of a file that something else makes; empty if none has."""
+        self.versions[path] = self.index.versions(path)
+        return self.versions[path]
 
     def _readable(self, slug: str) -> str:
         if not self.private and self._ask(self.index.is_private, slug):

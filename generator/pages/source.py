@@ -19,6 +19,7 @@ from generator.model.reports import Report
 from generator.model.summaries import Arm, Arms, Evidence, Look, Sample
 from generator.pages.literals import Code, keywords, literal, spread
 
+_INSTALL = "# `generator` is liftlog, which is not on PyPI: pip install its git URL or wheel.\n"
 # Only these keys are published. Any other may hold a path, a query or a column's name.
 _DESIGN_KEYS = {
     "control", "baseline", "allocation", "alpha", "alternative", "correction", "status",
@@ -53,7 +54,7 @@ class ResultSources:
             self._analyses[needs] = self._write_analysis(needs)
         options = {"metric": request.metric, "segment": request.segment} | _style_options(style)
         return (
-            "from generator import analyze, chart\n\n"
+            f"{_INSTALL}from generator import analyze, chart\n\n"
             f"{self._analyses[needs]}\n"
             f'chart(result, "{request.name}"{keywords(options)}).savefig("{request.name}.png")\n'
         )
@@ -89,7 +90,7 @@ def planned_source(experiment: Experiment, test: PlannedTest, style: Style) -> s
     settings["variants"] = {name: {} for name in test.arms}
     settings["metrics"] = {test.primary: _metric_keys(metric)}
     return (
-        "from generator import analyze, chart\n\n"
+        f"{_INSTALL}from generator import analyze, chart\n\n"
         f"plan = analyze({spread(settings)})\n"
         f'chart(plan, "power"{keywords(_style_options(style))}).savefig("power.png")\n'
     )
@@ -99,7 +100,7 @@ def beta_source(request: BetaChart, style: Style) -> str:
     options = msgspec.to_builtins(request)  # leaves out what is at its default
     del options["type"], options["curves"]
     return (
-        "from generator import beta_chart\n\n"
+        f"{_INSTALL}from generator import beta_chart\n\n"
         f"curves = {spread(request.curves)}\n"
         f"figure = beta_chart(curves{keywords(options | _style_options(style))})\n"
         'figure.savefig("beta.png")\n'
@@ -108,7 +109,7 @@ def beta_source(request: BetaChart, style: Style) -> str:
 
 def overview_source(overview: Frozen, name: str, style: Style) -> str:
     return (
-        "from generator import chart\n\n"
+        f"{_INSTALL}from generator import chart\n\n"
         f"overview = {spread(msgspec.to_builtins(overview))}\n"
         f'figure = chart(overview, "{name}"{keywords(_style_options(style))})\n'
         f'figure.savefig("{name}.png")\n'

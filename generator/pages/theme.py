@@ -14,6 +14,7 @@ from generator.definition.sources import read_text, require_inside
 from generator.locations import BUILT_IN_TEMPLATES
 from generator.model.drawings import Palette
 from generator.pages.styles import colour_rules
+from generator.pages.versions import versioned_sheets
 from generator.problems import Problem, ProblemError
 from generator.text import numbers
 
@@ -79,7 +80,7 @@ class Theme:
                 cause, remedy = f"{error.strerror}.", "Check the file and its permissions."
                 raise ProblemError(Problem(cause, remedy, file=self._project_path(name))) from None
         files[STYLESHEET] += (self.text("charts.css") + colour_rules(self.palette)).encode("utf-8")
-        return files
+        return versioned_sheets(files)
 
     def _project_path(self, name: str) -> str:
         return f"{self._overrides.name}/{name}"

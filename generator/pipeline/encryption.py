@@ -14,6 +14,7 @@ from generator.definition.documents import Document
 from generator.digests import value_digest
 from generator.model.site import Rendered
 from generator.pages.theme import Theme
+from generator.pages.versions import version_of, with_version
 from generator.pipeline.cache import Cache, CacheTable, files_stamp
 from generator.pipeline.loading import Content
 from generator.pipeline.options import BuildOptions, work_folder
@@ -79,8 +80,9 @@ class Encryption:
         """Fills the output. Gives its files, and the numbers written and removed."""
         folders = self._folders(files, pages, private)
         page = partial(theme.render, "private.html", bundle=_PLACEHOLDER)
-        holders = {depth: page(script="../" * depth + _SCRIPT).encode() for depth in (0, 2)}
         own = {_SCRIPT: theme.text("private.js").encode()}
+        script = with_version(_SCRIPT, version_of(own[_SCRIPT]))
+        holders = {depth: page(script="../" * depth + script).encode() for depth in (0, 2)}
         own[SECRET_ID_FILE] = f"{secret_id(self.secret)}\n".encode()
         if self.whole_site:
             own["404.html"] = page(script=None, bundle=None).encode()

@@ -17,6 +17,7 @@ from generator.definition.lock import lock_file
 from generator.definition.schema import Experiment
 from generator.definition.sources import require_text_name
 from generator.digests import UNANSWERED, file_digest, value_digest
+from generator.locations import path_from
 from generator.model.planned import PlannedTest
 from generator.model.reports import Report
 from generator.model.results import CollectionPrior
@@ -26,8 +27,8 @@ from generator.problems import Problem, ProblemError
 
 # Front matter that no result depends on.
 _PRESENTATION = {
-    "subtitle", "description", "author", "date", "tags", "series", "aliases", "hypothesis", "owner",
-    "learned",
+    "subtitle", "description", "author", "date", "updated", "tags", "series", "aliases",
+    "hypothesis", "owner", "learned",
 }  # fmt: skip
 _CLOCK = re.compile(r"(?i)\b(current_(date|time\w*)|localtime\w*|(now|today|get_current_\w+) *\()")
 
@@ -66,9 +67,7 @@ class Definition:
             locked = None if experiment.collection else Locked.of(document, root)
             others = locked.files(folder) if locked and not is_planned else []
             lock_inputs = dict(
-                _input(file, root)
-                if os.path.isfile(file)
-                else (os.path.relpath(file, root), UNANSWERED)
+                _input(file, root) if os.path.isfile(file) else (path_from(root, file), UNANSWERED)
                 for file in (root / lock_file(document.file), *others)
                 if file not in files
             )
@@ -147,7 +146,7 @@ def _is_live(experiment: Experiment) -> bool:
 
 
 def _input(file: Path, root: Path) -> tuple[str, str]:
-    name = os.path.relpath(file, root)
+    name = path_from(root, file)
     require_text_name(name)
     try:
         return name, file_digest(file)

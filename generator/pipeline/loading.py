@@ -9,6 +9,7 @@ from generator.definition.documents import Document, Parsed, document, parse, si
 from generator.definition.schema import SiteSettings
 from generator.definition.sources import SETTINGS_FILE, SourceFile, read_text
 from generator.digests import value_digest
+from generator.locations import path_from
 from generator.pipeline.cache import Cache, CacheTable
 from generator.pipeline.experiments import Definition
 from generator.pipeline.options import BuildOptions
@@ -65,7 +66,7 @@ def load_file(path: Path, frame: object = None) -> Definition:
     settings = Path(os.path.abspath(path)).parent.parent / Path(SETTINGS_FILE).name
     site = SiteSettings(title="Untitled")
     if settings.is_file():
-        text = read_text(here, os.path.relpath(settings))
+        text = read_text(here, path_from(here, settings))
         site = site_settings(parse(SETTINGS_FILE, text))
     source = SourceFile(path.as_posix(), "experiment", read_text(here, path.as_posix()))
     return Definition.of(document(source, parse(source.file, source.text), site), here, frame)

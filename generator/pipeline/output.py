@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from generator.locations import real
+from generator.locations import path_from, real
 from generator.pages.urls import folders_of
 from generator.pipeline.manifest import MANIFEST, files_below, manifest_bytes, owned_files
 from generator.pipeline.options import BuildOptions, work_folder
@@ -39,8 +39,11 @@ class Staging:
             raise ProblemError(Problem(cause, "Rename what it is made from."))
         made = set()
         for path, content in files.items() if self.folder else ():
-            if not (path in self.owned and _holds(f"{self.output}/{path}", content)):
-                staged = f"{self.folder}/files/{path}"
+            staged = f"{self.folder}/files/{path}"
+            if path in self.owned and _holds(f"{self.output}/{path}", content):
+                with suppress(OSError):  # a page may be made twice in one build
+                    os.unlink(staged)
+            else:
                 # A file where a folder is needed is a clash of URLs, reported before any move.
                 with suppress(FileExistsError, NotADirectoryError, IsADirectoryError):
                     if (parent := os.path.dirname(staged)) not in made:
@@ -49,6 +52,13 @@ class Staging:
                     with open(staged, "wb") as file:
                         file.write(content)
         return tuple(files)
+
+    def read(self, path: str) -> bytes | None:
+        """A file of this build, whether it is new or stays as it was."""
+        for folder in (self.folder / "files", self.output) if self.folder and self.output else ():
+            with suppress(OSError):
+                return (folder / path).read_bytes()
+        return None
 
 
 def _is_plain(path: str) -> bool:
@@ -79,7 +89,7 @@ def check_place(options: BuildOptions) -> None:
     else:
         return
     remedy = "Give --output a folder of its own, such as site."
-    raise ProblemError(Problem(cause, remedy, file=os.path.relpath(options.output)))
+    raise ProblemError(Problem(cause, remedy, file=path_from(Path.cwd(), options.output)))
 
 
 @contextmanager
@@ -165,6 +175,6 @@ def _clashes(output: Path, wanted: frozenset[str], owned: frozenset[str]) -> lis
     cause = "The site needs this path, and liftlog did not write what is there."
     remedy = "Move it away, or build to another folder with --output."
     return [
-        Problem(cause, remedy, file=os.path.relpath(output / path))
+        Problem(cause, remedy, file=path_from(Path.cwd(), output / path))
         for path in sorted(blocked)[:_MOST_CLASHES_SHOWN]
     ]

@@ -18,6 +18,7 @@ from generator.pipeline.loading import load_content
 from generator.pipeline.options import BuildOptions, Built, Listed, Progress
 from generator.pipeline.output import commit, staged
 from generator.pipeline.rendering import Renderer
+from generator.pipeline.versions import FileVersions
 from generator.pipeline.workers import Workers
 from generator.private import rules
 from generator.problems import ProblemError, Problems, raise_any
@@ -56,22 +57,28 @@ def run_pipeline(
             analyses[document.slug] = error.problems  # reported by the pages that ask for it
     analyser = Analyser(definitions, Cache.of_project(options), workers)
     analyses |= analyser.analyse_all(keep={source.file for source in sources})
-    index = SiteIndex(options.root, content.documents, content.broken, analyses, content.drafts)
     problems.add(*rules.definition_problems(site, content.documents, documents))
     encryption = Encryption.if_needed(options, content)
     options = encryption.plain_options if encryption else options
     with staged(options) as staging:
         key = value_digest(site.model_dump_json(), templates)
+        versions = FileVersions(staging)
+        index = SiteIndex(
+            options.root, content.documents, content.broken, analyses, content.drafts, versions
+        )
         context = BuildContext(options, site, key, index, staging)
-        renderer = Renderer(context, workers, problems)
+        renderer = Renderer(context, versions, workers, problems)
+        renderer.static_files()
         renderer.collections(analyser)
         pages = renderer.documents(documents)
-        renderer.site_pages(pages)
+        if not options.only:
+            renderer.site_pages(pages)
+        renderer.update_addresses(documents)
         inputs = {
             file: was for d in definitions for file, was in (d.inputs | d.lock_inputs).items()
         } | renderer.inputs
         sought.update(inputs)
-        files = {path for _, paths in renderer.files for path in paths}
+        files = versions.paths
         private = rules.private_files(documents, pages, renderer.files)
         if not options.only:
             texts = {SETTINGS_FILE: settings} | {source.file: source.text for source in sources}

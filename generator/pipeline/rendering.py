@@ -1,6 +1,6 @@
 """The rendering step: from results to staged files, redone only where an input has changed."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import partial
 from typing import Any
 
@@ -12,13 +12,13 @@ from generator.digests import value_digest
 from generator.model.drawings import Drawing
 from generator.model.frozen import Frozen
 from generator.model.site import Rendered
-from generator.pages.feeds import search_index
-from generator.pages.site import newest_listed, render_site, static_files
+from generator.pages.site import render_search, render_site, static_files
 from generator.pages.site_view import Question, SiteView, files_read, letters_missing
 from generator.pipeline.analyses import Analyser, Members
 from generator.pipeline.cache import Cache, CacheTable, Slot
 from generator.pipeline.context import BuildContext
 from generator.pipeline.programme import programme_sections
+from generator.pipeline.versions import FileVersions
 from generator.pipeline.workers import Workers
 from generator.problems import Problem, ProblemError, Problems
 
@@ -30,40 +30,44 @@ class _PageRecord(Frozen, frozen=True):
     asked: dict[Question, str]
     rendered: Rendered | None = None  # without its files' contents
     drawings: dict[str, Drawing] = {}
+    versions: dict[str, str] = {}
     problems: tuple[Problem, ...] = ()
 
 
 class Renderer:
     """Renders pages, and lists the files that they make and the files that they read."""
 
-    def __init__(self, context: BuildContext, workers: Workers, problems: Problems) -> None:
+    def __init__(
+        self, context: BuildContext, versions: FileVersions, workers: Workers, problems: Problems
+    ) -> None:
+        self.versions = versions
         self.context, self.workers, self.problems = context, workers, problems
         self.cache = Cache.of_output(context.options)
         self.files: list[tuple[str, Collection[str]]] = []  # by source file
         self.inputs: dict[str, str] = {}
         self.missing_letters: set[str] = set()
         self._tables: list[tuple[CacheTable[Any], Collection[str]]] = []
+        self._pages: CacheTable[_PageRecord] = CacheTable(
+            self.cache, "pages", _PageRecord, context.options.output
+        )
+        self._made: dict[str, _PageRecord] = {}
+
+    def static_files(self) -> None:
+        """Comes first, since every page's addresses hold the digests of these files."""
+        self._site_part("static", partial(static_files, self.context.theme))
 
     def documents(self, documents: list[Document]) -> list[Rendered]:
-        table = self._table(self.cache, "pages", keep={document.file for document in documents})
-        keys = {
-            d.file: value_digest(self.context.key, d.meta.model_dump_json(), d.body, d.body_line)
-            for d in documents
-        }
-        slots = {file: self._current(table, file, key) for file, key in keys.items()}
-        tasks = [
-            (document, last.value.drawings if (last := table.slots.get(document.file)) else {})
-            for document in documents
-            if not slots[document.file]
-        ]
-        done = self.workers.map("pages", partial(_render_document, self.context), tasks)
-        for (document, _), (record, files) in zip(tasks, done, strict=True):
-            self.problems.add(*record.problems)
-            self.inputs |= files_read(record.asked)
-            if record.rendered:
-                slots[document.file] = table.put(document.file, keys[document.file], record, files)
-        kept = [self._keep(file, slot) for file, slot in slots.items() if slot]
-        return [record.rendered for record in kept if record.rendered]
+        table = self._pages
+        self._tables.append((table, {document.file for document in documents}))
+        slots = {d.file: self._current(table, d.file, self._key(d)) for d in documents}
+        slots |= self._render([document for document in documents if not slots[document.file]])
+        self._made = {file: self._keep(file, slot) for file, slot in slots.items() if slot}
+        return [record.rendered for record in self._made.values() if record.rendered]
+
+    def update_addresses(self, documents: list[Document]) -> None:
+        """Comes last, and renders again the few pages that link to another's changed file."""
+        made, hold = self._made, self.versions.still_hold
+        self._render([d for d in documents if d.file in made and not hold(made[d.file].versions)])
 
     def collections(self, analyser: Analyser) -> None:
         """Renders the report of each test in each collection that could be analysed."""
@@ -86,31 +90,49 @@ class Renderer:
     def site_pages(self, pages: list[Rendered]) -> None:
         """Renders the indexes, the feed and the like. Only search depends on the pages' prose."""
         context, entries = self.context, [page.entry for page in pages]
-        table = self._table(self.cache, "site-pages", keep=[_SITE_PAGES])
-        last = table.slots.get(_SITE_PAGES)
-        view = SiteView(context.index, last.value.drawings if last else {})
+        self._site_part("search", partial(render_search, entries, context.theme), entries)
+        entries = [msgspec.structs.replace(entry, text="") for entry in entries]
         with self.problems.gathering():
-            if context.options.only:
-                static = static_files(context.theme, view)
-                self.files.append((_SITE_PAGES, context.staging.add(static)))
-                return
-            self.files.append(
-                (_SITE_PAGES, context.staging.add(search_index(newest_listed(entries))))
-            )
-            entries = [msgspec.structs.replace(entry, text="") for entry in entries]
             programmes = programme_sections(context, entries)
-            key = value_digest(context.key, entries, programmes)
-            if not (slot := self._current(table, _SITE_PAGES, key)):
-                files = context.staging.add(render_site(entries, context.theme, view, programmes))
-                slot = table.put(
-                    _SITE_PAGES, key, _PageRecord(view.asked, None, view.drawings), files
-                )
-            self._keep(_SITE_PAGES, slot)
+            render = partial(render_site, entries, programmes, self.versions.paths, context.theme)
+            self._site_part("indexes", render, entries, programmes)
 
     def save(self) -> None:
         """Saves the cache. Call it once the files are in the output."""
         for table, keep in self._tables:
             table.save(keep)
+
+    def _key(self, document: Document) -> str:
+        meta = document.meta.model_dump_json()
+        return value_digest(self.context.key, meta, document.body, document.body_line)
+
+    def _render(self, documents: list[Document]) -> dict[str, Slot[_PageRecord]]:
+        table, slots = self._pages, {}
+        tasks = [
+            (document, last.value.drawings if (last := table.slots.get(document.file)) else {})
+            for document in documents
+        ]
+        done = self.workers.map("pages", partial(_render_document, self.context), tasks)
+        for document, (record, files) in zip(documents, done, strict=True):
+            self.problems.add(*record.problems)
+            self.inputs |= files_read(record.asked)
+            if record.rendered:
+                slots[document.file] = table.put(document.file, self._key(document), record, files)
+        return slots
+
+    def _site_part(
+        self, name: str, render: Callable[[SiteView], dict[str, bytes]], *inputs: object
+    ) -> None:
+        """Makes files that no document does."""
+        table = self._table(self.cache, name, keep=[name])
+        key = value_digest(self.context.key, inputs)
+        slot, last = self._current(table, name, key), table.slots.get(name)
+        with self.problems.gathering():
+            if not (slot and self.versions.still_hold(slot.value.versions)):
+                view = SiteView(self.context.index, last.value.drawings if last else {})
+                files = self.context.staging.add(render(view))
+                slot = table.put(name, key, _record(view), files)
+            self._keep(_SITE_PAGES, slot)
 
     def _members(
         self, document: Document, overview: Overview, members: Members, shared: str
@@ -149,9 +171,14 @@ class Renderer:
 
     def _keep(self, source: str, slot: Slot[_PageRecord]) -> _PageRecord:
         self.files.append((source, slot.files))
+        self.versions.add(slot.files)
         self.inputs |= files_read(slot.value.asked)
         self.missing_letters |= letters_missing(slot.value.asked)
         return slot.value
+
+
+def _record(view: SiteView, rendered: Rendered | None = None) -> _PageRecord:
+    return _PageRecord(view.asked, rendered, view.drawings, view.versions)
 
 
 def _render_document(
@@ -167,9 +194,7 @@ def _render_document(
             files = context.staging.add(rendered.files)
     except ProblemError as error:
         return _PageRecord(view.asked, problems=error.problems), ()
-    return _PageRecord(
-        view.asked, msgspec.structs.replace(rendered, files={}), view.drawings
-    ), files
+    return _record(view, msgspec.structs.replace(rendered, files={})), files
 
 
 def _render_member(

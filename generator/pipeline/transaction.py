@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
+from generator.locations import path_from
 from generator.problems import Problem, ProblemError
 
 
@@ -79,4 +80,5 @@ def blaming(target: Path | str) -> Iterator[None]:
     except OSError as error:
         cause = f"This cannot be changed: {error.strerror or error}. The site is as it was."
         remedy = "Close any program that has it open, and check that you may write in its folder."
-        raise ProblemError(Problem(cause, remedy, file=os.path.relpath(target))) from None
+        file = path_from(Path.cwd(), Path(target))
+        raise ProblemError(Problem(cause, remedy, file=file)) from None

@@ -87,6 +87,7 @@ class SiteView(Outline):
         super().__init__([])
         blank = Drawing(b"", "svg", 400, 300, alt="A chart")
         self.draw = lambda request, style: request.draw(style) if drawn else blank
+        self.version = lambda path: ""
 
 
 @cache

@@ -74,7 +74,8 @@ class _Reader(HTMLParser):
 
 
 def elements(html, name):
-    """The attributes of each element of that name, as a parser reads them."""
+    """The attributes of each element of that name, as a parser reads them, less digests."""
+    html = re.sub(r"\?v=[0-9a-f]{8}", "", html)
     return [attributes for tag, attributes in _Reader(html).elements if tag == name]
 
 

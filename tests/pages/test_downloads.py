@@ -3,6 +3,7 @@ import io
 import json
 
 import pytest
+from msgspec.structs import replace
 
 from generator.pages.downloads import csv_bytes, results_csv, results_json
 from tests.pages.reports import CASES, analysed
@@ -64,3 +65,18 @@ def test_a_formula_stays_text_and_a_negative_number_stays_a_number(text):
 def test_awkward_text_comes_back_whole():
     row = ['a,"b"\nc', "購入", "007"]
     assert as_rows(csv_bytes([row])) == [row]
+
+
+def test_segments_are_further_columns_of_the_same_rows():
+    result = analysed("shop")[1].result
+    header, *rows = as_rows(results_csv(result))
+    plain = {key: replace(metric, segments={}) for key, metric in result.metrics.items()}
+    without = as_rows(results_csv(replace(result, metrics=plain)))
+    assert [row[: len(without[0])] for row in (header, *rows)] == without
+    control, treated = (dict(zip(header, row, strict=True)) for row in rows[:2])
+    ((column, breakdown),) = result.metrics[treated["metric"]].segments.items()
+    phone = breakdown.segments["Phone"].effects[treated["variant"]]
+    assert float(treated[f"lift[{column}=Phone]"]) == pytest.approx(phone.lift)
+    assert control[f"lift[{column}=Phone]"] == ""
+    sizes = (int(value) for key, value in treated.items() if key.startswith("segment_size["))
+    assert sum(sizes) == 24_000

@@ -183,7 +183,7 @@ def test_aliases_redirect(site):
     "alias",
     [
         *("../x", "/a/../../x", "%2e%2e/x", "a\\..\\x", "https://example.org/x", "//x/y", "/"),
-        *(".git/x", "a?b=1", "x" * 300, "/articles/essay/", "/Tags", "feed.xml/x", "404.html"),
+        *(".git/x", "a?b=1", "x" * 300, "/Articles/essay/", "/Tags", "feed.xml/x", "404.html"),
         *("taken", "taken.html/x"),
     ],
 )

@@ -34,7 +34,8 @@ def versions(n):
         "content/articles/essay.md": article(
             f"Essay {n}",
             "series: Notes\ntags: [one]",
-            "{{ checkout: lift }} [Checkout](../experiments/checkout.md) ![Dot](dot.svg)",
+            "{{ checkout: lift }} [Checkout](../experiments/checkout.md) ![Dot](dot.svg)"
+            " [Rows](/experiments/files/results.csv) [All](/experiments/results.csv)",
         ),
         "content/articles/dot.svg": PICTURE.format(n),
         "content/articles/spare.md": article(f"Part {n}", f"series: Notes\ntags: [t{n}]\n{flag}"),

@@ -91,9 +91,7 @@ def files_in_query(query: str, folder: Path) -> dict[str, list[Path]]:
 
 def shown_path(path: Path) -> str:
     """A file's name in a message: from the project's folder, where commands run."""
-    with suppress(ValueError):  # on another drive
-        path = Path(os.path.relpath(path))
-    return path.as_posix()
+    return path_from(Path.cwd(), path)
 
 
 def split_at_zip(pattern: str, folder: Path) -> tuple[str, str | None]:

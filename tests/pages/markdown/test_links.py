@@ -66,7 +66,7 @@ def test_a_link_to_a_reports_download_never_publishes_raw_data_of_that_name(site
             "content/experiments/results.csv": "email\nraw@example.org\n",
         }
     )
-    assert '<a href="results.csv">Download</a>' in site.text("experiments/checkout/")
+    assert {"href": "results.csv"} in elements(site.text("experiments/checkout/"), "a")
     assert "experiments/checkout/assets/results.csv" not in site.files()
 
 
