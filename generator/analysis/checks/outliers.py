@@ -40,7 +40,7 @@ def _run(inspection: Inspection) -> Answer:
     finding = f"{who} for {_roughly(found[name].share)} of all {label}"
     them = "that value" if count == 1 else "those values"
     if _action(ruling) == _action(other) and not _inflated(inspection, capped):
-        return passed(f"{finding}, but the verdict is the same with {them} capped.")
+        return passed(f"The verdict is the same with the most extreme values of {label} capped.")
     arm = ruling.variant or other.variant or next(iter(capped.primary.treatments))
     contrast = capped.inferences[name].contrasts.get(arm)
     result = ""
