@@ -23,7 +23,7 @@ TOP_ROWS = 100
 _MOST_SUBHEADERS = 3
 
 
-class Header(NamedTuple):
+class HeaderRow(NamedTuple):
     """A row that may be the header. Of two, the greater is the likelier."""
 
     wanted: int
@@ -105,7 +105,7 @@ class Grid:
         )
 
 
-def find_header(rows: Iterable[GridRow], wanted: Wanted) -> Header | None:
+def find_header(rows: Iterable[GridRow], wanted: Wanted) -> HeaderRow | None:
     """The row that names most wanted columns, else the first full row of words."""
     top = [row for row in islice(rows, TOP_ROWS) if any(cell.strip() for cell in row[1])]
     if not top:
@@ -113,15 +113,15 @@ def find_header(rows: Iterable[GridRow], wanted: Wanted) -> Header | None:
     filled = [[cell for cell in cells if cell.strip()] for _, cells in top]
     usual = sorted(map(len, filled))[len(filled) * 3 // 4]
 
-    def scored(index: int) -> Header:
+    def scored(index: int) -> HeaderRow:
         cells = filled[index]
         words = min(sum(not re.match(r"[-$\s]*\d", cell) for cell in cells), usual - 1)
-        return Header(len(set(filter(wanted, cells))), words, len(cells) > 1, -index, top[index])
+        return HeaderRow(len(set(filter(wanted, cells))), words, len(cells) > 1, -index, top[index])
 
     return max(map(scored, range(len(top))))
 
 
-def refuse_report(file: DataFile, top: list[GridRow], header: Header) -> None:
+def refuse_report(file: DataFile, top: list[GridRow], header: HeaderRow) -> None:
     """Refuses a report that repeats one block of labelled figures for each arm."""
     rows = [(number, [cell.strip() for cell in cells if cell.strip()]) for number, cells in top]
     blocks = [list(run) for wide, run in groupby(rows, lambda row: len(row[1]) > 1) if wide]

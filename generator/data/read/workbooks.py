@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from generator.data.parse.vocabulary import TOTAL_LABEL
 from generator.data.read.files import DataFile
-from generator.data.read.grids import TOP_ROWS, Grid, Header, Wanted, find_header, refuse_report
+from generator.data.read.grids import TOP_ROWS, Grid, HeaderRow, Wanted, find_header, refuse_report
 from generator.data.read.sheet_markup import SheetMarkup, read_markup
 from generator.definition.schema import Data
 from generator.names import find, fold, listed, suggest
@@ -72,7 +72,7 @@ def _visible(book: "CalamineWorkbook") -> list[str]:
     return [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
 
 
-def _chosen(file: DataFile, headers: dict[str, Header], shown: list[str], key: Key) -> str:
+def _chosen(file: DataFile, headers: dict[str, HeaderRow], shown: list[str], key: Key) -> str:
     if not headers:
         raise file.empty()
     # A sheet of notes, one cell to a row, is no rival to a table.
