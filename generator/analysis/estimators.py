@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterable
 from itertools import pairwise
 
+from generator.analysis.adjustment import WELCH, with_covariates
 from generator.analysis.models import MeanModel, MetricModel, RateModel
 from generator.analysis.spread import NO_VARIATION, mean_model
 from generator.definition.design import Metric
@@ -19,7 +20,7 @@ Samples = dict[str, Sample]
 _SLICES_PER_EVENT = 1e9
 
 _METHODS = {
-    "units": "Welch’s t-test",
+    "units": WELCH,
     "clusters": "Cluster-robust t-test",
     "days": "t-test over days",
 }
@@ -33,6 +34,8 @@ def build_model(name: str, metric: Metric, arms: Arms, uncontrolled: bool) -> Me
     samples = {arm: s for arm, s in found.items() if s and s.size > (1 if s.withheld else 0)}
     by_day = _by_day(metric, samples, uncontrolled)
     model = _weighted(metric, samples) or by_day or _ESTIMATORS[metric.type](metric, samples)
+    if metric.is_adjusted and samples:
+        model = with_covariates(metric, samples, model)
     model.untestable |= {arm: _NO_VALUES for arm in arms if arm not in samples}
     model.untestable |= dict.fromkeys(withheld, _WITHHELD)
     if metric.prior and not isinstance(model, RateModel):
@@ -55,35 +58,12 @@ def _rate_model(metric: Metric, counts: dict[str, Binomial]) -> RateModel:
 
 
 def _rate(metric: Metric, samples: Samples) -> MetricModel:
-    counts = _binomials(samples)
-    model = _rate_model(metric, counts)
-    if not (metric.is_adjusted and counts):
-        return model
-    if min(min(tally.events, tally.misses) for tally in counts.values()) < SMALL_CELL:
-        model.caveats.append("There are too few events to adjust for the pre-test covariate.")
-        return model
-    adjusted = _mean(metric, {arm: moments.as_yes_or_no(each) for arm, each in samples.items()})
-    if "cuped" not in adjusted.variance_saved:
-        model.caveats += adjusted.caveats
-        return model
-    adjusted.counts, adjusted.limits = counts, model.limits
-    return adjusted
+    return _rate_model(metric, _binomials(samples))
 
 
 def _mean(metric: Metric, samples: Samples) -> MetricModel:
     plain = {arm: moments.plain_moments(sample) for arm, sample in samples.items()}
-    if not metric.is_adjusted:
-        return mean_model("Welch’s t-test", plain)
-    if (fitted := moments.cuped_moments(list(samples.values()))) is None:
-        model = mean_model("Welch’s t-test", plain)
-        model.caveats.append("The pre-test covariate is missing or constant, so it is not used.")
-        return model
-    adjusted, shared = fitted
-    model = mean_model("Welch’s t-test with CUPED", dict(zip(samples, adjusted, strict=True)))
-    model.shared = shared
-    before = moments.pooled_shape(list(plain.values()))[0]
-    model.variance_saved["cuped"] = max(0.0, 1 - model.unit_variance / before) if before else 0.0
-    return model
+    return mean_model(WELCH, plain)
 
 
 def _count(metric: Metric, samples: Samples) -> MetricModel:
@@ -165,19 +145,12 @@ def _weighted(metric: Metric, samples: Samples) -> MetricModel | None:
     """The model of a design with strata or clusters, from the estimates of `weighting`."""
     if not any(each.weighted or each.incomparable for each in samples.values()):
         return None
-    recorded = {arm: each.weighted for arm, each in samples.items() if each.weighted}
-    forms = {arm: samples[arm].adjusted for arm in recorded if metric.is_adjusted}
-    adjusted = {arm: each.weighted for arm, each in forms.items() if each and each.weighted}
-    few = metric.kind.is_rate and any(
-        min(each.total, each.size - each.total) < SMALL_CELL for each in samples.values()
-    )
-    is_adjusted = bool(adjusted) and adjusted.keys() == recorded.keys() and not few
-    estimates = adjusted if is_adjusted else recorded
+    estimates = {arm: each.weighted for arm, each in samples.items() if each.weighted}
     basis = next((each.basis for each in estimates.values()), "units")
     model: MetricModel
     if basis == "units" and metric.model == "poisson":
         model = _poisson({arm: _effective(each, each.value) for arm, each in estimates.items()})
-    elif basis == "units" and metric.kind.is_rate and not is_adjusted:
+    elif basis == "units" and metric.kind.is_rate:
         spreads = {arm: each.value * (1 - each.value) for arm, each in estimates.items()}
         model = _rate_model(metric, {a: _effective(estimates[a], v) for a, v in spreads.items()})
     else:
@@ -185,11 +158,7 @@ def _weighted(metric: Metric, samples: Samples) -> MetricModel | None:
     if metric.kind.is_rate and isinstance(model, MeanModel):
         sizes = {arm: samples[arm].size for arm in estimates}
         model.counts = {a: _of_rate(estimates[a].value, size) for a, size in sizes.items()}
-    model.method += " within strata" * (basis == "units") + " with CUPED" * is_adjusted
-    if is_adjusted and isinstance(model, MeanModel):
-        before, after = (sum(e.variance for e in each.values()) for each in (recorded, adjusted))
-        model.variance_saved["cuped"] = max(0.0, 1 - after / before) if before else 0.0
-        model.shared = max(0.0, before - after) / len(estimates) ** 2
+    model.method += " within strata" * (basis == "units")
     model.days_as_units = basis == "days"
     model.untestable |= {
         arm: each.incomparable or _WITHHELD for arm, each in samples.items() if not each.weighted
@@ -200,12 +169,8 @@ def _weighted(metric: Metric, samples: Samples) -> MetricModel | None:
 def _weighted_means(
     metric: Metric, estimates: dict[str, WeightedEstimate], basis: str
 ) -> MeanModel:
-    def as_moments(own: WeightedEstimate) -> moments.Moments:
-        size = max(2, round(own.size))
-        third = None if own.third is None else own.third * size**2
-        return moments.Moments(size, own.value, own.variance * size, third, own.dof, own.paired)
-
-    model = mean_model(_METHODS[basis], {arm: as_moments(own) for arm, own in estimates.items()})
+    found = {arm: moments.weighted_moments(own) for arm, own in estimates.items()}
+    model = mean_model(_METHODS[basis], found)
     if metric.kind.counts_events:
         model.limits = (0.0, 1.0 if metric.kind.is_rate else math.inf)
     return model

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from generator.definition.design import Design, Metric
 from generator.model.limits import MAX_LOOKS, MIN_PUBLISHED_CELL
-from generator.model.summaries import Arm, Arms, Evidence, Look, Paired, Sample
+from generator.model.summaries import Adjustment, Arm, Arms, Evidence, Look, Paired, Sample
 from generator.stats.quantiles import has_enough_beyond
 
 
@@ -57,9 +57,12 @@ def _without_rows(arm: Arm, metrics: dict[str, Metric], typed: bool) -> Arm:
 
 def _as_analysed(sample: Sample) -> Sample:
     """Without the forms that only the checks need. Outliers would show beside their capped form."""
-    if not (sample.trimmed or sample.weighted or sample.incomparable or sample.measured):
+    is_weighted = sample.weighted or sample.incomparable
+    if not (is_weighted or sample.trimmed or sample.measured or sample.adjustment):
         return sample
-    others = {"clusters": None, "trimmed": None, "covariate": None, "measured": None}
+    left_out = sample.adjustment and sample.adjustment.left_out
+    others: dict[str, object] = {"clusters": None, "trimmed": None, "measured": None}
+    others |= {"covariates": {}, "adjustment": Adjustment(left_out=left_out) if left_out else None}
     forms = {
         key: _as_analysed(own) for key in ("adjusted", "uncapped") if (own := getattr(sample, key))
     }

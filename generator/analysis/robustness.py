@@ -110,7 +110,7 @@ def _alternatives(trial: Trial) -> Iterator[tuple[str, Trial]]:
 def without_covariates(trial: Trial) -> Trial:
     design = trial.design
     metrics = {
-        k: m.model_copy(update={"covariate": None, "lookback": None})
+        k: m.model_copy(update={"covariate": (), "lookback": None})
         for k, m in design.metrics.items()
     }
     plain = design.model_copy(update={"metrics": metrics})

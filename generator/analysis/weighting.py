@@ -101,12 +101,19 @@ class _Weighting:
         }
         continuous = estimator if estimator is _ratio else _mean
         forms = {"uncapped": estimator, "trimmed": estimator, "adjusted": continuous}
-        for key, own_estimator in (forms | {"covariate": _mean, "measured": _rate}).items():
+        for key, own_estimator in (forms | {"measured": _rate}).items():
             if others := _form(whole, key):
                 own_parts = {arm: _form(parts[arm], key) for arm in others}
-                own_parts = _recentred(own_parts, parts) if key == "adjusted" else own_parts
+                own_parts = recentred(own_parts, parts) if key == "adjusted" else own_parts
                 for arm, other in self.samples(others, own_parts, own_estimator).items():
                     result[arm] = replace(result[arm], **{key: other})
+        terms = next((own.adjustment.terms for own in whole.values() if own.adjustment), ())
+        for place, term in enumerate(terms):
+            others = _term(whole, place)
+            own_parts = {arm: _term(parts[arm], place) for arm in others}
+            for arm, other in self.samples(others, own_parts, _rate if term.is_share else _mean).items():
+                covariates = result[arm].covariates | {place: other}
+                result[arm] = replace(result[arm], covariates=covariates)
         return result
 
     def _estimates(self, parts: Parts, estimator: Estimator) -> dict[str, WeightedEstimate | str]:
@@ -143,7 +150,11 @@ def _form(samples: dict[str, Sample], key: str) -> dict[str, Sample]:
     return {name: other for name, own in samples.items() if (other := getattr(own, key))}
 
 
-def _recentred(adjusted: Parts, recorded: Parts) -> Parts:
+def _term(samples: dict[str, Sample], place: int) -> dict[str, Sample]:
+    return {name: own.covariates[place] for name, own in samples.items() if place in own.covariates}
+
+
+def recentred(adjusted: Parts, recorded: Parts) -> Parts:
     """The covariate moves arms against one another, but not a stratum's or a segment's level."""
     gaps: dict[str, tuple[float, float]] = {}
     for arm, strata in adjusted.items():

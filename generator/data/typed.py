@@ -40,7 +40,7 @@ def _check_typable(name: str, metric: Metric) -> None:
         cause = f"Totals cannot show how uncertain the {metric.type} '{name}' is."
         raise ProblemError(Problem(cause, f"{rows}{other}.", ("metrics", name, "type")))
     for option in ("cap", "covariate"):
-        if getattr(metric, option) is not None:
+        if getattr(metric, option):
             cause = f"`{option}` cannot be applied to the totals of '{name}'."
             remedy = f"{rows}, or remove `{option}`."
             raise ProblemError(Problem(cause, remedy, ("metrics", name, option)))

@@ -22,7 +22,7 @@ from generator.definition.scalars import (
     Words,
 )
 from generator.model.life import Status
-from generator.model.limits import MAX_ARMS, MAX_METRICS, MAX_SEGMENT_COLUMNS
+from generator.model.limits import MAX_ARMS, MAX_COVARIATES, MAX_METRICS, MAX_SEGMENT_COLUMNS
 from generator.model.metric_types import METRIC_TYPES, MetricType
 from generator.model.plans import Correction
 from generator.model.results import Rule
@@ -55,7 +55,7 @@ class Metric(Schema):
     min_effect: Fraction | None = None
     guardrail: Fraction | None = None
     cap: Fraction | None = None
-    covariate: Text | None = None
+    covariate: Annotated[Many[Text], Field(max_length=MAX_COVARIATES)] = ()
     # Its window, measured from each unit's exposure.
     within: Duration | None = None
     after: Duration | None = None

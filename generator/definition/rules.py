@@ -7,7 +7,7 @@ from itertools import pairwise
 from generator.definition.design import Design, Metric
 from generator.definition.schema import Experiment
 from generator.model.metric_types import METRIC_TYPES
-from generator.names import fold, listed
+from generator.names import find, fold, listed
 from generator.problems import Key, Problem
 
 
@@ -73,9 +73,6 @@ def _window_problems(name: str, metric: Metric) -> Iterator[Problem]:
     if metric.lookback == timedelta():
         remedy = "Give a length, like 28 days, or remove it."
         yield Problem(f"The lookback of '{name}' is empty.", remedy, ("metrics", name, "lookback"))
-    if metric.lookback and metric.covariate:
-        cause = f"'{name}' has both a `lookback` and a `covariate`."
-        yield Problem(cause, "Keep one.", ("metrics", name, "lookback"))
 
 
 def _life_problems(experiment: Experiment) -> Iterator[Problem]:
@@ -107,11 +104,8 @@ def _metric_problems(name: str, metric: Metric) -> Iterator[Problem]:
         if value and types and metric.type not in types:
             cause = f"`{key}` does not apply to '{name}', which is a {metric.type}."
             yield Problem(cause, f"Remove it; it is for {listed(types)}.", ("metrics", name, key))
-    if (
-        metric.covariate
-        and not metric.log
-        and fold(metric.covariate) == fold(metric.column or name)
-    ):
+    own = (metric.numerator, metric.denominator) if metric.denominator else (metric.column or name,)
+    if not metric.log and any(find(column or "", metric.covariate) for column in own):
         cause = f"'{name}' is its own covariate, which would adjust every effect away."
         remedy = "Name a column that was measured before the test began."
         yield Problem(cause, remedy, ("metrics", name, "covariate"))

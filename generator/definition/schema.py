@@ -57,6 +57,7 @@ class Data(Schema):
     label: Text | None = None
     unit_id: Text | None = None
     cluster: Text | None = None
+    categories: Many[Text] = ()  # covariates whose numbers are only names
     size: Text | None = None
     date: Text | None = None
     cumulative: bool | None = None  # left unsaid, totals that look like running ones are refused

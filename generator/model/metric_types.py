@@ -26,7 +26,8 @@ class MetricType(Frozen, frozen=True):
         return self.values != "number"
 
 
-_AVERAGED = ("covariate", "lookback", "mean", "sd", "variance")
+_ADJUSTED = ("covariate", "lookback")
+_AVERAGED = (*_ADJUSTED, "mean", "sd", "variance")
 
 METRIC_TYPES: dict[str, MetricType] = {
     "rate": MetricType("Rate", "flag", ("prior", "success", "of", *_AVERAGED)),
@@ -35,6 +36,7 @@ METRIC_TYPES: dict[str, MetricType] = {
     "ratio": MetricType(
         "Ratio",
         "number",
+        _ADJUSTED,
         required={"numerator": "a column's name", "denominator": "a column's name"},
         additive=False,
     ),

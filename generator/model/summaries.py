@@ -34,6 +34,25 @@ class WeightedEstimate(Frozen, frozen=True):
     paired: bool = False  # the arms' variances come from one set of differences
 
 
+class BalanceTerm(Frozen, frozen=True):
+    """Something about the covariates that should be alike in every arm."""
+
+    kind: Literal["value", "missing", "level", "prediction"]
+    covariate: int | None = None  # its place in the metric's list; a prediction uses them all
+
+    @property
+    def is_share(self) -> bool:
+        return self.kind in ("missing", "level")
+
+
+class Adjustment(Frozen, frozen=True):
+    """How a metric's covariates were used."""
+
+    terms: tuple[BalanceTerm, ...] = ()
+    levels: int = 0  # of all its categories; those among `terms` are the most uneven
+    left_out: int = 0  # numbers and levels that there were too few units or clusters to fit
+
+
 class Sample(Frozen, frozen=True):
     """One metric over one group of units."""
 
@@ -44,6 +63,8 @@ class Sample(Frozen, frozen=True):
     nonzero: int | None = None
     paired: Paired | None = None
     cap: float | None = None  # the value that larger ones were lowered to
+    adjustment: Adjustment | None = None
+    inflation: float = 1.0  # what an adjusted sample's variance must be multiplied by
     uncapped: "Sample | None" = None
     quantile: float | None = None
     order: tuple[tuple[int, float], ...] = ()  # (rank from 1, value), at ORDER_STEPS
@@ -56,7 +77,7 @@ class Sample(Frozen, frozen=True):
     clusters: "Sample | None" = None  # as a ratio whose units are clusters
     adjusted: "Sample | None" = None  # less what a covariate predicts, unless `paired` holds it
     trimmed: "Sample | None" = None  # with a handful of outliers capped
-    covariate: "Sample | None" = None
+    covariates: "dict[int, Sample]" = {}  # by their place among `adjustment.terms`
     measured: "Sample | None" = None  # whether each of the arm's units has a value
 
     @property

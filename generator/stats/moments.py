@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from generator.model.summaries import Sample
+from generator.model.summaries import Sample, WeightedEstimate
 
 _ROUNDING = 1e-12  # a variance this small beside the terms it came from is really zero
 _DUST = 1e-14  # as is a standard deviation this small beside its mean
@@ -28,6 +28,13 @@ def plain_moments(sample: Sample) -> Moments:
     return Moments(sample.size, mean, sample.variance, sample.third)
 
 
+def weighted_moments(own: WeightedEstimate) -> Moments:
+    """As if from the plain sample that would be as precise."""
+    size = max(2, round(own.size))
+    third = None if own.third is None else own.third * size**2
+    return Moments(size, own.value, own.variance * size, third, own.dof, own.paired)
+
+
 def as_yes_or_no(sample: Sample) -> Sample:
     """A rate's sample with the moments of its zeros and ones filled in."""
     rate = sample.total / sample.size
@@ -40,10 +47,11 @@ def shifted(sample: Sample, amount: float) -> Sample:
     """The sample with `amount` added to each unit's value."""
     moved = replace(sample, total=sample.total + amount * sample.size)
     clusters, sizes = sample.clusters, sample.clusters and sample.clusters.paired
-    if clusters is None or not sizes:
+    if clusters is None or not (sizes and sizes.total):
         return moved
+    total = clusters.total + amount * sample.size
+    amount *= sample.size / sizes.total  # a ratio's clusters get it in step with their denominators
     variance, third = residual_moments(clusters, -amount)
-    total = clusters.total + amount * sizes.total
     if sizes.variance is None or sizes.covariance is None:
         return replace(moved, clusters=replace(clusters, total=total))
     xxx, xxy, xyy = sizes.xxx or 0.0, sizes.xxy or 0.0, sizes.xyy or 0.0
@@ -54,6 +62,16 @@ def shifted(sample: Sample, amount: float) -> Sample:
         xyy=xyy + 2 * amount * xxy + amount**2 * xxx,
     )
     return replace(moved, clusters=Sample(clusters.size, total, variance, third, paired=sizes))
+
+
+def inflated(own: Moments, inflation: float) -> Moments:
+    """Moments of residuals, allowing for the slopes that were fitted to the same units.
+
+    About half of the inflation, as a power, is for the degrees of freedom that they took.
+    """
+    dof = max(1.0, (own.dof or own.size - 1) / math.sqrt(inflation))
+    variance = own.variance and own.variance * inflation
+    return own._replace(variance=variance, third=own.third and own.third * inflation**1.5, dof=dof)
 
 
 def ratio_moments(sample: Sample) -> Moments | None:

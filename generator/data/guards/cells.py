@@ -59,7 +59,7 @@ def _error_checks(plan: ReadPlan) -> Iterator[CellCheck]:
     """A broken formula is no blank, so `blank: zero` must not count it as a zero."""
     remedy = "Correct it. If it does mean zero, list it under the metric's `missing`."
     for measure in (measure for measure in plan.own_measures if measure.metric.blank == "zero"):
-        for field in (measure.y, measure.x if measure.metric.denominator else None):
+        for field in (measure.y, measure.x):
             if field and field.column.kind == "text":
                 is_error = among(f"LOWER(TRIM({field.column.sql}))", field.refused_errors)
                 condition = f"CASE WHEN {field.column.sql} LIKE '#%' THEN {is_error} END"
@@ -77,6 +77,8 @@ def _number_checks(plan: ReadPlan, field: Field) -> Iterator[CellCheck]:
         yield CellCheck(other, column, "is neither yes nor no", "", key, field=field)
         return
     remedy = "Correct it, or leave the cell empty if the value is not known."
+    if field.reading == "covariate":
+        remedy += " If the column's values are names, list it under `data.categories`."
     yield CellCheck(
         f"ABS({value}) > {numbers.LARGEST}", column, "is not a number", remedy, key, field=field
     )

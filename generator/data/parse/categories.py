@@ -3,7 +3,7 @@
 from generator.data.parse import numbers
 from generator.data.parse.dates import looks_like_date
 from generator.data.plan import Field, ReadPlan
-from generator.data.source import SOURCE, Column, Source
+from generator.data.source import Column, Source
 from generator.data.sql import among, any_of, literal
 from generator.names import fold, suggest
 from generator.notation import COMMA, POINT, is_number, pattern
@@ -41,7 +41,7 @@ def level(field: Field) -> str:
 def _has_mostly_words(source: Source, column: Column, absent: frozenset[str]) -> bool:
     """In its rows and among its different values. Otherwise a word is a fault in a number."""
     spellings = f"""SELECT LOWER(TRIM({column.text})) AS written, COUNT(*) AS row_count
-        FROM {SOURCE} WHERE kept = 1 GROUP BY 1"""
+        FROM {source.relation} WHERE kept = 1 GROUP BY 1"""
     signs = [f"REGEXP_MATCHES(UPPER(written), {literal(pattern(each))})" for each in (POINT, COMMA)]
     signs.append("TRY_CAST(written AS DOUBLE) IS NOT NULL")
     kinds = source.fetch(f"""SELECT CASE WHEN {any_of(signs)} THEN 1 ELSE -1 END AS side,

@@ -1,7 +1,7 @@
 """Units summarised by arm, by segment and over time."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -16,7 +16,7 @@ from generator.data.reduce.regrouping import CrossTables, Regrouping
 from generator.data.reduce.rows import Rows, RowStatus
 from generator.data.reduce.strata import Cohort, Strata, has_periods, is_stratified
 from generator.data.reduce.summaries import RawSummary
-from generator.data.reduce.sums import Aggregate, alternate
+from generator.data.reduce.sums import Aggregate, Sums, alternate
 from generator.data.source import Record
 from generator.data.sql import repeatable_sum, select
 from generator.model.summaries import Arms
@@ -46,12 +46,12 @@ class Breakdowns:
         self._stratified = is_stratified(plan, weights)
         entry = f", COALESCE(moment, {_UNDATED}) AS entry" if plan.date else ""
         units = f"(SELECT *{entry} FROM {relation} WHERE status = {RowStatus.analysed:d}) AS units"
-        self._series = MetricSeries(plan, rows.source, units, groups, self._stratified)
+        self._series = MetricSeries(plan, rows.source, units, groups, self._stratified, self._by_period)
 
     def fill(self, summaries: dict[str, RawSummary]) -> None:
         plan, series = self._plan, self._series
         whole = self._cohorts(self._groups, _WHOLE)
-        if self._stratified or series.for_checks:
+        if self._stratified or series.for_checks or len(series.analysed) > len(plan.measures):
             whole = self._pass(_WHOLE, [*series.analysed, *series.for_checks], self._by_period)
         strata = {}
         for test, cohorts in whole.items():
@@ -60,7 +60,8 @@ class Breakdowns:
             except ProblemError as error:
                 summaries[test].problems += error.problems
         for test, arms in self._arms(strata, whole, _WHOLE).items():
-            summaries[test].arms = _with_caps(arms[RowStatus.analysed], series.caps[test])
+            capped = _marked(arms[RowStatus.analysed], "cap", series.caps[test])
+            summaries[test].arms = _marked(capped, "adjustment", series.covariates.adjustments[test])
             summaries[test].outliers = series.outliers[test]
         for name, key in zip(plan.segments, plan.segment_columns, strict=True):
             for test, by_value in self._segments(strata, key).items():
@@ -78,7 +79,7 @@ class Breakdowns:
         return self._arms(strata, self._pass(key, self._series.analysed, self._by_period), key)
 
     def _regroup(self, strata: dict[str, Strata], summaries: dict[str, RawSummary]) -> None:
-        plan, units = self._plan, self._series.relation
+        plan, units = self._plan, self._series.units.relation
         partial = {
             name: y
             for name, y in self._series.y.items()
@@ -93,7 +94,7 @@ class Breakdowns:
             return {test: tables for test, tables in found.items() if test in strata}
 
         found = regrouping.regroup(plan, tabulate)
-        self._series.relation, keys = cross_tables.relabelled(plan, units, found)
+        self._series.units.relation, keys = cross_tables.relabelled(plan, units, found)
         regrouped = cache(lambda place: self._segments(strata, keys[place]))
         for test in strata:
             moved = {move.column for move in found[test].moves}
@@ -102,7 +103,7 @@ class Breakdowns:
             )
 
     def _pass(self, key: str, series: Sequence[Series], by_date: bool) -> Cohorts:
-        plan, units = self._plan, self._series.relation
+        plan, units = self._plan, self._series.units.relation
         keys = ["test", "arm", key, *plan.stratum_columns, *["entry"] * by_date]
         weights = {"weight": "MIN(weight)", "most_weight": "MAX(weight)"} if plan.weight else {}
         groups = grouped_sums(self._source, units, keys, series, weights)
@@ -122,11 +123,20 @@ class Breakdowns:
             for name in group.without_x:
                 mean = self._series.covariate_means.get((test, name.partition("\t")[0]), 0)
                 sums[name] = sums[name].moved(1, 0, mean)
+            self._inflate(test, sums)
             aggregate = Aggregate(record["units"], sums, record.get("cluster_count", 0))
             values = tuple(record.get(column, "") for column in self._plan.stratum_columns)
             date = self._dates.get(record.get("entry", _UNDATED))
             found[test][record[key]].append(Cohort(arm, date, values, aggregate, _weights(record)))
         return found
+
+    def _inflate(self, test: str, sums: dict[str, Sums]) -> None:
+        """Marks each adjusted series, or removes it where this test's covariates were no use."""
+        for name in [name for name in sums if name.endswith(alternate("", "adjusted"))]:
+            if inflation := self._series.covariates.inflations[test].get(name.partition("\t")[0]):
+                sums[name].inflation = inflation
+            else:
+                del sums[name]
 
     def _arms(
         self, strata: dict[str, Strata], cohorts: Cohorts, key: str
@@ -140,7 +150,7 @@ class Breakdowns:
             if not metric.q:
                 continue
             keys, y = ("test", key, "arm"), self._series.y[name]
-            quantiles = grouped_quantiles(self._source, self._series.relation, keys, y, metric.q)
+            quantiles = grouped_quantiles(self._source, self._series.units.relation, keys, y, metric.q)
             for (test, value, arm), own in quantiles.items():
                 if test in found and (test, arm) in self._wanted:
                     samples = found[test][value][arm].samples
@@ -164,8 +174,9 @@ def _by_cluster(units: str, keys: list[str], series: Sequence[Series]) -> tuple[
     return f"({select(columns, units)} GROUP BY {', '.join(keys)}, cluster_id) AS clusters", ratios
 
 
-def _with_caps(arms: Arms, caps: dict[str, float]) -> Arms:
+def _marked(arms: Arms, key: str, by_metric: Mapping[str, object]) -> Arms:
+    """Sets one field of each metric's samples."""
     for arm in arms.values():
-        for name in caps.keys() & arm.samples.keys():
-            arm.samples[name] = replace(arm.samples[name], cap=caps[name])
+        for name in by_metric.keys() & arm.samples.keys():
+            arm.samples[name] = replace(arm.samples[name], **{key: by_metric[name]})
     return arms

@@ -35,7 +35,13 @@ class UnitReduction:
     def extremes(self) -> set[float]:
         """The least and greatest value of every metric in every arm."""
         ranges = (axes for group in self._groups for axes in group.ranges.values())
-        return {end for axes in ranges for ends in axes for end in ends}
+        found = {end for axes in ranges for ends in axes for end in ends}
+        ends = (group.record[name] for group in self._groups for name in self._covariate_ends())
+        return found | {end for end in ends if end is not None}
+
+    def _covariate_ends(self) -> dict[str, str]:
+        names = [self._plan.name_of(f) for f in self._plan.covariates if not f.is_category]
+        return {f"{end}_{name}": f"{end}({name})" for name in names for end in ("min", "max")}
 
     def summaries(self) -> dict[str, RawSummary]:
         summaries: dict[str, RawSummary] = defaultdict(RawSummary)
@@ -59,6 +65,7 @@ class UnitReduction:
         census = {name: f"MIN({name})" for name in plan.detail_columns}
         census |= {name: f"MAX({name})" for name in most}
         census |= {name: f"SUM({name})" for name in plan.count_columns}
+        census |= self._covariate_ends()
         if not plan.test:
             census["test"] = "''"
         if plan.weight:

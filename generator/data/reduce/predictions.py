@@ -30,7 +30,7 @@ class CovariateFit:
     def __init__(self, found: CrossProducts, outcomes: int) -> None:
         self._found, count = found, len(found.origins)
         self._count, self._covariates = count, range(outcomes, count)
-        self._size = found.sizes.sum()
+        self._size, self.level_count = found.sizes.sum(), len(found.levels)
         sums, products = _with_means_imputed(found, self._covariates)
         self._means = sums.sum(axis=0) / self._size
         width = len(products)
@@ -85,13 +85,14 @@ class CovariateFit:
             levels={key: float(slopes[n]) for key, n in found.levels.items()},
         )
 
-    def levels_by_imbalance(self, category: int) -> list[str]:
+    def suspects(self, category: int) -> list[str]:
         """A category's levels, from the one whose share differs most between arms."""
         found, arms = self._found, _numbered(cell.arm for cell in self._found.cells)
-        levels = {name: n for (own, name), n in found.levels.items() if own == category}
+        levels = {name: n for (own, name), n in found.levels.items() if own == category and name}
 
         def imbalance(name: str) -> float:
-            gaps, share = np.bincount(arms, self._centred[:, levels[name]]), self._means[levels[name]]
+            gaps = np.bincount(arms, self._centred[:, levels[name]])
+            share = self._means[levels[name]]
             spread = np.bincount(arms, found.sizes) * share * (1 - share)
             return float(np.sum(gaps**2 / spread)) if 0 < share < 1 else 0.0
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import IntEnum
 
-from generator.data.parse import ids, numbers
+from generator.data.parse import categories, ids, numbers
 from generator.data.parse.vocabulary import TOTAL_LABEL, UNREADABLE_DAY, Vocabulary, date_text
 from generator.data.plan import Field, ReadPlan
 from generator.data.source import Column, Source
@@ -52,6 +52,7 @@ class Rows:
             "arm": self._name(plan.arm),
         }
         columns |= {plan.name_of(field): self._number(field) for field in plan.fields}
+        columns |= {plan.name_of(field): categories.level(field) for field in plan.categories}
         columns |= zip(plan.segment_columns, map(self._name, plan.segments.values()), strict=True)
         columns |= zip(plan.stratum_columns, map(self._name, plan.strata), strict=True)
         columns |= {name: name for name in plan.trait_columns}
@@ -155,7 +156,7 @@ class Rows:
             value = f"""CAST(CASE WHEN {among(column.text, won)} THEN 1
                 WHEN {column.sql} IS NOT NULL AND NOT {among(column.text, missing)} THEN 0
                 END AS DOUBLE)"""
-        elif field.reading == "flag" or is_outcome or (not plan.size and self._is_worded(column)):
+        elif field.reading == "flag" or is_outcome or self._is_worded(field):
             value = numbers.yes_or_no(column, written)
         else:
             value = numbers.number(column, written, percent=field.reading not in ("count", "size"))
@@ -172,7 +173,6 @@ class Rows:
         is_worded = field.reading == "count" and self.notations[field.column].is_yes_or_no
         return bool(self.plan.size and (field.success or is_worded))
 
-    def _is_worded(self, column: Column) -> bool:
-        """Whether a column is a rate's covariate, which may hold yes and no as well."""
-        rates = [measure for measure in self.plan.measures if measure.metric.kind.is_rate]
-        return any(measure.x and measure.x.column == column for measure in rates)
+    def _is_worded(self, field: Field) -> bool:
+        """Whether a field is a covariate that holds yes and no."""
+        return field.reading == "covariate" and self.notations[field.column].is_yes_or_no

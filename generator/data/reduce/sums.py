@@ -19,7 +19,7 @@ Exponents = tuple[int, int]  # of y and of x
 Exact = Decimal | int
 POWERS: tuple[Exponents, ...] = ((1, 0), (2, 0), (3, 0))
 PAIRED_POWERS: tuple[Exponents, ...] = (*POWERS, (0, 1), (0, 2), (0, 3), (1, 1), (2, 1), (1, 2))
-Alternate = Literal["uncapped", "trimmed", "adjusted", "covariate", "measured", "clusters", "days"]
+Alternate = Literal["uncapped", "trimmed", "adjusted", "measured", "clusters", "days"]
 _ALTERNATES: tuple[Alternate, ...] = get_args(Alternate)
 _NOISE = Decimal("1e-60")
 
@@ -29,11 +29,12 @@ class Sums:
     size: int
     powers: dict[Exponents, Exact]  # (2, 1) is the sum of y²x. One that is not known is absent.
     nonzero: int | None = None
+    inflation: float = 1.0  # see Sample
 
     def __add__(self, other: "Sums") -> "Sums":
         powers = {p: own + other.powers[p] for p, own in self.powers.items() if p in other.powers}
         nonzero = None if self.nonzero is None else self.nonzero + (other.nonzero or 0)
-        return Sums(self.size + other.size, powers, nonzero)
+        return Sums(self.size + other.size, powers, nonzero, self.inflation)
 
     def __sub__(self, other: "Sums") -> "Sums":
         powers = {p: own - other.powers[p] for p, own in self.powers.items() if p in other.powers}
@@ -113,9 +114,21 @@ class Aggregate:
         found = {
             key: self._sample(own) for key in _ALTERNATES if (own := f"{name}\t{key}") in self.sums
         }
+        if "adjusted" in found:
+            inflation = self.sums[alternate(name, "adjusted")].inflation
+            found["adjusted"] = replace(found["adjusted"], inflation=inflation)
+        prefix = covariate_term(name, "")
+        terms = [key.removeprefix(prefix) for key in self.sums if key.startswith(prefix)]
+        if covariates := {int(n): self._sample(prefix + n) for n in terms if n.isdigit()}:
+            sample = replace(sample, covariates=covariates)
         return replace(sample, **found) if found else sample
 
 
 def alternate(name: str, key: Alternate) -> str:
     """Names the sums that become the field `key` of the sample called `name`."""
     return f"{name}\t{key}"
+
+
+def covariate_term(name: str, place: int | str) -> str:
+    """Likewise for one of the sample's `covariates`."""
+    return f"{name}\tcovariate {place}"

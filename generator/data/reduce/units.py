@@ -20,6 +20,7 @@ def unit_relation(rows: Rows, checks: list[CellCheck]) -> str:
     if plan.date:
         columns["last_moment"] = "moment"
     columns["faulty"] = indicator(any_of(check.condition for check in checks))
+    columns |= {name: name for name in map(plan.name_of, plan.covariates)}
     for number, measure in enumerate(plan.measures):
         columns |= _row_values(plan, number, measure)
     parsed = rows.events.relation if rows.events else rows.relation
@@ -49,10 +50,10 @@ def series_of(plan: ReadPlan) -> list[Series]:
         y, x = f"y{number}", f"x{number}" if measure.x else None
         if measure.of:
             y = f"(CASE WHEN of{number} = 1 THEN {y} END)"
-        if measure.metric.is_adjusted:
-            x = f"(CASE WHEN {y} IS NOT NULL THEN {x} END)"
+        if lone := measure.lone_covariate:
+            x = f"(CASE WHEN {y} IS NOT NULL THEN {plan.name_of(lone)} END)"
         binary = measure.metric.kind.is_rate and not x
-        found.append(Series(measure.name, y, x, binary, x_optional=measure.metric.is_adjusted))
+        found.append(Series(measure.name, y, x, binary, x_optional=bool(lone)))
     return found
 
 
@@ -60,9 +61,7 @@ def single_valued(plan: ReadPlan) -> dict[str, str]:
     """The data's columns in which a unit must have one value, by their name here."""
     columns = filter(None, (*plan.segments.values(), *plan.strata, plan.cluster))
     found = dict(zip(plan.subgroup_columns, (column.name for column in columns), strict=True))
-    for number, measure in enumerate(plan.measures):
-        if measure.x and measure.metric.covariate:
-            found[f"x{number}"] = measure.x.column.name
+    found |= {plan.name_of(f): f.column.name for f in plan.covariates if not f.is_joined}
     return found if plan.unit else {}
 
 
@@ -78,12 +77,10 @@ def _row_values(plan: ReadPlan, number: int, measure: MetricFields) -> dict[str,
         is_open = plan.open_columns.get(measure.name)
         of = plan.name_of(measure.of)
         found[f"of{number}"] = f"CASE WHEN {is_open} = 0 THEN {of} END" if is_open else of
-    if measure.x and measure.metric.denominator:  # a row with either side blank leaves both
+    if measure.x:  # a row with either side blank leaves both
         x = value(measure.x)
         found[f"y{number}"] = f"CASE WHEN {x} IS NOT NULL THEN {y} END"
         found[f"x{number}"] = f"CASE WHEN {y} IS NOT NULL THEN {x} END"
-    elif measure.x:
-        found[f"x{number}"] = plan.name_of(measure.x)
     return found
 
 
@@ -101,6 +98,7 @@ def _collapsed(plan: ReadPlan) -> dict[str, str]:
         columns["last_moment"] = "MAX(last_moment)"
     columns |= {name: f"MAX({name})" for name in (*plan.trait_columns, *plan.subgroup_columns)}
     columns |= {name: f"MAX({name})" for name in plan.count_columns}
+    columns |= {name: f"MAX({name})" for name in map(plan.name_of, plan.covariates)}
     for number, measure in enumerate(plan.measures):
         y, x, metric = f"y{number}", f"x{number}", measure.metric
         divisor = f" / NULLIF(COUNT({y}), 0)" if metric.per_unit == "mean" else ""
@@ -108,9 +106,7 @@ def _collapsed(plan: ReadPlan) -> dict[str, str]:
         columns[y] = f"MAX({y})" if metric.kind.is_rate or is_whole else repeatable_sum(y) + divisor
         columns[f"blanks{number}"] = f"COUNT(*) - COUNT({y})"
         if measure.x:
-            columns[x] = (
-                f"MAX({x})" if metric.covariate or is_whole else repeatable_sum(x) + divisor
-            )
+            columns[x] = f"MAX({x})" if is_whole else repeatable_sum(x) + divisor
         if measure.of:
             columns[f"of{number}"] = f"MAX(of{number})"
     for name in single_valued(plan):
