@@ -2,14 +2,12 @@
 
 from generator.analysis.models import MetricModel, RateModel
 from generator.analysis.spread import mean_model
-
 from generator.analysis.weighting import recentred
 from generator.definition.design import Metric
 from generator.model.summaries import Sample
 from generator.stats import moments
 from generator.stats.moments import Moments
 from generator.stats.power import SMALL_CELL
-from generator.stats.proportions import Binomial
 
 Samples = dict[str, Sample]
 ArmMoments = dict[str, Moments]
@@ -38,14 +36,22 @@ def with_covariates(metric: Metric, samples: Samples, plain: MetricModel) -> Met
     if metric.kind.is_rate:
         samples = {arm: moments.as_yes_or_no(own) for arm, own in samples.items()}
     before = _moments(metric, samples)
-    left_out = [_LEFT_OUT] * any(own.adjustment and own.adjustment.left_out for own in samples.values())
+    left_out = [_LEFT_OUT] * any(
+        own.adjustment and own.adjustment.left_out for own in samples.values()
+    )
     is_paired = not (is_weighted or metric.denominator) and all(s.paired for s in samples.values())
     fitted = moments.cuped_moments(list(samples.values())) if is_paired else None
-    after = dict(zip(samples, fitted[0], strict=True)) if fitted else _residuals(metric, samples, before)
+    after = (
+        dict(zip(samples, fitted[0], strict=True))
+        if fitted
+        else _residuals(metric, samples, before)
+    )
     if not after or after.keys() != before.keys():
         plain.caveats += left_out or [_NO_USE]
         return plain
-    method = WELCH + " within strata" * is_weighted if isinstance(plain, RateModel) else plain.method
+    method = (
+        WELCH + " within strata" * is_weighted if isinstance(plain, RateModel) else plain.method
+    )
     model = mean_model(f"{method} with CUPED", after)
     model.limits, model.days_as_units = plain.limits, plain.days_as_units
     model.untestable |= {arm: why for arm, why in plain.untestable.items() if arm not in after}
@@ -55,15 +61,19 @@ def with_covariates(metric: Metric, samples: Samples, plain: MetricModel) -> Met
     was, now = (_variance(each, pooled=bool(fitted)) for each in (before, after))
     model.variance_saved["cuped"] = max(0.0, 1 - now / was) if was else 0.0
     # Centring on the covariates' overall means moves every arm alike.
-    model.shared = fitted[1] if fitted else max(0.0, was - now) / sum(m.size for m in after.values())
+    model.shared = (
+        fitted[1] if fitted else max(0.0, was - now) / sum(m.size for m in after.values())
+    )
     return model
 
 
 def _moments(metric: Metric, samples: Samples) -> ArmMoments:
     def of(sample: Sample) -> Moments | None:
         if sample.weighted or sample.incomparable:
-            return sample.weighted and moments.weighted_moments(sample.weighted)
-        return moments.ratio_moments(sample) if metric.denominator else moments.plain_moments(sample)
+            return moments.weighted_moments(sample.weighted) if sample.weighted else None
+        return (
+            moments.ratio_moments(sample) if metric.denominator else moments.plain_moments(sample)
+        )
 
     return {arm: found for arm, own in samples.items() if (found := of(own))}
 
@@ -90,4 +100,6 @@ def _variance(arms: ArmMoments, pooled: bool) -> float:
     known = [own for own in arms.values() if own.size > 1 and own.variance is not None]
     if pooled or not known:
         return moments.pooled_shape(known)[0]
-    return sum((own.variance or 0.0) / own.size for own in known) / sum(1 / own.size for own in known)
+    return sum((own.variance or 0.0) / own.size for own in known) / sum(
+        1 / own.size for own in known
+    )

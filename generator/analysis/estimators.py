@@ -10,7 +10,6 @@ from generator.analysis.spread import NO_VARIATION, mean_model
 from generator.definition.design import Metric
 from generator.model.summaries import ORDER_STEPS, Arms, Sample, WeightedEstimate
 from generator.stats import moments, quantiles
-from generator.stats.power import SMALL_CELL
 from generator.stats.proportions import Binomial
 
 Samples = dict[str, Sample]

@@ -111,7 +111,9 @@ class _Weighting:
         for place, term in enumerate(terms):
             others = _term(whole, place)
             own_parts = {arm: _term(parts[arm], place) for arm in others}
-            for arm, other in self.samples(others, own_parts, _rate if term.is_share else _mean).items():
+            for arm, other in self.samples(
+                others, own_parts, _rate if term.is_share else _mean
+            ).items():
                 covariates = result[arm].covariates | {place: other}
                 result[arm] = replace(result[arm], covariates=covariates)
         return result

@@ -13,13 +13,13 @@ from generator.problems import Key, Problem, ProblemError, Problems
 
 ARM_COLUMN = "arm"  # holds the names under `data.arms`
 _HOLD_VALUES = ("column", "mean", "numerator", "denominator", "of")  # a metric's keys
-FieldKind = Literal["number", "count", "size", "share", "spread", "flag"]
+FieldKind = Literal["number", "count", "size", "share", "spread", "flag", "covariate", "category"]
 Finder = Callable[[str, Key], Column]
 
 
 @dataclass(frozen=True)
 class Field:
-    """A column read as numbers."""
+    """A column read as numbers, or as a covariate's categories."""
 
     column: Column
     reading: FieldKind
@@ -28,6 +28,10 @@ class Field:
     missing: tuple[str, ...] = ()  # codes for no value
     percent: bool | None = None
     is_joined: bool = False  # a unit's value from an event log, and no column of the source
+
+    @property
+    def is_category(self) -> bool:
+        return self.reading == "category"
 
     @property
     def refused_errors(self) -> frozenset[str]:
@@ -42,10 +46,17 @@ class MetricFields:
     name: str
     metric: Metric
     y: Field
-    x: Field | None = None  # a ratio's denominator, or a covariate
+    x: Field | None = None  # a ratio's denominator
     of: Field | None = None
     spread: Field | None = None  # a total's sd or variance
     lookbacks: tuple[Field, ...] = ()  # y, and any denominator, from before exposure
+    covariates: tuple[Field, ...] = ()  # as listed, and then the lookbacks
+
+    @property
+    def lone_covariate(self) -> Field | None:
+        """A single number needs no regression of its own, as it can be summed beside y."""
+        is_lone = len(self.covariates) == 1 and not (self.x or self.covariates[0].is_category)
+        return self.covariates[0] if is_lone else None
 
 
 @dataclass(frozen=True)
@@ -88,11 +99,8 @@ class ReadPlan:
         self.weight = self._field(
             None if experiment.uncontrolled else weights, "number", ("allocation",)
         )
-        self.measures = [self._measure(*named) for named in experiment.metrics.items()]
-        parts = [part for m in self.measures for part in (m.y, m.x, m.of, m.spread)]
-        fields = dict.fromkeys(filter(None, (*parts, self.size, self.weight)))
-        self.fields = [each for each in fields if not each.is_joined]
-        self.own_measures = [measure for measure in self.measures if not measure.y.is_joined]
+        self._list_fields([self._measure(*named) for named in experiment.metrics.items()])
+        self.named_categories = [finder(name, ("data", "categories")) for name in data.categories]
         rows_are_arms = not (self.arm or self.unit)
         self.coded_metrics: set[str] = set()  # those whose only gaps are their `missing` codes
         self.ordered = experiment.baseline == "first" or rows_are_arms or bool(self.title)
@@ -119,8 +127,29 @@ class ReadPlan:
         self.count_columns = [*self.open_columns.values()]
         self.count_columns += [name for own in self.event_columns.values() for name in own.values()]
 
+    def _list_fields(self, measures: list[MetricFields]) -> None:
+        self.measures = measures
+        self.own_measures = [measure for measure in measures if not measure.y.is_joined]
+        self.covariates = list(dict.fromkeys(each for m in measures for each in m.covariates))
+        self.categories = [each for each in self.covariates if each.is_category]
+        parts = [part for m in measures for part in (m.y, m.x, *m.covariates, m.of, m.spread)]
+        fields = dict.fromkeys(filter(None, (*parts, self.size, self.weight)))
+        self.fields = [each for each in fields if not (each.is_joined or each.is_category)]
+
+    def read_as_categories(self, columns: set[Column]) -> None:
+        """Covariates are taken for numbers until their cells have been seen."""
+
+        def settled(own: Field) -> Field:
+            return replace(own, reading="category") if own.column in columns else own
+
+        self._list_fields(
+            [replace(m, covariates=tuple(map(settled, m.covariates))) for m in self.measures]
+        )
+
     def name_of(self, field: Field) -> str:
         """The field's column in the parsed rows."""
+        if field.is_category:
+            return f"k{self.categories.index(field)}"
         return field.column.sql if field.is_joined else f"n{self.fields.index(field)}"
 
     @property
@@ -152,20 +181,26 @@ class ReadPlan:
             column = self._find(metric.column or name, key)
             return Field(column, reading, metric.success, key, metric.missing or (), metric.percent)
 
+        def covariate(column: str) -> Field:
+            key = ("metrics", name, "covariate")
+            return Field(self._find(column, key), "covariate", (), key, metric.missing or ())
+
+        listed = tuple(map(covariate, metric.covariate))
         if metric.log:
             y, x = self._joined(name, "y"), self._joined(name, "x") if metric.denominator else None
             sides = "yx" if x else "y"
             before = tuple(
                 self._joined(name, f"{side}_before") for side in sides if metric.lookback
             )
-            x = x or option("covariate", "number") or next(iter(before), None)
             steps = [key for key, m in self.experiment.metrics.items() if m.log and m.kind.is_rate]
             step = find(metric.of or "", (key for key in steps if key != name))
             of = self._joined(step, "y") if step else option("of", "flag")
-            return MetricFields(name, metric, y, x, of, lookbacks=before)
+            return MetricFields(
+                name, metric, y, x, of, lookbacks=before, covariates=listed + before
+            )
         if metric.denominator:
             y = option("numerator", "number") or own("number")
-            return MetricFields(name, metric, y, option("denominator", "number"))
+            return MetricFields(name, metric, y, option("denominator", "number"), covariates=listed)
         if self.data.size:
             mean = option("mean", "share" if metric.kind.is_rate else "number")
             spread = option("sd", "spread") or option("variance", "spread")
@@ -173,7 +208,7 @@ class ReadPlan:
                 name, metric, mean or own("count"), None, option("of", "size"), spread
             )
         y = own(metric.kind.values)
-        return MetricFields(name, metric, y, option("covariate", "number"), option("of", "flag"))
+        return MetricFields(name, metric, y, of=option("of", "flag"), covariates=listed)
 
 
 def needs_of(experiment: Experiment, data: Data) -> ColumnNeeds:

@@ -62,11 +62,16 @@ def test_rates_means_and_counts_match_least_squares(tmp_path, rows):
     assert_complete(result)
     assert check_of(result, "balance").status == "passed"
     for name, metric in result.metrics.items():
-        fit, plain = (smf.ols(f"{name} ~ arm{more}", rows).fit(cov_type="HC1") for more in (f" + {FORMULA}", ""))
+        fit, plain = (
+            smf.ols(f"{name} ~ arm{more}", rows).fit(cov_type="HC1")
+            for more in (f" + {FORMULA}", "")
+        )
         assert_matches(metric, fit, 0.01)
         saved = 1 - (fit.bse.iloc[1] / plain.bse.iloc[1]) ** 2
         assert metric.variance_saved["cuped"] == pytest.approx(saved, abs=0.005)
-        assert metric.variants["new"].recorded == pytest.approx(rows[rows.arm == "new"][name].mean())
+        assert metric.variants["new"].recorded == pytest.approx(
+            rows[rows.arm == "new"][name].mean()
+        )
         last = metric.timeline[-1].effects["new"]
         assert last.difference == pytest.approx(metric.comparisons["new"].difference)
 
@@ -126,7 +131,9 @@ def test_clusters_match_cluster_robust_errors(tmp_path, rows):
 
 
 def test_missing_values_get_a_term_of_their_own(tmp_path, rows):
-    rows = rows.assign(before=rows.before.mask(rows.before > 25), country=rows.country.mask(rows.country == "B"))
+    rows = rows.assign(
+        before=rows.before.mask(rows.before > 25), country=rows.country.mask(rows.country == "B")
+    )
     filled = rows.assign(new_here=rows.before.isna()).fillna({"before": 0, "country": "?"})
     fit = smf.ols(f"spend ~ arm + {FORMULA} + new_here", filled).fit(cov_type="HC1")
     assert_matches(adjusted(tmp_path, rows).metrics["spend"], fit)
@@ -147,7 +154,9 @@ def test_useless_columns_spellings_and_row_order_change_nothing(tmp_path, rows):
     )
     listed = ["one", "empty", "token", *LISTED, "twice", "region", "before"]
     found = adjusted(tmp_path, untidy, listed, {"unit_id": "none"}).metrics["spend"]
-    assert found.comparisons["new"].lift_interval == pytest.approx(expected.comparisons["new"].lift_interval)
+    assert found.comparisons["new"].lift_interval == pytest.approx(
+        expected.comparisons["new"].lift_interval
+    )
 
 
 @pytest.mark.parametrize("covariate", [["one", "empty"], "word"])
@@ -158,12 +167,19 @@ def test_constant_covariates_leave_the_recorded_figures(tmp_path, rows, covariat
 
 
 def test_many_covariates_on_few_units_are_cut_short(tmp_path):
-    rows, noise = shoppers(40), np.random.default_rng(3).normal(size=(40, 25))
-    rows = rows.assign(spend=rows.spend + 4 * rows.before, **{f"x{n}": noise[:, n] for n in range(25)})
+    rows, noise = (
+        shoppers(40).assign(arm=["control", "new"] * 20),
+        np.random.default_rng(3).normal(size=(40, 25)),
+    )
+    rows = rows.assign(
+        spend=rows.spend + 4 * rows.before, **{f"x{n}": noise[:, n] for n in range(25)}
+    )
     metric = adjusted(tmp_path, rows, ["before", *(f"x{n}" for n in range(25))]).metrics["spend"]
     fitted = " + ".join(f"x{n}" for n in range(8))  # nine terms are a quarter of 38
     fit = smf.ols(f"spend ~ arm + before + {fitted}", rows).fit()
-    assert metric.comparisons["new"].difference_interval == pytest.approx(tuple(fit.conf_int().iloc[1]), abs=0.1 * fit.bse.iloc[1])
+    assert metric.comparisons["new"].difference_interval == pytest.approx(
+        tuple(fit.conf_int().iloc[1]), abs=0.1 * fit.bse.iloc[1]
+    )
     assert "too small" in metric.caveats[0]
 
 
@@ -208,7 +224,9 @@ def test_refusals(tmp_path, rows, covariate, more, message):
     ],
 )
 def test_balance_covers_each_covariate_and_names_none(tmp_path, rows, column, value, listed, said):
-    rows = rows.assign(**{column: rows[column].mask((rows.arm == "new") & (rows.index % 40 == 0), value)})
+    rows = rows.assign(
+        **{column: rows[column].mask((rows.arm == "new") & (rows.index % 40 == 0), value)}
+    )
     result = adjusted(tmp_path, rows, listed)
     assert result.verdict.decision == "invalid"
     assert check_of(result, "balance").text.startswith(said)

@@ -79,7 +79,9 @@ def _adjustment(inspection: Inspection, name: str) -> Adjustment:
 def _terms(inspection: Inspection, name: str) -> Iterator[tuple[BalanceTerm, dict[str, Sample]]]:
     samples = _samples(inspection, name)
     for place, term in enumerate(_adjustment(inspection, name).terms):
-        found = {arm: own.covariates[place] for arm, own in samples.items() if place in own.covariates}
+        found = {
+            arm: own.covariates[place] for arm, own in samples.items() if place in own.covariates
+        }
         total, size = sum(s.total for s in found.values()), sum(s.size for s in found.values())
         if not term.is_share or 0 < total < size:
             yield term, found

@@ -37,7 +37,8 @@ def doubtful_codes(
     for measure in rows.plan.own_measures:
         if measure.metric.missing is not None:
             continue
-        for field in (f for f in (measure.y, measure.x) if f and f.reading in ("number", "count")):
+        fields = (f for f in (measure.y, measure.x, *measure.covariates) if f)
+        for field in (f for f in fields if f.reading in ("number", "count", "covariate")):
             top = Counter(
                 v for t in head[field.column] if (v := numbers.likely_value(t)) is not None
             )

@@ -1,20 +1,20 @@
 """Each metric's values as analysed, and the other forms of them that the checks compare."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
 
 from generator.data.plan import MetricFields, ReadPlan
 from generator.data.reduce import units
 from generator.data.reduce.covariates import Covariates
-from generator.data.reduce.unit_table import UnitTable
-from generator.data.reduce.moments import Group, Series, grouped_sums
+from generator.data.reduce.moments import Group, Series
 from generator.data.reduce.outliers import find_limits
 from generator.data.reduce.quantiles import grouped_quantiles
 from generator.data.reduce.sums import Alternate, Sums, alternate
+from generator.data.reduce.unit_table import UnitTable
 from generator.data.source import Source
-from generator.data.sql import indicator, values
+from generator.data.sql import indicator
 from generator.model.summaries import Outliers
 
 _BOUNDLESS = 1e300
@@ -91,14 +91,18 @@ class MetricSeries:
         is_ratio = series.x is not None and not series.x_optional
         factors, y = [], series.y
         for axis, side in ((0, 1), (1, 1) if is_ratio else (0, -1)):
-            limits = find_limits(self._source, self.units.relation, self._groups, series, axis, side)
+            limits = find_limits(
+                self._source, self.units.relation, self._groups, series, axis, side
+            )
             if not limits:
                 continue
             for test, limit in limits.items():
                 found = (limit.outliers, self.outliers[test].get(series.name, limit.outliers))
                 self.outliers[test][series.name] = max(found, key=lambda each: each.share)
             own = series.axes[axis]
-            bound = self.units.constant({t: each.value for t, each in limits.items()}, side * _BOUNDLESS)
+            bound = self.units.constant(
+                {t: each.value for t, each in limits.items()}, side * _BOUNDLESS
+            )
             beyond = f"{own} {'>' if side > 0 else '<'} {bound}"
             factors.append(f"CASE WHEN {beyond} AND {own} > 0 THEN {bound} / {own} ELSE 1 END")
             y = f"(CASE WHEN {beyond} THEN {bound} ELSE {y} END)"

@@ -46,7 +46,9 @@ class Breakdowns:
         self._stratified = is_stratified(plan, weights)
         entry = f", COALESCE(moment, {_UNDATED}) AS entry" if plan.date else ""
         units = f"(SELECT *{entry} FROM {relation} WHERE status = {RowStatus.analysed:d}) AS units"
-        self._series = MetricSeries(plan, rows.source, units, groups, self._stratified, self._by_period)
+        self._series = MetricSeries(
+            plan, rows.source, units, groups, self._stratified, self._by_period
+        )
 
     def fill(self, summaries: dict[str, RawSummary]) -> None:
         plan, series = self._plan, self._series
@@ -61,7 +63,9 @@ class Breakdowns:
                 summaries[test].problems += error.problems
         for test, arms in self._arms(strata, whole, _WHOLE).items():
             capped = _marked(arms[RowStatus.analysed], "cap", series.caps[test])
-            summaries[test].arms = _marked(capped, "adjustment", series.covariates.adjustments[test])
+            summaries[test].arms = _marked(
+                capped, "adjustment", series.covariates.adjustments[test]
+            )
             summaries[test].outliers = series.outliers[test]
         for name, key in zip(plan.segments, plan.segment_columns, strict=True):
             for test, by_value in self._segments(strata, key).items():
@@ -150,7 +154,9 @@ class Breakdowns:
             if not metric.q:
                 continue
             keys, y = ("test", key, "arm"), self._series.y[name]
-            quantiles = grouped_quantiles(self._source, self._series.units.relation, keys, y, metric.q)
+            quantiles = grouped_quantiles(
+                self._source, self._series.units.relation, keys, y, metric.q
+            )
             for (test, value, arm), own in quantiles.items():
                 if test in found and (test, arm) in self._wanted:
                     samples = found[test][value][arm].samples

@@ -41,7 +41,9 @@ class Covariates:
         predictions = [self._prediction(measure, useful, axes) for axes in places]
         self.compare(measure, fits, predictions[0])
         return [
-            replace(form, name=alternate(form.name, "adjusted"), y=f"({form.y} - {own})", binary=False)
+            replace(
+                form, name=alternate(form.name, "adjusted"), y=f"({form.y} - {own})", binary=False
+            )
             for form, own in zip(forms, predictions, strict=True)
         ]
 

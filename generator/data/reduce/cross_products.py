@@ -114,7 +114,9 @@ class _Passes:
             if any(record[f"known{n}"] < record["units"] for record in records):
                 self._dense[len(self._numbers) + n] = indicator(f"v{n} IS NULL")
         names = [f"{part}{n}" for part in ("origin", "scale") for n in self._numbers]
-        rows = ((test, *own.origins, *own.scales) for test, own in self._found.items())
+        rows: list[list[str | float]] = [
+            [test, *own.origins, *own.scales] for test, own in self._found.items()
+        ]
         self._relation += f" JOIN {values('frames', ['framed', *names], rows)} ON framed = test"
         if 0 < max((r["clusters"] for r in records), default=0) <= _MOST_LISTED_CLUSTERS:
             self._cell_keys.append("cluster_id")

@@ -15,7 +15,7 @@ _HARM = 1.01  # an adjustment that would raise the variance so many times is not
 
 @dataclass(frozen=True)
 class Prediction:
-    """Its mean over the test's units is zero. The lists have an entry for each numeric covariate."""
+    """Its mean over the test's units is zero. The lists go by numeric covariate."""
 
     constant: float
     means: list[float]

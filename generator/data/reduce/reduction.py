@@ -11,6 +11,7 @@ from generator.data.guards.missing_codes import coded_metrics, doubtful_codes
 from generator.data.guards.mixed_units import mixed_units, unit_columns
 from generator.data.guards.repeated_units import looks_like_id, refuse_repeated_units
 from generator.data.parse import ids
+from generator.data.parse.categories import find_categories
 from generator.data.parse.number_formats import infer_formats
 from generator.data.parse.vocabulary import TOTAL_LABEL, Vocabulary, read_vocabulary, refuse_many
 from generator.data.plan import ReadPlan
@@ -34,6 +35,7 @@ def reduce(plan: ReadPlan, source: Source) -> tuple[Rows, RawSummaries]:
     head = source.head(
         [*numeric, *filter(None, (*others, plan.arm, *plan.segments.values(), first))]
     )
+    plan.read_as_categories(find_categories(plan, source, head))
     _refuse_ids_as_names(plan, head)
     for column in filter(None, (plan.unit, plan.cluster)):
         if example := ids.zeroed_example(head[column]):
@@ -42,7 +44,7 @@ def reduce(plan: ReadPlan, source: Source) -> tuple[Rows, RawSummaries]:
     vocabulary = read_vocabulary(plan, source) if has_vocabulary else Vocabulary()
     refuse_repeated_units(plan, source, vocabulary.kept)
     refuse_undeclared_clusters(plan, source, vocabulary.kept)
-    samples = {column: set(head[column]) for column in numeric}
+    samples = {field.column: set(head[field.column]) for field in plan.fields}
     label_column = _label_column(plan, first, head[first]) if source.may_label_totals else None
     id_column = _id_column(plan, source, first, head)
     rows = Rows(

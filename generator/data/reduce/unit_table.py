@@ -16,7 +16,9 @@ class UnitTable:
     def constants(self, by_test: Mapping[str, Sequence[float]], count: int) -> list[str]:
         """Likewise so many values, which are zeros for a test that has none."""
         names = [self._name() for _ in range(count)]
-        rows = [(test, *map(float, by_test.get(test, [0] * count))) for test in self.tests]
+        rows: list[list[str | float]] = [
+            [test, *map(float, by_test.get(test, [0] * count))] for test in self.tests
+        ]
         table = values(self._name(), ("tested", *names), rows)
         self._add(", ".join(names), f"JOIN {table} ON tested = test")
         return names
