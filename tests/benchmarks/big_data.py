@@ -22,6 +22,32 @@ duckdb.execute(f'''COPY (
         round(-30 * ln(1 - uniform(user_id, 3)), 2) AS before FROM range({rows}) AS numbers(i))
 ) TO '{file}' ''')
 """
+WRITE_LOG = """
+import sys, duckdb
+events, users = int(sys.argv[1]), int(sys.argv[2])
+duckdb.execute("CREATE MACRO uniform(i, salt) AS (hash(i * 8 + salt) % 1000000007) / 1000000007")
+duckdb.execute("CREATE MACRO moment(days) AS DATE '2026-03-01' + to_seconds(days * 86400 // 1)")
+duckdb.execute(f'''COPY (SELECT md5(i::VARCHAR)::UUID AS user_id, moment(28 * uniform(i, 1)) AS seen,
+    if(uniform(i, 0) < 0.5, 'control', 'treatment') AS variant FROM range({users}) AS numbers(i)
+) TO 'exposures.csv' ''')
+duckdb.execute(f'''COPY (SELECT md5((hash(i) % {users})::VARCHAR)::UUID AS user_id,
+    moment(56 * uniform(i, 2) - 28) AS ordered, round(-20 * ln(1 - uniform(i, 3)), 2) AS amount
+    FROM range({events}) AS numbers(i)) TO 'orders.csv' ''')
+"""
+WITH_LOG = """---
+title: Large
+data:
+  path: exposures.csv
+  variant: variant
+  unit_id: user_id
+  date: seen
+  events: {orders: {path: orders.csv, date: ordered}}
+metrics:
+  spend: {type: mean, from: orders, column: amount, within: 7 days, lookback: 28 days}
+  bought: {type: rate, from: orders, within: 7 days}
+  returned: {type: rate, from: orders, after: 7 days, within: 14 days}
+---
+"""
 TEA_TASTING = """
 import sys, polars, tea_tasting as tt
 metrics = {"converted": tt.Proportion("converted"), "revenue": tt.Mean("revenue", "before")}
@@ -71,7 +97,19 @@ def scaling(folder, work, file, rows, rows_per_user=1, more=""):
     for count in (rows // 10, rows):
         write(folder, file, count, count // rows_per_user)
         runs.append(analyze(folder, file, more))
-    small, large = runs
+    report(work, rows, *runs)
+
+
+def event_log(folder, events):
+    runs = []
+    (folder / "log.md").write_text(WITH_LOG, encoding="utf-8")
+    for count in (events // 10, events):
+        run([sys.executable, "-c", WRITE_LOG, count, count // 10], folder)
+        runs.append(run([LIFTLOG, "analyze", "log.md", "--json"], folder))
+    report("CSV events, against a tenth as many exposures", events, *runs)
+
+
+def report(work, rows, small, large):
     print(
         f"{rows:,} {work}: {large.seconds:.1f} s, {large.seconds / small.seconds:.1f} times "
         f"a tenth of them; peak memory {large.megabytes:.0f} MB; "
@@ -90,6 +128,7 @@ def main():
         scaling(folder, "CSV rows, one a user, with `unit_id`", "users.csv", rows, 1, by_user)
         scaling(folder, "CSV rows, five a user", "users.csv", rows, 5, by_user)
         scaling(folder, "Parquet rows", "users.parquet", 10 * rows)
+        event_log(folder, rows)
 
 
 if __name__ == "__main__":
