@@ -36,6 +36,11 @@ def indicator(condition: str) -> str:
     return f"CASE WHEN {condition} THEN 1 ELSE 0 END"
 
 
+def trimmed(text: str) -> str:
+    """Quicker than trimming every cell."""
+    return f"CASE WHEN {text} LIKE ' %' OR {text} LIKE '% ' THEN TRIM({text}) ELSE {text} END"
+
+
 def select(columns: dict[str, str], relation: str) -> str:
     listed = ", ".join(f"{expression} AS {name}" for name, expression in columns.items())
     return f"SELECT {listed} FROM {relation}"

@@ -26,8 +26,9 @@ WRITE_LOG = """
 import sys, duckdb
 events, users = int(sys.argv[1]), int(sys.argv[2])
 duckdb.execute("CREATE MACRO uniform(i, salt) AS (hash(i * 8 + salt) % 1000000007) / 1000000007")
-duckdb.execute("CREATE MACRO moment(days) AS DATE '2026-03-01' + to_seconds(days * 86400 // 1)")
-duckdb.execute(f'''COPY (SELECT md5(i::VARCHAR)::UUID AS user_id, moment(28 * uniform(i, 1)) AS seen,
+duckdb.execute("CREATE MACRO moment(days) AS DATE '2026-03-01' + to_seconds(days * 86400)")
+duckdb.execute(f'''COPY (SELECT md5(i::VARCHAR)::UUID AS user_id,
+    moment(28 * uniform(i, 1)) AS seen,
     if(uniform(i, 0) < 0.5, 'control', 'treatment') AS variant FROM range({users}) AS numbers(i)
 ) TO 'exposures.csv' ''')
 duckdb.execute(f'''COPY (SELECT md5((hash(i) % {users})::VARCHAR)::UUID AS user_id,

@@ -12,7 +12,7 @@ from datetime import UTC, datetime, timedelta
 from generator.data.parse.dates import day_of, read_dates
 from generator.data.parse.numbers import NO_NUMBER
 from generator.data.source import Column, Source
-from generator.data.sql import among, indicator, literal, select, values
+from generator.data.sql import among, indicator, literal, select, trimmed, values
 from generator.definition.schema import Data
 from generator.model.limits import MAX_DISTINCT
 from generator.problems import Problem, ProblemError
@@ -151,16 +151,16 @@ def _pieces(column: Column, relation: str) -> str:
     def number(text: str) -> str:
         return f"TRY_CAST({text} AS DOUBLE)"
 
-    hours = number("LTRIM(SUBSTRING(time_text, colon - 2, 2), 'T ,')")
+    hours = number("REPLACE(REPLACE(SUBSTRING(time_text, colon - 2, 2), 'T', ''), ',', '')")
     minutes = number("SUBSTRING(time_text, colon + 1, 2)")
     digits = "SUBSTRING(time_tail, 2, GREATEST(LENGTH(time_tail) - LENGTH(zone_text) - 1, 0))"
     seconds = number(f"REPLACE({digits}, ',', '.')")
     clock = f"ROUND(({hours} * 3600 + {minutes} * 60 + COALESCE({seconds}, 0)) * {literal(SECOND)})"
     steps = [
-        {"time_text": f"TRIM({column.text})", "time_number": _number(column)},
+        {"time_text": trimmed(column.text), "time_number": _number(column)},
         {"colon": "STRPOS(time_text, ':')", "counted": _counted("time_number")},
         {"time_tail": "CASE WHEN colon > 2 THEN SUBSTRING(time_text, colon + 3) ELSE '' END"},
-        {"zone_text": "LTRIM(time_tail, '0123456789:.,')"},
+        {"zone_text": "REGEXP_REPLACE(time_tail, '^[0-9:.,]+', '')"},
         {
             "written_day": _day_text("time_text", "counted"),
             "written_zone": f"CASE WHEN counted IS NULL THEN zone_text ELSE '{_COUNTED}' END",

@@ -14,6 +14,7 @@ from generator.data.propose.choices import (
     is_clear,
     ranked,
 )
+from generator.data.propose.logs import Exposures, log_outcomes
 from generator.data.propose.metrics import Outcome
 from generator.data.propose.model import Given, Proposal
 from generator.data.propose.profiles import Profile
@@ -47,6 +48,8 @@ class _Proposer:
     def proposal(self) -> Proposal:
         test, arm = self._test_and_arm()
         self._control(arm, test)
+        if arm and self._table.exposures:
+            return self._with_logs(arm, self._table.exposures)
         counted = totals.counted_outcome(self._table.columns, arm) if arm else None
         unit = None if counted else self._unit(arm, test)
         size = self._size(arm, counted) if not unit or unit.is_unique else None
@@ -76,6 +79,14 @@ class _Proposer:
             self._covariates(outcomes, arm, unit)
         if arm:
             self._segments(outcomes, unit)
+        return self._proposal
+
+    def _with_logs(self, arm: Profile, exposures: Exposures) -> Proposal:
+        unit = self._take(("data", "unit_id"), Answer(exposures.unit, "the events have it too"))
+        self._take(("data", "date"), Answer(exposures.date, "events count from a unit's first"))
+        self._cluster(arm, unit, None)
+        found = [*log_outcomes(exposures.logs), *metrics.unit_outcomes(self._free, arm, unit)]
+        self._segments(self._metrics(metrics.in_order(found), unit, None, dated=True), unit)
         return self._proposal
 
     def _take(self, key: Key, answer: Answer) -> Profile | None:

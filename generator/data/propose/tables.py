@@ -18,6 +18,7 @@ from generator.data.propose.choices import (
     is_clear,
     ranked,
 )
+from generator.data.propose.logs import Exposures, exposures_among
 from generator.data.propose.model import Given, Value
 from generator.data.propose.profiles import Profile
 from generator.data.propose.samples import Cells, Sample, read_cells, samples_of
@@ -32,6 +33,7 @@ class Table:
     source: dict[str, Value]  # the keys under `data` that give these rows
     columns: list[Profile]
     answers: dict[Key, Answer] = field(default_factory=dict)
+    exposures: Exposures | None = None  # where other tables log what its units did
 
     @property
     def arm(self) -> Profile | None:
@@ -42,7 +44,14 @@ class Table:
 
 def read_table(files: Sequence[Path], folder: Path, given: Given, ask: Ask | None) -> Table:
     answers: dict[Key, Answer] = {}
-    samples = [s for file in files for s in _chosen(file, folder, given, ask, answers)]
+    tables = {file: samples_of(file, folder, given) for file in files}
+    if exposures := _exposures([s for own in tables.values() for s in own], given):
+        source = exposures.sample.source | {
+            "events": {log.name: log.keys for log in exposures.logs}
+        }
+        source |= {"encoding": given.encoding} if given.encoding else {}
+        return Table(source, _profiles(exposures.sample.cells), exposures=exposures)
+    samples = [s for file, own in tables.items() for s in _chosen(file, own, given, ask, answers)]
     for sample in samples:
         if not any(sample.cells.values()):
             where = shown_path(folder / sample.path)
@@ -63,11 +72,17 @@ def _profiles(cells: Cells) -> list[Profile]:
     return [Profile(name, column) for name, column in cells.items()]
 
 
+def _exposures(samples: list[Sample], given: Given) -> Exposures | None:
+    if len(samples) < 2 or not all(any(sample.cells.values()) for sample in samples):
+        return None
+    with_arms = [sample for sample in samples if _arm_column(_profiles(sample.cells), given)]
+    return exposures_among(samples, with_arms, given.unit_id)
+
+
 def _chosen(
-    file: Path, folder: Path, given: Given, ask: Ask | None, answers: dict[Key, Answer]
+    file: Path, samples: list[Sample], given: Given, ask: Ask | None, answers: dict[Key, Answer]
 ) -> list[Sample]:
     """Of the sheets in a workbook or the files in a zip, those that hold the test."""
-    samples = samples_of(file, folder, given)
     alike: dict[frozenset[str], list[Sample]] = {}
     for sample in samples:
         alike.setdefault(frozenset(map(fold, sample.cells)), []).append(sample)

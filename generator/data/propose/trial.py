@@ -58,6 +58,7 @@ def _settled(problem: Problem, proposal: Proposal, ask: Ask | None) -> bool:
     if metric and not metric.used:
         return False
     offered = re.findall(r"`(?:data\.)?(\w+)", problem.remedy)
+    offered += re.findall(r"`data\.events\.\w+\.(date_format|decimal)", problem.remedy)  # inherited
     if metric and "blank" in offered and "blank" not in metric.keys and metric.blank:
         metric.keys["blank"] = metric.blank
         return True
@@ -98,7 +99,8 @@ def _settled(problem: Problem, proposal: Proposal, ask: Ask | None) -> bool:
 def _drop_date(proposal: Proposal, problem: Problem, ask: Ask | None, offered: list[str]) -> bool:
     """A test can do without dates that cannot be read, where nobody can say how to read them."""
     can_ask = ask and _DATA_KEYS.keys() & offered
-    if can_ask or "cumulative" in offered or ("data", "date") not in proposal.answers:
+    is_needed = "cumulative" in offered or "events" in proposal.source
+    if can_ask or is_needed or ("data", "date") not in proposal.answers:
         return False
     date = proposal.answers.pop(("data", "date"))
     proposal.offered["data", "date"] = Answer(date.value, f"{problem.cause} {problem.remedy}")

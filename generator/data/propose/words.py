@@ -53,6 +53,11 @@ DATE = _any_of("date datum fecha timestamp datetime dt ds ts day ^time$ at$")
 WHEN = _any_of("timestamp datetime date time ts dt at on")
 LATER = _any_of("last end* updated closed")
 ENTRY = _any_of("assign* expos* enrol* entry start* first visit* ^date$ ^day$ ^timestamp$ datum")
+EXPOSURE = _any_of("assign* expos* enrol* allocat* bucket* randomi*")
+JOINING = _any_of("sign_?up* signed regist* joined")
+# What tells the files of one log apart.
+SERIAL = _any_of(r"""\d+ part jan(uary)? feb(ruary)? mar(ch)? apr(il)? may june? july? aug(ust)?
+    sep(t|tember)? oct(ober)? nov(ember)? dec(ember)?""")
 # Columns that survey tools add to every export.
 SURVEY_ID = _any_of("^(response|respondent)_id$")
 SURVEY_RECORD = _any_of("""^status$ ^progress$ ^finished$ ^duration_in_seconds$ recaptcha
@@ -98,6 +103,7 @@ MEASURE = _any_of(r"""open* carts? bounce* engage* time_(on|spent) duration seco
     pages rounds *rounds errors? refund* cancel* unsub* change gain loss decrease increase yield
     ^q_\d+$""")
 EVENT = _any_of("events? actions? outcome status results? response decision")
+EVENT_KIND = _any_of("events? actions? activity goal ^(type|name|kind)$")
 STEP = _any_of("events? actions? steps? stage goal metric kpi")
 HARM = _any_of("""bounce* churn* cancel* unsub* refund* errors? fail* crash* complain* abandon*
     latency load ms death died dead mortality relapse* recur* adverse""")

@@ -74,6 +74,8 @@ def _metric_lines(proposal: Proposal) -> list[str]:
         "metrics:  # the first decides the verdict",
         *_indented(map(_metric, proposal.metrics)),
     ]
+    if "events" in proposal.source:
+        lines.append("  # For a window from exposure, give a metric `within: 7 days`, or `after`.")
     waiting = [key for key in proposal.questions if key in _OPTIONAL or key[0] == "metrics"]
     if not waiting:
         return lines

@@ -7,7 +7,7 @@ from generator.data.parse import categories, ids, numbers
 from generator.data.parse.vocabulary import TOTAL_LABEL, UNREADABLE_DAY, Vocabulary, date_text
 from generator.data.plan import Field, ReadPlan
 from generator.data.source import Column, Source
-from generator.data.sql import among, any_of, literal, select, values
+from generator.data.sql import among, any_of, literal, select, trimmed, values
 
 PLACE_DIGITS = 19  # a title has its row's place in front, so that the least is the first
 _NO_ID = ("", "null", "NULL", "n/a", "N/A", "#N/A", "NA", "None", "nan", "NaN", "(not set)", "\\N")
@@ -139,9 +139,7 @@ class Rows:
         """SQL for an id, trimmed. Its letter case is kept, since that can tell ids apart."""
         if column is None:
             return "''"
-        text = column.text
-        padded = f"{text} LIKE ' %' OR {text} LIKE '% '"  # quicker than trimming every id
-        return f"CASE WHEN {padded} THEN TRIM({text}) ELSE COALESCE({text}, '') END"
+        return f"COALESCE({trimmed(column.text)}, '')"
 
     def _unit_id(self, column: Column) -> str:
         """Like `_id`, but 1.0 is the same as 1."""

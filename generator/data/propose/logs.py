@@ -1,0 +1,191 @@
+"""Tells a table of exposures from its event logs, and finds the metrics that the logs hold."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import takewhile
+
+from generator.data.parse.dates import read_dates
+from generator.data.parse.ids import without_point
+from generator.data.plan import bare_name
+from generator.data.propose import metrics, units, words
+from generator.data.propose.choices import Candidate
+from generator.data.propose.metrics import Outcome
+from generator.data.propose.model import ProposedMetric, Value
+from generator.data.propose.profiles import Profile
+from generator.data.propose.samples import Sample
+from generator.problems import ProblemError
+
+_MOST_EVENTS = 30  # the values of a column that says what happened
+_LONGEST_LOOKBACK = 4  # weeks
+
+
+@dataclass(frozen=True)
+class ProposedLog:
+    name: str
+    keys: dict[str, Value]
+    columns: list[Profile]  # besides its unit and its date
+    weeks_before: int  # of whole weeks before the first exposure
+
+
+@dataclass(frozen=True)
+class Exposures:
+    sample: Sample
+    unit: str
+    date: str
+    logs: list[ProposedLog]
+
+
+def exposures_among(
+    samples: Sequence[Sample], with_arms: Sequence[Sample], unit_id: str | None
+) -> Exposures | None:
+    """The one table that assigns units, if all others are dated rows of the same units."""
+    named = [s for s in with_arms if words.EXPOSURE.search(words.words_of(s.name))]
+    if len(found := with_arms if len(with_arms) == 1 else named) != 1:
+        return None
+    (main,) = found
+    others = [sample for sample in samples if sample is not main]
+    if not others or any(sample.cells.keys() == main.cells.keys() for sample in others):
+        return None
+    columns = _profiles(main)
+    if not (date := _date(columns)):
+        return None
+    ids = [candidate.value for candidate in units.unit_candidates(columns)]
+    ids += [column.name for column in columns if column.is_id]
+    by_name = {bare_name(column.name): column for column in columns}
+    for unit in filter(None, (by_name.get(bare_name(n)) for n in ([unit_id] if unit_id else ids))):
+        logs = [_log(parts, unit, date) for parts in _by_log(others)]
+        if all(logs):
+            return Exposures(main, unit.name, date.name, list(filter(None, logs)))
+    return None
+
+
+def log_outcomes(logs: Sequence[ProposedLog]) -> list[Outcome]:
+    found: dict[str, Outcome] = {}
+    for log in logs:
+        for outcome in _outcomes(log):
+            metric = outcome.metric
+            if metric.name in found:
+                metric.name = outcome.evidence.value = f"{log.name}_{metric.name}"
+            metric.keys = {"type": metric.keys["type"], "from": log.name} | metric.keys
+            if words.HARM.search(words.words_of(metric.name)):
+                metric.keys["better"] = "lower"
+            if log.weeks_before:
+                metric.keys["lookback"] = f"{7 * log.weeks_before} days"
+            found[metric.name] = outcome
+    return list(found.values())
+
+
+def _outcomes(log: ProposedLog) -> Iterator[Outcome]:
+    kinds = (c for c in log.columns if c.is_text and c.is_named(words.EVENT_KIND))
+    kind = next((column for column in kinds if len(column.counts) <= _MOST_EVENTS), None)
+    if words.GOAL.search(words.words_of(log.name)) and not (kind and kind.is_named(words.EVENT)):
+        kind = None  # every kind of order is an order
+    if kind:
+        for value in kind.values:
+            yield _happened(value, {"type": "rate", "column": kind.name, "success": value})
+    else:
+        yield _happened(log.name, {"type": "rate"})
+    each = f"{log.name}_each"
+    count = ProposedMetric(each, {"type": "count"}, "its rows for each unit")
+    yield Outcome(Profile(each, []), count, Candidate(each))
+    for column in (c for c in log.columns if c.is_number or c.is_flag):
+        if metrics.never_a_metric(column) or metrics.is_fixed_before(column):
+            continue
+        evidence = Candidate(column.name)
+        metrics.weigh_name(evidence, column.name)
+        keys: dict[str, Value] = {"type": "rate" if column.is_flag else "mean"}
+        keys["column"] = column.name
+        if column.is_named(words.AVERAGED) and not column.is_flag:
+            keys["per_unit"] = "mean"
+        metric = ProposedMetric(column.name, keys)
+        cells = zip(kind.cells, column.numbers, strict=True) if kind else ()
+        if len({event for event, number in cells if abs(number) > 0}) > 1:
+            evidence.points = 0  # a cart's value is no revenue
+            metric.why = "several kinds of event have one: choose with `keep` on the log"
+        yield Outcome(column, metric, evidence)
+
+
+def _happened(name: str, keys: dict[str, Value]) -> Outcome:
+    evidence = Candidate(name)
+    metrics.weigh_name(evidence, name)
+    evidence.weigh(True, 1, "it happened or did not")
+    return Outcome(Profile(name, []), ProposedMetric(name, keys), evidence)
+
+
+def _by_log(samples: Sequence[Sample]) -> list[list[Sample]]:
+    """Files like orders_01 and orders_02, or orders_jan and orders_feb, are parts of one log."""
+    logs: dict[tuple[str | None, ...], list[Sample]] = {}
+    for sample in samples:
+        logs.setdefault((_stem(sample.name), sample.sheet, *sample.cells), []).append(sample)
+    return list(logs.values())
+
+
+def _stem(name: str) -> str:
+    return "_".join(words.SERIAL.sub("", words.words_of(name)).split()) or "events"
+
+
+def _log(parts: list[Sample], unit: Profile, exposed: Profile) -> ProposedLog | None:
+    columns = _profiles(parts[0])
+    date, own = _date(columns), _same_unit(columns, unit)
+    if not (date and own):
+        return None
+    keys = parts[0].source | {"date": date.name}
+    if len(parts) > 1:
+        keys["path"] = _glob([part.path for part in parts])
+    if bare_name(own.name) != bare_name(unit.name):
+        keys["unit_id"] = own.name
+    starts, weeks = (_earliest(date), _earliest(exposed)), 0
+    if starts[0] and starts[1]:
+        weeks = min(max((starts[1].date() - starts[0].date()).days // 7, 0), _LONGEST_LOOKBACK)
+    others = [column for column in columns if column not in (date, own)]
+    return ProposedLog(_stem(parts[0].name), keys, others, weeks)
+
+
+def _glob(paths: list[str]) -> str:
+    def shared_start(texts: list[str]) -> str:
+        places = takewhile(lambda letters: len(set(letters)) == 1, zip(*texts, strict=False))
+        return "".join(letters[0] for letters in places)
+
+    start = shared_start(paths)
+    return f"{start}*{shared_start([path[len(start) :][::-1] for path in paths])[::-1]}"
+
+
+def _same_unit(columns: list[Profile], unit: Profile) -> Profile | None:
+    """The column with the unit's name, or else an id that shares values with it."""
+    if namesake := next((c for c in columns if bare_name(c.name) == bare_name(unit.name)), None):
+        return namesake
+    known = set(map(without_point, unit.counts))
+    shares = {
+        column: len(known & set(map(without_point, column.counts))) / len(column.counts)
+        for column in columns
+        if column.counts and (column.is_id or column.is_named(words.PERSON))
+    }
+    # An order's number may equal a user's by chance.
+    shared = [column for column, share in shares.items() if share]
+    people = [c for c in shared if c.is_named(words.PERSON) or not c.is_number]
+    return max(people, key=shares.__getitem__, default=None)
+
+
+def _date(columns: list[Profile]) -> Profile | None:
+    """When a row happened, and not when its unit signed up or the row was last updated."""
+
+    def doubts(column: Profile) -> tuple[bool, ...]:
+        is_other = column.is_named(words.BEFORE, words.TRAIT, words.JOINING, words.LATER)
+        has_times = any(":" in text for text in column.counts)
+        return is_other, not column.is_named(words.EXPOSURE), not has_times
+
+    dates = [column for column in columns if column.is_date and column.filled > 0.5]
+    return min(dates, key=doubts, default=None)
+
+
+def _earliest(column: Profile) -> datetime | None:
+    with suppress(ProblemError):  # the day and month may be in doubt
+        moments = read_dates(column.counts, column.name, None).values()
+        return min((each for each in moments if isinstance(each, datetime)), default=None)
+    return None
+
+
+def _profiles(sample: Sample) -> list[Profile]:
+    return [Profile(name, column) for name, column in sample.cells.items()]
