@@ -29,16 +29,21 @@ def analyze(
     definition: Mapping[str, Any] | str | os.PathLike[str],
     *,
     data: object = None,
+    events: Mapping[str, object] | None = None,
     summaries: Mapping[str, Any] | None = None,
     prior: Mapping[str, Any] | None = None,
 ) -> Result | PlannedTest | Overview:
     """Analyses a definition, given as a file or as its keys.
 
     A collection gives an Overview, and a test that has not started a PlannedTest.
-    `data`, a pandas or Polars frame or an Arrow table, stands in for `data.path`; `summaries` for
-    typed totals or all of `data`; and `prior` for `prior_from`. Raises ProblemError with
-    everything that is wrong.
+    `data`, a pandas or Polars frame or an Arrow table, stands in for `data.path`; `events`, such
+    frames by name, for the paths of `data.events`; `summaries` for typed totals or all of `data`;
+    and `prior` for `prior_from`. Raises ProblemError with everything that is wrong.
     """
+    if events:
+        from generator.data.read.files import Frames, log_table
+
+        data = Frames(Frames.of(data) | {log_table(name): own for name, own in events.items()})
     if data is not None and summaries is not None:
         raise ProblemError(Problem("Both `data` and `summaries` are given.", "Pass one."))
     if not isinstance(definition, Mapping):

@@ -28,6 +28,7 @@ MODELS = {
     "A plan": life.PlanSpec,
     "Decided": life.DecidedSpec,
     "Data": schema.Data,
+    "An event log": schema.EventLog,
     "An arm's file": schema.ArmSource,
     "Collection": schema.Collection,
 }

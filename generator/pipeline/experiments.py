@@ -10,7 +10,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from generator.data.read.files import MAIN_TABLE, data_files, paths_named
+from generator.data.read.files import Frames, data_files, paths_named
 from generator.data.typed import typed_evidence
 from generator.definition.documents import Document
 from generator.definition.lock import lock_file
@@ -60,7 +60,7 @@ class Definition:
                 cause = "The definition has no `data`, to say how the frame is read."
                 remedy = "Add `data` with `variant`, and remove any totals under `variants`."
                 raise ProblemError(Problem(cause, remedy, ("data",)))
-            supplied = () if frame is None else [MAIN_TABLE]
+            supplied = Frames.of(frame)
             is_planned = experiment.status == "planned"  # its data need not exist yet
             files = [] if is_planned else data_files(experiment, folder, supplied)
             inputs = dict(_input(file, root) for file in files)

@@ -2,10 +2,14 @@
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 
+import generator
 from generator.analysis.experiment import analyze
+from generator.definition.documents import parse
 from generator.model.life import Period
+from generator.problems import ProblemError
 from tests.data.event_logs import DATA, DAY, METRICS, START, assert_agrees, by_pandas, save, shop
 from tests.data.reading import counts, definition
 
@@ -167,6 +171,16 @@ def test_a_filter_on_a_log(saved, chosen):
     assert_agrees(evidence.arms, by_pandas(EXPOSURES, gifts, ORDERS["at"].max()))
 
 
+def test_frames_in_place_of_every_file():
+    keys = parse("test.yaml", DATA + WEEK).values
+    del keys["data"]["path"], keys["data"]["events"]["orders"]["path"]
+    result = generator.analyze(keys, data=EXPOSURES, events={"orders": pl.from_pandas(ORDERS)})
+    for arm, mean in USERS.groupby("arm")["spend"].mean().items():
+        assert result.metrics["spend"].variants[arm].estimate == pytest.approx(mean)
+    with pytest.raises(ProblemError, match="a frame for the log 'order'"):
+        generator.analyze(keys, data=EXPOSURES, events={"order": ORDERS})
+
+
 def test_a_unit_is_as_it_was_at_its_first_exposure(folder):
     later = EXPOSURES["seen"] > EXPOSURES["user"].map(USERS["seen"])
     save(folder, EXPOSURES.assign(country=EXPOSURES["country"].mask(later, "FR")), ORDERS)
@@ -298,9 +312,9 @@ def test_a_faulty_log(folder, orders, message):
         ("from: orders", "from: order", "Did you mean 'orders'?"),
         ("  unit_id: user\n", "", "`data.unit_id` and `data.date`"),
         ("7 days", "90 days", "No unit's window for 'spend' had closed by 2026-03-24"),
-        ("path: orders.csv", "table: orders", "this test has none"),
+        ("path: orders.csv", "table: orders", "Only a database has a `table`"),
         ("path: orders.csv", "path: order.csv", "No file matches 'order.csv'"),
-        ("path: orders.csv, ", "", "A log has one source"),
+        ("path: orders.csv", "path: orders.csv, table: orders", "A log has one source"),
     ],
 )
 def test_a_faulty_definition(saved, old, new, message):

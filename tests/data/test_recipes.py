@@ -21,6 +21,7 @@ EXPECTED = {
     "A table on its side": ("orders", {"Old": (4000, 120), "New": (4100, 160)}),
     "A file or sheet for each arm": ("seconds", {"Old": (2, 76), "New": (3, 93)}),
     "Assignments joined to events": ("spend", {"control": (2, 10), "new": (2, 40)}),
+    "Outcomes that need SQL": ("engaged", {"control": (2, 1), "new": (2, 2)}),
     "An ad platform's export": ("clicks", {"Blue": (33000, 800), "Red": (31000, 900)}),
     WIDE: ("metric_1", {"Control": (1000, 120), "Treatment 1": (1010, 101)}),
 }

@@ -36,7 +36,8 @@ def event_conflicts(experiment: Experiment, data: Data) -> Iterator[Problem]:
 
 
 def _log_conflicts(log: EventLog, data: Data) -> Iterator[tuple[str, str]]:
-    if sum(map(bool, (log.path, log.table, log.query))) != 1:
+    sources = sum(map(bool, (log.path, log.table, log.query)))
+    if sources > 1 or (data.database and not sources):
         yield "A log has one source.", "Give a file's `path`, or a database's `table` or `query`."
     elif data.database and _FILE.fullmatch(log.path or ""):
         cause = "The exposures are in a database, and events are joined where they are."

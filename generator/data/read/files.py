@@ -43,6 +43,17 @@ def log_table(name: str) -> Key:
     return ("data", "events", name, "path")
 
 
+class Frames(dict[Key, object]):
+    """Tables in memory, each by the key of the path that it stands in for."""
+
+    @classmethod
+    def of(cls, frame: object) -> "Frames":
+        """A lone frame is the main table."""
+        return (
+            frame if isinstance(frame, cls) else cls({} if frame is None else {MAIN_TABLE: frame})
+        )
+
+
 def data_files(experiment: Experiment, folder: Path, supplied: Collection[Key] = ()) -> list[Path]:
     """Every file that the results depend on; none for a database, or for a `supplied` table."""
     if experiment.data is None or experiment.data.database:
@@ -139,7 +150,7 @@ def _patterns(data: Data, supplied: Collection[Key] = ()) -> dict[Key, str]:
     patterns |= {("data", "arms", arm, "path"): source.path for arm, source in data.arms.items()}
     patterns |= {("data", "tables", name): path for name, path in data.tables.items()}
     named = {key: pattern for key, pattern in patterns.items() if pattern and key not in supplied}
-    if not (named or supplied or data.query):
+    if not (named or MAIN_TABLE in supplied or data.query):
         remedy = "Add `path`, or `database` with a `query`."
         raise ProblemError(Problem("`data` names no source.", remedy, ("data",)))
     logs = {log_table(name): log.path for name, log in data.events.items()}

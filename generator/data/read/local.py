@@ -86,9 +86,9 @@ def _log(
     with blaming_log(name):
         if own:
             data = data.model_copy(update={"query": None})
-        elif data.query and not has_tables:
-            cause = "A `table` or `query` is read from a database, and this test has none."
-            raise ProblemError(Problem(cause, "Name a file in `path`.", ("data",)))
+        elif not (data.path or (data.query and has_tables)):
+            remedy = "Name a file in `path`. Only a database has a `table` or a `query`."
+            raise ProblemError(Problem("No file is named.", remedy, ("data",)))
         relation = log_relation(experiment, name)
         return _Files(session, data, folder, needs, conditions(log), own, relation)
 

@@ -7,9 +7,9 @@ from functools import partial
 from pathlib import Path
 
 from generator.data.events.definitions import blaming_log, log_experiment, log_relation
-from generator.data.plan import conditions, needs_of
+from generator.data.plan import ColumnNeeds, conditions, needs_of
 from generator.data.read.connections import Connection, connect, database_url, existing_file
-from generator.data.read.files import MAIN_TABLE, log_table
+from generator.data.read.files import MAIN_TABLE, Frames, log_table
 from generator.data.read.frames import frame_part
 from generator.data.read.local import Suppliers, open_files
 from generator.data.read.streaming import streamed_part
@@ -25,8 +25,8 @@ _DUCKDB_URL = re.compile(r"duckdb:/{0,3}([^?]*).*")
 def open_source(
     experiment: Experiment, data: Data, folder: Path, frame: object = None
 ) -> Iterator[Source]:
-    """`frame` takes the place of `data.path`."""
-    needs = needs_of(experiment, data)
+    """`frame` takes the place of `data.path`, or is Frames for that and for any logs."""
+    needs, frames = needs_of(experiment, data), Frames.of(frame)
     if data.database:  # where a log's path is a table's name
         tables = {
             name: log.model_copy(update={"path": None, "table": log.table or log.path})
@@ -41,13 +41,13 @@ def open_source(
         with open_files(changed, local, folder, needs, suppliers) as source:
             yield source
 
-    if frame is not None and (data.database or any(arm.path for arm in data.arms.values())):
+    has_arm_files = any(arm.path for arm in data.arms.values())
+    if (frames and data.database) or (MAIN_TABLE in frames and has_arm_files):
         key = "database" if data.database else "arms"
         cause = f"The frame takes the place of `data.path`, but the rows come from `data.{key}`."
         raise ProblemError(Problem(cause, "Remove that key, or pass no frame.", ("data", key)))
     if not data.database:
-        rows = partial(frame_part, frame, needs.names, data.decimal)
-        yield from locally({} if frame is None else {MAIN_TABLE: rows})
+        yield from locally(_in_memory(frames, data, needs))
     elif file := _DUCKDB_URL.fullmatch(database_url(data.database)):
         yield from locally({}, path=str(existing_file(file[1], data.database)))
     else:
@@ -57,6 +57,15 @@ def open_source(
                 yield _warehouse(connection, experiment, data)
             else:
                 yield from locally(_streams(connection, experiment, data), query=None)
+
+
+def _in_memory(frames: Frames, data: Data, needs: ColumnNeeds) -> Suppliers:
+    marks = {log_table(name): log.decimal or data.decimal for name, log in data.events.items()}
+    marks[MAIN_TABLE] = data.decimal
+    for key in frames.keys() - marks.keys():
+        cause = f"There is a frame for the log '{key[2]}', which `data.events` lacks."
+        raise ProblemError(Problem(cause, "Add it there, with its `date`.", ("data", "events")))
+    return {key: partial(frame_part, own, needs.names, marks[key]) for key, own in frames.items()}
 
 
 def _warehouse(connection: Connection, experiment: Experiment, data: Data) -> Source:
