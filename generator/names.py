@@ -1,6 +1,7 @@
 """Matching the names that people type: arms, columns, keys."""
 
 import difflib
+import re
 import unicodedata
 from collections.abc import Iterable
 
@@ -10,6 +11,11 @@ _MOST_LISTED = 20
 def fold(name: str) -> str:
     """What two spellings of one name share: letter case, spacing and accent encoding aside."""
     return unicodedata.normalize("NFC", " ".join(name.split()).casefold())
+
+
+def natural_key(name: str) -> list[tuple[str, int]]:
+    """Sorts "part-2" before "part-10"."""
+    return [(text, int(digits or -1)) for text, digits in re.findall(r"(\D*)(\d{0,18})", name)]
 
 
 def find(name: str, known: Iterable[str]) -> str | None:

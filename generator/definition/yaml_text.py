@@ -9,18 +9,22 @@ from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 from ruamel.yaml.reader import ReaderError
 from ruamel.yaml.scanner import ScannerError
 
+from generator.definition.quoting import keeping_backslashes, quoting_colours
 from generator.model.limits import MAX_FRONT_MATTER_BYTES, MAX_YAML_DEPTH, MAX_YAML_VALUES
 from generator.problems import Key, Lines, Problem, ProblemError, raise_any
 
 _NULLS = ("", "~", "null", "Null", "NULL")
 _PROSE_KEYS = (
     "title", "subtitle", "description", "label", "series", "source", "hypothesis", "learned", "why",
+    "caption", "alt",
 )  # fmt: skip
+_CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+_SINGLE_QUOTES = "Use single quotes around text that holds a backslash."
 _QUOTE = 'Put the value in quotes, like "this: one".'
 _REMEDIES = {  # by the character at which reading stopped
     "\t": "Indent with spaces, not tabs.",
     ":": f"If the value holds a colon: {_QUOTE.lower()} Otherwise check the indentation.",
-    "\\": "Use single quotes around text that holds a backslash.",
+    "\\": _SINGLE_QUOTES,
     **dict.fromkeys("@`%*", _QUOTE),
 }
 
@@ -31,6 +35,7 @@ def read_yaml(text: str, first_line: int = 1) -> tuple[dict[str, Any], Lines]:
         cause = f"These settings are over {MAX_FRONT_MATTER_BYTES:,} characters long."
         raise _refusal(cause, "Move the numbers to a file and name it in data.path.", first_line)
     text = text.replace("\u00a0", " ")  # pasted from a web page, it looks like a space
+    text = keeping_backslashes(quoting_colours(text), _PROSE_KEYS)
     root = _compose(text, first_line)
     if root is None:
         return {}, {(): first_line}
@@ -107,10 +112,12 @@ class _Reader:
     def _scalar(self, node: Any, key: Key) -> str | None:
         # JSON writes an emoji as two escapes, which arrive here as halves.
         text: str = node.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        if node.style == '"' and _CONTROL_CHARACTER.search(text) and key[-1] not in _PROSE_KEYS:
+            self._complain(node, "YAML takes this backslash for an escape.", _SINGLE_QUOTES)
         if node.style:
             return text
         after = self.text[node.end_mark.index : node.end_mark.index + 80]
-        if (key[-1] in _PROSE_KEYS or key[0] == "colors") and re.match(r" *#[^\s#]", after):
+        if key[-1] in _PROSE_KEYS and re.match(r" *#[^\s#]", after):
             self._complain(node, "YAML takes everything from '#' on for a comment.", _QUOTE)
         is_name = key[-1] == "control" or isinstance(key[-1], int)
         return None if text in _NULLS and not (text and is_name) else text

@@ -47,18 +47,21 @@ def _topics(entries: list[Entry], new_page: NewPage, programmes: Programmes) -> 
     index = new_page(_TAGS.url)
     site_view = index.site_view
     tagged: dict[str, list[Entry]] = defaultdict(list)
+    tag_names: dict[str, str] = {}
     series_names: dict[str, str] = {}
     for entry in entries:
-        for tag in dict.fromkeys(entry.tags):
-            tagged[tag].append(entry)
+        spellings = {fold(tag): tag for tag in reversed(entry.tags)}
+        tag_names |= spellings  # as its oldest page spells it
+        for key in spellings:
+            tagged[key].append(entry)
         if entry.series:
             series_names[fold(entry.series)] = entry.series  # as its first part spells it
     by_url = {entry.url: entry for entry in entries}
     tags, series = [], []
-    for tag in sorted(tagged, key=lambda tag: (fold(tag), tag)):
+    for key, tag in sorted(tag_names.items()):
         if url := site_view.listing("tags", tag):
-            _paginated(new_page, Link(tag, url), tagged[tag], programmes, parent=_TAGS)
-            tags.append((Link(tag, url), len(tagged[tag])))
+            _paginated(new_page, Link(tag, url), tagged[key], programmes, parent=_TAGS)
+            tags.append((Link(tag, url), len(tagged[key])))
     for _, name in sorted(series_names.items()):
         if url := site_view.listing("series", name):
             parts = [by_url[part.url] for part in site_view.series(name) if part.url in by_url]

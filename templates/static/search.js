@@ -1,10 +1,15 @@
 // Searches `searchIndex` as the reader types. A page must hold every word; titles count most.
 (() => {
   const MOST_SHOWN = 50;
-  const WEIGHTS = { title: 8, topics: 4, summary: 2, text: 1 };
+  const WEIGHTS = { title: 8, topics: 4, verdict: 4, summary: 2, text: 1 };
   const form = document.querySelector("form.search");
   const input = document.getElementById("query");
-  const fold = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").replaceAll("’", "'").toLowerCase();
+  // What a keyboard would type: "-3%" for "−3%", and "10^6" for "10⁶".
+  const fold = (text) => text
+    .replace(/[⁻⁰¹²³⁴-⁹]+/g, "^$&").normalize("NFKD").replace(/[\u0300-\u036f]/g, "")
+    .replace(/[−‐-–]/g, "-").replace(/[‘’]/g, "'").toLowerCase();
+  // A word sheds the punctuation around it, and a number keeps its sign and its unit.
+  const bare = (word) => word.replace(/^(?:(?![-.#]\d|-\p{Sc})\p{P})+|(?:(?![%#])\p{P})+$/gu, "");
   const member = (collection) => ([url, title, date, decision, verdict, summary, text]) => ({
     href: `../${url.split("/").map(encodeURIComponent).join("/")}index.html`,
     title, decision, verdict, summary, text,
@@ -13,7 +18,7 @@
   });
   const pages = [...searchIndex, ...searchIndex.flatMap((page) => page.members.map(member(page)))].map((page) => ({
     page,
-    fields: Object.entries(WEIGHTS).map(([name, weight]) => [fold(page[name]), weight]),
+    fields: Object.entries(WEIGHTS).map(([name, weight]) => [fold(page[name] ?? ""), weight]),
   }));
 
   function score(fields, words) {
@@ -31,7 +36,7 @@
 
   function marked(text, words) {
     const matches = (part) => words.some((word) => fold(part).includes(word));
-    return text.split(/([\p{L}\p{N}]+)/u).map((part) => (part.length < 30 && matches(part) ? element("mark", "", part) : part));
+    return text.split(/([−+-]?\p{Sc}?\d(?:[.,]?\d)*%|[−+-]?\p{Sc}?\d(?:[.,]?\d)*\b|[\p{L}\p{N}]+)/u).map((part) => (part.length < 30 && matches(part) ? element("mark", "", part) : part));
   }
 
   // The summary, unless only the body shows why the page was found.
@@ -61,7 +66,7 @@
   }
 
   function show() {
-    const words = fold(input.value).split(/[\s"“”]+/).filter(Boolean);
+    const words = fold(input.value).split(/[\s"“”]+/).map(bare).filter(Boolean);
     const found = pages
       .map(({ page, fields }) => ({ page, score: score(fields, words) }))
       .filter((each) => each.score)

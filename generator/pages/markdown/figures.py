@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from typing import Annotated, Literal
@@ -10,6 +11,7 @@ from markupsafe import Markup
 from pydantic import BeforeValidator, Field
 
 from generator.charts.registry import BetaChart
+from generator.definition.quoting import quoting_sentences
 from generator.definition.scalars import Choice, Many, Positive, Schema, Size, Text
 from generator.definition.validation import validate
 from generator.definition.yaml_text import read_yaml
@@ -18,12 +20,14 @@ from generator.model.limits import MAX_ARMS, MAX_SCRIPT_SECONDS
 from generator.pages import urls
 from generator.pages.markdown.markup import highlighted
 from generator.pages.markdown.pieces import Piece, at_line
+from generator.pages.markdown.plain_line import plain_line
 from generator.pages.page import Page
 from generator.pages.source import beta_source
 from generator.problems import Key, Problem, ProblemError, Problems, amending, raise_any
 
 _OPTION_LINES = re.compile(r"(?:[ \t]*\n)*(?:#\|.*\n)*")
 _MOST_DRAWS = 10_000_000
+_PLAIN_KEYS = ("alt", "source", "title")  # text that is not Markdown
 _OWN_KEYS = {"beta": ("show", "title", "draws", "seed"), "script": ("inputs", "seconds")}
 
 
@@ -66,7 +70,7 @@ class FigureOptions(Schema):
 class FigureBlock:
     """A ```figure fence of options, or a ```python figure fence with its options on #| lines."""
 
-    def __init__(self, piece: Piece) -> None:
+    def __init__(self, piece: Piece, value: Callable[[Piece], str]) -> None:
         self.code: str | None = None
         settings = piece.text
         if piece.info.lower().split() != ["figure"]:
@@ -74,8 +78,12 @@ class FigureBlock:
             self.code = piece.text[len(settings) :]
             settings = re.sub(r"(?m)^#\| ?", "", settings)
         self.code_line = piece.line + 1 + settings.count("\n")
+        settings = quoting_sentences(settings, ("caption", *_PLAIN_KEYS), piece.line + 1)
         values, self.lines = read_yaml(settings, piece.line + 1)
         self.lines[()] = piece.line
+        for key in _PLAIN_KEYS:
+            if isinstance(values.get(key), str):
+                values[key] = plain_line(values[key], self.line((key,)), value)
         with amending(lambda problem: replace(problem, line=self.line(problem.key), key=())):
             self.options = validate(FigureOptions, values)
         raise_any(self._conflicts())

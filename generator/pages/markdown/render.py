@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from markupsafe import Markup
 
@@ -15,7 +16,7 @@ from generator.pages.markdown.markup import highlighted, markdown_html
 from generator.pages.markdown.maths import Formulas
 from generator.pages.markdown.maths_text import spelling_out
 from generator.pages.markdown.pieces import MARKER, Piece, as_typed, at_line, lift
-from generator.pages.markdown.tags import LiveTags
+from generator.pages.markdown.tags import LiveTags, parse_tag, title_value
 from generator.pages.page import Page
 from generator.pages.report import SECTIONS
 from generator.problems import Problem, ProblemError, Problems
@@ -26,6 +27,7 @@ _FOOTNOTE = re.compile(r"\[\^[^\]\s]+\]")
 _CODE = re.compile(r"<code>.*?</code>", re.DOTALL)
 _NOT_PROSE = re.compile(r"<(code|pre|script|style)\b.*?</\1>|<[^>]*>", re.DOTALL)
 _LONE_IMAGE = re.compile(r"<p>(<img [^>]*>)</p>")
+_BLOCK_START = re.compile(r"^(\d+(?=[.)] )|(?=[-+*] |[#>]))")
 _TITLE = re.compile(r' title="([^"]*)"')
 _TABLE = re.compile(r"<table\b.*?</table>", re.DOTALL)
 _ONE = MARKER.pattern
@@ -33,7 +35,7 @@ _ONE = MARKER.pattern
 _MARKED = re.compile(rf"<p>\s*{_ONE}\s*</p>|{_ONE}|<[A-Za-z][^<>]*{_ONE}[^<>]*>")
 _WHOLE = re.compile('<span class="whole">([^<]*)</span>')
 _UNREAD = re.compile(
-    r"<(script|style|sup)\b.*?</\1>|</?(?:a|b|code|em|i|mark|span|strong)\b[^>]*>", re.DOTALL
+    r"<(script|style|sup|svg)\b.*?</\1>|</?(?:a|b|code|em|i|mark|span|strong)\b[^>]*>", re.DOTALL
 )
 _PARAGRAPH = re.compile(r"<p>(.*?)</p>", re.DOTALL)
 
@@ -43,8 +45,10 @@ class Prose:
     html: Markup = field(default_factory=Markup)
     text: str = ""  # the words alone, without code blocks, tables of results or figures
     opening: str = ""  # the first paragraph's
+    captions: str = ""  # with what each figure shows, and any verdicts that stand alone
     headings: tuple[ContentsEntry, ...] = ()
     references: tuple[Reference, ...] = ()
+    quoted: dict[str, int] = field(default_factory=dict)  # experiments' slugs, each with a line
     placed: frozenset[str] = frozenset()  # the report's sections that the author has put here
     image: tuple[str, str] | None = None  # the href and alt text of the first to stand alone
 
@@ -70,6 +74,8 @@ def render_prose(page: Page, body: str, first_line: int, experiment: str | None 
         html=_filled(marked, pieces, made),
         text=_plain(inline(marked)),
         opening=next(filter(None, paragraphs), ""),
+        captions=" ".join([*writer.captions, *(picture.alt for picture in page.pictures)]),
+        quoted=writer.tags.quoted,
         headings=tuple(replace(each, text=_plain(inline(each.text))) for each in headings),
         references=tuple(writer.references),
         placed=frozenset(writer.tags.placed),
@@ -83,6 +89,7 @@ class _ProseRenderer:
         self.tags = tags
         self.problems = Problems()
         self.references: list[Reference] = []
+        self.captions: list[str] = []
         self.figures = 0
         self.formulas = Formulas()
 
@@ -113,7 +120,10 @@ class _ProseRenderer:
             case "text":
                 return Markup.escape(piece.text)
             case "tag":
-                return self.tags.render(piece, self._caption)
+                made = self.tags.render(piece, self._caption)
+                if piece.alone and parse_tag(piece.text).name == "verdict":
+                    self.captions.append(_plain(made))
+                return made
             case "fence":
                 return self._fence(piece)
             case _:
@@ -125,7 +135,9 @@ class _ProseRenderer:
         words = re.findall(r"[\w#+-]+", piece.info.lower())
         if words in (["figure"], ["python", "figure"], ["py", "figure"]):
             self.figures += 1
-            block = FigureBlock(piece)
+            block = FigureBlock(
+                piece, partial(title_value, self.page.site_view, self.tags.experiment)
+            )
             caption = self._caption(block.options.caption or "", block.line(("caption",)))
             return block.render(self.page, self.figures, caption)
         if words == ["math"]:
@@ -136,8 +148,11 @@ class _ProseRenderer:
     def _caption(self, text: str, line: int) -> Markup:
         if not text:
             return Markup()
-        marked, pieces = self.convert(" ".join(text.split()), line)
+        # A caption is one paragraph, even if it starts as a list, quotation or heading would.
+        one_line = _BLOCK_START.sub(r"\1\\", " ".join(text.split()))
+        marked, pieces = self.convert(one_line, line)
         filled = _filled(marked, pieces, self.make(pieces))
+        self.captions.append(_plain(filled))
         return Markup(str(filled).removeprefix("<p>").removesuffix("</p>"))
 
     def _formula(self, piece: Piece) -> Markup:

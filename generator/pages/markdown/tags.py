@@ -10,13 +10,14 @@ from generator.collection.model import Overview
 from generator.definition.schema import Experiment
 from generator.model.planned import PlannedTest
 from generator.model.reports import Report
-from generator.names import find, suggest
+from generator.names import find, nearest, suggest
 from generator.pages import planned
 from generator.pages import report as reports
 from generator.pages.markdown.markup import keeping_signs
 from generator.pages.markdown.pieces import BLOCK_TAGS, Piece
 from generator.pages.outline import SECTIONS
 from generator.pages.page import Page
+from generator.pages.site_view import SiteView
 from generator.problems import Problem, ProblemError, raise_any
 from generator.text.values import NAMES, chosen, value
 
@@ -72,16 +73,15 @@ class LiveTags:
         self.page = page
         self.experiment = experiment
         self.placed: set[str] = set()
+        self.quoted: dict[str, int] = {}  # each experiment's slug, with the first line to quote it
 
     def render(self, piece: Piece, inline: Callable[[str, int], Markup]) -> Markup:
         """Gives the value or block that a tag asks for. `inline` renders a caption's Markdown."""
         tag = parse_tag(piece.text)
         _check(tag, piece.alone)
-        slug = tag.slug or self.experiment
-        if slug is None:
-            remedy = f"Put its file's name first: {{{{ my-test: {tag.name} }}}}. {_AS_TEXT}"
-            raise _refusal("This tag does not say which experiment it is about.", remedy)
+        slug = _slug(tag, self.experiment)
         analysis = self.page.site_view.analysis(slug)
+        self.quoted.setdefault(slug, piece.line)
         caption = inline(tag.options.get("caption", ""), piece.line)
         if not piece.alone:
             return keeping_signs(Markup.escape(_value(tag, analysis)))
@@ -136,6 +136,22 @@ class LiveTags:
 
         name = chosen(tag.subject or "verdicts", overview_charts(overview), "chart")
         return render_chart(self.page, overview, name, caption)
+
+
+def title_value(site_view: SiteView, experiment: str | None, piece: Piece) -> str:
+    """The value of a tag in a title. One like no value of ours is text: "Hi {{ customer }}"."""
+    if not (_SLUG.match(piece.text) or nearest(piece.text.split()[0], (*BLOCK_TAGS, *NAMES))):
+        return piece.typed
+    tag = parse_tag(piece.text)
+    _check(tag, alone=False)
+    return _value(tag, site_view.analysis(_slug(tag, experiment)))
+
+
+def _slug(tag: Tag, experiment: str | None) -> str:
+    if slug := tag.slug or experiment:
+        return slug
+    remedy = f"Put its file's name first: {{{{ my-test: {tag.name} }}}}. {_AS_TEXT}"
+    raise _refusal("This tag does not say which experiment it is about.", remedy)
 
 
 def _check(tag: Tag, alone: bool) -> None:

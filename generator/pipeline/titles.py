@@ -1,0 +1,44 @@
+"""Fills in the maths and live values of titles and summaries, before any page quotes them."""
+
+import re
+from dataclasses import replace
+from functools import partial
+
+import msgspec
+
+from generator.definition.documents import Document
+from generator.model.reports import Report
+from generator.pages.site_view import Analysis, SiteIndex, SiteView
+from generator.problems import Problems
+
+_KEYS = ("title", "subtitle", "description", "hypothesis", "learned")
+_MAY_NEED_FILLING = re.compile(r"\$.*\$|\{\{|\\[$(]", re.DOTALL)
+
+
+def unfilled(document: Document) -> dict[str, str]:
+    """The document's keys that may hold maths or a live tag."""
+    texts = {key: getattr(document.meta, key, None) for key in _KEYS}
+    return {key: text for key, text in texts.items() if text and _MAY_NEED_FILLING.search(text)}
+
+
+def filled(document: Document, index: SiteIndex, problems: Problems) -> Document:
+    if not (texts := unfilled(document)):
+        return document
+    from generator.pages.markdown.plain_line import plain_line
+    from generator.pages.markdown.tags import title_value
+
+    own = document.slug if document.kind == "experiment" else None
+    value = partial(title_value, SiteView(index, private=document.meta.private), own)
+    for key, text in texts.items():
+        with problems.gathering(), document.locating():
+            texts[key] = plain_line(text, document.lines.get((key,), 1), value) or text
+    return replace(document, meta=document.meta.model_copy(update=texts))
+
+
+def retitled(analysis: Analysis, title: str) -> Analysis:
+    if isinstance(analysis, tuple):
+        return analysis
+    if isinstance(analysis, Report):
+        result = msgspec.structs.replace(analysis.result, title=title)
+        return msgspec.structs.replace(analysis, result=result)
+    return msgspec.structs.replace(analysis, title=title)
