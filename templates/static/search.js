@@ -4,10 +4,10 @@
   const WEIGHTS = { title: 8, topics: 4, verdict: 4, summary: 2, text: 1 };
   const form = document.querySelector("form.search");
   const input = document.getElementById("query");
-  // What a keyboard would type: "-3%" for "−3%", and "10^6" for "10⁶".
+  // What a keyboard would type: "-3%" for "−3.0%", and "10^6" for "10⁶".
   const fold = (text) => text
     .replace(/[⁻⁰¹²³⁴-⁹]+/g, "^$&").normalize("NFKD").replace(/[\u0300-\u036f]/g, "")
-    .replace(/[−‐-–]/g, "-").replace(/[‘’]/g, "'").toLowerCase();
+    .replace(/[−‐-–]/g, "-").replace(/[‘’]/g, "'").replace(/\.0%/g, "%").toLowerCase();
   // A word sheds the punctuation around it, and a number keeps its sign and its unit.
   const bare = (word) => word.replace(/^(?:(?![-.#]\d|-\p{Sc})\p{P})+|(?:(?![%#])\p{P})+$/gu, "");
   const member = (collection) => ([url, title, date, decision, verdict, summary, text]) => ({

@@ -178,3 +178,23 @@ def test_any_slip_of_the_hand_gives_a_definition_or_a_placed_problem(at, cut, ty
     except ProblemError as error:
         outcome = [bool(p.file and p.line and p.remedy) for p in error.problems]
     assert set(outcome) == {True}
+
+
+@pytest.mark.parametrize(
+    "colours",
+    [
+        "colors:\n  paper: #FFFFFF  # white\n\n  # the rest\n  text: #111111\n",
+        "colors: {paper: #FFFFFF, text: #111111}\n",
+        "colors:\n  paper: '#FFFFFF'\n  text: \"#111111\"\n  panel: # as it was\n",
+    ],
+)
+def test_colours_need_no_quotes(colours):
+    site = site_settings(parse("site.yaml", f"{colours}title: T"))
+    assert site.colors.model_dump(exclude_none=True) == {"paper": "#FFFFFF", "text": "#111111"}
+
+
+def test_backslashes_in_double_quotes_are_kept_in_prose_and_refused_elsewhere():
+    meta = load(VALID.replace("Checkout", r'"$\alpha \neq \tau$\nin C:\temp"'))
+    assert meta.title == "$\\alpha \\neq \\tau$\nin C:\\temp"
+    (problem,) = problems(f'{VALID}author: "a\\b"\n')
+    assert (problem.line, "single quotes" in problem.remedy) == (9, True)
