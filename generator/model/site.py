@@ -83,6 +83,7 @@ class Rendered(Frozen, frozen=True):
     entry: Entry
     references: tuple[Reference, ...] = ()
     anchors: tuple[str, ...] = ()  # the ids on its page
+    quoted: dict[str, int] = {}  # the experiments that it quotes, by slug, each with a line
 
 
 class ProgrammeSection(Frozen, frozen=True):

@@ -63,7 +63,7 @@ def render_document(document: Document, theme: Theme, site_view: SiteView) -> Re
         aliases=aliases,
         draft=meta.draft,
         unlisted=meta.unlisted,
-        text=prose.text,
+        text=f"{prose.text} {prose.captions}".strip(),
     )
     if isinstance(meta, Experiment):
         entry = _with_notes(entry, meta)
@@ -85,7 +85,7 @@ def render_document(document: Document, theme: Theme, site_view: SiteView) -> Re
     )
     written = page.files[f"{page.url}index.html"].decode("utf-8")
     anchors = tuple(dict.fromkeys(map(html.unescape, _ID.findall(written))))
-    return Rendered(page.files, entry, prose.references, anchors)
+    return Rendered(page.files, entry, prose.references, anchors, prose.quoted)
 
 
 def _last_date(meta: FrontMatter, analysis: Report | PlannedTest | Overview | None) -> str | None:
@@ -148,7 +148,9 @@ def _write_report(
         verdict=decision_label(result),
         status="finished" if result.decided else result.settings.status,
         decided=result.decided,
-        text=" ".join([entry.text, *arms, *metrics]).strip(),
+        text=" ".join(
+            [entry.text, *arms, *metrics, result.verdict.text, result.verdict.next_step]
+        ).strip(),
         figure=_key_chart(page, result),
     )
 

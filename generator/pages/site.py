@@ -8,12 +8,10 @@ from urllib.parse import quote, urlsplit
 from markupsafe import Markup
 
 from generator.charts.registry import PageCard
-from generator.definition.documents import parse
 from generator.definition.schema import FrontMatter
-from generator.definition.sources import SETTINGS_FILE
 from generator.model.drawings import Style
-from generator.model.site import Entry
-from generator.names import suggest
+from generator.model.site import Entry, Rendered
+from generator.names import natural_key
 from generator.pages import feeds, urls
 from generator.pages.listings import Programmes, write_listings
 from generator.pages.markdown.render import render_prose
@@ -21,14 +19,17 @@ from generator.pages.page import SITE_CARD, Page
 from generator.pages.redirects import render_redirects
 from generator.pages.site_view import SiteView
 from generator.pages.theme import STYLESHEET, Theme
-from generator.problems import Problem, Problems, amending
+from generator.problems import amending
 
 _FAVICON = "static/favicon.svg"
 _METHODS = "methods/"
+_METHODS_FILE = "templates/methods.md"
 
 
 def newest_listed(entries: list[Entry]) -> list[Entry]:
-    listed = sorted((entry for entry in entries if not entry.unlisted), key=lambda e: e.url)
+    listed = sorted(
+        (entry for entry in entries if not entry.unlisted), key=lambda e: natural_key(e.url)
+    )
     listed.sort(key=lambda entry: entry.date or "", reverse=True)
     return listed
 
@@ -50,20 +51,13 @@ def render_site(
         return pages[-1]
 
     write_listings(listed, new_page, programmes)
-    _write_methods(new_page(_METHODS))
-    files = feeds.sitemap(public, [page.url for page in pages], theme)
+    files = feeds.sitemap(public, [_METHODS, *(page.url for page in pages)], theme)
     files |= feeds.feed(public, theme)
     for page in pages:
         files |= page.files
     files |= _not_found(theme, site_view)
 
-    taken = {*files, *made}
-    problems = Problems()
-    with problems.gathering():
-        files |= render_redirects(entries, new_page, taken)
-    problems.add(*_navigation_problems(pages[0], taken | files.keys()))
-    problems.raise_any()
-    return files
+    return files | render_redirects(entries, new_page, {*files, *made})
 
 
 def render_search(entries: list[Entry], theme: Theme, site_view: SiteView) -> dict[str, bytes]:
@@ -89,14 +83,17 @@ def _theme_files(theme: Theme) -> dict[str, bytes]:
     return files
 
 
-def _write_methods(page: Page) -> None:
+def render_methods(theme: Theme, site_view: SiteView) -> Rendered:
+    page = Page(_METHODS, theme, site_view, folder="templates", source="")
     text = page.theme.text("methods.md")
     # Its first line is its title, so that it reads well as a file too.
     first, _, rest = text.partition("\n")
     title, body, line = (first[2:], rest, 2) if first.startswith("# ") else ("Methods", text, 1)
-    with amending(lambda problem: replace(problem, file=problem.file or "templates/methods.md")):
+    with amending(lambda problem: replace(problem, file=problem.file or _METHODS_FILE)):
         prose = render_prose(page, body, line)
     page.write("page.html", meta=FrontMatter(title=title), description=prose.opening, prose=prose)
+    entry = Entry(_METHODS_FILE, "page", _METHODS, title, prose.opening, text=prose.text)
+    return Rendered(page.files, entry)
 
 
 class _NotFoundPage(Page):
@@ -124,30 +121,3 @@ def _not_found(theme: Theme, site_view: SiteView) -> dict[str, bytes]:
         favicon=f"data:image/svg+xml,{quote(files[_FAVICON])}",
     )
     return page.files
-
-
-def _navigation_problems(page: Page, files: set[str]) -> list[Problem]:
-    def exists(url: str) -> bool:
-        # A page that failed to build has no files, but has a problem of its own.
-        sources = (f"content/{folder}{url[:-1]}.md" for folder in ("", "pages/"))
-        return (
-            urls.is_external(url)
-            or urls.file_of(url) in files
-            or any(section.url == url for section in page.site_view.sections())
-            or any(map(page.site_view.link, sources))
-        )
-
-    dead = [link for link in page.navigation() if not exists(link.url.partition("#")[0])]
-    if not dead:
-        return []
-    known = [file.removesuffix("index.html") for file in sorted(files)]
-    lines = parse(SETTINGS_FILE, page.site_view.read(SETTINGS_FILE).decode("utf-8-sig")).lines
-    return [
-        Problem(
-            f"navigation.{link.title} leads to /{link.url}, which is not on the site.",
-            suggest(link.url, known),
-            file=SETTINGS_FILE,
-            line=lines.get(("navigation", link.title)),
-        )
-        for link in dead
-    ]

@@ -1,7 +1,6 @@
 """What a page may ask about the rest of the site, recorded to know when to make it again."""
 
 import posixpath
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TypeVar
@@ -17,7 +16,7 @@ from generator.model.drawings import Drawing, Style
 from generator.model.planned import PlannedTest
 from generator.model.reports import Report
 from generator.model.site import Grouping, Link
-from generator.names import fold, suggest
+from generator.names import suggest
 from generator.pages.data_files import DataFiles, DataUser
 from generator.pages.outline import Outline
 from generator.pages.versions import Versions
@@ -47,15 +46,11 @@ class SiteIndex:
             d.slug: d.meta for d in documents if isinstance(d.meta, Experiment)
         }
         self.links = {source.file: Link(source.slug, source.url) for source in broken}
-        self.parts: dict[str, list[Link]] = defaultdict(list)
-        for document in sorted(documents, key=lambda d: (str(d.meta.date), d.file)):
-            link = self.links[document.file] = Link(document.meta.title, document.url)
-            if document.meta.series and not document.meta.unlisted:
-                self.parts[fold(document.meta.series)].append(link)
+        self.links |= {each.file: Link(each.meta.title, each.url) for each in documents}
         self.data_files = DataFiles(root, [*documents, *drafts])
         self.private = {d.slug for d in documents if d.meta.private and d.kind == "experiment"}
         outline = Outline(documents)
-        self.sections, self.listing = outline.sections, outline.listing
+        self.sections, self.listing, self.series = outline.sections, outline.listing, outline.series
         self.digests: dict[Question, str] = {}
 
     def read(self, file: str) -> bytes:
@@ -81,9 +76,6 @@ class SiteIndex:
 
     def link(self, file: str) -> Link | None:
         return self.links.get(file)
-
-    def series(self, name: str) -> tuple[Link, ...]:
-        return tuple(self.parts.get(fold(name), ()))
 
     def lacks_font(self, letter: str) -> bool:
         from generator.drawing.fonts import undrawable

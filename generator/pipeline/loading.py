@@ -1,6 +1,7 @@
 """The project's settings and documents, checked."""
 
 import os
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,7 @@ from generator.pipeline.experiments import Definition
 from generator.pipeline.options import BuildOptions
 from generator.problems import Problem, ProblemError, Problems
 
+_SHARED_KEYS = re.compile(r"^(defaults|metrics) *:", re.MULTILINE)
 _YES = ("true", "yes", "on", "1", "y", "t")
 
 
@@ -36,8 +38,11 @@ def load_content(
         return (table.get(file, key) or table.put(file, key, parse(file, text))).value
 
     site = SiteSettings(title="Untitled")  # lets the pages be checked in the same run
+    faults = len(problems.found)
     with problems.gathering():
         site = site_settings(parsed(SETTINGS_FILE, settings))
+    if problems.found[faults:] and _SHARED_KEYS.search(settings):
+        problems.raise_any()  # every experiment would be blamed for lacking them
     if options.base_url:
         site = site.model_copy(update={"url": options.base_url})
     documents, broken, drafts = [], {}, []

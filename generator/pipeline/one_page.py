@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from generator.definition.documents import Document
-from generator.names import suggest
+from generator.names import fold, suggest
 from generator.pipeline.loading import Content
+from generator.pipeline.titles import unfilled
 from generator.problems import Problem, ProblemError, raise_any
 
 
@@ -30,8 +31,13 @@ def seen_from(page: Document, content: Content) -> Content:
     return replace(content, documents=documents)
 
 
-def needed_by(page: Document, experiments: list[Document]) -> list[Document]:
-    """The page itself, any experiment that it may quote, and those that lend them a prior."""
-    quoted = [each for each in experiments if each is page or f"{each.slug}:" in page.body]
+def needed_by(page: Document, documents: list[Document]) -> list[Document]:
+    """The page, the experiments that it or its series may quote, and those that lend a prior."""
+    experiments = [each for each in documents if each.kind == "experiment"]
+    series = fold(page.meta.series or "")
+    parts = (each for each in documents if series and fold(each.meta.series or "") == series)
+    titled = [each for each in (page, *parts) if each is page or unfilled(each)]
+    text = " ".join([page.body, *(text for each in titled for text in unfilled(each).values())])
+    quoted = [each for each in experiments if each in titled or f"{each.slug}:" in text]
     lenders = {getattr(each.meta, "prior_from", None) for each in quoted}
     return [each for each in experiments if each in quoted or each.slug in lenders]

@@ -32,6 +32,7 @@ class BuildOptions:
     jobs: int | None = None  # at most; every core by default
     only: Only | None = None
     encrypt: bool = True  # False leaves private pages readable, for the author's own eyes
+    preview: bool = False  # a link to a draft is refused, as it will be without `drafts`
     has_links: bool = False  # private pages are known to be published, so their secret is needed
 
 

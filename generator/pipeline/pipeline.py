@@ -1,20 +1,22 @@
 """A build from end to end: load, analyse, render, check, and only then touch the output."""
 
+
 from generator.data.read.files import may_gain_files
+from generator.definition.documents import Document
 from generator.definition.sources import SETTINGS_FILE, SourceFile
 from generator.digests import value_digest
 from generator.model.reports import Report
 from generator.model.site import Entry
 from generator.pages.site_view import Analysis, SiteIndex
 from generator.pages.urls import file_of
-from generator.pipeline import one_page
+from generator.pipeline import one_page, titles
 from generator.pipeline.analyses import Analyser
 from generator.pipeline.cache import Cache
 from generator.pipeline.context import BuildContext
 from generator.pipeline.encryption import Encryption
 from generator.pipeline.experiments import Definition, data_patterns
-from generator.pipeline.links import collisions, dead_links
-from generator.pipeline.loading import load_content
+from generator.pipeline.links import collisions, dead_links, dead_navigation, links_to_drafts
+from generator.pipeline.loading import Content, load_content
 from generator.pipeline.options import BuildOptions, Built, Listed, Progress
 from generator.pipeline.output import commit, staged
 from generator.pipeline.rendering import Renderer
@@ -41,7 +43,7 @@ def run_pipeline(
         documents = [one_page.chosen(content, options.only.name)]
         content = one_page.seen_from(documents[0], content)
     experiments = [document for document in content.documents if document.kind == "experiment"]
-    needed = one_page.needed_by(documents[0], experiments) if options.only else experiments
+    needed = one_page.needed_by(documents[0], content.documents) if options.only else experiments
     workers = Workers(options.jobs, progress)
     analyses: dict[str, Analysis] = {
         source.slug: found
@@ -63,13 +65,11 @@ def run_pipeline(
     with staged(options) as staging:
         key = value_digest(site.model_dump_json(), templates)
         versions = FileVersions(staging)
-        index = SiteIndex(
-            options.root, content.documents, content.broken, analyses, content.drafts, versions
-        )
+        index, documents = _site_index(options, content, documents, analyses, versions, problems)
         context = BuildContext(options, site, key, index, staging)
         renderer = Renderer(context, versions, workers, problems)
         renderer.static_files()
-        renderer.collections(analyser)
+        renderer.collections(analyser, documents)
         pages = renderer.documents(documents)
         if not options.only:
             renderer.site_pages(pages)
@@ -87,7 +87,10 @@ def run_pipeline(
             failed = [source.url for source in content.broken]
             failed += [each.url for each in documents if each.file not in built]
             problems.add(*collisions(renderer.files))
-            problems.add(*dead_links(pages, files, unknown=tuple(failed)))
+            unknown = ("",) if renderer.lacks_site_pages else tuple(failed)
+            drafts = [each for each in documents if options.preview and each.meta.draft]
+            problems.add(*dead_links(pages, files, unknown), *links_to_drafts(pages, drafts))
+            problems.add(*dead_navigation(site, settings, files, unknown, drafts))
         raise_any(sorted(problems.found, key=lambda p: (p.file or "", p.line or 0)))
         written, removed = commit(staging, files)
     renderer.save()
@@ -104,6 +107,31 @@ def run_pipeline(
     built_site = Built(listed, inputs, site.url, written, removed, missing, site.private, notes)
     repeatable = not any(d.is_live or any(map(may_gain_files, d.experiments)) for d in definitions)
     return built_site, files if repeatable and not missing else None
+
+
+def _site_index(
+    options: BuildOptions,
+    content: Content,
+    documents: list[Document],
+    analyses: dict[str, Analysis],
+    versions: FileVersions,
+    problems: Problems,
+) -> tuple[SiteIndex, list[Document]]:
+    """Indexes the site, and gives the `documents` to build, all with their titles filled in."""
+
+    def index_of(every: list[Document], analyses: dict[str, Analysis]) -> SiteIndex:
+        return SiteIndex(options.root, every, content.broken, analyses, content.drafts, versions)
+
+    index = index_of(content.documents, analyses)
+    if not any(map(titles.unfilled, content.documents)):
+        return index, documents
+    built = {document.file for document in documents}
+    every = [
+        titles.filled(each, index, problems if each.file in built else Problems())
+        for each in content.documents
+    ]
+    documents = [each for each in every if each.file in built]
+    return index_of(every, titles.retitled(analyses, every)), documents
 
 
 def _listed(entry: Entry, analysis: Analysis | None, private: bool) -> Listed:

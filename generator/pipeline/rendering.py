@@ -12,7 +12,7 @@ from generator.digests import value_digest
 from generator.model.drawings import Drawing
 from generator.model.frozen import Frozen
 from generator.model.site import Rendered
-from generator.pages.site import render_search, render_site, static_files
+from generator.pages.site import render_methods, render_search, render_site, static_files
 from generator.pages.site_view import Question, SiteView, files_read, letters_missing
 from generator.pipeline.analyses import Analyser, Members
 from generator.pipeline.cache import Cache, CacheTable, Slot
@@ -46,6 +46,7 @@ class Renderer:
         self.files: list[tuple[str, Collection[str]]] = []  # by source file
         self.inputs: dict[str, str] = {}
         self.missing_letters: set[str] = set()
+        self.lacks_site_pages = False  # then no link can be called dead
         self._tables: list[tuple[CacheTable[Any], Collection[str]]] = []
         self._pages: CacheTable[_PageRecord] = CacheTable(
             self.cache, "pages", _PageRecord, context.options.output
@@ -69,15 +70,16 @@ class Renderer:
         made, hold = self._made, self.versions.still_hold
         self._render([d for d in documents if d.file in made and not hold(made[d.file].versions)])
 
-    def collections(self, analyser: Analyser) -> None:
+    def collections(self, analyser: Analyser, documents: list[Document]) -> None:
         """Renders the report of each test in each collection that could be analysed."""
         files = [definition.document.file for definition in analyser.collections.values()]
         table = self._table(self.cache, "collections", keep=files)
         self.cache.below("members").keep_only(set(map(value_digest, files)))
+        by_file = {document.file: document for document in documents}  # with titles filled in
         for slug, definition in analyser.collections.items():
             if isinstance(analyser.analyses[slug], tuple):
                 continue
-            document = definition.document
+            document = by_file.get(definition.document.file, definition.document)
             shared = value_digest(self.context.key, document.meta.model_dump_json())
             key = value_digest(shared, definition.inputs)
             slot = None if definition.is_live else self._current(table, document.file, key)
@@ -90,7 +92,9 @@ class Renderer:
     def site_pages(self, pages: list[Rendered]) -> None:
         """Renders the indexes, the feed and the like. Only search depends on the pages' prose."""
         context, entries = self.context, [page.entry for page in pages]
-        self._site_part("search", partial(render_search, entries, context.theme), entries)
+        methods = self._site_part("methods", partial(render_methods, context.theme))
+        searched = [*entries, methods.entry] if methods else entries
+        self._site_part("search", partial(render_search, searched, context.theme), searched)
         entries = [msgspec.structs.replace(entry, text="") for entry in entries]
         with self.problems.gathering():
             programmes = programme_sections(context, entries)
@@ -121,18 +125,21 @@ class Renderer:
         return slots
 
     def _site_part(
-        self, name: str, render: Callable[[SiteView], dict[str, bytes]], *inputs: object
-    ) -> None:
-        """Makes files that no document does."""
+        self, name: str, render: Callable[[SiteView], dict[str, bytes] | Rendered], *inputs: object
+    ) -> Rendered | None:
+        """Makes files that no document does. Gives their page, where they are one."""
         table = self._table(self.cache, name, keep=[name])
         key = value_digest(self.context.key, inputs)
         slot, last = self._current(table, name, key), table.slots.get(name)
         with self.problems.gathering():
             if not (slot and self.versions.still_hold(slot.value.versions)):
                 view = SiteView(self.context.index, last.value.drawings if last else {})
-                files = self.context.staging.add(render(view))
-                slot = table.put(name, key, _record(view), files)
-            self._keep(_SITE_PAGES, slot)
+                made = render(view)
+                page, files = (made, made.files) if isinstance(made, Rendered) else (None, made)
+                slot = table.put(name, key, _record(view, page), self.context.staging.add(files))
+            return self._keep(_SITE_PAGES, slot).rendered
+        self.lacks_site_pages = True
+        return None
 
     def _members(
         self, document: Document, overview: Overview, members: Members, shared: str
@@ -178,6 +185,7 @@ class Renderer:
 
 
 def _record(view: SiteView, rendered: Rendered | None = None) -> _PageRecord:
+    rendered = rendered and msgspec.structs.replace(rendered, files={})
     return _PageRecord(view.asked, rendered, view.drawings, view.versions)
 
 
@@ -194,7 +202,7 @@ def _render_document(
             files = context.staging.add(rendered.files)
     except ProblemError as error:
         return _PageRecord(view.asked, problems=error.problems), ()
-    return _record(view, msgspec.structs.replace(rendered, files={})), files
+    return _record(view, rendered), files
 
 
 def _render_member(

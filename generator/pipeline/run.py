@@ -39,7 +39,7 @@ def _build(options: BuildOptions, progress: Progress, sought: set[str]) -> Built
     sought.update(source.file for source in sources)
     templates = templates_digest(options.root)
     key = value_digest(settings, sources, templates, options.base_url, options.drafts)
-    key = value_digest(key, options.encrypt, secret_state(options.root))
+    key = value_digest(key, options.encrypt, options.preview, secret_state(options.root))
     cache = Cache.of_output(options)
     table: CacheTable[Built] = CacheTable(cache, _WHOLE, Built, options.output)
     last = table.get(_WHOLE, key)

@@ -16,9 +16,13 @@ _MAY_NEED_FILLING = re.compile(r"\$.*\$|\{\{|\\[$(]", re.DOTALL)
 
 
 def unfilled(document: Document) -> dict[str, str]:
-    """The document's keys that may hold maths or a live tag."""
-    texts = {key: getattr(document.meta, key, None) for key in _KEYS}
-    return {key: text for key, text in texts.items() if text and _MAY_NEED_FILLING.search(text)}
+    """Gives those of the document's keys that may hold maths or a live tag."""
+    texts = {key: document.values.get(key) for key in _KEYS}
+    return {
+        key: text
+        for key, text in texts.items()
+        if isinstance(text, str) and _MAY_NEED_FILLING.search(text)
+    }
 
 
 def filled(document: Document, index: SiteIndex, problems: Problems) -> Document:
@@ -35,7 +39,15 @@ def filled(document: Document, index: SiteIndex, problems: Problems) -> Document
     return replace(document, meta=document.meta.model_copy(update=texts))
 
 
-def retitled(analysis: Analysis, title: str) -> Analysis:
+def retitled(analyses: dict[str, Analysis], documents: list[Document]) -> dict[str, Analysis]:
+    """Gives each analysis its document's title, for its card and its downloads."""
+    titled = (d for d in documents if d.kind == "experiment" and "title" in unfilled(d))
+    return analyses | {
+        d.slug: _with_title(analyses[d.slug], d.meta.title) for d in titled if d.slug in analyses
+    }
+
+
+def _with_title(analysis: Analysis, title: str) -> Analysis:
     if isinstance(analysis, tuple):
         return analysis
     if isinstance(analysis, Report):

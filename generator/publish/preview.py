@@ -37,7 +37,9 @@ def rebuilds(
     root: Path, server: PreviewServer, progress: Callable[[], AbstractContextManager[Progress]]
 ) -> Iterator[Built | tuple[Problem, ...]]:
     """Builds now and after each change, for ever. A failed build leaves the last site up."""
-    options = BuildOptions(root, server.folder, base_url=server.url, drafts=True, encrypt=False)
+    options = BuildOptions(
+        root, server.folder, base_url=server.url, drafts=True, encrypt=False, preview=True
+    )
     watcher = Watcher(root)
     while True:
         sought: set[str] = set()

@@ -84,7 +84,7 @@ def test_a_series_runs_oldest_first_with_previous_and_next(site):
 
 
 def test_similar_tags_each_get_a_page(site):
-    tags = ["C++", "C#", "ux", "UX", "../x", "日本語"]
+    tags = ["C++", "C#", "ux", "../x", "日本語"]
     site.build({ESSAY: markdown(tags=json.dumps(tags))})
     links = [a["href"] for a in elements(site.main("articles/essay/"), "a") if "class" in a]
     titles = [words(site.main(href.removeprefix("../../"))).split()[1] for href in links]

@@ -41,7 +41,8 @@ class Formulas:
     def mathml(self, latex: str, *, display: bool) -> Markup:
         from math_core import LatexError
 
-        prepared = _in_rows(_with_percent_signs(_unnested(latex)), display)
+        prepared = re.sub(r"\\cr\b", r"\\\\", _with_percent_signs(_unnested(latex)))
+        prepared = _in_rows(prepared, display)
         prepared = _OPERATOR.sub(r"\\def\2{\\operatorname\1{\3}}", prepared)
         try:
             made = self._converter.convert_with_global_state(prepared, displaystyle=display)
@@ -112,7 +113,7 @@ def _in_rows(latex: str, display: bool) -> str:
             bare.add(token[0])
     if not display:
         return latex
-    if r"\\" in bare:
+    if bare & {r"\\", "&"}:
         environment = "align*" if "&" in bare else "gather*"
         environment = environment if r"\tag" in bare else "aligned" if "&" in bare else "gathered"
     elif bare & {r"\tag", r"\label"}:

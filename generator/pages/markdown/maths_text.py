@@ -61,7 +61,7 @@ def _linear(element: Element) -> str:
         case "msub" | "munder", [base, below]:
             return base + _script(below, _LOWERED, "_")
         case "msup" | "mover", [base, above]:
-            base = _grouped(base) if element[0].tag == "mfrac" else base
+            base = _grouped(base) if element[0].tag in ("mfrac", "msqrt") else base
             return base + _script(above, _RAISED, "^")
         case "msubsup" | "munderover", [base, below, above]:
             scripts = _script(below, _LOWERED, "_"), _script(above, _RAISED, "^")
@@ -104,7 +104,8 @@ def _script(text: str, letters: dict[str, str], mark: str) -> str:
     text = re.sub(r" (?=\W)|(?<=\W) ", "", text).strip()
     if all(letter in letters for letter in text):
         return "".join(letters[letter] for letter in text)
-    return mark + (text if mark == "_" and text.isalnum() else _grouped(text))
+    is_bare = re.fullmatch(r"[\d.]+|." if mark == "^" else r"[^\W_]+|.", text)
+    return mark + (text if is_bare else f"({text})")
 
 
 def _grouped(text: str) -> str:

@@ -42,6 +42,7 @@ def test_all_bad_maths_is_reported_with_its_line(site):
     [
         (r"\begin{aligned} a &= b \\ c &= d \end{aligned}", [["a", "=b"], ["c", "=d"]]),
         (r"a &= b \\ c &= d", [["a", "=b"], ["c", "=d"]]),
+        (r"a &= b \cr c &= d", [["a", "=b"], ["c", "=d"]]),
         (r"a = b \\ c = d", [["a=b"], ["c=d"]]),
         ("a &= 5% \\\\ % by symmetry\n% and so\nc &= d", [["a", "=5%"], ["c", "=d"]]),
         (r"\sum_{\substack{i \\ j}}", [["i"], ["j"]]),
@@ -62,7 +63,7 @@ def test_rows_and_columns(latex, rows):
         (r"a \\ b", False, "a new row"),
         (r"\\alpha + 1", True, "a new row"),
         (r"\frac{a \\ b}{c}", True, "a new row"),
-        (r"a & b", True, '"&"'),
+        (r"a & b", False, '"&"'),
         (r"\eqref{nowhere}", False, "unknown label"),
     ],
 )
@@ -88,6 +89,7 @@ def test_what_would_be_set_wrongly_is_refused(latex, display, reason):
         (r"\frac{a+b}{2n}", "(a + b)/(2n)"),
         (r"\frac{\frac ab}{c}", "(a/b)/c"),
         (r"\sqrt{p(1-p)/n}", "√(p(1 − p)/n)"),
+        (r"\sqrt{1-x}^2 e^{x^2}", "(√(1 − x))²e^(x²)"),
         (r"\sqrt{2}x", "√2 x"),
         (r"e^{-x}y", "e^(−x) y"),
         (r"\hat p_B - \bar{x}_1", "p\u0302_B − x\u0304₁"),
