@@ -1,6 +1,5 @@
 """A build from end to end: load, analyse, render, check, and only then touch the output."""
 
-
 from generator.data.read.files import may_gain_files
 from generator.definition.documents import Document
 from generator.definition.sources import SETTINGS_FILE, SourceFile
