@@ -58,7 +58,7 @@ class _PostgreSQL(Dialect):
                 subquery.this.offset(0, copy=False)
 
 
-class _Spark(Dialect):
+class _SparkDialect(Dialect):
     name = "spark"
     as_text = "CAST({} AS STRING)"
     types = {
@@ -78,7 +78,7 @@ class _Spark(Dialect):
                 window.replace(exp.Anonymous(this="MONOTONICALLY_INCREASING_ID"))
 
 
-DIALECTS = {dialect.name: dialect for dialect in (_PostgreSQL(), _Spark())}
+DIALECTS = {dialect.name: dialect for dialect in (_PostgreSQL(), _SparkDialect())}
 
 
 def _guarded_cast(attempt: exp.TryCast) -> exp.Case:
