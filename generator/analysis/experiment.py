@@ -49,7 +49,7 @@ def analyze(
     metrics = {name: analysis.result(evidence) for name, analysis in analyses.items()}
     shrunk = with_shrinkage(trial, metrics[primary], prior) if prior and not checks.failed else None
     metrics[primary] = with_expected_follow_up(trial, shrunk or metrics[primary])
-    worth = [] if checks.failed else worths(trial, metrics, leader)
+    worth = [] if checks.failed else worths(trial, metrics, leader, evidence.rows)
     findings = Findings(
         schema=SCHEMA,
         title=design.title,

@@ -16,13 +16,14 @@ from generator.model.checks import Checks
 from generator.model.results import Alternative, Comparison, MetricResult, Ruling
 from generator.model.summaries import Arms
 from generator.stats.normal import beyond, tail
+from generator.stats.sceptic import sceptical_lift
 
-_SCEPTICAL_SD = 0.1  # of a true lift: one beyond 20% either way is thought rare
+_CONFLICT = 3.5  # standard errors between a lift and its shrunk value
 
 
 class _Shrunk(NamedTuple):
     lift: float
-    z: float  # the posterior's mean over its standard deviation
+    z: float  # whose tail is the posterior's chance of the other sign
 
 
 class _Sceptical(Inference):
@@ -61,7 +62,10 @@ def _with_prior(trial: Trial, metric: MetricResult) -> Iterator[tuple[str, Trial
     if trial.design.decision.rule == "expected-loss":
         return
     contrasts, alpha = trial.primary.contrasts, trial.design.alpha
-    by_archive = {arm: _by_archive(metric.comparisons[arm], alpha) for arm in contrasts}
+    by_archive = {
+        arm: _by_archive(metric.comparisons[arm], contrast, alpha)
+        for arm, contrast in contrasts.items()
+    }
     by_default = {arm: _by_default(contrast) for arm, contrast in contrasts.items()}
     for source, found in ((" from past tests", by_archive), ("", by_default)):
         shrunk = {arm: each for arm, each in found.items() if each}
@@ -74,9 +78,12 @@ def _with_prior(trial: Trial, metric: MetricResult) -> Iterator[tuple[str, Trial
             return
 
 
-def _by_archive(comparison: Comparison, alpha: float) -> _Shrunk | None:
+def _by_archive(comparison: Comparison, contrast: Contrast, alpha: float) -> _Shrunk | None:
+    """None for a lift unlike any in the archive, of which it therefore says nothing."""
     lift, (_, high) = comparison.shrunk_lift, comparison.shrunk_interval or (None, None)
     if lift is None or high is None or not -1 < lift < high:
+        return None
+    if contrast.lift and abs(contrast.z * (1 - lift / contrast.lift)) > _CONFLICT:
         return None
     sd = (math.log1p(high) - math.log1p(lift)) / beyond(alpha / 2)
     return _Shrunk(lift, math.log1p(lift) / sd)
@@ -85,8 +92,9 @@ def _by_archive(comparison: Comparison, alpha: float) -> _Shrunk | None:
 def _by_default(contrast: Contrast) -> _Shrunk | None:
     if contrast.lift is None:
         return None
-    kept = 1 / (1 + (contrast.error / contrast.base / _SCEPTICAL_SD) ** 2)
-    return _Shrunk(kept * contrast.lift, math.sqrt(kept) * contrast.z)
+    # The error that the test's own z implies, so that a flat prior would give that z back.
+    error = abs(contrast.lift / contrast.z) if contrast.z else 0
+    return _Shrunk(*sceptical_lift(contrast.lift, error)) if error else _Shrunk(0, 0)
 
 
 def _alternatives(trial: Trial) -> Iterator[tuple[str, Trial]]:

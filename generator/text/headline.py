@@ -1,5 +1,6 @@
 """What a reader gets first: the few numbers behind the verdict, and what qualifies it."""
 
+import datetime
 from collections.abc import Iterator
 
 from msgspec.structs import replace
@@ -14,6 +15,7 @@ from generator.text.verdict import verdict_text
 from generator.text.view import ResultView, with_interval
 
 WITHHELD = {"small-counts": "too few events to judge", "skew": "too skewed to judge"}
+_NEARLY_ALL = 0.995
 
 
 def decision_label(result: Findings, decision: Decision | None = None) -> str:
@@ -177,18 +179,37 @@ def _expected(view: ResultView) -> KeyFigure | None:
 
 
 def _worth(view: ResultView, worth: Worth) -> Iterator[KeyFigure]:
-    metric, per = view.result.metrics[worth.metric], f" per {worth.per}" if worth.per else ""
-    what = capitalised(metric.label)
-    if metric.kind.is_rate:  # its label may name the rate, and not what is counted
-        what = "Conversions" if metric.better == "higher" else "Events"
-        what += f" ({metric.label})" * (len(view.result.metrics) > 1)
+    """No label names a total by its metric's alone, which may be "revenue per user"."""
+    own = ResultView(view.result, worth.metric, worth.variant)
+    metric, per = own.metric, f" per {worth.per}" if worth.per else ""
     audience = f"{numbers.rounded(worth.audience)} {view.settings.units}"
-    labels = {
-        "extra": f"{what}{per}, if launched to {audience}",
-        "money": f"What that is worth{per}",
-    }
+    what = f"Change in {metric.label}, added up over {audience}{per}"
+    if metric.kind.is_rate:
+        what = "Conversions" if metric.better == "higher" else "Events"
+        what += f" ({metric.label})" * (own.name != view.name or len(view.worths) > 1)
+        what += f"{per}, if launched to {audience}"
+    labels = {"extra": what, "money": f"What that is worth{per}"}
     for kind, (amount, interval) in worth_amounts(view, worth).items():
-        yield KeyFigure(labels[kind], amount, f"{view.level} interval: {interval}")
+        details = [f"{own.interval_name}: {interval}"]
+        if kind == "extra":
+            details += _assumptions(own, first=worth == view.result.worth)
+        yield KeyFigure(labels[kind], amount, ". ".join(details))
+
+
+def _assumptions(view: ResultView, first: bool) -> Iterator[str]:
+    """What a total rests on: who counts toward it, and for how long."""
+    result, control = view.result, view.result.control
+    share = view.metric.variants[control].size / (result.arms[control].size or 1)
+    is_waiting = result.provenance.rows and result.provenance.rows.open.get(view.name)
+    if share < _NEARLY_ALL and not (view.metric.kind.is_rate or is_waiting):
+        yield f"Only the {numbers.rate(share)} who have a value count"
+    if not first:
+        return
+    days = ""
+    if period := result.period:
+        start, end = (datetime.date.fromisoformat(day[:10]) for day in (period.first, period.last))
+        days = f" (up to {numbers.counted((end - start).days + 1, 'day')})"
+    yield f"Assumes each is exposed as long as in the test{days}"
 
 
 def _early_note(view: ResultView) -> str:
