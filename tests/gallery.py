@@ -26,7 +26,8 @@ NAMES = ("Old", "New", "Newer", "Newest")
 def counts(*arms, metrics=SALES, **keys):
     """Typed totals: each arm's (sales, users), and perhaps its mean load time."""
     variants = {
-        name: {"size": size, "sales": sales} | {"load": {"mean": mean, "sd": 150} for mean in load}
+        name: {"size": size, "sales": sales}
+        | ({"load": {"mean": load[0], "sd": 150}} if load else {})
         for name, (sales, size, *load) in zip(NAMES, arms, strict=False)
     }
     return {"variants": variants, "metrics": metrics, **keys}
@@ -193,9 +194,11 @@ def _faults():
     adjusted = {"spend": SPEND["spend"] | {"covariate": "before"}}
     uneven = ((300, 10_000), (390, 11_000))
     crossed = users().assign(user=[*range(5700), *range(1, 301)])
-    lopsided = groups("country", ("France", (80, 8000), (16, 2000)), ("Spain", (400, 2000), (1280, 8000)))  # fmt: skip
+    lopsided = groups(
+        "country", ("France", (80, 8000), (16, 2000)), ("Spain", (400, 2000), (1280, 8000))
+    )
     moved = users().assign(before=lambda rows: rows.before.mask(rows.arm == "New", rows.before - 2))
-    bots = _changed(users(0.96), "spend", lambda rows: (rows.index < 24) & (rows.arm == "New"), 9e3)
+    bots = _changed(users(0.96), "spend", lambda rows: (rows.index < 12) & (rows.arm == "New"), 9e3)
     blanks = _changed(users(1), "spend", lambda rows: (rows.arm == "New") & (rows.spend < 20), None)
     return {
         "failed-sample-ratio": counts(*uneven),

@@ -35,6 +35,7 @@ from generator.text import (
     segments,
     tables,
 )
+from generator.text.differences import printed_difference
 from generator.text.values import chosen
 from generator.text.view import ResultView
 
@@ -221,6 +222,7 @@ class _Parts:
             borrows=isinstance(design, Experiment) and design.prior_from,
             sample_ratio_alpha=CHECK_ALPHA,
             checks=checks,
+            printed_difference=printed_difference,
             segments=segments,
             first_screen=first_screen,
             n=numbers,

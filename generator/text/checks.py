@@ -60,8 +60,8 @@ def comparison_note(settings: Settings) -> str:
     if design.within:
         groups = numbers.joined(design.within)
         notes.append(
-            f"The arms are compared within {groups}. Each arm’s figure gives the {groups} the same "
-            "weights, so it can differ from its plain average."
+            f"The arms are compared within {groups}. Every arm’s figure uses the same mix of them, "
+            "so it can differ from that arm’s plain average."
         )
     if design.unshared and design.within:
         count = f"{numbers.count(design.unshared)} {settings.units}"
@@ -71,7 +71,7 @@ def comparison_note(settings: Settings) -> str:
         )
     if design.clusters:
         notes.append(
-            f"Chance assigned {numbers.count(design.clusters)} clusters rather than single "
+            f"The test assigned {numbers.count(design.clusters)} whole clusters rather than single "
             f"{settings.units}, and the intervals allow for that."
         )
     return " ".join(notes)

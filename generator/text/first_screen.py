@@ -7,10 +7,7 @@ from generator.model.checks import KeyFigure
 from generator.model.life import Period
 from generator.text import headline, life, numbers
 from generator.text.checks import checks_line
-from generator.text.labels import capitalised
 from generator.text.view import ResultView
-
-GUARDRAIL_TONES = {"cleared": "better", "broken": "worse", "unresolved": "caution"}
 
 
 class Fact(NamedTuple):
@@ -24,23 +21,32 @@ def figures(view: ResultView) -> list[KeyFigure]:
     """The key figures, less those that the verdict's sentence or the facts give."""
     levels = view.estimate(view.arm), view.estimate(view.result.control)
     is_stated = all(level in view.verdict.text for level in levels)
-    return headline.key_figures(view, levels=not is_stated, size=False)
+    found = headline.key_figures(view, levels=not is_stated, size=False)
+    if view.verdict.decision == "inconclusive" and not view.result.decided:
+        advice = view.verdict.next_step  # which gives the smallest change that the test could see
+        return [f for f in found if f != headline.confidence(view) or f.value[1:] not in advice]
+    return found
 
 
 def facts(view: ResultView) -> Iterator[Fact]:
-    result = view.result
-    # A running test's note already has the last date.
+    result, units = view.result, view.settings.units
+    # A running test's note already has its last date and its size.
     if result.period and life.is_under_way(result):
         yield Fact("Began", numbers.date(result.period.first))
     elif result.period:
         yield Fact("Ran", dates(result.period))
-    yield Fact("Size", capitalised(headline.size_phrase(view)))
+    size = headline.size_phrase(view)
+    if view.invalid or not result.progress or size != f"{numbers.count(view.size)} {units}":
+        yield Fact("Size", size)
     yield Fact("Checks", checks_line(result.checks).removesuffix("."))
+    blocking = view.blocking_guardrail()  # which is a key figure
     for each in () if view.invalid else view.guardrails():
-        if state := each.comparison.guardrail:
-            limit = numbers.percent(each.metric.guardrail or 0)
-            text = f"{each.metric.label} at most {limit} worse"
-            yield Fact("Guardrail", text, state.capitalize(), GUARDRAIL_TONES[state])
+        if (state := each.comparison.guardrail) and not (blocking and blocking.name == each.name):
+            text = (
+                f"{each.metric.label} (limit: {numbers.percent(each.metric.guardrail or 0)} worse)"
+            )
+            tone = headline.GUARDRAIL_TONES[state] or "caution"
+            yield Fact("Guardrail", text, state.capitalize(), tone)
 
 
 def dates(period: Period) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from generator.model.checks import KeyFigure
-from generator.model.results import Decision, Findings, Worth
+from generator.model.results import Decision, Findings, MetricResult, Worth
 from generator.text import life, numbers
 from generator.text.labels import capitalised
 from generator.text.next_step import next_step
@@ -15,6 +15,7 @@ from generator.text.verdict import verdict_text
 from generator.text.view import ResultView, with_interval
 
 WITHHELD = {"small-counts": "too few events to judge", "skew": "too skewed to judge"}
+GUARDRAIL_TONES = {"cleared": "better", "broken": "worse", "unresolved": ""}
 _NEARLY_ALL = 0.995
 
 
@@ -42,7 +43,7 @@ def key_figures(view: ResultView, *, levels: bool = True, size: bool = True) -> 
         figures.append(_levels(view, capitalised(size_phrase(view)) * size))
     if size and not view.no_events and view.comparison.difference is None:
         figures.append(total)
-    figures.append(None if view.blocking_guardrail() else _confidence(view))
+    figures.append(None if view.blocking_guardrail() else confidence(view))
     return list(filter(None, figures))
 
 
@@ -54,6 +55,12 @@ def size_phrase(view: ResultView) -> str:
     if measured < view.size and not view.settings.days_as_units:  # blanks, or a funnel's step
         return f"{size}; {numbers.count(measured)} count toward {view.metric.label}"
     return size
+
+
+def quantile_name(metric: MetricResult) -> str:
+    if metric.quantile is None:
+        return ""
+    return "Median" if metric.quantile == 0.5 else f"{numbers.percent(metric.quantile)} quantile"
 
 
 def verdict_notes(view: ResultView) -> Iterator[str]:
@@ -112,10 +119,11 @@ def _change(view: ResultView) -> KeyFigure | None:
         detail = WITHHELD[comparison.withheld].capitalize()
     elif view.hides_harm and comparison.outcome == "worse":
         detail = "Significantly worse, by a two-sided test"
-    lower = " (lower is better)" if view.metric.better == "lower" else ""
+    notes = (quantile_name(view.metric).lower(), "lower is better" * (view.toward < 0))
+    aside = f" ({'; '.join(filter(None, notes))})" * any(notes)
     tone = "" if comparison.outcome == "unclear" else comparison.outcome
     arm = f" for {view.arm_name}" if view.challengers > 1 else ""
-    return KeyFigure(f"Change in {view.metric.label}{arm}{lower}", value, detail, tone)
+    return KeyFigure(f"Change in {view.metric.label}{arm}{aside}", value, detail, tone)
 
 
 def _levels(view: ResultView, detail: str) -> KeyFigure | None:
@@ -133,16 +141,16 @@ def _guardrail(view: ResultView) -> KeyFigure | None:
         return None
     state, (value, interval) = guarded.comparison.guardrail, guarded.change()
     limit = f"Limit: {numbers.percent(guarded.metric.guardrail or 0)} worse"
-    detail = f"{limit}. {guarded.level} interval: {interval}" if interval else limit
-    tone = "worse" if state == "broken" else ""
+    detail = f"{limit}. {guarded.interval_name}: {interval}" if interval else limit
+    tone = GUARDRAIL_TONES[state or "unresolved"]
     return KeyFigure(f"Guardrail {state}: {guarded.metric.label}", value, detail, tone)
 
 
-def _confidence(view: ResultView) -> KeyFigure | None:
+def confidence(view: ResultView) -> KeyFigure | None:
     """How sure we are; or, where the test is not sure, what it could have seen."""
     comparison, power = view.comparison, view.metric.power
     if view.verdict.decision == "inconclusive":
-        if power is None or power.detectable_difference is None:
+        if power is None or power.detectable_difference is None or comparison.withheld:
             return None
         detail = f"With {numbers.percent(power.target)} power"
         if power.detectable_lift is None:
@@ -209,7 +217,7 @@ def _assumptions(view: ResultView, first: bool) -> Iterator[str]:
     if period := result.period:
         start, end = (datetime.date.fromisoformat(day[:10]) for day in (period.first, period.last))
         days = f" (up to {numbers.counted((end - start).days + 1, 'day')})"
-    yield f"Assumes each is exposed as long as in the test{days}"
+    yield f"Assumes exposure as long as in the test{days}"
 
 
 def _early_note(view: ResultView) -> str:

@@ -75,6 +75,10 @@ class Format(Frozen, frozen=True):
         found = sorted(self._decimals_for(None, each) for each in intervals if _reach(None, each))
         return replace(self, decimals=found[len(found) // 2]) if found else self
 
+    def rounded(self, value: float, interval: Interval | None = None) -> float:
+        """The value as it is printed."""
+        return round(value * self.scale, self._decimals_for(value, interval)) / self.scale
+
     @property
     def bare(self) -> "Format":
         """Without the unit's word, for where a heading gives it."""
@@ -132,7 +136,10 @@ def value_format(metric: MetricResult) -> Format:
 
 def difference_format(metric: MetricResult) -> Format:
     """For a difference between arms on this metric."""
-    return points if metric.kind.is_rate else unit_format(metric.unit, signed=True)
+    if metric.kind.is_rate:
+        return points
+    # "4% higher" would be read as a lift.
+    return unit_format(points.unit if metric.unit == "%" else metric.unit, signed=True)
 
 
 def count(value: float | None) -> str:

@@ -61,7 +61,9 @@ def loss_sentence(view: ResultView) -> str:
     if view.treated.expected_loss is None:
         return ""
     loss, unit = tables.losses(view)[view.arm].replace("<", "less than"), view.difference.unit
-    return f"Choosing it has an expected loss of {loss}{unit and ' '}{unit}."
+    return (
+        f"Its expected loss, or what choosing it risks on average, is {loss}{unit and ' '}{unit}."
+    )
 
 
 def has_own_prior(view: ResultView) -> bool:

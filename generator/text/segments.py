@@ -26,8 +26,8 @@ def harm_notes(view: ResultView) -> Iterator[str]:
             if len(named) > _MOST_NAMED:
                 named[2:] = [f"{len(named) - 2} others"]
             yield (
-                f"{view.arm_name} did clearly worse on {each.metric.label} in "
-                f"{numbers.counted(len(harmed), 'segment')} by {column}: {numbers.joined(named)}."
+                f"By {column}, {view.arm_name} did clearly worse on {each.metric.label} for "
+                f"{numbers.joined(named)}."
             )
 
 

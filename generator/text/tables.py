@@ -11,12 +11,11 @@ from msgspec.structs import replace
 from generator.model.frozen import Frozen
 from generator.model.results import Alternative, Comparison, Effect, Estimate, Interval
 from generator.text import numbers
-from generator.text.headline import WITHHELD, decision_label
+from generator.text.differences import printed_difference
+from generator.text.headline import GUARDRAIL_TONES, WITHHELD, decision_label, quantile_name
 from generator.text.labels import capitalised, quoted
 from generator.text.segments import small_groups_note
 from generator.text.view import ResultView, with_interval
-
-_GUARDRAIL_TONES = {"cleared": "better", "broken": "worse", "unresolved": ""}
 
 
 class Cell(Frozen, frozen=True):
@@ -44,8 +43,10 @@ def results_table(view: ResultView) -> Table:
         )
         for name, arm in variants.items()
     ]
-    columns = ("Arm", capitalised(view.settings.units), *["Events"] * counted, _measure(view))
-    note = f"With each figure is its {view.level} interval."
+    measure = quantile_name(metric) or metric.kind.heading
+    columns = ("Arm", capitalised(view.settings.units), *["Events"] * counted, measure)
+    kind = "anytime-valid " * view.settings.anytime_valid
+    note = f"With each figure is its {view.level} {kind}interval."
     reasons = _reasons(variants.values(), "estimate", "interval")
     return Table(f"{capitalised(metric.label)} by arm", columns, rows, note + reasons)
 
@@ -58,7 +59,7 @@ def frequentist_table(view: ResultView) -> Table:
         (
             Cell(view.result.arms[name].label, _finding(each)),
             replace(_ranged(lift, each.lift, each.lift_interval), tone=_tone(each)),
-            _ranged(difference.bare, each.difference, each.difference_interval),
+            _ranged(difference.bare, printed_difference(view, name), each.difference_interval),
             _p_values(view, each),
         )
         for name, each in comparisons.items()
@@ -109,7 +110,12 @@ def scorecard_table(view: ResultView) -> Table:
         )
         for each in stories
     ]
-    note = f"Under each change is its {view.level} interval."
+    named: dict[str, list[str]] = {}
+    for each in stories:
+        named.setdefault(each.interval_name, []).append(each.metric.label)
+    first, *others = named
+    note = f"With each change is its {first}"
+    note += "".join(f"; for {numbers.joined(named[name])}, its {name}" for name in others) + "."
     return Table(
         f"{view.arm_name} against {view.control}",
         ("Metric", "Result", "Change", "Reading"),
@@ -140,8 +146,9 @@ def segments_table(view: ResultView, column: str) -> Table:
         )
         for name, effect in effects.items()
     ]
+    kind = "anytime-valid " * view.settings.anytime_valid
     note = (
-        f"The {view.level} intervals allow for every segment looked at. "
+        f"The {view.level} {kind}intervals are widened for every segment looked at. "
         f"{small_groups_note(breakdown)}"
     )
     return Table(
@@ -245,25 +252,17 @@ def _arm(view: ResultView, name: str) -> Cell:
     return Cell(label, view.reference if marked else "")
 
 
-def _measure(view: ResultView) -> str:
-    metric = view.metric
-    if metric.quantile is not None:
-        return (
-            "Median" if metric.quantile == 0.5 else f"{numbers.percent(metric.quantile)} quantile"
-        )
-    return metric.kind.heading
-
-
 def _ranged(style: numbers.Format, value: float | None, interval: Interval | None) -> Cell:
     return Cell(*with_interval(style, value, interval))
 
 
 def losses(view: ResultView) -> dict[str, str]:
-    """To three figures of the largest, without the run of zeros that a sure winner's loss has."""
+    """To two figures of the largest, without the run of zeros that a sure winner's loss has."""
     found = {name: arm.expected_loss for name, arm in view.metric.variants.items()}
     largest = max(loss or 0 for loss in found.values()) or 1
-    least = 10.0 ** (math.floor(math.log10(largest)) - 2)
+    least = 10.0 ** (math.floor(math.log10(largest)) - 1)
     style = replace(view.difference.bare, signed=False).fitted((-10 * least, 10 * least))
+    least = min(least, 0.01) if style.money and least < 1 else least
     return {
         name: f"< {style(least)}" if loss is not None and loss < least else style(loss)
         for name, loss in found.items()
@@ -298,16 +297,19 @@ def _reading(view: ResultView) -> Cell:
     comparison, beats = view.comparison, view.comparison.prob_beats_control
     if state := comparison.guardrail:
         limit = f"limit: {numbers.percent(view.metric.guardrail or 0)} worse"
-        return Cell(state.capitalize(), limit, _GUARDRAIL_TONES[state])
+        return Cell(state.capitalize(), limit, GUARDRAIL_TONES[state])
     if comparison.withheld:
         return Cell("Unclear", WITHHELD[comparison.withheld])
-    detail = "" if beats is None else f"{numbers.probability(beats)} likely better"
+    detail = ""
+    if beats is not None:
+        chance, way = max((beats, "better"), (1 - beats, "worse"))
+        detail = f"{numbers.probability(chance)} likely {way}"
     return Cell(comparison.outcome.capitalize(), detail, _tone(comparison))
 
 
 def _interval_note(view: ResultView) -> str:
     settings = view.settings
-    note = f"Under each change is its {view.interval_name}."
+    note = f"With each change is its {view.interval_name}."
     if not view.corrected:
         return note
     if settings.correction == "holm" and not settings.anytime_valid:

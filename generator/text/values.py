@@ -7,6 +7,7 @@ from generator.model.results import Interval, Power, Result
 from generator.names import find, suggest
 from generator.problems import Problem, ProblemError
 from generator.text import numbers
+from generator.text.differences import printed_difference
 from generator.text.headline import decision_label, worth_amounts
 from generator.text.next_step import next_step
 from generator.text.verdict import verdict_text
@@ -126,7 +127,7 @@ _OF_COMPARISON: dict[str, _Reader] = {
     **_ranged("lift", lambda s: (numbers.lift, s.comparison.lift, s.comparison.lift_interval)),
     **_ranged(
         "difference",
-        lambda s: (s.difference, s.comparison.difference, s.comparison.difference_interval),
+        lambda s: (s.difference, printed_difference(s), s.comparison.difference_interval),
     ),
     **_ranged(
         "shrunk_lift",

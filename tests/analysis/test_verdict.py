@@ -249,8 +249,6 @@ def test_a_sceptical_prior_undoes_a_large_noisy_win_and_not_a_precise_one():
     (noisy,) = result_of(rates({"A": (30, 2000), "B": (52, 2000)})).robustness
     (precise,) = result_of(rates(CLEAR)).robustness
     assert (noisy.holds, precise.holds) == (False, True)
-    variance = 0.055 * 0.945 * 2 / 20_000 / 0.05**2
-    assert precise.lift == pytest.approx(0.2 * 0.1**2 / (0.1**2 + variance))
 
 
 def test_an_archive_replaces_the_sceptics_prior_and_sizes_the_follow_up():

@@ -34,7 +34,7 @@ def test_every_report_is_whole(name):
     assert analysed(name)[1].result.verdict.text in text
     assert not re.search(r"\b(None|nan|inf)\b| [,.;)](?!\d)|\.\.|\( ", text)
     assert len(set(ids(files["index.html"]))) == len(ids(files["index.html"]))
-    beside = set(re.findall(r'(?:href|src)="((?:assets/|results)[^"]+)"', page))
+    beside = set(re.findall(r'(?:href|src)="((?:assets/|results)[^"?]+)', page))
     assert {"results.json", "results.csv"} < beside <= files.keys()
 
 
@@ -51,9 +51,16 @@ def test_every_report_is_whole(name):
                 "worth per month +$60,000",
             ],
         ),
-        ("valued_orders", ["Revenue per month, if", "Conversions (conversion) per", "month +€"]),
+        (
+            "valued_orders",
+            [
+                "Change in revenue, added up over 500,000",
+                "Conversions (conversion) per",
+                "month +€",
+            ],
+        ),
         ("promising", ["+46%", "baseline 93%", "this strong in 19% of tests", "follow-up"]),
-        ("inconclusive", ["Smallest lift the test could detect"]),
+        ("inconclusive", ["could reliably detect only a change of"]),
         ("lower_is_better", ["load time (lower is better) −3.3%"]),
         ("negative_means", ["Change in margin +$5.00"]),
         ("holm", ["95% Bonferroni interval"]),
@@ -211,5 +218,5 @@ def test_an_arms_image_is_published_or_else_named_with_its_line(project):
     assert (problem.file, problem.line) == ("content/experiments/test.md", 7)
     project.write("content/experiments/new.svg", "<svg/>")
     project.build()
-    assert 'src="assets/new.svg"' in project.page("experiments/test")
+    assert 'src="assets/new.svg?v=' in project.page("experiments/test")
     assert (project.site / "experiments/test/assets/new.svg").read_bytes() == b"<svg/>"

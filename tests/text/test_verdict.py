@@ -42,8 +42,8 @@ SENTENCES = [
     ),
     (
         lambda: rates(arms(1000, 1200), allocation="uncontrolled"),
-        "Red came out 20.0% higher than Old on purchases, but that is in doubt, because a platform "
-        "chose the split, and there are no days to measure its noise by.",
+        "Red came out 20.0% higher than Old on purchases, but that is in doubt, because there are "
+        "no daily figures to show how much the platform’s split varied.",
         "Export the results by day",
     ),
     (

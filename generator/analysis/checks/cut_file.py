@@ -12,8 +12,8 @@ def _run(inspection: Inspection) -> Answer:
         "A data file stops with no line break, on a number far below those above it. A download "
         "or a copy may have cut off its last digits.",
         "a data file seems to be cut off inside its last number",
-        "Export it again. If that number is right, add a line break after it.",
+        "Export the file again. If its last number is right, add a line break after it.",
     )
 
 
-CHECK = CheckType("Complete data file", _run, is_routine=False)
+CHECK = CheckType("End of the data file", _run, is_routine=False)

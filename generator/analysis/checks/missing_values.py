@@ -35,7 +35,7 @@ def _run(inspection: Inspection) -> Answer:
     if not uneven:
         p = min((gap.p_value for gap in gaps.values()), default=1.0)
         return passed(
-            f"A like share of each arm has a value for every deciding metric ({inspection.p(p)}).",
+            f"The deciding metrics leave out a similar share of each arm ({inspection.p(p)}).",
             p,
         )
     name = min(uneven, key=lambda name: gaps[name].p_value)

@@ -102,7 +102,7 @@ def _failure(inspection: Inspection, p: float) -> Answer:
         )
         lines = f"allocation: {blank_weights(inspection.arms)}"
     gap, detail = numbers.points.unsigned(gaps[arm]), f"Sample-ratio check: {inspection.p(p)}"
-    finding = f"{things} were not split {how} between its arms{where}"
+    finding = f"{things} were not split {how} between the arms{where}"
     figure = KeyFigure(f"Largest gap from {plan}", gap, detail, "worse")
     return fault("failed", diagnosis, finding, remedy, p_value=p, lines=lines, figure=figure)
 

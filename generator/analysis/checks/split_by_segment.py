@@ -115,15 +115,15 @@ def _fault(
             f"and what differs between those passes for an effect. {causes}"
         )
         remedy = (
-            f"If that was intended, the author should list {column} under “strata”, and give the "
-            "planned split as a column or as “uncontrolled”. Otherwise find the fault, then test "
-            "again."
+            f"If the uneven split was intended, the author should list {column} under "
+            "“strata”, and give the planned split as a column or as “uncontrolled”. Otherwise "
+            "find the fault, then test again."
         )
         lines += "\nallocation: THE_PLANNED_WEIGHTS_COLUMN  # or: uncontrolled"
     return fault(
         "warning" if favoured or design.uncontrolled else "failed",
         diagnosis,
-        f"its split differed by {column}",
+        f"the split differed by {column}",
         remedy,
         p_value=p,
         lines=lines,

@@ -88,7 +88,7 @@ def _failure(inspection: Inspection, test: SplitTest) -> Answer:
         before, after = splits.shares_text(one.share(arm), other.share(arm))
         date = numbers.moment(other.groups[0])
         seen = f"The share of new {things} that got {name} went from {before} to {after} on {date}"
-        finding = f"its split changed on {date}" + ", and at other times" * (len(changes) > 1)
+        finding = f"the split changed on {date}" + ", and at other times" * (len(changes) > 1)
         figure = KeyFigure(
             f"Share that got {name}, from {date}", after, f"Before: {before}", "worse"
         )
@@ -100,7 +100,7 @@ def _failure(inspection: Inspection, test: SplitTest) -> Answer:
             f"The share of new {things} that got {name} ran from {low} on "
             f"{numbers.moment(one.groups[0])} to {high} on {numbers.moment(other.groups[0])}"
         )
-        finding = "its split kept changing from date to date"
+        finding = "the split kept changing from date to date"
         figure = KeyFigure(f"Share that got {name}, by date", f"{low} to {high}", tone="worse")
     diagnosis = (
         f"{seen} ({inspection.p(test.p_value)}). The arms therefore cover different dates, and "
@@ -137,8 +137,8 @@ def _remedy(inspection: Inspection, pools: list[Pool], changes: list[int]) -> tu
         return f"{remedy} {otherwise}", "data:\n  cluster: THE_SLOTS_COLUMN"
     if not changes:
         remedy = (
-            "If that was intended, the author should give each plan under “phases”, or write "
-            "“allocation: uncontrolled” if a platform chose the split."
+            "If the changes were intended, the author should give each plan under “phases”, or "
+            "write “allocation: uncontrolled” if a platform chose the split."
         )
         return f"{remedy} {otherwise}", "allocation: uncontrolled"
     known = {phase.period for phase in inspection.design.phases} or {pools[0].groups[0]}

@@ -31,7 +31,7 @@ def _run(inspection: Inspection) -> Answer:
         f"{inspection.name(inspection.control)} on {inspection.metric_label(name)}. Real effects "
         "are almost never so large. The usual causes are events that were logged in one arm "
         "only, a file that was cut short, and a mistyped number.",
-        "a fivefold change is far more often a fault in the data than a real effect",
+        "the change is over fivefold (which usually means a fault in the data)",
         "Check each arm’s figures against their source before acting on them.",
         metrics=(name,),
     )

@@ -26,7 +26,7 @@ def _run(inspection: Inspection) -> Answer:
         f"A platform chose which {inspection.units} saw each arm. Its choices vary more than "
         "chance would, and without several days on which the arms ran together that noise cannot "
         "be measured. The intervals are probably too narrow.",
-        "a platform chose the split, and there are no days to measure its noise by",
+        "there are no daily figures to show how much the platform’s split varied",
         "Export the results by day, and name that column in “data.date”.",
         metrics=without,
     )

@@ -1,0 +1,149 @@
+"""What the reports of the gallery say, and what they leave open or folded."""
+
+import json
+import re
+from collections import Counter
+
+import pytest
+
+from generator.analysis.checks import CHECKS
+from generator.model.metric_types import METRIC_TYPES
+from tests import gallery
+from tests.pages.reports import words
+
+_SLIP = re.compile(r"\b(?:None\b(?! of)|nan|inf)\b| [,.;)](?!\d)|\.\.|\( |\(\)")
+
+
+@pytest.fixture(scope="module")
+def pages(tmp_path_factory):
+    """Each report's markup without its charts, and its results."""
+    project, names = gallery.write(tmp_path_factory.mktemp("gallery"))
+    project.build()
+    found = {}
+    for name in names:
+        folder = project.site / "experiments" / name
+        page = re.search("<article.*</article>", (folder / "index.html").read_text("utf-8"), re.S)
+        markup = re.sub("<figure.*?</figure>", "", page[0], flags=re.DOTALL)
+        found[name] = markup, json.loads((folder / "results.json").read_bytes())
+    return found
+
+
+def in_view(markup):
+    """The words that show before any fold is opened."""
+    while "<details" in markup:
+        before, _, last = markup.rpartition("<details")
+        markup = f"{before}<p" + re.sub("</summary>.*?</details>", " ", last, count=1, flags=re.S)
+    return words(markup)
+
+
+def first_screen(markup):
+    return words(markup.partition("</section>")[0])
+
+
+def test_it_has_every_verdict_metric_type_and_fault(pages):
+    results = [result for name, (_, result) in pages.items() if name != "planned"]
+    assert {result["verdict"]["decision"] for result in results} == {
+        "ship", "promising", "inconclusive", "keep-control", "invalid",
+    }  # fmt: skip
+    assert {m["type"] for r in results for m in r["metrics"].values()} == METRIC_TYPES.keys()
+    faults = set()
+    for name, (_, result) in pages.items():
+        status, _, check = name.replace("-", "_").partition("_")
+        if status in ("failed", "warning", "waived"):
+            assert (check, status) in {(c["name"], c["status"]) for c in result["checks"]["all"]}
+            faults.add(check)
+    assert faults == CHECKS.keys()
+
+
+def test_no_sentence_is_said_twice(pages):
+    for name, (markup, _) in pages.items():
+        untabled = re.sub("<table.*?</div>", "", markup, flags=re.DOTALL)
+        prose = " ".join(re.findall("<p[ >].*?</p>", untabled, re.DOTALL))
+        sentences = Counter(re.findall(r"[A-Z][^.]{30,}\.(?= |$)", words(prose)))
+        assert [each for each, times in sentences.items() if times > 1] == [], name
+
+
+def test_no_page_has_a_slip_of_the_template(pages):
+    for name, (markup, _) in pages.items():
+        assert not _SLIP.findall(words(markup)), name
+
+
+@pytest.mark.parametrize(
+    ("name", "phrases"),
+    [
+        ("ship", ["Size 24,000 users", "All 3 checks", "Owner Checkout team", "Hypothesis A"]),
+        ("phases", ["Ran 1 to 14 March 2026"]),
+        ("running", ["Began 1 March 2026"]),
+        ("guardrail-cleared", ["Guardrail Cleared: load time (limit: 5% worse)"]),
+        ("guardrail-broken", ["Guardrail broken: load time"]),
+        ("harmed-segment", ["clearly worse on sales rate for Tablet (−29%)"]),  # 170 / 240 − 1
+        ("failed-crossover", ["1 failed"]),
+        ("waived-sample-ratio", ["1 was waived"]),
+        # $5 more in the baskets of 1,000 users in 20,000, among 200,000.
+        ("basket", ["+$50,000", "Only the 5.0% who have a value count"]),
+        ("mean", ["Change in spending per user, added up over 200,000 users per month"]),
+        ("uncontrolled", ["Assumes exposure as long as in the test (up to 14 days)"]),
+        ("quantile", ["load time (90% quantile; lower is better)"]),
+    ],
+)
+def test_the_first_screen_says(pages, name, phrases):
+    text = first_screen(pages[name][0])
+    assert [phrase for phrase in phrases if phrase not in text] == []
+
+
+@pytest.mark.parametrize(
+    ("name", "phrase"),
+    [
+        ("rounding", "New was £3.08 higher"),  # from £40.28 to £43.36
+        ("percentage", "New was 4.00 points higher"),
+        ("noisy-win", "With a sceptical prior, it would be “inconclusive”."),
+        ("inconclusive", "80% power"),
+        ("probability-rule", "yet the test is not convinced"),
+        ("rival-broke-guardrail", "Broken limit: 5% worse"),
+        ("warning-outliers", "bots, test accounts"),
+        ("baseline", "No arm was marked as the control"),
+        ("phases", "compared within phases"),
+        ("ship", "significantly better than the control"),
+        ("ship", "The chance that New beats the control"),
+    ],
+)
+def test_in_view_is(pages, name, phrase):
+    assert phrase in in_view(pages[name][0])
+
+
+@pytest.mark.parametrize(
+    ("name", "phrase"),
+    [
+        ("ship", "consistent with an equal split"),
+        ("ship", "80% power"),
+        ("ship", "They ask different questions"),
+        ("large-lift", "As published"),
+        ("like-segments", "France"),
+        ("several-metrics", "> 99.9% likely worse"),
+    ],
+)
+def test_folded_away_is(pages, name, phrase):
+    assert phrase in words(pages[name][0])
+    assert phrase not in in_view(pages[name][0])
+
+
+@pytest.mark.parametrize(
+    ("name", "phrase"),
+    [
+        ("percentage", "added up"),
+        ("ratio", "added up"),
+        ("few-events", "Smallest lift"),
+        ("inconclusive", "Smallest lift"),
+        ("keep-control", "did clearly worse on sales rate for"),
+        ("ship", "Contents"),
+    ],
+)
+def test_never_said_is(pages, name, phrase):
+    assert phrase not in words(pages[name][0])
+
+
+def test_a_long_report_lists_its_open_sections(pages):
+    markup = pages["warning-split-over-time"][0]
+    listed = re.findall('href="#([^"]+)"', re.search('<nav class="jump".*?</nav>', markup, re.S)[0])
+    assert listed[:4] == ["checks", "results", "readings", "over-time"]
+    assert "method" not in listed
