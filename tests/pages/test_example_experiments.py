@@ -31,8 +31,8 @@ def test_the_verdict_is_the_one_that_the_prose_discusses(slug, decision):
 
 def test_the_simulated_files_are_what_their_script_writes():
     script = runpy.run_path(str(FOLDER / "data" / "simulate.py"))
-    shop = gzip.decompress((FOLDER / "data" / "shop-checkout.csv.gz").read_bytes())
-    assert script["shop_checkout"]().encode("utf-8") == shop
+    for name, rows in script["shop_checkout"]().items():
+        assert gzip.decompress((FOLDER / "data" / f"{name}.csv.gz").read_bytes()) == rows.encode()
     signups = (FOLDER / "data" / "signup-form.csv").read_text(encoding="utf-8")
     assert script["signup_form"]() == signups
     ramp = (FOLDER / "data" / "banner-ramp.csv").read_text(encoding="utf-8")

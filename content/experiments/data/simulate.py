@@ -12,23 +12,29 @@ from pathlib import Path
 HERE = Path(__file__).parent
 
 
-def shop_checkout() -> str:
-    """A row for each customer. The new checkout truly adds 14% on phones and 2% on desktops."""
-    draw = random.Random(7)
-    start = datetime.date(2026, 3, 2)
-    lines = ["customer,day,checkout,device,spend_before,spend,ordered,load_ms"]
-    for customer in range(1, 14_001):
-        day = start + datetime.timedelta(days=(customer - 1) // 1000)
+def shop_checkout() -> dict[str, str]:
+    """Each customer's first visit to the checkout, and the shop's log of orders, by file name.
+
+    In the week after that visit, the new checkout truly adds 14% on phones and 2% on desktops.
+    """
+    draw, week = random.Random(7), datetime.timedelta(weeks=1)
+    start, exported = datetime.datetime(2026, 3, 2), datetime.datetime(2026, 3, 22)
+    visits, orders = ["customer,seen,checkout,device,load_ms"], ["customer,ordered,amount"]
+    for customer in range(1, 11_201):
+        seen = start + datetime.timedelta(minutes=(customer - 1) * 1440 // 800)
         checkout = draw.choice(["Three steps", "One page"])
         device = draw.choices(["Phone", "Desktop", "Tablet"], [55, 35, 10])[0]
         gain = {"Phone": 1.14, "Desktop": 1.02, "Tablet": 1.08}[device]
         gain = gain if checkout == "One page" else 1
-        appetite = draw.lognormvariate(0, 0.6)  # what makes past spending predict the future
-        before, spend = _spend(draw, appetite, 1), _spend(draw, appetite, gain)
         load = draw.lognormvariate(math.log(910 if checkout == "One page" else 900), 0.35)
-        measures = f"{before:.2f},{spend:.2f},{spend > 0:d},{load:.0f}"
-        lines.append(f"{customer},{day},{checkout},{device},{measures}")
-    return "\n".join(lines) + "\n"
+        visits.append(f"{customer},{seen:%Y-%m-%d %H:%M},{checkout},{device},{load:.0f}")
+        appetite = draw.lognormvariate(0, 0.6)  # what makes past spending predict the future
+        for weeks, own_gain in ((-2, 1), (-1, 1), (0, gain)):
+            amount = _spend(draw, appetite, own_gain)
+            ordered = seen + week * weeks + datetime.timedelta(minutes=draw.randrange(7 * 1440))
+            if amount and ordered < exported:
+                orders.append(f"{customer},{ordered:%Y-%m-%d %H:%M},{amount:.2f}")
+    return {"shop-visits": "\n".join(visits) + "\n", "shop-orders": "\n".join(orders) + "\n"}
 
 
 def _spend(draw: random.Random, appetite: float, gain: float) -> float:
@@ -67,7 +73,7 @@ def free_delivery_banner() -> str:
 
 
 if __name__ == "__main__":
-    shop = gzip.compress(shop_checkout().encode("utf-8"), mtime=0)
-    (HERE / "shop-checkout.csv.gz").write_bytes(shop)
+    for name, rows in shop_checkout().items():
+        (HERE / f"{name}.csv.gz").write_bytes(gzip.compress(rows.encode("utf-8"), mtime=0))
     (HERE / "signup-form.csv").write_bytes(signup_form().encode("utf-8"))
     (HERE / "banner-ramp.csv").write_bytes(free_delivery_banner().encode("utf-8"))
