@@ -3,6 +3,7 @@
 import sys
 
 from tests.calibration.faults import DESIGNS, FAULTS, SOUND
+from tests.calibration.windows import WITH_EFFECT, WITHOUT_EFFECT
 
 TABLES = {
     "No effect, and this fault | unchecked `ship` | liftlog’s `ship` | caught": (
@@ -16,6 +17,14 @@ TABLES = {
     "No effect, in this design | false `ship` | difference covers | `invalid`": (
         DESIGNS,
         lambda found: (found["ship"], 1 - found["misses"], found["invalid"]),
+    ),
+    "Events, with no effect | false `ship` | difference covers | any warning or failure": (
+        WITHOUT_EFFECT,
+        lambda found: (found["ship"], 1 - found["misses"], found["flagged"]),
+    ),
+    "Events, with an effect | power | any warning or failure": (
+        WITH_EFFECT,
+        lambda found: (found["ship"], found["flagged"]),
     ),
 }
 

@@ -49,14 +49,15 @@ class Simulation:
         )
         for start in range(0, runs, _BATCH):
             drawn = [self.draw(random) for _ in range(min(_BATCH, runs - start))]
-            rows = pd.DataFrame(
-                {key: np.concatenate([own[key] for own in drawn]) for key in drawn[0]}
-            )
-            rows["test"] = np.repeat(np.arange(len(drawn)), [len(own["new"]) for own in drawn])
-            rows["arm"] = pd.Categorical.from_codes(rows.pop("new").astype(int), ["control", "new"])
-            for member in summarise_collection(design, Path(), rows):
+            for member in summarise_collection(design, Path(), self.tables(drawn)):
                 assert not member.fault, member.fault
                 yield design, with_weighted(design, member.evidence)
+
+    def tables(self, drawn):
+        rows = pd.DataFrame({key: np.concatenate([own[key] for own in drawn]) for key in drawn[0]})
+        rows["test"] = np.repeat(np.arange(len(drawn)), [len(own["new"]) for own in drawn])
+        rows["arm"] = pd.Categorical.from_codes(rows.pop("new").astype(int), ["control", "new"])
+        return rows
 
     def run(self, runs):
         """The share of runs with each outcome."""
