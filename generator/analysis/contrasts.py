@@ -53,8 +53,18 @@ class Contrast(ABC):
     def power(self, difference: float, critical: float, growth: Growth = (1, 1)) -> float: ...
 
     @abstractmethod
+    def margin_power(
+        self, ratio: float, difference: float, critical: float, growth: Growth = (1, 1)
+    ) -> float:
+        """The chance of telling an arm with this true difference from `ratio` times the control."""
+
+    @abstractmethod
     def guard(self, critical: float, ratio: float = 1.0) -> Guard | None:
         """Why a significant gap from `ratio` times the control cannot be trusted, if it cannot."""
+
+    def ratio_at(self, change: float) -> float:
+        """The arm over the control, if it differs by this share of the control's size."""
+        return 1 + change * (-1 if self.base < 0 else 1)
 
     def plain_difference(self) -> NormalEffect:
         arm, control = self.means
@@ -113,6 +123,15 @@ class RateContrast(Contrast):
         sizes = self._arm.trials * growth[0], self._control.trials * growth[1]
         return power.rate_power(self._control.rate, difference / self._unit, *sizes, critical)
 
+    def margin_power(
+        self, ratio: float, difference: float, critical: float, growth: Growth = (1, 1)
+    ) -> float:
+        base = self._control.rate
+        rate = min(1.0, max(0.0, base + difference / self._unit))
+        own, other = self._arm.trials * growth[0], self._control.trials * growth[1]
+        arm, control = Binomial(rate * own, own), Binomial(base * other, other)
+        return power.rate_margin_power(arm, control, ratio, critical)
+
     def guard(self, critical: float, ratio: float = 1.0) -> Guard | None:
         # A rare event's rate is scaled by scaling its trials. A common one needs no such guard.
         arm, control = self._arm, Binomial(self._control.events, self._control.trials / ratio)
@@ -164,11 +183,17 @@ class MeanContrast(Contrast):
         return means.fieller_interval(*self._for_intervals, critical, self._shared)
 
     def power(self, difference: float, critical: float, growth: Growth = (1, 1)) -> float:
+        return self.margin_power(1.0, difference, critical, growth)
+
+    def margin_power(
+        self, ratio: float, difference: float, critical: float, growth: Growth = (1, 1)
+    ) -> float:
         arm, control = (
             mean.grown(times, self._dof_growth)
             for mean, times in zip((self._arm, self._control), growth, strict=True)
         )
-        return power.mean_power(arm, control, difference, critical)
+        gap = difference + (1 - ratio) * self.base
+        return power.mean_power(arm, control.scaled(ratio), gap, critical)
 
     def guard(self, critical: float, ratio: float = 1.0) -> Guard | None:
         if self.counts and ratio == 1 and (guard := _fisher_guard(*self.counts, critical)):

@@ -36,17 +36,18 @@ def _named_arm(name: str, result: Result) -> str:
 
 def _evidence(arm: str, result: Result) -> Literal["agrees", "unclear", "disagrees"]:
     """Keeping the control needs no evidence; a launch does."""
-    verdict = result.verdict
-    if arm == result.control:
-        return "disagrees" if verdict.decision == "ship" else "agrees"
+    verdict, primary = result.verdict, result.metrics[result.primary]
+    if arm == result.control:  # that a change is safe is no reason to make it
+        return "disagrees" if verdict.decision == "ship" and not primary.margin else "agrees"
     if verdict.decision == "keep-control" or arm in verdict.ruled_out:
         return "disagrees"
     if verdict.decision != "ship":
         return "unclear"
     if arm == verdict.variant:
         return "agrees"
-    if arm not in verdict.ties:
+    own = primary.comparisons[arm]
+    if arm not in verdict.ties and not own.margin:
         return "disagrees"
-    won = result.metrics[result.primary].comparisons[arm].outcome == "better"
+    won = own.margin.state == "cleared" if own.margin else own.outcome == "better"
     guardrails = (metric.comparisons[arm].guardrail for metric in result.metrics.values())
     return "agrees" if won and "unresolved" not in guardrails else "unclear"

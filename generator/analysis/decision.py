@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Literal
 
 from generator.analysis.trial import Trial, rule_threshold
 from generator.model.checks import Check
-from generator.model.results import Decision, Ruling
+from generator.model.results import Decision, Grounds, Ruling
 from generator.stats import chance
 
-RuledOut = dict[str, Literal["worse", "guardrail", "min-effect"]]
+RuledOut = dict[str, Grounds]
 
 _PROMISING_PROBABILITY = 0.9
 _PROMISING_P = 0.25
@@ -41,7 +40,7 @@ def _primary_name(trial: Trial) -> str:
 def _grounds(trial: Trial, arm: str) -> set[str]:
     """The metrics that each rule this arm out."""
     primary = trial.primary
-    lost = primary.significance[arm].outcome == "worse" or primary.min_effect_ruled_out(arm)
+    lost = _is_harmful(trial, arm) or primary.min_effect_ruled_out(arm)
     broken = {name for name, own in trial.inferences.items() if own.guardrail(arm) == "broken"}
     return broken | {_primary_name(trial)} if lost else broken
 
@@ -82,8 +81,8 @@ def _ruled_out(trial: Trial) -> RuledOut:
     primary = trial.primary
     reasons: RuledOut = {}
     for arm in primary.treatments:
-        if primary.significance[arm].outcome == "worse":
-            reasons[arm] = "worse"
+        if _is_harmful(trial, arm):
+            reasons[arm] = "margin" if primary.metric.margin else "worse"
         elif any(inference.guardrail(arm) == "broken" for inference in trial.inferences.values()):
             reasons[arm] = "guardrail"
         elif primary.min_effect_ruled_out(arm):
@@ -91,8 +90,18 @@ def _ruled_out(trial: Trial) -> RuledOut:
     return reasons
 
 
+def _is_harmful(trial: Trial, arm: str) -> bool:
+    """Clearly worse on the primary metric, by more than any margin."""
+    primary = trial.primary
+    if primary.metric.margin:
+        return primary.margin(arm) == "broken"
+    return primary.significance[arm].outcome == "worse"
+
+
 def _wins(trial: Trial, arm: str) -> bool:
     primary, decision = trial.primary, trial.design.decision
+    if primary.metric.margin:
+        return primary.margin(arm) == "cleared"
     if decision.rule == "significance":
         return primary.significance[arm].outcome == "better"
     # A prior alone can favour a small arm, so an opt-in rule still needs a gain in the data.
@@ -124,6 +133,7 @@ def _is_promising(trial: Trial, arm: str) -> bool:
     primary = trial.primary
     return (
         trial.design.status == "finished"
+        and not primary.metric.margin
         and primary.scores[arm] > 0
         and primary.contrasts[arm].has_enough_events
         and primary.adjusted(2 if primary.criterion.all_pairs else 1)[arm] <= _PROMISING_P
@@ -141,13 +151,15 @@ def _ties(trial: Trial, ruling: Ruling) -> tuple[str, ...]:
     primary, chosen = trial.primary, ruling.variant
     if chosen is None:
         return ()
+    rivals = [arm for arm in primary.contrasts if arm != chosen and arm not in ruling.ruled_out]
+    if trial.design.baseline and rivals:  # so that the choice of a baseline changes nothing
+        return tuple(arm for arm in rivals if arm in primary.contenders)
     bar = primary.critical(2)
 
     def beats(other: str) -> bool:
         contrast = primary.model.contrast(chosen, other)
         return abs(contrast.z) > bar and not contrast.guard(bar)
 
-    rivals = [arm for arm in primary.contrasts if arm != chosen and arm not in ruling.ruled_out]
     return tuple(arm for arm in rivals if not beats(arm))
 
 
@@ -156,6 +168,8 @@ def _false_positive_rate(trial: Trial, ruling: Ruling) -> float | None:
     primary = trial.primary
     if trial.design.decision.rule != "significance":
         return _rule_error_rate(trial) if primary.contrasts else None
+    if primary.metric.margin:
+        return None
     if ruling.decision != "promising" or ruling.doubted or ruling.variant is None:
         return None
     exact = replace(primary.criterion, correction="dunnett")

@@ -1,19 +1,19 @@
 """One metric held to the standard of proof. Each figure is worked out when first asked for."""
 
+import math
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
+from generator.analysis import best
 from generator.analysis.contrasts import Contrast, Guard
 from generator.analysis.criterion import Criterion, Loadings
 from generator.analysis.models import MetricModel
 from generator.analysis.unavailable import explained
 from generator.definition.design import Metric
-from generator.model.results import Effect, Interval, Outcome
+from generator.model.results import Effect, Interval, LimitState, Outcome
 from generator.stats import bayes
 from generator.stats.normal import Bounds
-
-GuardrailState = Literal["cleared", "broken", "unresolved"]
 
 NO_LIFT = "A lift needs a starting value that is clearly above zero."
 
@@ -89,50 +89,84 @@ class Inference:
         posteriors = self.model.posteriors
         if len(posteriors) < 2:
             return PosteriorSummary({}, {}, {})
-        ranking = bayes.rank(list(posteriors.values()), self.sign > 0)
-        best, loss, beats = (dict(zip(posteriors, each, strict=True)) for each in ranking)
-        return PosteriorSummary(best, loss, {arm: beats[arm] for arm in self.contrasts})
+        chances, loss, beats = self._ranking(list(posteriors))
+        if self.unranked:
+            chances, loss, _ = self._ranking(
+                [arm for arm in posteriors if arm not in self.unranked]
+            )
+        return PosteriorSummary(chances, loss, {arm: beats[arm] for arm in self.contrasts})
+
+    def _ranking(self, arms: list[str]) -> list[dict[str, float]]:
+        ranking = bayes.rank([self.model.posteriors[arm] for arm in arms], self.sign > 0)
+        return [dict(zip(arms, each, strict=True)) for each in ranking]
+
+    @cached_property
+    def prior_led(self) -> tuple[str, ...]:
+        return best.prior_led(self.model, self.criterion)
+
+    @cached_property
+    def unranked(self) -> tuple[str, ...]:
+        """Left out of the ranking, provided that two arms remain in it."""
+        return self.prior_led if len(self.model.testable) - len(self.prior_led) > 1 else ()
+
+    @cached_property
+    def contenders(self) -> tuple[str, ...]:
+        return best.contenders(self.model, self.sign, self.criterion)
 
     def least_loss(self, arms: Sequence[str]) -> str:
         """Of these testable arms; a tie goes to the first."""
-        return (
-            arms[0] if len(arms) == 1 else min(arms, key=self.posterior.expected_loss.__getitem__)
-        )
+        if len(arms) == 1:
+            return arms[0]
+        return min(arms, key=lambda arm: self.posterior.expected_loss.get(arm, math.inf))
 
-    def guardrail(self, arm: str) -> GuardrailState | None:
+    def guardrail(self, arm: str) -> LimitState | None:
         if self.metric.guardrail is None:
             return None
         side = self._side_of(arm, -self.metric.guardrail)
         return "cleared" if side > 0 else "broken" if side < 0 else "unresolved"
+
+    def margin(self, arm: str) -> LimitState | None:
+        """Like a guardrail, but cleared by the interval that is shown, which may be one-sided."""
+        if self.metric.margin is None:
+            return None
+        if self._side_of(arm, -self.metric.margin, self.criterion.sides) > 0:
+            return "cleared"
+        return "broken" if self._side_of(arm, -self.metric.margin) < 0 else "unresolved"
 
     def min_effect_ruled_out(self, arm: str) -> bool:
         wanted = self.metric.min_effect
         return wanted is not None and self._side_of(arm, wanted) < 0
 
     def guard_overrules_a_limit(self, arm: str) -> bool:
-        """Whether a guard overrules what the interval says of the guardrail or of `min_effect`."""
-        marks = filter(None, (-(self.metric.guardrail or 0), self.metric.min_effect))
+        """Whether a guard overrules what the interval says of a limit that the metric states."""
+        metric = self.metric
+        marks = filter(None, (-(metric.guardrail or 0), -(metric.margin or 0), metric.min_effect))
         return any(self._side_of(arm, mark) != self._interval_side(arm, mark) for mark in marks)
 
-    def _side_of(self, arm: str, mark: float) -> int:
+    def _side_of(self, arm: str, mark: float, sides: int = 2) -> int:
         """1 if the gain is surely above a relative `mark`, -1 if surely below, and else 0."""
-        side = self._interval_side(arm, mark)
+        side = self._interval_side(arm, mark, sides)
         # A gap from zero that a guard withheld cannot be trusted to reach a mark beyond zero.
         if not side or (side * mark > 0 and self.significance[arm].withheld):
             return 0
         contrast = self.contrasts[arm]
-        ratio = 1 + self.sign * mark * (-1 if contrast.base < 0 else 1)
-        return 0 if contrast.guard(self.critical(2), ratio) else side
+        ratio = contrast.ratio_at(self.sign * mark)
+        return 0 if contrast.guard(self.critical(sides), ratio) else side
 
-    def _interval_side(self, arm: str, mark: float) -> int:
+    def _interval_side(self, arm: str, mark: float, sides: int = 2) -> int:
         if arm not in self.contrasts:
             return 0
-        contrast, critical = self.contrasts[arm], self.critical(2)
+        least, most = self.gains_over(arm, mark, self.critical(sides))
+        return 1 if least > 0 else -1 if most < 0 else 0
+
+    def gains_over(self, arm: str, mark: float, critical: float) -> Bounds:
+        """The least and the most by which the arm's gain may exceed a relative `mark`."""
+        contrast = self.contrasts[arm]
         ends = contrast.lift_interval(critical)
         if ends is None:
             ends, mark = contrast.difference_interval(critical), mark * abs(contrast.base)
         least, most = sorted(self.sign * end - mark for end in ends)
-        return 1 if least > 0 else -1 if most < 0 else 0
+        return least, most
 
     def effect(self, arm: str) -> Effect:
         """The difference and lift, with intervals at the standard's own sidedness."""

@@ -8,6 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from generator.analysis.inference import NO_LIFT
+from generator.analysis.margin import non_inferiority
 from generator.analysis.models import MeanModel, RateModel
 from generator.analysis.power import PowerAnalysis
 from generator.analysis.segments import breakdowns
@@ -26,6 +27,13 @@ from generator.stats.proportions import cohens_h
 _PRIOR_SHOWS = 0.04  # of the tallest posterior's height
 _NEED_A_TEST = ("p_value", "p_adjusted", "prob_beats_control", "credible_difference")
 _ALONE = "No other arm can be compared with this one."
+_UNRANKED = (
+    "An arm this small beside the others is not ranked, as its chance of being best would come "
+    "from the prior and not from its data."
+)
+_PRIOR_LED = (
+    "An arm is so small that its chance of being best comes more from the prior than from its data."
+)
 _LIMIT_IN_DOUBT = (
     "There are too few events, or the values are too skewed, for an interval alone to show which "
     "side of the stated limit the effect is on."
@@ -47,6 +55,8 @@ class MetricAnalysis:
         caveats = dict.fromkeys(model.caveats)
         if model.untestable and len(model.testable) > 1:
             caveats["The chance of being best leaves out arms that could not be tested."] = None
+        if inference.prior_led and not inference.unranked:
+            caveats[_PRIOR_LED] = None
         if any(map(inference.guard_overrules_a_limit, inference.treatments)):
             caveats[_LIMIT_IN_DOUBT] = None
         return MetricResult(
@@ -63,12 +73,15 @@ class MetricAnalysis:
             prior=self._prior(),
             min_effect=metric.min_effect,
             guardrail=metric.guardrail,
+            margin=metric.margin,
             cap=next((each.cap for each in samples if each and each.cap is not None), None),
             variance_saved=model.variance_saved,
             caveats=tuple(caveats),
             power=self._power.summary() if self._power else None,
             segments=breakdowns(self._trial, self._name, evidence),
             timeline=timeline(self._trial, self._name, evidence),
+            contenders=self._contenders(),
+            unranked=inference.unranked,
         )
 
     def curves(self) -> Curves:
@@ -89,6 +102,11 @@ class MetricAnalysis:
         if self.leader is None or self.leader not in self._effects:
             return None
         return PowerAnalysis(self._trial, self._inference, self.leader)
+
+    def _contenders(self) -> tuple[str, ...]:
+        """Asked only where there is no control, and more than one pair to compare."""
+        is_asked = self._trial.design.baseline and self._role() == "primary"
+        return self._inference.contenders if is_asked and len(self._model.testable) > 2 else ()
 
     def _role(self) -> Literal["primary", "secondary", "guardrail"]:
         if self._inference is self._trial.primary:
@@ -125,7 +143,8 @@ class MetricAnalysis:
         reasons = dict.fromkeys(
             ("estimate", "interval", "credible_interval"), why_untestable or NO_VARIATION
         )
-        reasons |= dict.fromkeys(("prob_best", "expected_loss"), why_untestable or _ALONE)
+        why_unranked = _UNRANKED if arm in self._inference.unranked else _ALONE
+        reasons |= dict.fromkeys(("prob_best", "expected_loss"), why_untestable or why_unranked)
         if isinstance(model, MeanModel) and any(mean.dof <= 1 for mean in model.means.values()):
             # Student's t on one degree of freedom has no mean.
             estimate = replace(estimate, expected_loss=None)
@@ -180,6 +199,7 @@ class MetricAnalysis:
             outcome=effect.outcome,
             withheld=inference.significance[arm].withheld,
             guardrail=inference.guardrail(arm),
+            margin=non_inferiority(inference, arm, difference, lift),
             min_effect_ruled_out=inference.min_effect_ruled_out(arm),
         )
         reasons = {"cohens_h": "Cohen’s h applies to rates only.", "credible_lift": NO_LIFT}

@@ -2,6 +2,8 @@
 
 import math
 
+from msgspec.structs import replace
+
 from generator.analysis.contrasts import Contrast, MeanContrast, RateContrast
 from generator.analysis.criterion import Criterion
 from generator.model.plans import Assumptions, Scenario, SizePlan
@@ -18,7 +20,12 @@ _NOMINAL_SIZE = 1e9  # of the imagined test that every other size is scaled from
 def plan(given: Assumptions, power: float, difference: float | None, size: int | None) -> SizePlan:
     """Solves for whichever of `difference` and `size` is missing, or else for the power."""
     test = _Sizer(given)
-    if difference is not None:
+    if given.margin and difference is not None:
+        others = (replace(given, margin=m) for times in _NEARBY if (m := times * given.margin) < 1)
+        found = {each.margin or 0: _Sizer(each).sized_for(difference, power) for each in others}
+        answer = found[given.margin] if size is None else test.outlook(difference, size)
+        cause, remedy = "No test could clear this margin.", "Plan for a wider one."
+    elif difference is not None:
         found = {times: test.sized_for(times * difference, power) for times in _NEARBY}
         answer = found[1] if size is None else test.outlook(difference, size)
         cause, remedy = "No test could detect this effect.", "Plan for a larger one."
@@ -61,7 +68,10 @@ class _Sizer:
         self._room = rate_room if given.sd is None else math.inf
 
     def sized_for(self, difference: float, power: float) -> Scenario | None:
-        if abs(difference) > self._room:
+        if margin := self._given.margin:
+            if self._sign * difference <= -margin * abs(self._given.base):
+                return None
+        elif abs(difference) > self._room:
             return None
         size = least_size(lambda total: self._power(difference, total), power, 10_000)
         if size is None:
@@ -85,10 +95,14 @@ class _Sizer:
             arm_sizes=arms or tuple(round(size * share) for share in self._shares),
             power=self._power(difference, size),
             days=math.ceil(size / daily - 1e-9) if daily else None,
+            margin=self._given.margin,
         )
 
     def _power(self, difference: float, size: float) -> float:
         growth = size / _NOMINAL_SIZE
+        if margin := self._given.margin:
+            ratio = self._weakest.ratio_at(-self._sign * margin)
+            return self._weakest.margin_power(ratio, difference, self._critical, (growth, growth))
         return self._weakest.power(difference, self._critical, (growth, growth))
 
     def _contrast(self, share: float) -> Contrast:

@@ -76,6 +76,7 @@ def _metric(name: str, metric: Metric, is_primary: bool) -> PlannedMetric:
         unit=metric.unit,
         min_effect=metric.min_effect,
         guardrail=metric.guardrail,
+        margin=metric.margin,
     )
 
 

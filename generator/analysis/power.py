@@ -16,6 +16,8 @@ from generator.stats.proportions import cohens_h
 
 TARGET_POWER = 0.8
 _CURVE_POINTS = 40
+_WIDEST_MARGIN = 0.99
+_NO_REACH = "No possible effect would be found reliably at this size."
 
 
 class PowerAnalysis:
@@ -32,12 +34,17 @@ class PowerAnalysis:
         self._from_min_effect = bool(wanted and base)
         self._planned = inference.sign * (wanted or 0) * abs(base) or self._contrast.difference
         self._sides = inference.sides_for(inference.sign * self._planned)
+        self._margin = inference.metric.margin
+        if self._margin:  # the aim is to show that a level arm is within it
+            self._planned, self._sides = 0.0, inference.criterion.sides
         self._critical = inference.critical(self._sides)
         self._needed = None
-        if self._planned:
+        if self._planned or (self._margin and base):
             self._needed = power.least_size(self._at_size, TARGET_POWER, self._size)
 
     def summary(self) -> Power:
+        if self._margin:
+            return self._margin_summary()
         contrast, planned = self._contrast, self._planned
         detectable, has_lift = self._detectable(), contrast.lift is not None
         textbook_size, textbook_power = self._textbook()
@@ -56,14 +63,41 @@ class PowerAnalysis:
             textbook_size=textbook_size,
             textbook_power=textbook_power,
         )
-        no_reach = "No possible effect would be found reliably at this size."
         no_effect = "No size would do." if planned else "There is no difference to plan for."
         reasons = {
-            "detectable_difference": no_reach,
-            "detectable_lift": no_reach if has_lift else NO_LIFT,
+            "detectable_difference": _NO_REACH,
+            "detectable_lift": _NO_REACH if has_lift else NO_LIFT,
             "planned_lift": no_effect if has_lift else NO_LIFT,
         } | dict.fromkeys(("planned_difference", "power", "needed_size"), no_effect)
         return explained(figures, reasons)
+
+    def _margin_summary(self) -> Power:
+        contrast, detectable = self._contrast, self._detectable()
+        has_lift = contrast.lift is not None
+        tightest = power.least_effect(
+            lambda margin: self._clears(margin, self._critical, 1.0),
+            TARGET_POWER,
+            guess=self._margin or 0,
+            room=_WIDEST_MARGIN if contrast.base else 0,
+        )
+        figures = Power(
+            target=TARGET_POWER,
+            detectable_difference=detectable,
+            detectable_lift=detectable / contrast.base if detectable and has_lift else None,
+            basis="margin",
+            planned_difference=0.0,
+            planned_lift=0.0,
+            power=self._at_size(self._size) if contrast.base else None,
+            needed_size=self._needed,
+            tightest_margin=tightest,
+        )
+        reasons = dict.fromkeys(("power", "needed_size"), NO_LIFT)
+        reasons |= {"detectable_difference": _NO_REACH}
+        return explained(figures, reasons | {"detectable_lift": _NO_REACH if has_lift else NO_LIFT})
+
+    def _clears(self, margin: float, critical: float, growth: float) -> float:
+        ratio = self._contrast.ratio_at(-self._inference.sign * margin)
+        return self._contrast.margin_power(ratio, 0.0, critical, (growth, growth))
 
     def curve(self) -> Curve | None:
         """Power against the size of all arms together, through the actual and the needed size."""
@@ -80,6 +114,8 @@ class PowerAnalysis:
         if criterion.progress is not None:
             later = replace(criterion, progress=criterion.progress * growth)
             critical = later.critical(self._inference.loadings, self._sides)
+        if self._margin:
+            return self._clears(self._margin, critical, growth)
         return self._contrast.power(self._planned, critical, (growth, growth))
 
     def _detectable(self) -> float | None:
@@ -125,6 +161,8 @@ def with_expected_follow_up(trial: Trial, metric: MetricResult) -> MetricResult:
     """Also sizes the follow-up on the lift that past tests lead one to expect, if it is a gain."""
     inference, arm = trial.primary, metric.leader
     lift = metric.comparisons[arm].shrunk_lift if arm else None
+    if metric.margin:
+        return metric
     if arm is None or metric.power is None or lift is None or inference.sign * lift <= 0:
         return metric
     size = follow_up_size(trial, inference, arm, lift * inference.contrasts[arm].base)

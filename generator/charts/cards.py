@@ -99,6 +99,8 @@ def _reason(view: ResultView) -> str:
     """The reason for the verdict, short enough to read in a thumbnail."""
     verdict, comparisons = view.verdict, view.metric.comparisons
     winners = [arm for arm, each in comparisons.items() if each.outcome == "better"]
+    if view.margin and not view.invalid and lifts.applies(view):
+        return lifts.title(view)
     if not (arm := verdict.variant):
         plain = view.invalid or winners or not lifts.applies(view)
         return verdict_text(view) if plain else lifts.title(view)

@@ -25,12 +25,22 @@ def draw(canvas: Canvas, view: ResultView) -> None:
     credible = f"{view.level} credible interval: {scale.number.interval(interval)}"
     subtitle = f"{view.quantity(scale)}: where the true value may lie"
     canvas.heading(_title(view, scale, interval), subtitle, credible)
-    if (chance := comparison.prob_beats_control) is not None:
+    limit, within = 0.0, comparison.margin and comparison.margin.probability
+    if view.margin and within is not None:
+        base = 1 if relative else abs(view.metric.variants[view.result.control].estimate or 0)
+        limit = -view.toward * view.margin * base
+        safe = (numbers.probability(within), "within the margin", palette.better)
+        harmful = (numbers.probability(1 - within), "beyond the margin", palette.worse)
+        side_labels(canvas, [harmful, safe][:: view.toward])
+    elif (chance := comparison.prob_beats_control) is not None:
         better = (numbers.probability(chance), "chance it is better", palette.better)
         worse = (numbers.probability(1 - chance), "chance it is worse", palette.worse)
         side_labels(canvas, [worse, better][:: view.toward])
-    plot = zero_plot(canvas, visible_span([curve]), max(curve.y), scale.number)
-    shade_sides(plot, curve, *[palette.worse, palette.better][:: view.toward])
+    low, high = visible_span([curve])
+    span = (min(low, limit), max(high, limit)) if limit else (low, high)
+    plot = zero_plot(canvas, span, max(curve.y), scale.number)
+    left, right = [palette.worse, palette.better][:: view.toward]
+    shade_sides(plot, curve, left, right, limit)
     if interval:
         bracket(canvas, plot.x, interval, credible, palette.text)
         _add_readout(plot, view, scale, interval)
@@ -79,9 +89,10 @@ def chances_above(
 def _title(view: ResultView, scale: EffectScale, interval: Interval | None) -> str:
     arm, control = view.short_name(view.arm), view.short_control
     # With two arms, the chart of posteriors already has the chance for its title.
-    if view.challengers == 1 and interval and None not in interval:
+    if (view.challengers == 1 or view.margin) and interval and None not in interval:
         span = scale.number.interval(interval).replace(" to ", " and ", 1)
-        return f"The true change probably lies between {span}"
+        whose = f" for {arm}" * (view.challengers > 1)
+        return f"The true change{whose} probably lies between {span}"
     if (chance := view.comparison.prob_beats_control) is None:
         return f"How far {arm} is likely to be from {control}"
     only = "only " if 0.001 <= chance < 0.25 else ""

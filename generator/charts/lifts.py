@@ -5,7 +5,7 @@ from generator.charts.common import DOUBTS, UNSOUND, ChartType
 from generator.drawing.axes import Scale
 from generator.drawing.canvas import Canvas
 from generator.drawing.rows import PlotRow, ReferenceLine, Spacing, interval_plot, label_sides
-from generator.text import numbers
+from generator.text import margin, numbers
 from generator.text.view import ResultView
 
 
@@ -56,6 +56,7 @@ def _thresholds(canvas: Canvas, view: ResultView) -> list[ReferenceLine]:
     stated = (
         ("Smallest gain worth having", metric.min_effect, view.toward, palette.better),
         ("Most harm allowed", metric.guardrail, -view.toward, palette.worse),
+        ("Margin", metric.margin, -view.toward, palette.worse),
     )
     return [
         ReferenceLine(side * share * base, f"{name}: {numbers.percent(share)}", colour, dashed=True)
@@ -68,6 +69,8 @@ def _note(view: ResultView, arm: str) -> str:
     """Says what decides an arm's fate, where its interval does not show that."""
     if view.metric.role != "primary" or not view.ranked:
         return ""
+    if view.margin and view.verdict.ruled_out.get(arm) != "guardrail":
+        return margin.STATES[margin.state(view, arm) or ""].capitalize()
     if view.one_sided and view.metric.comparisons[arm].outcome == "worse":
         return "Worse, by a two-sided test"
     if view.verdict.ruled_out.get(arm) == "guardrail":
@@ -101,6 +104,10 @@ def title(view: ResultView) -> str:
     comparisons, control, so_far = view.metric.comparisons, view.short_control, view.so_far
     if not view.ranked:
         return UNSOUND if view.invalid else f"No arm recorded a single event{so_far}"
+    if view.margin:
+        safe = margin.arms_that_are(view, "cleared")
+        catch = _catch(view, safe[0]) if len(safe) == 1 else ""
+        return margin.chart_title(view) + (catch and f", but {catch}")
     better = [arm for arm, each in comparisons.items() if each.outcome == "better"]
     worse = [arm for arm, each in comparisons.items() if each.outcome == "worse"]
     if better:

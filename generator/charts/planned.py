@@ -8,7 +8,7 @@ from generator.model.planned import PlannedTest
 from generator.problems import Problem, ProblemError
 from generator.text import numbers
 from generator.text.labels import capitalised, shortened
-from generator.text.planned import effect
+from generator.text.planned import assumption, effect, harm
 
 
 class PlannedPowerChart(Chart, frozen=True):
@@ -22,9 +22,13 @@ class PlannedPowerChart(Chart, frozen=True):
             raise ProblemError(Problem("This test has no power curve.", remedy))
         answer, label = sizing.answer, shortened(test.metrics[test.primary].label)
         size, change = f"{numbers.count(answer.size)} {units}", effect(test, answer)
+        aim, subtitle = "detecting the change", f"detecting a true change of {change} in {label}"
+        if answer.margin:
+            aim, limit = "clearing the margin", harm(test.metrics[test.primary], answer.margin)
+            subtitle = f"ruling out a {limit} in {label}, {assumption(test, answer)}"
         canvas.heading(
-            f"With {size}, the chance of detecting the change is {numbers.chance(answer.power)}",
-            f"Chance of detecting a true change of {change} in {label}",
+            f"With {size}, the chance of {aim} is {numbers.chance(answer.power)}",
+            f"Chance of {subtitle}",
             f"Half as many {units} would give {numbers.chance(curve.y[len(curve.y) // 4 - 1])}",
         )
         ticks = round_ticks(numbers.number), round_ticks(numbers.rate)

@@ -16,7 +16,10 @@ from generator.text.view import ResultView
 
 
 def draw(canvas: Canvas, view: ResultView) -> None:
-    curves, arms = view.curves, view.metric.variants.items() if view.ranked else ()
+    curves, arms = (
+        view.curves,
+        view.metric.variants.items() if view.ranked and not view.margin else (),
+    )
     chances = {arm: each.prob_best for arm, each in arms if each.prob_best is not None}
     _heading(canvas, view, chances)
     densities = []

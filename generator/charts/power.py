@@ -5,7 +5,7 @@ from generator.drawing.axes import round_ticks
 from generator.drawing.canvas import Canvas, Ink, Layer
 from generator.drawing.plot import Plot
 from generator.model.results import Power
-from generator.text import numbers
+from generator.text import margin, numbers
 from generator.text.labels import capitalised, shortened
 from generator.text.view import ResultView
 
@@ -49,15 +49,20 @@ def _heading(canvas: Canvas, view: ResultView, plan: Power, size: int) -> None:
     details = (
         f"With {numbers.count(size)} {view.units}, power was {numbers.chance(plan.power or 0)}"
     )
+    aim, doing = f"detect a change of {gap}", f"detecting a change of {gap}"
+    subtitle = f"detecting a true change of {gap} in {shortened(view.metric.label)} ({basis})"
+    if view.margin:
+        limit = f"a margin of {margin.margin_size(view)}"
+        aim, doing = f"clear {limit}", f"clearing {limit}"
+        subtitle = f"ruling out {margin.harm(view)}, if nothing really changed"
     if (plan.power or 0) >= plan.target:
-        title = f"The test was large enough to detect a change of {gap}"
+        title = f"The test was large enough to {aim}"
         details += f"; {numbers.percent(plan.target)} power takes {needed}" if needed else ""
     elif needed:
-        title = f"Reliably detecting a change of {gap} would take {needed} {view.units}"
+        title = f"Reliably {doing} would take {needed} {view.units}"
     else:
-        title = f"The test was too small to detect a change of {gap} reliably"
-    change = f"a true change of {gap} in {shortened(view.metric.label)}"
-    canvas.heading(title, f"Chance of detecting {change} ({basis})", details)
+        title = f"The test was too small to {aim} reliably"
+    canvas.heading(title, f"Chance of {subtitle}", details)
 
 
 CHART = ChartType(draw, applies)

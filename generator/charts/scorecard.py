@@ -4,7 +4,7 @@ from generator.charts import common
 from generator.charts.common import UNSOUND, ChartType, effect_row, recited
 from generator.drawing.canvas import Canvas
 from generator.drawing.rows import PlotRow, interval_plot
-from generator.text import numbers
+from generator.text import margin, numbers
 from generator.text.labels import capitalised, shortened
 from generator.text.view import ResultView
 
@@ -23,7 +23,7 @@ def draw(canvas: Canvas, view: ResultView) -> None:
     canvas.heading(UNSOUND if view.invalid else _title(views), subtitle, f"{subtitle}: {each}")
     rows = [_row(canvas, each) for each in views]
     absolute = any(each.comparison.lift is None for each in measured)
-    harm = any(each.metric.guardrail for each in measured)
+    harm = any(each.metric.guardrail or each.margin for each in measured)
     gain = any(each.metric.min_effect and not each.metric.guardrail for each in measured)
     ticks = ("the most harm allowed" * harm, "the smallest gain worth having" * gain)
     notes = (
@@ -41,8 +41,8 @@ def _row(canvas: Canvas, view: ResultView) -> PlotRow:
         row = effect_row(canvas, view, row.label, comparison, view.scale_for([comparison]))
         if comparison.lift is None:  # it has no place on an axis of lifts
             row = row._replace(value=None, interval=None)
-        elif metric.guardrail is not None:
-            row = row._replace(mark=-view.toward * metric.guardrail)
+        elif limits := [each for each in (metric.guardrail, metric.margin) if each]:
+            row = row._replace(mark=-view.toward * min(limits))
         elif metric.min_effect:
             row = row._replace(mark=view.toward * metric.min_effect)
     state = "" if view.invalid else comparison.guardrail or ""
@@ -50,6 +50,7 @@ def _row(canvas: Canvas, view: ResultView) -> PlotRow:
     notes = (
         "Primary" * (metric.role == "primary"),
         f"{limit} guardrail {state}".strip() * (metric.guardrail is not None),
+        "" if view.invalid else margin.STATES.get(margin.state(view) or "", ""),
         "lower is better" * (view.toward < 0),
     )
     note = ", ".join(filter(None, notes)).capitalize()
@@ -66,6 +67,9 @@ def _title(views: list[ResultView]) -> str:
     arm, so_far = views[0].short_name(views[0].arm), views[0].so_far
     better, worse, broken, unresolved = map(metrics, ("better", "worse", "broken", "unresolved"))
     harm = f"broke the guardrail on {broken}" if broken else worse and f"did worse on {worse}"
+    if views[0].margin and not broken:
+        harm = unresolved and f"the guardrail on {unresolved} is not cleared"
+        return margin.arm_title(views[0], views[0].arm) + (harm and f", and {harm}")
     if not better:
         return f"{arm} {harm or 'made no clear difference to any metric'}{so_far}"
     harm = harm or (unresolved and f"has not cleared the guardrail on {unresolved}")

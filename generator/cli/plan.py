@@ -65,6 +65,12 @@ def _weights(ctx: click.Context, param: click.Parameter, text: str | None) -> tu
     help="The relative change to detect, such as 10%.",
 )
 @click.option("--difference", type=_Number(), help="Or the absolute change; 0.5% is half a point.")
+@click.option(
+    "--margin",
+    type=_Number(1e-9, 1, "a percentage under 100% such as 2%, or a fraction such as 0.02"),
+    help="To show that a change is no worse: the relative harm to rule out, such as 2%. "
+    "--lift is then the true change to assume, and none by default.",
+)
 @click.option("--size", type=_UNITS, help="Units in all arms together.")
 @click.option("--days", type=_POSITIVE, help="Or the days that the test can run, with --daily.")
 @click.option("--daily", type=_UNITS, help="New units entering the test each day.")
@@ -109,6 +115,7 @@ def plan(**options: Any) -> None:
     \b
     liftlog plan --rate 5% --lift 10% --daily 4000
     liftlog plan --mean 2.10 --sd 14 --size 80000 --allocation 90/10
+    liftlog plan --rate 10% --margin 5%
     """
     import msgspec
 

@@ -34,7 +34,7 @@ def curse(valid: Sequence[ResultRow], known: Overview) -> dict[Decision, Curse]:
     toward_better = 1 if known.better == "higher" else -1
     pairs: dict[Decision | None, list[tuple[float, float]]] = {}
     for row in valid:
-        if row.lift is None or row.shrunk_lift is None:
+        if row.lift is None or row.shrunk_lift is None or row.margin:
             continue
         if row.lift > -1 and row.lift * toward_better > 0:
             pairs.setdefault(row.decision, []).append((row.lift, row.shrunk_lift))
@@ -49,7 +49,9 @@ def sensitivity(
     valid: Sequence[ResultRow], known: Overview, min_effect: float | None
 ) -> Sensitivity | None:
     """A test is too small if it could not detect `min_effect`, or else a typical true effect."""
-    detectable = [abs(row.detectable_lift) for row in valid if row.detectable_lift is not None]
+    detectable = [
+        abs(row.detectable_lift) for row in valid if row.detectable_lift and not row.margin
+    ]
     if len(detectable) < _FEWEST_TO_CHART:
         return None
     prior = known.prior

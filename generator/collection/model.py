@@ -65,6 +65,7 @@ class ResultRow(Frozen, frozen=True):
     outcome: Outcome | None = None
     in_suspect_period: bool = False  # it passed, but many tests of its time did not
     checks: tuple[FlaggedCheck, ...] = ()
+    margin: float | None = None  # where set, the test sought no winner, and `ship` means safe
     # Only a separate test has these.
     metric: str | None = None  # the primary's label
     status: Status | None = None
@@ -78,7 +79,7 @@ class ResultRow(Frozen, frozen=True):
 
 
 class Wins(Frozen, frozen=True):
-    valid: int  # tests that passed their checks
+    valid: int  # tests that sought a winner and passed their checks
     found: int  # those whose verdict is to ship
     surviving: int  # after Benjamini-Hochberg
 

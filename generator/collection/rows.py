@@ -15,13 +15,14 @@ _VERDICTS: tuple[Decision, ...] = ("ship", "promising", "inconclusive", "keep-co
 def with_wins(rows: Sequence[ResultRow], known: Overview) -> Overview:
     """Gives an overview its rows, counts their verdicts, and corrects the wins for their number."""
     rows = _with_q_values(rows)
-    valid = [row for row in rows if is_valid(row)]
+    valid = [row for row in rows if could_win(row)]
+    found = sum(row.decision == "ship" for row in valid)
     surviving = sum(row.q_value is not None and row.q_value <= known.alpha for row in valid)
     decisions = Counter(row.decision for row in rows if not row.is_under_way)
     return replace(
         known,
         verdicts={decision: decisions[decision] for decision in _VERDICTS},
-        wins=Wins(len(valid), decisions["ship"], surviving) if valid else None,
+        wins=Wins(len(valid), found, surviving) if valid else None,
         rows=tuple(rows),
     )
 
@@ -47,6 +48,7 @@ def result_row(id: str, date: str | None, result: Result) -> ResultRow:
         checks=tuple(
             FlaggedCheck(c.name, c.label, c.status, c.waiver) for c in result.checks.flagged
         ),
+        margin=metric.margin,
     )
     if metric.leader is None:
         return row
@@ -78,9 +80,14 @@ def is_valid(row: ResultRow) -> bool:
     return row.decision not in (None, "invalid") and not row.is_under_way
 
 
+def could_win(row: ResultRow) -> bool:
+    """A test with a margin asks only whether a change is safe."""
+    return is_valid(row) and not row.margin
+
+
 def _with_q_values(rows: Sequence[ResultRow]) -> list[ResultRow]:
     """Every valid test is a try. One with no winner claims nothing, so it enters as p = 1."""
-    valid = [row for row in rows if is_valid(row)]
+    valid = [row for row in rows if could_win(row)]
     p_values = [
         row.p_value if row.decision == "ship" and row.p_value is not None else 1.0 for row in valid
     ]

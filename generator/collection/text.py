@@ -41,13 +41,17 @@ class CheckGroup(NamedTuple):
 def finding(overview: Overview) -> str:
     invalid = overview.verdicts.get("invalid", 0)
     wins = overview.wins
+    failed = f". Another {count(invalid)} failed a validity check." if invalid else "."
+    if not wins and (sound := sum(overview.verdicts.values()) - invalid):
+        safe = _number(overview.verdicts["ship"]).capitalize()
+        return f"{safe} of {counted(sound, 'sound test')} found a change safe to ship{failed}"
     if not wins:
         return "No test passed its validity checks, so none has a result to trust."
     text = f"{_number(wins.found).capitalize()} of {counted(wins.valid, 'sound test')}"
     text += " found a winner"
     if wins.found and wins.valid > 1:
         text += f", {_survivors(wins)} once the number of tests is allowed for"
-    return text + (f". Another {count(invalid)} failed a validity check." if invalid else ".")
+    return text + failed
 
 
 def key_figures(overview: Overview) -> Iterator[KeyFigure]:
@@ -91,6 +95,8 @@ def reasons_skipped(overview: Overview) -> list[tuple[str, str]]:
 def verdict_name(decision: Decision | None, overview: Overview) -> str:
     if decision == "keep-control":
         return f"Keep {overview.reference}"
+    if decision == "ship" and overview.verdicts.get("ship") and not overview.wins:
+        return "Safe to ship"  # every test has a margin
     return (decision or "not analysed").capitalize()
 
 
@@ -101,6 +107,8 @@ def leader_name(row: ResultRow) -> str:
 def featured_arm(row: ResultRow) -> str:
     """Names the arm that won or leads, since a test's title may be that of an arm that lost."""
     role = {"ship": "Winner", "promising": "Ahead"}.get(row.decision or "")
+    if row.margin:
+        role = "Safe" if row.decision == "ship" else None
     if not role:
         return ""
     if row.status or not row.leader_description:  # a separate test's description is prose
@@ -112,6 +120,8 @@ def decision_note(row: ResultRow) -> str:
     """Where a test stands, or what the team did, naming an arm that is not the leader."""
     if not (decided := row.decided):
         clear = row.is_under_way and row.decision not in (None, "inconclusive")
+        if row.margin and row.decision == "ship":
+            return "So far: safe to ship" * clear
         return f"So far: {verdict_name(row.decision, Overview()).lower()}" * clear
     other = f" “{decided.arm}”" * (decided.launched and row.leader not in (None, decided.arm))
     return decided.label + other + ", against the evidence" * (decided.evidence == "disagrees")

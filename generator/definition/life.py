@@ -63,6 +63,7 @@ class PlanSpec(Schema):
     alternative: Choice[Literal["two-sided", "one-sided"]] | None = None
     correction: Choice[Correction] | None = None
     better: Choice[Literal["higher", "lower"]] | None = None
+    margin: Fraction | None = None
 
 
 class DecidedSpec(Schema):

@@ -20,7 +20,7 @@ class Question(NamedTuple):
 
 def question(spec: PlanSpec) -> Question:
     given, size = _assumptions(spec), _size(spec)
-    difference = _difference(spec, given)
+    difference = _assumed_difference(spec, given) if spec.margin else _difference(spec, given)
     if difference is None and size is None:
         remedy = "Give an effect (`lift` or `difference`) or a size (`size`, `days`)."
         raise _refusal("The plan has nothing to solve for.", remedy)
@@ -34,12 +34,13 @@ def question_of(experiment: Experiment, arms: Sequence[str]) -> Question:
     if (spec.mean if metric.kind.is_rate else spec.rate) is not None:
         remedy = "Give `rate`." if metric.kind.is_rate else "Give `mean` and `sd`."
         raise _refusal(f"The first metric, '{name}', is a {metric.type}.", remedy)
-    if (spec.lift or spec.difference or 0) < 0 and metric.better == "higher":
+    if (spec.lift or spec.difference or 0) < 0 and metric.better == "higher" and not metric.margin:
         remedy = "Add `better: lower` to the metric, or plan for a rise."
         raise _refusal(f"The plan is for a fall, but more '{name}' counts as better.", remedy)
     weights = planned_weights(experiment, arms)
     own = {key: getattr(experiment, key) for key in STANDARD}
     own |= {"better": metric.better, "arms": len(arms), "allocation": weights or spec.allocation}
+    own["margin"] = metric.margin
     for key, value in own.items():
         if (given := getattr(spec, key)) and _comparable(given) != _comparable(value):
             remedy = f"Remove it from `plan`, and {_HOMES.get(key, 'set it at the top level')}."
@@ -55,6 +56,7 @@ def question_of(experiment: Experiment, arms: Sequence[str]) -> Question:
 
 _HOMES = {
     "better": "set it on the first metric",
+    "margin": "set it on the first metric",
     "arms": "name the arms under `variants`",
     "allocation": "write `allocation: {Old: 95, New: 5}` at the top level",
 }
@@ -115,7 +117,7 @@ def _assumptions(spec: PlanSpec) -> Assumptions:
     if spec.arms not in (None, len(weights)):
         cause = f"`allocation` has {len(weights)} weights, but `arms` disagrees."
         raise _refusal(cause, "Give a weight for each arm.", "allocation")
-    falls = (_only_one(spec, "lift", "difference") or 0) < 0
+    falls = (_only_one(spec, "lift", "difference") or 0) < 0 and not spec.margin
     if falls and spec.better == "higher":
         raise _refusal("The effect is a fall, but `better` says higher.", "Leave one out.")
     return Assumptions(
@@ -128,6 +130,7 @@ def _assumptions(spec: PlanSpec) -> Assumptions:
         correction=spec.correction or "dunnett",
         anytime_valid=spec.running,
         daily=spec.daily,
+        margin=spec.margin,
     )
 
 
@@ -138,6 +141,23 @@ def _size(spec: PlanSpec) -> int | None:
     if spec.daily is None:
         raise _refusal("`days` needs `daily`.", "Give the units that enter each day.", "days")
     return math.ceil(spec.days * spec.daily)
+
+
+def _assumed_difference(spec: PlanSpec, given: Assumptions) -> float:
+    """The true change that a non-inferiority test is sized for: none, unless the plan gives one."""
+    if given.base <= 0:
+        raise _refusal("A margin needs a mean above zero.", "It is a share of the mean.", "margin")
+    change = spec.difference or (spec.lift or 0.0) * given.base
+    limit = (spec.margin or 0) * given.base * (-1 if given.better == "higher" else 1)
+    if change / limit >= 1 - 1e-9:
+        cause = (
+            "The change that the plan expects is not within the margin, so no test can clear it."
+        )
+        raise _refusal(cause, "Expect less harm, or widen the `margin`.")
+    if given.sd is None and not all(0 < given.base + each < 1 for each in (change, limit)):
+        cause = "Neither the margin nor the effect may take a rate outside 0 to 100%."
+        raise _refusal(cause, "Check their sizes.")
+    return change
 
 
 def _difference(spec: PlanSpec, given: Assumptions) -> float | None:

@@ -99,10 +99,10 @@ def zero_plot(canvas: Canvas, span: Span, peak: float, number: Format) -> Plot:
     return plot
 
 
-def shade_sides(plot: Plot, density: Curve, below: str, above: str) -> None:
-    """Draws the curve in one colour below zero and another above it."""
-    zero = plot.x(0)
-    sides = Scale(plot.x.low, 0, plot.x.start, zero), Scale(0, plot.x.high, zero, plot.x.end)
+def shade_sides(plot: Plot, density: Curve, below: str, above: str, at: float = 0) -> None:
+    """Draws the curve in one colour below a value and another above it."""
+    x = plot.x(at)
+    sides = Scale(plot.x.low, at, plot.x.start, x), Scale(at, plot.x.high, x, plot.x.end)
     for side, colour in zip(sides, (below, above), strict=True):
         if side.low < side.high:
             points = _outline(side, plot.y, density)

@@ -16,6 +16,7 @@ class PlannedMetric(Frozen, frozen=True):
     unit: str | None = None
     min_effect: float | None = None
     guardrail: float | None = None
+    margin: float | None = None
 
 
 class PlannedSettings(Frozen, frozen=True):

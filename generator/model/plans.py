@@ -17,6 +17,7 @@ class Assumptions(Frozen, frozen=True):
     correction: Correction
     anytime_valid: bool
     daily: float | None  # units entering the test each day
+    margin: float | None = None  # of a non-inferiority test
 
 
 class Scenario(Frozen, frozen=True):
@@ -28,6 +29,7 @@ class Scenario(Frozen, frozen=True):
     arm_sizes: tuple[int, ...]
     power: float
     days: int | None
+    margin: float | None = None  # where set, `power` is the chance of ruling out more harm
 
 
 class SizePlan(Frozen, frozen=True):

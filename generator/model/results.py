@@ -17,6 +17,8 @@ from generator.model.summaries import RowCounts, Stratification
 Interval = tuple[float | None, float | None]  # None is an open side
 Decision = Literal["invalid", "keep-control", "ship", "promising", "inconclusive"]
 Outcome = Literal["better", "worse", "unclear"]
+LimitState = Literal["cleared", "broken", "unresolved"]  # of a guardrail or a margin
+Grounds = Literal["worse", "guardrail", "min-effect", "margin"]  # for ruling an arm out
 Rule = Literal["significance", "probability", "expected-loss"]
 
 
@@ -34,6 +36,16 @@ class Estimate(Frozen, frozen=True):
     unavailable: dict[str, str] = {}
 
 
+class NonInferiority(Frozen, frozen=True):
+    """One arm against the most harm that the primary metric's `margin` tolerates."""
+
+    state: LimitState
+    p_value: float | None = None  # against harm of just the margin
+    p_adjusted: float | None = None
+    probability: float | None = None  # that any harm is within the margin
+    withheld: bool = False  # the interval clears it, but a guard does not agree
+
+
 class Comparison(Frozen, frozen=True):
     """One arm against the control on one metric."""
 
@@ -49,7 +61,8 @@ class Comparison(Frozen, frozen=True):
     credible_lift: Interval | None
     outcome: Outcome  # after correction and guards
     withheld: Literal["small-counts", "skew"] | None = None  # the guard that made it unclear
-    guardrail: Literal["cleared", "broken", "unresolved"] | None = None
+    guardrail: LimitState | None = None
+    margin: NonInferiority | None = None
     min_effect_ruled_out: bool = False
     shrunk_lift: float | None = None  # the lift to expect after launch, given an archive
     shrunk_interval: Interval | None = None
@@ -62,7 +75,7 @@ class Power(Frozen, frozen=True):
     target: float  # 0.8
     detectable_difference: float | None  # signed, toward better
     detectable_lift: float | None
-    basis: Literal["min-effect", "observed"]  # where the effect to plan for came from
+    basis: Literal["min-effect", "observed", "margin"]  # where the effect to plan for came from
     planned_difference: float | None
     planned_lift: float | None
     power: float | None  # at that effect and the actual size
@@ -71,6 +84,7 @@ class Power(Frozen, frozen=True):
     expected_follow_up_size: int | None = None  # the same at the shrunk lift, given an archive
     textbook_size: int | None = None  # an arm, from Cohen's h: one comparison, uncorrected
     textbook_power: float | None = None  # from Cohen's h at the observed effect, uncorrected
+    tightest_margin: float | None = None  # that a level arm would clear, where there is a margin
     unavailable: dict[str, str] = {}
 
 
@@ -125,12 +139,15 @@ class MetricResult(Frozen, frozen=True):
     prior: tuple[float, float] | None = None  # a rate's Beta prior
     min_effect: float | None = None
     guardrail: float | None = None
+    margin: float | None = None
     cap: float | None = None  # the value, not the quantile
     variance_saved: dict[Literal["cap", "cuped"], float] = {}
     caveats: tuple[str, ...] = ()  # whole sentences, such as that totals cannot show skew
     power: Power | None = None
     segments: dict[str, Breakdown] = {}
     timeline: tuple[TimePoint, ...] = ()
+    contenders: tuple[str, ...] = ()  # with no control: the arms not told apart from the best
+    unranked: tuple[str, ...] = ()  # arms whose chance of being best would come from the prior
 
     @property
     def kind(self) -> MetricType:
@@ -144,7 +161,7 @@ class Ruling(Frozen, frozen=True, kw_only=True):
     variant: str | None
     ties: tuple[str, ...] = ()  # arms that `variant` cannot be told apart from
     unresolved_guardrails: tuple[str, ...] = ()  # metric names
-    ruled_out: dict[str, Literal["worse", "guardrail", "min-effect"]] = {}
+    ruled_out: dict[str, Grounds] = {}
     # How often identical arms show as strong a lead (`promising`), or pass an opt-in rule.
     chance: float | None = None
     doubted: Decision | None = None  # what the decision would be but for a warning

@@ -44,6 +44,10 @@ class Posterior:
             return np.asarray(self.unit * special.expit(points))
         return np.expm1(np.minimum(points, 300.0)) if self.scale == "log-ratio" else points
 
+    def score_of(self, value: float) -> float:
+        """The normal score of a value in the metric's own terms."""
+        return float(np.interp(value, self.values(self.points), self.scores))
+
     def interval(self, alpha: float) -> Bounds:
         """The equal-tailed credible interval."""
         edge = beyond(alpha / 2)

@@ -38,6 +38,28 @@ def mean_power(arm: Mean, control: Mean, difference: float, critical: float) -> 
     return tail(shortfall / math.sqrt(1 + bar**2 / (2 * spread.dof)))
 
 
+def rate_margin_power(arm: Binomial, control: Binomial, ratio: float, critical: float) -> float:
+    """The chance that the score test tells these expected counts from `ratio` times the control.
+
+    Farrington and Manning (1990). The test's own error is taken at the likeliest rates in that
+    ratio.
+    """
+    rate, base, total = arm.rate, control.rate, arm.trials + control.trials
+    linear = ratio * (arm.trials + control.events) + control.trials + arm.events
+    events = arm.events + control.events
+    fitted = 2 * events / (linear + math.sqrt(max(0.0, linear**2 - 4 * ratio * total * events)))
+
+    def error(own: float, other: float) -> float:
+        variance = own * (1 - own) / arm.trials + ratio**2 * other * (1 - other) / control.trials
+        return math.sqrt(max(0.0, variance))
+
+    bar = critical * error(ratio * fitted, fitted)
+    if least_expected(arm, Binomial(control.events, control.trials / ratio)) < SMALL_CELL:
+        bar += (1 / arm.trials + ratio / control.trials) / 2
+    shortfall, spread = bar - abs(rate - ratio * base), error(rate, base)
+    return tail(shortfall / spread) if spread else float(shortfall < 0)
+
+
 def least_effect(
     power_at: Callable[[float], float], target: float, guess: float, room: float
 ) -> float | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from generator.text import numbers
+from generator.text import margin, numbers
 from generator.text.verdict import name
 from generator.text.view import ResultView
 
@@ -14,7 +14,7 @@ def harm_advice(view: ResultView) -> str:
     if not view.running or view.verdict.decision not in ("inconclusive", "promising"):
         return ""
     reasons = view.verdict.ruled_out.items()
-    to_stop = [arm for arm, reason in reasons if reason in ("worse", "guardrail")]
+    to_stop = [arm for arm, reason in reasons if reason in ("worse", "guardrail", "margin")]
     to_watch = [arm for arm in view.metric.comparisons if arm not in to_stop and _harms(view, arm)]
     return " ".join([*_stop(view, to_stop), *_watch(view, to_watch)])
 
@@ -41,7 +41,7 @@ def _findings(view: ResultView, arms: list[str]) -> str:
 
 
 def _harms(view: ResultView, arm: str) -> list[ResultView]:
-    """The arm on each metric where it is clearly worse, unless a guardrail tolerates that."""
+    """The arm on each metric where it is clearly worse, unless a stated limit tolerates that."""
     views = (ResultView(view.result, metric, arm) for metric in view.result.metrics)
     return [
         each
@@ -49,6 +49,7 @@ def _harms(view: ResultView, arm: str) -> list[ResultView]:
         if each.comparison.guardrail == "broken"
         or (
             each.comparison.outcome == "worse"
+            and margin.state(each) != "cleared"
             and (each.name == view.result.primary or each.comparison.guardrail != "cleared")
         )
     ]

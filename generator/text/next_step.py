@@ -1,8 +1,9 @@
 """What to do about the verdict."""
 
 from generator.model.checks import Check
-from generator.text import numbers
+from generator.text import best, margin, numbers
 from generator.text.harm import harm_advice
+from generator.text.labels import capitalised
 from generator.text.verdict import control, has_won, metric_labels, name
 from generator.text.view import ResultView
 
@@ -27,7 +28,9 @@ def _step(view: ResultView) -> str:
         "promising": _follow_up,
         "inconclusive": _wait if view.settings.status == "running" else _move_on,
     }
-    return write[view.verdict.decision](view)
+    if view.margin:
+        write |= {"ship": _launch_safely, "inconclusive": _wait if view.running else _stay_unsure}
+    return f"{write[view.verdict.decision](view)} {best.advice(view)}".rstrip()
 
 
 def _repair(view: ResultView) -> str:
@@ -56,7 +59,7 @@ def _launch(view: ResultView) -> str:
     if held := [name(view, each.arm) for each in view.others() if _is_held_back(each, view)]:
         return f"{step} {numbers.joined(held)} scored better, but did not clear every guardrail."
     if view.verdict.ties:
-        return f"{step} It is the safest pick among close rivals."
+        return f"{step} {best.among_rivals(view)}"
     wanted, interval = view.metric.min_effect, view.comparison.lift_interval
     least = min((view.toward * end for end in interval or () if end is not None), default=0.0)
     if wanted and interval and least < wanted:
@@ -64,6 +67,42 @@ def _launch(view: ResultView) -> str:
     if least > 0:
         return f"{step} The true gain could be as small as {numbers.lift.unsigned(least)}."
     return step
+
+
+def _launch_safely(view: ResultView) -> str:
+    opening = "Stop the test. Roll" if view.running else "Roll"
+    step = f"{opening} out {name(view, view.arm)} if you have other reasons to want it."
+    if worst := margin.worst_case(view):
+        step += f" At worst, expect {view.metric.label} to be {worst}."
+    if harmed := view.context().get("worse"):
+        step += f" First weigh the cost: it did clearly worse on {numbers.joined(harmed)}."
+    if safe := [name(view, each.arm) for each in view.others() if _is_safe(each)]:
+        step += (
+            f" {capitalised(numbers.joined(safe))} {'is' if len(safe) == 1 else 'are'} safe too."
+        )
+    return step
+
+
+def _is_safe(view: ResultView) -> bool:
+    guardrails = (each.comparison.guardrail for each in view.guardrails())
+    return {margin.state(view), *guardrails} == {"cleared"}
+
+
+def _stay_unsure(view: ResultView) -> str:
+    """A larger test helps only if this one was too small, and the arm may really be level."""
+    power, units, worst = view.metric.power, view.settings.units, margin.worst_case(view)
+    if view.no_events or power is None or not power.needed_size:
+        return _move_on(view)
+    step = f"Stay with {control(view)}"
+    found = view.comparison.margin
+    if worst and found and not found.withheld and found.state == "unresolved":
+        step += f", unless you can accept {view.metric.label} being as much as {worst}"
+    if view.comparison.outcome == "worse" or power.needed_size <= view.size:
+        return f"{step}."
+    size = numbers.about(power.needed_size)
+    return (
+        f"{step}. If nothing really changed, a test of {size} {units} would probably show it safe."
+    )
 
 
 def _is_held_back(rival: ResultView, winner: ResultView) -> bool:
@@ -108,7 +147,13 @@ def _wait(view: ResultView) -> str:
         )
     elif planned:
         step = "The planned size is reached: keep running, or mark the test as finished."
-    if detectable := _detectable(view):
+    if view.margin:
+        needed = view.metric.power and view.metric.power.needed_size
+        if needed and needed > view.size:
+            step += (
+                f" If nothing really changed, showing it safe takes {numbers.about(needed)} in all."
+            )
+    elif detectable := _detectable(view):
         step += f" So far the test could reliably detect only a change of {detectable} or more."
     return step
 

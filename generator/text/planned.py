@@ -18,7 +18,10 @@ def planned_text(test: PlannedTest) -> str:
     control, *others = (quoted(arm.label) for arm in test.arms.values())
     rivals = numbers.joined(others) if len(others) <= _MOST_NAMED else f"{len(others)} variants"
     arms = f"{len(test.arms)} arms" if test.settings.baseline else f"{rivals} with {control}"
-    text = f"This test will compare {arms} on {test.metrics[test.primary].label}"
+    metric = test.metrics[test.primary]
+    text = f"This test will compare {arms} on {metric.label}"
+    if metric.margin:
+        text += f", to rule out a {harm(metric, metric.margin)}"
     if not (size := test.settings.planned_size):
         return f"{text}."
     days = test.plan.sizing and test.plan.sizing.answer.days
@@ -34,12 +37,27 @@ def planned_step(test: PlannedTest, has_totals: bool) -> str:
         return "Settle the test’s size before it starts."
     if sizing and round(sizing.answer.power, 2) < 0.8 and sizing.solved_for == "power":
         missed = numbers.chance(1 - sizing.answer.power)
-        return f"Consider a larger test: this one would miss the effect {missed} of the time."
+        fail = "fail to clear the margin" if sizing.answer.margin else "miss the effect"
+        return f"Consider a larger test: this one would {fail} {missed} of the time."
     days = sizing and sizing.answer.days
     if days and days % _WEEK:
         whole = days + -days % _WEEK
         return f"Run it for {whole} days, since whole weeks even out weekdays and weekends."
     return "Run it to its planned size."
+
+
+def harm(metric: PlannedMetric, limit: float) -> str:
+    """fall of more than 5%"""
+    return (
+        f"{'fall' if metric.better == 'higher' else 'rise'} of more than {numbers.percent(limit)}"
+    )
+
+
+def assumption(test: PlannedTest, scenario: Scenario) -> str:
+    """What a non-inferiority test's power takes to be true."""
+    if not scenario.difference:
+        return "if nothing changes"
+    return f"if the true change is {effect(test, scenario)}"
 
 
 def effect(test: PlannedTest, scenario: Scenario) -> str:
@@ -62,10 +80,17 @@ def key_figures(test: PlannedTest) -> Iterator[KeyFigure]:
         pace = f"At {numbers.exact(given.daily or 0)} {settings.units} a day"
         yield KeyFigure("Planned length", numbers.counted(answer.days, "day"), pace)
     value = numbers.rate if given.sd is None else numbers.unit_format(metric.unit)
-    span = f"From {value.interval((given.base, given.base + answer.difference))}"
-    yield KeyFigure(f"Change in {metric.label} to detect", effect(test, answer), span)
     looks = ", acting on it at any time" if given.anytime_valid else ""
     chance = numbers.probability(answer.power)
+    if margin := answer.margin:
+        limit = given.base * (1 - margin if given.better == "higher" else 1 + margin)
+        span = f"From {value.interval((given.base, limit))}"
+        yield KeyFigure(f"Most harm allowed to {metric.label}", numbers.percent(margin), span)
+        label = f"Chance of ruling out more, {assumption(test, answer)}"
+        yield KeyFigure(label, chance, f"The test’s power{looks}")
+        return
+    span = f"From {value.interval((given.base, given.base + answer.difference))}"
+    yield KeyFigure(f"Change in {metric.label} to detect", effect(test, answer), span)
     power = "The test’s power" if settings.rule == "significance" else "By a significance test"
     yield KeyFigure("Chance of detecting it, if it is real", chance, f"{power}{looks}")
 
@@ -78,8 +103,11 @@ def deciding_rule(test: PlannedTest) -> Iterator[str]:
     if settings.rule == "significance":
         rivals = len(test.arms) - 1
         corrected = rivals > 1 and settings.correction != "none"
+        aim = f"It comes out {beat}"
+        if metric.margin:
+            aim = f"A {harm(metric, metric.margin)} in {metric.label} is ruled out"
         yield (
-            f"It comes out {beat}, by a {settings.alternative} test at the "
+            f"{aim}, by a {settings.alternative} test at the "
             f"{numbers.percent(settings.alpha)} level"
             f"{', corrected for the number of arms' if corrected else ''}."
         )
@@ -99,9 +127,7 @@ def deciding_rule(test: PlannedTest) -> Iterator[str]:
         yield f"A gain of {numbers.percent(metric.min_effect)} or more is not ruled out."
     for each in test.metrics.values():
         if each.guardrail:
-            way = "fall" if each.better == "higher" else "rise"
-            limit = numbers.percent(each.guardrail)
-            yield f"A {way} of more than {limit} in {each.label} is ruled out."
+            yield f"A {harm(each, each.guardrail)} in {each.label} is ruled out."
     yield "The data passes its checks, such as that traffic split as planned."
 
 
@@ -128,8 +154,8 @@ def metrics_table(test: PlannedTest) -> Table:
 
 def _role(metric: PlannedMetric) -> Cell:
     role = {"primary": "Decides", "guardrail": "Guardrail", "secondary": "Context"}[metric.role]
-    limit = metric.guardrail and f"at most {numbers.percent(metric.guardrail)} worse"
-    return Cell(role, limit or "")
+    limit = min(filter(None, (metric.guardrail, metric.margin)), default=None)
+    return Cell(role, f"at most {numbers.percent(limit)} worse" if limit else "")
 
 
 def sizes_table(test: PlannedTest) -> Table | None:
@@ -138,7 +164,7 @@ def sizes_table(test: PlannedTest) -> Table | None:
         return None
     rows = [
         (
-            Cell(effect(test, each)),
+            Cell(numbers.percent(each.margin) if each.margin else effect(test, each)),
             Cell(numbers.count(each.size)),
             *([Cell(numbers.count(each.days))] if each.days else []),
         )
@@ -146,4 +172,7 @@ def sizes_table(test: PlannedTest) -> Table | None:
     ]
     columns = ("Change", capitalised(test.settings.units), *["Days"] * bool(sizing.answer.days))
     power = numbers.probability(sizing.nearby[0].power)
+    if sizing.answer.margin:
+        caption = f"What each margin takes to clear, with {power} power"
+        return Table(caption, ("Margin", *columns[1:]), rows)
     return Table(f"What each change takes to detect, with {power} power", columns, rows)

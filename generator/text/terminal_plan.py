@@ -23,6 +23,8 @@ def _answer(plan: SizePlan) -> str:
     split = f"{arms[0]} in each arm" if len(set(arms)) == 1 else " / ".join(arms)
     days = f" over {numbers.counted(answer.days, 'day')}" if answer.days else ""
     size = f"{numbers.count(answer.size)} units ({split}){days}"
+    if answer.margin:
+        return _margin_answer(plan, size)
     base, value = plan.assumptions.base, _value_format(plan.assumptions)
     ends = (base, base + answer.difference)
     change = f"from {value.interval(ends)}"
@@ -33,6 +35,18 @@ def _answer(plan: SizePlan) -> str:
     if plan.solved_for == "effect":
         return f"{size} can detect a change {change}, with {power} power."
     return f"{size} have {power} power to detect a change {change}."
+
+
+def _margin_answer(plan: SizePlan, size: str) -> str:
+    given, answer, power = plan.assumptions, plan.answer, numbers.chance(plan.answer.power)
+    margin, way = given.margin or 0, "fall" if given.better == "higher" else "rise"
+    limit = given.base * (1 - margin if given.better == "higher" else 1 + margin)
+    span = _value_format(given).interval((given.base, limit))
+    aim = f"rule out a {way} of more than {numbers.percent(margin)}, from {span}"
+    truth = f"the true change is {numbers.lift(answer.lift)}" if answer.lift else "nothing changes"
+    if plan.solved_for == "size":
+        return f"You need {size} to {aim}, with {power} power if {truth}."
+    return f"{size} have {power} power to {aim}, if {truth}."
 
 
 def _value_format(given: Assumptions) -> numbers.Format:
@@ -58,6 +72,9 @@ def _row(given: Assumptions, outlook: Scenario) -> dict[str, str]:
         "Days": None if outlook.days is None else numbers.count(outlook.days),
         "Power": numbers.probability(outlook.power),
     }
+    if outlook.margin:
+        cells = {"Margin": numbers.percent(outlook.margin)} | cells
+        cells |= {"Lift": None, "Difference": None}
     return {heading: cell for heading, cell in cells.items() if cell}
 
 
@@ -72,5 +89,7 @@ def _notes(plan: SizePlan) -> Iterator[str]:
     if given.anytime_valid:
         yield "Results may be looked at, and acted on, at any time."
     yield f"In the definition, write `planned_size: {plan.answer.size}`."
+    if given.margin:
+        yield f"Give the first metric `margin: {numbers.percent(given.margin)}`."
     if plan.answer.days and plan.answer.days % _WEEK:
         yield "Running for whole weeks evens out weekdays and weekends."

@@ -5,11 +5,12 @@ A metric's label is never the subject of a verb, so it may be singular or plural
 
 from collections.abc import Iterator, Sequence
 
-from generator.text import numbers
+from generator.text import margin, numbers
 from generator.text.labels import clean
 from generator.text.view import ResultView
 
 _MOST_NAMED = 4
+_CLEAR_FAVOURITE = 0.9  # chance of being best
 
 
 def verdict_text(view: ResultView) -> str:
@@ -37,9 +38,12 @@ def _provisos(view: ResultView) -> Iterator[str]:
 def _doubted(view: ResultView) -> str:
     """A clear result that a warning holds back."""
     doubts = numbers.joined(check.finding for check in view.result.checks.having("warning"))
+    if view.verdict.doubted == "ship" and view.margin:
+        return f"{name(view, view.arm)} looks safe to ship, but that is in doubt, because {doubts}"
     if view.verdict.doubted == "ship":
         return f"{name(view, view.arm)} {_gap(view)}, but that is in doubt, because {doubts}"
-    harmed = view.blocking_guardrail() if view.comparison.outcome != "worse" else None
+    lost = margin.state(view) == "broken" if view.margin else view.comparison.outcome == "worse"
+    harmed = None if lost else view.blocking_guardrail()
     return (
         f"No verdict yet: {name(view, view.arm)} {_gap(harmed or view)}, but that is in doubt, "
         f"because {doubts}"
@@ -71,15 +75,23 @@ def _invalid(view: ResultView) -> str:
 
 def _ship(view: ResultView) -> str:
     leader = name(view, view.arm)
+    if view.margin:
+        cost = f"it {_change(view, values=False)}, but " * (view.comparison.outcome == "worse")
+        return f"{leader} is safe to ship: {cost}the test rules out {margin.harm(view)}"
     if view.settings.rule != "significance":
         return f"By the rule chosen for this test, ship {leader}: it {_gap(view)}{_ties(view)}"
-    change = _change(view, values=not view.verdict.ties)
+    change = _change(view, values=not close_rivals(view))
     return f"Ship {leader}: it {change}{_ties(view)}"
 
 
 def _promising(view: ResultView) -> str:
     opening, ties = f"{name(view, view.arm)} looks promising", _ties(view, ";")
     guardrails = metric_labels(view, view.verdict.unresolved_guardrails, "or")
+    if view.margin:
+        return (
+            f"{opening}: the test rules out {margin.harm(view)}, but it may do too much harm to "
+            f"{guardrails}"
+        )
     if has_won(view):
         did = _change(view, values=False) if view.settings.rule == "significance" else _gap(view)
         return f"{opening}: it {did}, but may do too much harm to {guardrails}{ties}"
@@ -100,6 +112,8 @@ def has_won(view: ResultView) -> bool:
     settings, threshold = view.settings, view.settings.threshold or 0.0
     if not view.verdict.unresolved_guardrails:
         return False
+    if view.margin:
+        return True
     if settings.rule == "probability":
         return (view.comparison.prob_beats_control or 0.0) >= threshold
     if settings.rule == "expected-loss":
@@ -120,6 +134,10 @@ def _why_keep(view: ResultView) -> str:
     broken = _broken(view, [arm for arm in ruled_out if ruled_out[arm] == "guardrail"])
     if view.challengers == 1 and reasons == {"worse"}:
         return f"{rival} {_change(view)}"
+    if view.challengers == 1 and reasons == {"margin"}:
+        return (
+            f"{rival} {_change(view, values=False)}, past the margin of {margin.margin_size(view)}"
+        )
     if view.challengers == 1 and reasons == {"guardrail"}:
         harmed = ResultView(view.result, broken[0])
         limit = numbers.percent(harmed.metric.guardrail or 0)
@@ -129,6 +147,7 @@ def _why_keep(view: ResultView) -> str:
         return f"{rival} {_change(view, values=False)}, short of the {wanted} worth having"
     phrases = {
         "worse": f"did clearly worse on {label}",
+        "margin": f"was more than {margin.margin_size(view)} worse on {label}",
         "guardrail": f"did too much harm to {metric_labels(view, broken, 'or')}",
         "min-effect": f"fell short of the {wanted} improvement in {label} worth having",
     }
@@ -150,6 +169,8 @@ def _broken(view: ResultView, arms: Sequence[str]) -> list[str]:
 def _inconclusive(view: ResultView) -> str:
     running = view.settings.status == "running"
     opening = "No clear winner yet, so keep running" if running else "No clear winner"
+    if view.margin:
+        opening = "Not yet shown to be safe, so keep running" if running else "Not shown to be safe"
     return f"{opening}: {_why_unclear(view, running)}"
 
 
@@ -159,6 +180,8 @@ def _why_unclear(view: ResultView, running: bool) -> str:
         return f"no arm {'has ' if running else ''}recorded a single event for {label}"
     if comparison.p_value is None:
         return f"there is too little data on {label}, or too little variation, to compare the arms"
+    if view.margin:
+        return _why_not_safe(view)
     if comparison.withheld:
         thin = comparison.withheld == "small-counts"
         doubt = "there are too few events" if thin else "the values are too skewed"
@@ -181,6 +204,24 @@ def _why_unclear(view: ResultView, running: bool) -> str:
     )
     enough = " by enough to matter" if winners else ""
     return f"{none} {beat} {control(view)} on {label}{enough}"
+
+
+def _why_not_safe(view: ResultView) -> str:
+    found, leader, harm = view.comparison.margin, name(view, view.arm), margin.harm(view)
+    for arm in (*margin.arms_that_are(view, "cleared"), view.arm):
+        if view.verdict.ruled_out.get(arm) == "guardrail":
+            return (
+                f"{name(view, arm)} did too much harm to {metric_labels(view, _broken(view, [arm]))}"
+                f", and for no remaining variant does the test rule out {harm}"
+            )
+    if found and found.withheld:
+        return f"there are too few events, or the values are too skewed, to rule out {harm}"
+    if view.challengers > 1:
+        return f"for none of the {view.challengers} variants does the test rule out {harm}"
+    if view.comparison.outcome == "worse":
+        did, size = _change(view, values=False), margin.margin_size(view)
+        return f"{leader} {did}, and the true harm may be more than the {size} allowed"
+    return f"with {leader}, the test cannot rule out {harm}"
 
 
 def _change(view: ResultView, values: bool = True) -> str:
@@ -217,8 +258,20 @@ def _amount(view: ResultView) -> str:
 
 
 def _ties(view: ResultView, joint: str = ", though") -> str:
+    rivals = close_rivals(view)
+    return f"{joint} {names(view, rivals, 'or')} may be as good" if rivals else ""
+
+
+def close_rivals(view: ResultView) -> list[str]:
+    """The verdict's ties, unless the chosen arm is very likely the best all the same."""
+    if (view.treated.prob_best or 0) >= _CLEAR_FAVOURITE:
+        return []
+    return [arm for arm in view.verdict.ties if arm not in view.metric.unranked]
+
+
+def names(view: ResultView, arms: Sequence[str], conjunction: str = "and") -> str:
     """Every name where they are few, and else the first of them and a count."""
-    named = [name(view, arm) for arm in view.verdict.ties]
+    named = [name(view, arm) for arm in arms]
     if len(named) > _MOST_NAMED:
         named[2:] = [f"{len(named) - 2} other variants"]
-    return f"{joint} {numbers.joined(named, 'or')} may be as good" if named else ""
+    return numbers.joined(named, conjunction)

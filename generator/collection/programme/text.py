@@ -8,6 +8,7 @@ from generator.collection.model import MIN_PRIOR_TESTS
 from generator.collection.programme.analysis import ProgrammeTest
 from generator.collection.programme.model import Amount, LaunchTotal, Omission, Programme
 from generator.collection.programme.totals import LEVEL
+from generator.collection.rows import is_valid
 from generator.collection.text import share
 from generator.model.checks import KeyFigure
 from generator.model.metric_types import METRIC_TYPES
@@ -40,6 +41,8 @@ def finding(programme: Programme) -> str:
         return "No test has finished yet."
     winners = count(wins.found) if wins and wins.found else "none"
     text = f"Of {counted(finished, 'finished test')}, {winners} found a winner."
+    if safe := sum(bool(row.margin) and row.decision == "ship" and is_valid(row) for row in rows):
+        text += f" Another {count(safe)} found a change safe to ship."
     if launched := sum(bool(row.decided and row.decided.launched) for row in rows):
         text += f" The team launched {counted(launched, 'change')}."
     now = Counter(row.status for row in rows)
@@ -50,6 +53,8 @@ def finding(programme: Programme) -> str:
 def key_figures(programme: Programme) -> Iterator[KeyFigure]:
     if wins := programme.overview.wins:
         detail = f"{count(wins.found)} of the {counted(wins.valid, 'test')} that can be trusted"
+        if any(row.margin for row in rows):
+            detail += " and sought a winner"
         if doubtful := wins.found - wins.surviving:
             detail += f". With so many tests, {count(doubtful)} of those wins could be luck"
         yield KeyFigure("Win rate", share(wins.found, wins.valid), detail)

@@ -42,7 +42,8 @@ def launch_of(
     """What a finished test launched, or why that cannot be counted. None if it kept the control."""
     result = report.result
     if not result.decided:
-        return "undecided" if result.verdict.decision == "ship" else None
+        won = result.verdict.decision == "ship" and not result.metrics[result.primary].margin
+        return "undecided" if won else None
     if not result.decided.launched:
         return None
     if result.verdict.decision == "invalid":
