@@ -210,9 +210,10 @@ def _why_not_safe(view: ResultView) -> str:
     found, leader, harm = view.comparison.margin, name(view, view.arm), margin.harm(view)
     for arm in (*margin.arms_that_are(view, "cleared"), view.arm):
         if view.verdict.ruled_out.get(arm) == "guardrail":
+            harmed = metric_labels(view, _broken(view, [arm]))
             return (
-                f"{name(view, arm)} did too much harm to {metric_labels(view, _broken(view, [arm]))}"
-                f", and for no remaining variant does the test rule out {harm}"
+                f"{name(view, arm)} did too much harm to {harmed}, "
+                f"and for no remaining variant does the test rule out {harm}"
             )
     if found and found.withheld:
         return f"there are too few events, or the values are too skewed, to rule out {harm}"

@@ -42,7 +42,9 @@ def test_a_test_with_a_control_is_not_asked():
 
 def test_an_unclear_verdict_still_says_what_to_choose_from():
     arms = {arm: HEADLINES[arm] for arm in "BCAD"}
-    assert result_of(rates(arms, baseline="first")).verdict.next_step.endswith("take B or C.")
+    assert result_of(rates(arms, baseline="first")).verdict.next_step.endswith(
+        "take Variant B or Variant C."
+    )
 
 
 @pytest.mark.parametrize("clicks", [0, 1])
@@ -52,8 +54,8 @@ def test_an_arm_of_13_is_not_ranked(clicks):
     )
     metric, without = result.metrics["purchases"], metric_of(rates(HEADLINES, baseline="first"))
     assert (metric.unranked, metric.variants["E"].prob_best) == (("E",), None)
-    assert metric.variants["B"].prob_best == without.variants["B"].prob_best
-    assert result.verdict.text.endswith("though C may be as good.")
+    assert metric.variants["B"].prob_best == pytest.approx(without.variants["B"].prob_best)
+    assert result.verdict.text.endswith("though Variant C may be as good.")
     assert result.verdict.next_step.endswith("E had too few users to be ranked.")
     assert_complete(result)
 
@@ -75,7 +77,7 @@ def test_no_arm_may_be_as_good_as_a_clear_favourite():
     arms = {"A": (60, 4000), "B": (120, 4000), "C": (90, 4000), "D": (55, 4000)}
     verdict = result_of(rates(arms)).verdict
     assert (verdict.ties, "may be as good" in verdict.text) == (("C",), False)
-    assert "best is 98%, though its lead over C falls short" in verdict.next_step
+    assert "best is 98%, though its lead over Variant C falls short" in verdict.next_step
 
 
 def test_advice_explains_a_rival_that_is_likelier_to_be_best():

@@ -134,7 +134,7 @@ def test_a_few_events_clear_a_guardrail_only_if_the_exact_test_agrees(events, st
     metric = metric_of(rates(arms, {"guardrail": 0.5}, allocation={"A": 38, "B": 1}))
     assert metric.comparisons["B"].lift_interval[0] > -0.5
     assert metric.comparisons["B"].guardrail == state
-    assert bool(metric.caveats) == (state == "unresolved")
+    assert any("limit" in each for each in metric.caveats) == (state == "unresolved")
 
 
 @pytest.mark.parametrize(

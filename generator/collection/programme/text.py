@@ -53,7 +53,7 @@ def finding(programme: Programme) -> str:
 def key_figures(programme: Programme) -> Iterator[KeyFigure]:
     if wins := programme.overview.wins:
         detail = f"{count(wins.found)} of the {counted(wins.valid, 'test')} that can be trusted"
-        if any(row.margin for row in rows):
+        if any(row.margin for row in programme.overview.rows):
             detail += " and sought a winner"
         if doubtful := wins.found - wins.surviving:
             detail += f". With so many tests, {count(doubtful)} of those wins could be luck"
