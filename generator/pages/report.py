@@ -25,10 +25,12 @@ from generator.pages.source import ResultSources
 from generator.pages.urls import slug
 from generator.problems import Problem, ProblemError
 from generator.text import (
+    best,
     checks,
     first_screen,
     headline,
     life,
+    margin,
     numbers,
     readings,
     reassurances,
@@ -59,7 +61,9 @@ SECTIONS: dict[str, Section] = {
     "arms": Section(_has_arms),
     "checks": Section(reassurance=reassurances.checks),
     "results": Section(),
-    "readings": Section(lambda view, _: view.tested),
+    "best": Section(lambda view, _: view.ranked and view.metric.contenders),
+    "margin": Section(lambda view, _: view.tested and view.margin),
+    "readings": Section(lambda view, _: view.tested and not view.margin),
     "metrics": Section(lambda view, _: len(view.result.metrics) > 1),
     "segments": Section(lambda view, _: view.metric.segments, reassurances.segments),
     "over-time": Section(lambda view, _: "timeline" in available_charts(view.result)),
@@ -228,6 +232,8 @@ class _Parts:
             n=numbers,
             headline=headline,
             life=life,
+            best=best,
+            margin=margin,
             design=design,
             readings=readings,
             tables=tables,

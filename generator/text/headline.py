@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from generator.model.checks import KeyFigure
 from generator.model.results import Decision, Findings, MetricResult, Worth
-from generator.text import life, numbers
+from generator.text import life, margin, numbers
 from generator.text.labels import capitalised
 from generator.text.next_step import next_step
 from generator.text.segments import harm_notes
@@ -20,9 +20,12 @@ _NEARLY_ALL = 0.995
 
 
 def decision_label(result: Findings, decision: Decision | None = None) -> str:
+    has_margin = result.metrics[result.primary].margin
     if (decision or result.verdict.decision) == "inconclusive" and life.is_under_way(result):
-        return "No winner yet" if decision else "Running"
+        return "Running" if not decision else "Not clear yet" if has_margin else "No winner yet"
     decision = decision or result.verdict.decision
+    if decision == "ship" and has_margin:
+        return "Safe to ship"
     if decision == "keep-control" and result.settings.baseline:
         return "Keep baseline"
     return decision.replace("-", " ").capitalize()
@@ -149,6 +152,8 @@ def _guardrail(view: ResultView) -> KeyFigure | None:
 def confidence(view: ResultView) -> KeyFigure | None:
     """How sure we are; or, where the test is not sure, what it could have seen."""
     comparison, power = view.comparison, view.metric.power
+    if view.margin:
+        return margin.margin_figure(view)
     if view.verdict.decision == "inconclusive":
         if power is None or power.detectable_difference is None or comparison.withheld:
             return None
@@ -164,7 +169,9 @@ def confidence(view: ResultView) -> KeyFigure | None:
     best = view.treated.prob_best
     detail = "" if view.hides_harm else f"Significance test: {view.p(comparison.p_adjusted)}"
     if view.challengers > 1 and best is not None:
-        detail = f"Chance it is the best of all {view.challengers + 1}: {numbers.chance(best)}"
+        ranked = sum(arm.prob_best is not None for arm in view.metric.variants.values())
+        among = f"all {ranked}" if ranked > view.challengers else f"the {ranked} ranked"
+        detail = f"Chance it is the best of {among}: {numbers.chance(best)}"
     return KeyFigure(
         f"Chance that {view.arm_name} beats the {view.reference}",
         numbers.probability(comparison.prob_beats_control),

@@ -31,6 +31,9 @@ def power(view: ResultView) -> str:
         return ""
     if view.settings.rule != "significance" and view.comparison.outcome == "unclear":
         return ""
+    if view.margin:
+        tightest = found.tightest_margin and numbers.lift.unsigned(found.tightest_margin)
+        return f"It could reliably clear a margin of {tightest} or more." if tightest else ""
     if found.detectable_difference is None:
         return ""
     size = view.difference.unsigned(found.detectable_difference)

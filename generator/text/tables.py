@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from generator.model.frozen import Frozen
 from generator.model.results import Alternative, Comparison, Effect, Estimate, Interval
-from generator.text import numbers
+from generator.text import margin, numbers
 from generator.text.differences import printed_difference
 from generator.text.headline import GUARDRAIL_TONES, WITHHELD, decision_label, quantile_name
 from generator.text.labels import capitalised, quoted
@@ -72,6 +72,25 @@ def frequentist_table(view: ResultView) -> Table:
         rows,
         _interval_note(view) + reasons,
     )
+
+
+def margin_table(view: ResultView) -> Table:
+    scale, alpha = view.scale, view.settings.alpha
+    style = scale.number.fitted(*(scale.of(each)[1] for each in view.metric.comparisons.values()))
+    rows = [
+        (
+            Cell(view.label(name), margin.STATES[each.margin.state]),
+            _ranged(style, *scale.of(each)),
+            Cell(numbers.p_value(each.margin.p_adjusted, alpha)),
+            Cell(numbers.probability(each.margin.probability)),
+        )
+        for name, each in view.metric.comparisons.items()
+        if each.margin
+    ]
+    caption = f"Against a margin of {margin.margin_size(view)}"
+    note = f"Under each change is its {view.interval_name}."
+    note += f" Intervals and p-values allow for {view.widening}." if view.widening else ""
+    return Table(caption, ("Arm", "Change", "p-value", "Chance within"), rows, note)
 
 
 def bayesian_table(view: ResultView) -> Table:
@@ -295,6 +314,9 @@ def _role(view: ResultView) -> str:
 
 def _reading(view: ResultView) -> Cell:
     comparison, beats = view.comparison, view.comparison.prob_beats_control
+    if comparison.margin:
+        state, limit = comparison.margin.state, f"margin: {margin.margin_size(view)} worse"
+        return Cell(state.capitalize(), limit, GUARDRAIL_TONES[state])
     if state := comparison.guardrail:
         limit = f"limit: {numbers.percent(view.metric.guardrail or 0)} worse"
         return Cell(state.capitalize(), limit, GUARDRAIL_TONES[state])

@@ -11,7 +11,7 @@ from rich.text import Text
 
 from generator.model.limits import CHECK_ALPHA
 from generator.model.results import Result
-from generator.text import headline, life, numbers, tables
+from generator.text import best, headline, life, numbers, tables
 from generator.text.checks import STATUS_LABELS, checks_line, comparison_note
 from generator.text.labels import UNPRINTABLE
 from generator.text.next_step import next_step
@@ -66,6 +66,10 @@ def _verdict(view: ResultView) -> Iterator[RenderableType]:
     for figure in headline.key_figures(view):
         value = plain(figure.value, f"bold {_TONE_COLOURS[figure.tone]}")
         figures.add_row(plain(figure.label), value, plain(figure.detail, "dim"))
+    if state := not view.invalid and view.comparison.guardrail:
+        limit = f"At most {numbers.percent(view.metric.guardrail or 0)} worse"
+        name = plain(f"Guardrail on {view.metric.label}")
+        figures.add_row(name, plain(state.capitalize(), "bold"), plain(limit, "dim"))
     yield figures
     if not decided:
         yield Text.assemble(("What to do: ", "bold"), plain(next_step(view)))
@@ -85,7 +89,8 @@ def _evidence(view: ResultView) -> Iterator[RenderableType]:
     for table in _tables(view):
         yield drawn(table)
     if not view.invalid:
-        yield from map(plain, (*view.metric.caveats, *view.further_caveats()))
+        findings = (best.finding(view), *view.metric.caveats, *view.further_caveats())
+        yield from map(plain, filter(None, findings))
 
 
 def _tables(view: ResultView) -> Iterator[tables.Table]:
@@ -93,8 +98,11 @@ def _tables(view: ResultView) -> Iterator[tables.Table]:
         yield tables.traffic_table(view)
     else:
         yield tables.results_table(view)
-        yield tables.frequentist_table(view)
-        yield tables.bayesian_table(view)
+        if view.margin:
+            yield tables.margin_table(view)
+        else:
+            yield tables.frequentist_table(view)
+            yield tables.bayesian_table(view)
         if len(view.result.metrics) > 1:
             yield from map(tables.scorecard_table, (view, *view.others()))
         for column, breakdown in view.metric.segments.items():
