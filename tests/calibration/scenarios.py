@@ -41,6 +41,7 @@ class Scenario:
     lift: float = 0.0  # of the last arm
     looks: int = 1
     guardrail: float | None = None
+    margin: float | None = None
 
     @property
     def most_false_ships(self):
@@ -51,9 +52,8 @@ class Scenario:
         settings = {"allocation": {f"arm{i}": size for i, size in enumerate(self.sizes)}}
         settings |= {} if "baseline" in self.settings else {"control": "arm0"}
         settings |= {"status": "running"} if self.looks > 1 else {}
-        metrics = {
-            "value": self.population.metric | {"better": self.better, "guardrail": self.guardrail}
-        }
+        limits = {"guardrail": self.guardrail, "margin": self.margin}
+        metrics = {"value": self.population.metric | {"better": self.better} | limits}
         return Design.model_validate({"metrics": metrics, **settings, **self.settings})
 
     def lifts(self):
