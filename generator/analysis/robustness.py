@@ -59,7 +59,8 @@ def robustness(
 
 def _with_prior(trial: Trial, metric: MetricResult) -> Iterator[tuple[str, Trial]]:
     """The archive's prior where there is one, since it knows how large real effects are."""
-    if trial.design.decision.rule == "expected-loss":
+    # Shrinking toward no change would make a margin easier to clear, which is not sceptical.
+    if trial.design.decision.rule == "expected-loss" or trial.primary.metric.margin:
         return
     contrasts, alpha = trial.primary.contrasts, trial.design.alpha
     by_archive = {
@@ -104,7 +105,7 @@ def _alternatives(trial: Trial) -> Iterator[tuple[str, Trial]]:
     elif len(primary.contrasts) > 1:
         if design.correction == "none":
             yield "Corrected for several arms", _with_settings(trial, correction="dunnett")
-        elif design.correction == "holm":
+        elif design.correction == "holm" or primary.metric.margin:
             yield "With Bonferroni’s correction", _with_settings(trial, correction="bonferroni")
         else:
             yield "With Holm’s correction", _with_settings(trial, correction="holm")

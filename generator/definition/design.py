@@ -54,6 +54,7 @@ class Metric(Schema):
     q: Fraction | None = None
     min_effect: Fraction | None = None
     guardrail: Fraction | None = None
+    margin: Fraction | None = None
     cap: Fraction | None = None
     covariate: Annotated[Many[Text], Field(max_length=MAX_COVARIATES)] = ()
     # Its window, measured from each unit's exposure.

@@ -23,6 +23,23 @@ def design_problems(design: Design) -> Iterator[Problem]:
         yield from _metric_problems(name, metric)
         yield from _window_problems(name, metric)
     yield from _allocation_problems(design)
+    yield from _margin_problems(design)
+
+
+def _margin_problems(design: Design) -> Iterator[Problem]:
+    (name, primary), *others = design.metrics.items()
+    for other in (other for other, metric in others if metric.margin):
+        cause = f"`margin` is for the first metric, which decides, and '{other}' is not first."
+        remedy = "List it first, or give it a `guardrail` instead."
+        yield Problem(cause, remedy, ("metrics", other, "margin"))
+    clashes = {
+        "`min_effect` asks for a gain": primary.min_effect,
+        f"`rule: {design.decision.rule}` asks for a gain": design.decision.rule != "significance",
+        "`baseline: lowest` leaves no arm that could be worse": design.baseline == "lowest",
+    }
+    for clash in (clash for clash, found in clashes.items() if found and primary.margin):
+        cause = f"`margin` asks whether an arm is no worse than the control, but {clash}."
+        yield Problem(cause, "Keep one.", ("metrics", name, "margin"))
 
 
 def _allocation_problems(design: Design) -> Iterator[Problem]:

@@ -27,7 +27,7 @@ _DESIGN_KEYS = {
 }  # fmt: skip
 _METRIC_KEYS = {
     "type", "label", "unit", "better", "prior", "model", "q", "min_effect", "guardrail", "cap",
-    "blank",
+    "blank", "margin",
 }  # fmt: skip
 # The analysis asks only whether these are set, so a neutral name stands in for the column's.
 _STAND_INS = {"covariate": "before", "numerator": "top", "denominator": "bottom"}
