@@ -49,9 +49,9 @@ def test_an_unclear_verdict_still_says_what_to_choose_from():
 
 @pytest.mark.parametrize("clicks", [0, 1])
 def test_an_arm_of_13_is_not_ranked(clicks):
-    result = result_of(
-        rates(HEADLINES | {"E": (clicks, 13)}, baseline="first", allocation="uncontrolled")
-    )
+    arms = HEADLINES | {"E": (clicks, 13)}
+    allocation = {arm: size for arm, (_, size) in arms.items()}
+    result = result_of(rates(arms, baseline="first", allocation=allocation))
     metric, without = result.metrics["purchases"], metric_of(rates(HEADLINES, baseline="first"))
     assert (metric.unranked, metric.variants["E"].prob_best) == (("E",), None)
     assert metric.variants["B"].prob_best == pytest.approx(without.variants["B"].prob_best)
