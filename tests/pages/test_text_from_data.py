@@ -32,8 +32,8 @@ def built(tmp_path_factory):
         "title": ALL_THREE,
         "control": MARKUP,
         "source": TEMPLATE,
-        "units": "<i>views",
-        "metrics": {"clicks": {"type": "rate", "label": "<i>clicks"}},
+        "units": "<u>views",
+        "metrics": {"clicks": {"type": "rate", "label": "<u>clicks"}},
     }
     typed = definition(
         variants={
@@ -72,7 +72,7 @@ def ending(built, suffix):
 def test_no_page_gains_an_element(built):
     for page in ending(built, ".html"):
         assert "<script>1" not in page
-        assert elements(page, "i") == []
+        assert elements(page, "u") == []
         assert "x" not in [image["src"] for image in elements(page, "img")]
 
 
@@ -89,7 +89,7 @@ def test_charts_hold_only_shapes_and_text(built):
     written = set()
     for chart in ending(built, ".svg"):
         nodes = list(ElementTree.fromstring(chart).iter())
-        assert not {"script", "img", "i"} & {node.tag.rpartition("}")[2] for node in nodes}
+        assert not {"script", "img", "u"} & {node.tag.rpartition("}")[2] for node in nodes}
         written |= {node.text for node in nodes}
     assert {MARKUP, FORMULA, f"Source: {TEMPLATE}"} <= written
 

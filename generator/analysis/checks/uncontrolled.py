@@ -32,4 +32,4 @@ def _run(inspection: Inspection) -> Answer:
     )
 
 
-CHECK = CheckType("Platform’s choice of audience", _run)
+CHECK = CheckType("Platform’s choice of audience", _run, is_routine=False)
