@@ -3,9 +3,12 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from generator.data.sql import select
+
+if TYPE_CHECKING:
+    from generator.data.read.session import Session
 
 # The relation that every query starts from. Its columns are c0, c1, ..., then `kept`, which is 1
 # where `data.where` holds, then t0, t1, ... for the traits.
@@ -40,6 +43,7 @@ class RowLocation:
 class Source(ABC):
     columns: list[Column]
     relation: str = SOURCE
+    session: "Session | None" = None  # where the rows are in the local DuckDB
     logs: "Mapping[str, Source]" = {}  # of events, by name; one query can read them all
     # What separates the cells of each text file; "" for a format that stores numbers as numbers.
     delimiters: frozenset[str] = frozenset({""})

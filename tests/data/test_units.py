@@ -200,3 +200,13 @@ def test_many_dates_are_thinned_and_the_last_look_holds_everyone(folder):
     assert 40 <= len(looks) <= 60
     assert (looks[-1].at, looks[-1].arms["A"].size) == (199, 201)
     assert all(look.arms["A"].size == look.at + 1 for look in looks[:-1])
+
+
+@pytest.mark.parametrize("again", ["", "1,OLD ,4\n"], ids=["unique ids", "one repeated"])
+def test_arms_are_respelt_before_units_are_taken_to_cross(folder, again):
+    text = "data: {path: data.csv, variant: arm, unit_id: id}\nmetrics: {spend: {type: mean}}"
+    evidence = folder.read(
+        text, f"id,arm,spend\n1,Old,1\n2,Old,2\n3,old,3\n4,New,5\n,New,9\n{again}"
+    )
+    assert counts(evidence, "spend") == {"Old": (3, 10 if again else 6), "New": (1, 5)}
+    assert (evidence.rows.in_two_arms, evidence.rows.no_arm) == (0, 1)

@@ -29,7 +29,9 @@ def refuse_copied_rows(rows: Rows, summaries: list[RawSummary]) -> None:
     if plan.unit and merged:
         if _joins_files(plan):
             raise_any(_multiplied_by_join(rows))
-        raise_any(_copies_of_units(rows, is_long=units + merged > _SHEET_ROWS))
+        is_long = units + merged > _SHEET_ROWS
+        if not (is_long and any(summary.rows_differ for summary in summaries)):
+            raise_any(_copies_of_units(rows, is_long=is_long))
     elif not plan.unit and 2 * _LEAST_PAIRS <= units <= _SHEET_ROWS:
         raise_any(_copies_without_ids(rows, summaries))
 

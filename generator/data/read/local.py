@@ -105,6 +105,7 @@ class _Files(Source):
         relation: str = SOURCE,
     ) -> None:
         self._supplied, self.relation = supplied, relation
+        self.session = session
         self._has_main_table = bool(data.path or data.arms or MAIN_TABLE in supplied)
         self._session, self._data, self._folder, self._needs = session, data, folder, needs
         self._sql = "\n".join([data.query or "", *(sql for _, sql in conditions.values())])

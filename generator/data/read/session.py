@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import duckdb
 
@@ -15,6 +15,9 @@ from generator.data.read.grids import Grid
 from generator.data.source import Record
 from generator.data.sql import literal
 from generator.problems import Key, Problem, ProblemError
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 _SETTINGS: dict[str, str | bool | int | float | list[str]] = {
     "autoinstall_known_extensions": False,
@@ -68,6 +71,11 @@ class Session:
         names = [column[0] for column in result.description]
         while batch := self._call(result.fetchmany, _BATCH):
             yield from (dict(zip(names, row, strict=True)) for row in batch)
+
+    def column(self, sql: str) -> "NDArray[Any]":
+        """The whole of a query's one column, which has no NULL."""
+        (values,) = self._call(self._connection.execute, sql).fetchnumpy().values()
+        return cast("NDArray[Any]", values)
 
     def hold(self, sql: str) -> str:
         name = f"liftlog_held{next(self._serial)}"

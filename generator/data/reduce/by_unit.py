@@ -20,7 +20,7 @@ class UnitReduction:
     def __init__(self, rows: Rows) -> None:
         self._rows, self._plan = rows, rows.plan
         self._checks = checks_of(rows.plan)
-        self._units = units.unit_relation(rows, self._checks)
+        self._units, self._spellings = units.unit_relation(rows, self._checks)
         keys = ("status", "test", "arm") if rows.plan.test else ("status", "arm")
         series = units.series_of(rows.plan)
         self._groups = grouped_sums(rows.source, self._units, keys, series, self._row_aggregates())
@@ -30,6 +30,8 @@ class UnitReduction:
                 self._arm_sizes[record["test"], record["arm"]] += record["units"]
 
     def arm_spellings(self) -> Counter[str]:
+        if self._spellings is not None:
+            return self._spellings
         return Counter({arm: size for (_, arm), size in self._arm_sizes.items()})
 
     def extremes(self) -> set[float]:
@@ -60,6 +62,7 @@ class UnitReduction:
         plan = self._plan
         most = ["faulty", *plan.trait_columns]
         most += [f"varies_{name}" for name in units.single_valued(plan)]
+        most += ["rows_differ"] if plan.unit else []
         most += ["splits_cluster"] if plan.cluster else []
         most += ["last_moment"] if plan.date else []
         census = {name: f"MIN({name})" for name in plan.detail_columns}
@@ -102,6 +105,7 @@ class UnitReduction:
             columns = self._plan.event_columns[log]
             counts = summary.events.setdefault(log, Counter(read=read))
             counts.update({count: int(record[column]) for count, column in columns.items()})
+        summary.rows_differ |= bool(record.get("rows_differ"))
         summary.note(self._plan, record)
         for name, column in units.single_valued(self._plan).items():
             if record[f"varies_{name}"]:

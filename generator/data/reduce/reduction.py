@@ -40,7 +40,7 @@ def reduce(plan: ReadPlan, source: Source) -> tuple[Rows, RawSummaries]:
     for column in filter(None, (plan.unit, plan.cluster)):
         if example := ids.zeroed_example(head[column]):
             raise ProblemError(ids.rounded(column, example))
-    has_vocabulary = _needs_vocabulary(plan)
+    has_vocabulary = _needs_vocabulary(plan, source)
     vocabulary = read_vocabulary(plan, source) if has_vocabulary else Vocabulary()
     refuse_repeated_units(plan, source, vocabulary.kept)
     refuse_undeclared_clusters(plan, source, vocabulary.kept)
@@ -79,9 +79,12 @@ def reduce(plan: ReadPlan, source: Source) -> tuple[Rows, RawSummaries]:
     return rows, summaries
 
 
-def _needs_vocabulary(plan: ReadPlan) -> bool:
+def _needs_vocabulary(plan: ReadPlan, source: Source) -> bool:
     """Whether names and dates need a pass of their own. For plain rows of units, they do not."""
-    named = plan.size or plan.unit or plan.test or plan.date or plan.subgroup_columns or plan.keep
+    hides_spellings = plan.unit and (source.session is None or plan.data.events)
+    named = (
+        plan.size or hides_spellings or plan.test or plan.date or plan.subgroup_columns or plan.keep
+    )
     return bool(named) or any(field.success for field in plan.fields)
 
 

@@ -50,6 +50,7 @@ class RawSummary:
     open: Counter[str] = field(default_factory=Counter)
     events: dict[str, Counter[str]] = field(default_factory=dict)  # by log, as in EventCounts
     blank_rows: Counter[str] = field(default_factory=Counter)
+    rows_differ: bool = False  # some unit has rows with different amounts
     title: str | None = None  # after its row's place
     started: int | None = None  # the rank of its date
     moments: set[int] = field(default_factory=set)  # ranks of dates, the first and last among them

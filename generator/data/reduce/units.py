@@ -1,7 +1,11 @@
 """The SQL that gives each unit one row, with one value for each metric."""
 
+from collections import Counter
+from typing import NamedTuple
+
 from generator.data.guards.cells import CellCheck
 from generator.data.plan import Field, MetricFields, ReadPlan
+from generator.data.reduce.held_rows import HeldRows
 from generator.data.reduce.moments import Series
 from generator.data.reduce.rows import Rows, RowStatus
 from generator.data.sql import any_of, indicator, repeatable_sum, select
@@ -9,7 +13,12 @@ from generator.data.sql import any_of, indicator, repeatable_sum, select
 _ANALYSED = f"status = {RowStatus.analysed:d}"
 
 
-def unit_relation(rows: Rows, checks: list[CellCheck]) -> str:
+class UnitRows(NamedTuple):
+    relation: str
+    arm_spellings: Counter[str] | None = None  # by rows, where grouping them could hide some
+
+
+def unit_relation(rows: Rows, checks: list[CellCheck]) -> UnitRows:
     """SQL for one row a unit, with its status and its metrics' values as y0, x0, y1, ..."""
     plan = rows.plan
     kept = ["status", "test", *plan.detail_columns, *plan.subgroup_columns, *plan.trait_columns]
@@ -27,21 +36,30 @@ def unit_relation(rows: Rows, checks: list[CellCheck]) -> str:
     if rows.events:  # a unit is as it was at its first exposure
         for name in single_valued(plan).keys() - {"cluster_id"}:
             columns[name] = f"CASE WHEN later = 0 THEN {columns[name]} END"
-    relation, names = select(columns, parsed), list(columns)
+    relation, names, spellings = f"({select(columns, parsed)})", list(columns), None
     if plan.unit:
         columns["unit"] = f"CASE WHEN {_ANALYSED} THEN unit END"
         if plan.weight and plan.date:  # a unit that returns after a ramp keeps its first weight
             first = "MIN(moment) OVER (PARTITION BY status, test, unit)"
             columns["weight"] = f"CASE WHEN moment > {first} THEN NULL ELSE weight END"
-        collapsed = _collapsed(plan)
-        valued = f"({select(columns, parsed)}) AS valued"
-        relation = f"{select(collapsed, valued)} GROUP BY valued.status, test, unit"
-        names = list(collapsed)
+        names = list(_collapsed(plan))
+        relation, spellings = _one_row_a_unit(rows, columns, parsed)
     if plan.cluster:
-        relation = _within_clusters(plan, relation, names)
-    return (
-        f"{rows.source.hold(relation) if plan.unit or plan.cluster else f'({relation})'} AS units"
-    )
+        relation = rows.source.hold(_within_clusters(plan, relation, names))
+    return UnitRows(f"{relation} AS units", spellings)
+
+
+def _one_row_a_unit(rows: Rows, columns: dict[str, str], parsed: str) -> UnitRows:
+    plan, collapsed = rows.plan, _collapsed(rows.plan)
+    if rows.source.session is None:
+        grouped = select(collapsed, f"({select(columns, parsed)}) AS valued")
+        return UnitRows(rows.source.hold(f"{grouped} GROUP BY valued.status, test, unit"))
+    held = HeldRows(rows.source.session, columns, parsed, has_tests=bool(plan.test))
+    if held.has_repeated_ids():
+        return UnitRows(held.grouped(collapsed), held.arm_spellings)
+    alone = {name: name if name in columns else "0" for name in collapsed} | {"row_count": "1"}
+    alone |= {f"blanks{n}": indicator(f"y{n} IS NULL") for n in range(len(plan.measures))}
+    return UnitRows(f"({select(alone, held.relation)})", held.arm_spellings)
 
 
 def series_of(plan: ReadPlan) -> list[Series]:
@@ -109,6 +127,8 @@ def _collapsed(plan: ReadPlan) -> dict[str, str]:
             columns[x] = f"MAX({x})" if is_whole else repeatable_sum(x) + divisor
         if measure.of:
             columns[f"of{number}"] = f"MAX(of{number})"
+    amounts = [n for n, measure in enumerate(plan.measures) if not measure.metric.kind.is_rate]
+    columns["rows_differ"] = indicator(any_of(f"MIN(y{n}) <> MAX(y{n})" for n in amounts[:1]))
     for name in single_valued(plan):
         given = f"NULLIF({name}, '')" if name in plan.subgroup_columns else name
         columns[f"varies_{name}"] = indicator(f"MIN({given}) <> MAX({name})")
@@ -130,4 +150,4 @@ def _within_clusters(plan: ReadPlan, units: str, names: list[str]) -> str:
         columns["moment"] = f"MIN(moment) {cluster}"
     if plan.weight and plan.date:
         columns["weight"] = f"CASE WHEN moment > MIN(moment) {cluster} THEN NULL ELSE weight END"
-    return select(columns, f"({units}) AS unclustered")
+    return select(columns, f"{units} AS unclustered")
