@@ -16,6 +16,7 @@ SALES = {"sales": {"type": "rate", "label": "sales rate"}}
 SPEND = {"spend": {"type": "mean", "label": "spending per user", "unit": "£"}}
 LOAD = {"load": {"type": "mean", "label": "load time", "unit": "ms", "better": "lower"}}
 GUARDED = SALES | {"load": LOAD["load"] | {"guardrail": 0.05}}
+NO_WORSE = {"sales": SALES["sales"] | {"margin": 0.08}}
 MONTHLY = {"audience": {"size": 200_000, "per": "month"}}
 DAILY = {"size": "users", "date": "day", "cumulative": False}
 CLEAR, CLOSE = ((300, 12_000), (380, 12_000)), ((300, 12_000), (336, 12_000))
@@ -114,6 +115,12 @@ def _verdicts():
         "baseline": counts(*three, (310, 12_000), baseline="lowest"),
         "one-sided": counts(*LOSS, alternative="one-sided"),
         "probability-rule": counts(*CLOSE, decision={"rule": "probability", "threshold": 0.9}),
+        "safe-to-ship": counts((3000, 30_000), (2990, 30_000), metrics=NO_WORSE, **MONTHLY),
+        "margin-unresolved": counts(*LEVEL, metrics=NO_WORSE),
+        "margin-broken": counts((3000, 30_000), (2500, 30_000), metrics=NO_WORSE),
+        "margin-three-arms": counts(
+            *((sales, 30_000) for sales in (3000, 2990, 2800)), metrics=NO_WORSE
+        ),
         "planned": {
             "status": "planned",
             "variants": ["Old", "New"],

@@ -1,15 +1,18 @@
 """What the featured arm would change over the audience that a launch reaches."""
 
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
-from generator.analysis.trial import Trial
 from generator.definition.design import Audience, Metric
 from generator.model.results import Interval, MetricResult, Worth
 from generator.model.summaries import RowCounts
 
+if TYPE_CHECKING:  # the programme uses this module, and must load no numpy
+    from generator.analysis.trial import Trial
+
 
 def worths(
-    trial: Trial, metrics: dict[str, MetricResult], arm: str | None, rows: RowCounts | None
+    trial: "Trial", metrics: dict[str, MetricResult], arm: str | None, rows: RowCounts | None
 ) -> list[Worth]:
     """On the first metric that adds up over units, and on any other that has a `value`."""
     audience = trial.design.audience
@@ -45,7 +48,7 @@ def share_with_value(
 
 
 def _worth(
-    trial: Trial, audience: Audience, name: str, result: MetricResult, arm: str, share: float
+    trial: "Trial", audience: Audience, name: str, result: MetricResult, arm: str, share: float
 ) -> Worth | None:
     metric, comparison = trial.design.metrics[name], result.comparisons[arm]
     if comparison.difference is None or comparison.difference_interval is None:

@@ -23,11 +23,17 @@ def rate_power(
     rate = min(1.0, max(0.0, base + difference))
     arm, control = Binomial(rate * size, size), Binomial(base * control_size, control_size)
     bar = critical * pooled_error(arm, control)
-    if least_expected(arm, control) < SMALL_CELL:
-        bar += (1 / size + 1 / control_size) / 2
+    bar += _chance_of_small_cell(arm, control) * (1 / size + 1 / control_size) / 2
     error = math.sqrt(rate * (1 - rate) / size + base * (1 - base) / control_size)
     shortfall = bar - abs(rate - base)
     return tail(shortfall / error) if error else float(shortfall < 0)
+
+
+def _chance_of_small_cell(arm: Binomial, control: Binomial) -> float:
+    """That the counts seen will call for Fisher's test, given those that are expected."""
+    cell = least_expected(arm, control)
+    share = min(arm.trials, control.trials) / (arm.trials + control.trials)
+    return tail((cell - SMALL_CELL) / math.sqrt(cell * share)) if cell > 0 else 1.0
 
 
 def mean_power(arm: Mean, control: Mean, difference: float, critical: float) -> float:
@@ -54,8 +60,8 @@ def rate_margin_power(arm: Binomial, control: Binomial, ratio: float, critical: 
         return math.sqrt(max(0.0, variance))
 
     bar = critical * error(ratio * fitted, fitted)
-    if least_expected(arm, Binomial(control.events, control.trials / ratio)) < SMALL_CELL:
-        bar += (1 / arm.trials + ratio / control.trials) / 2
+    small = _chance_of_small_cell(arm, Binomial(control.events, control.trials / ratio))
+    bar += small * (1 / arm.trials + ratio / control.trials) / 2
     shortfall, spread = bar - abs(rate - ratio * base), error(rate, base)
     return tail(shortfall / spread) if spread else float(shortfall < 0)
 

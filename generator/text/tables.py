@@ -88,8 +88,7 @@ def margin_table(view: ResultView) -> Table:
         if each.margin
     ]
     caption = f"Against a margin of {margin.margin_size(view)}"
-    note = f"Under each change is its {view.interval_name}."
-    note += f" Intervals and p-values allow for {view.widening}." if view.widening else ""
+    note = _interval_note(view)
     return Table(caption, ("Arm", "Change", "p-value", "Chance within"), rows, note)
 
 
@@ -332,15 +331,14 @@ def _reading(view: ResultView) -> Cell:
 def _interval_note(view: ResultView) -> str:
     settings = view.settings
     note = f"With each change is its {view.interval_name}."
-    if not view.corrected:
+    if not view.widening:
         return note
     if settings.correction == "holm" and not settings.anytime_valid:
         return (
             f"{note} The p-values are Holm’s, and can be significant where this "
             "wider interval includes zero."
         )
-    covered = f"{settings.comparisons} comparisons ({view.correction})"
-    return f"{note} Intervals and p-values allow for {covered}."
+    return f"{note} The p-values are corrected to match ({view.correction})."
 
 
 def _reasons(records: Iterable[Estimate | Comparison | Effect], *fields: str) -> str:

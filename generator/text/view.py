@@ -106,9 +106,12 @@ class ResultView:
 
     @property
     def interval_name(self) -> str:
-        holm = self.corrected and self.settings.correction == "holm"
+        """95% anytime-valid interval, widened for 3 comparisons"""
+        holm = self.widening and self.settings.correction == "holm"
         kind = "anytime-valid " if self.settings.anytime_valid else "Bonferroni " if holm else ""
-        return f"{self.level} {'one-sided ' if self.one_sided else ''}{kind}interval"
+        sides = "one-sided " * (self.one_sided and self.metric.role != "guardrail")
+        widened = self.widening and f", widened for {self.widening}"
+        return f"{self.level} {sides}{kind}interval{widened}"
 
     @property
     def widening(self) -> str:

@@ -221,7 +221,7 @@ def test_a_handful_of_units_that_makes_or_hides_the_verdict_is_a_warning(
     check, share = check_of(result, "outliers"), bots * value / rows.spend.sum()
     assert (result.verdict.decision, check.status) == (decision, "warning")
     assert f"{bots} of the users account" in check.text
-    assert f"{share:.0%} of all spend" in check.text
+    assert f"{share:.0%} of the total for spend" in check.text
     assert str(int(value)) not in check.text.replace(",", "")
 
 

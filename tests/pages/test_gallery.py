@@ -83,6 +83,8 @@ def test_no_page_has_a_slip_of_the_template(pages):
         ("basket", ["+$50,000", "Only the 5.0% who have a value count"]),
         ("mean", ["Change in spending per user, added up over 200,000 users per month"]),
         ("uncontrolled", ["Assumes exposure as long as in the test (up to 14 days)"]),
+        ("three-arms", ["95% interval, widened for 2 comparisons: +7% to +50%"]),
+        ("safe-to-ship", ["Safe to ship"]),
         ("quantile", ["load time (90% quantile; lower is better)"]),
     ],
 )
@@ -119,6 +121,7 @@ def test_in_view_is(pages, name, phrase):
         ("ship", "They ask different questions"),
         ("large-lift", "As published"),
         ("like-segments", "France"),
+        ("several-metrics", "visits and load time, its 95% interval, widened for 2 metrics"),
         ("several-metrics", "> 99.9% likely worse"),
     ],
 )

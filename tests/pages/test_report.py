@@ -95,7 +95,7 @@ def test_a_baseline_is_never_called_the_control(name):
 
 
 def test_a_baseline_picked_by_outcome_names_the_all_pairs_correction():
-    assert "10 comparisons (Tukey)" in text_of("opt_in_rule")
+    assert "10 comparisons. The p-values are corrected to match (Tukey)" in text_of("opt_in_rule")
 
 
 @pytest.mark.parametrize("name", ["invalid", "invalid_shop", "crossover"])

@@ -37,7 +37,7 @@ def _run(inspection: Inspection) -> Answer:
     name = max(found, key=lambda name: found[name].share)
     count, label = found[name].units, inspection.metric_label(name)
     who = f"{numbers.count(count)} of the {units} {'accounts' if count == 1 else 'account'}"
-    finding = f"{who} for {_roughly(found[name].share)} of all {label}"
+    finding = f"{who} for {_roughly(found[name].share)} of the total for {label}"
     them = "that value" if count == 1 else "those values"
     if _action(ruling) == _action(other) and not _inflated(inspection, capped):
         return passed(f"The verdict is the same with the most extreme values of {label} capped.")

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from statistics import NormalDist
 from typing import NamedTuple
 
+from generator.analysis.worth import adds_up, share_with_value
 from generator.collection.model import is_precise
 from generator.collection.programme.expectations import metric_identity
 from generator.collection.programme.model import (
@@ -97,14 +98,14 @@ def _bases(
     identity, metric = metric_identity(result), result.metrics[result.primary]
     yield Quantity("lift", identity, metric.better, corrected), 1
     spec, control = design.metrics[result.primary], metric.variants[result.control]
-    if not (design.audience and metric.kind.additive and control.estimate):
+    if not (design.audience and adds_up(spec) and control.estimate):
         return
     comparison = metric.comparisons[arm]
     # From the difference where possible, so that the amount is the one in the test's own report.
     level = (comparison.difference or 0) / comparison.lift if comparison.lift else control.estimate
-    base = design.audience.size * level
-    if spec.of:  # only those who get as far as this step of the funnel
-        base *= control.size / result.arms[result.control].size
+    sizes = {name: each.size for name, each in result.arms.items()}
+    share = share_with_value(result.primary, metric, sizes, result.provenance.rows)
+    base = design.audience.size * share * level
     per = design.audience.per and fold(design.audience.per)
     yield Quantity("extra", identity, metric.better, corrected, identity.unit, per), base
     if spec.value:
