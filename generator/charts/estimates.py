@@ -10,13 +10,14 @@ from generator.charts.common import (
 )
 from generator.drawing.canvas import Canvas
 from generator.drawing.rows import PlotRow, ReferenceLine, interval_plot
+from generator.text.adjustment import marked
 from generator.text.view import ResultView
 
 
 def draw(canvas: Canvas, view: ResultView) -> None:
     values, number, quantity = _values(view), view.estimates, view.quantity()
     each = recited_arms(view, {arm: number(value) for arm, value in values.items()})
-    title = UNSOUND if view.invalid else _title(view, values)
+    title = UNSOUND if view.invalid else marked(view, _title(view, values))
     kind = "anytime-valid " * view.settings.anytime_valid
     canvas.heading(title, f"{quantity}, with {view.level} {kind}intervals", f"{quantity}: {each}")
     arms = view.metric.variants

@@ -23,7 +23,7 @@ _COMPARISON_COLUMNS = (
 )  # fmt: skip
 _COLUMNS = (
     "metric", "variant", "label", "is_control", "size", "events", "estimate", "low", "high",
-    "prob_best", "expected_loss", *_COMPARISON_COLUMNS, "decision",
+    "prob_best", "expected_loss", *_COMPARISON_COLUMNS, "decision", "recorded",
 )  # fmt: skip
 _SEGMENT_COLUMNS = (
     "segment_size", "difference", "difference_low", "difference_high", "lift", "lift_low",
@@ -82,6 +82,7 @@ def _rows(result: Result, segments: list[tuple[str, str]]) -> Iterator[tuple[Cel
                 estimate.expected_loss,
                 *_comparison_cells(metric.comparisons.get(arm)),
                 result.verdict.decision,
+                estimate.recorded,
                 *(cell for each in segments for cell in _segment_cells(metric, arm, *each)),
             )
 

@@ -6,7 +6,7 @@ from generator.model.limits import CHECK_ALPHA
 from generator.model.results import Interval, Power, Result
 from generator.names import find, suggest
 from generator.problems import Problem, ProblemError
-from generator.text import numbers
+from generator.text import adjustment, numbers
 from generator.text.differences import printed_difference
 from generator.text.headline import decision_label, worth_amounts
 from generator.text.next_step import next_step
@@ -119,6 +119,7 @@ _OF_ARM: dict[str, Callable[[ResultView, str], str]] = {
     "size": lambda s, arm: numbers.count(s.metric.variants[arm].size),
     "events": lambda s, arm: numbers.count(s.metric.variants[arm].events),
     "estimate": ResultView.estimate,
+    "recorded": adjustment.recorded,
     "interval": lambda s, arm: s.value.interval(s.metric.variants[arm].interval),
     "prob_best": lambda s, arm: numbers.probability(s.metric.variants[arm].prob_best),
     "expected_loss": lambda s, arm: s.difference.unsigned(s.metric.variants[arm].expected_loss),

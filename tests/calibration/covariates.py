@@ -10,7 +10,7 @@ from tests.calibration.experiments import Simulation, clustered
 KNOWN = ["spend_before", "visits_before", "plan", "country"]
 PLANS, COUNTRIES = np.array(["free", "basic", "family"]), np.array([f"c{n}" for n in range(40)])
 _COUNTRY_SHARES = 1 / np.arange(1, 41) / np.sum(1 / np.arange(1, 41))
-_PRICES = np.random.default_rng(0).lognormal(0, 0.2, 40)
+_PRICES = np.random.default_rng(0).lognormal(0, 0.15, 40)
 
 
 def customers(random, size, lift=0.0, share=0.5):
@@ -22,7 +22,7 @@ def customers(random, size, lift=0.0, share=0.5):
     new, habit = random.random(size) < share, random.gamma(5, 1 / 5, size)
     plan = random.choice(3, size, p=[0.55, 0.3, 0.15])
     country = random.choice(40, size, p=_COUNTRY_SHARES)
-    pace, known = habit * np.array([2, 6, 11])[plan], random.random(size) > 0.3
+    pace, known = habit * np.array([2, 8, 16])[plan], random.random(size) > 0.3
     orders, earlier = random.poisson(pace), random.poisson(pace / 4)
 
     def spend(count):
@@ -33,7 +33,7 @@ def customers(random, size, lift=0.0, share=0.5):
         "y": spend(orders) * (1 + lift * new),
         "orders": orders,
         "spend_before": np.where(known, spend(earlier), np.nan),
-        "visits_before": np.where(known, random.poisson(6 * pace), np.nan),
+        "visits_before": np.where(known, random.poisson(8 * pace), np.nan),
         "plan": PLANS[plan],
         "country": COUNTRIES[country],
     }
@@ -117,14 +117,14 @@ NO_EFFECT = [
     ),
 ]
 
-SIZES = {"one covariate": (3000, _mean("spend_before")), "four covariates": (1500, _ALL)}
+SIZES = {"one covariate": (3600, _mean("spend_before")), "four covariates": (1800, _ALL)}
 HALF_THE_USERS = [
     Simulation(
         f"{name.capitalize()}, {size:,} users, {effect}",
         partial(customers, size=size, lift=lift),
         metric=metric,
     )
-    for effect, lift in (("no effect", 0.0), ("+10%", 0.1))
+    for effect, lift in (("no effect", 0.0), ("+9%", 0.09))
     for name, (size, metric) in SIZES.items()
 ]
 

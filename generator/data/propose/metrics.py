@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from generator.data.parse.numbers import is_yes_or_no
 from generator.data.propose import words
-from generator.data.propose.association import are_related, correlation, follows_from
+from generator.data.propose.association import are_related, follows_from
 from generator.data.propose.choices import Candidate, Question, is_clear, ranked
 from generator.data.propose.model import ProposedMetric
 from generator.data.propose.profiles import Profile
@@ -194,20 +194,3 @@ def in_order(outcomes: Sequence[Outcome]) -> list[Outcome]:
         for outcome in members:
             outcome.evidence.weigh(outcome is not last, -1)
     return sorted(outcomes, key=lambda outcome: -outcome.evidence.points)
-
-
-def covariate_for(
-    outcome: Profile, columns: Sequence[Profile], arm: Profile, unit: Profile | None, *, any_: bool
-) -> Profile | None:
-    """The same measure from before the test; or with `any_`, the earlier one that predicts best."""
-    earlier = [
-        column
-        for column in columns
-        if column.is_named(words.BEFORE) and column.is_number and len(column.counts) > 1
-        if column is not outcome and not never_a_metric(column)
-        if not unit or column.share_fixed_by(unit) == 1
-    ]
-    stem = set(words.BEFORE.sub("", outcome.words).split())
-    alike = [c for c in earlier if any(w.isalpha() and w in stem for w in c.words.split())]
-    balanced = [c for c in alike or earlier * any_ if not are_related(c, arm)]
-    return max(balanced, key=lambda column: abs(correlation(column, outcome)), default=None)

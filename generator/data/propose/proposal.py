@@ -14,6 +14,7 @@ from generator.data.propose.choices import (
     is_clear,
     ranked,
 )
+from generator.data.propose.covariates import covariates_for
 from generator.data.propose.logs import Exposures, log_outcomes
 from generator.data.propose.metrics import Outcome
 from generator.data.propose.model import Given, Proposal
@@ -252,8 +253,8 @@ class _Proposer:
         others = [column for column in self._free if column not in measured]
         for outcome in outcomes:
             first = outcome is outcomes[0]
-            if covariate := metrics.covariate_for(outcome.column, others, arm, unit, any_=first):
-                outcome.metric.keys["covariate"] = covariate.name
+            if names := covariates_for(outcome.column, others, arm, unit, any_=first):
+                outcome.metric.keys["covariate"] = names if len(names) > 1 else names[0]
 
     def _segments(self, outcomes: list[Outcome], unit: Profile | None) -> None:
         self._proposal.segments = [

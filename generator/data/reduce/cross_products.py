@@ -15,7 +15,7 @@ import numpy as np
 
 from generator.data.source import Record, Source
 from generator.data.sql import exact_sum, indicator, literal, select, values
-from generator.model.limits import MAX_LEVELS
+from generator.model.limits import FITTED_LEVELS
 from generator.stats.normal import Array
 
 LEAST_UNITS = 10  # for a level, or a number's absence, to have a term of its own
@@ -130,13 +130,13 @@ class _Passes:
             DESC) AS place FROM ({counts}) AS counts"""
         common: dict[str, list[tuple[int, str]]] = defaultdict(list)
         for row in self._source.fetch(
-            f"SELECT * FROM ({ranked}) AS ranked WHERE place <= {MAX_LEVELS}"
+            f"SELECT * FROM ({ranked}) AS ranked WHERE place <= {FITTED_LEVELS}"
         ):
             common[row["test"]].append((-row["units"], row["written"]))
         rows = [("", "", -1)] * (not common)  # a table cannot be empty
         for test, own in common.items():
             levels = self._found[test].levels
-            for _, name in sorted(own)[:MAX_LEVELS]:
+            for _, name in sorted(own)[:FITTED_LEVELS]:
                 levels[category, name] = 2 * len(self._numbers) + len(levels)
                 rows.append((test, name, levels[category, name]))
         names = [f"{part}{category}" for part in ("coded", "named", "code")]

@@ -1,0 +1,81 @@
+"""Keeps adjusted or weighted figures apart from recorded ones, and says what adjusting saved."""
+
+import datetime
+
+from generator.model.results import MetricResult
+from generator.text import numbers
+from generator.text.view import ResultView
+
+_NOTICEABLE = 0.01  # of the variance
+
+
+def basis(metric: MetricResult) -> str:
+    """What was done to the arms' figures: "adjusted", "weighted", or nothing."""
+    arms = metric.variants.values()
+    if not any(arm.recorded is not None and arm.estimate is not None for arm in arms):
+        return ""
+    return "adjusted" if "cuped" in metric.variance_saved else "weighted"
+
+
+def marked(view: ResultView, text: str) -> str:
+    """Words that give an arm's figure, with a mark if it is not the recorded one."""
+    return f"{text} ({word})" if (word := basis(view.metric)) else text
+
+
+def recorded(view: ResultView, arm: str) -> str:
+    own = view.metric.variants[arm]
+    return view.estimates(own.estimate if own.recorded is None else own.recorded)
+
+
+def basis_note(view: ResultView, metrics: list[MetricResult]) -> str:
+    """For a table of these metrics."""
+    design = view.settings.stratification
+    groups = numbers.joined(design.within) if design and design.within else "groups"
+    meanings = {
+        "adjusted": "allow for chance differences between the arms before the test",
+        "weighted": f"give the {groups} the same weights in each arm",
+    }
+    notes = []
+    for word, meaning in meanings.items():
+        labels = [metric.label for metric in metrics if basis(metric) == word]
+        if labels and len(metrics) > 1:
+            notes.append(f" The results for {numbers.joined(labels)} are {word}: they {meaning}.")
+        elif labels:
+            notes.append(f" {word.capitalize()} figures {meaning}.")
+    return "".join(notes)
+
+
+def noise_note(view: ResultView) -> str:
+    """What capping and covariates did for the metric's precision."""
+    metric, saved, notes = view.metric, view.metric.variance_saved, []
+    if metric.cap is not None:
+        cut = saved.get("cap", 0)
+        removed = f", which removed {numbers.chance(cut)} of the variance" if cut > 0 else ""
+        notes.append(f"Values above {view.value(metric.cap)} were capped in every arm{removed}.")
+    if "cuped" in saved:
+        notes.append(_saving(view, saved["cuped"]))
+    return " ".join(notes)
+
+
+def _saving(view: ResultView, share: float) -> str:
+    adjusting = "Adjusting for what was known before the test (CUPED)"
+    if share < _NOTICEABLE:
+        return f"{adjusting} saved next to nothing."
+    whole = "the variance" if view.metric.cap is None else "what remained"
+    removed = f"{adjusting} removed {numbers.chance(share)} of {whole}."
+    if share > 1 - _NOTICEABLE:
+        return removed
+    further = share / (1 - share)  # variance falls in step with size
+    days = round(further * _days_of_entry(view))
+    time = f", or {numbers.counted(days, 'more day')}" if days else ""
+    size = f"{numbers.about(further * view.size)} more {view.settings.units}"
+    return f"{removed} Without it, the same precision would take {size}{time}."
+
+
+def _days_of_entry(view: ResultView) -> int:
+    """Over how many days the units arrived. Their events may run on for longer."""
+    if not (period := view.result.period):
+        return 0
+    last = str(view.metric.timeline[-1].at) if view.metric.timeline else period.last
+    start, end = (datetime.date.fromisoformat(day[:10]) for day in (period.first, last))
+    return (end - start).days + 1
