@@ -1,5 +1,7 @@
 """Adjusting for several covariates, against statsmodels' regressions with robust errors."""
 
+import re
+
 import msgspec
 import numpy as np
 import pandas as pd
@@ -7,8 +9,12 @@ import pytest
 import statsmodels.formula.api as smf
 from scipy import stats
 
-from generator import ProblemError
+from generator import ProblemError, analyze
+from generator.text.adjustment import noise_note
+from generator.text.tables import results_table, scorecard_table
+from generator.text.view import ResultView
 from tests.analysis.shortcuts import assert_complete, check_of, of_frame
+from tests.projects import REPOSITORY
 
 LISTED = ["before", "visits_before", "country", "member"]
 FORMULA = "before + visits_before + C(country) + member"
@@ -246,3 +252,34 @@ def test_a_funnel_step_may_select_units_by_their_covariates(tmp_path, rows):
     metrics = {"bought": {"type": "rate", "of": "reached", "covariate": "before"}}
     result = of_frame(tmp_path, rows.assign(reached=reached), metrics=metrics)
     assert check_of(result, "balance").status == "passed"
+
+
+def test_the_recipe_and_what_its_report_says(tmp_path, rows):
+    page = (REPOSITORY / "docs" / "data.md").read_text(encoding="utf-8")
+    recipe = re.search(r"(?s)## Covariates.*?```yaml\n(.*?)```", page)[1]
+    rows = rows.assign(store=rows.index % 7)
+    rows.to_csv(tmp_path / "shoppers.csv", index=False)
+    (tmp_path / "shop.md").write_text(f"---\ntitle: Shop\n{recipe}---\n", encoding="utf-8")
+    view = ResultView(analyze(tmp_path / "shop.md"))
+    fit = smf.ols(f"spend ~ arm + {FORMULA} + C(store)", rows).fit(cov_type="HC1")
+    assert_matches(view.metric, fit)
+    plain = smf.ols("spend ~ arm", rows).fit(cov_type="HC1")
+    further = (plain.bse.iloc[1] / fit.bse.iloc[1]) ** 2 - 1
+    users, days = re.search(
+        r"about ([\d,]+) more users, or (\d+) more days", noise_note(view)
+    ).groups()
+    assert int(users.replace(",", "")) == pytest.approx(6000 * further, rel=0.02)
+    assert int(days) == pytest.approx(14 * further, abs=0.8)
+    table = results_table(view)
+    assert table.columns[2:] == ("Recorded", "Adjusted")
+    assert float(table.rows[1][2].text) == pytest.approx(
+        rows[rows.arm == "new"].spend.mean(), abs=0.05
+    )
+    assert "(adjusted)" in view.result.verdict.text
+    assert "spend and per session are adjusted" in scorecard_table(view).note
+
+
+def test_figures_over_strata_are_called_weighted(tmp_path, rows):
+    view = ResultView(adjusted(tmp_path, rows, [], strata="member"))
+    assert results_table(view).columns[2:] == ("Recorded", "Weighted")
+    assert "Recorded" not in results_table(ResultView(adjusted(tmp_path, rows, []))).columns

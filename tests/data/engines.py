@@ -114,6 +114,14 @@ metrics:
   per_visit: {type: ratio, numerator: whale, denominator: visits, guardrail: 0.1}""",
         ),
         (
+            "events",
+            """collection: {id: test}
+data: {SOURCE, variant: arm, unit_id: none, cluster: none, categories: visits}
+metrics:
+  clock: {type: mean, covariate: [before, country, bought, visits]}
+  spend: {type: mean, covariate: [whale, country]}""",
+        ),
+        (
             "exposures",
             f"""segments: country
 data: {{SOURCE, variant: arm, unit_id: user, date: seen, events: {{
@@ -122,7 +130,7 @@ data: {{SOURCE, variant: arm, unit_id: user, date: seen, events: {{
 {event_logs.METRICS}  visits: {{type: count, from: visits, within: 60 hours, lookback: 1 week}}""",
         ),
     ],
-    ids=["rows", "units", "collection", "totals", "codes", "clusters", "logs"],
+    ids=["rows", "units", "collection", "totals", "codes", "clusters", "covariates", "logs"],
 )
 
 

@@ -82,9 +82,13 @@ def test_a_time_that_only_some_rows_have_is_a_rate(tmp_path):
     assert "date" not in keys["data"]
 
 
-def test_a_column_from_before_the_test_is_a_covariate(tmp_path):
-    rows = table(group=ARMS, pre_visits=range(9), pre_spend=AMOUNTS, spend=AMOUNTS)
+def test_columns_from_before_the_test_are_covariates(tmp_path):
+    rows = table(group=ARMS, pre_spend=AMOUNTS, spend=AMOUNTS)
     assert metrics(tmp_path, rows) == {"spend": {"type": "mean", "covariate": "pre_spend"}}
+    earlier = {"previous_plan": ["free", "team", "firm"], "pre_visits": range(9)}
+    rows = table(group=ARMS, **earlier, pre_spend=AMOUNTS, spend=AMOUNTS)
+    listed = ["pre_spend", "pre_visits", "previous_plan"]
+    assert metrics(tmp_path, rows) == {"spend": {"type": "mean", "covariate": listed}}
 
 
 def test_a_blank_is_zero_where_it_goes_with_a_no(tmp_path):
