@@ -283,3 +283,8 @@ def test_figures_over_strata_are_called_weighted(tmp_path, rows):
     view = ResultView(adjusted(tmp_path, rows, [], strata="member"))
     assert results_table(view).columns[2:] == ("Recorded", "Weighted")
     assert "Recorded" not in results_table(ResultView(adjusted(tmp_path, rows, []))).columns
+
+
+def test_a_covariate_that_is_the_arm_fails_the_balance_check(tmp_path, rows):
+    result = adjusted(tmp_path, rows.assign(treated=(rows.arm == "new") * 1), ["before", "treated"])
+    assert check_of(result, "balance").status == "failed"

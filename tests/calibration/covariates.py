@@ -63,6 +63,11 @@ def _accounts(random, count, unevenness):
     return rows | own | {"y": rows["y"] + 3 * own["trait"]}
 
 
+def _households(random, size):
+    rows, home = customers(random, size), np.arange(size) // 5
+    return rows | {"account": home, "new": home % 2 == 1, "region": COUNTRIES[home // 2 % 3]}
+
+
 def _dated(random, size):
     return customers(random, size) | {"day": random.integers(1, 11, size)}
 
@@ -106,6 +111,13 @@ NO_EFFECT = [
         "Mean, 3 covariates, 30 clusters an arm",
         partial(_accounts, count=30, unevenness=0.3),
         **_ACCOUNTS,
+    ),
+    Simulation(
+        "Ratio, 4 covariates, 100 clusters in 3 strata",
+        partial(_households, size=500),
+        {"cluster": "account"},
+        _RATIO,
+        {"strata": ["region"]},
     ),
     Simulation(
         "Mean, 4 covariates, looked at on each of 10 days",

@@ -1,5 +1,6 @@
 """Whether the arms were alike before the test, as far as the covariates show."""
 
+import math
 from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
@@ -17,6 +18,7 @@ from generator.analysis.decision import decide
 from generator.analysis.robustness import without_covariates
 from generator.definition.design import Metric
 from generator.model.checks import KeyFigure
+from generator.model.limits import MIN_PUBLISHED_CELL
 from generator.model.summaries import Adjustment, BalanceTerm, Sample
 from generator.stats.normal import beyond
 from generator.text import numbers
@@ -58,8 +60,17 @@ def _gaps(inspection: Inspection) -> list[_Gap]:
     return [
         _Gap(name, term, gap)
         for name, term, samples in compared
-        if (gap := inspection.imbalance(samples, _kind(term.is_share), tests))
+        if (gap := inspection.imbalance(samples, _kind(term.is_share), tests) or _apart(samples))
     ]
+
+
+def _apart(samples: dict[str, Sample]) -> Imbalance | None:
+    """A number that is constant in each arm, and tells them apart, has no spread to test it by."""
+    if any(own.variance != 0 or own.size < MIN_PUBLISHED_CELL for own in samples.values()):
+        return None
+    means = [(arm, own.total / own.size) for arm, own in samples.items()]
+    others = (each for each in means[1:] if not math.isclose(each[1], means[0][1], abs_tol=1e-12))
+    return next((Imbalance(*each, means[0][1], math.inf, 1e-300) for each in others), None)
 
 
 @cache
