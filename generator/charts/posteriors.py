@@ -12,6 +12,7 @@ from generator.charts.common import (
 from generator.drawing.canvas import Canvas
 from generator.drawing.densities import Density, can_overlay, overlay, ridges, visible_span
 from generator.text import numbers
+from generator.text.adjustment import marked
 from generator.text.view import ResultView
 
 
@@ -38,7 +39,7 @@ def draw(canvas: Canvas, view: ResultView) -> None:
 
 
 def _heading(canvas: Canvas, view: ResultView, chances: dict[str, float]) -> None:
-    subtitle = details = f"{view.quantity()}: where each arm’s true value may lie"
+    subtitle = details = f"{marked(view, view.quantity())}: where each arm’s true value may lie"
     title = UNSOUND if view.invalid else "The data leave a range of plausible values"
     if chances:
         best = "the better arm" if view.challengers == 1 else "the best"

@@ -37,6 +37,7 @@ from generator.text import (
     segments,
     tables,
 )
+from generator.text.adjustment import noise_note
 from generator.text.differences import printed_difference
 from generator.text.values import chosen
 from generator.text.view import ResultView
@@ -227,6 +228,7 @@ class _Parts:
             sample_ratio_alpha=CHECK_ALPHA,
             checks=checks,
             printed_difference=printed_difference,
+            noise_note=noise_note,
             segments=segments,
             first_screen=first_screen,
             n=numbers,

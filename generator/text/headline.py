@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from generator.model.checks import KeyFigure
 from generator.model.results import Decision, Findings, MetricResult, Worth
 from generator.text import life, margin, numbers
+from generator.text.adjustment import marked
 from generator.text.labels import capitalised
 from generator.text.next_step import next_step
 from generator.text.segments import harm_notes
@@ -136,7 +137,7 @@ def _levels(view: ResultView, detail: str) -> KeyFigure | None:
         return None
     control = view.estimate(view.result.control)
     label = f"For {view.arm_name}, against {control} for {view.control}"
-    return KeyFigure(label, view.estimate(view.arm), detail)
+    return KeyFigure(marked(view, label), view.estimate(view.arm), detail)
 
 
 def _guardrail(view: ResultView) -> KeyFigure | None:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from generator.model.frozen import Frozen
 from generator.model.results import Alternative, Comparison, Effect, Estimate, Interval
-from generator.text import margin, numbers
+from generator.text import adjustment, margin, numbers
 from generator.text.differences import printed_difference
 from generator.text.headline import GUARDRAIL_TONES, WITHHELD, decision_label, quantile_name
 from generator.text.labels import capitalised, quoted
@@ -38,17 +38,28 @@ def results_table(view: ResultView) -> Table:
         (
             _arm(view, name),
             Cell(numbers.count(arm.size)),
-            *([Cell(numbers.count(arm.events))] if counted else []),
+            *_recorded(view, name, counted),
             _ranged(view.estimates, arm.estimate, arm.interval),
         )
         for name, arm in variants.items()
     ]
     measure = quantile_name(metric) or metric.kind.heading
-    columns = ("Arm", capitalised(view.settings.units), *["Events"] * counted, measure)
+    basis = adjustment.basis(metric)
+    figures = ("Recorded", basis.capitalize()) if basis else (*["Events"] * counted, measure)
+    columns = ("Arm", capitalised(view.settings.units), *figures)
     kind = "anytime-valid " * view.settings.anytime_valid
-    note = f"With each figure is its {view.level} {kind}interval."
+    note = f"With each {basis + ' ' * bool(basis)}figure is its {view.level} {kind}interval."
+    note += adjustment.basis_note(view, [metric])
     reasons = _reasons(variants.values(), "estimate", "interval")
     return Table(f"{capitalised(metric.label)} by arm", columns, rows, note + reasons)
+
+
+def _recorded(view: ResultView, arm: str, counted: bool) -> list[Cell]:
+    """An arm's events; and its plain figure, where its estimate is another."""
+    events = view.metric.variants[arm].events or 0
+    if not adjustment.basis(view.metric):
+        return [Cell(numbers.count(events))] * counted
+    return [Cell(adjustment.recorded(view, arm), numbers.counted(events, "event") * counted)]
 
 
 def frequentist_table(view: ResultView) -> Table:
@@ -134,6 +145,7 @@ def scorecard_table(view: ResultView) -> Table:
     first, *others = named
     note = f"With each change is its {first}"
     note += "".join(f"; for {numbers.joined(named[name])}, its {name}" for name in others) + "."
+    note += adjustment.basis_note(view, list(view.result.metrics.values()))
     return Table(
         f"{view.arm_name} against {view.control}",
         ("Metric", "Result", "Change", "Reading"),

@@ -6,6 +6,7 @@ A metric's label is never the subject of a verb, so it may be singular or plural
 from collections.abc import Iterator, Sequence
 
 from generator.text import margin, numbers
+from generator.text.adjustment import marked
 from generator.text.labels import clean
 from generator.text.view import ResultView
 
@@ -235,7 +236,7 @@ def _change(view: ResultView, values: bool = True) -> str:
         return _gap(view)
     verb = "raised" if (view.comparison.difference or 0) > 0 else "lowered"
     before, after = view.estimate(view.result.control), view.estimate(view.arm)
-    span = f", from {before} to {after}" if values and before != after else ""
+    span = marked(view, f", from {before} to {after}") if values and before != after else ""
     return f"{verb} {view.metric.label} by {_amount(view)}{span}"
 
 
