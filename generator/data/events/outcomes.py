@@ -15,7 +15,8 @@ from generator.data.plan import Field, MetricFields, ReadPlan
 from generator.data.reduce.rows import Rows, RowStatus
 from generator.data.sql import indicator, repeatable_sum, select
 
-ANALYSED = f"status = {RowStatus.analysed:d}"
+# PostgreSQL would expect `=` to leave almost no rows, and join them one pair at a time.
+ANALYSED = f"status <= {RowStatus.analysed:d}"
 
 
 @dataclass(frozen=True)

@@ -66,10 +66,11 @@ class Clock:
         """The relation with `wall` and `instant`. A date with no time has no instant."""
         names = ("known_day", "known_zone", "known_late", "origin", "ahead")
         match = " AND ".join(f"known_{key} = written_{key}" for key in ("day", "zone", "late"))
+        has_numbers = any(zone == _COUNTED for _, zone, *_ in self.days)
         wall = "origin + COALESCE(time_of_day, 0)"
         instant = "origin + time_of_day - ahead" if self.has_times else "CAST(NULL AS DOUBLE)"
         return f"""(SELECT pieces.*, {wall} AS wall, {instant} AS instant
-            FROM {_pieces(self.column, relation)}
+            FROM {_pieces(self.column, relation, has_numbers)}
             LEFT JOIN {values("days", names, self.days)} ON {match}) AS timed"""
 
     @property
@@ -145,7 +146,7 @@ def _offset(zone: re.Match[str]) -> float:
     return (minutes - 60 * _HOURS_BEHIND.get(zone["name"], 0)) * 60 * SECOND
 
 
-def _pieces(column: Column, relation: str) -> str:
+def _pieces(column: Column, relation: str, has_numbers: bool = True) -> str:
     """The relation, with each time split into its day, its time of day and what follows that."""
 
     def number(text: str) -> str:
@@ -156,9 +157,10 @@ def _pieces(column: Column, relation: str) -> str:
     digits = "SUBSTRING(time_tail, 2, GREATEST(LENGTH(time_tail) - LENGTH(zone_text) - 1, 0))"
     seconds = number(f"REPLACE({digits}, ',', '.')")
     clock = f"ROUND(({hours} * 3600 + {minutes} * 60 + COALESCE({seconds}, 0)) * {literal(SECOND)})"
+    counted = _counted("time_number") if has_numbers else "CAST(NULL AS DOUBLE)"
     steps = [
         {"time_text": trimmed(column.text), "time_number": _number(column)},
-        {"colon": "STRPOS(time_text, ':')", "counted": _counted("time_number")},
+        {"colon": "STRPOS(time_text, ':')", "counted": counted},
         {"time_tail": "CASE WHEN colon > 2 THEN SUBSTRING(time_text, colon + 3) ELSE '' END"},
         {"zone_text": "REGEXP_REPLACE(time_tail, '^[0-9:.,]+', '')"},
         {

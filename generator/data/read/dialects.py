@@ -54,7 +54,7 @@ class _PostgreSQL(Dialect):
     def _mend(self, tree: exp.Expr) -> None:
         # Without this fence, PostgreSQL parses a cell again wherever its value is used.
         for subquery in tree.find_all(exp.Subquery):
-            if subquery.alias == "parsed":
+            if subquery.alias in ("parsed", "pieces", "matched", "joined"):
                 subquery.this.offset(0, copy=False)
 
 
