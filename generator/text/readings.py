@@ -4,7 +4,9 @@ from typing import Literal
 
 from generator.model.frozen import Frozen
 from generator.model.results import Interval
-from generator.text import tables
+from generator.text import numbers, tables
+from generator.text.headline import decision_label
+from generator.text.labels import capitalised
 from generator.text.view import ResultView
 
 # From here on, a reader takes a probability for a finding.
@@ -63,6 +65,20 @@ def loss_sentence(view: ResultView) -> str:
     loss, unit = tables.losses(view)[view.arm].replace("<", "less than"), view.difference.unit
     return (
         f"Its expected loss, or what choosing it risks on average, is {loss}{unit and ' '}{unit}."
+    )
+
+
+def other_verdicts(view: ResultView) -> str:
+    """With a sceptical prior or without capping, it would be “promising”."""
+    changes: dict[str, list[str]] = {}
+    for each in (each for each in view.result.robustness if not each.holds):
+        verdict = f"“{decision_label(view.result, each.decision).lower()}”"
+        if each.variant and each.variant != view.verdict.variant:
+            verdict += f" for {view.named(each.variant)}"
+        changes.setdefault(verdict, []).append(each.change[0].lower() + each.change[1:])
+    return " ".join(
+        f"{capitalised(numbers.joined(ways, 'or'))}, it would be {verdict}."
+        for verdict, ways in changes.items()
     )
 
 

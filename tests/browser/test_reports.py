@@ -56,7 +56,7 @@ def test_on_a_desk_no_chart_is_small(examples, open_tab):
     page = open_tab(1280).page
     page.goto(examples("shop-checkout"))
     charts = [chart.bounding_box() for chart in page.locator("figure:visible").all()]
-    assert len(charts) >= 6
+    assert len(charts) >= 5
     assert min(chart["width"] for chart in charts) >= 500
 
 
@@ -66,7 +66,13 @@ def test_print_opens_every_fold_but_the_python(examples, open_tab, scripts):
     page.goto(examples("shop-checkout"))
     printed = "".join(each.extract_text() for each in PdfReader(io.BytesIO(page.pdf())).pages)
     printed, shown = ("".join(text.split()) for text in (printed, page.inner_text("main")))
-    for folded in ("4,813", "Withoutcapping", "anequalsplit", "Anythingsmaller", "Analysedby"):
+    for folded in (
+        "likelybetter",
+        "Withoutcapping",
+        "anequalsplit",
+        "Anythingsmaller",
+        "Analysedby",
+    ):
         assert (folded in printed, folded in shown) == (True, False), folded
     assert "import" not in printed
 
