@@ -40,6 +40,7 @@ def move(character: str, scale: float, down: int, margin: int) -> None:
     left, _, right, _ = glyph.coordinates.calcIntBounds()
     glyph.coordinates.translate((margin - left, -down))
     glyph.coordinates.toInt()
+    glyph.recalcBounds(outlines)
     font["hmtx"][name] = (right - left + 2 * margin, margin)
 
 

@@ -33,6 +33,8 @@ _TABLE = re.compile(r"<table\b.*?</table>", re.DOTALL)
 _ONE = MARKER.pattern
 # A marker as a paragraph, in running text, or within an element's attributes.
 _MARKED = re.compile(rf"<p>\s*{_ONE}\s*</p>|{_ONE}|<[A-Za-z][^<>]*{_ONE}[^<>]*>")
+# Browsers would break the line between a formula and its comma.
+_PUNCTUATED_MATHS = re.compile(r"\(?<math>(?:(?!</math>).)*</math>[,.;:!?)]+")
 _WHOLE = re.compile('<span class="whole">([^<]*)</span>')
 _UNREAD = re.compile(
     r"<(script|style|sup|svg)\b.*?</\1>|</?(?:a|b|code|em|i|mark|span|strong)\b[^>]*>", re.DOTALL
@@ -189,7 +191,11 @@ def _filled(marked: str, pieces: list[Piece], made: list[Markup]) -> Markup:
         index = int(match[1] or match[2])
         return f"<p>{made[index]}</p>" if match[1] and not pieces[index].alone else made[index]
 
-    return Markup(_MARKED.sub(fill, marked) if pieces else marked)
+    if not pieces:
+        return Markup(marked)
+    return Markup(
+        _PUNCTUATED_MATHS.sub(r'<span class="whole">\g<0></span>', _MARKED.sub(fill, marked))
+    )
 
 
 def _captioned(paragraph: re.Match[str]) -> str:

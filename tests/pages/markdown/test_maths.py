@@ -21,6 +21,11 @@ def test_maths_becomes_mathml_and_markdown_leaves_it_alone(site):
     assert "hold at $3." in words(html)
 
 
+def test_punctuation_stays_on_its_formulas_line(site):
+    html = site.essay("So $x$ and ($y$), then")
+    assert re.findall('<span class="whole">(.*?)</span>', html) == ["(<math><mi>y</mi></math>),"]
+
+
 def test_text_in_maths_stays_text(site):
     html = site.essay(r"$\text{<img src=x> & co} < 1$")
     assert not elements(html, "img")
