@@ -10,7 +10,7 @@ _BLOCK = 1 << 20
 UNANSWERED = ""  # in place of the digest of a file or page that is not there
 
 
-def digest(content: bytes) -> str:
+def digest(content: bytes | memoryview) -> str:
     return xxhash.xxh3_128_hexdigest(content)
 
 

@@ -1,5 +1,7 @@
 """The files that make pages, found and read but not yet parsed. Light to import."""
 
+import fnmatch
+import itertools
 import os
 import re
 import unicodedata
@@ -31,7 +33,7 @@ class SourceFile(Frozen, frozen=True):
 
     @property
     def slug(self) -> str:
-        return unicodedata.normalize("NFC", Path(self.file).stem)
+        return unicodedata.normalize("NFC", os.path.splitext(os.path.basename(self.file))[0])
 
     @property
     def url(self) -> str:
@@ -42,10 +44,11 @@ def read_sources(root: Path, problems: Problems) -> list[SourceFile]:
     sources = []
     for folder, kind in FOLDERS.items():
         with problems.gathering():
+            is_linked = os.path.islink(root / "content" / folder)
             for file in _markdown_files(root, f"content/{folder}"):
                 with problems.gathering(), located(file, {}):
                     require_text_name(file)
-                    if (root / file).is_symlink() or (root / file).parent.is_symlink():
+                    if is_linked or os.path.islink(f"{root}/{file}"):
                         require_inside(root, file)
                     sources.append(SourceFile(file, kind, read_text(root, file)))
             problems.add(*_misplaced_pages(root, f"content/{folder}"))
@@ -55,7 +58,11 @@ def read_sources(root: Path, problems: Problems) -> list[SourceFile]:
 
 def _misplaced_pages(root: Path, folder: str) -> Iterator[Problem]:
     """Reports pages in subfolders, which other generators read and liftlog does not."""
-    in_subfolders = (p for p in (root / folder).rglob("*.md") if p.parent != root / folder)
+    in_subfolders = (
+        Path(below, name)
+        for below, _, names in itertools.islice(os.walk(root / folder), 1, None)
+        for name in fnmatch.filter(names, "*.md")
+    )
     for path in _pages_among(root / folder, in_subfolders):
         file = path.relative_to(root).as_posix()
         remedy = f"Move it into {folder}/, or start its name with _ to leave it out."
@@ -106,8 +113,9 @@ def read_settings(root: Path) -> str:
 
 def read_text(root: Path, file: str) -> str:
     try:
-        if (root / file).stat().st_size <= MAX_DOCUMENT_BYTES:
-            return (root / file).read_text(encoding="utf-8-sig")
+        with open(os.path.join(root, file), encoding="utf-8-sig") as text:
+            if os.fstat(text.fileno()).st_size <= MAX_DOCUMENT_BYTES:
+                return text.read()
         cause = f"This file is over {MAX_DOCUMENT_BYTES:,} bytes."
         problem = Problem(cause, "Split it, or move its data to a file of its own.", file=file)
     except UnicodeDecodeError as error:

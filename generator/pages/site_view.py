@@ -35,7 +35,7 @@ class SiteIndex:
         root: Path,
         documents: list[Document],
         broken: Iterable[SourceFile],
-        analyses: dict[str, Analysis],
+        analyses: Mapping[str, Analysis],
         drafts: Iterable[Document],
         versions: Versions,
     ) -> None:

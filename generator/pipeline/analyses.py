@@ -16,10 +16,11 @@ from generator.model.reports import Report
 from generator.model.results import CollectionPrior, Result
 from generator.model.summaries import Member
 from generator.names import suggest
-from generator.pages.site_view import Analysis
 from generator.pipeline.cache import Cache, CacheTable, Slot
 from generator.pipeline.experiments import Definition
 from generator.pipeline.loading import load_file
+from generator.pipeline.member_reports import MemberReports
+from generator.pipeline.results import Outcome, Results
 from generator.pipeline.workers import Workers
 from generator.problems import Problem, ProblemError, raise_any
 
@@ -29,51 +30,57 @@ Members = dict[str, Slot[MemberResult]]  # by test id
 class Analyser:
     """Analyses definitions, and reuses a cached result while its inputs are the same."""
 
-    def __init__(self, definitions: Iterable[Definition], cache: Cache, workers: Workers) -> None:
+    def __init__(
+        self, definitions: Iterable[Definition], cache: Cache, reports: Cache, workers: Workers
+    ) -> None:
+        self._reports = reports
         self.definitions = list(definitions)
         self.collections = {d.document.slug: d for d in self.definitions if d.experiment.collection}
         self.cache, self.workers = cache, workers
-        self.analyses: dict[str, Analysis] = {}
+        self.results = Results()
+        self.results.collections.update(self.collections)
         self._collections: dict[str, tuple[Overview, Members]] = {}
 
-    def analyse_all(self, keep: Collection[str]) -> dict[str, Analysis]:
-        """Each result by its slug. `keep` names the source files whose results stay cached."""
-        overviews: CacheTable[Overview] = CacheTable(self.cache, "overviews", Overview)
+    def analyse_all(self, keep: Collection[str]) -> Results:
+        """`keep` names the source files whose results stay cached."""
+        overviews: CacheTable[bytes] = CacheTable(self.cache, "overviews", bytes)
+        outcomes = self.results.outcomes
         for slug, definition in self.collections.items():  # first: a test may borrow one's prior
             file = definition.document.file
             try:
                 slot = None if definition.is_live else overviews.get(file, definition.key)
-                slot = slot or overviews.put(file, definition.key, self.collection(definition)[0])
-                self.analyses[slug] = slot.value
+                if not slot:
+                    found = msgspec.msgpack.encode(self.collection(definition)[0])
+                    slot = overviews.put(file, definition.key, found)
+                outcomes[slug] = slot.value
             except ProblemError as error:
-                self.analyses[slug] = error.problems
+                outcomes[slug] = error.problems
         overviews.save(keep)
         self.cache.below("members").keep_only(set(map(value_digest, keep)))
+        self._reports.keep_only(set(map(value_digest, keep)))
         self._analyse_tests(keep)
-        return self.analyses
+        return self.results
 
     def _analyse_tests(self, keep: Collection[str]) -> None:
-        table: CacheTable[Report | PlannedTest] = CacheTable(
-            self.cache, "results", Report | PlannedTest
-        )
-        tasks = {}
+        table: CacheTable[bytes] = CacheTable(self.cache, "results", bytes)
+        tasks, outcomes = {}, self.results.outcomes
         for definition in (d for d in self.definitions if not d.experiment.collection):
             document = definition.document
             try:
                 prior = self.borrowed_prior(definition)
             except ProblemError as error:
-                self.analyses[document.slug] = error.problems
+                outcomes[document.slug] = error.problems
                 continue
             key = value_digest(document.file, definition.key, prior)
             if slot := table.get(document.file, key):
-                self.analyses[document.slug] = slot.value
+                outcomes[document.slug] = slot.value
             else:
                 tasks[key] = definition, prior
         done = self.workers.map("experiments", _analyse_test, list(tasks.values()))
-        for (key, (definition, _)), analysis in zip(tasks.items(), done, strict=True):
-            self.analyses[definition.document.slug] = analysis
-            if isinstance(analysis, Report | PlannedTest) and not definition.is_live:
-                table.put(definition.document.file, key, analysis)
+        for (key, (definition, _)), outcome in zip(tasks.items(), done, strict=True):
+            outcomes[definition.document.slug] = outcome
+            if isinstance(outcome, bytes) and not definition.is_live:
+                table.put(definition.document.file, key, outcome)
         table.save(keep)
 
     def collection(self, definition: Definition) -> tuple[Overview, Members]:
@@ -87,16 +94,25 @@ class Analyser:
                 self.cache.below("members"), value_digest(document.file), MemberResult
             )
             keys = {m.id: value_digest(definition.design_key, prior, m) for m in members}
-            stale = [member for member in members if not table.get(member.id, keys[member.id])]
-            work = partial(_analyse_member, definition, prior)
+            reports = self.reports_of(document)
+            stale = [
+                (member, keys[member.id])
+                for member in members
+                if not ((slot := table.get(member.id, keys[member.id])) and reports.has(slot))
+            ]
+            work = partial(_analyse_member, definition, prior, reports)
             for done in self.workers.map(f"tests of {document.slug}", work, stale):
                 table.put(done.row.id, keys[done.row.id], done)
             table.save(keys)
+            reports.keep_only(keys.values())
             slots = {id: table.slots[id] for id in keys}
             with document.locating():
                 found = overview(experiment, members, [s.value.row for s in slots.values()], prior)
             self._collections[document.file] = found, slots
         return self._collections[document.file]
+
+    def reports_of(self, collection: Document) -> MemberReports:
+        return MemberReports(self._reports.below(value_digest(collection.file)))
 
     def borrowed_prior(self, definition: Definition) -> CollectionPrior | None:
         """The prior of the collection that `prior_from` names."""
@@ -108,7 +124,7 @@ class Analyser:
             remedy = suggest(slug, self.collections) if self.collections else remedy
             with definition.document.locating():
                 raise ProblemError(Problem(cause, remedy, ("prior_from",)))
-        if isinstance(lender := self.analyses.get(slug), tuple):
+        if isinstance(lender := self.results.get(slug), tuple):
             raise ProblemError(*lender)
         return lender.prior if isinstance(lender, Overview) else self.collections[slug].members()[1]
 
@@ -136,27 +152,31 @@ def _analyse_alone(
     slug = None if prior else definition.experiment.prior_from
     lenders = [load_file(file)] if slug and (file := folder / f"{slug}.md").is_file() else []
     # No workers by default: they would run a caller's script again, unless it guards `__main__`.
-    analyser = Analyser(lenders, Cache(None), workers or Workers())
+    analyser = Analyser(lenders, Cache(None), Cache(None), workers or Workers())
     if definition.experiment.collection:
         return analyser.collection(definition)[0]
     analysis = definition.analysis(prior or analyser.borrowed_prior(definition))
     return analysis.result if isinstance(analysis, Report) else analysis
 
 
-def _analyse_test(task: tuple[Definition, CollectionPrior | None]) -> Analysis:
+def _analyse_test(task: tuple[Definition, CollectionPrior | None]) -> Outcome:
     definition, prior = task
     try:
-        return definition.analysis(prior)
+        return msgspec.msgpack.encode(definition.analysis(prior))
     except ProblemError as error:
         return error.problems
 
 
 def _analyse_member(
-    definition: Definition, prior: CollectionPrior | None, member: Member
+    definition: Definition,
+    prior: CollectionPrior | None,
+    reports: MemberReports,
+    task: tuple[Member, str],
 ) -> MemberResult:
     from generator.collection.members import analyze_member
 
+    member, key = task
     # Its own summaries, not the whole file: other tests' rows must not change its report.
     digest = f"xxh128:{value_digest(member.evidence)}"
     row, report = analyze_member(definition.experiment, member, digest=digest, prior=prior)
-    return MemberResult(row, msgspec.msgpack.encode(report) if report else b"")
+    return reports.put(key, MemberResult(row, msgspec.msgpack.encode(report) if report else b""))

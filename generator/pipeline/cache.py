@@ -16,6 +16,7 @@ import msgspec
 from generator.digests import digest, value_digest
 from generator.pipeline.fingerprint import code_digest
 from generator.pipeline.options import BuildOptions, work_folder
+from generator.pipeline.stamps import Stamps
 
 T = TypeVar("T")
 
@@ -47,24 +48,28 @@ class Cache:
         if self.folder:
             with suppress(OSError, msgspec.DecodeError):
                 sealed = (self.folder / name).read_bytes()
-                content = sealed[_SEAL_LENGTH:]
+                content = memoryview(sealed)[_SEAL_LENGTH:]
                 if sealed[:_SEAL_LENGTH] == _seal(name, content):
                     return msgspec.msgpack.decode(content, type=kind)
         return None
 
-    def write(self, name: str, value: object) -> None:
-        """Needs no atomic replace: a torn file fails its seal. A failure only costs time."""
+    def write(self, name: str, value: object) -> bool:
+        """Says whether it could. Needs no atomic replace: a torn file fails its seal."""
         if self.folder:
             content = msgspec.msgpack.encode(value)
             with suppress(OSError):
                 self.folder.mkdir(parents=True, exist_ok=True)
-                (self.folder / name).write_bytes(_seal(name, content) + content)
+                with (self.folder / name).open("wb") as file:
+                    file.writelines([_seal(name, content), content])
+                return True
+        return False
 
     def keep_only(self, names: Collection[str]) -> None:
-        for path in self.folder.glob("*") if self.folder else ():
-            if path.name not in names:
+        if self.folder and os.path.isdir(self.folder):
+            for name in set(os.listdir(self.folder)).difference(names):
+                shutil.rmtree(self.folder / name, ignore_errors=True)
                 with suppress(OSError):
-                    path.unlink()
+                    (self.folder / name).unlink()
 
     def forget_old_siblings(self) -> None:
         if self.folder:
@@ -75,7 +80,7 @@ class Cache:
                     shutil.rmtree(folder)
 
 
-def _seal(name: str, content: bytes) -> bytes:
+def _seal(name: str, content: bytes | memoryview) -> bytes:
     return value_digest(name, digest(content), code_digest()).encode()
 
 
@@ -89,15 +94,15 @@ class Slot(msgspec.Struct, Generic[T], array_like=True):
 class CacheTable(Generic[T]):
     """Slots of one kind, in one file. A slot holds only while its output files are untouched."""
 
-    def __init__(self, cache: Cache, name: str, kind: Any, output: Path | None = None) -> None:
-        self.cache, self.name, self.output = cache, name, output
+    def __init__(self, cache: Cache, name: str, kind: Any, stamps: Stamps | None = None) -> None:
+        self.cache, self.name, self.stamps = cache, name, stamps or Stamps(None)
         self.slots: dict[str, Slot[T]] = cache.read(name, dict[str, Slot[kind]]) or {}
 
     def get(self, name: str, key: str) -> Slot[T] | None:
         slot = self.slots.get(name)
         if not slot or slot.key != key or slot.stamp is None:
             return None
-        return slot if slot.stamp == self._stamp(slot) else None
+        return slot if slot.stamp == self.stamps.of(slot.files) else None
 
     def put(self, name: str, key: str, value: T, files: Iterable[str] = ()) -> Slot[T]:
         self.slots[name] = Slot(key, value, tuple(files))
@@ -108,20 +113,6 @@ class CacheTable(Generic[T]):
         kept = {name: slot for name, slot in self.slots.items() if name in keep}
         fresh = [slot for slot in kept.values() if slot.stamp is None]
         for slot in fresh:
-            slot.stamp = self._stamp(slot)
+            slot.stamp = self.stamps.of(slot.files)
         if fresh or len(kept) < len(self.slots):
             self.cache.write(self.name, kept)
-
-    def _stamp(self, slot: Slot[T]) -> str | None:
-        return files_stamp(self.output, slot.files) if self.output and slot.files else ""
-
-
-def files_stamp(folder: Path, files: Iterable[str]) -> str | None:
-    """A digest that changes when one of our own files does; None if one is missing."""
-    # Inputs are always hashed. For our own output the change time is enough, as no tool can
-    # set it back, and it spares reading every report to learn that nothing needs doing.
-    try:
-        found = (os.lstat(f"{folder}/{file}") for file in files)
-        return value_digest([(s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in found])
-    except OSError:
-        return None

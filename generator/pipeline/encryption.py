@@ -15,10 +15,11 @@ from generator.digests import value_digest
 from generator.model.site import Rendered
 from generator.pages.theme import Theme
 from generator.pages.versions import version_of, with_version
-from generator.pipeline.cache import Cache, CacheTable, files_stamp
+from generator.pipeline.cache import Cache, CacheTable
 from generator.pipeline.loading import Content
 from generator.pipeline.options import BuildOptions, work_folder
 from generator.pipeline.output import Staging, commit, staged
+from generator.pipeline.stamps import Stamps
 from generator.pipeline.workers import Workers
 from generator.private import bundles
 from generator.private.keys import FolderKey, secret_id
@@ -54,9 +55,7 @@ class Encryption:
 
     @classmethod
     def if_needed(cls, options: BuildOptions, content: Content) -> "Encryption | None":
-        """Finds or makes the secret, if this build has something to encrypt."""
-        if not (content.site.private or any(d.meta.private for d in content.documents)):
-            return None
+        """Finds or makes the secret, if this build of private pages is to encrypt them."""
         if not (options.encrypt and options.output):
             find_secret(options.root)  # so that `check` refuses a weak one
             return None
@@ -76,6 +75,7 @@ class Encryption:
         private: dict[str, Document],
         theme: Theme,
         workers: Workers,
+        stamps: Stamps,
     ) -> tuple[set[str], int, int]:
         """Fills the output. Gives its files, and the numbers written and removed."""
         folders = self._folders(files, pages, private)
@@ -86,13 +86,12 @@ class Encryption:
         own[SECRET_ID_FILE] = f"{secret_id(self.secret)}\n".encode()
         if self.whole_site:
             own["404.html"] = page(script=None, bundle=None).encode()
-        shared = value_digest(holders, own)
+        shared, plain = value_digest(holders, own), Stamps(self.plain)
         keys = {
-            name: value_digest(shared, folder, files_stamp(self.plain, folder.paths))
+            name: value_digest(shared, folder, plain.of(folder.paths))
             for name, folder in folders.items()
         }
-        output = self.options.output
-        table: CacheTable[None] = CacheTable(Cache.of_output(self.options), "bundles", None, output)
+        table: CacheTable[None] = CacheTable(Cache.of_output(self.options), "bundles", None, stamps)
         stale = [name for name, key in keys.items() if not table.get(name, key)]
         with staged(self.options) as staging:
             work = partial(self._stage, staging, holders)
@@ -101,7 +100,7 @@ class Encryption:
                 table.put(name, keys[name], None, made)
             published = {file for name in keys for file in table.slots[name].files}
             published.update(staging.add(own))
-            written, removed = commit(staging, published)
+            written, removed = commit(staging, published, stamps)
         table.save(keep=keys)
         Cache.of_output(self.plain_options).forget_old_siblings()
         return published, written, removed

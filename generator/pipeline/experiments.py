@@ -66,9 +66,11 @@ class Definition:
             inputs = dict(_input(file, root) for file in files)
             locked = None if experiment.collection else Locked.of(document, root)
             others = locked.files(folder) if locked and not is_planned else []
-            lock_inputs = dict(
+            lock = lock_file(document.file)
+            lock_inputs = {} if experiment.collection else {lock: UNANSWERED}
+            lock_inputs |= dict(
                 _input(file, root) if os.path.isfile(file) else (path_from(root, file), UNANSWERED)
-                for file in (root / lock_file(document.file), *others)
+                for file in ([root / lock, *others] if locked else ())
                 if file not in files
             )
         return cls(document, experiment, folder, inputs, frame, locked, lock_inputs)
@@ -85,7 +87,8 @@ class Definition:
 
     @cached_property
     def design_key(self) -> str:
-        return value_digest(self.experiment.model_dump_json(exclude=_PRESENTATION))
+        keys = self.document.values.items()
+        return value_digest([each for each in keys if each[0] not in _PRESENTATION])
 
     @property
     def key(self) -> str:

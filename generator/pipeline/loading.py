@@ -2,16 +2,15 @@
 
 import os
 import re
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from generator.definition.documents import Document, Parsed, document, parse, site_settings
+from generator.definition.documents import Document, document, parse, site_settings
 from generator.definition.schema import SiteSettings
 from generator.definition.sources import SETTINGS_FILE, SourceFile, read_text
-from generator.digests import value_digest
 from generator.locations import path_from
-from generator.pipeline.cache import Cache, CacheTable
+from generator.pipeline.cache import Cache
+from generator.pipeline.checked import CheckedDocuments
 from generator.pipeline.experiments import Definition
 from generator.pipeline.options import BuildOptions
 from generator.problems import Problem, ProblemError, Problems
@@ -31,37 +30,30 @@ class Content:
 def load_content(
     options: BuildOptions, settings: str, sources: list[SourceFile], problems: Problems
 ) -> Content:
-    table: CacheTable[Parsed] = CacheTable(Cache.of_project(options), "front-matter", Parsed)
-
-    def parsed(file: str, text: str) -> Parsed:
-        key = value_digest(text)
-        return (table.get(file, key) or table.put(file, key, parse(file, text))).value
-
+    checked = CheckedDocuments(Cache.of_project(options), settings)
     site = SiteSettings(title="Untitled")  # lets the pages be checked in the same run
     faults = len(problems.found)
     with problems.gathering():
-        site = site_settings(parsed(SETTINGS_FILE, settings))
+        site = site_settings(parse(SETTINGS_FILE, settings))
     if problems.found[faults:] and _SHARED_KEYS.search(settings):
         problems.raise_any()  # every experiment would be blamed for lacking them
     if options.base_url:
         site = site.model_copy(update={"url": options.base_url})
     documents, broken, drafts = [], {}, []
     for source in sources:
+        front = None
         try:
-            front = parsed(source.file, source.text)
-            # Before the schema is applied: an unfinished draft must not stop the site.
-            if not options.drafts and str(front.values.get("draft")).lower() in _YES:
-                with suppress(ProblemError):
-                    drafts.append(document(source, front, site))
-                continue
-            found = document(source, front, site)
-            if options.drafts or not found.meta.draft:
-                documents.append(found)
+            if not (found := checked.get(source)):
+                front = parse(source.file, source.text)
+                found = checked.put(source, document(source, front, site))
+            (drafts if found.meta.draft and not options.drafts else documents).append(found)
         except ProblemError as error:
+            if front and not options.drafts and str(front.values.get("draft")).lower() in _YES:
+                continue  # an unfinished draft must not stop the site
             broken[source] = error.problems
             if not options.only:
                 problems.add(*error.problems)
-    table.save(keep={SETTINGS_FILE, *(source.file for source in sources)})
+    checked.save(keep={source.file for source in sources})
     return Content(site, documents, broken, drafts)
 
 

@@ -1,5 +1,6 @@
 """A definition set beside its lock: what has changed, and the verdict had nothing changed."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -35,7 +36,7 @@ class Locked:
     @classmethod
     def of(cls, document: Document, root: Path) -> "Locked | None":
         file = lock_file(document.file)
-        if not document.file or not (root / file).exists():
+        if not document.file or not os.path.exists(os.path.join(root, file)):
             return None
         lock = decode(file, read_text(root, file))
         return cls(lock, as_locked(file, lock, document.values))

@@ -7,6 +7,7 @@ addresses of unlisted pages.
 import os
 import unicodedata
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
@@ -23,15 +24,33 @@ class _Manifest(msgspec.Struct):
     files: list[str]
 
 
+@dataclass(frozen=True)
+class Claims:
+    """A set of paths that can be asked about but not listed."""
+
+    digests: frozenset[str] = frozenset()
+
+    @classmethod
+    def of(cls, paths: Iterable[str]) -> "Claims":
+        return cls(frozenset(map(_claim, paths)))
+
+    @classmethod
+    def read(cls, output: Path) -> "Claims":
+        return cls(_claims(output / MANIFEST))
+
+    def __contains__(self, path: str) -> bool:
+        return _claim(path) in self.digests
+
+    def found_in(self, output: Path) -> frozenset[str]:
+        return frozenset(filter(self.__contains__, files_below(output) if self.digests else ()))
+
+    def encoded(self) -> bytes:
+        return msgspec.json.encode(_Manifest(_SCHEMA, sorted(self.digests)))
+
+
 def owned_files(output: Path) -> frozenset[str]:
     """The paths that earlier builds wrote and that are still there."""
-    claimed = _claims(output / MANIFEST)
-    present = files_below(output) if claimed else ()
-    return frozenset(path for path in present if _claim(path) in claimed)
-
-
-def manifest_bytes(files: Iterable[str]) -> bytes:
-    return msgspec.json.encode(_Manifest(_SCHEMA, sorted(map(_claim, files))))
+    return Claims.read(output).found_in(output)
 
 
 def files_below(top: Path) -> Iterator[str]:
@@ -44,7 +63,9 @@ def files_below(top: Path) -> Iterator[str]:
 
 
 def _claim(path: str) -> str:
-    return digest(os.fsencode(unicodedata.normalize("NFC", path)))
+    return digest(
+        path.encode() if path.isascii() else os.fsencode(unicodedata.normalize("NFC", path))
+    )
 
 
 def _claims(file: Path) -> frozenset[str]:

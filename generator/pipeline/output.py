@@ -10,13 +10,14 @@ import re
 import shutil
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from generator.locations import path_from, real
 from generator.pages.urls import folders_of
-from generator.pipeline.manifest import MANIFEST, files_below, manifest_bytes, owned_files
+from generator.pipeline.manifest import MANIFEST, Claims, files_below
 from generator.pipeline.options import BuildOptions, work_folder
+from generator.pipeline.stamps import Stamps
 from generator.pipeline.transaction import Transaction, blaming
 from generator.problems import Problem, ProblemError, raise_any
 
@@ -31,7 +32,7 @@ class Staging:
 
     folder: Path | None = None
     output: Path | None = None
-    owned: frozenset[str] = frozenset()  # what earlier builds left in the output
+    owned: Claims = field(default_factory=Claims)  # what earlier builds wrote in the output
 
     def add(self, files: Mapping[str, bytes]) -> tuple[str, ...]:
         if unsafe := [path for path in files if not _is_plain(path)]:
@@ -104,7 +105,7 @@ def staged(options: BuildOptions) -> Iterator[Staging]:
         output.mkdir(parents=True, exist_ok=True)
         for place in places:
             shutil.rmtree(place, ignore_errors=True)
-        yield Staging(_staging_folder(*places), output, owned_files(output))
+        yield Staging(_staging_folder(*places), output, Claims.read(output))
     finally:
         for place in places:
             shutil.rmtree(place, ignore_errors=True)
@@ -123,20 +124,21 @@ def _staging_folder(apart: Path, inside: Path) -> Path:
         return inside
 
 
-def commit(staging: Staging, files: Collection[str]) -> tuple[int, int]:
+def commit(staging: Staging, files: Collection[str], stamps: Stamps) -> tuple[int, int]:
     """Makes `files` our whole share of the output. Gives the numbers written and removed."""
     if not (staging.folder and staging.output):
         return 0, 0
     output, incoming = staging.output, staging.folder / "files"
-    owned, wanted = staging.owned, frozenset(files)
-    raise_any(_clashes(output, wanted, owned))
-    stale = owned - wanted
-    written = sum(1 for _ in files_below(incoming))
-    # Both are written first, so that a full disk stops the build before the site is touched.
+    owned, wanted = staging.owned.digests, Claims.of(files).digests
+    written = frozenset(files_below(incoming))
+    stale = Claims(owned - wanted).found_in(output)
+    raise_any(_clashes(output, written, stale, staging.owned))
+    stamps.forget([*written, MANIFEST])
     during, after = staging.folder / "during", staging.folder / "after"
-    final = manifest_bytes(wanted)
-    during.write_bytes(manifest_bytes(owned | wanted) if stale else final)
-    after.write_bytes(final)
+    # Both are written first, so that a full disk stops the build before the site is touched.
+    if wanted != owned:
+        during.write_bytes(Claims(owned | wanted).encoded())
+        after.write_bytes(Claims(wanted).encoded())
     with Transaction(staging.folder) as changes:
         if wanted - owned:
             changes.move(str(during), f"{output}/{MANIFEST}")
@@ -146,15 +148,17 @@ def commit(staging: Staging, files: Collection[str]) -> tuple[int, int]:
             changes.remove_if_empty(f"{output}/{folder}")
         if written:
             changes.move(str(incoming), str(output))
-        if not _holds(f"{output}/{MANIFEST}", final):
+        if wanted != owned:
             changes.move(str(after), f"{output}/{MANIFEST}")
-    return written, len(stale)
+    return len(written), len(stale)
 
 
-def _clashes(output: Path, wanted: frozenset[str], owned: frozenset[str]) -> list[Problem]:
-    """What stands in the way and is not ours."""
+def _clashes(
+    output: Path, written: frozenset[str], stale: frozenset[str], owned: Claims
+) -> list[Problem]:
+    """What stands in the way of the files to be written, and is not ours."""
     # Where the file system ignores case, a page renamed by case alone finds its own old file.
-    respelt = {path.casefold(): path for path in owned - wanted}
+    respelt = {path.casefold(): path for path in stale}
 
     def is_theirs(path: str) -> bool:
         place = f"{output}/{path}"
@@ -162,6 +166,8 @@ def _clashes(output: Path, wanted: frozenset[str], owned: frozenset[str]) -> lis
             return False
         if os.path.isdir(place) and not os.path.islink(place):
             return any(is_theirs(f"{path}/{name}") for name in os.listdir(place))
+        if os.path.islink(place) and os.path.isdir(place):
+            return True
         old = respelt.get(path.casefold(), path)
         with suppress(OSError):
             return not (path in owned or (old != path and (output / old).samefile(place)))
@@ -171,7 +177,7 @@ def _clashes(output: Path, wanted: frozenset[str], owned: frozenset[str]) -> lis
         place = f"{output}/{path}"
         return os.path.islink(place) or (not os.path.isdir(place) and is_theirs(path))
 
-    blocked = [*filter(blocks_folder, folders_of(wanted)), *filter(is_theirs, wanted - owned)]
+    blocked = [*filter(blocks_folder, folders_of(written)), *filter(is_theirs, written)]
     cause = "The site needs this path, and liftlog did not write what is there."
     remedy = "Move it away, or build to another folder with --output."
     return [

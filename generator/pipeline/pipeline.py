@@ -12,13 +12,15 @@ from generator.pipeline import one_page, titles
 from generator.pipeline.analyses import Analyser
 from generator.pipeline.cache import Cache
 from generator.pipeline.context import BuildContext
-from generator.pipeline.encryption import Encryption
 from generator.pipeline.experiments import Definition, data_patterns
 from generator.pipeline.links import collisions, dead_links, dead_navigation, links_to_drafts
 from generator.pipeline.loading import Content, load_content
+from generator.pipeline.member_reports import reports_folder
 from generator.pipeline.options import BuildOptions, Built, Listed, Progress
 from generator.pipeline.output import commit, staged
 from generator.pipeline.rendering import Renderer
+from generator.pipeline.results import Results
+from generator.pipeline.stamps import Stamps
 from generator.pipeline.versions import FileVersions
 from generator.pipeline.workers import Workers
 from generator.private import rules
@@ -31,6 +33,7 @@ def run_pipeline(
     settings: str,
     sources: list[SourceFile],
     templates: str,
+    stamps: Stamps,
     problems: Problems,
     progress: Progress,
     sought: set[str],
@@ -44,29 +47,31 @@ def run_pipeline(
     experiments = [document for document in content.documents if document.kind == "experiment"]
     needed = one_page.needed_by(documents[0], content.documents) if options.only else experiments
     workers = Workers(options.jobs, progress)
-    analyses: dict[str, Analysis] = {
-        source.slug: found
-        for source, found in content.broken.items()
-        if source.kind == "experiment"
-    }
+    faulty = {s.slug: found for s, found in content.broken.items() if s.kind == "experiment"}
     definitions = []
     for document in needed:
         sought.update(data_patterns(document))
         try:
             definitions.append(Definition.of(document, options.root))
         except ProblemError as error:
-            analyses[document.slug] = error.problems  # reported by the pages that ask for it
-    analyser = Analyser(definitions, Cache.of_project(options), workers)
-    analyses |= analyser.analyse_all(keep={source.file for source in sources})
+            faulty[document.slug] = error.problems  # reported by the pages that ask for it
     problems.add(*rules.definition_problems(site, content.documents, documents))
-    encryption = Encryption.if_needed(options, content)
+    encryption = None
+    if site.private or any(document.meta.private for document in content.documents):
+        from generator.pipeline.encryption import Encryption
+
+        encryption = Encryption.if_needed(options, content)
     options = encryption.plain_options if encryption else options
-    with staged(options) as staging:
+    plain = Stamps(options.output) if encryption else stamps
+    with reports_folder(options) as reports, staged(options) as staging:
+        analyser = Analyser(definitions, Cache.of_project(options), reports, workers)
+        analyser.results.outcomes |= faulty
+        analyses = analyser.analyse_all(keep={source.file for source in sources})
         key = value_digest(site.model_dump_json(), templates)
         versions = FileVersions(staging)
         index, documents = _site_index(options, content, documents, analyses, versions, problems)
         context = BuildContext(options, site, key, index, staging)
-        renderer = Renderer(context, versions, workers, problems)
+        renderer = Renderer(context, versions, plain, workers, problems)
         renderer.static_files()
         renderer.collections(analyser, documents)
         pages = renderer.documents(documents)
@@ -91,13 +96,16 @@ def run_pipeline(
             problems.add(*dead_links(pages, files, unknown), *links_to_drafts(pages, drafts))
             problems.add(*dead_navigation(site, settings, files, unknown, drafts))
         raise_any(sorted(problems.found, key=lambda p: (p.file or "", p.line or 0)))
-        written, removed = commit(staging, files)
+        written, removed = commit(staging, files, plain)
     renderer.save()
     notes: tuple[str, ...] = ()
     if encryption:
-        files, written, removed = encryption.write(files, pages, private, context.theme, workers)
+        files, written, removed = encryption.write(
+            files, pages, private, context.theme, workers, stamps
+        )
         notes = encryption.record()
-    by_file = {each.file: analyses.get(each.slug) for each in experiments}
+    running = {page.entry.file for page in pages if page.entry.status == "running"}
+    by_file = {each.file: analyses[each.slug] for each in experiments if each.file in running}
     listed = tuple(
         _listed(entry, by_file.get(entry.file), site.private or file_of(entry.url) in private)
         for entry in (page.entry for page in pages)
@@ -112,14 +120,16 @@ def _site_index(
     options: BuildOptions,
     content: Content,
     documents: list[Document],
-    analyses: dict[str, Analysis],
+    analyses: Results,
     versions: FileVersions,
     problems: Problems,
 ) -> tuple[SiteIndex, list[Document]]:
     """Indexes the site, and gives the `documents` to build, all with their titles filled in."""
 
-    def index_of(every: list[Document], analyses: dict[str, Analysis]) -> SiteIndex:
-        return SiteIndex(options.root, every, content.broken, analyses, content.drafts, versions)
+    def index_of(every: list[Document], analyses: Results) -> SiteIndex:
+        index = SiteIndex(options.root, every, content.broken, analyses, content.drafts, versions)
+        index.digests |= analyses.digests()
+        return index
 
     index = index_of(content.documents, analyses)
     if not any(map(titles.unfilled, content.documents)):

@@ -1,6 +1,7 @@
 """The rendering step: from results to staged files, redone only where an input has changed."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -17,19 +18,22 @@ from generator.pages.site_view import Question, SiteView, files_read, letters_mi
 from generator.pipeline.analyses import Analyser, Members
 from generator.pipeline.cache import Cache, CacheTable, Slot
 from generator.pipeline.context import BuildContext
+from generator.pipeline.member_reports import MemberReports
 from generator.pipeline.programme import programme_sections
+from generator.pipeline.stamps import Stamps
+from generator.pipeline.titles import unfilled
 from generator.pipeline.versions import FileVersions
 from generator.pipeline.workers import Workers
 from generator.problems import Problem, ProblemError, Problems
 
 _SITE_PAGES = "the site's own pages"
+_DRAWINGS = "drawings"
 _LINKABLE = ("index.html", "results.json", "results.csv")
 
 
 class _PageRecord(Frozen, frozen=True):
     asked: dict[Question, str]
     rendered: Rendered | None = None  # without its files' contents
-    drawings: dict[str, Drawing] = {}
     versions: dict[str, str] = {}
     problems: tuple[Problem, ...] = ()
 
@@ -38,9 +42,14 @@ class Renderer:
     """Renders pages, and lists the files that they make and the files that they read."""
 
     def __init__(
-        self, context: BuildContext, versions: FileVersions, workers: Workers, problems: Problems
+        self,
+        context: BuildContext,
+        versions: FileVersions,
+        stamps: Stamps,
+        workers: Workers,
+        problems: Problems,
     ) -> None:
-        self.versions = versions
+        self.versions, self.stamps = versions, stamps
         self.context, self.workers, self.problems = context, workers, problems
         self.cache = Cache.of_output(context.options)
         self.files: list[tuple[str, Collection[str]]] = []  # by source file
@@ -48,9 +57,7 @@ class Renderer:
         self.missing_letters: set[str] = set()
         self.lacks_site_pages = False  # then no link can be called dead
         self._tables: list[tuple[CacheTable[Any], Collection[str]]] = []
-        self._pages: CacheTable[_PageRecord] = CacheTable(
-            self.cache, "pages", _PageRecord, context.options.output
-        )
+        self._pages: CacheTable[_PageRecord] = CacheTable(self.cache, "pages", _PageRecord, stamps)
         self._made: dict[str, _PageRecord] = {}
 
     def static_files(self) -> None:
@@ -77,15 +84,20 @@ class Renderer:
         self.cache.below("members").keep_only(set(map(value_digest, files)))
         by_file = {document.file: document for document in documents}  # with titles filled in
         for slug, definition in analyser.collections.items():
-            if isinstance(analyser.analyses[slug], tuple):
+            if analyser.results.has_failed(slug):
                 continue
             document = by_file.get(definition.document.file, definition.document)
-            shared = value_digest(self.context.key, document.meta.model_dump_json())
+            shared = value_digest(self.context.key, _front_matter(document))
             key = value_digest(shared, definition.inputs)
             slot = None if definition.is_live else self._current(table, document.file, key)
             with self.problems.gathering(), document.locating():
                 if not slot:
-                    made = self._members(document, *analyser.collection(definition), shared)
+                    made = self._members(
+                        document,
+                        *analyser.collection(definition),
+                        analyser.reports_of(document),
+                        shared,
+                    )
                     slot = table.put(document.file, key, *made)
                 self._keep(document.file, slot)
 
@@ -105,18 +117,17 @@ class Renderer:
         """Saves the cache. Call it once the files are in the output."""
         for table, keep in self._tables:
             table.save(keep)
+        names = [name for table, keep in self._tables if table.cache is self.cache for name in keep]
+        self.cache.below(_DRAWINGS).keep_only(set(map(value_digest, names)))
 
     def _key(self, document: Document) -> str:
-        meta = document.meta.model_dump_json()
-        return value_digest(self.context.key, meta, document.body, document.body_line)
+        return value_digest(
+            self.context.key, _front_matter(document), document.body, document.body_line
+        )
 
     def _render(self, documents: list[Document]) -> dict[str, Slot[_PageRecord]]:
         table, slots = self._pages, {}
-        tasks = [
-            (document, last.value.drawings if (last := table.slots.get(document.file)) else {})
-            for document in documents
-        ]
-        done = self.workers.map("pages", partial(_render_document, self.context), tasks)
+        done = self.workers.map("pages", partial(_render_document, self.context), documents)
         for document, (record, files) in zip(documents, done, strict=True):
             self.problems.add(*record.problems)
             self.inputs |= files_read(record.asked)
@@ -130,11 +141,11 @@ class Renderer:
         """Makes files that no document does. Gives their page, where they are one."""
         table = self._table(self.cache, name, keep=[name])
         key = value_digest(self.context.key, inputs)
-        slot, last = self._current(table, name, key), table.slots.get(name)
+        slot = self._current(table, name, key)
         with self.problems.gathering():
             if not (slot and self.versions.still_hold(slot.value.versions)):
-                view = SiteView(self.context.index, last.value.drawings if last else {})
-                made = render(view)
+                with _redrawing(self.context, name) as view:
+                    made = render(view)
                 page, files = (made, made.files) if isinstance(made, Rendered) else (None, made)
                 slot = table.put(name, key, _record(view, page), self.context.staging.add(files))
             return self._keep(_SITE_PAGES, slot).rendered
@@ -142,7 +153,12 @@ class Renderer:
         return None
 
     def _members(
-        self, document: Document, overview: Overview, members: Members, shared: str
+        self,
+        document: Document,
+        overview: Overview,
+        members: Members,
+        reports: MemberReports,
+        shared: str,
     ) -> tuple[_PageRecord, list[str]]:
         from generator.collection.pages import member_urls, render_whole_table
         from generator.collection.text import reservations
@@ -152,8 +168,8 @@ class Renderer:
         held = {row.id: reservations(row, overview) for row in overview.rows}
         keys = {id: value_digest(shared, members[id].key, urls[id], held[id]) for id in members}
         stale = [id for id, key in keys.items() if not self._current(table, id, key)]
-        work = partial(_render_member, self.context, document)
-        tasks = [(members[id].value, urls[id], held[id]) for id in stale]
+        work = partial(_render_member, self.context, document, reports)
+        tasks = [(members[id], urls[id], held[id]) for id in stale]
         done = self.workers.map(f"reports of {document.slug}", work, tasks)
         for id, made in zip(stale, done, strict=True):
             table.put(id, keys[id], *made)
@@ -165,9 +181,7 @@ class Renderer:
         return _PageRecord(asked | view.asked), files
 
     def _table(self, cache: Cache, name: str, keep: Collection[str]) -> CacheTable[_PageRecord]:
-        self._tables.append(
-            (CacheTable(cache, name, _PageRecord, self.context.options.output), keep)
-        )
+        self._tables.append((CacheTable(cache, name, _PageRecord, self.stamps), keep))
         return self._tables[-1][0]
 
     def _current(
@@ -184,20 +198,33 @@ class Renderer:
         return slot.value
 
 
+def _front_matter(document: Document) -> object:
+    """Its keys as typed, and those that live tags have filled in."""
+    return document.values, [getattr(document.meta, key, None) for key in unfilled(document)]
+
+
+@contextmanager
+def _redrawing(context: BuildContext, name: str, private: bool = False) -> Iterator[SiteView]:
+    """A view with the page's earlier drawings. They have their own file, as few builds need it."""
+    cache = Cache.of_output(context.options).below(_DRAWINGS)
+    view = SiteView(context.index, cache.read(value_digest(name), dict[str, Drawing]), private)
+    yield view
+    if view.drawings != view.earlier:
+        cache.write(value_digest(name), view.drawings)
+
+
 def _record(view: SiteView, rendered: Rendered | None = None) -> _PageRecord:
     rendered = rendered and msgspec.structs.replace(rendered, files={})
-    return _PageRecord(view.asked, rendered, view.drawings, view.versions)
+    return _PageRecord(view.asked, rendered, view.versions)
 
 
 def _render_document(
-    context: BuildContext, task: tuple[Document, dict[str, Drawing]]
+    context: BuildContext, document: Document
 ) -> tuple[_PageRecord, tuple[str, ...]]:
     from generator.pages.document import render_document
 
-    document, drawings = task
-    view = SiteView(context.index, drawings, document.meta.private)
     try:
-        with document.locating():
+        with _redrawing(context, document.file, document.meta.private) as view, document.locating():
             rendered = render_document(document, context.theme, view)
             files = context.staging.add(rendered.files)
     except ProblemError as error:
@@ -206,15 +233,18 @@ def _render_document(
 
 
 def _render_member(
-    context: BuildContext, collection: Document, task: tuple[MemberResult, str, tuple[str, ...]]
+    context: BuildContext,
+    collection: Document,
+    reports: MemberReports,
+    task: tuple[Slot[MemberResult], str, tuple[str, ...]],
 ) -> tuple[_PageRecord, tuple[str, ...]]:
     from generator.collection.pages import render_member
 
-    (member, url, reservations), options = task, context.options
-    if not member.report:
+    (slot, url, reservations), options = task, context.options
+    if not slot.value.report:
         return _PageRecord({}), ()
-    if not (options.only.test == member.row.id if options.only else options.output):
+    if not (options.only.test == slot.value.row.id if options.only else options.output):
         return _PageRecord({}), tuple(url + name for name in _LINKABLE)  # links are still checked
     view = SiteView(context.index, private=collection.meta.private)
-    files = render_member(url, collection, member, reservations, context.theme, view)
+    files = render_member(url, collection, reports.whole(slot), reservations, context.theme, view)
     return _PageRecord(view.asked), context.staging.add(files)

@@ -13,6 +13,7 @@ from generator.pipeline.fingerprint import templates_digest
 from generator.pipeline.manifest import MANIFEST
 from generator.pipeline.options import BuildOptions, Built, Progress, no_progress, work_folder
 from generator.pipeline.output import check_place
+from generator.pipeline.stamps import Stamps
 from generator.private.secret import secret_state
 from generator.problems import Problems
 
@@ -40,8 +41,8 @@ def _build(options: BuildOptions, progress: Progress, sought: set[str]) -> Built
     templates = templates_digest(options.root)
     key = value_digest(settings, sources, templates, options.base_url, options.drafts)
     key = value_digest(key, options.encrypt, options.preview, secret_state(options.root))
-    cache = Cache.of_output(options)
-    table: CacheTable[Built] = CacheTable(cache, _WHOLE, Built, options.output)
+    cache, stamps = Cache.of_output(options), Stamps(options.output)
+    table: CacheTable[Built] = CacheTable(cache, _WHOLE, Built, stamps)
     last = table.get(_WHOLE, key)
     if last and not problems.found and _inputs_unchanged(options, last.value):
         sought.update(last.value.inputs)
@@ -49,7 +50,9 @@ def _build(options: BuildOptions, progress: Progress, sought: set[str]) -> Built
 
     from generator.pipeline.pipeline import run_pipeline
 
-    built, files = run_pipeline(options, settings, sources, templates, problems, progress, sought)
+    built, files = run_pipeline(
+        options, settings, sources, templates, stamps, problems, progress, sought
+    )
     if files:
         unchanged = msgspec.structs.replace(built, written=0, removed=0, notes=())
         table.put(_WHOLE, key, unchanged, (*files, MANIFEST))

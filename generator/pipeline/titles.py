@@ -9,6 +9,7 @@ import msgspec
 from generator.definition.documents import Document
 from generator.model.reports import Report
 from generator.pages.site_view import Analysis, SiteIndex, SiteView
+from generator.pipeline.results import Results
 from generator.problems import Problems
 
 _KEYS = ("title", "subtitle", "description", "hypothesis", "learned")
@@ -39,12 +40,12 @@ def filled(document: Document, index: SiteIndex, problems: Problems) -> Document
     return replace(document, meta=document.meta.model_copy(update=texts))
 
 
-def retitled(analyses: dict[str, Analysis], documents: list[Document]) -> dict[str, Analysis]:
+def retitled(analyses: Results, documents: list[Document]) -> Results:
     """Gives each analysis its document's title, for its card and its downloads."""
     titled = (d for d in documents if d.kind == "experiment" and "title" in unfilled(d))
-    return analyses | {
-        d.slug: _with_title(analyses[d.slug], d.meta.title) for d in titled if d.slug in analyses
-    }
+    return analyses.replaced(
+        {d.slug: _with_title(analyses[d.slug], d.meta.title) for d in titled if d.slug in analyses}
+    )
 
 
 def _with_title(analysis: Analysis, title: str) -> Analysis:

@@ -1,0 +1,36 @@
+"""Tells whether the files that we wrote are still as we left them, without reading them."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from generator.digests import value_digest
+
+
+class Stamps:
+    """Looks at each file of a folder once in a build, unless the build replaces it."""
+
+    def __init__(self, folder: Path | None) -> None:
+        self.folder = folder
+        self._seen: dict[str, tuple[int, int, int]] = {}
+
+    def of(self, files: Iterable[str]) -> str | None:
+        """A digest that changes when one of the files does; None if one is missing."""
+        # Inputs are always hashed. For our own output the change time is enough, as no tool can
+        # set it back.
+        if not self.folder:
+            return ""
+        folder, seen, states = f"{self.folder}/", self._seen, []
+        for file in files:
+            if not (state := seen.get(file)):
+                try:
+                    found = os.lstat(folder + file)
+                except OSError:
+                    return None
+                state = seen[file] = found.st_size, found.st_mtime_ns, found.st_ctime_ns
+            states.append(state)
+        return value_digest(states)
+
+    def forget(self, files: Iterable[str]) -> None:
+        for file in files:
+            self._seen.pop(file, None)
