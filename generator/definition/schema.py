@@ -27,6 +27,7 @@ class FrontMatter(Schema):
     description: Text | None = None
     author: Text | None = None
     date: Date | None = None
+    updated: Date | None = None
     tags: Words = ()
     series: Text | None = None
     source: Text | None = None

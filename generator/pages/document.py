@@ -90,7 +90,7 @@ def render_document(document: Document, theme: Theme, site_view: SiteView) -> Re
 
 def _last_date(meta: FrontMatter, analysis: Report | PlannedTest | Overview | None) -> str | None:
     """When a page last changed, as far as its keys and data say. The clock is never read."""
-    dates: list[object] = [meta.date]
+    dates: list[object] = [meta.date, meta.updated]
     if isinstance(meta, Experiment) and meta.decided:
         dates.append(meta.decided.date)
     if isinstance(analysis, Overview):

@@ -97,7 +97,7 @@ def test_the_feed_and_the_sitemap_show_updates(site):
         TEST: CHECKOUT.replace("control:", decided),
         "content/experiments/daily.md": DAILY,
         "content/experiments/days.csv": DAYS,
-        ESSAY: markdown(date="2026-04-02"),
+        ESSAY: markdown(date="2026-01-05", updated="2026-04-02"),
     }
     read = feed(site.build(files, base_url=ROOT))
     assert read.feed.updated == "2026-04-02T00:00:00Z"
@@ -105,7 +105,7 @@ def test_the_feed_and_the_sitemap_show_updates(site):
     assert dates == {
         f"{ROOT}experiments/checkout/": ("2026-03-04", "2026-03-20"),
         f"{ROOT}experiments/daily/": ("2026-03-01", "2026-03-05"),
-        f"{ROOT}articles/essay/": ("2026-04-02", "2026-04-02"),
+        f"{ROOT}articles/essay/": ("2026-01-05", "2026-04-02"),
     }
     pages = ElementTree.fromstring(site.text("sitemap.xml"))
     changed = {page.findtext("{*}loc"): page.findtext("{*}lastmod") for page in pages}
