@@ -115,7 +115,7 @@ def test_a_disk_that_takes_no_more(edited):
     ("event", "code", "words"),
     [
         ("os.kill(os.getpid(), signal.SIGKILL)", 1, "worker process died"),
-        ("os.killpg(0, signal.SIGINT) if task[0].slug == '6' else None", 1, "Aborted"),
+        ("os.killpg(0, signal.SIGINT) if task.slug == '6' else None", 1, "Aborted"),
         ("os.kill(os.getpgid(0), signal.SIGKILL)", -signal.SIGKILL, ""),
     ],
     ids=["dead worker", "ctrl-c", "dead parent"],
