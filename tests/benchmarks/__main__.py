@@ -12,6 +12,7 @@ import time
 from pathlib import Path
 
 from tests.benchmarks import sites
+from tests.benchmarks.large_sites import archive_edits, edits
 from tests.benchmarks.timing import LIFTLOG, compare, median_seconds, run
 from tests.conftest import PUBLIC_DATA
 from tests.projects import REPOSITORY
@@ -33,7 +34,7 @@ def append(path, text):
 
 
 def bulk(folder, options):
-    for count, times, target in ((10, 3, 2), (1000, 1, 20)):
+    for count, times, target in ((10, 3, 2), (1000, 1, 25)):
         project = sites.archive(folder / str(count), sites.first_tests(options.upworthy, count))
         script = [sys.executable, options.baseline, options.upworthy, "usual", "--tests", count]
         theirs = median_seconds(script, folder, times=times)
@@ -148,7 +149,18 @@ def data(_folder, _options):
 def main():
     known = {
         benchmark.__name__: benchmark
-        for benchmark in (rebuilds, serve, articles, commands, archive, bulk, scale, data)
+        for benchmark in (
+            rebuilds,
+            serve,
+            edits,
+            archive_edits,
+            articles,
+            commands,
+            archive,
+            bulk,
+            scale,
+            data,
+        )
     }
     parser = argparse.ArgumentParser(prog="python -m tests.benchmarks", description=__doc__)
     parser.add_argument("names", nargs="*", help=f"any of {', '.join(known)}; all by default")
@@ -159,6 +171,7 @@ def main():
     options.upworthy, options.baseline = options.upworthy.absolute(), options.baseline.absolute()
     compileall.compile_dir(REPOSITORY / "generator", quiet=1)  # as installing it would
     needs = {"archive": [options.upworthy], "bulk": [options.upworthy, options.baseline]}
+    needs["archive_edits"] = needs["archive"]
     for name in options.names or known:
         if absent := [str(path) for path in needs.get(name, ()) if not path.exists()]:
             print(f"{name}: skipped for lack of {' and '.join(absent)}")
