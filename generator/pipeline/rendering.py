@@ -92,9 +92,12 @@ class Renderer:
             slot = None if definition.is_live else self._current(table, document.file, key)
             with self.problems.gathering(), document.locating():
                 if not slot:
+                    overview = analyser.results[slug]  # as every page sees it
+                    assert isinstance(overview, Overview)
                     made = self._members(
                         document,
-                        *analyser.collection(definition),
+                        overview,
+                        analyser.collection(definition)[1],
                         analyser.reports_of(document),
                         shared,
                     )
