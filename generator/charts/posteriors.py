@@ -39,7 +39,7 @@ def draw(canvas: Canvas, view: ResultView) -> None:
 
 
 def _heading(canvas: Canvas, view: ResultView, chances: dict[str, float]) -> None:
-    subtitle = details = f"{marked(view, view.quantity())}: where each arm’s true value may lie"
+    subtitle = details = marked(view, f"{view.quantity()}: where each arm’s true value may lie")
     title = UNSOUND if view.invalid else "The data leave a range of plausible values"
     if chances:
         best = "the better arm" if view.challengers == 1 else "the best"

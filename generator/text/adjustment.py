@@ -41,7 +41,8 @@ def basis_note(view: ResultView, metrics: list[MetricResult]) -> str:
         if labels and len(metrics) > 1:
             notes.append(f" The results for {numbers.joined(labels)} are {word}: they {meaning}.")
         elif labels:
-            notes.append(f" {word.capitalize()} figures {meaning}.")
+            capped = " Both columns are after capping." * (metrics[0].cap is not None)
+            notes.append(f" {word.capitalize()} figures {meaning}.{capped}")
     return "".join(notes)
 
 

@@ -143,7 +143,8 @@ def commands(folder, options):
 
 
 def data(_folder, _options):
-    print(run([sys.executable, "-m", "tests.benchmarks.big_data"], os.getcwd()).output)
+    for module in ("big_data", "covariates"):
+        print(run([sys.executable, "-m", f"tests.benchmarks.{module}"], os.getcwd()).output)
 
 
 def main():
