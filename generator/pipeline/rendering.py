@@ -166,6 +166,7 @@ class Renderer:
         from generator.collection.pages import member_urls, render_whole_table
         from generator.collection.text import reservations
 
+        overview = msgspec.structs.replace(overview, title=document.meta.title)  # filled in
         urls = member_urls(document.url, members)
         table = self._table(self.cache.below("members"), value_digest(document.file), keep=urls)
         held = {row.id: reservations(row, overview) for row in overview.rows}

@@ -7,6 +7,7 @@ import pytest
 
 from generator.pipeline.options import Only
 from tests.pages.sites import CHECKOUT, ESSAY, FIRST_LINE, hrefs, markdown, shared, words
+from tests.projects import COLLECTION, collection_rows
 
 SETTINGS = "content/site.yaml"
 TEST = "content/experiments/checkout.md"
@@ -57,6 +58,13 @@ def test_maths_and_live_values_in_titles_are_plain_text_everywhere(site):
     assert "saw +30%" in site.text("articles/")
     site.build({ESSAY: markdown(series="S")}, only=Only("essay"), output=site.root / "one")
     assert "Sales rose 30%" in (site.root / "one/articles/essay/index.html").read_text("utf-8")
+
+
+def test_a_collections_title_is_filled_in_on_its_reports_and_downloads(site):
+    site.write("content/experiments/tests.csv", collection_rows(2))
+    site.build({TEST: COLLECTION.replace("Headlines", "Headlines at $\\alpha$")})
+    for file in ("", "t0/", "results.json"):
+        assert "Headlines at α" in site.text(f"experiments/checkout/{file}")
 
 
 @pytest.mark.parametrize("title", ["$5 against $10", "Hi {{ customer }}", "*A* or `$b$`"])
