@@ -52,7 +52,11 @@ metrics:
 TEA_TASTING = """
 import sys, polars, tea_tasting as tt
 metrics = {"converted": tt.Proportion("converted"), "revenue": tt.Mean("revenue", "before")}
-print(tt.Experiment(metrics).analyze(polars.read_csv(sys.argv[1]))["revenue"].effect_size)
+rows, column = polars.read_csv(sys.argv[1]), polars.col
+if sys.argv[2:]:
+    rows = rows.group_by("user_id").agg(
+        column("variant", "before").first(), column("converted").max(), column("revenue").sum())
+print(tt.Experiment(metrics).analyze(rows)["revenue"].effect_size)
 """
 DEFINITION = """---
 title: Large
@@ -77,20 +81,42 @@ def analyze(folder, file, more="", times=1):
     return middle([LIFTLOG, "analyze", "large.md", "--json"], folder, times)
 
 
-def against_tea_tasting(folder, rows):
-    write(folder, "users.csv", rows, rows)
-    ours = analyze(folder, "users.csv", times=3)
-    theirs = middle([sys.executable, "-c", TEA_TASTING, "users.csv"], folder, 3)
+def against_tea_tasting(folder, rows, rows_per_user=None, target=1.5):
+    write(folder, "users.csv", rows, rows // (rows_per_user or 1))
+    ours = analyze(folder, "users.csv", ", unit_id: user_id" * bool(rows_per_user), times=3)
+    script = [sys.executable, "-c", TEA_TASTING, "users.csv", *["grouped"] * bool(rows_per_user)]
+    theirs = middle(script, folder, 3)
     found = json.loads(ours.output)["metrics"]["revenue"]["comparisons"]["treatment"]["difference"]
     if not math.isclose(found, float(theirs.output), abs_tol=1e-4):
         raise SystemExit(f"The two disagree: {found} and {theirs.output}")
-    work = f"`analyze` on {rows:,} CSV rows"
-    compare(work, ours.seconds, theirs.seconds, "tea-tasting on Polars", 1.5)
-    share = ours.megabytes / theirs.megabytes
-    print(
-        f"{work}: peak memory {ours.megabytes:.0f} MB against {theirs.megabytes:.0f} MB, "
-        f"{share:.0%}; target 50%, {'met' if share <= 0.5 else 'MISSED'}"
+    work = f"{rows:,} CSV rows" + (
+        f" with `unit_id`, {rows_per_user} a user" if rows_per_user else ""
     )
+    compare(work, ours.seconds, theirs.seconds, "tea-tasting on Polars", target)
+    print(
+        f"{work}: peak memory {ours.megabytes:.0f} MB against {theirs.megabytes:.0f} MB", flush=True
+    )
+
+
+def quantiles(folder, rows):
+    """Each metric has a column of its own. One row stands for the time of starting up."""
+    seconds = []
+    for count, size in ((1, 100), (5, rows), (50, rows)):
+        columns = ", ".join(f"hash(i * 64 + {n}) % 99991 / 10 AS m{n}" for n in range(count))
+        table = (
+            f"SELECT if(hash(i) % 2 = 0, 'control', 'new') AS arm, {columns} FROM range({size}) "
+            "t(i)"
+        )
+        run(
+            [sys.executable, "-c", f"import duckdb; duckdb.execute(\"COPY ({table}) TO 'q.csv'\")"],
+            folder,
+        )
+        metrics = {f"m{n}": {"type": "quantile", "q": 0.9} for n in range(count)}
+        keys = {"data": {"path": "q.csv", "variant": "arm"}, "metrics": metrics}
+        (folder / "q.md").write_text(f"---\n{json.dumps(keys)}\n---\n", encoding="utf-8")
+        seconds.append(middle([LIFTLOG, "analyze", "q.md", "--json"], folder, 3).seconds)
+    few, many = (each - seconds[0] for each in seconds[1:])
+    print(f"50 quantile metrics of {rows:,} rows: {many:.1f} s, {many / few:.1f} times 5 of them")
 
 
 def scaling(folder, work, file, rows, rows_per_user=1, more=""):
@@ -126,6 +152,9 @@ def main():
     with tempfile.TemporaryDirectory() as name:
         folder, by_user = Path(name), ", unit_id: user_id"
         against_tea_tasting(folder, rows)
+        against_tea_tasting(folder, rows, rows_per_user=1)
+        against_tea_tasting(folder, rows, rows_per_user=5, target=1)
+        quantiles(folder, rows // 50)
         scaling(folder, "CSV rows, one a user, with `unit_id`", "users.csv", rows, 1, by_user)
         scaling(folder, "CSV rows, five a user", "users.csv", rows, 5, by_user)
         scaling(folder, "Parquet rows", "users.parquet", 10 * rows)

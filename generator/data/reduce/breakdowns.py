@@ -8,6 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from generator.data.parse.dates import shown
+from generator.data.plan import ReadPlan
 from generator.data.reduce import cross_tables, regrouping
 from generator.data.reduce.alternates import MetricSeries
 from generator.data.reduce.moments import Group, Series, grouped_sums
@@ -25,6 +26,7 @@ from generator.problems import ProblemError
 Cohorts = dict[str, dict[Any, list[Cohort]]]  # by test, then by the value of a breakdown
 _WHOLE = "status"  # as a breakdown it has one value, since only analysed rows are left
 _UNDATED = -2
+_MOST_HELD_CELLS = 60_000_000
 
 
 class Breakdowns:
@@ -45,7 +47,9 @@ class Breakdowns:
         self._by_period = has_periods(plan, weights)
         self._stratified = is_stratified(plan, weights)
         entry = f", COALESCE(moment, {_UNDATED}) AS entry" if plan.date else ""
-        units = f"(SELECT *{entry} FROM {relation} WHERE status = {RowStatus.analysed:d}) AS units"
+        analysed = f"SELECT *{entry} FROM {relation} WHERE status = {RowStatus.analysed:d}"
+        held = rows.source.hold(analysed) if _repays_holding(plan, groups) else f"({analysed})"
+        units = f"{held} AS units"
         self._series = MetricSeries(
             plan, rows.source, units, groups, self._stratified, self._by_period
         )
@@ -162,6 +166,16 @@ class Breakdowns:
                     samples = found[test][value][arm].samples
                     samples[name] = replace(samples[name], quantile=own.value, order=own.order)
         return found
+
+
+def _repays_holding(plan: ReadPlan, groups: list[Group]) -> bool:
+    """Whether the rows would be parsed several more times, and their numbers fit in memory."""
+    ranked = sum(bool(measure.metric.q or measure.metric.cap) for measure in plan.measures)
+    passes = ranked + 2 * len(plan.segments) + bool(plan.date)
+    cells = sum(group.record["units"] for group in groups) * (
+        len(plan.fields) + len(plan.segments) + 4
+    )
+    return not (plan.unit or plan.cluster) and passes > 2 and cells <= _MOST_HELD_CELLS
 
 
 def _weights(record: Record) -> frozenset[float]:
