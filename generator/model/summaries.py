@@ -130,6 +130,7 @@ class Intake(Frozen, frozen=True):
 class Outliers(Frozen, frozen=True):
     units: int
     share: float  # of the metric's total
+    excess: float = 0.0  # what they add to that total, even once capped, beyond average units
 
 
 class Look(Frozen, frozen=True):

@@ -7,7 +7,7 @@ from itertools import pairwise
 HANDFUL = 10
 TAIL = 41  # how many of the largest values are needed
 _SURPRISE = 7.0  # a spacing is this many times its mean in under 0.1% of samples
-_RARE_RUN = 0.02
+_RARE_RUN, _RUN_GAP = 0.02, 1.2
 _LEAST_GAP, _SURE_GAP = 1.5, 5.0  # between one distance from the centre and the next
 
 
@@ -31,10 +31,12 @@ def count_outliers(distances: Sequence[float], most: int) -> int:
 def count_exceedances(
     distances: Sequence[float], arms: Sequence[str], share: float, most: int
 ) -> int:
-    """How many of the largest values lie beyond all the other arms', if too many for chance.
+    """How many of the largest values are one arm's and stand apart, if too many for chance.
 
     Rosenbaum's (1954) test. `share` is that of the first value's arm among all the units.
     """
     rival = next((n for n, arm in enumerate(arms) if arm != arms[0]), len(arms) - 1)
-    beyond = sum(distance > distances[min(rival, most)] for distance in distances[:most])
-    return beyond if share**beyond < _RARE_RUN else 0
+    for count in range(min(rival, most), 0, -1):
+        if share**count < _RARE_RUN and distances[count - 1] > _RUN_GAP * distances[count] > 0:
+            return count
+    return 0

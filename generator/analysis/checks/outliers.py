@@ -1,5 +1,7 @@
 """Whether a handful of extreme units makes or hides the verdict."""
 
+import math
+
 from msgspec.structs import replace
 
 from generator.analysis.checks.inspection import (
@@ -15,7 +17,8 @@ from generator.analysis.trial import Trial, build_models
 from generator.model.results import Ruling
 from generator.text import numbers
 
-_KEPT = 0.65  # of a difference; set with the calibration suite
+# Of a difference, after capping. Both were set with the calibration suite.
+_LEAST_KEPT, _MOST_KEPT = 0.25, 0.65
 _ACTIONS = ("ship", "keep-control")
 
 
@@ -71,10 +74,22 @@ def _action(ruling: Ruling) -> tuple[str, str | None] | None:
 
 
 def _inflated(inspection: Inspection, capped: Trial) -> bool:
-    """Whether capping takes much of a deciding difference. Even capped, outliers still push it."""
-    before, after = inspection.trial.primary.contrasts, capped.primary.contrasts
-    arms = (arm for arm in inspection.deciding_arms if arm in before and arm in after)
-    return any(abs(after[arm].difference) < _KEPT * abs(before[arm].difference) for arm in arms)
+    """Whether outliers are most of a deciding difference, or still make it clear once capped."""
+    name, primary = next(iter(capped.inferences)), capped.primary
+    found, before = inspection.evidence.outliers.get(name), inspection.trial.primary.contrasts
+    if found is None:
+        return False
+    for arm in (
+        arm for arm in inspection.deciding_arms if arm in before and arm in primary.contrasts
+    ):
+        after = primary.contrasts[arm]
+        kept = abs(after.difference / (before[arm].difference or math.inf))
+        size = min(capped.arms[own].samples[name].size for own in (arm, primary.control))
+        push = found.excess / size / after.error if primary.metric.kind.additive else 0.0
+        is_clear_without = abs(after.z) - push > primary.critical(2)
+        if before[arm].difference and kept < (_LEAST_KEPT if is_clear_without else _MOST_KEPT):
+            return True
+    return False
 
 
 def _capped(inspection: Inspection) -> Trial:

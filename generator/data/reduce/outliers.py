@@ -26,11 +26,13 @@ class Limit:
     value: float
     beyond: list[float]
     total: float  # of all the units
+    centre: float  # the mean of the others
 
     @property
     def outliers(self) -> Outliers:
         own = abs(sum(self.beyond))
-        return Outliers(len(self.beyond), own / (own + abs(self.total - sum(self.beyond)) or 1))
+        share, count = own / (own + abs(self.total - sum(self.beyond)) or 1), len(self.beyond)
+        return Outliers(count, share, count * abs(self.value - self.centre))
 
 
 def find_limits(
@@ -80,4 +82,4 @@ def _limit(
     share = sum(own.size for arm, own in arms if arm == owners[0]) / size
     distances = [side * (value - centre) for value in tail]
     count = max(count_outliers(distances, most), count_exceedances(distances, owners, share, most))
-    return Limit(tail[count], tail[:count], total) if count else None
+    return Limit(tail[count], tail[:count], total, centre) if count else None
