@@ -74,7 +74,7 @@ def mantel_haenszel(
         return own, base
     if len(weights) == 1:
         return None
-    parts, dof = _between(weights, arm, control, own.value, base.value, blocks)
+    parts, dof = _between(weights, arm, control, own.value - base.value, blocks)
     if not by_day:
         return _plus(own, parts[0], dof), _plus(base, parts[1], dof)
     if sum(parts) < own.variance + base.variance:
@@ -113,26 +113,23 @@ def _between(
     weights: Sequence[float],
     arm: Sequence[StratumMean],
     control: Sequence[StratumMean],
-    value: float,
-    base: float,
+    difference: float,
     blocks: dict[int, Hashable],
 ) -> tuple[tuple[float, float], float]:
     """Each arm's share of the variance that these blocks of strata show, and its dof.
 
     The collapsed-strata estimator (Cochran 1977), with each residual corrected for its leverage.
     """
-    relative = base > 0 and all(mean.value >= 0 for mean in (*arm, *control))
-    ratio, shift = (value / base, 0.0) if relative else (1.0, value - base)
     residuals: dict[Hashable, float] = defaultdict(float)
     leverage: dict[Hashable, float] = defaultdict(float)
     for n, block in blocks.items():
-        residuals[block] += weights[n] * (arm[n].value - ratio * control[n].value - shift)
+        residuals[block] += weights[n] * (arm[n].value - control[n].value - difference)
         leverage[block] += weights[n]
     variance = sum(each**2 / max(1 - leverage[block], 1e-12) for block, each in residuals.items())
     own, other = (
         sum(weights[n] ** 2 / means[n].exposure for n in blocks) for means in (arm, control)
     )
-    scale = variance / (own + ratio**2 * other)
+    scale = variance / (own + other)
     dof = _effective_dof(*(sum(each**power for each in leverage.values()) for power in (2, 3)))
     return (scale * own, scale * other), dof
 

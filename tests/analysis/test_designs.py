@@ -188,7 +188,6 @@ def test_even_clusters_give_the_t_test_on_their_means_and_pairs_the_paired_test(
     found = of_frame(tmp_path, rows, {"cluster": "account"}, **design).metrics["spend"]
     expected = stats.ttest_ind(means["new"], means["control"], equal_var=False)
     assert found.comparisons["new"].p_value == pytest.approx(expected.pvalue)
-    rows = rows.assign(spend=rows.spend - 30)  # below zero, so that effects are differences
     found = of_frame(tmp_path, rows, {"cluster": "account"}, **design, strata="pair").metrics[
         "spend"
     ]
