@@ -19,6 +19,17 @@ def literal(value: str | float | None) -> str:
     return parts[0] if len(parts) == 1 else f"({' || CHR(0) || '.join(parts)})"
 
 
+def pivot(names: str, values: Iterable[str], numbers: str) -> str:
+    """A user's query that gives each value of one column a column of its own."""
+    listed = ", ".join(map(literal, values))
+    return f"PIVOT data ON {identifier(names)} IN ({listed}) USING sum({identifier(numbers)})"
+
+
+def row_for_each_unit(size: str) -> str:
+    """A user's query that turns a frequency table into rows of units."""
+    return f"SELECT data.* EXCLUDE ({identifier(size)}) FROM data, range({identifier(size)})"
+
+
 def identifier(name: str) -> str:
     return '"' + name.replace('"', '""').replace("\0", "") + '"'
 

@@ -130,10 +130,13 @@ def _member(rows: Rows, test: str, summary: RawSummary) -> Member:
     date: str | float | None = summary.intake[0].group if summary.intake else None
     if plan.started and summary.started is not None:
         date = shown(rows.vocabulary.moments[plan.started][summary.started])
-    fault = public_fault(summary.faults) if summary.faults else None
-    fault = fault or next((problem.cause for problem in _problems(rows, summary)), None)
+    fault, remedy = None, ""
+    if summary.faults:
+        fault, remedy = public_fault(summary.faults), next(iter(summary.faults)).remedy
+    elif problems := _problems(rows, summary):
+        fault, remedy = problems[0].cause, problems[0].remedy
     evidence = Evidence({}) if fault else _dated(rows, summary)
-    return Member(test, evidence, title, date if isinstance(date, str) else None, fault)
+    return Member(test, evidence, title, date if isinstance(date, str) else None, fault, remedy)
 
 
 def _problems(rows: Rows, summary: RawSummary) -> list[Problem]:

@@ -27,6 +27,7 @@ class CellCheck:
     beside: Column | None = None  # a second column that takes part
     field: Field | None = None  # where the fault may be one of notation
     excess: tuple[str, str] | None = None  # the parsed columns of successes and of their units
+    harmless_once: bool = False  # a value that one row alone has does no harm
 
     @property
     def example(self) -> str:
@@ -49,7 +50,11 @@ def checks_of(plan: ReadPlan) -> list[CellCheck]:
             )
     for column in (c for c in (plan.unit, plan.cluster) if c and c.kind in ("text", "float")):
         rounded, key = ids.sql_is_rounded(column), ("data", "unit_id")
-        checks.append(CellCheck(rounded, column, ids.ROUNDED, ids.ROUNDED_REMEDY, key))
+        # A rounded id merges units only if rows share it, but it matches nothing in a log.
+        once = not (plan.size or plan.data.events)
+        checks.append(
+            CellCheck(rounded, column, ids.ROUNDED, ids.ROUNDED_REMEDY, key, harmless_once=once)
+        )
     checks += _error_checks(plan)
     # A row gives its first fault alone, so those that may be excused come last.
     return [*checks, *sorted(_totals_checks(plan), key=lambda check: bool(check.excess))]
@@ -127,6 +132,7 @@ def find_faults(rows: Rows, checks: list[CellCheck]) -> dict[str, BadCells]:
     for check in checks:
         faulty = f"""SELECT test, {check.example} AS example FROM {rows.relation}
             WHERE status = {RowStatus.analysed:d} AND {check.condition}"""
+        faulty += " GROUP BY 1, 2 HAVING COUNT(*) > 1" * check.harmless_once
         shapes = f"""SELECT test, MIN(example) AS example FROM ({faulty}) AS faulty
             GROUP BY test, {numbers.shape("example")} ORDER BY 2, 1 LIMIT {MAX_DISTINCT}"""
         for row in rows.source.fetch(shapes):

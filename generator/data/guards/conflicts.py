@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from generator.data.guards.event_keys import event_conflicts
+from generator.data.sql import row_for_each_unit
 from generator.definition.design import Metric
 from generator.definition.schema import Data, Experiment
 from generator.problems import Problem
@@ -95,4 +96,6 @@ def _metric_conflicts(name: str, metric: Metric, data: Data) -> Iterator[tuple[s
     if needs_spread and not spread_known and not data.cluster_column:
         other = "set `model: poisson`" if metric.kind.counts_events else "use a `ratio` over days"
         cause = f"Rows are totals, so '{name}' needs its mean and its spread between units."
-        yield "type", cause, f"Name their columns with `mean` and `sd` (or `variance`), or {other}."
+        remedy = f"Name their columns with `mean` and `sd` (or `variance`), or {other}. "
+        remedy += "If a row counts the units with one value, replace `size` with "
+        yield "type", cause, f"{remedy}`query: {row_for_each_unit(data.size or '')}`."

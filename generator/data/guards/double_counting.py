@@ -1,8 +1,7 @@
 """Lets rows of totals be added up only where the data rules out that they count the same units."""
 
-from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
-from itertools import chain
+from itertools import chain, pairwise
 
 from generator.data.guards import running_totals
 from generator.data.guards.equal_totals import has_twins
@@ -21,6 +20,7 @@ from generator.data.parse.vocabulary import tidied
 from generator.data.plan import ReadPlan
 from generator.data.reduce.rows import Rows
 from generator.data.source import Record
+from generator.data.sql import row_for_each_unit
 from generator.problems import Problem, ProblemError
 
 _KEEP = "If each row counts different units, set `data.duplicates: keep`."
@@ -41,18 +41,20 @@ class DoubleCounting:
     def to_add(self, records: list[Record]) -> list[Record]:
         """One test's rows less the duplicates that the definition drops, unless in doubt."""
         plan, data = self._plan, self._plan.data
+        assert plan.size
+        size = plan.size.column.name
         if not plan.arm:
             return self._without_copied_arms(records)
         if len({record["arm"] for record in records}) == len(records):
             return records
         rows = self._without_duplicates(self._labeller.label(records))
-        _refuse_frequency_table(rows)
+        _refuse_frequency_table(rows, size)
         if data.duplicates != "keep":
             self._refuse(_duplicates(plan, rows))
         if data.cumulative is None or (data.cumulative and data.duplicates != "keep"):
             running_totals.refuse_other_running_totals(plan, rows)
         if data.duplicates != "keep":
-            self._refuse(chain(overlapping_periods(plan, rows), repeated_views(rows)))
+            self._refuse(chain(overlapping_periods(plan, rows), repeated_views(rows, size)))
         dates = len({row.moment for row in rows} - {None})
         if data.cumulative:
             running_totals.refuse_falling_totals(rows, self._moments)
@@ -101,17 +103,20 @@ def _identity(row: LabelledRow, *ignored: Label) -> Hashable:
     return row.arm, row.subgroup, row.moment, row.labels_except(*ignored)
 
 
-def _refuse_frequency_table(rows: LabelledRows) -> None:
-    outcomes = [{row.counts[1:2] for row in own} for arms in slots_of(rows) for own in arms]
-    is_telling = not rows[0].labels or max(row.size for row in rows) >= 100
-    if (
-        is_telling
-        and len(rows) == 2 * len(outcomes)
-        and all(own == {(0,), (1,)} for own in outcomes)
-    ):
-        cause = "Each arm has one row with 0 and one with 1, as if they counted no and yes."
-        remedy = "If so, give the metric `success: 1`."
-        raise ProblemError(Problem(cause, remedy, _KEY))
+def _refuse_frequency_table(rows: LabelledRows, size: str) -> None:
+    """Refuses rows that count the units with each value, where a value would pass for a total."""
+    if len(rows[0].counts) < 2 or (rows[0].labels and max(row.size for row in rows) < 100):
+        return
+    by_arm = [own for arms in slots_of(rows) for own in arms]
+    for groups in filter(None, (by_arm, grouped(rows, _identity))):
+        values = [sorted(row.counts[1] or 0 for row in own) for own in groups]
+        if all(own == [0, 1] for own in values):
+            cause = "Each arm has one row with 0 and one with 1, as if they counted no and yes."
+            raise ProblemError(Problem(cause, "If so, give the metric `success: 1`.", _KEY))
+    if all(len(set(own)) == len(own) > 2 and own[:2] == [0, 1] for own in values):
+        cause = "Each arm has a row with 0, a row with 1 and so on, as if each counted the units "
+        remedy = f"If so, replace `size` with `query: {row_for_each_unit(size)}`."
+        raise ProblemError(Problem(f"{cause}with that value.", remedy, _KEY))
 
 
 def _without_copies(plan: ReadPlan, rows: LabelledRows) -> LabelledRows:
@@ -138,7 +143,7 @@ def _duplicates(plan: ReadPlan, rows: LabelledRows) -> Iterator[Doubt]:
 def _not_told_apart(rows: LabelledRows) -> list[LabelledRows]:
     """The sets of rows that neither a label nor their counts show to be of different units."""
     groups = grouped(rows, _identity)
-    alike = [sorted(own, key=extent) for own in groups if len(own) > 1]
+    alike = [own for own in groups if len(own) > 1]
     if rows[0].moment is not None and 2 * len(alike) < len(groups):
         return alike  # a breakdown whose column was left out would show on most dates
     nested = [own for own in alike if _may_contain_each_other(own)]
@@ -147,11 +152,13 @@ def _not_told_apart(rows: LabelledRows) -> list[LabelledRows]:
 
 def _has_copy(rows: LabelledRows) -> bool:
     """Whether rows are repeated: any, of a few; of many, more than chance explains."""
-    telling = Counter(row.counts for row in rows if row.size >= LEAST_TELLING_SIZE)
-    copies = telling.total() - len(telling)
-    return copies > telling.total() // 10 or has_twins([[rows]])
+    telling = [row.counts for row in rows if row.size >= LEAST_TELLING_SIZE]
+    # A paste repeats rows in their order, which chance does not, unless sizes are round quotas.
+    runs = [(one, then) for one, then in pairwise(telling) if (one[0] or 0) % 10 and one != then]
+    is_pasted = len(runs) - len(set(runs)) > len(runs) // 100
+    return len(telling) - len(set(telling)) > len(telling) // 10 or is_pasted or has_twins([[rows]])
 
 
 def _may_contain_each_other(rows: LabelledRows) -> bool:
-    series = [row.counts for row in rows]
+    series = [row.counts for row in sorted(rows, key=extent)]
     return len(set(series)) == 1 or running_totals.may_be_running([series])

@@ -3,11 +3,14 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import accumulate, chain, combinations
+from statistics import pvariance
 
 from generator.data.guards.labelled_rows import LabelledRow, grouped, summed
 
 _MOST_CHANCE = 0.01  # the coincidences to expect in a file of different units
 _MOST_COMBINED = 10  # groups, whose 2^n subsets are all tried
+_MOST_APART = 0.02  # of all units, between two breakdowns
 Counts = tuple[int, ...]
 
 
@@ -32,14 +35,7 @@ def has_twins(slots: list[list[list[LabelledRow]]]) -> bool:
 
 def equal_sets(groups: list[list[LabelledRow]]) -> tuple[list[int], list[int]] | None:
     """Two sets of groups with the same counts in every arm, as two breakdowns of one test have."""
-    arms = sorted({row.arm for rows in groups for row in rows})
-    none = (0,) * len(groups[0][0].counts)
-
-    def counts_of(rows: list[LabelledRow]) -> Counts:
-        by_arm = {own[0].arm: _whole(summed(own)) for own in grouped(rows, lambda row: row.arm)}
-        return tuple(count for arm in arms for count in by_arm.get(arm, none))
-
-    counts = list(map(counts_of, groups))
+    counts = _counts_by_arm(groups)
     # A group's counts become the digits of one number, so that a set's are one addition.
     packed = [sum(count << 64 * place for place, count in enumerate(own)) for own in counts]
     distinct = {number: group for group, number in enumerate(packed) if number}
@@ -60,6 +56,68 @@ def equal_sets(groups: list[list[LabelledRow]]) -> tuple[list[int], list[int]] |
                 if len(both) > 2 and ways * _chance_of_balance(both) < _MOST_CHANCE:
                     return members, others
     return None
+
+
+def nearly_equal_halves(groups: list[list[LabelledRow]]) -> tuple[list[int], list[int]] | None:
+    """A split of the groups into two sets whose counts are closer than chance explains.
+
+    Two breakdowns differ a little, since tools count a unit on two devices or omit small groups.
+    """
+    counts, everything = _counts_by_arm(groups), range(len(groups))
+    sizes = [sum(row.size for row in rows) for rows in groups]
+    # Breakdowns usually follow each other in the file. Any other split needs more evidence.
+    splits = [[list(range(end)) for end in everything[1:]]]
+    if len(groups) <= _MOST_COMBINED:
+        rest = (combinations(everything[1:], n) for n in everything[:-1])
+        splits.append([[0, *others] for others in chain(*rest)])
+    whole = sum(sizes)
+    for tried in splits:
+        for members in tried:
+            if abs(2 * sum(sizes[n] for n in members) - whole) > _MOST_APART * whole:
+                continue
+            signs = [1 if n in members else -1 for n in everything]
+            chance = _chance_of_closeness(counts, signs, len(groups[0][0].counts))
+            if len(tried) * chance < _MOST_CHANCE:
+                return members, [n for n in everything if n not in members]
+    return None
+
+
+def _chance_of_closeness(groups: list[Counts], signs: list[int], width: int) -> float:
+    """Fisher's (1925) combination of the chances that each count differs so little between sets.
+
+    Each arm has `width` counts, its size first. The first size varies as the groups do. Given
+    that, the other arms' sizes and all outcomes vary as Poisson counts.
+    """
+    chances: dict[Counts, float] = {}  # by shape, as a multiple of a count is no more evidence
+    imbalance = 0.0
+    for place, cells in enumerate(zip(*groups, strict=True)):
+        if not (total := sum(cells)):
+            continue
+        gap: float = sum(sign * cell for sign, cell in zip(signs, cells, strict=True))
+        variance: float = total
+        if not chances:
+            imbalance, variance = gap / total, max(total, len(cells) * pvariance(cells))
+        elif place % width == 0:
+            gap -= imbalance * total
+        reach = abs(gap) + math.gcd(1000, *cells) / 2
+        shape = tuple(cell // math.gcd(*cells) for cell in cells)
+        chances.setdefault(shape, math.erf(reach / math.sqrt(2 * variance)))
+    surprise = -sum(map(math.log, chances.values()))
+    # The tail of the chi-squared distribution, for an even number of degrees of freedom.
+    terms = accumulate(range(1, len(chances)), lambda term, n: term * surprise / n, initial=1.0)
+    return math.exp(-surprise) * sum(terms)
+
+
+def _counts_by_arm(groups: list[list[LabelledRow]]) -> list[Counts]:
+    """Each group's counts, for one arm after another."""
+    arms = sorted({row.arm for rows in groups for row in rows})
+    none = (0,) * len(groups[0][0].counts)
+
+    def counts_of(rows: list[LabelledRow]) -> Counts:
+        by_arm = {own[0].arm: _whole(summed(own)) for own in grouped(rows, lambda row: row.arm)}
+        return tuple(count for arm in arms for count in by_arm.get(arm, none))
+
+    return list(map(counts_of, groups))
 
 
 def _whole(counts: Iterable[float | None]) -> Counts:

@@ -18,6 +18,7 @@ from generator.notation import is_number
 
 _TIME_WORDS = {"date", "day", "week", "month", "hour", "time", "timestamp", "period", "snapshot"}
 _TIME_WORDS |= {"export", "exported", "pull", "pulled", "look", "update", "updated", "checkpoint"}
+_TIME_WORDS |= {"interim", "midpoint", "final", "latest"}
 _TIME_WORDS |= {name.lower() for name in (*month_abbr[1:], *month_name[1:])}
 LEAST_TELLING_SIZE = 30  # smaller rows can be alike by chance
 _SEPARATOR = "\x1f"
@@ -33,6 +34,7 @@ class Label:
     is_number: bool
     is_shared: bool  # the arms have the same values, as they have countries but not stores
     is_declared: bool  # the definition says that its values have different units
+    is_outcome: bool = False  # a metric's `success` is one of its values
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,7 +119,8 @@ class Labeller:
             is_id = looks_like_id(column.name) and not row_numbers
             if not is_id and not (values.are_shared and (whole or named_as_time)):
                 return None
-        return Label(column.name, is_time or named_as_time, numeric, values.are_shared, is_declared)
+        is_time, is_outcome = is_time or named_as_time, column in self._outcomes
+        return Label(column.name, is_time, numeric, values.are_shared, is_declared, is_outcome)
 
 
 def _names_a_time(text: str) -> bool:

@@ -5,16 +5,18 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from generator.data.parse import numbers
-from generator.data.plan import Field
+from generator.data.plan import Field, MetricFields, ReadPlan
 from generator.data.reduce.rows import Rows, RowStatus
-from generator.data.source import Column
+from generator.data.source import Column, Record
 from generator.data.sql import among, any_of
 from generator.problems import Problem
 
 # The codes of SPSS and Stata users and of survey houses: runs of one digit, or nines and one other.
-_RUNS = {int(digit * length) for digit in "6789" for length in range(2, 10)}
+_RUNS: set[float] = {int(digit * length) for digit in "6789" for length in range(2, 10)}
 _LONG = _RUNS | {10**length - less for length in range(2, 10) for less in (2, 3)}
-_CODES = frozenset({9, -1, -7, -8, -9, *_LONG, *(-code for code in _LONG)})
+_LONG |= {999.9, 9999.9, 2**31 - 1, 2**32 - 1}  # instruments', and the largest integers
+_CODES = frozenset({8, 9, -1, -7, -8, -9, *_LONG, *(-code for code in _LONG)})
+_SMALL = frozenset(range(-6, -1))  # codes only where no value is zero
 _FAR = 7  # how many times larger than any other value a code is
 _SCALE = 10  # the highest point of a rating scale
 
@@ -42,15 +44,37 @@ def doubtful_codes(
             top = Counter(
                 v for t in head[field.column] if (v := numbers.likely_value(t)) is not None
             )
-            top.update(dict.fromkeys(extremes & _CODES, 3))
+            top.update(dict.fromkeys(extremes & (_CODES | _SMALL), 3))
             if _suspects(top) and (codes := _suspects(_counted(rows, field))):
-                shown = ", ".join(f"{code:.0f}" for code in codes)
-                cause = f"Column '{field.column.name}' has {shown}, far from its other values, "
-                cause += "which may be a code for no answer."
-                remedy = (
-                    f"Give the metric `missing: [{shown}]` if so, or `missing: []` if it is real."
-                )
-                yield Problem(cause, remedy, ("metrics", measure.name))
+                yield _question(measure, field, codes)
+
+
+def codes_in_totals(plan: ReadPlan, records: list[Record]) -> Iterator[Problem]:
+    """Asks about a row's mean or count that is a code, and far from the other rows' for a unit."""
+    assert plan.size
+    for measure in (m for m in plan.measures if m.metric.missing is None and not m.y.success):
+        cell, size = plan.name_of(measure.y), plan.name_of(measure.x or measure.of or plan.size)
+        known = [(r[cell], r[size]) for r in records if r[cell] is not None and r[size]]
+        is_mean = bool(measure.metric.mean)
+        # A small count is a code far less often than it is a count.
+        codes = {value for value, _ in known if value in _CODES and (is_mean or abs(value) > 99)}
+        means = [(value, value if is_mean else value / units) for value, units in known]
+        others = [mean for value, mean in means if value not in codes]
+        if codes and len(others) > 1 and (most := max(map(abs, others))):
+            far = {
+                value
+                for value, mean in means
+                if value in codes and (abs(mean) >= _FAR * most or mean < 0 < min(others))
+            }
+            if far:
+                yield _question(measure, measure.y, sorted(far))
+
+
+def _question(measure: MetricFields, field: Field, codes: list[float]) -> Problem:
+    shown = ", ".join(f"{code:.12g}" for code in codes)
+    cause = f"Column '{field.column.name}' has {shown}, far from its other values, "
+    remedy = f"Give the metric `missing: [{shown}]` if so, or `missing: []` if it is real."
+    return Problem(f"{cause}which may be a code for no answer.", remedy, ("metrics", measure.name))
 
 
 def coded_metrics(rows: Rows) -> Iterator[str]:
@@ -79,7 +103,10 @@ def _counted(rows: Rows, field: Field) -> Counter[float]:
 def _suspects(counts: Counter[float]) -> list[float]:
     """The codes at either end of the values that stand apart from all the rest."""
     values, found = sorted(counts), []
-    first = next((n for n, value in enumerate(values) if value >= 0 or value not in _CODES), 0)
+    # A scale from -3 to 3 may skip its zero, but then it has both ends.
+    is_signed = 0 in counts or not values or values[0] == -values[-1]
+    low_codes = _CODES if is_signed else _CODES | _SMALL
+    first = next((n for n, value in enumerate(values) if value >= 0 or value not in low_codes), 0)
     last = next((n for n in range(len(values), 0, -1) if values[n - 1] not in _CODES), 0)
     for end in range(
         max(last, first + 2), len(values) + 1
@@ -93,7 +120,7 @@ def _suspects(counts: Counter[float]) -> list[float]:
 
 
 def _is_high_code(code: float, counts: Counter[float], others: _Others) -> bool:
-    if code == 9:
+    if code in (8, 9):
         return others.low >= 1 and others.high <= 5 and others.distinct > 2 and counts[code] > 2
     # A few prices, like 0, 9 and 99, are as far apart.
     is_scale = others.high <= _SCALE and others.distinct > (others.high - others.low) / 2
@@ -103,5 +130,7 @@ def _is_high_code(code: float, counts: Counter[float], others: _Others) -> bool:
 def _is_low_code(code: float, counts: Counter[float], others: _Others) -> bool:
     if code == -1:  # it may be the end of a scale from -1 to 1
         return others.low >= 1 or (others.low >= 0 and others.high >= 5 and counts[code] > 2)
+    if code in _SMALL:
+        return others.low >= 1 and others.high <= _SCALE and counts[code] > 2
     is_refund = -code in counts and others.distinct < _SCALE
     return not is_refund and (others.low >= 0 or -code >= _FAR * max(-others.low, others.high))

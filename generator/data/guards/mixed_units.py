@@ -14,7 +14,8 @@ from generator.problems import Problem, ProblemError
 
 _CONVERT = "Choose one with `data.keep` or `data.where`, or convert them in `data.query`."
 _UNIT_COLUMN = re.compile(
-    r"(?i)(.*?)[\W_]*(currency|ccy|währung|devise|moneda|valuta|units?|uom)([\W_]?(code|iso))?"
+    r"(?i)(.*?)[\W_]*(currency|curr?|ccy|iso|w(ä|ae)hrung|devise|mon?eda|[vw]aluta|units?|uom)"
+    r"([\W_]?(code|iso|cd|symbol))?"
 )
 _MONEY = re.compile(r"(?i)revenue|amount|spen[dt]|price|value|total|cost|sales|paid|profit|gmv|aov")
 _CURRENCY_CODES = (

@@ -60,6 +60,11 @@ def refuse_overlapping_files(session: Session, parts: list[Part], data: Data) ->
         return
     if pair := _sharing_rows(session, hashed, whole, is_dated=bool(date)):
         raise _refusal(parts, pair, "overlap: some rows are in both", remedy)
+    if date and (unit := fold(data.unit_column or "")) in names:
+        entries = _hashed(parts, layouts, [unit, date], date)
+        if pair := _sharing_rows(session, entries, whole, is_dated=False):
+            fault = "have the same units on the same dates, as an export and a later one do"
+            raise _refusal(parts, pair, fault, "Use the later one alone")
 
 
 def _date_column(
@@ -123,5 +128,5 @@ def _refusal(parts: list[Part], pair: tuple[int, int], fault: str, remedy: str) 
         f"'{shown_path(part.path)}'" + f" (sheet '{part.sheet}')" * bool(part.sheet)
         for part in (parts[number] for number in pair)
     )
-    remedy += ". If the rows are alike by chance, set `data.duplicates: keep`."
+    remedy += ". If the rows are separate, set `data.duplicates: keep`."
     return ProblemError(Problem(f"{one} and {other} {fault}.", remedy, ("data",)))

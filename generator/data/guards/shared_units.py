@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import pairwise, permutations
 from typing import Any
 
-from generator.data.guards.equal_totals import equal_sets, has_twins
+from generator.data.guards.equal_totals import equal_sets, has_twins, nearly_equal_halves
 from generator.data.guards.labelled_rows import (
     LEAST_TELLING_SIZE,
     Label,
@@ -20,8 +20,10 @@ from generator.data.guards.labelled_rows import (
     summed,
 )
 from generator.data.parse.dates import read_dates
+from generator.data.parse.numbers import is_yes_or_no
 from generator.data.plan import ReadPlan
-from generator.names import listed
+from generator.data.sql import pivot
+from generator.names import fold, listed
 from generator.problems import ProblemError
 
 # Names of columns whose values are views of the same units.
@@ -64,9 +66,13 @@ def _overlap(spans: list[tuple[Any, Any]]) -> bool:
     return are_periods and any(start < end for (_, end), (start, _) in pairwise(spans))
 
 
-def repeated_views(rows: LabelledRows) -> Iterator[Doubt]:
+def repeated_views(rows: LabelledRows, size: str) -> Iterator[Doubt]:
     """Doubts rows that give one set of units again: for another goal, breakdown or export."""
     labels = [label for label in rows[0].labels if label.is_shared and not label.is_time]
+    for label in (label for label in labels if label.is_outcome and _names_steps(rows, label)):
+        cause = f"The values of '{label.name}' may be steps or goals that count the same units."
+        query = pivot(label.name, dict.fromkeys(row.labels[label] for row in rows), size)
+        yield cause, f"If so, give each a column with `data.query: {query}`, and name those."
     for label in labels:
         if _lists_units_again(rows, label, labels):
             value = min(filter(None, (row.labels[label] for row in rows)))
@@ -82,7 +88,7 @@ def repeated_views(rows: LabelledRows) -> Iterator[Doubt]:
     if _cover_the_same_units(rows, lambda row: tuple(_form(row.labels[label]) for label in labels)):
         yield "Rows of different kinds add up alike, as two breakdowns of one test do.", _CHOOSE
     groups = grouped(rows, lambda row: tuple(row.labels[label] for label in labels))
-    if len(groups) > 2 and (sets := equal_sets(groups)):
+    if len(groups) > 2 and (sets := equal_sets(groups) or nearly_equal_halves(groups)):
         one, other = sorted(
             listed(
                 sorted(" ".join(groups[n][0].labels[label] for label in labels) for n in members)
@@ -93,6 +99,14 @@ def repeated_views(rows: LabelledRows) -> Iterator[Doubt]:
             f"The rows for {one} add up to those for {other}, so they may be the same units.",
             _CHOOSE,
         )
+
+
+def _names_steps(rows: LabelledRows, label: Label) -> bool:
+    """Whether a column of outcomes is named as one of views, and has no value like 'no click'."""
+    values = {fold(row.labels[label]) for row in rows}
+    are_opposites = any(one != other and one in other for one, other in permutations(values, 2))
+    is_flag = all(map(is_yes_or_no, values))
+    return bool(_VIEW_NAME.fullmatch(label.name)) and not (are_opposites or is_flag)
 
 
 @lru_cache(maxsize=4096)

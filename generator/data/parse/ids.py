@@ -8,8 +8,8 @@ from generator.data.sql import literal
 from generator.problems import Problem
 
 _WHOLE_WITH_POINT = "^-?(0|[1-9][0-9]*)[.,](00?|0000+)$"  # 1.000 may be a thousand
-# Spreadsheets turn to exponents at twelve digits. R writes 100000 as 1e+05, which is exact.
-_EXPONENT = "^ *[1-9]([.,][0-9]+)?[eE][+](1[1-9]|[2-9][0-9]) *$"
+# Spreadsheets write a capital E. R writes 100000 as 1e+05, which is exact until ids grow long.
+_EXPONENT = "^ *[1-9]([.,][0-9]+)?(E[+][0-9]+|e[+](1[1-9]|[2-9][0-9])) *$"
 _SPREADSHEET_DIGITS = 15
 _LEAST_TELLING = 5  # ids that all end in zeros
 ROUNDED = "has lost digits, as long ids do in a spreadsheet, so different units may share it"

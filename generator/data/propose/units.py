@@ -87,11 +87,15 @@ def size_candidates(columns: Sequence[Profile], arm: Profile | None) -> list[Can
         large = sum(column.known_numbers) >= _USUAL_SIZE * rows
         size.weigh(column.is_named(words.UNITS), 3, "its name says so")
         if not size.points:
-            size.weigh(column.is_named(words.EXPOSURES, words.FREQUENCY), 1.5, "its name says so")
+            named = column.is_named(words.EXPOSURES, words.FREQUENCY)
+            size.weigh(
+                named or (few and column.is_named(words.FIRST_STEP)), 1.5, "its name says so"
+            )
         if not size.points:
             size.weigh(column is largest and large and few, 0.5, "it is the largest count")
         if not size.points:
             continue
+        size.weigh(size.points < 1, -2, "its name does not say that it counts them all")
         parts = [c for c in columns if c is not column and c.is_count and not c.is_flag]
         size.weigh(any(fits_within(part, column) for part in parts), 0.5)
         size.weigh(any(p.is_named(words.UNITS) and fits_within(column, p) for p in parts), -1)

@@ -67,8 +67,9 @@ SURVEY_RECORD = _any_of("""^status$ ^progress$ ^finished$ ^duration_in_seconds$ 
 # Names of a column of sizes.
 UNITS = _any_of("""^n$ ^size$ sample_size ^samples?$ users visitors recipients participants subjects
     customers units people patients besucher nutzer visiteurs visitantes usuarios""")
-EXPOSURES = _any_of("""impressions? impr sessions visits views pageviews sent sends delivered trials
+EXPOSURES = _any_of("""impressions? impr sessions visits views pageviews sent sends deliver* trials
     exposures traffic reach ^total$""")
+FIRST_STEP = _any_of("^(visit|visited|view|viewed|pageview|page_view|exposed|assigned|landing)$")
 FREQUENCY = _any_of("^(count|counts|freq|frequency|n|cases|anzahl)$")
 SHARE = _any_of("rate ratio ctr cvr cr pct percent* share")
 AVERAGE = _any_of("mean avg average")
@@ -91,8 +92,9 @@ TRAIT_VALUE = _any_of("""male female mobile desktop tablet ios android chrome sa
 # Names of outcomes, from what a test is usually run for down to what is merely measured.
 MAIN_GOAL = _any_of("conver* purchas* bought outcome primary")
 GOAL = _any_of("""conver* conv purchas* bought buy* orders? ordered paid signup* sign(ed)?_ups?
-    subscri(be|bed|ption|ptions) regist* enrolled enrollments? booked bookings? donat* success*
-    outcome primary ^y$ ^target$ transactions? payments? kaufe? bestellung* achats? compras?""")
+    subscri(be|bed|ption|ptions) regist* enrolled enrollments? booked bookings? donat* success
+    successes successful$ outcome primary ^y$ ^target$ transactions? payments?
+    kaufe? bestellung* achats? compras?""")
 MONEY = _any_of("revenue rev sales spend spent amount value gmv arpu profit umsatz cost kosten")
 COST = _any_of("cost spend spent kosten")
 RESPONSE = _any_of("""click* retention retained renew* churn* respon(se|ses|ded) repl(y|ied|ies)
@@ -111,4 +113,7 @@ AVERAGED = _any_of("latency load ms score rating satisf* nps rate pct percent* a
 SUCCESS = _any_of("""purchas* order* paid conver* sign_?up* subscri* success* complet* bought buy
     booked won yes ja oui si survived alive improved cured""")
 MAYBE_SUCCESS = _any_of("click* open* accept* approv* pass* respond* retained")
+WON = _any_of("^(1|true|yes|ja|success|successes|won|wins|passed|converted)$")
+LOST = _any_of("^(0|false|no|nein|fail|failed|failures?|lost|losses|unconverted)$")
+NUMBER_OF = _any_of("^no_of")
 NEGATION = _any_of("no not non didn didnt never without nein")

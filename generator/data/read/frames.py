@@ -112,6 +112,8 @@ def _pandas_readable(values: Any, decimal: str | None) -> Any:
         if is_string_dtype(names) and len(names):
             return values
         values = values.astype(object if names.dtype.kind in "biu" else names.dtype)
+    if str(values.dtype).startswith("dictionary<values=timestamp"):  # Arrow's, which hides a zone
+        values = values.astype(pandas.ArrowDtype(values.dtype.pyarrow_dtype.value_type))
     if isinstance(values.dtype, pandas.SparseDtype):
         values = values.sparse.to_dense()
     is_wide_enough = values.dtype.kind != "f" or values.dtype.itemsize > 2

@@ -11,6 +11,7 @@ from generator.data.guards.blanks import blank_totals
 from generator.data.guards.cells import checks_of
 from generator.data.guards.double_counting import DoubleCounting
 from generator.data.guards.late_counts import excuse_late_counts
+from generator.data.guards.missing_codes import codes_in_totals
 from generator.data.guards.total_rows import TotalRows
 from generator.data.plan import Field, MetricFields
 from generator.data.reduce import regrouping
@@ -72,6 +73,7 @@ class _TotalsReduction:
                     summary.counts["skipped"] += len(analysed) - len(added)
                     self._summarise(added, summary)
                     summary.problems += blank_totals(self.plan, added)
+                    summary.problems += codes_in_totals(self.plan, added)
             except ProblemError as error:
                 summary.problems += error.problems
         for test, problem in self.double_counting.running_tests().items():
