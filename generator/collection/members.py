@@ -25,9 +25,8 @@ def analyze_member(
     try:
         report = _report(design, member, digest, prior)
     except ProblemError as error:
-        return ResultRow(
-            member.id, _title(member), None, error.problems[0].cause, member.date
-        ), None
+        cause, remedy = error.problems[0].cause, error.problems[0].remedy
+        return ResultRow(member.id, _title(member), None, cause, remedy, member.date), None
     return result_row(member.id, member.date, report.result), report
 
 
@@ -63,7 +62,8 @@ def _report(
     design: Design, member: Member, digest: str | None, prior: CollectionPrior | None
 ) -> Report:
     if member.fault:
-        raise ProblemError(Problem(member.fault, "Check the data and its filters.", ("data",)))
+        remedy = member.remedy or "Check the data and its filters."
+        raise ProblemError(Problem(member.fault, remedy, ("data",)))
     design = design.for_test(_title(member), member.evidence.arms)
     return analyze(design, member.evidence, digest=digest, prior=prior)
 
@@ -76,7 +76,7 @@ def _require_analysed(design: Design, members: Sequence[Member], rows: Sequence[
         raise ProblemError(Problem("The collection has no tests.", remedy, ("collection", "id")))
     reasons = [row.reason for row in rows]
     member = members[reasons.index(Counter(reasons).most_common(1)[0][0])]
-    try:  # again, since a row keeps neither the remedy nor the key
+    try:  # again, since a row does not keep the key
         _report(design, member, None, None)
     except ProblemError as error:
         first = error.problems[0]

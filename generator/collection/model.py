@@ -48,6 +48,7 @@ class ResultRow(Frozen, frozen=True):
     title: str
     decision: Decision | None  # None where the test could not be analysed
     reason: str | None = None  # why not
+    remedy: str | None = None  # how to correct or settle that
     date: str | None = None
     arms: int | None = None
     size: int | None = None

@@ -41,8 +41,10 @@ def _parts(overview: Overview) -> Iterator[RenderableType]:
                 )
                 for name, trait in overview.traits.items()
             )
+    remedies = {row.reason: f"\n{row.remedy}" for row in overview.rows if row.remedy}
     for reason, which in words.reasons_skipped(overview):
-        yield Text.assemble(("Not analysed: ", "bold"), plain(f"{reason} ({which})"))
+        said = f"{reason} ({which}){remedies.get(reason, '')}"
+        yield Text.assemble(("Not analysed: ", "bold"), plain(said))
 
 
 def _grid(rows: Iterator[tuple[str, ...]]) -> Table:

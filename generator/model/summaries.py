@@ -193,4 +193,4 @@ class Member(Frozen, frozen=True):
     title: str | None = None
     date: str | None = None  # ISO
     fault: str | None = None  # why its rows cannot be analysed
-    remedy: str = ""  # for the author, and never published
+    remedy: str = ""  # how to correct or settle that

@@ -145,8 +145,8 @@ def test_a_join_matches_one_with_one_point_zero(folder, other):
 @pytest.mark.parametrize(
     "ids",
     [
-        ["1.23457E+15", "1.23458E+15"],
-        [*range(2000), "1,2E+11"],
+        ["1.23457E+15", "1.23458E+15", "1.23458E+15"],
+        [*range(2000), "1,2E+11", "1,2E+11"],
         [f"12345678901234{n}0000" for n in range(6)],
     ],
     ids=["exponents", "far down", "zeros"],

@@ -28,7 +28,7 @@ Cells = dict[str, list[Cell]]  # by the column's name
 
 
 @dataclass(frozen=True)
-class Sample:
+class TableSample:
     path: str  # as the definition will have it
     sheet: str | None
     cells: Cells
@@ -42,13 +42,13 @@ class Sample:
         return {"path": self.path} | ({"sheet": self.sheet} if self.sheet else {})
 
 
-def samples_of(file: Path, folder: Path, given: Given) -> list[Sample]:
+def samples_of(file: Path, folder: Path, given: Given) -> list[TableSample]:
     """A file's tables: its sheets, the files in it, or just itself."""
     samples, problems = [], Problems()
     for path, sheet in _places(file, path_from(folder.resolve(), file.resolve()), given.sheet):
         with problems.gathering():  # a sheet of notes or a zip's readme may be no table
-            place = Sample(path, sheet, {})
-            samples.append(Sample(path, sheet, read_cells(place.source, folder, given)))
+            place = TableSample(path, sheet, {})
+            samples.append(TableSample(path, sheet, read_cells(place.source, folder, given)))
     filled = [sample for sample in samples if any(sample.cells.values())]
     wide = [sample for sample in filled if len(sample.cells) > 1]
     if not wide and problems.found and not filled:

@@ -21,7 +21,7 @@ from generator.data.propose.choices import (
 from generator.data.propose.logs import Exposures, exposures_among
 from generator.data.propose.model import Given, Value
 from generator.data.propose.profiles import Profile
-from generator.data.propose.samples import Cells, Sample, read_cells, samples_of
+from generator.data.propose.samples import Cells, TableSample, read_cells, samples_of
 from generator.data.propose.wide import wide_source
 from generator.data.read.files import shown_path
 from generator.names import find, fold, listed
@@ -72,7 +72,7 @@ def _profiles(cells: Cells) -> list[Profile]:
     return [Profile(name, column) for name, column in cells.items()]
 
 
-def _exposures(samples: list[Sample], given: Given) -> Exposures | None:
+def _exposures(samples: list[TableSample], given: Given) -> Exposures | None:
     if len(samples) < 2 or not all(any(sample.cells.values()) for sample in samples):
         return None
     with_arms = [sample for sample in samples if _arm_column(_profiles(sample.cells), given)]
@@ -80,13 +80,13 @@ def _exposures(samples: list[Sample], given: Given) -> Exposures | None:
 
 
 def _chosen(
-    file: Path, samples: list[Sample], given: Given, ask: Ask | None, answers: dict[Key, Answer]
-) -> list[Sample]:
+    file: Path, samples: list[TableSample], given: Given, ask: Ask | None, answers: dict[Key, Answer]
+) -> list[TableSample]:
     """Of the sheets in a workbook or the files in a zip, those that hold the test."""
-    alike: dict[frozenset[str], list[Sample]] = {}
+    alike: dict[frozenset[str], list[TableSample]] = {}
     for sample in samples:
         alike.setdefault(frozenset(map(fold, sample.cells)), []).append(sample)
-    groups: dict[str, list[Sample]] = {}
+    groups: dict[str, list[TableSample]] = {}
     for group in alike.values():
         # Sheets cannot be stacked as files can, so each with its own arms stands alone.
         apart = group[0].sheet and not _one_for_each_arm(group, given)
@@ -107,7 +107,7 @@ def _chosen(
     return group
 
 
-def _weighed(name: str, group: list[Sample], given: Given) -> Candidate:
+def _weighed(name: str, group: list[TableSample], given: Given) -> Candidate:
     table, columns = Candidate(name), _profiles(group[0].cells)
     table.weigh(len(group) > 1, 3, "they have the same columns")
     table.weigh(_arm_column(columns, given), 3, "it has a column of arms")
@@ -123,7 +123,7 @@ def _arm_column(columns: list[Profile], given: Given) -> str | None:
     return found[0].value if found and found[0].points >= 4 else None
 
 
-def _one_for_each_arm(samples: Sequence[Sample], given: Given) -> bool:
+def _one_for_each_arm(samples: Sequence[TableSample], given: Given) -> bool:
     """Whether tables are told apart by arm, and not by date or region with the arms mixed."""
     names = _arm_names(samples)
     if len(samples) < 2 or len(set(map(fold, names))) < len(names):
@@ -137,7 +137,7 @@ def _one_for_each_arm(samples: Sequence[Sample], given: Given) -> bool:
     return not any(_arm_column(table, given) for table in tables)
 
 
-def _arm_names(samples: Sequence[Sample]) -> list[str]:
+def _arm_names(samples: Sequence[TableSample]) -> list[str]:
     """What each table calls its arm, or else the part of its name that is its own."""
     lone = [lone_arm(_profiles(sample.cells)) for sample in samples]
     own = [column.values[0] for column in lone if column]
@@ -158,7 +158,7 @@ def _arm_names(samples: Sequence[Sample]) -> list[str]:
     )
 
 
-def _combined(samples: Sequence[Sample], given: Given) -> tuple[dict[str, Value], Cells]:
+def _combined(samples: Sequence[TableSample], given: Given) -> tuple[dict[str, Value], Cells]:
     by_fold = [{fold(name): cells for name, cells in sample.cells.items()} for sample in samples]
     shared = [name for name in samples[0].cells if all(fold(name) in own for own in by_fold)]
     if 2 * len(shared) <= max(map(len, by_fold)):

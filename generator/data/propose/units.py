@@ -110,7 +110,9 @@ def size_candidates(columns: Sequence[Profile], arm: Profile | None) -> list[Can
 
 
 def _may_count(column: Profile) -> bool:
-    if column.is_named(words.MONEY, words.BEFORE, words.CALENDAR, words.AVERAGE, words.PLACE):
+    if column.is_named(words.MONEY, words.BEFORE, words.AVERAGE, words.PLACE):
+        return False
+    if column.is_named(words.CALENDAR) and not column.is_named(words.FIRST_STEP):
         return False
     return not (looks_like_id(column.name) or column.is_row_number or column.is_date)
 
