@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from generator.cli.console import printable, say
-from generator.data.propose.choices import Question
+from generator.data.propose.choices import KeyQuestion
 from generator.data.propose.model import Given, Proposal
 from generator.data.propose.proposal import propose
 from generator.names import find, suggest
@@ -27,7 +27,7 @@ def proposal_for(files: Sequence[Path], folder: Path, given: Given) -> Proposal:
         return propose(files, folder, given, _prompt if in_terminal else None)
 
 
-def _prompt(question: Question) -> str:
+def _prompt(question: KeyQuestion) -> str:
     offered = [candidate.value for candidate in question.candidates]
     numbered = not any(value.isdigit() for value in offered)  # or 1 could mean two of them
     by_number = {str(n): value for n, value in enumerate(offered, 1) if numbered}
@@ -36,7 +36,7 @@ def _prompt(question: Question) -> str:
         why = f": {candidate.why}" if candidate.why else ""
         say(f"  {f'{number}. ' * numbered}{candidate.value}{why}")
     while True:
-        typed = click.prompt(f"Answer [{printable(offered[0])}]", "", show_default=False).strip()
+        typed = click.prompt(f"KeyAnswer [{printable(offered[0])}]", "", show_default=False).strip()
         answer = by_number.get(typed) or find(typed or offered[0], question.others)
         if answer is not None:
             return answer

@@ -29,20 +29,20 @@ class Candidate:
 
 
 @dataclass(frozen=True)
-class Question:
+class KeyQuestion:
     text: str
     candidates: Sequence[Candidate]  # the best guess first
     others: Sequence[str] = ()  # further answers that are valid
 
 
 @dataclass(frozen=True)
-class Answer:
+class KeyAnswer:
     value: str
     why: str = ""
-    open: Question | None = None  # where nobody could be asked, so that the value is a guess
+    open: KeyQuestion | None = None  # where nobody could be asked, so that the value is a guess
 
 
-Ask = Callable[[Question], str]
+Ask = Callable[[KeyQuestion], str]
 
 
 def ranked(candidates: Iterable[Candidate]) -> list[Candidate]:
@@ -56,10 +56,10 @@ def is_clear(candidates: Sequence[Candidate], lead: float = CLEAR_LEAD) -> bool:
     return all(candidates[0].points - other.points >= lead for other in candidates[1:])
 
 
-def choose(question: Question, ask: Ask | None, *, sure: bool) -> Answer:
+def choose(question: KeyQuestion, ask: Ask | None, *, sure: bool) -> KeyAnswer:
     best = question.candidates[0]
     if sure:
-        return Answer(best.value, best.why)
+        return KeyAnswer(best.value, best.why)
     others = [*(candidate.value for candidate in question.candidates), *question.others]
-    question = Question(question.text, question.candidates[:_MOST_OFFERED], others)
-    return Answer(ask(question)) if ask else Answer(best.value, best.why, question)
+    question = KeyQuestion(question.text, question.candidates[:_MOST_OFFERED], others)
+    return KeyAnswer(ask(question)) if ask else KeyAnswer(best.value, best.why, question)

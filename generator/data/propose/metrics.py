@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from generator.data.parse.numbers import is_yes_or_no
 from generator.data.propose import words
 from generator.data.propose.association import are_related, follows_from
-from generator.data.propose.choices import Candidate, Question, is_clear, ranked
+from generator.data.propose.choices import Candidate, KeyQuestion, is_clear, ranked
 from generator.data.propose.model import ProposedMetric
 from generator.data.propose.profiles import Profile
 from generator.data.sql import identifier
@@ -30,7 +30,7 @@ class Outcome:
     column: Profile
     metric: ProposedMetric
     evidence: Candidate
-    success: Question | None = None  # where the words do not say which value counts
+    success: KeyQuestion | None = None  # where the words do not say which value counts
 
 
 def never_a_metric(column: Profile) -> bool:
@@ -145,7 +145,7 @@ def _read_success(outcome: Outcome) -> None:
     else:
         evidence.weigh(not evidence.points, -1)
         evidence.weigh(len(column.counts) > 2 and not is_event, -evidence.points * 0.7)
-        outcome.success = Question(f"Which value of {column.name} is a success?", values)
+        outcome.success = KeyQuestion(f"Which value of {column.name} is a success?", values)
 
 
 def _success_candidates(column: Profile) -> list[Candidate]:

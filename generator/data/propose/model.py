@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from generator.data.propose.choices import Answer, Question
+from generator.data.propose.choices import KeyAnswer, KeyQuestion
 from generator.problems import Key, Problem
 
 Value = str | Sequence["Value"] | Mapping[str, "Value"]
@@ -27,7 +27,7 @@ class ProposedMetric:
     keys: dict[str, Value]
     why: str = ""
     used: bool = True  # otherwise it is only offered, in a comment
-    open: Question | None = None  # about one of its keys
+    open: KeyQuestion | None = None  # about one of its keys
     asked_for: bool = False
     blank: str | None = None  # what a blank is known to mean, should a build ask
     derived: str | None = None  # the SQL for a column that the file lacks
@@ -36,16 +36,16 @@ class ProposedMetric:
 @dataclass
 class Proposal:
     source: dict[str, Value]  # the keys under `data` that say where the rows are
-    answers: dict[Key, Answer] = field(default_factory=dict)  # every other key but these:
+    answers: dict[Key, KeyAnswer] = field(default_factory=dict)  # every other key but these:
     metrics: list[ProposedMetric] = field(default_factory=list)
-    offered: dict[Key, Answer] = field(default_factory=dict)  # in comments, and not needed
+    offered: dict[Key, KeyAnswer] = field(default_factory=dict)  # in comments, and not needed
     likely: dict[str, str] = field(default_factory=dict)  # guesses, should a build ask
     segments: list[str] = field(default_factory=list)
-    deciding: Question | None = None  # open, about which metric comes first
+    deciding: KeyQuestion | None = None  # open, about which metric comes first
     problems: Sequence[Problem] = ()  # what would still stop a build
 
     @property
-    def questions(self) -> dict[Key, Question]:
+    def questions(self) -> dict[Key, KeyQuestion]:
         found = {key: answer.open for key, answer in self.answers.items()}
         found["metrics",] = self.deciding
         found |= {("metrics", m.name): m.open for m in self.metrics if m.used}

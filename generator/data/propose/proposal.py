@@ -6,10 +6,10 @@ from pathlib import Path
 from generator.data.propose import arms, metrics, totals, units, words
 from generator.data.propose.choices import (
     GIVEN,
-    Answer,
     Ask,
     Candidate,
-    Question,
+    KeyAnswer,
+    KeyQuestion,
     choose,
     is_clear,
     ranked,
@@ -20,7 +20,7 @@ from generator.data.propose.metrics import Outcome
 from generator.data.propose.model import Given, Proposal
 from generator.data.propose.profiles import Profile
 from generator.data.propose.selection import select_metrics
-from generator.data.propose.tables import Table, read_table
+from generator.data.propose.tables import ProfiledTable, read_table
 from generator.data.propose.trial import settle
 from generator.data.propose.units import NONE
 from generator.model.limits import MAX_ARMS, MAX_SEGMENT_COLUMNS
@@ -39,7 +39,7 @@ def propose(files: Sequence[Path], folder: Path, given: Given, ask: Ask | None) 
 
 
 class _Proposer:
-    def __init__(self, table: Table, given: Given, ask: Ask | None) -> None:
+    def __init__(self, table: ProfiledTable, given: Given, ask: Ask | None) -> None:
         self._table, self._given, self._ask = table, given, ask
         self._columns = {column.name: column for column in table.columns}
         records = metrics.survey_records(table.columns)
@@ -63,7 +63,7 @@ class _Proposer:
             self._cluster(arm, unit, size)
         if date := units.date_column(self._free):
             key = ("data", "date") if arm else ("collection", "date")
-            self._take(key, Answer(date.name, "adds the result over time"))
+            self._take(key, KeyAnswer(date.name, "adds the result over time"))
         if arm and size:
             self._hints_for_totals(arm, size, dated=bool(date))
         if test and not arm:
@@ -83,14 +83,14 @@ class _Proposer:
         return self._proposal
 
     def _with_logs(self, arm: Profile, exposures: Exposures) -> Proposal:
-        unit = self._take(("data", "unit_id"), Answer(exposures.unit, "the events have it too"))
-        self._take(("data", "date"), Answer(exposures.date, "events count from a unit's first"))
+        unit = self._take(("data", "unit_id"), KeyAnswer(exposures.unit, "the events have it too"))
+        self._take(("data", "date"), KeyAnswer(exposures.date, "events count from a unit's first"))
         self._cluster(arm, unit, None)
         found = [*log_outcomes(exposures.logs), *metrics.unit_outcomes(self._free, arm, unit)]
         self._segments(self._metrics(metrics.in_order(found), unit, None, dated=True), unit)
         return self._proposal
 
-    def _take(self, key: Key, answer: Answer) -> Profile | None:
+    def _take(self, key: Key, answer: KeyAnswer) -> Profile | None:
         """Records an answer, and gives the column that it names."""
         self._proposal.answers[key] = answer
         column = self._columns.get(answer.value)
@@ -98,7 +98,7 @@ class _Proposer:
         return column
 
     def _choose(self, key: Key, text: str, found: list[Candidate], *, sure: bool) -> Profile | None:
-        question = Question(text, found, [column.name for column in self._free])
+        question = KeyQuestion(text, found, [column.name for column in self._free])
         return self._take(key, choose(question, self._ask, sure=sure))
 
     def _named(self, name: str, option: str) -> Profile:
@@ -113,7 +113,7 @@ class _Proposer:
         arm = self._table.arm
         if self._given.variant:
             arm = self._named(self._given.variant, "--variant")
-            self._take(("data", "variant"), Answer(arm.name, GIVEN))
+            self._take(("data", "variant"), KeyAnswer(arm.name, GIVEN))
         self._free = [column for column in self._free if column is not arm]
         unit = self._likely_unit()
         for candidate in units.test_candidates(self._free):
@@ -122,7 +122,7 @@ class _Proposer:
             holds_arms = arm.share_fixed_by(test) < 0.5 if arm else is_clear(found)
             by_row = not arm and not unit and units.rows_may_be_arms(test)
             if holds_arms or (by_row and units.size_candidates(self._free, None)):
-                self._take(("collection", "id"), Answer(test.name, candidate.why))
+                self._take(("collection", "id"), KeyAnswer(test.name, candidate.why))
                 return test, arm or (self._arm(found) if holds_arms else None)
         return None, arm or self._arm(self._arm_candidates(unit, None))
 
@@ -160,7 +160,7 @@ class _Proposer:
             if name:
                 cause = "Each row is an arm with no name, so --control cannot choose one."
                 raise _refusal(cause, "Name the arm's column with --variant.")
-            answers["baseline",] = Answer("first", "each test's first row is its control")
+            answers["baseline",] = KeyAnswer("first", "each test's first row is its control")
             return
         if len(arm.values) < 2 or (len(arm.values) > MAX_ARMS and not test):
             cause = f"A test has 2 to {MAX_ARMS} arms, and {arm.name} has {len(arm.values):,}."
@@ -169,21 +169,21 @@ class _Proposer:
             if (control := find(name, arm.values)) is None:
                 cause = f"--control names '{name}', which is not a value of {arm.name}."
                 raise ProblemError(Problem(cause, suggest(name, arm.values)))
-            answers["control",] = Answer(control, GIVEN)
+            answers["control",] = KeyAnswer(control, GIVEN)
             return
         found = arms.control_candidates(arm.values, arm.name)
         if test and 2 * arm.counts[found[0].value] < len(test.counts):
-            answers["baseline",] = Answer("first", "the tests share no control")
+            answers["baseline",] = KeyAnswer("first", "the tests share no control")
             return
         guessed = ("data", "variant") in self._proposal.questions
-        question = Question("Which arm is the control?", found)
+        question = KeyQuestion("Which arm is the control?", found)
         answers["control",] = choose(question, self._ask, sure=is_clear(found) and not guessed)
 
     def _unit(self, arm: Profile | None, test: Profile | None) -> Profile | None:
         key = ("data", "unit_id")
         if self._given.unit_id:
             unit = self._likely_unit()
-            return self._take(key, Answer(unit.name if unit else NONE, GIVEN))
+            return self._take(key, KeyAnswer(unit.name if unit else NONE, GIVEN))
         if not arm or not (found := units.unit_candidates(self._free, arm, test)):
             return None
         # Between columns that are all different in every row, nothing hangs on the choice.
@@ -194,7 +194,7 @@ class _Proposer:
     def _size(self, arm: Profile | None, counted: tuple[Profile, Profile] | None) -> Profile | None:
         key = ("data", "size")
         if counted:
-            return self._take(key, Answer(counted[1].name, "it counts each arm's outcomes"))
+            return self._take(key, KeyAnswer(counted[1].name, "it counts each arm's outcomes"))
         unit = self._proposal.answers.get(("data", "unit_id"))
         if unit and unit.value != NONE:
             column = self._columns[unit.value]
@@ -224,13 +224,13 @@ class _Proposer:
             self._proposal.likely["cumulative"] = "true"
         if totals.are_from_an_ad_platform(self._free, size):
             why = "if the platform, and not chance, chose who saw which arm"
-            self._proposal.offered["allocation",] = Answer("uncontrolled", why)
+            self._proposal.offered["allocation",] = KeyAnswer("uncontrolled", why)
 
     def _label(self, test: Profile) -> None:
         texts = [c for c in self._free if c.is_text and not c.is_id and c.share_fixed_by(test) < 1]
         if label := max(texts, key=lambda column: len(column.counts), default=None):
-            self._take(("collection", "title"), Answer(label.name))
-            self._take(("collection", "label"), Answer(label.name, "it differs between arms"))
+            self._take(("collection", "title"), KeyAnswer(label.name))
+            self._take(("collection", "label"), KeyAnswer(label.name, "it differs between arms"))
 
     def _metrics(
         self, found: list[Outcome], unit: Profile | None, size: Profile | None, *, dated: bool

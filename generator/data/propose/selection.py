@@ -2,7 +2,15 @@
 
 from collections.abc import Sequence
 
-from generator.data.propose.choices import ENOUGH, GIVEN, Ask, Candidate, Question, choose, is_clear
+from generator.data.propose.choices import (
+    ENOUGH,
+    GIVEN,
+    Ask,
+    Candidate,
+    KeyQuestion,
+    choose,
+    is_clear,
+)
 from generator.data.propose.metrics import Outcome, never_a_metric
 from generator.data.propose.model import Proposal
 from generator.data.propose.words import words_of
@@ -64,7 +72,7 @@ def _deciding(
     if not candidates:
         remedy = "Export the outcome too, or name its column with --metric."
         raise ProblemError(Problem("No column could be a metric.", remedy))
-    question = Question("Which metric decides the verdict?", candidates, list(readable))
+    question = KeyQuestion("Which metric decides the verdict?", candidates, list(readable))
     answer = choose(question, ask, sure=is_clear(candidates, _CLEAR_LEAD))
     first = readable[answer.value]
     first.metric.why, proposal.deciding = answer.why, answer.open

@@ -10,10 +10,10 @@ from generator.data.plan import ARM_COLUMN
 from generator.data.propose import words
 from generator.data.propose.arms import arm_candidates, control_candidates, lone_arm
 from generator.data.propose.choices import (
-    Answer,
     Ask,
     Candidate,
-    Question,
+    KeyAnswer,
+    KeyQuestion,
     choose,
     is_clear,
     ranked,
@@ -29,10 +29,10 @@ from generator.problems import Key, Problem, ProblemError
 
 
 @dataclass
-class Table:
+class ProfiledTable:
     source: dict[str, Value]  # the keys under `data` that give these rows
     columns: list[Profile]
-    answers: dict[Key, Answer] = field(default_factory=dict)
+    answers: dict[Key, KeyAnswer] = field(default_factory=dict)
     exposures: Exposures | None = None  # where other tables log what its units did
 
     @property
@@ -42,15 +42,15 @@ class Table:
         return next(named) if "arms" in self.source else None
 
 
-def read_table(files: Sequence[Path], folder: Path, given: Given, ask: Ask | None) -> Table:
-    answers: dict[Key, Answer] = {}
+def read_table(files: Sequence[Path], folder: Path, given: Given, ask: Ask | None) -> ProfiledTable:
+    answers: dict[Key, KeyAnswer] = {}
     tables = {file: samples_of(file, folder, given) for file in files}
     if exposures := _exposures([s for own in tables.values() for s in own], given):
         source = exposures.sample.source | {
             "events": {log.name: log.keys for log in exposures.logs}
         }
         source |= {"encoding": given.encoding} if given.encoding else {}
-        return Table(source, _profiles(exposures.sample.cells), exposures=exposures)
+        return ProfiledTable(source, _profiles(exposures.sample.cells), exposures=exposures)
     samples = [s for file, own in tables.items() for s in _chosen(file, own, given, ask, answers)]
     for sample in samples:
         if not any(sample.cells.values()):
@@ -65,7 +65,7 @@ def read_table(files: Sequence[Path], folder: Path, given: Given, ask: Ask | Non
     if given.encoding:
         source["encoding"] = given.encoding
     source = {key: value for key, value in source.items() if ("data", key) not in answers}
-    return Table(source, _profiles(cells), answers)
+    return ProfiledTable(source, _profiles(cells), answers)
 
 
 def _profiles(cells: Cells) -> list[Profile]:
@@ -80,7 +80,11 @@ def _exposures(samples: list[TableSample], given: Given) -> Exposures | None:
 
 
 def _chosen(
-    file: Path, samples: list[TableSample], given: Given, ask: Ask | None, answers: dict[Key, Answer]
+    file: Path,
+    samples: list[TableSample],
+    given: Given,
+    ask: Ask | None,
+    answers: dict[Key, KeyAnswer],
 ) -> list[TableSample]:
     """Of the sheets in a workbook or the files in a zip, those that hold the test."""
     alike: dict[frozenset[str], list[TableSample]] = {}
@@ -95,7 +99,7 @@ def _chosen(
     if len(groups) == 1:
         return samples
     found = ranked(_weighed(name, group, given) for name, group in groups.items())
-    question = Question(f"Which table of {file.name} holds the test?", found)
+    question = KeyQuestion(f"Which table of {file.name} holds the test?", found)
     answer = choose(question, ask, sure=is_clear(found))
     group = groups[answer.value]
     if answer.open and len(group) == 1 and group[0].sheet:

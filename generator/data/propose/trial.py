@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from generator.data.propose.choices import Answer, Ask, Candidate, Question, choose, ranked
+from generator.data.propose.choices import Ask, Candidate, KeyAnswer, KeyQuestion, choose, ranked
 from generator.data.propose.model import Proposal
 from generator.data.propose.units import NONE
 from generator.data.propose.writing import as_values
@@ -66,7 +66,7 @@ def _settled(problem: Problem, proposal: Proposal, ask: Ask | None) -> bool:
         metric.used, metric.why = False, f"{problem.cause} {problem.remedy}"
         return True
     if "unit_id" in offered and proposal.likely.pop("unit_id", "") == NONE:
-        proposal.answers["data", "unit_id"] = Answer(NONE, "each row is a unit of its own")
+        proposal.answers["data", "unit_id"] = KeyAnswer(NONE, "each row is a unit of its own")
         return True
     about_date = problem.key == ("data", "date") or {"year", "date_format"} & set(offered)
     if about_date and _drop_date(proposal, problem, ask, offered):
@@ -103,12 +103,12 @@ def _drop_date(proposal: Proposal, problem: Problem, ask: Ask | None, offered: l
     if can_ask or is_needed or ("data", "date") not in proposal.answers:
         return False
     date = proposal.answers.pop(("data", "date"))
-    proposal.offered["data", "date"] = Answer(date.value, f"{problem.cause} {problem.remedy}")
+    proposal.offered["data", "date"] = KeyAnswer(date.value, f"{problem.cause} {problem.remedy}")
     return True
 
 
 def _question(
     problem: Problem, key: str, meanings: dict[str, str], likely: str | None = None
-) -> Question:
+) -> KeyQuestion:
     candidates = ranked(Candidate(value, value == likely, [meanings[value]]) for value in meanings)
-    return Question(f"{problem.cause} What should `{key}` be?", candidates)
+    return KeyQuestion(f"{problem.cause} What should `{key}` be?", candidates)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from generator.data.propose.choices import Question
+from generator.data.propose.choices import KeyQuestion
 from generator.data.propose.model import Proposal, ProposedMetric, Value
 from generator.data.sql import identifier
 
@@ -92,7 +92,7 @@ def _metric(metric: ProposedMetric) -> str:
     return line if metric.used else f"# {line}"
 
 
-def _asked(question: Question) -> str:
+def _asked(question: KeyQuestion) -> str:
     candidates = " or ".join(yaml_text(candidate.value) for candidate in question.candidates)
     return f"{' '.join(question.text.split())} Perhaps {candidates}"
 
