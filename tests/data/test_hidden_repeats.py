@@ -45,9 +45,7 @@ def test_segments_whose_sizes_alone_balance_are_added(folder):
 
 
 def test_an_interim_and_a_final_count(folder):
-    rows = (
-        "as_at,arm,users,orders\ninterim,A,211,11\ninterim,B,204,9\nfinal,A,412,19\nfinal,B,407,23"
-    )
+    rows = "at,arm,users,orders\ninterim,A,211,11\ninterim,B,204,9\nfinal,A,412,19\nfinal,B,407,23"
     assert "running totals" in folder.refusal(totals() + ORDERS, rows)
 
 
@@ -65,7 +63,8 @@ def test_a_value_on_each_of_a_units_rows(folder):
     text = units("unit_id: user_id") + SPEND
     assert "the same 'spend' on each of their rows" in folder.refusal(text % "", rows)
     assert counts(folder.read(text % ", per_unit: mean"), "spend")["A"] == (30, 1170)
-    assert counts(folder.read(text % ", per_unit: sum"), "spend")["A"] == (30, 2340)
+    separate = units("unit_id: user_id, duplicates: keep") + SPEND % ""
+    assert counts(folder.read(separate), "spend")["A"] == (30, 2340)
 
 
 def test_an_export_and_a_later_one_with_larger_values(folder):

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from generator.data.guards.labelled_rows import grouped
@@ -16,9 +17,13 @@ _MOST_BLANKS = 0.25  # of a mean's rows, where no zeros are written
 _UNEVEN_ALPHA = 0.001
 
 
-def doubtful_blanks(plan: ReadPlan, summary: RawSummary) -> Iterator[Problem]:
-    """Blanks pass where they are spread evenly over the arms, and few or unlike the zeros."""
-    sizes = {name: arm.size for name, arm in summary.arms.items()}
+def doubtful_blanks(
+    plan: ReadPlan, summary: RawSummary, missing: Counter[tuple[str, str]]
+) -> Iterator[Problem]:
+    """Blanks pass where they are spread evenly over the arms, and few or unlike the zeros.
+
+    `missing` counts the units with no value, by metric and arm.
+    """
     for measure in plan.own_measures:
         name, metric = measure.name, measure.metric
         known = any(name in arm.samples for arm in summary.arms.values())
@@ -26,11 +31,13 @@ def doubtful_blanks(plan: ReadPlan, summary: RawSummary) -> Iterator[Problem]:
             continue
         if name in plan.coded_metrics:
             continue  # the definition has said that such units have no value
-        blanks = {
-            text: a.size - (a.samples[name].size if name in a.samples else 0)
-            for text, a in summary.arms.items()
+        # Only among the units that the metric is of, since an arm may change how many those are.
+        blanks = {text: missing[name, text] for text in summary.arms}
+        sizes = {
+            text: blanks[text] + (own.samples[name].size if name in own.samples else 0)
+            for text, own in summary.arms.items()
         }
-        if not measure.of and (arm := _arm_with_most(blanks, sizes)):
+        if arm := _arm_with_most(blanks, sizes):
             found = f"{blanks[arm]:,} of {sizes[arm]:,} units in arm '{arm.strip()}' have "
             yield _question(measure, f"{found}no value for '{name}', far more than in the rest.")
         elif metric.per_unit != "mean" and _may_mean_zero(plan, summary, measure):

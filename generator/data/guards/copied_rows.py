@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from generator.data.guards.repeated_values import repeated_values
 from generator.data.parse.times import Clock, day_text
 from generator.data.plan import ReadPlan
 from generator.data.reduce.rows import Rows, RowStatus
@@ -22,6 +23,13 @@ _KEY = ("data",)
 
 
 def refuse_copied_rows(rows: Rows, summaries: list[RawSummary]) -> None:
+    _refuse_exact_copies(rows, summaries)
+    has_merged_rows = rows.plan.unit and any(summary.counts["merged"] for summary in summaries)
+    if has_merged_rows and not rows.plan.size and rows.plan.data.duplicates != "keep":
+        raise_any(repeated_values(rows))
+
+
+def _refuse_exact_copies(rows: Rows, summaries: list[RawSummary]) -> None:
     plan = rows.plan
     if plan.size or plan.data.duplicates or not _copies_matter(plan):
         return

@@ -14,7 +14,7 @@ from generator.data.propose.choices import Candidate
 from generator.data.propose.metrics import Outcome
 from generator.data.propose.model import ProposedMetric, Value
 from generator.data.propose.profiles import Profile
-from generator.data.propose.samples import Sample
+from generator.data.propose.samples import TableSample
 from generator.problems import ProblemError
 
 _MOST_EVENTS = 30  # the values of a column that says what happened
@@ -31,14 +31,14 @@ class ProposedLog:
 
 @dataclass(frozen=True)
 class Exposures:
-    sample: Sample
+    sample: TableSample
     unit: str
     date: str
     logs: list[ProposedLog]
 
 
 def exposures_among(
-    samples: Sequence[Sample], with_arms: Sequence[Sample], unit_id: str | None
+    samples: Sequence[TableSample], with_arms: Sequence[TableSample], unit_id: str | None
 ) -> Exposures | None:
     """The one table that assigns units, if all others are dated rows of the same units."""
     named = [s for s in with_arms if words.EXPOSURE.search(words.words_of(s.name))]
@@ -114,9 +114,9 @@ def _happened(name: str, keys: dict[str, Value]) -> Outcome:
     return Outcome(Profile(name, []), ProposedMetric(name, keys), evidence)
 
 
-def _by_log(samples: Sequence[Sample]) -> list[list[Sample]]:
+def _by_log(samples: Sequence[TableSample]) -> list[list[TableSample]]:
     """Files like orders_01 and orders_02, or orders_jan and orders_feb, are parts of one log."""
-    logs: dict[tuple[str | None, ...], list[Sample]] = {}
+    logs: dict[tuple[str | None, ...], list[TableSample]] = {}
     for sample in samples:
         logs.setdefault((_stem(sample.name), sample.sheet, *sample.cells), []).append(sample)
     return list(logs.values())
@@ -126,7 +126,7 @@ def _stem(name: str) -> str:
     return "_".join(words.SERIAL.sub("", words.words_of(name)).split()) or "events"
 
 
-def _log(parts: list[Sample], unit: Profile, exposed: Profile) -> ProposedLog | None:
+def _log(parts: list[TableSample], unit: Profile, exposed: Profile) -> ProposedLog | None:
     columns = _profiles(parts[0])
     date, own = _date(columns), _same_unit(columns, unit)
     if not (date and own):
@@ -187,5 +187,5 @@ def _earliest(column: Profile) -> datetime | None:
     return None
 
 
-def _profiles(sample: Sample) -> list[Profile]:
+def _profiles(sample: TableSample) -> list[Profile]:
     return [Profile(name, column) for name, column in sample.cells.items()]

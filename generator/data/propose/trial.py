@@ -30,6 +30,7 @@ _DATA_KEYS = {
 }
 _METRIC_KEYS = {
     "blank": {"missing": "leave those units out", "zero": "count them, as a zero or a no"},
+    "per_unit": {"mean": "it is the unit's one value", "sum": "each row's is separate"},
     "percent": {"true": "0.5 is 0.5%", "false": "0.5 is 50%"},
 }
 

@@ -24,6 +24,7 @@ class UnitReduction:
         keys = ("status", "test", "arm") if rows.plan.test else ("status", "arm")
         series = units.series_of(rows.plan)
         self._groups = grouped_sums(rows.source, self._units, keys, series, self._row_aggregates())
+        self._missing: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)  # by test
         self._arm_sizes: Counter[tuple[str, str]] = Counter()
         for record in (group.record for group in self._groups):
             if record["status"] == RowStatus.analysed:
@@ -54,8 +55,8 @@ class UnitReduction:
         failed = {test for test, summary in summaries.items() if summary.faults or summary.problems}
         if sound := [group for group in analysed if group.record["test"] not in failed]:
             Breakdowns(self._rows, self._units, sound).fill(summaries)
-        for summary in summaries.values():
-            summary.problems += doubtful_blanks(self._plan, summary)
+        for test, summary in summaries.items():
+            summary.problems += doubtful_blanks(self._plan, summary, self._missing[test])
         return summaries
 
     def _row_aggregates(self) -> dict[str, str]:
@@ -99,6 +100,7 @@ class UnitReduction:
             still_open = int(record.get(self._plan.open_columns.get(measure.name, ""), 0))
             summary.open[measure.name] += still_open
             summary.missing[measure.name] += size - known - still_open
+            self._missing[record["test"]][measure.name, record["arm"]] += size - known - still_open
             summary.partly_missing[measure.name] += int(record.get(f"blanks{number}") or 0)
             summary.blank_rows[measure.name] += int(record.get(f"all_blanks{number}", size - known))
         for log, read in (self._rows.events.rows_read if self._rows.events else {}).items():

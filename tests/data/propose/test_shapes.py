@@ -194,9 +194,30 @@ def test_hidden_rows_are_asked_about(tmp_path):
     assert found == {"control": (3, 2), "new": (4, 2)}
 
 
-def test_ids_that_a_spreadsheet_spoilt_are_not_needed_where_none_repeats(tmp_path):
+def test_ids_that_a_spreadsheet_spoilt_still_serve_where_none_repeats(tmp_path):
     rows = table(user_id=lambda n, row: f"{n}a" if n else "1.17E+97", group=ARMS, paid=FLAG)
-    assert proposed(tmp_path, rows)[1]["data"]["unit_id"] == "none"
+    assert proposed(tmp_path, rows)[1]["data"]["unit_id"] == "user_id"
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "group,converted,not_converted\ncontrol,300,700\nnew,360,640",
+        "variant,Did not click,Clicked\ncontrol,700,300\nnew,640,360",
+        "variant,successes,failures\ncontrol,300,700\nnew,360,640",
+        "variant,No. of visitors,orders\ncontrol,1000,300\nnew,1000,360",
+        "arm,metric,value\ncontrol,users,1000\ncontrol,orders,300\nnew,users,1000\nnew,orders,360",
+        "arm,step,n\ncontrol,visit,1000\ncontrol,purchase,300\nnew,visit,1000\nnew,purchase,360",
+        "arm,Recipients,Successful Deliveries,Clicks\ncontrol,1000,990,300\nnew,1000,985,360",
+    ],
+)
+def test_the_size_is_all_of_an_arms_units_and_no_more(tmp_path, rows):
+    assert totals(tmp_path, {"d.csv": rows}) == {"control": (1000, 300), "new": (1000, 360)}
+
+
+def test_a_count_for_each_rating(tmp_path):
+    rows = "arm,rating,count\ncontrol,1,10\ncontrol,2,20\ncontrol,3,30\nnew,1,5\nnew,2,25\nnew,3,40"
+    assert totals(tmp_path, {"d.csv": rows}) == {"control": (60, 140), "new": (70, 175)}
 
 
 def test_groups_that_only_a_build_notices_are_asked_about(tmp_path):
