@@ -49,7 +49,9 @@ class UnitReduction:
     def summaries(self) -> dict[str, RawSummary]:
         summaries: dict[str, RawSummary] = defaultdict(RawSummary)
         analysed = [g for g in self._groups if self._account_for(g, summaries[g.record["test"]])]
-        if any(group.record["faulty"] for group in analysed):
+        # A fault may be why a unit is in two arms, as when its id was rounded.
+        crossed = [g for g in self._groups if g.record["status"] == RowStatus.in_two_arms]
+        if any(group.record["faulty"] for group in (*analysed, *crossed)):
             for test, faults in find_faults(self._rows, self._checks).items():
                 summaries[test].faults = faults
         failed = {test for test, summary in summaries.items() if summary.faults or summary.problems}
