@@ -66,7 +66,9 @@ def _saving(view: ResultView, share: float) -> str:
     removed = f"{adjusting} removed {numbers.chance(share)} of {whole}."
     if share > 1 - _NOTICEABLE:
         return removed
-    further = share / (1 - share)  # variance falls in step with size
+    rows = view.result.provenance.rows
+    closed = 1 - rows.open.get(view.name, 0) / view.size if rows else 1  # of the units' windows
+    further = closed * share / (1 - share)  # variance falls in step with size
     days = round(further * _days_of_entry(view))
     time = f", or {numbers.counted(days, 'more day')}" if days else ""
     size = f"{numbers.about(further * view.size)} more {view.settings.units}"

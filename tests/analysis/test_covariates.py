@@ -10,6 +10,9 @@ import statsmodels.formula.api as smf
 from scipy import stats
 
 from generator import ProblemError, analyze
+from generator.analysis import experiment
+from generator.data.summarise import summarise_collection
+from generator.definition.schema import Experiment
 from generator.text.adjustment import noise_note
 from generator.text.tables import results_table, scorecard_table
 from generator.text.view import ResultView
@@ -288,3 +291,39 @@ def test_figures_over_strata_are_called_weighted(tmp_path, rows):
 def test_a_covariate_that_is_the_arm_fails_the_balance_check(tmp_path, rows):
     result = adjusted(tmp_path, rows.assign(treated=(rows.arm == "new") * 1), ["before", "treated"])
     assert check_of(result, "balance").status == "failed"
+
+
+def test_each_test_of_a_collection_has_its_own_fit_which_is_published_whole(tmp_path, rows):
+    rows = rows.assign(test=rows.index % 3)
+    rows.loc[rows.test == 1, "spend"] += 3 * rows.before
+    rows.loc[rows.test == 2, ["before", "country"]] = None
+    metrics = {"spend": {"type": "mean", "covariate": ["before", "country"]}}
+    data = {"variant": "arm", "unit_id": "none", "cluster": "none"}
+    keys = {"title": "Shop", "data": data, "collection": {"id": "test"}, "metrics": metrics}
+    design = Experiment.model_validate(keys)
+    members = summarise_collection(design, tmp_path, rows)
+    for member, more in zip(members, [" + before + C(country)"] * 2 + [""], strict=True):
+        report = experiment.analyze(design, member.evidence)
+        fit = smf.ols(f"spend ~ arm{more}", rows[rows.test == int(member.id)]).fit(cov_type="HC1")
+        assert_matches(report.result.metrics["spend"], fit, 0.01)
+        summaries = msgspec.to_builtins(report.evidence)
+        assert "covariates" not in str(summaries)
+        again = analyze({"metrics": metrics}, summaries=summaries)
+        assert again.metrics["spend"].comparisons == report.result.metrics["spend"].comparisons
+
+
+def test_a_ratio_takes_both_sides_of_its_lookback_beside_a_category(tmp_path, rows):
+    users = rows[:1500].assign(user=range(1500), day="2026-03-10")
+    earlier = users.assign(at="2026-03-05", spend=users.before, sessions=users.visits_before)
+    log = pd.concat([earlier, users.assign(at="2026-03-12")])
+    log[["user", "at", "spend", "sessions"]].to_csv(tmp_path / "log.csv", index=False)
+    ratio = {"type": "ratio", "numerator": "spend", "denominator": "sessions"}
+    events = {"log": {"path": str(tmp_path / "log.csv"), "date": "at"}}
+    data = {"unit_id": "user", "date": "day", "events": events}
+    found = adjusted(
+        tmp_path, users, "country", data, ratio | {"from": "log", "lookback": "7 days"}
+    )
+    expected = adjusted(tmp_path, users, LISTED[:3], metric=ratio)
+    assert found.metrics["spend"].comparisons["new"].lift_interval == pytest.approx(
+        expected.metrics["spend"].comparisons["new"].lift_interval
+    )
