@@ -96,6 +96,11 @@ def test_a_frequency_table_is_read_by_the_query_that_its_message_gives(folder, m
     assert counts(found, "orders") == {"A": (960, 70), "B": (965, 84)}
 
 
+def test_named_outcomes_with_no_success_are_no_typing_error(folder):
+    rows = "arm,orders,users\nA,Paid,30\nA,Left,970\nB,Paid,60\nB,Left,940"
+    assert "under `success`" in folder.refusal(totals() + ORDERS, rows)
+
+
 def test_a_funnel_is_no_count_for_each_outcome(folder):
     rows = "arm,step,users\nA,visit,1000\nA,orders,50\nB,visit,1010\nB,orders,66"
     asked = folder.refusal(totals() + "metrics: {step: {type: rate, success: orders}}", rows)

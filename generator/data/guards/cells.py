@@ -82,6 +82,8 @@ def _number_checks(plan: ReadPlan, field: Field) -> Iterator[CellCheck]:
         yield CellCheck(other, column, "is neither yes nor no", "", key, field=field)
         return
     remedy = "Correct it, or leave the cell empty if the value is not known."
+    if plan.size and field.reading == "count":
+        remedy += " If the column names outcomes, list those that count under `success`."
     if field.reading == "covariate":
         remedy += " If the column's values are names, list it under `data.categories`."
     yield CellCheck(

@@ -23,6 +23,8 @@ _KEY = ("data",)
 
 
 def refuse_copied_rows(rows: Rows, summaries: list[RawSummary]) -> None:
+    if all(summary.faults for summary in summaries):
+        return  # a bad cell, such as a rounded id, may be why rows are alike
     _refuse_exact_copies(rows, summaries)
     has_merged_rows = rows.plan.unit and any(summary.counts["merged"] for summary in summaries)
     if has_merged_rows and not rows.plan.size and rows.plan.data.duplicates != "keep":
