@@ -32,7 +32,7 @@ def analyze_test(
     daily = sizing.assumptions.daily if sizing else None
     progress = None
     if under_way and planned:
-        progress = progress_of(evidence, planned, daily)
+        progress = progress_of(experiment, evidence, planned, daily)
     result = replace(
         report.result,
         plan=sizing and Plan(sizing),

@@ -3,7 +3,8 @@
 import math
 from datetime import date, timedelta
 
-from generator.analysis.trial import total_size
+from generator.analysis.trial import settled_size, total_size
+from generator.definition.design import Design
 from generator.model.life import Period, Progress
 from generator.model.summaries import Evidence
 
@@ -11,17 +12,30 @@ _WEEK = timedelta(7)
 _LONGEST_FORECAST = 3650  # days
 
 
-def progress_of(evidence: Evidence, planned: int, daily: float | None) -> Progress:
-    size, period = total_size(evidence.arms), evidence.period
+def progress_of(design: Design, evidence: Evidence, planned: int, daily: float | None) -> Progress:
+    size, period = settled_size(design, evidence.arms), evidence.period
     if size >= planned:
         return Progress(size / planned, 0, None)
-    pace = _recent_pace(evidence, period) if period else daily
-    days = math.ceil((planned - size) / pace) if pace else None
+    days = _days_to_enrol(evidence, planned, daily)
+    if days is not None and (primary := next(iter(design.metrics.values()))).waits:
+        days = max(days + math.ceil((primary.within or timedelta()) / timedelta(1)), 1)
     if days is None or days > _LONGEST_FORECAST:
         return Progress(size / planned, None, None)
     last = date.fromisoformat(period.last) if period else date.max
     finish = (last + timedelta(days)).isoformat() if date.max - last > timedelta(days) else None
     return Progress(size / planned, days, finish)
+
+
+def _days_to_enrol(evidence: Evidence, planned: int, daily: float | None) -> int | None:
+    """Days until the planned number have entered; negative if that was some days ago."""
+    size, period = total_size(evidence.arms), evidence.period
+    if size >= planned:
+        reached = [look.at for look in evidence.timeline if total_size(look.arms) >= planned]
+        if not (period and reached):
+            return 0
+        return (date.fromisoformat(str(reached[0])) - date.fromisoformat(period.last)).days
+    pace = _recent_pace(evidence, period) if period else daily
+    return math.ceil((planned - size) / pace) if pace else None
 
 
 def _recent_pace(evidence: Evidence, period: Period) -> float:

@@ -76,6 +76,14 @@ def total_size(arms: Arms) -> int:
     return sum(arm.size for arm in arms.values())
 
 
+def settled_size(design: Design, arms: Arms) -> int:
+    """The units that count towards the planned size: not those whose window is still open."""
+    name, metric = next(iter(design.metrics.items()))
+    if not metric.waits:
+        return total_size(arms)
+    return sum(arm.samples[name].size for arm in arms.values() if name in arm.samples)
+
+
 def progress(design: Design, size: float) -> float:
     return max(size, 1) / (design.planned_size or UNPLANNED_SIZE)
 
@@ -103,7 +111,7 @@ def rule_threshold(design: Design) -> float:
 
 
 def _inferences(design: Design, arms: Arms, models: dict[str, MetricModel]) -> dict[str, Inference]:
-    size, lowest = total_size(arms), design.baseline == "lowest"
+    size, lowest = settled_size(design, arms), design.baseline == "lowest"
     anytime = design.status == "running" or size < (design.planned_size or 0)
     criterion = Criterion(
         alpha=design.alpha,

@@ -1,5 +1,6 @@
 """From an experiment's files or database to summaries. Rows go no further than this package."""
 
+import datetime
 import decimal
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -81,9 +82,18 @@ def _dated(rows: Rows, summary: RawSummary) -> Evidence:
         return evidence
     moments = rows.vocabulary.moments[column]
     first, last = shown(moments[min(summary.moments)]), shown(moments[max(summary.moments)])
-    last = rows.events.through if rows.events else last
+    last = _last_counted(rows.plan, str(last), rows.events.through) if rows.events else last
     is_dated = isinstance(first, str) and isinstance(last, str)
     return replace(evidence, period=Period(str(first), str(last))) if is_dated else evidence
+
+
+def _last_counted(plan: ReadPlan, last_exposure: str, through: str) -> str:
+    """A collection's logs run on after most of its tests, which end with their last window."""
+    windows = [measure.metric.within for measure in plan.measures if measure.metric.log]
+    if not (plan.test and all(windows)):
+        return through
+    longest = max(filter(None, windows), default=datetime.timedelta())
+    return min((datetime.date.fromisoformat(last_exposure) + longest).isoformat(), through)
 
 
 def _members(rows: Rows, summaries: RawSummaries) -> list[Member]:

@@ -168,6 +168,7 @@ def _only(arms: Arms, metrics: Collection[str | None]) -> Arms:
 def _metric_keys(metric: Metric) -> dict[str, Any]:
     keys = metric.model_dump(include={*_METRIC_KEYS, *_STAND_INS}, exclude_defaults=True)
     keys |= {"covariate": None} if metric.lookback else {}
+    keys |= {"from": "events", "within": "1 day"} if metric.waits else {}
     return {key: _STAND_INS.get(key, value) for key, value in keys.items()}
 
 
@@ -175,7 +176,7 @@ def _can_be_typed(metrics: dict[str, Metric], evidence: Evidence) -> bool:
     """Whether counts of successes out of each arm's size say all that the summaries do."""
     return (
         not (evidence.segments or evidence.timeline or evidence.checks)
-        and all(metric.kind.is_rate for metric in metrics.values())
+        and all(metric.kind.is_rate and not metric.waits for metric in metrics.values())
         and not metrics.keys() & ArmSpec.model_fields.keys()
         and all(
             arm.samples.keys() == metrics.keys()

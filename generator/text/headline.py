@@ -56,6 +56,8 @@ def size_phrase(view: ResultView) -> str:
     arms = f" in {len(view.result.arms)} arms" if view.challengers > 1 else ""
     size = f"{numbers.count(view.size)} {view.settings.units}{arms}"
     measured = sum(arm.size for arm in view.metric.variants.values())
+    if view.waiting and measured + view.waiting == view.size:
+        return f"{size}; {numbers.count(view.waiting)} came too recently to count"
     if measured < view.size and not view.settings.days_as_units:  # blanks, or a funnel's step
         return f"{size}; {numbers.count(measured)} count toward {view.metric.label}"
     return size
@@ -242,6 +244,9 @@ def _progress(view: ResultView) -> str:
     if planned is None:
         return ""
     size, units = numbers.count(view.size), view.settings.units
+    if view.waiting:
+        settled = numbers.count(view.size - view.waiting)
+        return f", with results for {settled} {units} against a plan of {numbers.count(planned)}"
     if view.size > planned:
         return f", with {size} {units} against a plan of {numbers.count(planned)}"
     return f", with {size} of a planned {numbers.count(planned)} {units}"

@@ -145,6 +145,8 @@ def _wait(view: ResultView) -> str:
         step = (
             f"Keep running: the plan calls for {numbers.count(planned - view.size)} more {units}."
         )
+    elif planned and view.size - view.waiting < planned:
+        step = f"Keep running: enough {units} have entered, but some windows are still open."
     elif planned:
         step = "The planned size is reached: keep running, or mark the test as finished."
     if view.margin:

@@ -48,6 +48,8 @@ class ResultView:
         self.difference = numbers.difference_format(self.metric)
         self.toward = 1 if self.metric.better == "higher" else -1
         self.size = sum(each.size for each in result.arms.values())
+        rows = result.provenance.rows
+        self.waiting = rows.open.get(result.primary, 0) if rows else 0  # for a window to close
         self.margin = self.metric.margin  # where set, the question is whether an arm is no worse
         self.invalid = self.verdict.decision == "invalid"
         self.units = shortened(self.settings.units)

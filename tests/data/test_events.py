@@ -7,9 +7,13 @@ import pytest
 
 import generator
 from generator.analysis.experiment import analyze
+from generator.analysis.life import analyze_test
 from generator.definition.documents import parse
 from generator.model.life import Period
 from generator.problems import ProblemError
+from generator.text.headline import verdict_notes
+from generator.text.next_step import next_step
+from generator.text.view import ResultView
 from tests.data.event_logs import DATA, DAY, METRICS, START, assert_agrees, by_pandas, save, shop
 from tests.data.reading import counts, definition
 
@@ -250,6 +254,26 @@ phases:
     found = checks(text, evidence)
     assert (found["missing_values"], found["balance"]) == ("passed", "passed")
     assert not {"warning", "failed"} & set(found.values())
+
+
+def test_open_windows_do_not_count_towards_the_planned_size(saved):
+    text = f"{DATA}{WEEK}\nplanned_size: 600\nstatus: running"
+    evidence = saved.read(text)
+    result = analyze_test(definition(text), evidence).result
+    settled = USERS["spend"].count()
+    assert result.progress.share == settled / 600
+    assert result.progress.finish == str((USERS["seen"].max() + 7 * DAY).date())
+    assert "windows are still open" in next_step(ResultView(result))
+    stopped = analyze_test(definition(text.replace("running", "finished")), evidence).result
+    notes = " ".join(map(str, verdict_notes(ResultView(stopped))))
+    assert f"Stopped early, with results for {settled} users" in notes
+
+
+def test_a_collections_test_ends_with_its_last_window(folder):
+    early = EXPOSURES[EXPOSURES["seen"] < START + 5 * DAY]
+    save(folder, pd.concat([early.assign(test="a"), EXPOSURES.assign(test="b")]), ORDERS)
+    members = folder.read(f"{DATA}{WEEK}\ncollection: {{id: test}}")
+    assert [member.evidence.period.last for member in members] == ["2026-03-12", "2026-03-24"]
 
 
 def test_units_with_no_date_in_one_arm_are_missing_values(folder):

@@ -18,6 +18,7 @@ class Dialect(ABC):
     name: str  # in sqlglot
     types: dict[object, Cell]  # by the cursor's code for the type; {} stands for the column
     as_text: str  # for every other type
+    before_joins: tuple[str, ...] = ()  # settings, for where large tables are joined
 
     def cell(self, column: str, code: object) -> Cell:
         kind, sql = self.types.get(code, ("text", self.as_text))
@@ -41,6 +42,8 @@ class Dialect(ABC):
 class _PostgreSQL(Dialect):
     name = "postgres"
     as_text = "CAST({} AS TEXT)"
+    # It cannot guess how many rows parsed cells leave, and would compare every pair of them.
+    before_joins = ("SELECT set_config('enable_nestloop', 'off', true)",)
     types = {  # by the OIDs in pg_type, which are fixed for built-in types
         16: ("boolean", "{}"),
         **dict.fromkeys((20, 21, 23), ("integer", "{}")),

@@ -50,6 +50,8 @@ class Warehouse(Source):
 
     def log(self, name: str, query: str, conditions: dict[str, tuple[Key, str]]) -> "Warehouse":
         """Another query's rows as a source, which SQL can join to this one."""
+        for setting in self._dialect.before_joins:
+            self._connection.run(setting, _QUERY)
         log = copy(self)
         log.relation, log.columns = name, self.define(name, query, _QUERY, conditions)
         return log
