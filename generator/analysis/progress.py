@@ -5,6 +5,7 @@ from datetime import date, timedelta
 
 from generator.analysis.trial import settled_size, total_size
 from generator.definition.design import Design
+from generator.definition.events import awaits_windows
 from generator.model.life import Period, Progress
 from generator.model.summaries import Evidence
 
@@ -17,7 +18,7 @@ def progress_of(design: Design, evidence: Evidence, planned: int, daily: float |
     if size >= planned:
         return Progress(size / planned, 0, None)
     days = _days_to_enrol(evidence, planned, daily)
-    if days is not None and (primary := next(iter(design.metrics.values()))).waits:
+    if days is not None and awaits_windows(primary := next(iter(design.metrics.values()))):
         days = max(days + math.ceil((primary.within or timedelta()) / timedelta(1)), 1)
     if days is None or days > _LONGEST_FORECAST:
         return Progress(size / planned, None, None)

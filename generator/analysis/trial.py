@@ -9,6 +9,7 @@ from generator.analysis.estimators import build_model
 from generator.analysis.inference import Inference
 from generator.analysis.models import MetricModel
 from generator.definition.design import Design
+from generator.definition.events import awaits_windows
 from generator.model.summaries import Arms, Evidence
 from generator.problems import Problem, ProblemError, Problems
 
@@ -79,7 +80,7 @@ def total_size(arms: Arms) -> int:
 def settled_size(design: Design, arms: Arms) -> int:
     """The units that count towards the planned size: not those whose window is still open."""
     name, metric = next(iter(design.metrics.items()))
-    if not metric.waits:
+    if not awaits_windows(metric):
         return total_size(arms)
     return sum(arm.samples[name].size for arm in arms.values() if name in arm.samples)
 

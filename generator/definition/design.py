@@ -82,11 +82,6 @@ class Metric(Schema):
         return METRIC_TYPES[self.type]
 
     @property
-    def waits(self) -> bool:
-        """Whether units lack a value just while their window is open."""
-        return bool(self.within) and not self.of and self.per_unit == "sum"
-
-    @property
     def is_adjusted(self) -> bool:
         """Whether it is adjusted for anything known before the test."""
         return bool(self.covariate or self.lookback)

@@ -2,12 +2,15 @@
 
 import re
 from datetime import date, datetime, timedelta
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import BeforeValidator, PlainValidator
 
 from generator.definition.scalars import Many, Schema, Text, as_date
 from generator.model.limits import MAX_WINDOW_DAYS
+
+if TYPE_CHECKING:
+    from generator.definition.design import Metric
 
 _DURATION = re.compile(r"(?i)\s*(\d{1,9}(?:\.\d+)?)[\s-]*([a-z]+)\s*")
 _UNITS = {
@@ -50,6 +53,11 @@ def _moment(value: Any) -> date:
 
 Duration = Annotated[timedelta, BeforeValidator(_duration)]
 DayOrTime = Annotated[date | datetime, PlainValidator(_moment, json_schema_input_type=str)]
+
+
+def awaits_windows(metric: "Metric") -> bool:
+    """Whether units lack a value of the metric just while their window is open."""
+    return bool(metric.within) and not metric.of and metric.per_unit == "sum"
 
 
 class EventLog(Schema):

@@ -105,7 +105,7 @@ def _model_at(model: type[BaseModel], key: Key) -> type[BaseModel]:
 
 
 def _keys_at(model: type[BaseModel], key: Key) -> list[str]:
-    return list(_model_at(model, key).model_fields)
+    return [field.alias or name for name, field in _model_at(model, key).model_fields.items()]
 
 
 def _home_of(model: type[BaseModel], name: str) -> str | None:

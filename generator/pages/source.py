@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from generator.charts.registry import CHARTS, BetaChart, ResultChart
 from generator.definition.design import ArmSpec, Design, Metric
+from generator.definition.events import awaits_windows
 from generator.definition.schema import Experiment
 from generator.model.drawings import Palette, Style
 from generator.model.frozen import Frozen
@@ -168,7 +169,7 @@ def _only(arms: Arms, metrics: Collection[str | None]) -> Arms:
 def _metric_keys(metric: Metric) -> dict[str, Any]:
     keys = metric.model_dump(include={*_METRIC_KEYS, *_STAND_INS}, exclude_defaults=True)
     keys |= {"covariate": None} if metric.lookback else {}
-    keys |= {"from": "events", "within": "1 day"} if metric.waits else {}
+    keys |= {"from": "events", "within": "1 day"} if awaits_windows(metric) else {}
     return {key: _STAND_INS.get(key, value) for key, value in keys.items()}
 
 
@@ -176,7 +177,7 @@ def _can_be_typed(metrics: dict[str, Metric], evidence: Evidence) -> bool:
     """Whether counts of successes out of each arm's size say all that the summaries do."""
     return (
         not (evidence.segments or evidence.timeline or evidence.checks)
-        and all(metric.kind.is_rate and not metric.waits for metric in metrics.values())
+        and all(metric.kind.is_rate and not awaits_windows(metric) for metric in metrics.values())
         and not metrics.keys() & ArmSpec.model_fields.keys()
         and all(
             arm.samples.keys() == metrics.keys()
