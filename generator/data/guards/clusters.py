@@ -16,7 +16,7 @@ _LEAST_FILLED = 0.9
 _MOST_CROSSING = 0.1  # of the values that would be in two arms by chance
 _LEAST_SURPRISE = 14  # minus the log of the chance that so many stay within their arms
 
-Histogram = Counter[tuple[int, bool]]  # values, by their units and whether they cross arms
+ValueCounts = Counter[tuple[int, bool]]  # values, by their units and whether they cross arms
 
 
 def refuse_undeclared_clusters(plan: ReadPlan, source: Source, kept: list[str]) -> None:
@@ -52,7 +52,7 @@ def refuse_undeclared_clusters(plan: ReadPlan, source: Source, kept: list[str]) 
 
 def _sample(
     plan: ReadPlan, arm: Column, source: Source, candidates: list[Column], condition: str
-) -> tuple[dict[int, Histogram], Histogram]:
+) -> tuple[dict[int, ValueCounts], ValueCounts]:
     """How the values of each candidate fall among the arms, and the arms' own sizes."""
     name = f"LOWER(TRIM({arm.text}))"
     placed = f"{condition} AND {name} <> ''"
@@ -74,7 +74,7 @@ def _sample(
             COUNT({"DISTINCT unit" if plan.unit else "*"}) AS units
         FROM ({" UNION ALL ".join(halves)}) AS top
         GROUP BY GROUPING SETS ({", ".join(f"(test, {key})" for key in columns)})"""
-    found: dict[int, Histogram] = defaultdict(Counter)
+    found: dict[int, ValueCounts] = defaultdict(Counter)
     for row in source.fetch(f"""SELECT which, units, crosses, COUNT(*) AS value_count
             FROM ({grouped}) AS grouped GROUP BY which, units, crosses"""):
         found[row["which"]][row["units"], bool(row["crosses"])] += row["value_count"]
@@ -86,7 +86,7 @@ def _as_name(text: str) -> str:
     return f"CASE WHEN NOT ({among(f'LOWER({text})', ABSENT)} OR {text} LIKE '0.%') THEN {text} END"
 
 
-def _is_cluster(values: Histogram, arms: Histogram, are_totals: bool) -> bool:
+def _is_cluster(values: ValueCounts, arms: ValueCounts, are_totals: bool) -> bool:
     whole, covered = (
         sum(units * count for (units, _), count in own.items()) for own in (arms, values)
     )

@@ -22,11 +22,11 @@ _LEAST_RESTATED = 0.95
 _LEAST_STEADY_STEPS = 4
 _LEAST_DATES_OF_ONE_ARM = 7
 _LEAST_NUMBERED, _LEAST_LISTED = 3, 5  # values that a column needs to be taken for time
-Series = list[tuple[float | None, ...]]  # one group's counts, in order of time
+CountSeries = list[tuple[float | None, ...]]  # one group's counts, in order of time
 RowKey = Callable[[LabelledRow], Any]
 
 
-def may_be_running(all_series: list[Series]) -> bool:
+def may_be_running(all_series: list[CountSeries]) -> bool:
     """Whether the counts leave open that each row includes the one before it."""
     runs = [run for series in all_series for run in _between_resets(series) if len(run) > 1]
     if not runs:
@@ -38,11 +38,11 @@ def may_be_running(all_series: list[Series]) -> bool:
     return _keeps_rising(sizes) and (all(map(_keeps_rising, others)) or all(map(_soars, sizes)))
 
 
-def _known(series: Series, place: int) -> list[float]:
+def _known(series: CountSeries, place: int) -> list[float]:
     return [count for counts in series if (count := counts[place]) is not None]
 
 
-def _between_resets(series: Series) -> list[Series]:
+def _between_resets(series: CountSeries) -> list[CountSeries]:
     """The series, cut where it falls to about one step's worth, as month-to-date totals do."""
     steps = list(pairwise(counts[0] or 0 for counts in series))
     gains = [later - earlier for earlier, later in steps if later > earlier]
@@ -75,7 +75,7 @@ def _soars(sizes: list[float]) -> bool:
 
 def _series(
     rows: list[LabelledRow], group: Callable[[LabelledRow], Hashable], time: RowKey
-) -> list[Series]:
+) -> list[CountSeries]:
     timed = sorted((row for row in rows if time(row) is not None), key=time)
     return [list(map(summed, grouped(own, time))) for own in grouped(timed, group)]
 

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 from scipy.special import chdtrc
 
-from generator.data.propose.profiles import Cell, Profile
+from generator.data.propose.profiles import CellText, Profile
 
 _CHANCE = 0.001
 _MOST_LEVELS = 12
@@ -35,7 +35,7 @@ def follows_from(column: Profile, other: Profile) -> bool:
     """Whether the other column's value all but always tells this one's."""
     if other.is_unique or len(column.counts) > len(other.counts):
         return False
-    commonest: dict[Cell, int] = {}
+    commonest: dict[CellText, int] = {}
     for (key, _), rows in Counter(zip(other.cells, column.cells, strict=True)).most_common():
         commonest.setdefault(key, rows)
     errors_blind = len(column.cells) - max(Counter(column.cells).values())
@@ -49,7 +49,7 @@ def correlation(one: Profile, other: Profile) -> float:
     return float(np.corrcoef(both)[0, 1]) if both.size and np.ptp(both, axis=1).all() else 0.0
 
 
-def _levels(column: Profile) -> list[Cell]:
+def _levels(column: Profile) -> list[CellText]:
     """Its values, or for a measurement the half that each lies in."""
     if not column.is_number or len(column.counts) <= _MOST_LEVELS:
         return column.cells

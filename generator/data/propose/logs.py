@@ -11,7 +11,7 @@ from generator.data.parse.ids import without_point
 from generator.data.plan import bare_name
 from generator.data.propose import metrics, units, words
 from generator.data.propose.choices import Candidate
-from generator.data.propose.metrics import Outcome
+from generator.data.propose.metrics import OutcomeColumn
 from generator.data.propose.model import ProposedMetric, Value
 from generator.data.propose.profiles import Profile
 from generator.data.propose.samples import TableSample
@@ -61,8 +61,8 @@ def exposures_among(
     return None
 
 
-def log_outcomes(logs: Sequence[ProposedLog]) -> list[Outcome]:
-    found: dict[str, Outcome] = {}
+def log_outcomes(logs: Sequence[ProposedLog]) -> list[OutcomeColumn]:
+    found: dict[str, OutcomeColumn] = {}
     for log in logs:
         for outcome in _outcomes(log):
             metric = outcome.metric
@@ -77,7 +77,7 @@ def log_outcomes(logs: Sequence[ProposedLog]) -> list[Outcome]:
     return list(found.values())
 
 
-def _outcomes(log: ProposedLog) -> Iterator[Outcome]:
+def _outcomes(log: ProposedLog) -> Iterator[OutcomeColumn]:
     kinds = (c for c in log.columns if c.is_text and c.is_named(words.EVENT_KIND))
     kind = next((column for column in kinds if len(column.counts) <= _MOST_EVENTS), None)
     if words.GOAL.search(words.words_of(log.name)) and not (kind and kind.is_named(words.EVENT)):
@@ -89,7 +89,7 @@ def _outcomes(log: ProposedLog) -> Iterator[Outcome]:
         yield _happened(log.name, {"type": "rate"})
     each = f"{log.name}_each"
     count = ProposedMetric(each, {"type": "count"}, "its rows for each unit")
-    yield Outcome(Profile(each, []), count, Candidate(each))
+    yield OutcomeColumn(Profile(each, []), count, Candidate(each))
     for column in (c for c in log.columns if c.is_number or c.is_flag):
         if metrics.never_a_metric(column) or metrics.is_fixed_before(column):
             continue
@@ -104,14 +104,14 @@ def _outcomes(log: ProposedLog) -> Iterator[Outcome]:
         if len({event for event, number in cells if abs(number) > 0}) > 1:
             evidence.points = 0  # a cart's value is no revenue
             metric.why = "several kinds of event have one: choose with `keep` on the log"
-        yield Outcome(column, metric, evidence)
+        yield OutcomeColumn(column, metric, evidence)
 
 
-def _happened(name: str, keys: dict[str, Value]) -> Outcome:
+def _happened(name: str, keys: dict[str, Value]) -> OutcomeColumn:
     evidence = Candidate(name)
     metrics.weigh_name(evidence, name)
     evidence.weigh(True, 1, "it happened or did not")
-    return Outcome(Profile(name, []), ProposedMetric(name, keys), evidence)
+    return OutcomeColumn(Profile(name, []), ProposedMetric(name, keys), evidence)
 
 
 def _by_log(samples: Sequence[TableSample]) -> list[list[TableSample]]:

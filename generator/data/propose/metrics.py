@@ -24,7 +24,7 @@ _KINDS = (
 
 
 @dataclass
-class Outcome:
+class OutcomeColumn:
     """A column as a metric, with the evidence that it should decide."""
 
     column: Profile
@@ -63,7 +63,9 @@ def weigh_name(evidence: Candidate, name: str) -> None:
             return
 
 
-def unit_outcomes(columns: Sequence[Profile], arm: Profile, unit: Profile | None) -> list[Outcome]:
+def unit_outcomes(
+    columns: Sequence[Profile], arm: Profile, unit: Profile | None
+) -> list[OutcomeColumn]:
     """The columns that could be outcomes."""
     possible = [c for c in columns if not never_a_metric(c) and not is_fixed_before(c)]
     found = []
@@ -83,11 +85,11 @@ def unit_outcomes(columns: Sequence[Profile], arm: Profile, unit: Profile | None
 
 def unit_outcome(
     column: Profile, columns: Sequence[Profile], unit: Profile | None
-) -> Outcome | None:
+) -> OutcomeColumn | None:
     """The column as a metric, if it can be read as one."""
     evidence = Candidate(column.name)
     weigh_name(evidence, column.name)
-    outcome = Outcome(column, ProposedMetric(column.name, {"type": "rate"}), evidence)
+    outcome = OutcomeColumn(column, ProposedMetric(column.name, {"type": "rate"}), evidence)
     keys = outcome.metric.keys
     if column.is_flag:
         evidence.weigh(True, 1 if evidence.points > 5 else 0.5, "it is a yes or a no")
@@ -128,7 +130,7 @@ def _adds_up(column: Profile, unit: Profile) -> bool:
     return column.is_named(words.GOAL, words.MONEY, words.RESPONSE, words.MEASURE)
 
 
-def _read_success(outcome: Outcome) -> None:
+def _read_success(outcome: OutcomeColumn) -> None:
     column, evidence, metric = outcome.column, outcome.evidence, outcome.metric
     values = _success_candidates(column)
     best, clear = values[0], is_clear(values)
@@ -182,9 +184,9 @@ def _presence(column: Profile) -> Profile:
     return Profile("", [str(cell is not None) for cell in column.cells])
 
 
-def in_order(outcomes: Sequence[Outcome]) -> list[Outcome]:
+def in_order(outcomes: Sequence[OutcomeColumn]) -> list[OutcomeColumn]:
     """Best first. Of a series such as retention_1 and retention_7, the last is the one to judge."""
-    series: dict[str, list[Outcome]] = {}
+    series: dict[str, list[OutcomeColumn]] = {}
     for outcome in outcomes:
         if outcome.column.is_named(words.GOAL, words.RESPONSE, words.MONEY):
             series.setdefault(re.sub(r"\d+", "#", outcome.column.words), []).append(outcome)

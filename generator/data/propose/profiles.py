@@ -23,11 +23,11 @@ _THOUSANDS = re.compile(r"[1-9]\d{0,2}(\D\d{3})+")
 _VERSION = re.compile(r"\d\d?\.\d\d?\.\d")
 _ABSENT = numbers.ABSENT | {"na", "--"}
 
-Cell = str | None
+CellText = str | None
 
 
 class Profile:
-    def __init__(self, name: str, cells: Sequence[Cell]) -> None:
+    def __init__(self, name: str, cells: Sequence[CellText]) -> None:
         self.name, self.words = name, words.words_of(name)
         spellings: dict[str, str] = {}
         usual = {

@@ -16,7 +16,7 @@ from generator.data.propose.choices import (
 )
 from generator.data.propose.covariates import covariates_for
 from generator.data.propose.logs import Exposures, log_outcomes
-from generator.data.propose.metrics import Outcome
+from generator.data.propose.metrics import OutcomeColumn
 from generator.data.propose.model import Given, Proposal
 from generator.data.propose.profiles import Profile
 from generator.data.propose.selection import select_metrics
@@ -233,11 +233,11 @@ class _Proposer:
             self._take(("collection", "label"), KeyAnswer(label.name, "it differs between arms"))
 
     def _metrics(
-        self, found: list[Outcome], unit: Profile | None, size: Profile | None, *, dated: bool
-    ) -> list[Outcome]:
+        self, found: list[OutcomeColumn], unit: Profile | None, size: Profile | None, *, dated: bool
+    ) -> list[OutcomeColumn]:
         """Chooses the metrics, and gives those in use with the deciding one first."""
 
-        def read(column: Profile) -> Outcome | None:
+        def read(column: Profile) -> OutcomeColumn | None:
             if size:
                 return totals.total_outcome(column, self._free, size, dated=dated)
             return metrics.unit_outcome(column, self._free, unit)
@@ -248,7 +248,9 @@ class _Proposer:
         by_name = {o.column.name: o for o in readable} | {o.metric.name: o for o in readable}
         return select_metrics(self._proposal, found, by_name, self._given.metrics, self._ask)
 
-    def _covariates(self, outcomes: list[Outcome], arm: Profile, unit: Profile | None) -> None:
+    def _covariates(
+        self, outcomes: list[OutcomeColumn], arm: Profile, unit: Profile | None
+    ) -> None:
         measured = [outcome.column for outcome in outcomes]
         others = [column for column in self._free if column not in measured]
         for outcome in outcomes:
@@ -256,7 +258,7 @@ class _Proposer:
             if names := covariates_for(outcome.column, others, arm, unit, any_=first):
                 outcome.metric.keys["covariate"] = names if len(names) > 1 else names[0]
 
-    def _segments(self, outcomes: list[Outcome], unit: Profile | None) -> None:
+    def _segments(self, outcomes: list[OutcomeColumn], unit: Profile | None) -> None:
         self._proposal.segments = [
             column.name
             for column in self._free

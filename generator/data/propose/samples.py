@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from generator.data.parse.vocabulary import TOTAL_LABEL
 from generator.data.plan import ColumnNeeds
 from generator.data.propose.model import Given, Value
-from generator.data.propose.profiles import Cell
+from generator.data.propose.profiles import CellText
 from generator.data.read.archives import members
 from generator.data.read.formats import WORKBOOKS
 from generator.data.read.local import open_files
@@ -24,14 +24,14 @@ _MOST_CELLS = 600_000
 _MOST_ROWS = 30_000
 _RUNS = 20
 
-Cells = dict[str, list[Cell]]  # by the column's name
+ColumnCells = dict[str, list[CellText]]  # by the column's name
 
 
 @dataclass(frozen=True)
 class TableSample:
     path: str  # as the definition will have it
     sheet: str | None
-    cells: Cells
+    cells: ColumnCells
 
     @property
     def name(self) -> str:
@@ -66,7 +66,7 @@ def _places(file: Path, path: str, sheet: str | None) -> Iterator[tuple[str, str
         yield path, sheet
 
 
-def read_cells(source: Mapping[str, Value], folder: Path, given: Given) -> Cells:
+def read_cells(source: Mapping[str, Value], folder: Path, given: Given) -> ColumnCells:
     data = validate(Data, {**source, "encoding": given.encoding, "hidden_rows": "include"})
     bare = Experiment.model_construct(title="", metrics={}, data=data)
     needs = ColumnNeeds(frozenset(), frozenset(), ordered=True)
@@ -74,7 +74,7 @@ def read_cells(source: Mapping[str, Value], folder: Path, given: Given) -> Cells
         return _sampled(rows)
 
 
-def _sampled(source: Source) -> Cells:
+def _sampled(source: Source) -> ColumnCells:
     """A long table gives runs of rows, evenly spaced, since it may be sorted by arm."""
     cells = {column.sql: column.text for column in source.columns}
     numbered = select(cells | {"place": "ROW_NUMBER() OVER () - 1"}, SOURCE)
@@ -88,7 +88,7 @@ def _sampled(source: Source) -> Cells:
     return {name: [row[n] for row in rows] for n, name in enumerate(header)}
 
 
-def _is_aside(row: list[Cell]) -> bool:
+def _is_aside(row: list[CellText]) -> bool:
     """Whether a row is a total, or a footnote, which fills one cell with words."""
     texts = [cell.strip() for cell in row if cell]
     if not texts or (len(texts) == 1 < len(row) and " " in texts[0]):

@@ -11,7 +11,7 @@ from generator.data.propose.choices import (
     choose,
     is_clear,
 )
-from generator.data.propose.metrics import Outcome, never_a_metric
+from generator.data.propose.metrics import OutcomeColumn, never_a_metric
 from generator.data.propose.model import Proposal
 from generator.data.propose.words import words_of
 from generator.names import find, suggest
@@ -23,11 +23,11 @@ _CLEAR_LEAD = 1.0  # less than an arm needs, as the runner-up is an outcome too
 
 def select_metrics(
     proposal: Proposal,
-    found: list[Outcome],
-    readable: dict[str, Outcome],
+    found: list[OutcomeColumn],
+    readable: dict[str, OutcomeColumn],
     named: Sequence[str],
     ask: Ask | None,
-) -> list[Outcome]:
+) -> list[OutcomeColumn]:
     """Records the metrics, and gives those in use with the deciding one first."""
     if named:
         used = [readable[name] for name in dict.fromkeys(_known(n, readable) for n in named)]
@@ -50,7 +50,7 @@ def select_metrics(
     return used
 
 
-def _known(name: str, readable: dict[str, Outcome]) -> str:
+def _known(name: str, readable: dict[str, OutcomeColumn]) -> str:
     alike = (other for other in readable if words_of(other) == words_of(name))
     if (found := find(name, readable) or next(alike, None)) is None:
         cause = f"--metric names '{name}', which is not a column that can be a metric."
@@ -59,8 +59,11 @@ def _known(name: str, readable: dict[str, Outcome]) -> str:
 
 
 def _deciding(
-    proposal: Proposal, found: list[Outcome], readable: dict[str, Outcome], ask: Ask | None
-) -> Outcome:
+    proposal: Proposal,
+    found: list[OutcomeColumn],
+    readable: dict[str, OutcomeColumn],
+    ask: Ask | None,
+) -> OutcomeColumn:
     likely = [outcome.evidence for outcome in found if outcome.evidence.points >= 0]
     if len(likely) == 1 and ("data", "variant") not in proposal.questions:
         likely[0].weigh(likely[0].points < ENOUGH, ENOUGH, "it is the only likely outcome")

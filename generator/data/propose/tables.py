@@ -21,7 +21,7 @@ from generator.data.propose.choices import (
 from generator.data.propose.logs import Exposures, exposures_among
 from generator.data.propose.model import Given, Value
 from generator.data.propose.profiles import Profile
-from generator.data.propose.samples import Cells, TableSample, read_cells, samples_of
+from generator.data.propose.samples import ColumnCells, TableSample, read_cells, samples_of
 from generator.data.propose.wide import wide_source
 from generator.data.read.files import shown_path
 from generator.names import find, fold, listed
@@ -68,7 +68,7 @@ def read_table(files: Sequence[Path], folder: Path, given: Given, ask: Ask | Non
     return ProfiledTable(source, _profiles(cells), answers)
 
 
-def _profiles(cells: Cells) -> list[Profile]:
+def _profiles(cells: ColumnCells) -> list[Profile]:
     return [Profile(name, column) for name, column in cells.items()]
 
 
@@ -162,7 +162,7 @@ def _arm_names(samples: Sequence[TableSample]) -> list[str]:
     )
 
 
-def _combined(samples: Sequence[TableSample], given: Given) -> tuple[dict[str, Value], Cells]:
+def _combined(samples: Sequence[TableSample], given: Given) -> tuple[dict[str, Value], ColumnCells]:
     by_fold = [{fold(name): cells for name, cells in sample.cells.items()} for sample in samples]
     shared = [name for name in samples[0].cells if all(fold(name) in own for own in by_fold)]
     if 2 * len(shared) <= max(map(len, by_fold)):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from generator.data.propose import words
 from generator.data.propose.choices import Candidate
 from generator.data.propose.metrics import (
-    Outcome,
+    OutcomeColumn,
     is_fixed_before,
     never_a_metric,
     unit_outcome,
@@ -39,7 +39,7 @@ def counted_outcome(columns: Sequence[Profile], arm: Profile) -> tuple[Profile, 
     return (best.column, numbers[0]) if exclusive and (named or only_labels) else None
 
 
-def count_outcome(column: Profile, columns: Sequence[Profile]) -> list[Outcome]:
+def count_outcome(column: Profile, columns: Sequence[Profile]) -> list[OutcomeColumn]:
     """The one metric of a count table."""
     outcome = unit_outcome(column, columns, None)
     assert outcome
@@ -50,7 +50,9 @@ def count_outcome(column: Profile, columns: Sequence[Profile]) -> list[Outcome]:
     return [outcome]
 
 
-def total_outcomes(columns: Sequence[Profile], size: Profile, *, dated: bool) -> list[Outcome]:
+def total_outcomes(
+    columns: Sequence[Profile], size: Profile, *, dated: bool
+) -> list[OutcomeColumn]:
     possible = [c for c in columns if not never_a_metric(c) and not is_fixed_before(c)]
     possible = [c for c in possible if not c.is_named(words.SD, words.VARIANCE)]
     found = [o for c in possible if (o := total_outcome(c, columns, size, dated=dated))]
@@ -61,7 +63,7 @@ def total_outcomes(columns: Sequence[Profile], size: Profile, *, dated: bool) ->
 
 def total_outcome(
     column: Profile, columns: Sequence[Profile], size: Profile, *, dated: bool
-) -> Outcome | None:
+) -> OutcomeColumn | None:
     """The column as a metric, if totals can give one."""
     if not column.is_number or column.is_date:
         return None
@@ -85,7 +87,7 @@ def total_outcome(
         evidence.weigh(sizes, -3)
     if words.HARM.search(column.words):
         keys |= {"better": "lower"} if keys else {}
-    return Outcome(column, ProposedMetric(column.name, keys), evidence) if keys else None
+    return OutcomeColumn(column, ProposedMetric(column.name, keys), evidence) if keys else None
 
 
 def are_from_an_ad_platform(columns: Sequence[Profile], size: Profile) -> bool:

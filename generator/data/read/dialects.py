@@ -11,16 +11,18 @@ from sqlglot import exp
 from generator.data.source import ColumnType
 
 _NUMBER = "'^ *[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]{1,2})? *$'"
-Cell = tuple[ColumnType, str]  # a kind of column, and SQL in the engine's dialect that gives it
+TypedCell = tuple[
+    ColumnType, str
+]  # a kind of column, and SQL in the engine's dialect that gives it
 
 
 class Dialect(ABC):
     name: str  # in sqlglot
-    types: dict[object, Cell]  # by the cursor's code for the type; {} stands for the column
+    types: dict[object, TypedCell]  # by the cursor's code for the type; {} stands for the column
     as_text: str  # for every other type
     before_joins: tuple[str, ...] = ()  # settings, for where large tables are joined
 
-    def cell(self, column: str, code: object) -> Cell:
+    def cell(self, column: str, code: object) -> TypedCell:
         kind, sql = self.types.get(code, ("text", self.as_text))
         return kind, sql.format(exp.to_identifier(column, quoted=True).sql(self.name))
 

@@ -21,8 +21,8 @@ from generator.names import fold
 from generator.stats.cuts import light_cut
 
 DATE = -1  # stands for the date of entry among the segment columns
-Layer = tuple[str, str | None]  # an arm's units, or those of them with a value of a metric
-CrossTable = dict[Layer, Counter[tuple[Any, str]]]  # units by their labels in two columns
+UnitSet = tuple[str, str | None]  # an arm's units, or those of them with a value of a metric
+CrossTable = dict[UnitSet, Counter[tuple[Any, str]]]  # units by their labels in two columns
 CrossTables = dict[tuple[int, int], CrossTable]  # by the columns' places
 
 _UNNOTICED = 0.01  # a segment that grows by less than this keeps its name
@@ -39,7 +39,7 @@ class Move(NamedTuple):
 @dataclass
 class Regrouping:
     moves: list[Move] = field(default_factory=list)  # in order
-    withheld: set[tuple[int, Layer]] = field(default_factory=set)  # from a column altogether
+    withheld: set[tuple[int, UnitSet]] = field(default_factory=set)  # from a column altogether
     exposed_dates: set[Any] = field(default_factory=set)
 
     def relabelled(self, labels: Sequence[str]) -> list[str]:
@@ -100,7 +100,7 @@ def _moves(tables: CrossTables, primary: str) -> list[Move]:
     return []
 
 
-def _main_layers(table: CrossTable, primary: str) -> list[Layer]:
+def _main_layers(table: CrossTable, primary: str) -> list[UnitSet]:
     """Those worth regrouping for. A tiny arm or a sparse metric would leave one group in all."""
     sizes = {layer: counts.total() for layer, counts in table.items()}
     arms = sorted((size for (_, metric), size in sizes.items() if metric is None), reverse=True)
@@ -204,7 +204,7 @@ def _renamed(
     return found, sorted(grown)
 
 
-def _without(arms: Arms, layers: set[Layer]) -> Arms:
+def _without(arms: Arms, layers: set[UnitSet]) -> Arms:
     return {
         name: replace(
             arm, samples={k: own for k, own in arm.samples.items() if (name, k) not in layers}

@@ -15,8 +15,8 @@ from generator.model.summaries import Arm, Arms, Intake, Look, stratum_key
 from generator.names import listed
 from generator.problems import Problem, ProblemError
 
-Date = Any  # an ISO date, or elapsed time; one test has only one kind
-Values = tuple[str, ...]  # in each column of `strata`
+EntryDate = Any  # an ISO date, or elapsed time; one test has only one kind
+StratumValues = tuple[str, ...]  # in each column of `strata`
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,8 +24,8 @@ class Cohort:
     """The units of one arm that entered on one date, with the same value in each stratum column."""
 
     arm: str
-    date: Date | None
-    values: Values
+    date: EntryDate | None
+    values: StratumValues
     aggregate: Aggregate
     weights: frozenset[float] = frozenset()  # that the allocation's column gives them
 
@@ -50,7 +50,9 @@ class Strata:
     def __init__(self, plan: ReadPlan, cohorts: Sequence[Cohort], active: bool) -> None:
         self._plan, self._names = plan, [measure.name for measure in plan.measures]
         self.active, self._dated = active, has_periods(plan, cohorts)
-        self._starts: dict[Values, list[Date]] = defaultdict(list)  # of each period, in order
+        self._starts: dict[StratumValues, list[EntryDate]] = defaultdict(
+            list
+        )  # of each period, in order
         self._weights: dict[tuple[str, str], float] = {}  # by stratum and arm
         if plan.experiment.phases:
             starts = _phase_starts(plan, cohorts)
@@ -65,7 +67,7 @@ class Strata:
 
     def timeline(self, cohorts: Sequence[Cohort]) -> list[Look]:
         """The cumulative summaries at each date. Units without a date join at the last."""
-        by_date: dict[Date, list[Cohort]] = defaultdict(list)
+        by_date: dict[EntryDate, list[Cohort]] = defaultdict(list)
         for cohort in cohorts:
             by_date[cohort.date].append(cohort)
         undated, dates = by_date.pop(None, []), sorted(by_date)
@@ -78,8 +80,8 @@ class Strata:
         return looks
 
     def intake(self, cohorts: Iterable[Cohort]) -> list[Intake]:
-        assigned: Counter[tuple[Date, str, str]] = Counter()
-        primary: dict[tuple[Date, str, str], Sums] = defaultdict(lambda: Sums(0, {(1, 0): 0}))
+        assigned: Counter[tuple[EntryDate, str, str]] = Counter()
+        primary: dict[tuple[EntryDate, str, str], Sums] = defaultdict(lambda: Sums(0, {(1, 0): 0}))
         for cohort in (each for each in cohorts if each.date is not None):
             own, place = cohort.aggregate, (cohort.date, cohort.arm, self.key(cohort) or "")
             assigned[place] += own.clusters if self._plan.cluster else own.size
@@ -95,7 +97,7 @@ class Strata:
         """Names the cohort's stratum. None if there are none, or if it lacks the date to tell."""
         if not self.active or (self._dated and cohort.date is None):
             return None
-        period: Date = cohort.date if self._dated else None
+        period: EntryDate = cohort.date if self._dated else None
         if self._dated and (starts := self._starts[cohort.values]):
             period = starts[max(0, bisect_right(starts, period) - 1)]
         return stratum_key(period, tuple(tidied(each) or MISSING_SEGMENT for each in cohort.values))
@@ -109,7 +111,7 @@ class Strata:
         """Reads the planned split from its column. A phase begins where a weight changes."""
         planned = [c for c in cohorts if c.weights and not (self._dated and c.date is None)]
         planned.sort(key=lambda c: (c.values, c.date if self._dated else 0))
-        known: dict[Values, dict[str, float]] = {}
+        known: dict[StratumValues, dict[str, float]] = {}
         for (values, date), same in groupby(
             planned, key=lambda c: (c.values, c.date if self._dated else None)
         ):
@@ -155,8 +157,8 @@ class _RunningArms:
         }
 
 
-def _phase_starts(plan: ReadPlan, cohorts: Sequence[Cohort]) -> list[Date]:
-    starts: list[Date] = [phase.period for phase in plan.experiment.phases]
+def _phase_starts(plan: ReadPlan, cohorts: Sequence[Cohort]) -> list[EntryDate]:
+    starts: list[EntryDate] = [phase.period for phase in plan.experiment.phases]
     first = min((c.date for c in cohorts if c.date is not None and c.aggregate.size), default=None)
     if first is None or isinstance(first, str) != isinstance(starts[0], str):
         cause = f"The data's dates cannot be compared with a phase from {starts[0]}."

@@ -11,7 +11,7 @@ from generator.data.plan import ReadPlan
 from generator.data.reduce.cross_tables import Counted
 from generator.data.reduce.over_time import Subgroup, TotalsRow
 from generator.data.reduce.rows import RowStatus
-from generator.data.reduce.strata import Cohort, Date, cluster_across_strata
+from generator.data.reduce.strata import Cohort, EntryDate, cluster_across_strata
 from generator.data.reduce.summaries import RawSummary
 from generator.data.reduce.sums import Aggregate, Alternate, Sums, alternate, of_one_unit
 from generator.data.source import Record
@@ -112,11 +112,11 @@ def _increments(totals: list[TotalsRow]) -> Iterator[TotalsRow]:
     yield from (row for row in totals if row.moment is None)
 
 
-def _first_dates(dates: Iterable[tuple[str, Date | None]]) -> dict[str, Date]:
+def _first_dates(dates: Iterable[tuple[str, EntryDate | None]]) -> dict[str, EntryDate]:
     return dict(sorted((each for each in dates if each[1] is not None), reverse=True))
 
 
-def _entering(cohort: Cohort, first: Date | None) -> Cohort:
+def _entering(cohort: Cohort, first: EntryDate | None) -> Cohort:
     """A cluster enters whole on its first date, with the weight that it had then."""
     return replace(
         cohort, date=first, weights=cohort.weights if cohort.date == first else frozenset()
