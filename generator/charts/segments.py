@@ -20,7 +20,8 @@ def draw(canvas: Canvas, view: ResultView) -> None:
     effects, scale = {name: _effects(view, name) for name in _columns(view)}, view.segment_scale
     breakdown, pair = view.metric.segments[column], common.compared(view, scale)
     each = common.recited(f"{shortened(n)} {scale.stated(e)}" for n, e in effects[column].items())
-    title = common.UNSOUND if view.invalid else _title(shortened(column), breakdown)
+    label = shortened(view.segment_label(column))
+    title = common.UNSOUND if view.invalid else _title(label, breakdown)
     kind = "anytime-valid " * view.settings.anytime_valid
     subtitle = f"{pair}, with {view.level} {kind}intervals, widened for the number of segments"
     canvas.heading(title, subtitle, f"{pair}: {each}")

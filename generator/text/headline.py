@@ -218,13 +218,15 @@ def _assumptions(view: ResultView, first: bool) -> Iterator[str]:
     """What a total rests on: who counts toward it, and for how long."""
     result, control = view.result, view.result.control
     share = view.metric.variants[control].size / (result.arms[control].size or 1)
-    is_waiting = result.provenance.rows and result.provenance.rows.open.get(view.name)
+    rows = result.provenance.rows
+    is_waiting = rows and rows.open.get(view.name)
     if share < _NEARLY_ALL and not (view.metric.kind.is_rate or is_waiting):
         yield f"Only the {numbers.rate(share)} who have a value count"
     if not first:
         return
     days = ""
-    if period := result.period:
+    # Events may be counted over a window of their own, which is shorter than the test.
+    if (period := result.period) and not (rows and rows.events):
         start, end = (datetime.date.fromisoformat(day[:10]) for day in (period.first, period.last))
         days = f" (up to {numbers.counted((end - start).days + 1, 'day')})"
     yield f"Assumes exposure as long as in the test{days}"

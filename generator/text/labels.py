@@ -76,3 +76,8 @@ def _first_difference(pieces: list[str], other: list[str]) -> int:
 def capitalised(label: str) -> str:
     """For the start of a line; a name with capitals of its own, such as "eCPM", is left alone."""
     return label[:1].upper() + label[1:] if label.partition(" ")[0].islower() else label
+
+
+def spaced(name: str) -> str:
+    """A key or a column's name as words, where it was given no label: device type."""
+    return name.replace("_", " ").strip() or name

@@ -22,7 +22,7 @@ def segments(view: ResultView) -> str:
     tested = [column for column, each in columns.items() if each.p_adjusted is not None]
     if not tested:
         return "There is too little data to tell."
-    return f"No clear difference by {numbers.joined(tested, 'or')}."
+    return f"No clear difference by {numbers.joined(map(view.segment_label, tested), 'or')}."
 
 
 def power(view: ResultView) -> str:

@@ -26,8 +26,8 @@ def harm_notes(view: ResultView) -> Iterator[str]:
             if len(named) > _MOST_NAMED:
                 named[2:] = [f"{len(named) - 2} others"]
             yield (
-                f"By {column}, {view.arm_name} did clearly worse on {each.metric.label} for "
-                f"{numbers.joined(named)}."
+                f"By {each.segment_label(column)}, {view.arm_name} did clearly worse on "
+                f"{each.metric.label} for {numbers.joined(named)}."
             )
 
 
@@ -52,15 +52,16 @@ def _harmed(view: ResultView, column: str) -> dict[str, Effect]:
 
 def segments_finding(view: ResultView, column: str) -> str:
     view, breakdown = view.in_segments(column), view.metric.segments[column]
+    label = view.segment_label(column)
     if breakdown.p_adjusted is None:
-        return f"There is too little data to test whether the effect differs by {column}."
+        return f"There is too little data to test whether the effect differs by {label}."
     p = view.p(breakdown.p_adjusted)
     if not (breakdown.differs and breakdown.segment):
-        return f"There is no clear sign that the effect differs by {column} ({p})."
+        return f"There is no clear sign that the effect differs by {label} ({p})."
     scale, whose = view.segment_scale, f" of {view.arm_name}" * (view.challengers > 1)
     own = scale.number(*scale.of(breakdown.segments[breakdown.segment].effects[view.arm]))
     return (
-        f"The effect{whose} differs by {column} ({p}): it was {own} for "
+        f"The effect{whose} differs by {label} ({p}): it was {own} for "
         f"{quoted(breakdown.segment)}, against {scale.number(*scale.of(view.comparison))} overall."
     )
 

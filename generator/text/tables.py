@@ -166,7 +166,7 @@ def other_scorecards(view: ResultView, *, broken: bool) -> list[Table]:
 def segments_table(view: ResultView, column: str) -> Table:
     view, breakdown = view.in_segments(column), view.metric.segments[column]
     effects = {name: segment.effects[view.arm] for name, segment in breakdown.segments.items()}
-    scale = view.segment_scale
+    scale, label = view.segment_scale, view.segment_label(column)
     style = scale.number.fitted(*(scale.of(each)[1] for each in effects.values()))
     rows = [
         (
@@ -182,8 +182,8 @@ def segments_table(view: ResultView, column: str) -> Table:
         f"{small_groups_note(breakdown)}"
     )
     return Table(
-        f"{view.arm_name} against {view.control}, by {column}",
-        (capitalised(column), capitalised(view.settings.units), "Change"),
+        f"{view.arm_name} against {view.control}, by {label}",
+        (capitalised(label), capitalised(view.settings.units), "Change"),
         rows,
         note.strip() + _reasons(effects.values(), "difference", "difference_interval"),
     )

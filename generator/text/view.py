@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from generator.model.results import Comparison, Curves, Effect, Findings, Interval, Outcome, Worth
 from generator.text import numbers
-from generator.text.labels import capitalised, quoted, shortened
+from generator.text.labels import capitalised, quoted, shortened, spaced
 
 
 class EffectScale(NamedTuple):
@@ -173,6 +173,9 @@ class ResultView:
         known = [effect for effect in effects if effect.difference is not None]
         relative = bool(known) and all(effect.lift is not None for effect in known)
         return EffectScale(relative, numbers.lift if relative else self.difference)
+
+    def segment_label(self, column: str) -> str:
+        return spaced(column)
 
     def in_segments(self, column: str) -> "ResultView":
         """The same metric, for the arm whose effect differs by this column, if any does."""

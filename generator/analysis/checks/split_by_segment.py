@@ -17,7 +17,7 @@ from generator.model.checks import KeyFigure
 from generator.model.summaries import Arm, Intake, Sample, stratum_parts
 from generator.names import find
 from generator.text import numbers
-from generator.text.labels import quoted
+from generator.text.labels import quoted, spaced
 
 
 def _run(inspection: Inspection) -> Answer:
@@ -37,9 +37,8 @@ def _run(inspection: Inspection) -> Answer:
     for column, test in tests.items():
         if arm := splits.explained_arm(inspection, test.pools):
             return _fault(inspection, column, test, p, arm)
-    return passed(
-        f"The split did not differ by {numbers.joined(tests, 'or')} ({inspection.p(p)}).", p
-    )
+    labels = numbers.joined((_column_label(inspection, column) for column in tests), "or")
+    return passed(f"The split did not differ by {labels} ({inspection.p(p)}).", p)
 
 
 def _columns(inspection: Inspection) -> dict[str, list[Intake]]:
@@ -69,6 +68,10 @@ def _columns(inspection: Inspection) -> dict[str, list[Intake]]:
     return columns | {column: list(of_stratum_column(n)) for n, column in enumerate(strata)}
 
 
+def _column_label(inspection: Inspection, column: str) -> str:
+    return spaced(column)
+
+
 def _label(pool: Pool) -> str:
     """A pool's name. Segments too small to test alone are too small to name."""
     return str(pool.groups[0]) if len(pool.groups) == 1 else "Other"
@@ -84,9 +87,9 @@ def _fault(
     )
     one, other = (pick(test.pools, key=lambda pool: pool.share(arm)) for pick in (min, max))
     low, high = splits.shares_text(one.share(arm), other.share(arm))
-    name = inspection.name(arm)
+    name, label = inspection.name(arm), _column_label(inspection, column)
     seen = (
-        f"By {column}, {inspection.name(arm)} got {low} of the {things} in {quoted(_label(one))} "
+        f"By {label}, {inspection.name(arm)} got {low} of the {things} in {quoted(_label(one))} "
         f"and {high} in {quoted(_label(other))}"
     )
     causes = (
@@ -96,8 +99,8 @@ def _fault(
     columns = ", ".join(map(splits.as_yaml, dict.fromkeys((*design.strata, column))))
     lines = f"strata: [{columns}]"
     remedy = (
-        f"If {column} was fixed before the test, the author should compare within it by listing "
-        "it under “strata”."
+        f"If {label} was fixed before the test, the author should compare within it by listing "
+        f"{column} under “strata”."
     )
     if favoured:
         diagnosis = (
@@ -123,11 +126,11 @@ def _fault(
     return fault(
         "warning" if favoured or design.uncontrolled else "failed",
         diagnosis,
-        f"the split differed by {column}",
+        f"the split differed by {label}",
         remedy,
         p_value=p,
         lines=lines,
-        figure=KeyFigure(f"Share that got {name}, by {column}", f"{low} to {high}", tone="worse"),
+        figure=KeyFigure(f"Share that got {name}, by {label}", f"{low} to {high}", tone="worse"),
         split=splits.split_table(test, arm, test.pools, map(_label, test.pools), column=column),
     )
 
