@@ -23,7 +23,7 @@ _BITS = 30  # so that a product fits in 64 bits
 _MOST_LISTED_CLUSTERS = 2000
 
 
-class CellProducts(NamedTuple):
+class ArmStratum(NamedTuple):
     """The units of one arm in one stratum, and in one cluster where those are listed."""
 
     stratum: tuple[Any, ...]
@@ -39,7 +39,7 @@ class CrossProducts:
     scales: list[float]
     clusters: int  # 0 where units were randomised
     levels: dict[tuple[int, str], int] = field(default_factory=dict)  # by category and name
-    cells: dict[CellProducts, int] = field(default_factory=dict)  # each one's row
+    cells: dict[ArmStratum, int] = field(default_factory=dict)  # each one's row
     sizes: Array = field(init=False)  # by cell
     sums: Array = field(init=False)  # by cell and column
     products: Array = field(init=False)  # by column and column
@@ -149,9 +149,9 @@ class _Passes:
     def _read_sums(self, record: Record) -> Iterator[tuple[int, float]]:
         return ((place, _read(record[f"sum{place}"])) for place in self._dense)
 
-    def _cell(self, record: Record) -> CellProducts:
+    def _cell(self, record: Record) -> ArmStratum:
         stratum = tuple(record[key] for key in self._strata)
-        return CellProducts(stratum, record["arm"], record.get("cluster_id", ""))
+        return ArmStratum(stratum, record["arm"], record.get("cluster_id", ""))
 
     def _sum_cells(self) -> None:
         records = self._grouped(self._cell_keys, self._sums())
