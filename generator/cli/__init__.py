@@ -59,7 +59,8 @@ def main() -> None:
     # Our arrays are small and our workers fill the cores; BLAS threads would only compete.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports and summaries make many lasting objects and few cycles.
-    gc.set_threshold(100_000)
+    gc.set_threshold(1_000_000)
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # the search reads every package
     try:
         liftlog(prog_name="liftlog")
     finally:
