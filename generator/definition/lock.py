@@ -5,6 +5,7 @@ The settings are kept as they were typed, so a lock opens wherever its definitio
 
 import datetime
 import hashlib
+import posixpath
 import re
 from typing import Any
 
@@ -47,7 +48,7 @@ class Lock(msgspec.Struct, frozen=True):
 
 
 def lock_file(definition: str) -> str:
-    return re.sub(r"\.[^./]*$", "", definition) + LOCK_SUFFIX
+    return posixpath.splitext(definition)[0] + LOCK_SUFFIX
 
 
 def locked_settings(values: Values, experiment: Experiment) -> Values:

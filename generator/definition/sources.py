@@ -14,7 +14,7 @@ from generator.model.frozen import Frozen
 from generator.model.limits import MAX_DOCUMENT_BYTES
 from generator.model.site import Kind
 from generator.names import listed, nearest
-from generator.problems import Problem, ProblemError, Problems, located
+from generator.problems import Problem, ProblemError, Problems, locate
 
 SETTINGS_FILE = "content/site.yaml"
 LOCK_SUFFIX = ".lock.json"
@@ -46,11 +46,13 @@ def read_sources(root: Path, problems: Problems) -> list[SourceFile]:
         with problems.gathering():
             is_linked = os.path.islink(root / "content" / folder)
             for file in _markdown_files(root, f"content/{folder}"):
-                with problems.gathering(), located(file, {}):
+                try:
                     require_text_name(file)
                     if is_linked or os.path.islink(f"{root}/{file}"):
                         require_inside(root, file)
                     sources.append(SourceFile(file, kind, read_text(root, file)))
+                except ProblemError as error:
+                    problems.add(*(locate(problem, file, {}) for problem in error.problems))
             problems.add(*_misplaced_pages(root, f"content/{folder}"))
     problems.add(*_misnamed_folders(root, any_will_do=not sources))
     return sources

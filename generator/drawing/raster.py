@@ -19,8 +19,8 @@ from generator.drawing.paint import placement
 from generator.model.drawings import Palette
 
 # How much of each colour an edge pixel can have. Few shades compress well.
-_SHADES = (0.33, 0.67, 1)
-_ZLIB_LEVEL = 4
+_SHADES = (0.5, 1)
+_ZLIB_LEVEL = 5
 
 
 class Placed(NamedTuple):

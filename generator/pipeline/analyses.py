@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 import msgspec
+from msgspec import Raw
 
 from generator.collection.model import MemberResult, Overview
 from generator.definition.documents import Document
@@ -20,7 +21,7 @@ from generator.pipeline.cache import Cache, CacheTable, Slot
 from generator.pipeline.experiments import Definition
 from generator.pipeline.loading import load_file
 from generator.pipeline.member_reports import MemberReports
-from generator.pipeline.results import Outcome, Results
+from generator.pipeline.results import Outcome, Results, encoded
 from generator.pipeline.workers import Workers
 from generator.problems import Problem, ProblemError, raise_any
 
@@ -43,14 +44,14 @@ class Analyser:
 
     def analyse_all(self, keep: Collection[str]) -> Results:
         """`keep` names the source files whose results stay cached."""
-        overviews: CacheTable[bytes] = CacheTable(self.cache, "overviews", bytes)
+        overviews: CacheTable[Raw] = CacheTable(self.cache, "overviews", Raw)
         outcomes = self.results.outcomes
         for slug, definition in self.collections.items():  # first: a test may borrow one's prior
             file = definition.document.file
             try:
                 slot = None if definition.is_live else overviews.get(file, definition.key)
                 if not slot:
-                    found = msgspec.msgpack.encode(self.collection(definition)[0])
+                    found = encoded(self.collection(definition)[0])
                     slot = overviews.put(file, definition.key, found)
                 outcomes[slug] = slot.value
             except ProblemError as error:
@@ -62,7 +63,7 @@ class Analyser:
         return self.results
 
     def _analyse_tests(self, keep: Collection[str]) -> None:
-        table: CacheTable[bytes] = CacheTable(self.cache, "results", bytes)
+        table: CacheTable[Raw] = CacheTable(self.cache, "results", Raw)
         tasks, outcomes = {}, self.results.outcomes
         for definition in (d for d in self.definitions if not d.experiment.collection):
             document = definition.document
@@ -79,7 +80,7 @@ class Analyser:
         done = self.workers.map("experiments", _analyse_test, list(tasks.values()))
         for (key, (definition, _)), outcome in zip(tasks.items(), done, strict=True):
             outcomes[definition.document.slug] = outcome
-            if isinstance(outcome, bytes) and not definition.is_live:
+            if isinstance(outcome, Raw) and not definition.is_live:
                 table.put(definition.document.file, key, outcome)
         table.save(keep)
 
@@ -162,7 +163,7 @@ def _analyse_alone(
 def _analyse_test(task: tuple[Definition, CollectionPrior | None]) -> Outcome:
     definition, prior = task
     try:
-        return msgspec.msgpack.encode(definition.analysis(prior))
+        return encoded(definition.analysis(prior))
     except ProblemError as error:
         return error.problems
 

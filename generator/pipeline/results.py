@@ -11,7 +11,11 @@ from generator.model.reports import Report
 from generator.pages.site_view import Analysis, Question
 from generator.problems import Problem
 
-Outcome = bytes | tuple[Problem, ...]  # a result in MessagePack, or why there is none
+Outcome = msgspec.Raw | tuple[Problem, ...]  # a result in MessagePack, or why there is none
+
+
+def encoded(result: Report | PlannedTest | Overview) -> msgspec.Raw:
+    return msgspec.Raw(msgspec.msgpack.encode(result))
 
 
 class Results(Mapping[str, Analysis]):
@@ -40,7 +44,7 @@ class Results(Mapping[str, Analysis]):
         copy = Results()
         copy.collections = self.collections
         copy.outcomes = self.outcomes | {
-            slug: each if isinstance(each, tuple) else msgspec.msgpack.encode(each)
+            slug: each if isinstance(each, tuple) else encoded(each)
             for slug, each in changed.items()
         }
         return copy
@@ -51,4 +55,8 @@ class Results(Mapping[str, Analysis]):
     def digests(self) -> dict[Question, str]:
         """What a SiteIndex could otherwise learn only by decoding every result."""
         found = self.outcomes.items()
-        return {("analysis", slug): digest(each) for slug, each in found if isinstance(each, bytes)}
+        return {
+            ("analysis", slug): digest(memoryview(each))
+            for slug, each in found
+            if not isinstance(each, tuple)
+        }

@@ -14,6 +14,7 @@ from generator.charts.registry import BetaChart
 from generator.definition.quoting import quoting_sentences
 from generator.definition.scalars import Choice, Many, Positive, Schema, Size, Text
 from generator.definition.validation import validate
+from generator.definition.yaml_text import read_yaml
 from generator.drawing.scripts import ScriptFigure
 from generator.model.limits import MAX_ARMS, MAX_SCRIPT_SECONDS
 from generator.pages import urls
@@ -78,8 +79,6 @@ class FigureBlock:
             settings = re.sub(r"(?m)^#\| ?", "", settings)
         self.code_line = piece.line + 1 + settings.count("\n")
         settings = quoting_sentences(settings, ("caption", *_PLAIN_KEYS), piece.line + 1)
-        from generator.definition.yaml_text import read_yaml  # a prose edit has no other need of it
-
         values, self.lines = read_yaml(settings, piece.line + 1)
         self.lines[()] = piece.line
         for key in _PLAIN_KEYS:

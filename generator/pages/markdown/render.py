@@ -9,7 +9,6 @@ from functools import partial
 from markupsafe import Markup
 
 from generator.model.site import Reference
-from generator.pages.markdown.figures import FigureBlock
 from generator.pages.markdown.headings import ContentsEntry, anchor_headings
 from generator.pages.markdown.links import LinkResolver
 from generator.pages.markdown.markup import highlighted, markdown_html
@@ -137,6 +136,8 @@ class _ProseRenderer:
         words = re.findall(r"[\w#+-]+", piece.info.lower())
         if words in (["figure"], ["python", "figure"], ["py", "figure"]):
             self.figures += 1
+            from generator.pages.markdown.figures import FigureBlock  # slow, and few pages need it
+
             block = FigureBlock(
                 piece, partial(title_value, self.page.site_view, self.tags.experiment)
             )
