@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from generator.model.frozen import Frozen
 from generator.model.results import Alternative, Comparison, Effect, Estimate, Interval
+from generator.model.summaries import EventCounts
 from generator.text import adjustment, margin, numbers
 from generator.text.differences import printed_difference
 from generator.text.headline import GUARDRAIL_TONES, WITHHELD, decision_label, quantile_name
@@ -255,25 +256,26 @@ def rows_table(view: ResultView) -> Table | None:
         f"Of those, with no value for {view.result.metrics[name].label}": missing
         for name, missing in counts.missing.items()
     }
+    for name, waiting in counts.open.items():
+        label = view.result.metrics[name].label
+        steps[f"Of those, with the window for {label} still open"] = waiting
     for name, blank in counts.partly_missing.items():
         steps[f"Blank {view.result.metrics[name].label} in a unit with other values"] = blank
-    for name, waiting in counts.open.items():
-        steps[f"Of those, with the window for {view.result.metrics[name].label} still open"] = (
-            waiting
-        )
     for name, log in counts.events.items():
-        steps |= {
-            f"Read from the log {quoted(name)}": log.read,
-            f"Of {quoted(name)}, filtered out or not of analysed {view.settings.units}": log.earlier
-            + log.since
-            + log.undated
-            - log.read,
-            f"Of {quoted(name)}, with no date": -log.undated,
-            f"Of {quoted(name)}, before exposure": -log.earlier,
-            f"Of {quoted(name)}, from exposure on": log.since,
-        }
+        steps |= _log_steps(quoted(name), log, view.settings.units)
     rows = [(Cell(step), Cell(numbers.count(count))) for step, count in steps.items() if count]
     return Table("What became of the rows", ("Rows", "Number"), rows)
+
+
+def _log_steps(name: str, log: EventCounts, units: str) -> dict[str, int]:
+    others = log.read - log.undated - log.earlier - log.since
+    return {
+        f"Read from the log {name}": log.read,
+        f"Of {name}, filtered out or of other {units}": -others,
+        f"Of {name}, with no date": -log.undated,
+        f"Of {name}, before exposure": -log.earlier,
+        f"Of {name}, from exposure on": log.since,
+    }
 
 
 def _arm(view: ResultView, name: str) -> Cell:
