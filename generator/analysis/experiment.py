@@ -8,6 +8,7 @@ from generator.analysis.arms import describe_arms
 from generator.analysis.checks import run_checks
 from generator.analysis.decision import decide, qualified
 from generator.analysis.metrics import MetricAnalysis
+from generator.analysis.periods import with_periods
 from generator.analysis.power import with_expected_follow_up
 from generator.analysis.privacy import publishable
 from generator.analysis.robustness import robustness
@@ -37,7 +38,7 @@ def analyze(
 ) -> Report:
     lacking = unmeasured(design, evidence)
     design = design.without(lacking) if lacking else design
-    whole = with_weighted(design, evidence)
+    whole = with_weighted(design, with_periods(design, evidence))
     evidence = publishable(design, whole)
     trial = set_up_trial(design, evidence)
     checks = run_checks(trial, whole)

@@ -14,6 +14,7 @@ from generator.analysis.power import PowerAnalysis
 from generator.analysis.segments import breakdowns
 from generator.analysis.spread import NO_VARIATION
 from generator.analysis.timeline import timeline
+from generator.analysis.trend import trends
 from generator.analysis.trial import Trial
 from generator.analysis.unavailable import explained
 from generator.definition.design import Metric
@@ -80,6 +81,7 @@ class MetricAnalysis:
             power=self._power.summary() if self._power else None,
             segments=breakdowns(self._trial, self._name, evidence),
             timeline=timeline(self._trial, self._name, evidence),
+            trends=trends(self._trial, evidence, self.leader) if self._role() == "primary" else {},
             contenders=self._contenders(),
             unranked=inference.unranked,
         )

@@ -26,17 +26,31 @@ def publishable(design: Design, evidence: Evidence) -> Evidence:
         segments[column] = {value: without_rows(arms) for value, arms in safe.items()}
         if dropped := len(values) - len(segments[column]):
             unpublished[column] = unpublished.get(column, 0) + dropped
-    looks = _safe_looks(evidence.timeline, evidence.arms)
+    looks = safe_looks(evidence.timeline, evidence.arms)
     return replace(
         evidence,
         arms=without_rows(evidence.arms),
         segments=segments,
         timeline=tuple(Look(look.at, without_rows(look.arms)) for look in looks),
+        by_entry=tuple(replace(own, arms=without_rows(own.arms)) for own in evidence.by_entry),
+        since_exposure=tuple(
+            replace(own, arms=without_rows(_large(own.arms))) for own in evidence.since_exposure
+        ),
+        timing=without_rows(_large(evidence.timing)),
         unpublished=unpublished,
         recorded_segments={},
         intake=(),
         outliers={},
     )
+
+
+def _large(arms: Arms) -> Arms:
+    """An arm is split by time only if each of its metrics has ten units."""
+    return {
+        name: arm
+        for name, arm in arms.items()
+        if all(own.size >= MIN_PUBLISHED_CELL for own in arm.samples.values())
+    }
 
 
 def _exposes(units: int) -> bool:
@@ -109,7 +123,7 @@ def _size(arm: Arm | None, metric: str | None) -> int:
     return arm.samples[metric].size if metric in arm.samples else 0
 
 
-def _safe_looks(looks: Sequence[Look], totals: Arms) -> tuple[Look, ...]:
+def safe_looks(looks: Sequence[Look], totals: Arms) -> tuple[Look, ...]:
     if len(looks) > MAX_LOOKS:  # summaries given through the API have not been thinned
         looks = [looks[(step + 1) * len(looks) // MAX_LOOKS - 1] for step in range(MAX_LOOKS)]
     counted = [(name, metric) for name, arm in totals.items() for metric in (None, *arm.samples)]

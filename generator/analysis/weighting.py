@@ -9,7 +9,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from generator.definition.design import Design, Metric
+from generator.definition.design import TIMING, Design, Metric
 from generator.model.summaries import (
     Arms,
     Evidence,
@@ -39,6 +39,7 @@ def with_weighted(design: Design, evidence: Evidence) -> Evidence:
     first = next(iter(arms)) if design.baseline == "first" else None
     anchor = named or first or widest
     weigh = partial(_weighted_arms, design, anchor)
+    timed = design.model_copy(update={"metrics": {next(iter(design.metrics)): TIMING}})
     return replace(
         evidence,
         arms=weigh(arms),
@@ -48,6 +49,9 @@ def with_weighted(design: Design, evidence: Evidence) -> Evidence:
             for column, values in evidence.segments.items()
         },
         timeline=tuple(Look(look.at, weigh(look.arms)) for look in evidence.timeline),
+        by_entry=tuple(replace(own, arms=weigh(own.arms)) for own in evidence.by_entry),
+        since_exposure=tuple(replace(own, arms=weigh(own.arms)) for own in evidence.since_exposure),
+        timing=_weighted_arms(timed, anchor, evidence.timing),
     )
 
 

@@ -33,6 +33,7 @@ class ChartType(NamedTuple):
     needs_all_metrics: bool = False
     needs_segments: bool = False
     needs_timeline: bool = False
+    needs_periods: bool = False
     shown_if_invalid: bool = False
 
 

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from generator.charts.common import ChartType, a_chance
 from generator.drawing.axes import round_step
-from generator.drawing.canvas import Canvas
+from generator.drawing.canvas import Canvas, Ink, Layer
 from generator.drawing.densities import bracket, shade_sides, side_labels, visible_span, zero_plot
 from generator.drawing.plot import Plot
 from generator.model.results import Curve, Interval
@@ -39,6 +39,9 @@ def draw(canvas: Canvas, view: ResultView) -> None:
     low, high = visible_span([curve])
     span = (min(low, limit), max(high, limit)) if limit else (low, high)
     plot = zero_plot(canvas, span, max(curve.y), scale.number)
+    if limit:
+        ends = [(plot.x(limit), y) for y in (plot.y.start, plot.y.end)]
+        canvas.shape(ends, Ink(Layer.TICK, palette.worse, 1.5, dashed=True))
     left, right = [palette.worse, palette.better][:: view.toward]
     shade_sides(plot, curve, left, right, limit)
     if interval:

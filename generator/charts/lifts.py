@@ -69,6 +69,8 @@ def _note(view: ResultView, arm: str) -> str:
     """Says what decides an arm's fate, where its interval does not show that."""
     if view.metric.role != "primary" or not view.ranked:
         return ""
+    if arm in view.metric.unranked and not view.margin:
+        return "Too small to rank"
     if view.margin and view.verdict.ruled_out.get(arm) != "guardrail":
         return margin.STATES[margin.state(view, arm) or ""].capitalize()
     if view.one_sided and view.metric.comparisons[arm].outcome == "worse":

@@ -7,6 +7,7 @@ from generator.charts import (
     effect,
     estimates,
     lifts,
+    periods,
     posteriors,
     power,
     scorecard,
@@ -36,6 +37,8 @@ CHARTS: dict[str, ChartType] = {
     "scorecard": scorecard.CHART,
     "segments": segments.CHART,
     "timeline": timeline.CHART,
+    "periods": periods.BY_ENTRY,
+    "since-exposure": periods.SINCE_EXPOSURE,
 }
 
 

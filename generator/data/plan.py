@@ -51,6 +51,7 @@ class MetricFields:
     spread: Field | None = None  # a total's sd or variance
     lookbacks: tuple[Field, ...] = ()  # y, and any denominator, from before exposure
     covariates: tuple[Field, ...] = ()  # as listed, and then the lookbacks
+    stages: tuple[Field, ...] = ()  # y in each part of its window, for the primary metric
 
     @property
     def lone_covariate(self) -> Field | None:
@@ -195,8 +196,10 @@ class ReadPlan:
             steps = [key for key, m in self.experiment.metrics.items() if m.log and m.kind.is_rate]
             step = find(metric.of or "", (key for key in steps if key != name))
             of = self._joined(step, "y") if step else option("of", "flag")
+            parts = metric.stages if name == next(iter(self.experiment.metrics)) else []
+            stages = tuple(self._joined(name, f"stage{n}") for n in range(len(parts)))
             return MetricFields(
-                name, metric, y, x, of, lookbacks=before, covariates=listed + before
+                name, metric, y, x, of, lookbacks=before, covariates=listed + before, stages=stages
             )
         if metric.denominator:
             y = option("numerator", "number") or own("number")

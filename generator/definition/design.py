@@ -1,6 +1,8 @@
 """The schema of an experiment's design: all that the analysis needs besides the summaries."""
 
 from collections.abc import Collection
+from datetime import timedelta
+from itertools import pairwise
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, ConfigDict, Discriminator, Field, Tag
@@ -32,6 +34,8 @@ if TYPE_CHECKING:
     _TypeName = str
 else:
     _TypeName = Literal[*METRIC_TYPES]
+
+_MOST_STAGES = 4
 
 
 def _shape(value: Any) -> str:
@@ -82,9 +86,25 @@ class Metric(Schema):
         return METRIC_TYPES[self.type]
 
     @property
+    def stages(self) -> list[tuple[timedelta, timedelta]]:
+        """Its window in a few parts, of whole days or weeks. Empty unless the parts add up."""
+        if not (self.within and self.kind.additive) or self.per_unit != "sum":
+            return []
+        start, week = self.after or timedelta(), timedelta(7)
+        length = self.within - start
+        unit = week if length > week and not length % week else timedelta(1)
+        count = min(_MOST_STAGES, length // unit)
+        edges = [start + length // unit * step // count * unit for step in range(count)]
+        return list(pairwise([*edges, self.within])) if count > 1 else []
+
+    @property
     def is_adjusted(self) -> bool:
         """Whether it is adjusted for anything known before the test."""
         return bool(self.covariate or self.lookback)
+
+
+# When in a unit's window its events fell, on average.
+TIMING = Metric(type="ratio", numerator="weighted", denominator="plain")
 
 
 class TypedMean(Schema):

@@ -19,6 +19,7 @@ Decision = Literal["invalid", "keep-control", "ship", "promising", "inconclusive
 Outcome = Literal["better", "worse", "unclear"]
 LimitState = Literal["cleared", "broken", "unresolved"]  # of a guardrail or a margin
 Grounds = Literal["worse", "guardrail", "min-effect", "margin"]  # for ruling an arm out
+Clock = Literal["entry", "exposure"]  # periods by date of entry, or by time since exposure
 Rule = Literal["significance", "probability", "expected-loss"]
 
 
@@ -125,6 +126,24 @@ class TimePoint(Frozen, frozen=True):
     effects: dict[str, Effect]  # by arm: cumulative, with anytime-valid intervals
 
 
+class PeriodEffects(Frozen, frozen=True):
+    start: str | float  # an ISO date, elapsed time, or days since exposure
+    end: str | float
+    size: int
+    effects: dict[str, Effect]  # by arm, corrected for the number of periods
+
+
+class Trend(Frozen, frozen=True):
+    """The effect in each period on its own, and one test of whether it rose or fell."""
+
+    periods: tuple[PeriodEffects, ...]
+    p_value: float | None
+    p_adjusted: float | None  # for there being a trend of each kind
+    drift: Outcome  # the way that the effect moved
+    arm: str | None = None  # the one that was tested
+    unavailable: dict[str, str] = {}
+
+
 class MetricResult(Frozen, frozen=True):
     label: str
     type: str  # a key of METRIC_TYPES
@@ -146,6 +165,7 @@ class MetricResult(Frozen, frozen=True):
     power: Power | None = None
     segments: dict[str, Breakdown] = {}
     timeline: tuple[TimePoint, ...] = ()
+    trends: dict[Clock, Trend] = {}  # of the primary metric
     contenders: tuple[str, ...] = ()  # with no control: the arms not told apart from the best
     unranked: tuple[str, ...] = ()  # arms whose chance of being best would come from the prior
 

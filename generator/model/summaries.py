@@ -140,6 +140,14 @@ class Look(Frozen, frozen=True):
     arms: Arms
 
 
+class Span(Frozen, frozen=True):
+    """The primary metric in one period on its own."""
+
+    start: str | float  # an ISO date, elapsed time, or days since exposure
+    end: str | float  # a date is the period's last day
+    arms: Arms
+
+
 class EventCounts(Frozen, frozen=True):
     """The rows of one event log. All but `read` are those of analysed units."""
 
@@ -175,6 +183,9 @@ class Evidence(Frozen, frozen=True):
     unpublished: dict[str, int] = {}  # by segment column: values that the analysis held back
     period: Period | None = None
     regrouped: dict[str, tuple[str, ...]] = {}  # by column: the segments that took in small groups
+    by_entry: tuple[Span, ...] = ()  # the analysis takes these from the timeline
+    since_exposure: tuple[Span, ...] = ()  # each has all the units
+    timing: Arms = {}  # the ratio of those periods' sum weighted by time to their plain sum
     # Only the checks see these four, and they are never published.
     recorded_segments: dict[str, dict[str, Arms]] = {}  # of the columns that were regrouped
     intake: tuple[Intake, ...] = ()  # by date, with no date left out

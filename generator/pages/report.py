@@ -36,6 +36,7 @@ from generator.text import (
     reassurances,
     segments,
     tables,
+    trend,
 )
 from generator.text.adjustment import noise_note
 from generator.text.differences import printed_difference
@@ -68,6 +69,7 @@ SECTIONS: dict[str, Section] = {
     "metrics": Section(lambda view, _: len(view.result.metrics) > 1),
     "segments": Section(lambda view, _: view.metric.segments, reassurances.segments),
     "over-time": Section(lambda view, _: "timeline" in available_charts(view.result)),
+    "trend": Section(lambda view, _: view.ranked and view.metric.trends, trend.reassurance),
     "power": Section(lambda view, _: view.metric.power, reassurances.power),
     "robustness": Section(
         lambda view, _: view.tested and view.result.robustness, reassurances.robustness
@@ -236,6 +238,7 @@ class _Parts:
             life=life,
             best=best,
             margin=margin,
+            trend=trend,
             design=design,
             readings=readings,
             tables=tables,

@@ -17,7 +17,7 @@ from generator.model.drawings import Palette, Style
 from generator.model.frozen import Frozen
 from generator.model.planned import PlannedTest
 from generator.model.reports import Report
-from generator.model.summaries import Arm, Arms, Evidence, Look, Sample
+from generator.model.summaries import Arm, Arms, Evidence, Look, Sample, Span
 from generator.pages.literals import Code, keywords, literal, spread
 
 _INSTALL = "# `generator` is liftlog, which is not on PyPI: pip install its git URL or wheel.\n"
@@ -40,6 +40,7 @@ class _Needs(NamedTuple):
     metrics: tuple[str, ...]
     by_segment: str | None  # a metric
     by_date: str | None
+    by_period: bool
 
 
 class ResultSources:
@@ -126,6 +127,7 @@ def _needs(request: ResultChart) -> _Needs:
         tuple(key for key, metric in result.metrics.items() if whole or metric.role != "secondary"),
         charted if chart.needs_segments else None,
         charted if chart.needs_timeline else None,
+        chart.needs_periods,
     )
 
 
@@ -144,7 +146,14 @@ def _trimmed(evidence: Evidence, needs: _Needs) -> Evidence:
     segments = evidence.segments if needs.by_segment else {}
     looks = evidence.timeline if needs.by_date else ()
     checks = evidence.checks  # they saw more than is published, so they cannot be run again
-    are_needed = checks and (checks.flagged or evidence.stratification or segments or looks)
+    are_needed = checks and (
+        checks.flagged or evidence.stratification or segments or looks or needs.by_period
+    )
+
+    def spans(found: Sequence[Span]) -> tuple[Span, ...]:
+        wanted = found if needs.by_period else ()
+        return tuple(replace(own, arms=_only(own.arms, needs.metrics)) for own in wanted)
+
     return Evidence(
         arms=_only(evidence.arms, needs.metrics),
         segments={
@@ -154,6 +163,9 @@ def _trimmed(evidence: Evidence, needs: _Needs) -> Evidence:
         regrouped=evidence.regrouped if needs.by_segment else {},
         unpublished=evidence.unpublished if needs.by_segment else {},
         timeline=tuple(Look(look.at, _only(look.arms, [needs.by_date])) for look in looks),
+        by_entry=spans(evidence.by_entry),
+        since_exposure=spans(evidence.since_exposure),
+        timing=_only(evidence.timing, needs.metrics) if needs.by_period else {},
         stratification=evidence.stratification,
         checks=replace(checks, all=tuple(checks.flagged)) if checks and are_needed else None,
     )

@@ -1,7 +1,7 @@
 """What to do about the verdict."""
 
 from generator.model.checks import Check
-from generator.text import best, margin, numbers
+from generator.text import best, margin, numbers, trend
 from generator.text.harm import harm_advice
 from generator.text.labels import capitalised
 from generator.text.verdict import control, has_won, metric_labels, name
@@ -13,7 +13,7 @@ _TINY, _ABSURD_LIFT = 30, 10
 
 
 def next_step(view: ResultView) -> str:
-    return f"{harm_advice(view)} {_step(view)}".lstrip()
+    return " ".join(filter(None, (harm_advice(view), _step(view), trend.advice(view))))
 
 
 def _step(view: ResultView) -> str:

@@ -11,7 +11,7 @@ from rich.text import Text
 
 from generator.model.limits import CHECK_ALPHA
 from generator.model.results import Result
-from generator.text import best, headline, life, numbers, tables
+from generator.text import best, headline, life, numbers, tables, trend
 from generator.text.checks import STATUS_LABELS, checks_line, comparison_note
 from generator.text.labels import UNPRINTABLE
 from generator.text.next_step import next_step
@@ -89,7 +89,12 @@ def _evidence(view: ResultView) -> Iterator[RenderableType]:
     for table in _tables(view):
         yield drawn(table)
     if not view.invalid:
-        findings = (best.finding(view), *view.metric.caveats, *view.further_caveats())
+        findings = (
+            best.finding(view),
+            *trend.findings(view),
+            *view.metric.caveats,
+            *view.further_caveats(),
+        )
         yield from map(plain, filter(None, findings))
 
 

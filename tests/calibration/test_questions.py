@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.calibration import questions
+from tests.calibration import questions, trends
 from tests.calibration.scenarios import LEAST_POWER, sized_for_power
 from tests.calibration.test_calibration import slack
 
@@ -32,3 +32,10 @@ def test_a_level_arm_of_the_needed_size_ships_four_times_in_five(name):
 def test_the_best_arm_is_kept_and_weaker_ones_are_not():
     assert questions.contenders(BY_NAME["Rate 1.5%, 4 level arms of 3,000"], 600)[0] >= 0.95
     assert questions.contenders(BY_NAME["Rate 1.5%, 4 arms of 3,000, one +80%"], 200)[1] < 2
+
+
+def test_a_steady_lift_seldom_shows_a_trend_and_a_fading_one_mostly_does():
+    assert trends.by_entry(trends.BY_ENTRY[0], 150)[0] <= 0.05 + slack(0.05, 150)
+    assert trends.by_entry(trends.BY_ENTRY[-1], 40)[0] > 0.5
+    assert trends.since_exposure(trends.SINCE_EXPOSURE[0], 200)[0] <= 0.025 + slack(0.025, 200)
+    assert trends.since_exposure(trends.SINCE_EXPOSURE[-1], 40)[0] > 0.5

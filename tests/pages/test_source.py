@@ -4,16 +4,19 @@ import subprocess
 import sys
 from unittest.mock import Mock
 
+import pandas as pd
 import pytest
 from msgspec.structs import replace
 from PIL import Image
 
 from generator.analysis.experiment import analyze
 from generator.charts.registry import BetaChart, ResultChart, available_charts
+from generator.data.summarise import summarise
 from generator.definition.schema import Experiment
 from generator.model.drawings import Palette, Style
 from generator.pages.source import ResultSources, beta_source
 from tests import examples
+from tests.analysis.test_trend import visitors
 from tests.pages.reports import CASES, analysed
 
 STYLE = Style('A "quoted" source', palette=Palette(control="#112233"))
@@ -105,3 +108,21 @@ def test_pasted_into_a_file_it_saves_the_picture(tmp_path):
     with Image.open(tmp_path / "lifts.png") as picture:
         colours = {colour for _, colour in picture.convert("RGB").getcolors(1 << 24)}
     assert {(0xFF, 0xF1, 0xE5), (0x0F, 0x54, 0x99)} <= colours  # the paper, and the control
+
+
+@pytest.mark.parametrize("design", [{}, {"strata": ["shop"], "data": {"cluster": "team"}}], ids=str)
+def test_periods_are_drawn_again(run, tmp_path, design):
+    rows = visitors((0.5, 0), size=3000).reset_index(names="user")
+    rows["team"] = rows.arm + rows.shop + rows.date
+    rows.to_csv(tmp_path / "rows.csv", index=False)
+    later = pd.to_datetime(rows.date) + pd.to_timedelta(rows.user % 9, "D")
+    rows.assign(date=later).to_csv(tmp_path / "log.csv", index=False)
+    data = {"path": "rows.csv", "variant": "arm", "date": "date", "unit_id": "user"}
+    data |= {"cluster": "none", "events": {"log": {"path": "log.csv", "date": "date"}}}
+    metric = {"type": "mean", "from": "log", "within": "7 days", "covariate": ["before", "shop"]}
+    metric |= {"margin": "5%", "cap": "99%"}
+    keys = {"title": "Periods", "metrics": {"spend": metric}, **design}
+    experiment = Experiment.model_validate(keys | {"data": data | design.get("data", {})})
+    report = analyze(experiment, summarise(experiment, tmp_path))
+    assert {"periods", "since-exposure"} <= set(available_charts(report.result))
+    assert_redrawn(run, experiment, report)

@@ -61,6 +61,13 @@ def unit_totals(
         metric, values = measure.metric, _event_values(own, in_log[measure.name])
         windows = [(_sides(measure), in_window(metric, through))]
         windows += [(measure.lookbacks, in_lookback(metric))]
+        windows += [
+            (
+                (field,),
+                in_window(metric.model_copy(update={"after": start, "within": end}), through),
+            )
+            for field, (start, end) in zip(measure.stages, metric.stages, strict=False)
+        ]
         for fields, window in windows:
             for field, value in zip(fields, values, strict=False):
                 columns[plan.name_of(field)] = _total(measure, value, window)
@@ -103,7 +110,7 @@ def unit_outcomes(
             known += f" AND COALESCE({tables[measure.name]}.{y}_blank, 0) = 0"
         # No rows add up to zero, but they have no average.
         is_zero = metric.kind.is_rate or metric.per_unit == "sum" or metric.blank == "zero"
-        for name in map(plan.name_of, (*_sides(measure), *measure.lookbacks)):
+        for name in map(plan.name_of, (*_sides(measure), *measure.lookbacks, *measure.stages)):
             value = f"{tables[measure.name]}.{name}"
             value = f"COALESCE({value}, 0)" if is_zero else value
             columns[name] = f"CASE WHEN {known} THEN {value} END"

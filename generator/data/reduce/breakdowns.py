@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from generator.data.parse.dates import shown
 from generator.data.plan import ReadPlan
-from generator.data.reduce import cross_tables, regrouping
+from generator.data.reduce import cross_tables, regrouping, stages
 from generator.data.reduce.alternates import MetricSeries
 from generator.data.reduce.moments import Group, Series, grouped_sums
 from generator.data.reduce.quantiles import grouped_quantiles
@@ -79,9 +79,18 @@ class Breakdowns:
             for test, own in strata.items():
                 summaries[test].timeline = own.timeline(by_date[test][RowStatus.analysed])
                 summaries[test].intake = own.intake(by_date[test][RowStatus.analysed])
-
+        if plan.measures[0].stages:
+            self._fill_stages(strata, summaries)
         if plan.segments:
             self._regroup(strata, summaries)
+
+    def _fill_stages(self, strata: dict[str, Strata], summaries: dict[str, RawSummary]) -> None:
+        primary = self._plan.measures[0]
+        series = stages.series_of(self._plan, self._series.y[primary.name])
+        for test, cohorts in self._pass(_WHOLE, series, self._by_period).items():
+            if test in strata:
+                found = stages.summarised(primary, strata[test], cohorts[RowStatus.analysed])
+                summaries[test].since_exposure, summaries[test].timing = found
 
     def _segments(self, strata: dict[str, Strata], key: str) -> dict[str, dict[str, Arms]]:
         return self._arms(strata, self._pass(key, self._series.analysed, self._by_period), key)

@@ -13,7 +13,16 @@ from generator.data.parse.vocabulary import UNREADABLE_DAY, tidied, too_many
 from generator.data.plan import ReadPlan
 from generator.data.source import Record
 from generator.model.limits import MAX_ARMS, MAX_LOOKS
-from generator.model.summaries import Arms, EventCounts, Evidence, Intake, Look, Outliers, RowCounts
+from generator.model.summaries import (
+    Arms,
+    EventCounts,
+    Evidence,
+    Intake,
+    Look,
+    Outliers,
+    RowCounts,
+    Span,
+)
 from generator.names import fold
 from generator.problems import Problem
 
@@ -39,6 +48,8 @@ class RawSummary:
     arms: Arms = field(default_factory=dict)
     segments: dict[str, dict[str, Arms]] = field(default_factory=dict)
     timeline: list[Look] = field(default_factory=list)
+    since_exposure: list[Span] = field(default_factory=list)
+    timing: Arms = field(default_factory=dict)
     recorded_segments: dict[str, dict[str, Arms]] = field(default_factory=dict)
     regrouped: dict[str, list[str]] = field(default_factory=dict)
     intake: list[Intake] = field(default_factory=list)
@@ -153,6 +164,8 @@ def finish(plan: ReadPlan, summary: RawSummary) -> Evidence:
         named(summary.segments),
         timeline,
         _row_counts(plan, summary),
+        since_exposure=tuple(replace(s, arms=ordered(s.arms)) for s in summary.since_exposure),
+        timing=ordered(summary.timing),
         intake=tuple(
             replace(own, arm=names[own.arm]) for own in summary.intake if own.arm in names
         ),

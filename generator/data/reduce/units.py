@@ -30,6 +30,7 @@ def unit_relation(rows: Rows, checks: list[CellCheck]) -> UnitRows:
         columns["last_moment"] = "moment"
     columns["faulty"] = indicator(any_of(check.condition for check in checks))
     columns |= {name: name for name in map(plan.name_of, plan.covariates)}
+    columns |= {name: name for name in stage_columns(plan)}
     for number, measure in enumerate(plan.measures):
         columns |= _row_values(plan, number, measure)
     parsed = rows.events.relation if rows.events else rows.relation
@@ -75,6 +76,11 @@ def series_of(plan: ReadPlan) -> list[Series]:
     return found
 
 
+def stage_columns(plan: ReadPlan) -> list[str]:
+    """The primary metric's value in each part of its window."""
+    return [plan.name_of(field) for measure in plan.measures for field in measure.stages]
+
+
 def single_valued(plan: ReadPlan) -> dict[str, str]:
     """The data's columns in which a unit must have one value, by their name here."""
     columns = filter(None, (*plan.segments.values(), *plan.strata, plan.cluster))
@@ -115,7 +121,7 @@ def _collapsed(plan: ReadPlan) -> dict[str, str]:
     if plan.date:
         columns["last_moment"] = "MAX(last_moment)"
     columns |= {name: f"MAX({name})" for name in (*plan.trait_columns, *plan.subgroup_columns)}
-    columns |= {name: f"MAX({name})" for name in plan.count_columns}
+    columns |= {name: f"MAX({name})" for name in (*plan.count_columns, *stage_columns(plan))}
     columns |= {name: f"MAX({name})" for name in map(plan.name_of, plan.covariates)}
     for number, measure in enumerate(plan.measures):
         y, x, metric = f"y{number}", f"x{number}", measure.metric
