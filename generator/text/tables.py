@@ -328,8 +328,8 @@ def _role(view: ResultView) -> str:
 def _reading(view: ResultView) -> Cell:
     comparison, beats = view.comparison, view.comparison.prob_beats_control
     if comparison.margin:
-        state, limit = comparison.margin.state, f"margin: {margin.margin_size(view)} worse"
-        return Cell(state.capitalize(), limit, GUARDRAIL_TONES[state])
+        found, limit = comparison.margin.state, f"margin: {margin.margin_size(view)} worse"
+        return Cell(found.capitalize(), limit, GUARDRAIL_TONES[found])
     if state := comparison.guardrail:
         limit = f"limit: {numbers.percent(view.metric.guardrail or 0)} worse"
         return Cell(state.capitalize(), limit, GUARDRAIL_TONES[state])
