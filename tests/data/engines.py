@@ -101,7 +101,7 @@ metrics: {sales: {type: rate}}""",
 metrics:
   visits: {type: mean, missing: [4, unknown], blank: missing}
   spend: {type: mean, missing: 0}
-  before: {type: mean, percent: true, blank: zero}""",
+  before: {type: mean, percent: true, blank: zero, per_unit: mean}""",
         ),
         (
             "events",
