@@ -36,7 +36,8 @@ class Picture:
 def inline_svg(request: Request, *drawings: Drawing | None) -> Markup:
     """A chart's drawings as elements of a page; nothing for an author's own figure."""
     ours = drawings if isinstance(request, Chart) else ()
-    return Markup("".join(drawing.content.decode() for drawing in ours if drawing))
+    svgs = "".join(drawing.content.decode() for drawing in ours if drawing)
+    return Markup(svgs.replace('<svg xmlns="http://www.w3.org/2000/svg"', "<svg"))  # implied
 
 
 class Page:

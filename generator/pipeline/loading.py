@@ -45,7 +45,9 @@ def load_content(
         problems.raise_any()  # every experiment would be blamed for lacking them
     if options.base_url:
         site = site.model_copy(update={"url": options.base_url})
-    documents, broken, drafts = [], {}, []
+    documents: list[Document] = []
+    drafts: list[Document] = []
+    broken = {}
     for source in sources:
         front = None
         try:

@@ -8,7 +8,7 @@
       const style = getComputedStyle(mark);
       context.fillStyle = style.fill;
       if (mark.tagName === "text") {
-        context.font = `${style.fontWeight} ${mark.parentNode.getAttribute("font-size")}px ${style.fontFamily}`;
+        context.font = `${style.fontWeight} ${mark.closest("[font-size]").getAttribute("font-size")}px ${style.fontFamily}`;
         context.textAlign = { start: "left", middle: "center", end: "right" }[style.textAnchor];
         context.fillText(mark.textContent, mark.getAttribute("x"), mark.getAttribute("y"));
         continue;

@@ -54,7 +54,7 @@ def archive(folder, options):
         if (member / "results.json").exists()
     ]
     print(
-        f"{len(sizes):,} reports: mean {statistics.mean(sizes):.0f} kB, most {max(sizes):.0f} kB;"
+        f"{len(sizes):,} reports: mean {statistics.mean(sizes):.1f} kB, most {max(sizes):.0f} kB;"
         f" peak memory {cold.megabytes:.0f} MB a process"
     )
 

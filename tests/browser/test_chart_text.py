@@ -21,7 +21,7 @@ def test_labels_stand_apart_in_a_browser_that_lacks_our_font(browser, fallback):
             "text",
             """all => all.map(t => {
                 const b = t.getBBox(), y = +t.getAttribute('y');
-                const size = +t.parentNode.getAttribute('font-size');
+                const size = +t.closest('[font-size]').getAttribute('font-size');
                 return [t.textContent, b.x, y - 0.8 * size, b.x + b.width, y + 0.2 * size];
             })""",
         )
