@@ -25,6 +25,7 @@ from generator.pages.source import ResultSources
 from generator.pages.urls import slug
 from generator.problems import Problem, ProblemError
 from generator.text import (
+    adjustment,
     best,
     checks,
     first_screen,
@@ -38,7 +39,6 @@ from generator.text import (
     tables,
     trend,
 )
-from generator.text.adjustment import noise_note
 from generator.text.differences import printed_difference
 from generator.text.values import chosen
 from generator.text.view import ResultView
@@ -230,7 +230,7 @@ class _Parts:
             sample_ratio_alpha=CHECK_ALPHA,
             checks=checks,
             printed_difference=printed_difference,
-            noise_note=noise_note,
+            adjustment=adjustment,
             segments=segments,
             first_screen=first_screen,
             n=numbers,
