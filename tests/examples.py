@@ -24,7 +24,7 @@ from generator.model.summaries import (
 def rates(arms, metric=None, **settings):
     """From {arm: (events, size)}. The first arm is the control unless `baseline` is given."""
     named = {} if "baseline" in settings else {"control": next(iter(arms))}
-    metrics = {"purchases": {"type": "rate", **(metric or {})}}
+    metrics = {"purchases": {"type": "rate", "label": "purchases", **(metric or {})}}
     design = Design.model_validate({"metrics": metrics, **named, **settings})
     samples = {arm: Sample(size, float(events)) for arm, (events, size) in arms.items()}
     return design, evidence_of("purchases", samples)

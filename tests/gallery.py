@@ -192,7 +192,9 @@ def _designs():
         ),
         "uncontrolled": table(_steady(12), DAILY, allocation="uncontrolled", **MONTHLY),
         "harmed-segment": table(devices, sized, segments=["device_type"]),
-        "like-segments": table(alike, sized, segments=["country"]),
+        "like-segments": table(
+            alike, sized, segments=["country"], segment_labels={"Country": "market"}
+        ),
     }
 
 

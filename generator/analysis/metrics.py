@@ -20,10 +20,12 @@ from generator.analysis.unavailable import explained
 from generator.definition.design import Metric
 from generator.model.results import Comparison, Curve, Curves, Estimate, MetricResult
 from generator.model.summaries import Evidence
+from generator.names import fold
 from generator.stats import bayes
 from generator.stats.normal import Array
 from generator.stats.posteriors import Posterior, beta_density, beta_posteriors
 from generator.stats.proportions import cohens_h
+from generator.text.labels import spaced
 
 _PRIOR_SHOWS = 0.04  # of the tallest posterior's height
 _NEED_A_TEST = ("p_value", "p_adjusted", "prob_beats_control", "credible_difference")
@@ -70,6 +72,8 @@ class MetricAnalysis:
             comparisons={arm: self._comparison(arm) for arm in inference.treatments},
             leader=self.leader,
             unit=metric.unit,
+            of=self._earlier_step(),
+            labelled=metric.label is not None,
             quantile=metric.q,
             prior=self._prior(),
             min_effect=metric.min_effect,
@@ -114,6 +118,10 @@ class MetricAnalysis:
         if self._inference is self._trial.primary:
             return "primary"
         return "secondary" if self._inference.metric.guardrail is None else "guardrail"
+
+    def _earlier_step(self) -> str | None:
+        of = self._inference.metric.of
+        return spaced(of) if of and fold(of) != "size" else None
 
     def _prior(self) -> tuple[float, float] | None:
         is_rate = self._inference.metric.kind.is_rate
@@ -224,7 +232,7 @@ class MetricAnalysis:
 
 
 def metric_label(name: str, metric: Metric) -> str:
-    return metric.label or name.replace("_", " ").strip() or name
+    return metric.label or spaced(name)
 
 
 def _density(posterior: Posterior) -> Curve | None:

@@ -64,6 +64,7 @@ def _breakdown(
         segment=segment,
         regrouped=evidence.regrouped.get(column, ()),
         unpublished=evidence.unpublished.get(column, 0),
+        label=trial.design.segment_label(column),
     )
     reason = "Fewer than two segments have enough data to compare."
     return explained(breakdown, dict.fromkeys(("p_value", "p_adjusted"), reason))

@@ -202,10 +202,14 @@ class Design(Schema):
     audience: Audience | None = None
     decision: DecisionRule = Field(default_factory=DecisionRule)
     units: Text = "users"
+    segment_labels: dict[Text, Text] = {}  # by column, of segments or strata
 
     @property
     def uncontrolled(self) -> bool:
         return isinstance(self.allocation, str) and self.allocation.lower() == "uncontrolled"
+
+    def segment_label(self, column: str) -> str | None:
+        return self.segment_labels.get(find(column, self.segment_labels) or "")
 
     def for_test(self, title: str, arms: Collection[str]) -> Self:
         """A collection's design as it applies to one of its tests, which may lack some arms."""

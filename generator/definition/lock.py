@@ -23,7 +23,7 @@ Values = dict[str, Any]
 # Every other key is locked, so a new one needs no mention here.
 UNLOCKED = {
     *FrontMatter.model_fields, "hypothesis", "owner", "learned", "decided", "status", "variants",
-    "units", "audience", "prior_from",
+    "units", "segment_labels", "audience", "prior_from",
 }  # fmt: skip
 # Keys that only say where the values are, which a plan made before its data cannot know.
 _LOCATING_DATA = {

@@ -57,6 +57,7 @@ def _allocation_problems(design: Design) -> Iterator[Problem]:
 
 
 def experiment_problems(experiment: Experiment) -> Iterator[Problem]:
+    yield from _label_problems(experiment)
     yield from design_problems(experiment)
     if experiment.collection and experiment.prior_from:
         cause = "A collection fits its own prior, and cannot borrow one."
@@ -130,3 +131,10 @@ def _metric_problems(name: str, metric: Metric) -> Iterator[Problem]:
         if not getattr(metric, key):
             cause = f"The {metric.type} '{name}' needs `{key}`."
             yield Problem(cause, f"Add `{key}:` with {example}.", ("metrics", name))
+
+
+def _label_problems(experiment: Experiment) -> Iterator[Problem]:
+    columns = (*experiment.segments, *experiment.strata)
+    for column in (each for each in experiment.segment_labels if find(each, columns) is None):
+        cause = f"'{column}' has a label, but is not among the `segments` or `strata`."
+        yield Problem(cause, "List it there, or remove its label.", ("segment_labels", column))

@@ -117,6 +117,7 @@ class Breakdown(Frozen, frozen=True):
     segment: str | None = None  # and the segment that lies furthest from the others
     regrouped: tuple[str, ...] = ()  # segments that took in groups too small to publish
     unpublished: int = 0  # segments left out as too small
+    label: str | None = None  # the author's name for the column
     unavailable: dict[str, str] = {}
 
 
@@ -154,6 +155,8 @@ class MetricResult(Frozen, frozen=True):
     comparisons: dict[str, Comparison]
     leader: str | None  # the treatment to feature: the verdict's, else the least expected loss
     unit: str | None = None
+    of: str | None = None  # what a funnel step is a share of: "clicks"
+    labelled: bool = True  # or else `label` is only its key
     quantile: float | None = None
     prior: tuple[float, float] | None = None  # a rate's Beta prior
     min_effect: float | None = None

@@ -24,7 +24,7 @@ _INSTALL = "# `generator` is liftlog, which is not on PyPI: pip install its git 
 # Only these keys are published. Any other may hold a path, a query or a column's name.
 _DESIGN_KEYS = {
     "control", "baseline", "allocation", "alpha", "alternative", "correction", "status",
-    "planned_size", "decision", "units",
+    "planned_size", "decision", "units", "segment_labels",
 }  # fmt: skip
 _METRIC_KEYS = {
     "type", "label", "unit", "better", "prior", "model", "q", "min_effect", "guardrail", "cap",

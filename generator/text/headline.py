@@ -58,8 +58,10 @@ def size_phrase(view: ResultView) -> str:
     measured = sum(arm.size for arm in view.metric.variants.values())
     if view.waiting and measured + view.waiting == view.size:
         return f"{size}; {numbers.count(view.waiting)} came too recently to count"
-    if measured < view.size and not view.settings.days_as_units:  # blanks, or a funnel's step
-        return f"{size}; {numbers.count(measured)} count toward {view.metric.label}"
+    if view.metric.of:
+        return f"{size}; {view.metric.of}: {numbers.count(measured)}"
+    if measured < view.size and not view.settings.days_as_units:
+        return f"{size}; {numbers.count(measured)} count toward {view.metric_name}"
     return size
 
 
@@ -129,7 +131,7 @@ def _change(view: ResultView) -> KeyFigure | None:
     aside = f" ({'; '.join(filter(None, notes))})" * any(notes)
     tone = "" if comparison.outcome == "unclear" else comparison.outcome
     arm = f" for {view.arm_name}" if view.challengers > 1 else ""
-    return KeyFigure(f"Change in {view.metric.label}{arm}{aside}", value, detail, tone)
+    return KeyFigure(f"Change in {view.metric_name}{arm}{aside}", value, detail, tone)
 
 
 def _levels(view: ResultView, detail: str) -> KeyFigure | None:

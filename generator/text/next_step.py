@@ -65,7 +65,8 @@ def _launch(view: ResultView) -> str:
     if wanted and interval and least < wanted:
         return f"{step} The gain is clear, but may be under the {numbers.percent(wanted)} sought."
     if least > 0:
-        return f"{step} The true gain could be as small as {numbers.lift.unsigned(least)}."
+        gain = numbers.lift.unsigned(least, interval)
+        return f"{step} The true gain could be as small as {gain}."
     return step
 
 

@@ -47,7 +47,7 @@ def results_table(view: ResultView) -> Table:
     measure = quantile_name(metric) or metric.kind.heading
     basis = adjustment.basis(metric)
     figures = ("Recorded", basis.capitalize()) if basis else (*["Events"] * counted, measure)
-    columns = ("Arm", capitalised(view.settings.units), *figures)
+    columns = ("Arm", capitalised(metric.of or view.settings.units), *figures)
     kind = "anytime-valid " * view.settings.anytime_valid
     note = f"With each {basis + ' ' * bool(basis)}figure is its {view.level} {kind}interval."
     note += adjustment.basis_note(view, [metric])

@@ -66,7 +66,7 @@ def control(view: ResultView) -> str:
 
 
 def metric_labels(view: ResultView, metrics: Sequence[str], conjunction: str = "and") -> str:
-    return numbers.joined((view.result.metrics[each].label for each in metrics), conjunction)
+    return numbers.joined((ResultView(view.result, m).metric_name for m in metrics), conjunction)
 
 
 def _invalid(view: ResultView) -> str:
@@ -104,7 +104,7 @@ def _promising(view: ResultView) -> str:
     if view.settings.rule != "significance":
         doubt = "does not meet the rule chosen for this test"
     harm = f", and it may do too much harm to {guardrails}" if guardrails else ""
-    lead = f"lead of {_amount(view)} over {_reference(view)} on {view.metric.label}"
+    lead = f"lead of {_amount(view)} over {_reference(view)} on {view.metric_name}"
     return f"{opening}, but its {lead} {doubt}{harm}{ties}"
 
 
@@ -128,7 +128,7 @@ def _keep(view: ResultView) -> str:
 
 
 def _why_keep(view: ResultView) -> str:
-    ruled_out, label = view.verdict.ruled_out, view.metric.label
+    ruled_out, label = view.verdict.ruled_out, view.metric_name
     if len(ruled_out) < view.challengers:
         return f"it risks the least on {label}, which is the rule chosen for this test"
     reasons, rival = set(ruled_out.values()), name(view, view.arm)
@@ -176,7 +176,7 @@ def _inconclusive(view: ResultView) -> str:
 
 
 def _why_unclear(view: ResultView, running: bool) -> str:
-    comparison, label, leader = view.comparison, view.metric.label, name(view, view.arm)
+    comparison, label, leader = view.comparison, view.metric_name, name(view, view.arm)
     if view.no_events:
         return f"no arm {'has ' if running else ''}recorded a single event for {label}"
     if comparison.p_value is None:
@@ -237,14 +237,14 @@ def _change(view: ResultView, values: bool = True) -> str:
     verb = "raised" if (view.comparison.difference or 0) > 0 else "lowered"
     before, after = view.estimate(view.result.control), view.estimate(view.arm)
     span = marked(view, f", from {before} to {after}") if values and before != after else ""
-    return f"{verb} {view.metric.label} by {_amount(view)}{span}"
+    return f"{verb} {view.metric_name} by {_amount(view)}{span}"
 
 
 def _gap(view: ResultView) -> str:
     """came out 46% higher than Old on purchases"""
     way = "higher" if (view.comparison.difference or 0) > 0 else "lower"
     verb = "is" if view.settings.status == "running" else "came out"
-    return f"{verb} {_amount(view)} {way} than {_reference(view)} on {view.metric.label}"
+    return f"{verb} {_amount(view)} {way} than {_reference(view)} on {view.metric_name}"
 
 
 def _reference(view: ResultView) -> str:

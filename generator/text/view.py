@@ -76,6 +76,12 @@ class ResultView:
         return self.named(self.arm)
 
     @property
+    def metric_name(self) -> str:
+        """The metric within a sentence. A rate's key may be no noun: it raised “improved”."""
+        is_key = self.metric.kind.is_rate and not self.metric.labelled
+        return f"“{self.metric.label}”" if is_key else self.metric.label
+
+    @property
     def control(self) -> str:
         return self.named(self.result.control)
 
@@ -175,7 +181,7 @@ class ResultView:
         return EffectScale(relative, numbers.lift if relative else self.difference)
 
     def segment_label(self, column: str) -> str:
-        return spaced(column)
+        return self.metric.segments[column].label or spaced(column)
 
     def in_segments(self, column: str) -> "ResultView":
         """The same metric, for the arm whose effect differs by this column, if any does."""

@@ -28,8 +28,8 @@ def verdict(example):
 def with_errors(purchases, errors, guardrail=0.1, **settings):
     """Arms of 100,000, with a guardrail on errors."""
     metrics = {
-        "purchases": {"type": "rate"},
-        "errors": {"type": "rate", "better": "lower", "guardrail": guardrail},
+        "purchases": {"type": "rate", "label": "purchases"},
+        "errors": {"type": "rate", "label": "errors", "better": "lower", "guardrail": guardrail},
     }
     arms = {
         arm: Arm(100_000, {"purchases": Sample(100_000, bought), "errors": Sample(100_000, failed)})

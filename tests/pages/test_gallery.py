@@ -76,7 +76,10 @@ def test_no_page_has_a_slip_of_the_template(pages):
         ("running", ["Began 1 March 2026"]),
         ("guardrail-cleared", ["Guardrail Cleared: load time (limit: 5% worse)"]),
         ("guardrail-broken", ["Guardrail broken: load time"]),
-        ("harmed-segment", ["clearly worse on sales rate for Tablet (−29%)"]),  # 170 / 240 − 1
+        (
+            "harmed-segment",
+            ["By device type, New did clearly worse", "for Tablet (−29%)"],
+        ),  # 170 / 240 − 1
         ("failed-crossover", ["1 failed"]),
         ("waived-sample-ratio", ["1 was waived"]),
         # $5 more in the baskets of 1,000 users in 20,000, among 200,000.
@@ -85,6 +88,8 @@ def test_no_page_has_a_slip_of_the_template(pages):
         ("uncontrolled", ["Assumes exposure as long as in the test (up to 14 days)"]),
         ("three-arms", ["95% interval, widened for 2 comparisons: +7% to +50%"]),
         ("safe-to-ship", ["Safe to ship"]),
+        ("unlabelled", ["it raised “improved” by 111%"]),
+        ("funnel", ["180,000 impressions; Clicks: 4,050"]),
         ("quantile", ["load time (90% quantile; lower is better)"]),
     ],
 )
@@ -104,6 +109,8 @@ def test_the_first_screen_says(pages, name, phrases):
         ("rival-broke-guardrail", "Broken limit: 5% worse"),
         ("warning-outliers", "bots, test accounts"),
         ("baseline", "No arm was marked as the control"),
+        ("funnel", "Arm Clicks Events Rate"),
+        ("like-segments", "No clear difference by market"),
         ("phases", "compared within phases"),
         ("ship", "significantly better than the control"),
         ("ship", "The chance that New beats the control"),
@@ -120,7 +127,8 @@ def test_in_view_is(pages, name, phrase):
         ("ship", "80% power"),
         ("ship", "They ask different questions"),
         ("large-lift", "As published"),
-        ("like-segments", "France"),
+        ("like-segments", "Market Users Change France"),
+        ("funnel", "Clicks an arm"),
         ("several-metrics", "visits and load time, its 95% interval, widened for 2 metrics"),
         ("several-metrics", "> 99.9% likely worse"),
     ],
@@ -138,6 +146,8 @@ def test_folded_away_is(pages, name, phrase):
         ("few-events", "Smallest lift"),
         ("inconclusive", "Smallest lift"),
         ("keep-control", "did clearly worse on sales rate for"),
+        ("harmed-segment", "_type"),
+        ("like-segments", "country"),
         ("ship", "Contents"),
     ],
 )

@@ -220,3 +220,9 @@ def test_an_arms_image_is_published_or_else_named_with_its_line(project):
     project.build()
     assert 'src="assets/new.svg?v=' in project.page("experiments/test")
     assert (project.site / "experiments/test/assets/new.svg").read_bytes() == b"<svg/>"
+
+
+def test_a_label_for_no_segment_is_refused(project):
+    project.write("content/experiments/test.md", experiment(more="segment_labels: {os: system}"))
+    (problem,) = project.problems()
+    assert "'os' has a label" in problem.cause

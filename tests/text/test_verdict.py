@@ -18,7 +18,7 @@ SENTENCES = [
     (
         lambda: rates(arms(1000, 1200)),
         "Ship Red: it raised purchases by 20.0%, from 5.00% to 6.00%.",
-        "Roll out Red. The true gain could be as small as 11%.",
+        "Roll out Red. The true gain could be as small as 10.6%.",
     ),
     (
         lambda: rates(arms(1000, 800), {"better": "lower", "label": "churn"}, status="running"),

@@ -69,7 +69,7 @@ def _columns(inspection: Inspection) -> dict[str, list[Intake]]:
 
 
 def _column_label(inspection: Inspection, column: str) -> str:
-    return spaced(column)
+    return inspection.design.segment_label(column) or spaced(column)
 
 
 def _label(pool: Pool) -> str:
@@ -131,7 +131,7 @@ def _fault(
         p_value=p,
         lines=lines,
         figure=KeyFigure(f"Share that got {name}, by {label}", f"{low} to {high}", tone="worse"),
-        split=splits.split_table(test, arm, test.pools, map(_label, test.pools), column=column),
+        split=splits.split_table(test, arm, test.pools, map(_label, test.pools), column=label),
     )
 
 
