@@ -31,6 +31,8 @@ def with_periods(design: Design, evidence: Evidence) -> Evidence:
     """Adds the primary metric's summaries for the units that entered in each period."""
     if len(evidence.timeline) < 2 or len(evidence.arms) < 2 or has_running_totals(design):
         return evidence
+    if evidence.by_entry or evidence.stratification:  # published already, and without its strata
+        return evidence
     name, metric = next(iter(design.metrics.items()))
     looks = safe_looks(evidence.timeline, evidence.arms)
     most = sorted(_most_periods(design, metric, name, arm) for arm in evidence.arms.values())[-2]
