@@ -123,7 +123,8 @@ def test_published_evidence_gives_the_same_report_again():
 def test_segments_and_dates_change_nothing_else():
     design, evidence = examples.shop()
     whole = result_of((design, evidence))
-    metrics = {k: replace(each, segments={}, timeline=()) for k, each in whole.metrics.items()}
+    parts = {"segments": {}, "timeline": (), "trends": {}}
+    metrics = {k: replace(each, **parts) for k, each in whole.metrics.items()}
     bare = result_of((design, replace(evidence, segments={}, timeline=())))
     assert bare == replace(whole, metrics=metrics, checks=bare.checks, period=bare.period)
 

@@ -117,7 +117,7 @@ def test_a_chart_that_cannot_be_drawn_names_those_that_can(options, words):
 
 
 def test_the_available_charts_follow_the_data():
-    assert available_charts(cases.result("shop"))[-3:] == ("scorecard", "segments", "timeline")
+    assert available_charts(cases.result("shop"))[-3:] == ("segments", "timeline", "periods")
     assert "effect" not in available_charts(cases.result("invalid"))
     with pytest.raises(ProblemError, match="Did you mean 'device'"):
         drawn("shop", "segments", segment="devices")
