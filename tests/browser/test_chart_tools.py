@@ -74,7 +74,9 @@ def test_a_chart_downloads_as_a_slide_with_margins(report, open_tab):
 def test_without_javascript_the_charts_are_whole_and_in_the_sites_fonts(report, open_tab):
     page = open_tab(java_script_enabled=False).page
     asked = []
-    page.on("requestfinished", lambda request: asked.append(request.url.rpartition("/")[2]))
+    page.on(
+        "requestfinished", lambda request: asked.append(request.url.split("?")[0].split("/")[-1])
+    )
     page.goto(report, wait_until="networkidle")
     assert page.locator("#lifts-chart svg:visible").get_by_text("New beat Old").is_visible()
     assert page.locator("figure button, figure output").count() == 0

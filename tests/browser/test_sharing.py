@@ -96,7 +96,7 @@ def test_the_published_branch_works_under_a_repositorys_path(project, static_ser
     tab.page.wait_for_load_state()
     assert set(tab.page.evaluate(FONTS_LOADED)) == {True}
     card = tab.page.locator("meta[property='og:image']").get_attribute("content")
-    assert card == "https://acme.github.io/repo/experiments/checkout/assets/card.png"
+    assert card.startswith("https://acme.github.io/repo/experiments/checkout/assets/card.png?v=")
     assert tab.faults == []
 
 
