@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from generator.model.checks import KeyFigure
 from generator.model.life import Period
+from generator.model.results import Verdict
 from generator.text import headline, life, numbers
 from generator.text.checks import checks_line
 from generator.text.view import ResultView
@@ -17,13 +18,13 @@ class Fact(NamedTuple):
     tone: str = ""
 
 
-def figures(view: ResultView) -> list[KeyFigure]:
+def figures(view: ResultView, verdict: Verdict) -> list[KeyFigure]:
     """The key figures, less those that the verdict's sentence or the facts give."""
     levels = view.estimate(view.arm), view.estimate(view.result.control)
-    is_stated = all(level in view.verdict.text for level in levels)
+    is_stated = all(level in verdict.text for level in levels)
     found = headline.key_figures(view, levels=not is_stated, size=False)
-    if view.verdict.decision == "inconclusive" and not view.result.decided:
-        advice = view.verdict.next_step  # which gives the smallest change that the test could see
+    if verdict.decision == "inconclusive" and not view.result.decided:
+        advice = verdict.next_step  # which gives the smallest change that the test could see
         return [f for f in found if f != headline.confidence(view) or f.value[1:] not in advice]
     return found
 
