@@ -50,7 +50,7 @@ def test_only_keys_that_cannot_change_a_verdict_are_unlocked():
     assert set(Experiment.model_fields) >= UNLOCKED
     assert UNLOCKED - set(FrontMatter.model_fields) == {
         "hypothesis", "owner", "learned", "decided", "status", "variants", "units", "audience",
-        "prior_from",
+        "prior_from", "segment_labels",
     }  # fmt: skip
 
 
