@@ -59,10 +59,7 @@ def comparison_note(settings: Settings) -> str:
     notes = []
     if design.within:
         groups = numbers.joined(design.within)
-        notes.append(
-            f"The arms are compared within {groups}. Every arm’s figure uses the same mix of them, "
-            "so it can differ from that arm’s plain average."
-        )
+        notes.append(f"The arms are compared within {groups}.")
     if design.unshared and design.within:
         count = f"{numbers.count(design.unshared)} {settings.units}"
         notes.append(

@@ -293,6 +293,7 @@ def losses(view: ResultView) -> dict[str, str]:
     found = {name: arm.expected_loss for name, arm in view.metric.variants.items()}
     largest = max(loss or 0 for loss in found.values()) or 1
     least = 10.0 ** (math.floor(math.log10(largest)) - 1)
+    least = min(least, 0.001) if view.metric.kind.is_rate else least  # never "1 points"
     style = replace(view.difference.bare, signed=False).fitted((-10 * least, 10 * least))
     least = min(least, 0.01) if style.money and least < 1 else least
     return {

@@ -147,6 +147,7 @@ def test_folded_away_is(pages, name, phrase):
         ("inconclusive", "Smallest lift"),
         ("keep-control", "did clearly worse on sales rate for"),
         ("harmed-segment", "_type"),
+        ("unlabelled", "than 1 points"),
         ("like-segments", "country"),
         ("ship", "Contents"),
     ],
