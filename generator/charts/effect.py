@@ -25,7 +25,7 @@ def draw(canvas: Canvas, view: ResultView) -> None:
     credible = f"{view.level} credible interval: {scale.number.interval(interval)}"
     subtitle = f"{view.quantity(scale)}: where the true value may lie"
     canvas.heading(_title(view, scale, interval), subtitle, credible)
-    limit, within = 0.0, comparison.margin and comparison.margin.probability
+    limit, within = 0.0, comparison.margin.probability if comparison.margin else None
     if view.margin and within is not None:
         base = 1 if relative else abs(view.metric.variants[view.result.control].estimate or 0)
         limit = -view.toward * view.margin * base

@@ -152,5 +152,8 @@ def least_skewness(groups: Sequence[Moments], variance: float) -> float:
     """The least that values can have if none is negative, as their positive means suggest."""
     if min(group.mean for group in groups) < 0:
         return 0.0
-    mean = sum(g.size * g.mean for g in groups) / sum(g.size for g in groups)
-    return max(0.0, (variance - mean**2) / (mean * math.sqrt(variance))) if mean else 0.0
+    size = sum(group.size for group in groups)
+    mean = sum(group.size * group.mean for group in groups) / size
+    sd = math.sqrt(variance)
+    # No sample is more skewed than the root of its size.
+    return max(0.0, min(sd / mean - mean / sd, math.sqrt(size))) if mean else 0.0

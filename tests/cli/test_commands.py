@@ -80,7 +80,9 @@ def test_a_test_borrows_a_collections_prior(project):
 
 def test_control_codes_never_reach_the_terminal(project):
     project.write(FILE, experiment(more='"\\e[2Jkey": 1'))
-    assert "\\x1b[2Jkey" in project.invoke("check").stderr
+    assert "\x1b" not in project.invoke("check").stderr
+    project.write(FILE, experiment(more="\u202ekey: 1"))
+    assert "\\u202ekey" in project.invoke("check").stderr
 
 
 @pytest.mark.parametrize(
