@@ -11,7 +11,18 @@ from pathlib import Path
 
 import pytest
 
+_UNWANTED_FEATURES = [
+    # Each new window would load the address bar's menus, which costs more than most tests.
+    "WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup",
+    "SpareRendererForSitePerProcess",
+    # Our list replaces Playwright's, which has these to keep Chromium offline and predictable.
+    "AimEnabled", "AvoidCorsURLLoaderRestartOnRedirect", "AvoidUnnecessaryBeforeUnloadCheckSync",
+    "DestroyProfileOnBrowserClose", "HttpsFirstBalancedModeAutoEnable", "HttpsUpgrades",
+    "LensOverlay", "MediaRouter", "NetworkTimeServiceQuerying", "OptimizationHints",
+    "PaintHolding", "PreconnectToSearch", "ThirdPartyStoragePartitioning",
+]  # fmt: skip
 _QUIET = [
+    f"--disable-features={','.join(_UNWANTED_FEATURES)}",
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
