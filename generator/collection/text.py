@@ -158,7 +158,7 @@ def reservations(row: ResultRow, overview: Overview) -> tuple[str, ...]:
     if _is_doubtful_win(row, overview):
         found.append(
             "This win could be luck. It is one of many tests in its collection, and it does not "
-            "survive the correction for their number. Test it again before relying on it."
+            "survive the correction for their number."
         )
     if row.in_suspect_period and overview.faults:
         found.append(

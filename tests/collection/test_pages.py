@@ -171,6 +171,8 @@ def test_a_report_repeats_what_the_overview_holds_against_it(example):
             if words in read(example / row["id"] / "index.html").partition("<main")[2]:
                 ids.add(row["id"])
     assert warned == expected
+    for doubted in expected["could be luck"]:
+        assert "Roll out" not in read(example / doubted / "index.html")
     assert all(expected.values())
 
 
