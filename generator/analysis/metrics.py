@@ -18,6 +18,7 @@ from generator.analysis.trend import trends
 from generator.analysis.trial import Trial
 from generator.analysis.unavailable import explained
 from generator.definition.design import Metric
+from generator.definition.events import window_in_seconds
 from generator.model.results import Comparison, Curve, Curves, Estimate, MetricResult
 from generator.model.summaries import Evidence
 from generator.names import fold
@@ -79,6 +80,7 @@ class MetricAnalysis:
             min_effect=metric.min_effect,
             guardrail=metric.guardrail,
             margin=metric.margin,
+            window=window_in_seconds(metric),
             cap=next((each.cap for each in samples if each and each.cap is not None), None),
             variance_saved=model.variance_saved,
             caveats=tuple(caveats),

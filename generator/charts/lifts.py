@@ -26,7 +26,11 @@ def draw(canvas: Canvas, view: ResultView) -> None:
     canvas.heading(title(view), subtitle, f"{change}: {each}")
     rows = [row._replace(note=_note(view, arm)) for arm, row in lift_rows(canvas, view).items()]
     axis = plot(canvas, view, rows)
-    label_sides(canvas, axis(0), view.toward)
+    if view.margin:
+        limit = -view.toward * view.margin * _base(view)
+        label_sides(canvas, axis(limit), view.toward, "Beyond", "Within the margin")
+    else:
+        label_sides(canvas, axis(0), view.toward, "Worse", "Better")
     common.key_to_marks(canvas, rows, axis, _rule(view))
 
 
@@ -50,9 +54,14 @@ def plot(
     return interval_plot(canvas, rows, view.scale.number, zero, spacing, limits)
 
 
+def _base(view: ResultView) -> float:
+    """What turns a relative change into a place on the axis."""
+    control = view.metric.variants[view.result.control]
+    return 1 if view.scale.relative else abs(control.estimate or 0)
+
+
 def _thresholds(canvas: Canvas, view: ResultView) -> list[ReferenceLine]:
-    metric, palette = view.metric, canvas.palette
-    base = 1 if view.scale.relative else abs(metric.variants[view.result.control].estimate or 0)
+    metric, palette, base = view.metric, canvas.palette, _base(view)
     stated = (
         ("Smallest gain worth having", metric.min_effect, view.toward, palette.better),
         ("Most harm allowed", metric.guardrail, -view.toward, palette.worse),

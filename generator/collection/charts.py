@@ -266,13 +266,7 @@ def _left_out(histogram: Histogram) -> str:
 
 # Each chart's drawing, and the fields that it needs besides the one that it is named after.
 _CHARTS: dict[str, tuple[Callable[[Canvas, Overview], None], tuple[str, ...]]] = {
-    "verdicts": (
-        _verdicts,
-        (
-            "wins",
-            "reference",
-        ),
-    ),
+    "verdicts": (_verdicts, ("wins", "reference")),
     "effects": (_effects, ("metric", "reference")),
     "curse": (_curse, ("metric", "reference")),
     "sensitivity": (_sensitivity, ("metric",)),

@@ -78,6 +78,11 @@ class ResultTable:
         for row in self.rows:
             for menu, value, label in self._filters(row):
                 menus[menu][value] = label
+        shipped = {bool(r.margin) for r in self.rows if r.decision == "ship" and not r.is_under_way}
+        if True in shipped:
+            menus["verdict"]["ship"] = (
+                "Ship, or safe to ship" if False in shipped else "Safe to ship"
+            )
         order = ["running", "planned", *self.overview.verdicts, "skipped"]
         return {
             menu: {

@@ -4,7 +4,7 @@ import re
 from datetime import date, datetime, timedelta
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pydantic import BeforeValidator, PlainValidator
+from pydantic import BeforeValidator
 
 from generator.definition.scalars import Many, Schema, Text, as_date
 from generator.model.limits import MAX_WINDOW_DAYS
@@ -52,12 +52,20 @@ def _moment(value: Any) -> date:
 
 
 Duration = Annotated[timedelta, BeforeValidator(_duration)]
-DayOrTime = Annotated[date | datetime, PlainValidator(_moment, json_schema_input_type=str)]
+DayOrTime = Annotated[date | datetime, BeforeValidator(_moment, json_schema_input_type=str)]
 
 
 def awaits_windows(metric: "Metric") -> bool:
     """Whether units lack a value of the metric just while their window is open."""
     return bool(metric.within) and not metric.of and metric.per_unit == "sum"
+
+
+def window_in_seconds(metric: "Metric") -> tuple[float, float | None] | None:
+    """When a metric's events start and stop counting, from a unit's exposure."""
+    if not (metric.within or metric.after):
+        return None
+    end = metric.within.total_seconds() if metric.within else None
+    return (metric.after or timedelta()).total_seconds(), end
 
 
 class EventLog(Schema):

@@ -48,6 +48,7 @@ def read_sources(root: Path, problems: Problems) -> list[SourceFile]:
             for file in _markdown_files(root, f"content/{folder}"):
                 try:
                     require_text_name(file)
+                    _require_linkable_name(file)
                     if is_linked or os.path.islink(f"{root}/{file}"):
                         require_inside(root, file)
                     sources.append(SourceFile(file, kind, read_text(root, file)))
@@ -132,6 +133,13 @@ def require_text_name(file: str) -> None:
     """Refuses a file name that is not UTF-8, such as an old zip file can leave."""
     if (shown := file.encode(errors="replace").decode()) != file:
         raise ProblemError(Problem(f"The name '{shown}' is not UTF-8.", "Rename the file."))
+
+
+def _require_linkable_name(file: str) -> None:
+    """A page's name is its address, in which these marks would end the path."""
+    if mark := re.search("[#?]", file):
+        cause = f"The file's name becomes the page's address, which cannot hold '{mark[0]}'."
+        raise ProblemError(Problem(cause, "Rename the file. Its `title` may hold any character."))
 
 
 def require_inside(root: Path, file: str) -> None:

@@ -88,9 +88,9 @@ def off_scale(canvas: Canvas, scale: Scale, value: float, y: float, colour: str)
     canvas.shape(((x, y), (x + inward, y - 6), (x + inward, y + 6)), Ink(Layer.DOT, fill=colour))
 
 
-def label_sides(canvas: Canvas, zero: float, toward_better: int) -> None:
-    """Writes under an axis which side of zero is better, where there is room."""
-    sides = [("Worse", canvas.palette.worse), ("Better", canvas.palette.better)][::toward_better]
+def label_sides(canvas: Canvas, zero: float, toward_better: int, bad: str, good: str) -> None:
+    """Names the two sides of a point under an axis, where there is room."""
+    sides = [(bad, canvas.palette.worse), (good, canvas.palette.better)][::toward_better]
     (left, left_colour), (right, right_colour) = sides
     if zero - 8 - text_width(f"← {left}", SMALL) >= canvas.left:
         canvas.text(f"← {left}", zero - 8, canvas.y + 11, SMALL, left_colour, "end")

@@ -162,6 +162,7 @@ class MetricResult(Frozen, frozen=True):
     min_effect: float | None = None
     guardrail: float | None = None
     margin: float | None = None
+    window: Interval | None = None  # in seconds from a unit's exposure, where its events count
     cap: float | None = None  # the value, not the quantile
     variance_saved: dict[Literal["cap", "cuped"], float] = {}
     caveats: tuple[str, ...] = ()  # whole sentences, such as that totals cannot show skew

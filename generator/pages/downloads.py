@@ -23,7 +23,8 @@ _COMPARISON_COLUMNS = (
 )  # fmt: skip
 _COLUMNS = (
     "metric", "variant", "label", "is_control", "size", "events", "estimate", "low", "high",
-    "prob_best", "expected_loss", *_COMPARISON_COLUMNS, "decision", "recorded",
+    "prob_best", "expected_loss", *_COMPARISON_COLUMNS, "decision", "recorded", "margin",
+    "margin_p_adjusted",
 )  # fmt: skip
 _SEGMENT_COLUMNS = (
     "segment_size", "difference", "difference_low", "difference_high", "lift", "lift_low",
@@ -83,6 +84,7 @@ def _rows(result: Result, segments: list[tuple[str, str]]) -> Iterator[tuple[Cel
                 *_comparison_cells(metric.comparisons.get(arm)),
                 result.verdict.decision,
                 estimate.recorded,
+                *_margin_cells(metric.comparisons.get(arm)),
                 *(cell for each in segments for cell in _segment_cells(metric, arm, *each)),
             )
 
@@ -116,6 +118,11 @@ def _comparison_cells(comparison: Comparison | None) -> tuple[Cell, ...]:
         comparison.shrunk_lift,
         comparison.guardrail,
     )
+
+
+def _margin_cells(comparison: Comparison | None) -> tuple[Cell, ...]:
+    found = comparison.margin if comparison else None
+    return (found.state, found.p_adjusted) if found else (None, None)
 
 
 def _ends(interval: Interval | None) -> Interval:

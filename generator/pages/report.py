@@ -42,6 +42,7 @@ from generator.text import (
 from generator.text.differences import printed_difference
 from generator.text.values import chosen
 from generator.text.view import ResultView
+from generator.text.windows import window
 
 
 def _has_arms(view: ResultView, design: Design) -> bool:
@@ -238,6 +239,7 @@ class _Parts:
             life=life,
             best=best,
             margin=margin,
+            window=window,
             trend=trend,
             design=design,
             readings=readings,

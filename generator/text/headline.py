@@ -14,6 +14,7 @@ from generator.text.next_step import next_step
 from generator.text.segments import harm_notes
 from generator.text.verdict import verdict_text
 from generator.text.view import ResultView, with_interval
+from generator.text.windows import window
 
 WITHHELD = {"small-counts": "too few events to judge", "skew": "too skewed to judge"}
 GUARDRAIL_TONES = {"cleared": "better", "broken": "worse", "unresolved": ""}
@@ -57,7 +58,8 @@ def size_phrase(view: ResultView) -> str:
     size = f"{numbers.count(view.size)} {view.settings.units}{arms}"
     measured = sum(arm.size for arm in view.metric.variants.values())
     if view.waiting and measured + view.waiting == view.size:
-        return f"{size}; {numbers.count(view.waiting)} came too recently to count"
+        span = f" toward {view.metric_name} {window(view.metric)}" * bool(view.metric.window)
+        return f"{size}; {numbers.count(view.waiting)} came too recently to count{span}"
     if view.metric.of:
         return f"{size}; {view.metric.of}: {numbers.count(measured)}"
     if measured < view.size and not view.settings.days_as_units:
@@ -208,7 +210,9 @@ def _worth(view: ResultView, worth: Worth) -> Iterator[KeyFigure]:
         what = "Conversions" if metric.better == "higher" else "Events"
         what += f" ({metric.label})" * (own.name != view.name or len(view.worths) > 1)
         what += f"{per}, if launched to {audience}"
-    labels = {"extra": what, "money": f"What that is worth{per}"}
+    # A test with a margin claims no gain.
+    money = "What that could cost or bring" if own.margin else "What that is worth"
+    labels = {"extra": what, "money": f"{money}{per}"}
     for kind, (amount, interval) in worth_amounts(view, worth).items():
         details = [f"{own.interval_name}: {interval}"]
         if kind == "extra":

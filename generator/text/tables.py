@@ -17,6 +17,7 @@ from generator.text.headline import GUARDRAIL_TONES, WITHHELD, decision_label, q
 from generator.text.labels import capitalised, quoted
 from generator.text.segments import small_groups_note
 from generator.text.view import ResultView, with_interval
+from generator.text.windows import window
 
 
 class Cell(Frozen, frozen=True):
@@ -193,7 +194,7 @@ def segments_table(view: ResultView, column: str) -> Table:
 def robustness_table(view: ResultView) -> Table:
     result = view.result
     lift = numbers.lift.fitted(view.comparison.lift_interval)
-    verdict, found = view.verdict, view.comparison
+    verdict, found, seeks_gain = view.verdict, view.comparison, not view.margin
     published = Alternative(
         "As published",
         verdict.decision,
@@ -211,11 +212,13 @@ def robustness_table(view: ResultView) -> Table:
                 "" if each.holds else "worse",
             ),
             Cell(lift(each.lift)),
-            Cell(numbers.probability(each.prob_beats_control)),
+            *[Cell(numbers.probability(each.prob_beats_control))] * seeks_gain,
         )
         for each in (published, *result.robustness)
     ]
-    columns = ("Analysis", "Verdict", "Lift", f"Beats {view.reference}")
+    columns: tuple[str, ...] = ("Analysis", "Verdict", "Change")
+    if seeks_gain:
+        columns = ("Analysis", "Verdict", "Lift", f"Beats {view.reference}")
     doubts = any(each.uses_prior for each in result.robustness)
     notes = [f"The figures are those of {view.arm_name}."] * (view.challengers > 1)
     notes += ["A sceptical prior takes large effects to be rare."] * doubts
@@ -257,8 +260,9 @@ def rows_table(view: ResultView) -> Table | None:
         for name, missing in counts.missing.items()
     }
     for name, waiting in counts.open.items():
-        label = view.result.metrics[name].label
-        steps[f"Of those, with the window for {label} still open"] = waiting
+        metric = view.result.metrics[name]
+        span = f" ({window(metric)})" * bool(metric.window)
+        steps[f"Of those, with the window for {metric.label} still open{span}"] = waiting
     for name, blank in counts.partly_missing.items():
         steps[f"Blank {view.result.metrics[name].label} in a unit with other values"] = blank
     for name, log in counts.events.items():
@@ -307,6 +311,8 @@ def _tone(found: Comparison | Effect) -> str:
 
 
 def _finding(comparison: Comparison) -> str:
+    if comparison.margin:
+        return margin.STATES[comparison.margin.state]
     if comparison.withheld:
         return WITHHELD[comparison.withheld]
     if comparison.outcome != "unclear":

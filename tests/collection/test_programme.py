@@ -7,6 +7,10 @@ import runpy
 import numpy as np
 import pytest
 
+from generator.collection.charts import needed_for
+from generator.collection.model import Overview, ResultRow
+from generator.collection.rows import with_wins
+from generator.collection.text import verdict_name
 from generator.stats.joint_shrinkage import joint_effects
 from generator.stats.shrinkage import LogArms
 from tests.collection.simulated_programmes import measure
@@ -182,3 +186,20 @@ def test_a_plan_is_listed_but_not_counted_and_a_doubted_launch_is_left_out(proje
     assert "4 launches +£40,000" in text
     assert "warns about: 1 test Test freak" in text
     assert (row["decision"], row["status"], row["lift"]) == ("planned", "planned", "")
+
+
+def test_the_tally_keeps_safe_changes_apart_from_winners(project):
+    for number in range(4):
+        write(project, f"won-{number}", more="")
+    for number in range(2):
+        write(project, f"safe-{number}", more="", metric="margin: 5%")
+    project.build()
+    assert "4 ship 2 safe to ship" in words(project)
+    assert "Ship, or safe to ship" in words(project)
+
+
+@pytest.mark.parametrize(("margin", "name"), [(None, "Ship"), (0.05, "Safe to ship")])
+def test_the_chart_of_verdicts_says_safe_only_under_a_margin(margin, name):
+    row = ResultRow(id="a", title="A", date=None, decision="ship", margin=margin)
+    drawn = needed_for("verdicts", with_wins([row], Overview()))
+    assert verdict_name("ship", drawn) == name

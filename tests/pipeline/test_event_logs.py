@@ -1,6 +1,7 @@
 """An event log is a data file like any other: digested, followed and kept private."""
 
 import json
+import re
 
 import pytest
 
@@ -79,3 +80,29 @@ def test_a_sites_guardrail_is_unmeasured_where_a_test_lacks_its_log(project):
     project.build()
     result = json.loads((project.site / "experiments/shop/results.json").read_bytes())
     assert list(result["unmeasured"]) == ["refunded"]
+
+
+@pytest.mark.filterwarnings("error:Pydantic serializer")
+@pytest.mark.parametrize(
+    ("keys", "through", "window"),
+    [
+        ("within: 2 weeks", "2026-03-20", "within 14 days of exposure"),
+        (
+            "after: 1 day, within: 10 days",
+            "2026-03-20 18:00",
+            "from 1 day to 10 days after exposure",
+        ),
+        ("after: 1 week", "2026-03-20", "7 days or more after exposure"),
+    ],
+)
+def test_the_page_states_the_window(project, keys, through, window):
+    write(project)
+    definition = DEFINITION.format(path="orders-1.csv", keys=f"from: orders, {keys}", body="")
+    definition = definition.replace("  events:", f"  through: {through}\n  events:")
+    project.write("content/experiments/shop.md", definition)
+    project.write("content/experiments/seen.csv", f"{SEEN}80,A,2026-03-19\n81,B,2026-03-19\n")
+    project.build()
+    page = project.page("experiments/shop")
+    assert f"<dt>Window<dd>For bought, events count {window}." in page
+    assert f"still open ({window})" in page
+    assert re.search(f"2 came too recently to count toward .bought. {window}", page)

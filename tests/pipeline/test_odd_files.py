@@ -87,3 +87,10 @@ def test_a_page_in_a_subfolder_is_not_passed_over_in_silence(project):
         project.write(f"content/articles/{file}", "---\ntitle: Essay\n---\n")
     project.write("content/articles/data/README.md", "Notes on the data.")
     assert [problem.file for problem in project.problems()] == ["content/articles/2026/essay.md"]
+
+
+@pytest.mark.parametrize("name", ["test #2", "why?"])
+def test_a_name_that_would_cut_its_address_short_is_refused(project, name):
+    project.write(f"content/articles/{name}.md", article())
+    (problem,) = project.problems()
+    assert (problem.file, "address" in problem.cause) == (f"content/articles/{name}.md", True)

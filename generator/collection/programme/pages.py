@@ -6,7 +6,6 @@ from generator.collection.programme import text as words
 from generator.collection.programme.analysis import ProgrammeTest, read_programme
 from generator.collection.programme.totals import Launch
 from generator.collection.table import ResultTable, lines_script, rows_csv
-from generator.collection.text import verdict_name
 from generator.model.site import ProgrammeSection
 from generator.pages.page import Page
 from generator.text.numbers import count
@@ -41,7 +40,7 @@ def render_programme(page: Page, tests: Sequence[ProgrammeTest]) -> ProgrammeSec
         "archive/programme.html",
         finding=words.finding(programme),
         figures=list(words.key_figures(programme)),
-        verdicts=[(d, verdict_name(d, overview), n) for d, n in overview.verdicts.items() if n],
+        verdicts=words.tally(programme),
         current={status: found for status, found in current.items() if found},
         sources=words.sources(tests),
         most_current=_MOST_CURRENT,

@@ -9,7 +9,7 @@ from generator.collection.programme.analysis import ProgrammeTest
 from generator.collection.programme.model import Amount, LaunchTotal, Omission, Programme
 from generator.collection.programme.totals import LEVEL
 from generator.collection.rows import is_valid
-from generator.collection.text import share
+from generator.collection.text import share, verdict_name
 from generator.model.checks import KeyFigure
 from generator.model.metric_types import METRIC_TYPES
 from generator.text import numbers
@@ -34,6 +34,22 @@ class TotalLine(NamedTuple):
     expected: KeyFigure | None
 
 
+def _found_safe(programme: Programme) -> int:
+    rows = programme.overview.rows
+    return sum(bool(row.margin) and row.decision == "ship" and is_valid(row) for row in rows)
+
+
+def tally(programme: Programme) -> list[tuple[str, str, int]]:
+    """Each verdict with its name and count. A change that is only safe is apart from winners."""
+    overview, safe = programme.overview, _found_safe(programme)
+    found = [("ship", "Ship", overview.verdicts.get("ship", 0) - safe)]
+    found += [("ship", "Safe to ship", safe)]
+    found += [
+        (d, verdict_name(d, overview), n) for d, n in overview.verdicts.items() if d != "ship"
+    ]
+    return [(decision, name, tests) for decision, name, tests in found if tests]
+
+
 def finding(programme: Programme) -> str:
     rows, wins = programme.overview.rows, programme.overview.wins
     finished = sum(programme.overview.verdicts.values())
@@ -41,7 +57,7 @@ def finding(programme: Programme) -> str:
         return "No test has finished yet."
     winners = count(wins.found) if wins and wins.found else "none"
     text = f"Of {counted(finished, 'finished test')}, {winners} found a winner."
-    if safe := sum(bool(row.margin) and row.decision == "ship" and is_valid(row) for row in rows):
+    if safe := _found_safe(programme):
         text += f" Another {count(safe)} found a change safe to ship."
     if launched := sum(bool(row.decided and row.decided.launched) for row in rows):
         text += f" The team launched {counted(launched, 'change')}."
