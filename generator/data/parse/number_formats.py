@@ -11,6 +11,7 @@ from generator.notation import is_number
 from generator.problems import Problem, ProblemError
 
 _PERCENT_WORD = re.compile(r"(?i)(?<![a-z])(per.?cent(age)?|pct|prozent)(?![a-z])")
+PER_MILLE = re.compile(r"(?i)‰|(?<![a-z])p(er|ro).?mill?e?(?![a-z])")
 
 
 def infer_formats(
@@ -20,6 +21,11 @@ def infer_formats(
 
     The caller adds such cells to the samples and asks again, so most files need only one pass.
     """
+    for field in plan.fields if plan.size else ():
+        if field.reading == "count" and PER_MILLE.search(field.column.name):
+            cause = f"Column '{field.column.name}' is per mille, so it is not the number counted."
+            remedy = "If it is the rate itself, name its column in `mean`."
+            raise ProblemError(Problem(cause, remedy, field.key))
     kinds = {field.column: kind_of(field.reading) for field in plan.fields}
     texts = {column: own if column.kind == "text" else set() for column, own in samples.items()}
     decimal = source.decimal or plan.data.decimal
@@ -35,7 +41,7 @@ def infer_formats(
             notation.decimal,
             notation.group,
             unit,
-            is_percent=any(_is_percent(field, source, samples[column]) for field in unsaid),
+            out_of=_out_of(shares, unsaid, source, samples[column]),
             is_yes_or_no=column.kind == "boolean" or _is_worded(texts[column]),
         )
     return formats
@@ -43,6 +49,13 @@ def infer_formats(
 
 def kind_of(reading: FieldKind) -> NumberKind:
     return reading if reading in ("size", "count") else "number"
+
+
+def _out_of(shares: list[Field], unsaid: list[Field], source: Source, texts: set[str]) -> int:
+    """What a rate's header says that its plain numbers are out of."""
+    if any(PER_MILLE.search(field.column.name) for field in shares):
+        return 1000
+    return 100 if any(_is_percent(field, source, texts) for field in unsaid) else 1
 
 
 def _is_percent(field: Field, source: Source, texts: set[str]) -> bool:

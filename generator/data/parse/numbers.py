@@ -39,7 +39,7 @@ class NumberFormat(Notation):
     """How one column's numbers are written."""
 
     unit: str | None = None  # the one currency or % that its cells may have; None allows any
-    is_percent: bool = False  # its header says that a rate is in percent
+    out_of: int = 1  # 100 or 1000, where its header says that a rate is in percent or per mille
     is_yes_or_no: bool = False
 
 
@@ -147,10 +147,10 @@ def without_codes(value: str, column: Column, codes: Collection[str]) -> str:
     return f"CASE WHEN {among(f'LOWER(TRIM({column.text}))', words)} THEN NULL ELSE {value} END"
 
 
-def as_percent(value: str, column: Column) -> str:
-    """SQL for a value whose cell is a percentage, with or without the sign."""
+def as_share(value: str, column: Column, out_of: int) -> str:
+    """SQL for a value whose cell is so many out of 100, say, unless it has a percent sign."""
     as_it_is = f"{column.text} LIKE '%!%%' ESCAPE '!' OR ABS({value}) > {LARGEST}"
-    return f"CASE WHEN {as_it_is} THEN {value} ELSE {value} / 100 END"
+    return f"CASE WHEN {as_it_is} THEN {value} ELSE {value} / {out_of} END"
 
 
 def yes_or_no(column: Column, notation: Notation) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from generator.data.parse.number_formats import PER_MILLE
 from generator.data.propose import words
 from generator.data.propose.choices import Candidate
 from generator.data.propose.metrics import (
@@ -73,9 +74,14 @@ def total_outcome(
     if spread := _spread_of(column, columns):
         keys = {"type": "mean", "mean": column.name, **spread}
         evidence.weigh(True, 1, "it is a mean with its spread")
-    elif column.is_named(words.SHARE) or all("%" in text for text in column.counts):
+    elif (
+        column.is_named(words.SHARE)
+        or PER_MILLE.search(column.name)
+        or all("%" in text for text in column.counts)
+    ):
         keys = {"type": "rate", "mean": column.name}
-        keys |= {"percent": "true"} if max(column.known_numbers) > 1 else {}
+        is_percent = max(column.known_numbers) > 1 and not PER_MILLE.search(column.name)
+        keys |= {"percent": "true"} if is_percent else {}
     elif column.is_named(words.MONEY):
         if dated and not column.is_named(words.AVERAGE):
             keys = {"type": "ratio", "numerator": column.name, "denominator": size.name}

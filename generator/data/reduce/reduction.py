@@ -7,8 +7,10 @@ from dataclasses import replace
 from generator.data.events.reading import with_events
 from generator.data.guards.clusters import refuse_undeclared_clusters
 from generator.data.guards.copied_rows import refuse_copied_rows
+from generator.data.guards.count_tables import refuse_count_table
 from generator.data.guards.missing_codes import coded_metrics, doubtful_codes
 from generator.data.guards.mixed_units import mixed_units, unit_columns
+from generator.data.guards.placeholder_ids import refuse_placeholder_ids
 from generator.data.guards.repeated_units import looks_like_id, refuse_repeated_units
 from generator.data.parse import ids
 from generator.data.parse.categories import find_categories
@@ -69,6 +71,8 @@ def reduce(plan: ReadPlan, source: Source) -> tuple[Rows, RawSummaries]:
         if (notations := infer_formats(plan, source, samples)) == rows.notations:
             break
         rows = replace(rows, notations=notations)
+    refuse_placeholder_ids(rows, list(summaries.values()), head[plan.unit] if plan.unit else [])
+    refuse_count_table(rows, list(summaries.values()))
     refuse_copied_rows(rows, list(summaries.values()))
     for test, problem in mixed_units(rows, head):
         summaries[test].problems.append(problem)

@@ -159,8 +159,9 @@ class Rows:
         else:
             value = numbers.number(column, written, percent=field.reading not in ("count", "size"))
         value = numbers.without_codes(value, column, () if field.success else field.missing)
-        if field.percent or (field.reading == "share" and written.is_percent):
-            value = numbers.as_percent(value, column)
+        out_of = 100 if field.percent else written.out_of if field.reading == "share" else 1
+        if out_of > 1:
+            value = numbers.as_share(value, column, out_of)
         if plan.size and is_outcome:
             size = self._number(plan.size)
             return f"CASE WHEN {value} = 1 THEN {size} ELSE {value} END"
