@@ -48,13 +48,11 @@ def shown(project, definition):
     project.build()
     folder = project.site / "experiments/supplier"
     charts = " ".join(svg.read_text(encoding="utf-8") for svg in folder.glob("assets/*.svg"))
-    texts = (
-        project.page("experiments/supplier"),
-        charts,
-        project.invoke("analyze", str(file)).output,
-    )
     markup = "(?s)<style.*?</style>|<script.*?</script>|<[^>]*>"
-    return [" ".join(html.unescape(re.sub(markup, " ", text)).split()) for text in texts]
+    texts = [project.page("experiments/supplier"), charts]
+    texts = [html.unescape(re.sub(markup, " ", text)) for text in texts]
+    texts.append(project.invoke("analyze", str(file)).output)
+    return [" ".join(text.split()) for text in texts]
 
 
 @pytest.mark.parametrize("more", ["", THIRD_ARM])
@@ -72,4 +70,4 @@ def test_a_margin_claims_no_gain_even_where_there_is_one(project, more):
 def test_a_guardrail_on_the_primary_metric_is_shown(project, purchases, state):
     page, _, terminal = shown(project, TWO_ARMS % ("guardrail: 5%", purchases, ""))
     assert re.search(rf"Guardrail {state}\W+purchases \(limit: 5% worse\)", page)
-    assert re.search(f"Guardrail on (purchases )?{state} At most 5%", terminal)  # it may wrap
+    assert f"Guardrail on purchases {state} At most 5% worse" in terminal
