@@ -1,14 +1,38 @@
+import os
 from pathlib import Path
 
+import jinja2
 import pytest
 from hypothesis import settings
 
+from generator.locations import BUILT_IN_TEMPLATES
 from tests.projects import Project
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command does: idle threads spin
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
 PUBLIC_DATA = Path(__file__).parents[2] / "shared" / "data"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _compile_built_in_templates_once():
+    """Compiling them takes nearly half of a small build, and each test starts with no cache."""
+    compiled, original = {}, jinja2.Environment.compile
+
+    def compile_once(environment, source, name=None, filename=None, **options):
+        if options or not Path(filename or "").is_relative_to(BUILT_IN_TEMPLATES):
+            return original(environment, source, name, filename, **options)
+        # Environments with the same syntax share a lexer.
+        syntax = (environment.lexer, environment.autoescape, *environment.filters)
+        if (key := (source, name, filename, syntax)) not in compiled:
+            compiled[key] = original(environment, source, name, filename)
+        return compiled[key]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(jinja2.Environment, "compile", compile_once)
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,7 @@
 """Real Chromium, and a static server that behaves as GitHub Pages does."""
 
 import os
+import re
 import shutil
 import threading
 from contextlib import ExitStack, contextmanager
@@ -11,6 +12,8 @@ from pathlib import Path
 
 import pytest
 
+# Given a pattern, Playwright lets the other requests through without asking Python about each.
+_OUTSIDE = re.compile(r"^(?!http://127\.0\.0\.1:|http://localhost:|file:|data:)")
 _UNWANTED_FEATURES = [
     # Each new window would load the address bar's menus, which costs more than most tests.
     "WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup",
@@ -52,7 +55,7 @@ class Tab:
 
     def __init__(self, context):
         self.faults = []
-        context.route(_is_outside, self._refuse)
+        context.route(_OUTSIDE, self._refuse)
         self.page = context.new_page()
         self.page.set_default_timeout(15_000)
         self.page.on("pageerror", lambda error: self.faults.append(f"script: {error}"))
@@ -70,10 +73,6 @@ class Tab:
     def _note_response(self, response):
         if response.status >= 400:
             self.faults.append(f"{response.status}: {response.url}")
-
-
-def _is_outside(url):
-    return not url.startswith(("http://127.0.0.1:", "http://localhost:", "file:", "data:"))
 
 
 @pytest.fixture
