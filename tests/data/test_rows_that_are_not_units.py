@@ -2,8 +2,10 @@
 
 import re
 
+import pyarrow
 import pytest
 
+from generator.problems import ProblemError
 from tests.data.reading import counts
 
 DEFINITION = "data:\n  path: data.csv\n  variant: arm\n  %s\nmetrics: {won: {%s}}"
@@ -79,3 +81,14 @@ def test_a_rate_per_mille(folder, header):
     assert counts(evidence, "won") == {"A": (100000, 50), "B": (100000, 80)}
     as_events = DEFINITION % ("size: n", f"{RATE}, column: {header}")
     assert "per mille" in folder.refusal(as_events, f"arm,n,{header}\nA,9000,5\nB,9000,8\n")
+
+
+def test_a_placeholder_among_ids_stored_as_floats(folder):
+    ids = [*range(1, 21), *[0] * 6]
+    arms = ["AB"[n % 2] for n in ids]
+    frame = pyarrow.table({"user": list(map(float, ids)), "arm": arms, "won": [n < 5 for n in ids]})
+    with pytest.raises(ProblemError, match="6 rows have '0'") as caught:
+        folder.read(DEFINITION % ("unit_id: user", RATE), frame=frame)
+    where = re.search("`data.(where: .*?)`", caught.value.problems[0].remedy)[1]
+    evidence = folder.read(DEFINITION % (f"unit_id: user\n  {where}", RATE), frame=frame)
+    assert counts(evidence, "won") == {"A": (10, 2), "B": (10, 2)}

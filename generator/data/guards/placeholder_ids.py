@@ -45,6 +45,7 @@ def refuse_placeholder_ids(rows: Rows, summaries: list[RawSummary], top_ids: lis
                 continue
         cause = f"{count:,} rows have '{text}' in column '{unit.name}', which seems to stand for "
         cause += "no id. They would count as one unit."
-        where = f'CAST("{unit.name}" AS VARCHAR) <> {literal(text)}'
+        where = f'TRIM(CAST("{unit.name}" AS VARCHAR)) <> {literal(text)}'
+        where = f'{text} <> "{unit.name}"' if unit.kind == "float" else where
         remedy = f"Leave them out with `data.where: {where}`, or give each unit an id of its own."
         raise ProblemError(Problem(cause, remedy, ("data", "unit_id")))
