@@ -79,7 +79,8 @@ class _SparkDialect(Dialect):
         for whole in list(tree.find_all(exp.Trunc)):  # a cast truncates, and TRUNC is for dates
             whole.replace(exp.TryCast(this=whole.this, to=exp.DataType.build("BIGINT")))
         for window in list(tree.find_all(exp.Window)):
-            if isinstance(window.this, exp.RowNumber):
+            # Spark will not number rows that are given no order.
+            if isinstance(window.this, exp.RowNumber) and not window.args.get("order"):
                 window.replace(exp.Anonymous(this="MONOTONICALLY_INCREASING_ID"))
 
 
