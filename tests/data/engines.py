@@ -139,11 +139,18 @@ def in_database(text, query):
     return text.replace("SOURCE", f'database: {VARIABLE}, query: "{query}"')
 
 
+_FROM_CSV = {}
+
+
 def from_csv(folder, rows, text):
+    """Every engine is held to the same files, so each is summarised only once."""
     for name in re.findall(r"LOG (\w+)", text):
         folder.write(f"{name}.csv", as_csv(LOGS[name]))
         text = text.replace(f"LOG {name}", f"path: {name}.csv")
-    return folder.read(text.replace("SOURCE", "path: data.csv"), as_csv(rows))
+    case = (text.replace("SOURCE", "path: data.csv"), as_csv(rows))
+    if case not in _FROM_CSV:
+        _FROM_CSV[case] = folder.read(*case)
+    return _FROM_CSV[case]
 
 
 def fill_awkward(engine, late="BOOLEAN"):
