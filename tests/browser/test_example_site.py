@@ -53,14 +53,13 @@ def pages(root, output):
 
 
 def sampled(pages):
-    """All but the redirect, most tags, and most reports of the collection and the programme."""
+    """All but the redirect and most look-alikes: tags, later pages, members, bookshop reports."""
     many = [
         [file for file in pages if file.startswith(folder) and file.count("/") == depth]
         for folder, depth in (("experiments/", 3), ("tags/", 2))
     ]
-    many.append(
-        [file for file in pages if file.startswith(("experiments/bookshop-", "tags/bookshop/"))]
-    )
+    for start in (("experiments/bookshop-", "tags/bookshop/"), "experiments/page-"):
+        many.append([file for file in pages if file.startswith(start)])
     assert all(many)
     left_out = {file for files in many for at, file in enumerate(files) if at % 12}
     return [file for file in pages if file not in {*left_out, "old/who/index.html"}]
