@@ -76,6 +76,9 @@ class _SparkDialect(Dialect):
     }
 
     def _mend(self, tree: exp.Expr) -> None:
+        for attempt in list(tree.find_all(exp.TryCast)):  # other engines round a fraction
+            if isinstance(attempt.this, exp.Mul) and attempt.to.is_type("BIGINT"):
+                attempt.set("this", exp.Anonymous(this="RINT", expressions=[attempt.this]))
         for whole in list(tree.find_all(exp.Trunc)):  # a cast truncates, and TRUNC is for dates
             whole.replace(exp.TryCast(this=whole.this, to=exp.DataType.build("BIGINT")))
         for window in list(tree.find_all(exp.Window)):
