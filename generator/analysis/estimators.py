@@ -4,15 +4,13 @@ import math
 from collections.abc import Callable, Iterable
 from itertools import pairwise
 
-from generator.analysis.adjustment import WELCH, with_covariates
+from generator.analysis.adjustment import WELCH, Samples, with_covariates
 from generator.analysis.models import MeanModel, MetricModel, RateModel
 from generator.analysis.spread import NO_VARIATION, mean_model
 from generator.definition.design import Metric
 from generator.model.summaries import ORDER_STEPS, Arms, Sample, WeightedEstimate
 from generator.stats import moments, quantiles
 from generator.stats.proportions import Binomial
-
-Samples = dict[str, Sample]
 
 # Poisson counts are the limit of a rate whose units are cut into ever more slices, so the rate's
 # tests serve for them, and its flat Beta prior becomes a flat Gamma prior.

@@ -13,7 +13,7 @@ from generator.analysis.periods import has_running_totals, position
 from generator.analysis.trial import Trial, total_size
 from generator.analysis.unavailable import explained
 from generator.definition.design import TIMING
-from generator.model.results import Clock, PeriodEffects, Trend
+from generator.model.results import PeriodEffects, Trend, TrendAxis
 from generator.model.summaries import Evidence, Span
 from generator.stats import means, trend
 from generator.stats.means import Mean
@@ -21,9 +21,9 @@ from generator.stats.means import Mean
 _TOO_LITTLE = "There is too little data to compare periods."
 
 
-def trends(trial: Trial, evidence: Evidence, arm: str | None) -> dict[Clock, Trend]:
+def trends(trial: Trial, evidence: Evidence, arm: str | None) -> dict[TrendAxis, Trend]:
     """`arm` is tested. It was picked by its overall effect, which biases no trend."""
-    spans: dict[Clock, tuple[Span, ...]] = {}
+    spans: dict[TrendAxis, tuple[Span, ...]] = {}
     if evidence.by_entry or evidence.timeline:
         spans["entry"] = evidence.by_entry
     if evidence.since_exposure or trial.primary.metric.log:
@@ -39,7 +39,7 @@ def trends(trial: Trial, evidence: Evidence, arm: str | None) -> dict[Clock, Tre
 
 
 def _trend(
-    trial: Trial, evidence: Evidence, clock: Clock, spans: Sequence[Span], arm: str, tests: int
+    trial: Trial, evidence: Evidence, clock: TrendAxis, spans: Sequence[Span], arm: str, tests: int
 ) -> Trend:
     name, primary = next(iter(trial.inferences.items()))
     whole = primary.criterion
@@ -120,7 +120,7 @@ def _untested(periods: tuple[PeriodEffects, ...], reason: str) -> Trend:
     return explained(Trend(periods, None, None, "unclear"), reasons)
 
 
-def _why_none(trial: Trial, clock: Clock) -> str:
+def _why_none(trial: Trial, clock: TrendAxis) -> str:
     metric = trial.primary.metric
     if metric.q:
         return "A quantile cannot be split into periods."

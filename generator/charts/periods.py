@@ -5,17 +5,17 @@ from functools import partial
 from generator.charts import common
 from generator.drawing.canvas import Canvas
 from generator.drawing.rows import interval_plot
-from generator.model.results import Clock
+from generator.model.results import TrendAxis
 from generator.text import trend as words
 from generator.text.labels import capitalised
 from generator.text.view import ResultView
 
 
-def applies(clock: Clock, view: ResultView) -> bool:
+def applies(clock: TrendAxis, view: ResultView) -> bool:
     return clock in view.metric.trends and len(words.known(view, view.metric.trends[clock])) > 1
 
 
-def draw(clock: Clock, canvas: Canvas, view: ResultView) -> None:
+def draw(clock: TrendAxis, canvas: Canvas, view: ResultView) -> None:
     trend = view.metric.trends[clock]
     scale = words.scale(view, trend)
     effects = [(words.label(clock, each), each.effects[view.arm]) for each in trend.periods]

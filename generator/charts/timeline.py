@@ -7,18 +7,18 @@ import math
 from generator.charts.common import UNSOUND, ChartType, change_colour, compared
 from generator.drawing.axes import date_ticks, extent, round_ticks
 from generator.drawing.canvas import Canvas, Ink, Layer, Point
-from generator.drawing.plot import Plot, Span
+from generator.drawing.plot import Extent, Plot
 from generator.model.results import Effect, Interval
 from generator.text import numbers
 from generator.text.view import ResultView
 
-Moment = str | float  # a date, or the time since the start
+AxisTime = str | float  # a date, or the time since the start
 
 _MOST_LOOKS = 75  # more would stand under five pixels apart
 _SETTLING = 0.25  # the share of a timeline whose wide early band may run off the plot
 
 
-def _looks(view: ResultView) -> list[tuple[Moment, Effect]]:
+def _looks(view: ResultView) -> list[tuple[AxisTime, Effect]]:
     """The arm's effect at each point in time where it is known."""
     found = ((point.at, point.effects.get(view.arm)) for point in view.metric.timeline)
     return [(at, each) for at, each in found if each and each.difference is not None]
@@ -71,7 +71,7 @@ def draw(canvas: Canvas, view: ResultView) -> None:
     )
 
 
-def _title(view: ResultView, looks: list[tuple[Moment, Effect]]) -> str:
+def _title(view: ResultView, looks: list[tuple[AxisTime, Effect]]) -> str:
     arm, control, outcome = view.short_name(view.arm), view.short_control, looks[-1][1].outcome
     if outcome != "unclear":
         *_, (since, _) = itertools.takewhile(lambda look: look[1].outcome == outcome, looks[::-1])
@@ -84,11 +84,11 @@ def _title(view: ResultView, looks: list[tuple[Moment, Effect]]) -> str:
     return f"{arm} ended with no clear gap from {control}"
 
 
-def _position(at: Moment) -> float:
+def _position(at: AxisTime) -> float:
     return datetime.date.fromisoformat(at[:10]).toordinal() if isinstance(at, str) else at
 
 
-def _settled_span(values: list[float], intervals: list[Interval]) -> Span:
+def _settled_span(values: list[float], intervals: list[Interval]) -> Extent:
     """Zero, and the band once it has settled; at most a few times as tall as the last band."""
     start = int(len(values) * _SETTLING)
     ends = [end for interval in intervals[start:] for end in interval if end is not None]

@@ -13,7 +13,7 @@ from generator.problems import Problem
 from generator.text.numbers import counted
 
 if TYPE_CHECKING:
-    from generator.pipeline.options import Built, Progress
+    from generator.pipeline.options import Built, ProgressCallback
 
 _CONTROL_CODES = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _QUIET_SECONDS = 1.0
@@ -43,10 +43,10 @@ def show_problems(problems: Sequence[Problem]) -> None:
 
 
 @contextmanager
-def progress() -> Iterator["Progress"]:
+def progress() -> Iterator["ProgressCallback"]:
     """A bar on a terminal and plain lines elsewhere; nothing for work that is soon over."""
     with ExitStack() as stack:
-        show: Progress | None = None  # made when first needed: rich is slow to import
+        show: ProgressCallback | None = None  # made when first needed: rich is slow to import
         pause = 0.1 if sys.stderr.isatty() else _SECONDS_BETWEEN_LINES
         due = time.monotonic() + _QUIET_SECONDS
 
@@ -64,7 +64,7 @@ def _line(what: str, done: int, total: int) -> None:
     say(f"{done:,} of {total:,} {what}", err=True)
 
 
-def _bar(stack: ExitStack) -> "Progress":
+def _bar(stack: ExitStack) -> "ProgressCallback":
     from rich import progress
     from rich.console import Console
 

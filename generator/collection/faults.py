@@ -5,14 +5,14 @@ import datetime
 import itertools
 from collections.abc import Iterator, Sequence
 
-from generator.collection.model import FaultTimeline, Period, ResultRow
+from generator.collection.model import CalendarUnit, FaultTimeline, ResultRow
 from generator.stats.meta_analysis import worst_stretch
 
 _MOST_PERIODS = 48
 _TESTS_A_PERIOD = 3  # on average; with fewer, a chart shows only noise
 _CLUSTER_ALPHA = 0.01
-_DAYS: dict[Period, int] = {"day": 1, "week": 7}
-_MONTHS: dict[Period, int] = {"month": 1, "quarter": 3, "year": 12}
+_DAYS: dict[CalendarUnit, int] = {"day": 1, "week": 7}
+_MONTHS: dict[CalendarUnit, int] = {"month": 1, "quarter": 3, "year": 12}
 
 
 def faults_over_time(rows: Sequence[ResultRow]) -> FaultTimeline | None:
@@ -41,7 +41,9 @@ def in_cluster(row: ResultRow, faults: FaultTimeline | None) -> bool:
     return first <= bisect.bisect_right(faults.starts, row.date[:10]) - 1 <= last
 
 
-def _starts(period: Period, first: datetime.date, last: datetime.date) -> Iterator[datetime.date]:
+def _starts(
+    period: CalendarUnit, first: datetime.date, last: datetime.date
+) -> Iterator[datetime.date]:
     if days := _DAYS.get(period):
         start = first.toordinal() - first.weekday() % days
         return map(datetime.date.fromordinal, range(start, last.toordinal() + 1, days))
@@ -52,7 +54,7 @@ def _starts(period: Period, first: datetime.date, last: datetime.date) -> Iterat
 
 
 def _tally(
-    period: Period, starts: list[datetime.date], dated: list[tuple[datetime.date, bool]]
+    period: CalendarUnit, starts: list[datetime.date], dated: list[tuple[datetime.date, bool]]
 ) -> FaultTimeline:
     checked, failed = [0] * len(starts), [0] * len(starts)
     for day, failure in dated:

@@ -11,7 +11,7 @@ from generator.model.frozen import Frozen
 from generator.model.life import Decided, Status
 from generator.model.results import CollectionPrior, Decision, Interval, Outcome
 
-Period = Literal["day", "week", "month", "quarter", "year"]
+CalendarUnit = Literal["day", "week", "month", "quarter", "year"]
 
 MIN_PRIOR_TESTS = 20
 MIN_TRAIT_TESTS = 5
@@ -119,7 +119,7 @@ class Sensitivity(Frozen, frozen=True):
 class FaultTimeline(Frozen, frozen=True):
     """Sample-ratio failures in consecutive periods."""
 
-    period: Period
+    period: CalendarUnit
     starts: tuple[str, ...]  # ISO
     checked: tuple[int, ...]
     failed: tuple[int, ...]

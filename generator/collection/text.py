@@ -8,10 +8,10 @@ from typing import NamedTuple
 from generator.collection.model import (
     MIN_PRIOR_TESTS,
     MIN_TRAIT_TESTS,
+    CalendarUnit,
     FaultTimeline,
     FlaggedCheck,
     Overview,
-    Period,
     ResultRow,
     Wins,
 )
@@ -206,7 +206,7 @@ def stretch_span(faults: FaultTimeline) -> str:
     return f"{'on' if faults.period == 'day' else 'in'} {first}"
 
 
-def _period_name(start: str, period: Period) -> str:
+def _period_name(start: str, period: CalendarUnit) -> str:
     day = datetime.date.fromisoformat(start)
     return {
         "day": numbers.date(day),

@@ -18,7 +18,7 @@ from generator.problems import Problem, ProblemError, amending
 
 VERSION = 1
 
-Values = dict[str, Any]
+LockedValues = dict[str, Any]
 
 # Every other key is locked, so a new one needs no mention here.
 UNLOCKED = {
@@ -44,18 +44,18 @@ class Lock(msgspec.Struct, frozen=True):
     earlier: tuple[datetime.date, ...]  # of the locks that this one replaced
     size: int  # units already in the data
     arms: tuple[str, ...]  # empty where only the data will name them
-    settings: Values
+    settings: LockedValues
 
 
 def lock_file(definition: str) -> str:
     return posixpath.splitext(definition)[0] + LOCK_SUFFIX
 
 
-def locked_settings(values: Values, experiment: Experiment) -> Values:
+def locked_settings(values: LockedValues, experiment: Experiment) -> LockedValues:
     """What to record of a definition's keys. The standard of proof is spelt out for readers."""
     standard = experiment.model_dump(include=set(STANDARD))
     typed = {key: each for key, each in values.items() if key not in UNLOCKED and each is not None}
-    settings: Values = concealed(standard | typed)
+    settings: LockedValues = concealed(standard | typed)
     return settings
 
 
@@ -76,7 +76,7 @@ def encode(lock: Lock) -> bytes:
 
 def decode(file: str, text: str) -> Lock:
     try:
-        version = msgspec.json.decode(text, type=Values).get("version")
+        version = msgspec.json.decode(text, type=LockedValues).get("version")
         if isinstance(version, int) and version > VERSION:
             cause = f"This lock has version {version}, which is newer than this liftlog reads."
             raise ProblemError(Problem(cause, "Upgrade liftlog.", file=file))
@@ -87,7 +87,7 @@ def decode(file: str, text: str) -> Lock:
         ) from None
 
 
-def as_locked(file: str, lock: Lock, values: Values) -> Experiment:
+def as_locked(file: str, lock: Lock, values: LockedValues) -> Experiment:
     """The definition as it would stand had nothing changed since the lock."""
     kept = {key: value for key, value in values.items() if key in UNLOCKED - {"decided"}}
     settings = _revealed(lock.settings, values)
@@ -111,12 +111,12 @@ def _revealed(locked: Any, now: Any) -> Any:
     return now if locked == concealed(now) else locked
 
 
-def _located(settings: Values, values: Values) -> Values:
+def _located(settings: LockedValues, values: LockedValues) -> LockedValues:
     """Fills in where the data is, as far as the lock left that open."""
     if not values.get("data"):
         return settings
 
-    def only(keys: Values | None, wanted: set[str]) -> Values:
+    def only(keys: LockedValues | None, wanted: set[str]) -> LockedValues:
         return {key: value for key, value in (keys or {}).items() if key in wanted}
 
     located = {"data": only(values["data"], _LOCATING_DATA) | settings.get("data", {})}

@@ -7,7 +7,7 @@ from generator.definition.schema import SiteSettings
 from generator.names import find, suggest
 from generator.problems import Key, Problem, ProblemError, raise_any
 
-Values = dict[str, Any]  # keys as typed
+TypedValues = dict[str, Any]  # keys as typed
 
 _OF_ANY_TYPE = ("label", "better", "guardrail")
 
@@ -23,7 +23,7 @@ def guardrail_problems(site: SiteSettings) -> Iterator[Problem]:
             yield Problem(cause, remedy, ("metrics", known))
 
 
-def with_shared_metrics(values: Values, site: SiteSettings) -> Values:
+def with_shared_metrics(values: TypedValues, site: SiteSettings) -> TypedValues:
     """Spells out each named metric, and adds the guardrails that the definition does not list."""
     if "guardrails" in values:
         cause = "`guardrails` belongs at the top level of site.yaml."
@@ -53,7 +53,7 @@ def with_shared_metrics(values: Values, site: SiteSettings) -> Values:
     return values | {"metrics": metrics | added} | ({"guardrails": list(added)} if added else {})
 
 
-def _site_guardrails(site: SiteSettings) -> dict[str, Values]:
+def _site_guardrails(site: SiteSettings) -> dict[str, TypedValues]:
     """Those that `guardrails` names, and any among the metrics in `defaults`."""
     found = {name: keys for name, keys in site.metrics.items() if find(name, site.guardrails)}
     for name, keys in _by_name(site.defaults.get("metrics"), site.metrics).items():
@@ -64,13 +64,13 @@ def _site_guardrails(site: SiteSettings) -> dict[str, Values]:
     return found
 
 
-def _by_name(metrics: Any, shared: dict[str, Values]) -> Values:
+def _by_name(metrics: Any, shared: dict[str, TypedValues]) -> TypedValues:
     """`[bought, {spend: {cap: 99%}}]` as a mapping; empty where the schema should judge it."""
     if isinstance(metrics, str):
         metrics = [name.strip() for name in metrics.split(",")]
     if not isinstance(metrics, list):
         return metrics if isinstance(metrics, dict) else {}
-    found: Values = {}
+    found: TypedValues = {}
     for place, item in enumerate(metrics):
         if not isinstance(item, dict) and not find(str(item), shared):
             raise ProblemError(_unknown(str(item), shared, ("metrics", place)))
@@ -81,7 +81,7 @@ def _by_name(metrics: Any, shared: dict[str, Values]) -> Values:
     return found
 
 
-def _merged(shared: Values, own: Any) -> Any:
+def _merged(shared: TypedValues, own: Any) -> Any:
     if not isinstance(own, dict):
         return shared if own is None else own
     if not find(str(own.get("type", shared["type"])), [shared["type"]]):
@@ -89,7 +89,7 @@ def _merged(shared: Values, own: Any) -> Any:
     return shared | own
 
 
-def _unknown(name: str, shared: dict[str, Values], key: Key) -> Problem:
+def _unknown(name: str, shared: dict[str, TypedValues], key: Key) -> Problem:
     remedy = f"Define it there under `metrics`, or here, like `{name}: {{type: rate}}`."
     remedy = (
         f"{suggest(name, shared)} Otherwise {remedy[0].lower()}{remedy[1:]}" if shared else remedy

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from generator.drawing.axes import Scale, extent, round_ticks
 from generator.drawing.canvas import LABEL, LABEL_BOLD, SMALL, Box, Canvas, Ink, Layer, Point
-from generator.drawing.plot import Plot, Span, curve
+from generator.drawing.plot import Extent, Plot, curve
 from generator.drawing.rows import PlotRow, Spacing, frame_rows, off_scale, row_extent
 from generator.drawing.text import text_width
 from generator.model.results import Curve, Interval
@@ -33,7 +33,7 @@ def can_overlay(densities: Sequence[Density]) -> bool:
     return max(peaks) <= _MOST_UNEVEN * min(peaks)
 
 
-def visible_span(curves: Sequence[Curve]) -> Span:
+def visible_span(curves: Sequence[Curve]) -> Extent:
     spans = [_visible(each) for each in curves]
     return extent((end for span in spans for end in span), margin=0)
 
@@ -42,7 +42,7 @@ def overlay(
     canvas: Canvas,
     densities: Sequence[Density],
     number: Format,
-    span: Span,
+    span: Extent,
     x_title: str = "",
     ceiling: float | None = None,
 ) -> None:
@@ -66,7 +66,7 @@ def overlay(
 
 
 def ridges(
-    canvas: Canvas, densities: Sequence[Density], number: Format, span: Span, column: str = ""
+    canvas: Canvas, densities: Sequence[Density], number: Format, span: Extent, column: str = ""
 ) -> None:
     """A row for each curve, scaled to its own peak."""
     rows = [PlotRow(d.label, d.colour, text=d.detail, bold=d.bold) for d in densities]
@@ -90,7 +90,7 @@ def ridges(
         canvas.shape(points if density.dashed else _grounded(points, height), ink)
 
 
-def zero_plot(canvas: Canvas, span: Span, peak: float, number: Format) -> Plot:
+def zero_plot(canvas: Canvas, span: Extent, peak: float, number: Format) -> Plot:
     """Axes for a difference, which always show zero."""
     span = extent((*span, 0.0), margin=0.02)
     plot = Plot(canvas, span, (0, peak * 1.06), round_ticks(number), height=80 + canvas.width / 7)
@@ -160,7 +160,7 @@ def _as_interval(density: Curve) -> PlotRow:
     return PlotRow("", "", _peak(density), _visible(density))
 
 
-def _visible(density: Curve, share: float = _VISIBLE) -> Span:
+def _visible(density: Curve, share: float = _VISIBLE) -> Extent:
     floor = max(density.y) * share
     shown = [index for index, height in enumerate(density.y) if height >= floor]
     return density.x[max(0, shown[0] - 1)], density.x[min(len(density.x) - 1, shown[-1] + 1)]

@@ -7,7 +7,7 @@ from generator.drawing.axes import Scale, Ticker, label_axis, ticks_across, tick
 from generator.drawing.canvas import SMALL, SMALL_BOLD, Anchor, Box, Canvas, Ink, Point
 from generator.drawing.text import text_width
 
-Span = tuple[float, float]
+Extent = tuple[float, float]
 Values = Sequence[float]
 
 _TOLERANCE = 0.35  # pixels that a simplified curve may stray
@@ -22,8 +22,8 @@ class Plot:
     def __init__(
         self,
         canvas: Canvas,
-        x_span: Span,
-        y_span: Span,
+        x_span: Extent,
+        y_span: Extent,
         x_ticks: Ticker,
         y_ticks: Ticker | None = None,  # None for a density, whose height means little
         x_title: str = "",

@@ -4,7 +4,7 @@ from typing import Literal
 
 from generator.model.frozen import Frozen
 
-Status = Literal["passed", "skipped", "warning", "failed", "waived"]
+CheckStatus = Literal["passed", "skipped", "warning", "failed", "waived"]
 
 
 class SampleRatio(Frozen, frozen=True):
@@ -45,7 +45,7 @@ class SplitTable(Frozen, frozen=True):
 
 class Check(Frozen, frozen=True):
     name: str
-    status: Status
+    status: CheckStatus
     text: str  # what was seen; for a fault, also its likely causes and the remedy
     label: str
     p_value: float | None = None
@@ -68,7 +68,7 @@ class Checks(Frozen, frozen=True):
     crossover: Crossover | None = None
     all: tuple[Check, ...] = ()
 
-    def having(self, *statuses: Status) -> list[Check]:
+    def having(self, *statuses: CheckStatus) -> list[Check]:
         return [check for check in self.all if check.status in statuses]
 
     @property

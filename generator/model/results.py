@@ -19,7 +19,7 @@ Decision = Literal["invalid", "keep-control", "ship", "promising", "inconclusive
 Outcome = Literal["better", "worse", "unclear"]
 LimitState = Literal["cleared", "broken", "unresolved"]  # of a guardrail or a margin
 Grounds = Literal["worse", "guardrail", "min-effect", "margin"]  # for ruling an arm out
-Clock = Literal["entry", "exposure"]  # periods by date of entry, or by time since exposure
+TrendAxis = Literal["entry", "exposure"]  # periods by date of entry, or by time since exposure
 Rule = Literal["significance", "probability", "expected-loss"]
 
 
@@ -169,7 +169,7 @@ class MetricResult(Frozen, frozen=True):
     power: Power | None = None
     segments: dict[str, Breakdown] = {}
     timeline: tuple[TimePoint, ...] = ()
-    trends: dict[Clock, Trend] = {}  # of the primary metric
+    trends: dict[TrendAxis, Trend] = {}  # of the primary metric
     contenders: tuple[str, ...] = ()  # with no control: the arms not told apart from the best
     unranked: tuple[str, ...] = ()  # arms whose chance of being best would come from the prior
 

@@ -10,7 +10,7 @@ import msgspec
 from generator.model.planned import PlannedTest
 from generator.model.results import Comparison, Interval, MetricResult, Result
 
-Cell = str | float | bool | None
+CsvCell = str | float | bool | None
 
 DIGITS, BULK_DIGITS = 10, 7  # significant; the second is for a collection's tests
 
@@ -60,14 +60,14 @@ def results_csv(result: Result, digits: int = DIGITS) -> bytes:
     return csv_bytes([(*_COLUMNS, *more), *_rows(result, segments)], digits)
 
 
-def csv_bytes(rows: Iterable[Sequence[Cell]], digits: int = DIGITS) -> bytes:
+def csv_bytes(rows: Iterable[Sequence[CsvCell]], digits: int = DIGITS) -> bytes:
     """UTF-8 CSV in which no text is a formula, numbers are numbers and None is blank."""
     buffer = io.StringIO()
     csv.writer(buffer).writerows([_cell(value, digits) for value in row] for row in rows)
     return buffer.getvalue().encode("utf-8")
 
 
-def _rows(result: Result, segments: list[tuple[str, str]]) -> Iterator[tuple[Cell, ...]]:
+def _rows(result: Result, segments: list[tuple[str, str]]) -> Iterator[tuple[CsvCell, ...]]:
     for name, metric in result.metrics.items():
         for arm, estimate in metric.variants.items():
             yield (
@@ -89,7 +89,7 @@ def _rows(result: Result, segments: list[tuple[str, str]]) -> Iterator[tuple[Cel
             )
 
 
-def _segment_cells(metric: MetricResult, arm: str, column: str, value: str) -> tuple[Cell, ...]:
+def _segment_cells(metric: MetricResult, arm: str, column: str, value: str) -> tuple[CsvCell, ...]:
     segment = metric.segments[column].segments.get(value) if column in metric.segments else None
     if not (segment and (effect := segment.effects.get(arm))):
         return (None,) * len(_SEGMENT_COLUMNS)
@@ -103,7 +103,7 @@ def _segment_cells(metric: MetricResult, arm: str, column: str, value: str) -> t
     )
 
 
-def _comparison_cells(comparison: Comparison | None) -> tuple[Cell, ...]:
+def _comparison_cells(comparison: Comparison | None) -> tuple[CsvCell, ...]:
     if comparison is None:
         return (None,) * len(_COMPARISON_COLUMNS)
     return (
@@ -120,7 +120,7 @@ def _comparison_cells(comparison: Comparison | None) -> tuple[Cell, ...]:
     )
 
 
-def _margin_cells(comparison: Comparison | None) -> tuple[Cell, ...]:
+def _margin_cells(comparison: Comparison | None) -> tuple[CsvCell, ...]:
     found = comparison.margin if comparison else None
     return (found.state, found.p_adjusted) if found else (None, None)
 
@@ -129,7 +129,7 @@ def _ends(interval: Interval | None) -> Interval:
     return interval or (None, None)
 
 
-def _cell(value: Cell, digits: int) -> Cell:
+def _cell(value: CsvCell, digits: int) -> CsvCell:
     if isinstance(value, bool):
         return "true" if value else "false"
     if isinstance(value, float):

@@ -24,7 +24,7 @@ from generator.problems import Key, Problem, ProblemError
 
 T = TypeVar("T")
 Analysis = Report | PlannedTest | Overview | tuple[Problem, ...]  # the problems, where it failed
-Question = tuple[str, ...]  # the name of one of SiteIndex's methods, and its arguments
+IndexQuery = tuple[str, ...]  # the name of one of SiteIndex's methods, and its arguments
 
 
 class SiteIndex:
@@ -51,7 +51,7 @@ class SiteIndex:
         self.private = {d.slug for d in documents if d.meta.private and d.kind == "experiment"}
         outline = Outline(documents)
         self.sections, self.listing, self.series = outline.sections, outline.listing, outline.series
-        self.digests: dict[Question, str] = {}
+        self.digests: dict[IndexQuery, str] = {}
 
     def read(self, file: str) -> bytes:
         try:
@@ -88,11 +88,11 @@ class SiteIndex:
     def data_users(self, file: str) -> tuple[DataUser, ...]:
         return self.data_files.users(file)
 
-    def still_answers(self, asked: Mapping[Question, str]) -> bool:
+    def still_answers(self, asked: Mapping[IndexQuery, str]) -> bool:
         """Whether a page would get the same answers as when it was made."""
         return all(self.answer_digest(question) == was for question, was in asked.items())
 
-    def answer_digest(self, question: Question) -> str:
+    def answer_digest(self, question: IndexQuery) -> str:
         if question not in self.digests:
             try:
                 self.digests[question] = _digest(getattr(self, question[0])(*question[1:]))
@@ -107,11 +107,11 @@ def exposing(slug: str, action: str, key: Key = ()) -> Problem:
     return Problem(cause, "Remove this, or give this page `private: true` too.", key)
 
 
-def files_read(asked: Mapping[Question, str]) -> dict[str, str]:
+def files_read(asked: Mapping[IndexQuery, str]) -> dict[str, str]:
     return {question[1]: answer for question, answer in asked.items() if question[0] == "read"}
 
 
-def letters_missing(asked: Mapping[Question, str]) -> set[str]:
+def letters_missing(asked: Mapping[IndexQuery, str]) -> set[str]:
     return {question[1] for question in asked if question[0] == "lacks_font"}
 
 
@@ -131,7 +131,7 @@ class SiteView:
         self.private = private  # only a private page may read another
         self.earlier = earlier or {}
         self.drawings: dict[str, Drawing] = {}
-        self.asked: dict[Question, str] = {}
+        self.asked: dict[IndexQuery, str] = {}
         self.versions: dict[str, str] = {}  # of the files that it links to and does not make
 
     def draw(self, request: Request, style: Style) -> Drawing:

@@ -21,7 +21,7 @@ from generator.pipeline.cache import Cache, CacheTable, Slot
 from generator.pipeline.experiments import Definition
 from generator.pipeline.loading import load_file
 from generator.pipeline.member_reports import MemberReports
-from generator.pipeline.results import Outcome, Results, encoded
+from generator.pipeline.results import ResultOrProblems, Results, encoded
 from generator.pipeline.workers import Workers
 from generator.problems import Problem, ProblemError, raise_any
 
@@ -160,7 +160,7 @@ def _analyse_alone(
     return analysis.result if isinstance(analysis, Report) else analysis
 
 
-def _analyse_test(task: tuple[Definition, CollectionPrior | None]) -> Outcome:
+def _analyse_test(task: tuple[Definition, CollectionPrior | None]) -> ResultOrProblems:
     definition, prior = task
     try:
         return encoded(definition.analysis(prior))

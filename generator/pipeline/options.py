@@ -7,7 +7,7 @@ from pathlib import Path
 from generator.model.frozen import Frozen
 
 # Told what is being made, how many are done and how many there are.
-Progress = Callable[[str, int, int], None]
+ProgressCallback = Callable[[str, int, int], None]
 
 
 def no_progress(_what: str, _done: int, _total: int) -> None:

@@ -16,7 +16,7 @@ from generator.pipeline.experiments import Definition, data_patterns
 from generator.pipeline.links import collisions, dead_links, dead_navigation, links_to_drafts
 from generator.pipeline.loading import Content, load_content
 from generator.pipeline.member_reports import reports_folder
-from generator.pipeline.options import BuildOptions, Built, Listed, Progress
+from generator.pipeline.options import BuildOptions, Built, Listed, ProgressCallback
 from generator.pipeline.output import commit, staged
 from generator.pipeline.rendering import Renderer
 from generator.pipeline.results import Results
@@ -35,7 +35,7 @@ def run_pipeline(
     templates: str,
     stamps: Stamps,
     problems: Problems,
-    progress: Progress,
+    progress: ProgressCallback,
     sought: set[str],
 ) -> tuple[Built, set[str] | None]:
     """Builds the site. Also gives its files, if unchanged inputs would prove them up to date."""

@@ -14,7 +14,7 @@ from generator.model.drawings import Drawing
 from generator.model.frozen import Frozen
 from generator.model.site import Rendered
 from generator.pages.site import render_methods, render_search, render_site, static_files
-from generator.pages.site_view import Question, SiteView, files_read, letters_missing
+from generator.pages.site_view import IndexQuery, SiteView, files_read, letters_missing
 from generator.pipeline.analyses import Analyser, Members
 from generator.pipeline.cache import Cache, CacheTable, Slot
 from generator.pipeline.context import BuildContext
@@ -32,7 +32,7 @@ _LINKABLE = ("index.html", "results.json", "results.csv")
 
 
 class _PageRecord(Frozen, frozen=True):
-    asked: dict[Question, str]
+    asked: dict[IndexQuery, str]
     rendered: Rendered | None = None  # without its files' contents
     versions: dict[str, str] = {}
     problems: tuple[Problem, ...] = ()

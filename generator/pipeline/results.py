@@ -8,10 +8,12 @@ from generator.collection.model import Overview
 from generator.digests import digest
 from generator.model.planned import PlannedTest
 from generator.model.reports import Report
-from generator.pages.site_view import Analysis, Question
+from generator.pages.site_view import Analysis, IndexQuery
 from generator.problems import Problem
 
-Outcome = msgspec.Raw | tuple[Problem, ...]  # a result in MessagePack, or why there is none
+ResultOrProblems = (
+    msgspec.Raw | tuple[Problem, ...]
+)  # a result in MessagePack, or why there is none
 
 
 def encoded(result: Report | PlannedTest | Overview) -> msgspec.Raw:
@@ -22,7 +24,7 @@ class Results(Mapping[str, Analysis]):
     """By slug."""
 
     def __init__(self) -> None:
-        self.outcomes: dict[str, Outcome] = {}
+        self.outcomes: dict[str, ResultOrProblems] = {}
         self.collections: set[str] = set()
         self._decoded: dict[str, Analysis] = {}
 
@@ -52,7 +54,7 @@ class Results(Mapping[str, Analysis]):
     def has_failed(self, slug: str) -> bool:
         return isinstance(self.outcomes[slug], tuple)
 
-    def digests(self) -> dict[Question, str]:
+    def digests(self) -> dict[IndexQuery, str]:
         """What a SiteIndex could otherwise learn only by decoding every result."""
         found = self.outcomes.items()
         return {

@@ -11,7 +11,13 @@ from generator.digests import UNANSWERED, file_digest, value_digest
 from generator.pipeline.cache import Cache, CacheTable
 from generator.pipeline.fingerprint import templates_digest
 from generator.pipeline.manifest import MANIFEST
-from generator.pipeline.options import BuildOptions, Built, Progress, no_progress, work_folder
+from generator.pipeline.options import (
+    BuildOptions,
+    Built,
+    ProgressCallback,
+    no_progress,
+    work_folder,
+)
 from generator.pipeline.output import check_place
 from generator.pipeline.stamps import Stamps
 from generator.private.secret import secret_state
@@ -21,7 +27,7 @@ _WHOLE = "site"
 
 
 def build(
-    options: BuildOptions, progress: Progress = no_progress, sought: set[str] | None = None
+    options: BuildOptions, progress: ProgressCallback = no_progress, sought: set[str] | None = None
 ) -> Built:
     """Raises ProblemError with every problem found, and then leaves the output as it was.
 
@@ -33,7 +39,7 @@ def build(
         return _build(options, progress, set() if sought is None else sought)
 
 
-def _build(options: BuildOptions, progress: Progress, sought: set[str]) -> Built:
+def _build(options: BuildOptions, progress: ProgressCallback, sought: set[str]) -> Built:
     problems = Problems()
     settings = read_settings(options.root)
     sources = read_sources(options.root, problems)

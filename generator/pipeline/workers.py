@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from generator.cores import usable_cores
-from generator.pipeline.options import Progress, no_progress
+from generator.pipeline.options import ProgressCallback, no_progress
 from generator.problems import Problem, ProblemError
 
 T = TypeVar("T")
@@ -29,7 +29,7 @@ _work: Callable[[Any], Any]  # in a worker process: sent once, not with every ba
 @dataclass(frozen=True)
 class Workers:
     jobs: int | None = 1
-    progress: Progress = no_progress
+    progress: ProgressCallback = no_progress
 
     def map(self, what: str, work: Callable[[T], R], tasks: Sequence[T]) -> list[R]:
         """Results in the order of `tasks`. `work` and the tasks must pickle."""

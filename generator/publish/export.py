@@ -12,7 +12,7 @@ from urllib.parse import unquote, urlsplit
 
 from generator.pages.addresses import ELEMENT, rewrite_addresses
 from generator.pages.urls import is_external
-from generator.pipeline.options import BuildOptions, Only, Progress
+from generator.pipeline.options import BuildOptions, Only, ProgressCallback
 from generator.pipeline.run import build
 from generator.problems import Problem, ProblemError
 
@@ -24,7 +24,7 @@ _CSS_ADDRESS = re.compile(r"""url\((["']?)([^"')#?:]+)(?:[?#][^"')]*)?\1\)""")
 _TYPES = mimetypes.MimeTypes()  # the built-in table alone, the same on every machine
 
 
-def export_page(root: Path, only: Only, target: Path, progress: Progress) -> None:
+def export_page(root: Path, only: Only, target: Path, progress: ProgressCallback) -> None:
     if os.path.lexists(target) and not (target.is_file() and _MARK.encode() in target.read_bytes()):
         remedy = "Move it away, or name another file with --output."
         raise ProblemError(Problem("This file is not an earlier export.", remedy, file=str(target)))

@@ -8,7 +8,7 @@ from generator.definition.documents import parse, site_settings
 from generator.definition.sources import SETTINGS_FILE, read_settings
 from generator.names import suggest
 from generator.pipeline.manifest import owned_files
-from generator.pipeline.options import BuildOptions, Built, Progress, work_folder
+from generator.pipeline.options import BuildOptions, Built, ProgressCallback, work_folder
 from generator.pipeline.run import build, one_at_a_time
 from generator.private.secret import SECRET_ID_FILE
 from generator.problems import Problem, ProblemError, raise_any
@@ -37,7 +37,7 @@ class Publication:
 def publish_site(
     root: Path,
     remote: str,
-    progress: Progress,
+    progress: ProgressCallback,
     *,
     dry_run: bool,
     replace: bool,

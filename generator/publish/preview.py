@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from generator.pipeline.options import BuildOptions, Built, Progress, work_folder
+from generator.pipeline.options import BuildOptions, Built, ProgressCallback, work_folder
 from generator.pipeline.run import build
 from generator.problems import Problem, ProblemError
 from generator.publish.server import PreviewServer
@@ -34,7 +34,9 @@ def start_server(root: Path, port: int | None) -> PreviewServer:
 
 
 def rebuilds(
-    root: Path, server: PreviewServer, progress: Callable[[], AbstractContextManager[Progress]]
+    root: Path,
+    server: PreviewServer,
+    progress: Callable[[], AbstractContextManager[ProgressCallback]],
 ) -> Iterator[Built | tuple[Problem, ...]]:
     """Builds now and after each change, for ever. A failed build leaves the last site up."""
     options = BuildOptions(

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from generator.model.results import Clock, PeriodEffects, Trend
+from generator.model.results import PeriodEffects, Trend, TrendAxis
 from generator.text import numbers
 from generator.text.view import EffectScale, ResultView
 
-CLOCKS: dict[Clock, str] = {"entry": "date of entry", "exposure": "time since exposure"}
+CLOCKS: dict[TrendAxis, str] = {"entry": "date of entry", "exposure": "time since exposure"}
 
 
-def label(clock: Clock, period: PeriodEffects) -> str:
+def label(clock: TrendAxis, period: PeriodEffects) -> str:
     """2–8 March; days 8–14"""
     start, end = period.start, period.end
     if isinstance(start, str) and isinstance(end, str):
@@ -48,7 +48,7 @@ def course(view: ResultView, trend: Trend) -> str:
     return f"The {'gain' if is_gain else 'harm'} {fades[is_gain != worsens]}"
 
 
-def title(view: ResultView, clock: Clock) -> str:
+def title(view: ResultView, clock: TrendAxis) -> str:
     trend = view.metric.trends[clock]
     if trend.p_value is None:
         return "There is too little data to tell whether the effect changed"
@@ -58,7 +58,7 @@ def title(view: ResultView, clock: Clock) -> str:
     return f"{course(view, trend) or f'The effect {steady}'} {when}"
 
 
-def _ends(view: ResultView, clock: Clock) -> str:
+def _ends(view: ResultView, clock: TrendAxis) -> str:
     trend = view.metric.trends[clock]
     first, *_, last = known(view, trend)
     style = scale(view, trend)
@@ -66,7 +66,7 @@ def _ends(view: ResultView, clock: Clock) -> str:
     return f"from {before} ({label(clock, first)}) to {after} ({label(clock, last)})"
 
 
-def drifting(view: ResultView) -> list[Clock]:
+def drifting(view: ResultView) -> list[TrendAxis]:
     return [clock for clock, trend in view.metric.trends.items() if trend.drift != "unclear"]
 
 

@@ -11,7 +11,7 @@ from generator.analysis.estimators import build_model
 from generator.analysis.metrics import metric_label
 from generator.analysis.trial import Trial
 from generator.definition.design import Metric
-from generator.model.checks import Check, Status
+from generator.model.checks import Check, CheckStatus
 from generator.model.limits import CHECK_ALPHA, DAILY_LOOKS
 from generator.model.results import Ruling
 from generator.model.summaries import Arm, Evidence, Sample
@@ -21,7 +21,7 @@ from generator.text.labels import quoted
 
 
 class Answer(NamedTuple):
-    status: Status
+    status: CheckStatus
     text: str
     details: dict[str, Any] = {}  # further fields of the Check
 
@@ -41,7 +41,7 @@ def skipped(text: str) -> Answer:
     return Answer("skipped", text)
 
 
-def fault(status: Status, diagnosis: str, finding: str, remedy: str, **details: Any) -> Answer:
+def fault(status: CheckStatus, diagnosis: str, finding: str, remedy: str, **details: Any) -> Answer:
     """`diagnosis` says where it went wrong, and the likely causes. `finding` follows "because"."""
     return Answer(
         status, f"{diagnosis} {remedy}".strip(), {"finding": finding, "remedy": remedy, **details}

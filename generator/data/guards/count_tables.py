@@ -15,7 +15,7 @@ _MOST_ROWS = 10_000
 _MOST_COLUMNS = 12
 _LEAST_ROWS_PER_GROUP = 1.5  # a group in which nobody converted may lack that row
 
-Cells = dict[Column, list[str]]
+CellsByColumn = dict[Column, list[str]]
 
 
 def refuse_count_table(rows: Rows, summaries: list[RawSummary]) -> None:
@@ -48,7 +48,7 @@ def _are_shares(texts: list[str]) -> bool:
     return all("%" in text or 0 <= (likely_value(text) or -1) < 1 for text in texts)
 
 
-def _has_a_row_for_each_outcome(cells: Cells, outcome: Column, count: Column) -> bool:
+def _has_a_row_for_each_outcome(cells: CellsByColumn, outcome: Column, count: Column) -> bool:
     """Rows of units either repeat an outcome among like rows, or have an id that parts them."""
     labels = [own for column, own in cells.items() if column not in (outcome, count)]
     groups, outcomes = list(zip(*labels, strict=True)), cells[outcome]

@@ -28,7 +28,7 @@ from generator.data.reduce.regrouping import Regrouping
 from generator.data.reduce.rows import Rows, RowStatus
 from generator.data.reduce.strata import Strata, is_stratified
 from generator.data.reduce.summaries import RawSummary, thinned
-from generator.data.reduce.sums import Aggregate, Exact, Exponents, Sums
+from generator.data.reduce.sums import Aggregate, Exact, SumExponents, Sums
 from generator.data.reduce.total_cohorts import TotalCohorts, without_crossed_clusters
 from generator.data.source import Record
 from generator.data.sql import select
@@ -239,7 +239,7 @@ class _TotalsReduction:
             return Sums(size, {(1, 0): int(value)})
         if measure.metric.kind.is_rate:
             return Sums(size, {(1, 0): round(value * size)})
-        powers: dict[Exponents, Exact] = {(1, 0): size * Decimal(value)}
+        powers: dict[SumExponents, Exact] = {(1, 0): size * Decimal(value)}
         spread = record[self.plan.name_of(measure.spread)] if measure.spread else None
         if spread is not None or size < 2:
             variance = Decimal(spread or 0) ** (2 if measure.metric.sd else 1)

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from generator.data.reduce.sums import PAIRED_POWERS, POWERS, Exponents, Sums
+from generator.data.reduce.sums import PAIRED_POWERS, POWERS, SumExponents, Sums
 from generator.data.source import Record, Source
 from generator.data.sql import FRACTION_UNITS, exact_sum, indicator, select, values
 
@@ -33,7 +33,7 @@ class Series:
         return [self.y, self.x] if self.x else [self.y]
 
     @property
-    def powers(self) -> tuple[Exponents, ...]:
+    def powers(self) -> tuple[SumExponents, ...]:
         return PAIRED_POWERS if self.x else POWERS
 
 
@@ -90,7 +90,9 @@ def _aggregates(number: int, series: Series) -> dict[str, str]:
     return found | _power_sums(number, series.powers, series.axes)
 
 
-def _power_sums(number: int, powers: tuple[Exponents, ...], axes: Sequence[str]) -> dict[str, str]:
+def _power_sums(
+    number: int, powers: tuple[SumExponents, ...], axes: Sequence[str]
+) -> dict[str, str]:
     found: dict[str, str] = {}
     for i, j in powers:
         whole, fraction = exact_sum(f"({' * '.join([axes[0]] * i + [axes[-1]] * j)})")
@@ -100,7 +102,7 @@ def _power_sums(number: int, powers: tuple[Exponents, ...], axes: Sequence[str])
 
 def _read_powers(
     record: Record, number: int, series: Series
-) -> Iterator[tuple[Exponents, Decimal]]:
+) -> Iterator[tuple[SumExponents, Decimal]]:
     for i, j in series.powers:
         whole, fraction = (record[f"{part}{number}_{i}{j}"] or 0 for part in ("whole", "fraction"))
         yield (i, j), whole + Decimal(fraction) / FRACTION_UNITS

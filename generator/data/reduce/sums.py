@@ -15,10 +15,10 @@ from msgspec.structs import replace
 from generator.model.summaries import Paired, Sample
 
 DIGITS = 200
-Exponents = tuple[int, int]  # of y and of x
+SumExponents = tuple[int, int]  # of y and of x
 Exact = Decimal | int
-POWERS: tuple[Exponents, ...] = ((1, 0), (2, 0), (3, 0))
-PAIRED_POWERS: tuple[Exponents, ...] = (*POWERS, (0, 1), (0, 2), (0, 3), (1, 1), (2, 1), (1, 2))
+POWERS: tuple[SumExponents, ...] = ((1, 0), (2, 0), (3, 0))
+PAIRED_POWERS: tuple[SumExponents, ...] = (*POWERS, (0, 1), (0, 2), (0, 3), (1, 1), (2, 1), (1, 2))
 Alternate = Literal["uncapped", "trimmed", "adjusted", "measured", "clusters", "days"]
 _ALTERNATES: tuple[Alternate, ...] = get_args(Alternate)
 _NOISE = Decimal("1e-60")
@@ -27,7 +27,7 @@ _NOISE = Decimal("1e-60")
 @dataclass(slots=True)
 class Sums:
     size: int
-    powers: dict[Exponents, Exact]  # (2, 1) is the sum of y²x. One that is not known is absent.
+    powers: dict[SumExponents, Exact]  # (2, 1) is the sum of y²x. One that is not known is absent.
     nonzero: int | None = None
     inflation: float = 1.0  # see Sample
 
@@ -40,7 +40,7 @@ class Sums:
         powers = {p: own - other.powers[p] for p, own in self.powers.items() if p in other.powers}
         return Sums(self.size - other.size, powers)
 
-    def __getitem__(self, power: Exponents) -> Exact:
+    def __getitem__(self, power: SumExponents) -> Exact:
         return self.size if power == (0, 0) else self.powers[power]
 
     def moved(self, axis: int, scale: Exact, shift: Exact) -> "Sums":
@@ -48,7 +48,7 @@ class Sums:
         scales: list[Exact] = [1, scale, scale * scale, scale * scale * scale]
         shifts: list[Exact] = [1, shift, shift * shift, shift * shift * shift]
 
-        def expanded(power: Exponents) -> Exact:
+        def expanded(power: SumExponents) -> Exact:
             order = power[axis]
             total: Exact = 0
             for k in range(order + 1):  # the binomial theorem
@@ -67,7 +67,7 @@ class Sums:
         if paired:
             centred = centred.moved(1, 1, -Decimal(self[0, 1]) / size)
 
-        def moment(power: Exponents, divisor: int) -> float | None:
+        def moment(power: SumExponents, divisor: int) -> float | None:
             if power not in self.powers:
                 return None
             value = Decimal(centred[power])
