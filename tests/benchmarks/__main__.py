@@ -34,7 +34,7 @@ def append(path, text):
 
 
 def bulk(folder, options):
-    for count, times, target in ((10, 3, 2), (1000, 1, 25)):
+    for count, times, target in ((10, 3, 2), (options.reports, 1, 25)):
         project = sites.archive(folder / str(count), sites.first_tests(options.upworthy, count))
         script = [sys.executable, options.baseline, options.upworthy, "usual", "--tests", count]
         theirs = median_seconds(script, folder, times=times)
@@ -167,6 +167,7 @@ def main():
     parser.add_argument("names", nargs="*", help=f"any of {', '.join(known)}; all by default")
     parser.add_argument("--upworthy", type=Path, default=PUBLIC_DATA / "upworthy.csv")
     parser.add_argument("--baseline", type=Path, default=PUBLIC_DATA.parent / "baseline.py")
+    parser.add_argument("--reports", type=int, default=1000, help="how many `bulk` builds")
     parser.add_argument("--seed", type=int, default=1, help="gives other simulated inputs")
     options = parser.parse_args()
     options.upworthy, options.baseline = options.upworthy.absolute(), options.baseline.absolute()
