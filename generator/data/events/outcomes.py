@@ -40,7 +40,7 @@ def first_exposures(exposures: TimedRows) -> str:
 def unit_totals(
     plan: ReadPlan, log: TimedRows, exposures: str, through: Through, faulty: str
 ) -> str:
-    """SQL for a row for each exposed unit that has any event, with each metric's values."""
+    """Holds a row for each exposed unit that has any event, with each metric's values."""
     own = log.rows.plan
     cells = {name: name for name in ("exposed_test", "exposed_unit", "wall", "instant")}
     cells |= {own.name_of(field): own.name_of(field) for field in own.fields}
@@ -74,8 +74,15 @@ def unit_totals(
         if metric.blank == "missing":
             blank = f"CASE WHEN {windows[0][1]} THEN {indicator(f'{values[0]} IS NULL')} END"
             columns[f"{plan.name_of(measure.y)}_blank"] = f"MIN({blank})"
-    matched = f"({select(cells, events)} WHERE {ANALYSED}) AS matched"
-    return f"{select(columns, matched)} GROUP BY 1, 2"
+    matched, source = f"{select(cells, events)} WHERE {ANALYSED}", log.rows.source
+
+    def grouped(rows: str) -> str:
+        return f"{select(columns, rows)} GROUP BY 1, 2"
+
+    if source.session is None:
+        return source.hold(grouped(f"({matched}) AS matched"))
+    # A join and a wide grouping do not fit in memory together.
+    return source.session.hold_grouped(source.hold(matched), "exposed_unit", grouped)
 
 
 def extremes(log: TimedRows) -> dict[str, tuple[str, str]]:

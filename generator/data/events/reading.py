@@ -88,7 +88,7 @@ class _Log:
         faulty = any_of([*(check.condition for check in checks), self.clock.is_unreadable])
         while True:
             log = TimedRows(rows, self.clock, key)
-            held = source.hold(outcomes.unit_totals(main, log, first, through, faulty))
+            held = outcomes.unit_totals(main, log, first, through, faulty)
             census = _census(log, held)
             faults = find_faults(rows, checks).get("", {}) if census["faulty"] else {}
             for check, examples in faults.items():

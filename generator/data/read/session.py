@@ -27,6 +27,7 @@ _SETTINGS: dict[str, str | bool | int | float | list[str]] = {
     "memory_limit": "600MB",  # larger work spills to the scratch folder
 }
 _MOST_THREADS = 4  # each needs its share of that memory
+_GROUPED_AT_ONCE = 2_000_000  # rows
 _BATCH = 10_000
 T = TypeVar("T")
 
@@ -81,6 +82,22 @@ class Session:
         name = f"liftlog_held{next(self._serial)}"
         self.run(f"CREATE TEMPORARY TABLE {name} AS {sql}")
         return name
+
+    def hold_grouped(self, table: str, key: str, grouped: Callable[[str], str]) -> str:
+        """Replaces a held table by its groups, a share of the keys at a time so that they fit."""
+        parts = (
+            1
+            + next(self.fetch(f"SELECT COUNT(*) AS size FROM {table}"))["size"] // _GROUPED_AT_ONCE
+        )
+        first, *rest = (
+            grouped(f"(SELECT * FROM {table} WHERE HASH({key}) % {parts} = {n}) AS part")
+            for n in range(parts)
+        )
+        held = self.hold(first)
+        for query in rest:
+            self.run(f"INSERT INTO {held} {query}")
+        self.run(f"DROP TABLE {table}")
+        return held
 
     def register(self, table: object) -> str:
         """A relation that reads a pandas frame or an Arrow stream in place."""

@@ -40,12 +40,16 @@ class HeldRows:
     def grouped(self, aggregates: dict[str, str]) -> str:
         """Holds one row a unit in place of the rows. Arms are compared as bytes meanwhile."""
         names = ", ".join(map(literal, sorted({"", *self.arm_spellings})))
-        rows = select(self._columns | {"arm": f"CAST(arm AS ENUM({names}))"}, self._table)
+        columns = self._columns | {"arm": f"CAST(arm AS ENUM({names}))"}
         aggregates = aggregates | {
             "arm": f"CAST({aggregates['arm']} AS VARCHAR)",
             "test": self._columns["test"],
         }
         keys = "valued.status, unit" + ", test" * (self._columns["test"] == "test")
-        units = self._session.hold(f"{select(aggregates, f'({rows}) AS valued')} GROUP BY {keys}")
-        self._session.run(f"DROP TABLE {self._table}")
-        return units
+        return self._session.hold_grouped(
+            self._table,
+            "unit",
+            lambda part: (
+                f"{select(aggregates, f'({select(columns, part)}) AS valued')} GROUP BY {keys}"
+            ),
+        )
