@@ -1,7 +1,5 @@
 """Whether a handful of extreme units makes or hides the verdict."""
 
-import math
-
 from msgspec.structs import replace
 
 from generator.analysis.checks.inspection import (
@@ -83,11 +81,11 @@ def _inflated(inspection: Inspection, capped: Trial) -> bool:
         arm for arm in inspection.deciding_arms if arm in before and arm in primary.contrasts
     ):
         after = primary.contrasts[arm]
-        kept = abs(after.difference / (before[arm].difference or math.inf))
         size = min(capped.arms[own].samples[name].size for own in (arm, primary.control))
         push = found.excess / size / after.error if primary.metric.kind.additive else 0.0
         is_clear_without = abs(after.z) - push > primary.critical(2)
-        if before[arm].difference and kept < (_LEAST_KEPT if is_clear_without else _MOST_KEPT):
+        least = _LEAST_KEPT if is_clear_without else _MOST_KEPT
+        if abs(after.difference) < least * abs(before[arm].difference):
             return True
     return False
 

@@ -16,13 +16,16 @@ from generator.text.labels import capitalised
 
 _UNUSUAL = 0.01  # a p-value
 
+PlannedRatio = tuple[PlannedSplit | None, SampleRatio]  # None stands for the whole test
+
 
 def measure(inspection: Inspection) -> SampleRatio:
     """Of all phases together, with the p-value of the worst of them, corrected for their number."""
-    whole, (_, worst) = _each(inspection)[0][1], _worst(inspection)
+    ratios = _each(inspection)
+    (_, whole), (_, worst) = ratios[0], _worst(ratios)
     if worst.p_value is None:
         return whole
-    p = min(1.0, worst.p_value * len(_each(inspection)))
+    p = min(1.0, worst.p_value * len(ratios))
     return SampleRatio(
         worst.statistic,
         p,
@@ -33,7 +36,7 @@ def measure(inspection: Inspection) -> SampleRatio:
     )
 
 
-def _each(inspection: Inspection) -> list[tuple[PlannedSplit | None, SampleRatio]]:
+def _each(inspection: Inspection) -> list[PlannedRatio]:
     """The whole test, and then each plan if there are several."""
     design, splits, arms = inspection.design, inspection.splits, inspection.arms
     assumed = design.allocation is None and not design.typed_allocations
@@ -51,8 +54,8 @@ def _each(inspection: Inspection) -> list[tuple[PlannedSplit | None, SampleRatio
     return [(None, compare_split(sizes, planned, assumed)), *own]
 
 
-def _worst(inspection: Inspection) -> tuple[PlannedSplit | None, SampleRatio]:
-    return min(reversed(_each(inspection)), key=lambda each: each[1].p_value or 1.0)
+def _worst(ratios: list[PlannedRatio]) -> PlannedRatio:
+    return min(reversed(ratios), key=lambda each: each[1].p_value or 1.0)
 
 
 def _run(inspection: Inspection) -> Answer:
@@ -73,7 +76,7 @@ def _run(inspection: Inspection) -> Answer:
 
 
 def _failure(inspection: Inspection, p: float) -> Answer:
-    (split, ratio), things = _worst(inspection), inspection.assigned
+    (split, ratio), things = _worst(_each(inspection)), inspection.assigned
     gaps = {arm: abs(ratio.observed[arm] - share) for arm, share in ratio.planned.items()}
     arm = max(reversed(gaps), key=lambda arm: round(gaps[arm], 12))
     share = numbers.rate.fitted((0, min(0.1, 20 * gaps[arm])))
