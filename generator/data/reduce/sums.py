@@ -119,7 +119,8 @@ class Aggregate:
             found["adjusted"] = replace(found["adjusted"], inflation=inflation)
         prefix = covariate_term(name, "")
         terms = [key.removeprefix(prefix) for key in self.sums if key.startswith(prefix)]
-        if covariates := {int(n): self._sample(prefix + n) for n in terms if n.isdigit()}:
+        places = sorted(int(n) for n in terms if n.isdigit())  # groups arrive in any order
+        if covariates := {n: self._sample(covariate_term(name, n)) for n in places}:
             sample = replace(sample, covariates=covariates)
         return replace(sample, **found) if found else sample
 
