@@ -210,3 +210,11 @@ def test_arms_are_respelt_before_units_are_taken_to_cross(folder, again):
     )
     assert counts(evidence, "spend") == {"Old": (3, 10 if again else 6), "New": (1, 5)}
     assert (evidence.rows.in_two_arms, evidence.rows.no_arm) == (0, 1)
+
+
+def test_ids_grouped_a_share_at_a_time_are_each_counted_once(folder, monkeypatch):
+    monkeypatch.setattr("generator.data.read.session._GROUPED_AT_ONCE", 50)
+    rows = [{"id": f"u{n % 100}", "arm": "AB"[n % 2], "spend": n} for n in range(300)]
+    text = "data: {path: data.csv, variant: arm, unit_id: id}\nmetrics: {spend: {type: mean}}"
+    expected = {"A": (50, sum(range(0, 300, 2))), "B": (50, sum(range(1, 300, 2)))}
+    assert counts(folder.read(text, as_csv(rows)), "spend") == expected
