@@ -72,10 +72,10 @@ class Contrast(ABC):
 
     def log_ratio(self) -> NormalEffect | None:
         """By the delta method, where both estimates are clearly positive."""
-        if any(mean.value <= _CLEARLY_POSITIVE * mean.error for mean in self.means):
-            return None
         arm, control = self.means
-        variances = (mean.variance / mean.value**2 for mean in self.means)
+        if any(mean.value <= _CLEARLY_POSITIVE * mean.error for mean in (arm, control)):
+            return None
+        variances = arm.variance / arm.value**2, control.variance / control.value**2
         return NormalEffect(math.log(arm.value / control.value), *variances)
 
     @property

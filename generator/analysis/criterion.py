@@ -42,6 +42,11 @@ class Criterion:
             return beyond(alpha / sides)
         return sequential.anytime_critical(alpha, self._information(self.progress), sides)
 
+    def least_adjusted(self, z: float, sides: int) -> float:
+        """A bound on the corrected p-value, which spares most segments the work of finding it."""
+        shares_alpha = self.applied_correction in ("dunnett", "bonferroni")
+        return self.p_value(z, sides) * (self.families if shares_alpha else 1)
+
     def adjusted(
         self, scores: Sequence[float], loadings: Loadings, sides: int, others: Sequence[float] = ()
     ) -> list[float]:

@@ -12,6 +12,7 @@ from generator.analysis.periods import with_periods
 from generator.analysis.power import with_expected_follow_up
 from generator.analysis.privacy import publishable
 from generator.analysis.robustness import robustness
+from generator.analysis.segments import segment_splits
 from generator.analysis.shrinkage import SoundTest, log_estimates, with_shrinkage
 from generator.analysis.trial import Trial, rule_threshold, set_up_trial
 from generator.analysis.unmeasured import unmeasured
@@ -47,7 +48,8 @@ def analyze(
     analyses = {primary: MetricAnalysis(trial, primary, ruling.variant)}
     leader = analyses[primary].leader
     analyses |= {name: MetricAnalysis(trial, name, ruling.variant) for name in others}
-    metrics = {name: analysis.result(evidence) for name, analysis in analyses.items()}
+    splits = segment_splits(trial, evidence)
+    metrics = {name: analysis.result(evidence, splits) for name, analysis in analyses.items()}
     shrunk = with_shrinkage(trial, metrics[primary], prior) if prior and not checks.failed else None
     metrics[primary] = with_expected_follow_up(trial, shrunk or metrics[primary])
     worth = [] if checks.failed else worths(trial, metrics, leader, evidence.rows)

@@ -16,6 +16,7 @@ from generator.stats import bayes
 from generator.stats.normal import Bounds
 
 NO_LIFT = "A lift needs a starting value that is clearly above zero."
+_UNBOUNDED_LIFT = "The starting value is too uncertain to put bounds on the lift."
 
 
 class Significance(NamedTuple):
@@ -45,6 +46,7 @@ class Inference:
         }
         self.loadings: Loadings = tuple(each.loading for each in self.contrasts.values())
         self._adjusted: dict[int, dict[str, float]] = {}
+        self._critical: dict[int, float] = {}
 
     def why_untestable(self, arm: str) -> str | None:
         """Why this arm cannot be tested against the control."""
@@ -68,7 +70,9 @@ class Inference:
         return self.criterion.sides if gain > 0 else 2
 
     def critical(self, sides: int) -> float:
-        return self.criterion.critical(self.loadings, sides)
+        if sides not in self._critical:
+            self._critical[sides] = self.criterion.critical(self.loadings, sides)
+        return self._critical[sides]
 
     @cached_property
     def significance(self) -> dict[str, Significance]:
@@ -78,7 +82,8 @@ class Inference:
         if arm not in self.contrasts:
             return Significance()
         sides = self.sides_for(self.scores[arm])
-        if self.adjusted(sides)[arm] >= self.criterion.alpha:
+        least = self.criterion.least_adjusted(self.scores[arm], sides)
+        if least >= self.criterion.alpha or self.adjusted(sides)[arm] >= self.criterion.alpha:
             return Significance()
         if guard := self.contrasts[arm].guard(self.critical(sides)):
             return Significance(withheld=guard)
@@ -175,9 +180,6 @@ class Inference:
         contrast, critical = self.contrasts[arm], self.critical(self.criterion.sides)
         differences = self.model.possible_differences(contrast.difference_interval(critical))
         lifts = contrast.lift_interval(critical)
-        reason = NO_LIFT
-        if contrast.lift is not None:
-            reason = "The starting value is too uncertain to put bounds on the lift."
         effect = Effect(
             difference=contrast.difference,
             difference_interval=self._sided(differences),
@@ -185,6 +187,9 @@ class Inference:
             lift_interval=self._sided(lifts) if lifts else None,
             outcome=self.significance[arm].outcome,
         )
+        if lifts:
+            return effect
+        reason = NO_LIFT if contrast.lift is None else _UNBOUNDED_LIFT
         return explained(effect, dict.fromkeys(("lift", "lift_interval"), reason))
 
     def _untested(self, arm: str, why_untestable: str) -> Effect:

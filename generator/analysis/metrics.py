@@ -11,7 +11,7 @@ from generator.analysis.inference import NO_LIFT
 from generator.analysis.margin import non_inferiority
 from generator.analysis.models import MeanModel, RateModel
 from generator.analysis.power import PowerAnalysis
-from generator.analysis.segments import breakdowns
+from generator.analysis.segments import SegmentSplits, breakdowns
 from generator.analysis.spread import NO_VARIATION
 from generator.analysis.timeline import timeline
 from generator.analysis.trend import trends
@@ -53,7 +53,7 @@ class MetricAnalysis:
         self.leader = chosen or (self._inference.least_loss(tested) if tested else None)
         self._effects = {arm: self._effect_posteriors(arm) for arm in tested}
 
-    def result(self, evidence: Evidence) -> MetricResult:
+    def result(self, evidence: Evidence, splits: SegmentSplits) -> MetricResult:
         inference, model, metric = self._inference, self._model, self._inference.metric
         samples = [arm.samples.get(self._name) for arm in self._trial.arms.values()]
         caveats = dict.fromkeys(model.caveats)
@@ -85,7 +85,7 @@ class MetricAnalysis:
             variance_saved=model.variance_saved,
             caveats=tuple(caveats),
             power=self._power.summary() if self._power else None,
-            segments=breakdowns(self._trial, self._name, evidence),
+            segments=breakdowns(self._trial, self._name, evidence, splits),
             timeline=timeline(self._trial, self._name, evidence),
             trends=trends(self._trial, evidence, self.leader) if self._role() == "primary" else {},
             contenders=self._contenders(),

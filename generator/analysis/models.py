@@ -140,7 +140,9 @@ class MeanModel(MetricModel):
     def _floored(self, arm: str, scale: float) -> Mean:
         """With the spread of values `scale` times the others', if it is too small to show that."""
         mean = self.means[arm]
-        least = scale**2 * self.unit_variance / self.sizes[arm] if arm in self.severe else 0.0
+        if arm not in self.severe:
+            return mean
+        least = scale**2 * self.unit_variance / self.sizes[arm]
         return mean._replace(variance=max(mean.variance, least))
 
     def null_simulation(self, arms: Sequence[str]) -> chance.Runs:

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 from msgspec import structs
 
-from generator.analysis.allocation import compare_split, planned_splits
+from generator.analysis.allocation import Shares, compare_split, planned_splits
 from generator.analysis.criterion import Criterion
 from generator.analysis.inference import Inference
 from generator.analysis.trial import Trial, total_size
@@ -18,8 +18,28 @@ from generator.model.summaries import Arms, Evidence
 from generator.stats.homogeneity import same_effects_p
 from generator.stats.normal import beyond
 
+SegmentSplits = dict[str, dict[str, SampleRatio]]  # by column and value
 
-def breakdowns(trial: Trial, name: str, evidence: Evidence) -> dict[str, Breakdown]:
+
+def segment_splits(trial: Trial, evidence: Evidence) -> SegmentSplits:
+    """Each segment's sample ratio, which is the same for every metric."""
+    if not evidence.segments:
+        return {}
+    samples = (own for arm in trial.arms.values() for own in arm.samples.values())
+    is_weighted = any(own.weighted or own.incomparable for own in samples)
+    planned = {} if is_weighted else planned_splits(trial.design, trial.arms)[0].shares
+    found = {}
+    for column, segments in evidence.segments.items():
+        unseen = {arm: _most_unseen(arm, own.size, segments) for arm, own in trial.arms.items()}
+        found[column] = {
+            value: _sample_ratio(trial, arms, planned, unseen) for value, arms in segments.items()
+        }
+    return found
+
+
+def breakdowns(
+    trial: Trial, name: str, evidence: Evidence, splits: SegmentSplits
+) -> dict[str, Breakdown]:
     whole = trial.inferences[name].criterion
     looked_at = sum(len(column) for column in evidence.segments.values())
     criterion = replace(
@@ -30,12 +50,18 @@ def breakdowns(trial: Trial, name: str, evidence: Evidence) -> dict[str, Breakdo
         families=whole.families * looked_at,
     )
     return {
-        column: _breakdown(trial, name, criterion, evidence, column) for column in evidence.segments
+        column: _breakdown(trial, name, criterion, evidence, column, splits[column])
+        for column in evidence.segments
     }
 
 
 def _breakdown(
-    trial: Trial, name: str, criterion: Criterion, evidence: Evidence, column: str
+    trial: Trial,
+    name: str,
+    criterion: Criterion,
+    evidence: Evidence,
+    column: str,
+    splits: dict[str, SampleRatio],
 ) -> Breakdown:
     segments, whole = evidence.segments[column], trial.inferences[name].criterion
     inferences = {
@@ -47,13 +73,12 @@ def _breakdown(
     adjusted = None if p is None else min(1.0, p * len(evidence.segments) * whole.families)
     differs = adjusted is not None and adjusted < whole.alpha
     arm, segment = _most_different(inferences) if differs else (None, None)
-    unseen = {arm: _most_unseen(arm, each.size, segments) for arm, each in trial.arms.items()}
     breakdown = Breakdown(
         segments={
             value: Segment(
                 size=total_size(segments[value]),
                 effects={arm: inference.effect(arm) for arm in inference.treatments},
-                sample_ratio=_sample_ratio(trial, segments[value], unseen),
+                sample_ratio=splits[value],
             )
             for value, inference in inferences.items()
         },
@@ -114,11 +139,10 @@ def _most_unseen(arm: str, total: int, segments: dict[str, Arms]) -> int:
     return min(total - sum(shown), min(shown, default=total))
 
 
-def _sample_ratio(trial: Trial, arms: Arms, most_unseen: dict[str, int]) -> SampleRatio:
+def _sample_ratio(
+    trial: Trial, arms: Arms, planned: Shares, most_unseen: dict[str, int]
+) -> SampleRatio:
     design, sizes = trial.design, {arm: arms[arm].size for arm in trial.arms if arm in arms}
-    samples = (own for arm in trial.arms.values() for own in arm.samples.values())
-    is_weighted = any(own.weighted or own.incomparable for own in samples)
-    planned = {} if is_weighted else planned_splits(design, trial.arms)[0].shares
     if not planned or len(sizes) == len(planned):
         return compare_split(sizes, planned, design.allocation is None)
     # An unpublished cell is given the size closest to its plan that it could have.

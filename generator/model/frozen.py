@@ -6,7 +6,8 @@ from typing import Any
 import msgspec
 
 
-class Frozen(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+# A value never refers back to itself, so the garbage collector need not walk millions of them.
+class Frozen(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
     """Fields without a default are always written to JSON, as null where they are None."""
 
     def __reduce__(self) -> tuple[Any, ...]:

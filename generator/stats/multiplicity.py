@@ -64,7 +64,7 @@ def _normal_grid(step: float) -> tuple[Array, Array]:
     return nodes, weights / weights.sum()
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=2048)  # a test's rates ask the same of each segment
 def dunnett_critical(alpha: float, loadings: tuple[float, ...], sides: int) -> float:
     return _critical(lambda z: dunnett_tails([z], loadings, sides)[0], alpha, sides)
 

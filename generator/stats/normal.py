@@ -1,6 +1,7 @@
 """The normal distribution, the scale on which every test here states its evidence."""
 
 import math
+from functools import lru_cache
 from statistics import NormalDist
 
 import numpy as np
@@ -31,6 +32,7 @@ def z_from_t(t: float, dof: float) -> float:
     return math.copysign(z, t)
 
 
+@lru_cache(maxsize=16)  # a difference and its lift ask in turn
 def t_from_z(z: float, dof: float) -> float:
     """The inverse of `z_from_t` for a positive z, held finite."""
     exponent = z * z / dof

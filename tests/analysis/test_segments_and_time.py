@@ -7,7 +7,7 @@ from scipy import stats
 from statsmodels.stats.meta_analysis import combine_effects
 
 from generator.analysis.experiment import analyze
-from generator.analysis.segments import breakdowns
+from generator.analysis.segments import breakdowns, segment_splits
 from generator.analysis.trial import set_up_trial
 from generator.model.summaries import Look
 from tests import examples
@@ -48,9 +48,9 @@ def test_with_several_arms_and_one_lift_everywhere_that_test_keeps_its_level():
         events = random.binomial(5000, np.outer([0.02, 0.1, 0.3], [1, 1.2, 1.5])).tolist()
         cells = [{arm: (n, 5000) for arm, n in zip("ABC", row, strict=True)} for row in events]
         design, evidence = segmented(dict(zip("xyz", cells, strict=True)))
-        p_values.append(
-            breakdowns(set_up_trial(design, evidence), "purchases", evidence)["device"].p_value
-        )
+        trial = set_up_trial(design, evidence)
+        found = breakdowns(trial, "purchases", evidence, segment_splits(trial, evidence))
+        p_values.append(found["device"].p_value)
     assert stats.kstest(p_values, "uniform").pvalue > 0.01
 
 

@@ -12,7 +12,9 @@ import time
 from pathlib import Path
 
 from tests.benchmarks import sites
+from tests.benchmarks.features import features
 from tests.benchmarks.large_sites import archive_edits, edits
+from tests.benchmarks.limits import limits, wide
 from tests.benchmarks.timing import LIFTLOG, compare, median_seconds, run
 from tests.conftest import PUBLIC_DATA
 from tests.projects import REPOSITORY
@@ -143,8 +145,7 @@ def commands(folder, options):
 
 
 def data(_folder, _options):
-    for module in ("big_data", "covariates"):
-        print(run([sys.executable, "-m", f"tests.benchmarks.{module}"], os.getcwd()).output)
+    print(run([sys.executable, "-m", "tests.benchmarks.big_data"], os.getcwd()).output)
 
 
 def main():
@@ -161,6 +162,9 @@ def main():
             bulk,
             scale,
             data,
+            features,
+            wide,
+            limits,
         )
     }
     parser = argparse.ArgumentParser(prog="python -m tests.benchmarks", description=__doc__)

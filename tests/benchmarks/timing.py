@@ -16,6 +16,7 @@ class Run:
     seconds: float
     megabytes: float  # the peak of its largest process
     output: str
+    cpu_seconds: float
 
 
 def run(command, folder):
@@ -27,7 +28,8 @@ def run(command, folder):
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"{command} failed:\n{output}")
-    return Run(time.perf_counter() - start, usage.ru_maxrss / 1024, output)
+    seconds, cpu_seconds = time.perf_counter() - start, usage.ru_utime + usage.ru_stime
+    return Run(seconds, usage.ru_maxrss / 1024, output, cpu_seconds)
 
 
 def median_seconds(command, folder, before=lambda attempt: None, times=5):

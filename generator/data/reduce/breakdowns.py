@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from functools import cache
 from typing import Any
 
 from msgspec.structs import replace
@@ -19,7 +18,7 @@ from generator.data.reduce.strata import Cohort, Strata, has_periods, is_stratif
 from generator.data.reduce.summaries import RawSummary
 from generator.data.reduce.sums import Aggregate, Sums, alternate
 from generator.data.source import Record
-from generator.data.sql import repeatable_sum, select
+from generator.data.sql import among, repeatable_sum, select
 from generator.model.summaries import Arms
 from generator.problems import ProblemError
 
@@ -111,13 +110,22 @@ class Breakdowns:
             return {test: tables for test, tables in found.items() if test in strata}
 
         found = regrouping.regroup(plan, tabulate)
-        self._series.units.relation, keys = cross_tables.relabelled(plan, units, found)
-        regrouped = cache(lambda place: self._segments(strata, keys[place]))
+        relabelled, keys = cross_tables.relabelled(plan, units, found)
+        moves = [move for own in found.values() for move in own.moves]
+        regrouped: dict[str, dict[int, dict[str, Arms]]] = defaultdict(dict)
+        for place in {move.column for move in moves}:
+            # Only the segments that gave or took units are summarised again.
+            changes = [own for move in moves if move.column == place for own in move.labels.items()]
+            changed = {label for (_, old), new in changes for label in (old, new)}
+            affected = f"SELECT * FROM {relabelled} WHERE {among(keys[place], changed)}"
+            self._series.units.relation = f"({affected}) AS units"
+            for test, again in self._segments(strata, keys[place]).items():
+                if any(move.column == place for move in found[test].moves):
+                    recorded = summaries[test].segments[list(plan.segments)[place]]
+                    kept = {label: arms for label, arms in recorded.items() if label not in changed}
+                    regrouped[test][place] = kept | again
         for test in strata:
-            moved = {move.column for move in found[test].moves}
-            regrouping.apply(
-                plan, summaries[test], found[test], {n: regrouped(n)[test] for n in moved}
-            )
+            regrouping.apply(plan, summaries[test], found[test], regrouped[test])
 
     def _pass(self, key: str, series: Sequence[Series], by_date: bool) -> Cohorts:
         plan, units = self._plan, self._series.units.relation

@@ -8,7 +8,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import Literal, get_args
+from typing import Literal
 
 from msgspec.structs import replace
 
@@ -20,7 +20,7 @@ Exact = Decimal | int
 POWERS: tuple[SumExponents, ...] = ((1, 0), (2, 0), (3, 0))
 PAIRED_POWERS: tuple[SumExponents, ...] = (*POWERS, (0, 1), (0, 2), (0, 3), (1, 1), (2, 1), (1, 2))
 Alternate = Literal["uncapped", "trimmed", "adjusted", "measured", "clusters", "days"]
-_ALTERNATES: tuple[Alternate, ...] = get_args(Alternate)
+_TERM = "covariate "
 _NOISE = Decimal("1e-60")
 
 
@@ -63,23 +63,26 @@ class Sums:
         paired = Paired(float(self[0, 1])) if (0, 1) in self.powers else None
         if size < 2 or (2, 0) not in self.powers:
             return Sample(size, total, nonzero=self.nonzero, paired=paired)
-        centred = self.moved(0, 1, -Decimal(self[1, 0]) / size)
         if paired:
-            centred = centred.moved(1, 1, -Decimal(self[0, 1]) / size)
+            powers = ((0, 2), (1, 1), (0, 3), (1, 2), (2, 1))
+            paired = Paired(paired.total, *map(self._moment, powers))
+        return Sample(size, total, self._moment((2, 0)), self._moment((3, 0)), self.nonzero, paired)
 
-        def moment(power: SumExponents, divisor: int) -> float | None:
-            if power not in self.powers:
-                return None
-            value = Decimal(centred[power])
-            is_noise = abs(value) <= _NOISE * abs(Decimal(self[power]))
-            return 0.0 if is_noise else float(value / divisor)
-
-        if paired:
-            second = (moment(power, size - 1) for power in ((0, 2), (1, 1)))
-            third = (moment(power, size) for power in ((0, 3), (1, 2), (2, 1)))
-            paired = Paired(paired.total, *second, *third)
-        variance, third_moment = moment((2, 0), size - 1), moment((3, 0), size)
-        return Sample(size, total, variance, third_moment, self.nonzero, paired)
+    def _moment(self, power: SumExponents) -> float | None:
+        """A central moment: of the second order with the n - 1 divisor, or of the third with n."""
+        if power not in self.powers:
+            return None
+        n, sums, (i, j) = self.size, self.powers, power
+        y, x = sums[1, 0], sums.get((0, 1), 0)
+        product = math.prod([y] * i + [x] * j)
+        if i + j == 2:
+            raw, divisor = n * sums[power], n * (n - 1)
+            central = raw - product
+        else:
+            raw, divisor = n * n * sums[power], n**3
+            crossed = (i and i * y * sums[i - 1, j]) + (j and j * x * sums[i, j - 1])
+            central = raw - n * crossed + 2 * product
+        return 0.0 if abs(central) <= _NOISE * abs(raw) else float(central / divisor)
 
 
 def of_one_unit(y: Decimal, x: Decimal) -> Sums:
@@ -107,22 +110,24 @@ class Aggregate:
         return both
 
     def samples(self, names: Iterable[str]) -> dict[str, Sample]:
-        return {name: self._sample(name) for name in names if name in self.sums}
+        forms: dict[str, list[str]] = {}
+        for name, _, form in (key.rpartition("\t") for key in self.sums if "\t" in key):
+            forms.setdefault(name, []).append(form)
+        return {name: self._sample(name, forms) for name in names if name in self.sums}
 
-    def _sample(self, name: str) -> Sample:
+    def _sample(self, name: str, forms: dict[str, list[str]]) -> Sample:
         sample = self.sums[name].sample()
-        found = {
-            key: self._sample(own) for key in _ALTERNATES if (own := f"{name}\t{key}") in self.sums
-        }
+        if name not in forms:
+            return sample
+        found = {form: self._sample(f"{name}\t{form}", forms) for form in forms[name]}
         if "adjusted" in found:
             inflation = self.sums[alternate(name, "adjusted")].inflation
             found["adjusted"] = replace(found["adjusted"], inflation=inflation)
-        prefix = covariate_term(name, "")
-        terms = [key.removeprefix(prefix) for key in self.sums if key.startswith(prefix)]
-        places = sorted(int(n) for n in terms if n.isdigit())  # groups arrive in any order
-        if covariates := {n: self._sample(covariate_term(name, n)) for n in places}:
+        terms = [form.removeprefix(_TERM) for form in found if form.startswith(_TERM)]
+        places = sorted(map(int, terms))  # groups arrive in any order
+        if covariates := {place: found.pop(f"{_TERM}{place}") for place in places}:
             sample = replace(sample, covariates=covariates)
-        return replace(sample, **found) if found else sample
+        return replace(sample, **found)
 
 
 def alternate(name: str, key: Alternate) -> str:
@@ -130,6 +135,6 @@ def alternate(name: str, key: Alternate) -> str:
     return f"{name}\t{key}"
 
 
-def covariate_term(name: str, place: int | str) -> str:
+def covariate_term(name: str, place: int) -> str:
     """Likewise for one of the sample's `covariates`."""
-    return f"{name}\tcovariate {place}"
+    return f"{name}\t{_TERM}{place}"

@@ -1,0 +1,58 @@
+"""One report at the limits of docs/safety.md."""
+
+from generator.model import limits as most
+from tests.benchmarks.tables import document, write_table
+from tests.benchmarks.timing import LIFTLOG, run
+from tests.projects import Project
+
+REPORT = "experiments/wide"
+
+
+def wide(folder, options):
+    """The most arms and metrics, four weeks of dates, and a column of the most segments."""
+    columns, keys = _test(segment_columns=1, days=28)
+    _build(folder, "50 arms, 50 metrics, 100 segments", 100_000, columns, keys, options.seed)
+
+
+def limits(folder, options):
+    """Every limit of one test at once, with the rows to publish nearly every segment."""
+    columns, keys = _test(most.MAX_SEGMENT_COLUMNS, days=most.MAX_WINDOW_DAYS)
+    covariates = {f"before{n}": f"amount(i, {200 + n})" for n in range(most.MAX_COVARIATES)}
+    for metric in keys["metrics"].values():
+        metric["covariate"] = list(covariates)
+    _build(folder, "Every limit at once", 150_000, columns | covariates, keys, options.seed)
+
+
+def _test(segment_columns, days):
+    arm = f"pick(i, 0, {most.MAX_ARMS})"
+    columns = {
+        "arm": f"if({arm} = 0, 'control', 'arm ' || {arm})",
+        "day": f"DATE '2016-03-01' + pick(i, 1, {days})",
+    }
+    segments = {
+        f"place{n}": f"'place ' || pick(i, {10 + n}, {most.MAX_SEGMENT_VALUES})"
+        for n in range(segment_columns)
+    }
+    metrics = {}
+    for n in range(most.MAX_METRICS):
+        amount = f"amount(i, {100 + n})"
+        columns[f"m{n}"] = amount if n % 2 else f"({amount} > 24)::INT"
+        metrics[f"m{n}"] = {"type": "mean" if n % 2 else "rate"}
+    data = {"path": "wide.csv", "variant": "arm", "date": "day"}
+    keys = {"title": "Wide", "data": data, "segments": list(segments), "metrics": metrics}
+    return columns | segments, keys
+
+
+def _build(folder, work, rows, columns, keys, seed):
+    project = Project(folder)
+    definition = project.write(f"content/{REPORT}.md", document(keys))
+    write_table(definition.with_suffix(".csv"), rows, columns, seed)
+    built = run([LIFTLOG, "build"], folder)
+    files = {name: project.site / REPORT / name for name in ("index.html", "results.json")}
+    sizes = ", ".join(f"{name} {file.stat().st_size / 1e6:.1f} MB" for name, file in files.items())
+    effects = files["results.json"].read_bytes().count(b'"outcome"')
+    print(
+        f"{work}, {rows:,} rows: {built.seconds:.1f} s ({built.cpu_seconds:.1f} s of CPU), "
+        f"peak memory {built.megabytes:.0f} MB; {effects:,} comparisons; {sizes}",
+        flush=True,
+    )
