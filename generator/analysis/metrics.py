@@ -23,7 +23,7 @@ from generator.model.results import Comparison, Curve, Curves, Estimate, MetricR
 from generator.model.summaries import Evidence
 from generator.names import fold
 from generator.stats import bayes
-from generator.stats.normal import Array
+from generator.stats.arrays import Array
 from generator.stats.posteriors import Posterior, beta_density, beta_posteriors
 from generator.stats.proportions import cohens_h
 from generator.text.labels import spaced

@@ -1,6 +1,7 @@
 """Pieces of SQL, in DuckDB's dialect. Text from data enters a query only through `literal`."""
 
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 # Floating-point sums depend on the order of their terms; sums of integers do not. So a term is
 # split into its whole part and its fraction in small units, and each is summed as an integer.
@@ -50,6 +51,12 @@ def indicator(condition: str) -> str:
 def trimmed(text: str) -> str:
     """Quicker than trimming every cell."""
     return f"CASE WHEN {text} LIKE ' %' OR {text} LIKE '% ' THEN TRIM({text}) ELSE {text} END"
+
+
+def hash_shares(hashed: str, count: int) -> list[str]:
+    """Conditions that split the values of a 64-bit hash evenly. A scan tests a range quickest."""
+    ends = [2**64 * n // count for n in range(count + 1)]
+    return [f"{hashed} BETWEEN {low} AND {high - 1}" for low, high in pairwise(ends)]
 
 
 def select(columns: dict[str, str], relation: str) -> str:

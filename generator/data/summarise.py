@@ -30,9 +30,18 @@ from generator.problems import Key, Problem, raise_any
 T = TypeVar("T")
 
 
-def summarise(experiment: Experiment, folder: Path, frame: object = None) -> Evidence:
-    """One experiment's summaries. Its paths start from `folder`; `frame` replaces `data.path`."""
-    return _run(experiment.model_copy(update={"collection": None}), folder, frame, _evidence)
+def summarise(
+    experiment: Experiment,
+    folder: Path,
+    frame: object = None,
+    on_open: Callable[[], object] = lambda: None,
+) -> Evidence:
+    """One experiment's summaries. Its paths start from `folder`; `frame` replaces `data.path`.
+
+    After `on_open`, the work is mostly SQL, which leaves Python free for another thread.
+    """
+    alone = experiment.model_copy(update={"collection": None})
+    return _run(alone, folder, frame, _evidence, on_open)
 
 
 def summarise_collection(
@@ -43,7 +52,11 @@ def summarise_collection(
 
 
 def _run(
-    experiment: Experiment, folder: Path, frame: object, conclude: Callable[[Rows, RawSummaries], T]
+    experiment: Experiment,
+    folder: Path,
+    frame: object,
+    conclude: Callable[[Rows, RawSummaries], T],
+    on_open: Callable[[], object] = lambda: None,
 ) -> T:
     data = experiment.data
     assert data
@@ -58,6 +71,7 @@ def _run(
             found = without_absent_guardrails(own, own.data, log_columns(name, log))
             experiment = experiment.without(own.metrics.keys() - found.metrics.keys())
         raise_any(conflicts(experiment, data))
+        on_open()
         return conclude(*reduce(resolve(experiment, data, source.columns), source))
 
 

@@ -4,7 +4,7 @@ import os
 import posixpath
 import re
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from importlib import import_module
 from pathlib import Path
 
@@ -126,8 +126,8 @@ class Definition:
         from generator.data.summarise import summarise
 
         with ThreadPoolExecutor(1) as aside:  # scipy loads while the rows are read
-            aside.submit(import_module, "generator.analysis.experiment")
-            return summarise(experiment, self.folder, self.frame)
+            load = partial(aside.submit, import_module, "generator.analysis.experiment")
+            return summarise(experiment, self.folder, self.frame, on_open=load)
 
     def members(self) -> tuple[list[Member], CollectionPrior | None]:
         from generator.collection.prior import fit_prior

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from generator.stats.normal import Array
+from generator.stats.arrays import Array
 from generator.stats.posteriors import Posterior, PosteriorScale
 
 _SCORE_STEP = 0.025  # no arm's normal score moves further than this between grid points

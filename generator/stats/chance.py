@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from generator.stats.normal import Array, beyond
+from generator.stats.arrays import Array
+from generator.stats.normal import beyond
 
 RUNS = 10_000
 _SEED = 0

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import special
 
-from generator.stats.normal import Array
+from generator.stats.arrays import Array
 
 _SPARSE = 5  # an expected count under this is too small for the chi-square curve
 

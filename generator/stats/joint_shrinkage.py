@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from generator.stats.normal import Array
+from generator.stats.arrays import Array
 from generator.stats.shrinkage import LogArms
 
 _LOG_SDS = np.arange(-8.4, 0.8, 0.35)

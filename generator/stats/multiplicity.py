@@ -7,7 +7,8 @@ from functools import lru_cache
 import numpy as np
 from scipy import special
 
-from generator.stats.normal import Array, beyond, tail
+from generator.stats.arrays import Array
+from generator.stats.normal import beyond, tail
 from generator.stats.roots import positive_root
 
 _REACH = 9.0

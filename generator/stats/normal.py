@@ -4,11 +4,8 @@ import math
 from functools import lru_cache
 from statistics import NormalDist
 
-import numpy as np
-from numpy.typing import NDArray
 from scipy import special
 
-Array = NDArray[np.float64]
 Bounds = tuple[float, float]
 
 _STANDARD = NormalDist()

@@ -13,8 +13,9 @@ from typing import Literal
 import numpy as np
 from scipy import special
 
+from generator.stats.arrays import Array
 from generator.stats.means import Mean
-from generator.stats.normal import Array, Bounds, beyond
+from generator.stats.normal import Bounds, beyond
 
 PosteriorScale = Literal["plain", "log-odds", "log-ratio"]
 

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from generator.stats.arrays import Array
 from generator.stats.means import Mean
-from generator.stats.normal import Array, Bounds
+from generator.stats.normal import Bounds
 
 Order = Sequence[tuple[int, float]]  # (rank from 1, value)
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from generator.stats.normal import Array
+from generator.stats.arrays import Array
 
 _COLLINEAR = 1e-9  # of a term's variance: what earlier terms leave of it is only rounding
 _MOST_SPENT = 0.25  # of the degrees of freedom

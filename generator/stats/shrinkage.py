@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from generator.stats.normal import Array
+from generator.stats.arrays import Array
 
 _LOG_SDS = np.arange(-14, 1.7, 0.2)  # where each test's likelihood is tabulated
 _UNEVENNESS = [tenths / 10 for tenths in range(2, 21)]  # none narrower than that table's step

@@ -218,3 +218,32 @@ def test_ids_grouped_a_share_at_a_time_are_each_counted_once(folder, monkeypatch
     text = "data: {path: data.csv, variant: arm, unit_id: id}\nmetrics: {spend: {type: mean}}"
     expected = {"A": (50, sum(range(0, 300, 2))), "B": (50, sum(range(1, 300, 2)))}
     assert counts(folder.read(text, as_csv(rows)), "spend") == expected
+
+
+@pytest.mark.parametrize("sorted_at_once", [1000, 70])
+def test_a_few_repeated_ids_among_many_are_merged_or_left_out(folder, monkeypatch, sorted_at_once):
+    monkeypatch.setattr("generator.data.reduce.held_rows._SORTED_AT_ONCE", sorted_at_once)
+    rows = [{"id": n, "arm": "AB"[n % 2], "spend": n} for n in range(1, 301)]
+    rows += [
+        {"id": 2, "arm": "A", "spend": 1000},
+        {"id": 2, "arm": "A", "spend": ""},
+        {"id": 3, "arm": "A", "spend": 5000},
+        {"id": "", "arm": "A", "spend": 7},
+    ]
+    text = "data: {path: data.csv, variant: arm, unit_id: id}\nmetrics: {spend: {type: mean}}"
+    evidence = folder.read(text, as_csv(rows))
+    assert counts(evidence, "spend") == {"A": (150, 22650 + 1000), "B": (149, 22500 - 3)}
+    assert (evidence.rows.merged, evidence.rows.in_two_arms, evidence.rows.no_arm) == (2, 2, 1)
+
+
+@pytest.mark.parametrize("rows_a_unit", [1, 2])
+def test_an_arm_that_starts_late_in_the_file_is_read_like_the_first(folder, rows_a_unit):
+    rows = [
+        {"id": n // rows_a_unit, "arm": "Old" if n < 1200 else "Zoë's", "spend": n}
+        for n in range(1400)
+    ]
+    text = "data: {path: data.csv, variant: arm, unit_id: id}\nmetrics: {spend: {type: mean}}"
+    assert counts(folder.read(text, as_csv(rows)), "spend") == {
+        "Old": (1200 // rows_a_unit, sum(range(1200))),
+        "Zoë's": (200 // rows_a_unit, sum(range(1200, 1400))),
+    }

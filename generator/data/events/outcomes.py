@@ -82,7 +82,7 @@ def unit_totals(
     if source.session is None:
         return source.hold(grouped(f"({matched}) AS matched"))
     # A join and a wide grouping do not fit in memory together.
-    return source.session.hold_grouped(source.hold(matched), "exposed_unit", grouped)
+    return source.session.hold_grouped(source.hold(matched), "HASH(exposed_unit)", grouped)
 
 
 def extremes(log: TimedRows) -> dict[str, tuple[str, str]]:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
@@ -13,7 +13,7 @@ import duckdb
 from generator.data.read.files import shown_path
 from generator.data.read.grids import Grid
 from generator.data.source import Record
-from generator.data.sql import literal
+from generator.data.sql import hash_shares, literal, values
 from generator.problems import Key, Problem, ProblemError
 
 if TYPE_CHECKING:
@@ -24,10 +24,11 @@ _SETTINGS: dict[str, str | bool | int | float | list[str]] = {
     "autoload_known_extensions": False,
     "python_enable_replacements": False,
     "enable_external_file_cache": False,
-    "memory_limit": "600MB",  # larger work spills to the scratch folder
+    "memory_limit": "750MB",  # larger work spills to the scratch folder
 }
 _MOST_THREADS = 4  # each needs its share of that memory
 _GROUPED_AT_ONCE = 2_000_000  # rows
+_MOST_SHARES = 16  # each reads the whole table
 _BATCH = 10_000
 T = TypeVar("T")
 
@@ -75,23 +76,20 @@ class Session:
 
     def column(self, sql: str) -> "NDArray[Any]":
         """The whole of a query's one column, which has no NULL."""
-        (values,) = self._call(self._connection.execute, sql).fetchnumpy().values()
-        return cast("NDArray[Any]", values)
+        (found,) = self._call(self._connection.execute, sql).fetchnumpy().values()
+        return cast("NDArray[Any]", found)
 
     def hold(self, sql: str) -> str:
         name = f"liftlog_held{next(self._serial)}"
         self.run(f"CREATE TEMPORARY TABLE {name} AS {sql}")
         return name
 
-    def hold_grouped(self, table: str, key: str, grouped: Callable[[str], str]) -> str:
-        """Replaces a held table by its groups, a share of the keys at a time so that they fit."""
-        parts = (
-            1
-            + next(self.fetch(f"SELECT COUNT(*) AS size FROM {table}"))["size"] // _GROUPED_AT_ONCE
-        )
+    def hold_grouped(self, table: str, hashed: str, grouped: Callable[[str], str]) -> str:
+        """Replaces a held table by its groups, a share of their hashes at a time so they fit."""
+        size = next(self.fetch(f"SELECT COUNT(*) AS size FROM {table}"))["size"]
         first, *rest = (
-            grouped(f"(SELECT * FROM {table} WHERE HASH({key}) % {parts} = {n}) AS part")
-            for n in range(parts)
+            grouped(f"(SELECT * FROM {table} WHERE {share}) AS part")
+            for share in hash_shares(hashed, min(1 + size // _GROUPED_AT_ONCE, _MOST_SHARES))
         )
         held = self.hold(first)
         for query in rest:
@@ -99,8 +97,14 @@ class Session:
         self.run(f"DROP TABLE {table}")
         return held
 
+    def enum(self, names: Iterable[str]) -> str:
+        """A type whose values are these texts, in this order."""
+        name = f"liftlog_enum{next(self._serial)}"
+        self.run(f"CREATE TYPE {name} AS ENUM (FROM {values('names', ['name'], zip(names))})")
+        return name
+
     def register(self, table: object) -> str:
-        """A relation that reads a pandas frame or an Arrow stream in place."""
+        """A relation that reads a pandas frame, an Arrow stream or named arrays in place."""
         name = f"liftlog_frame{next(self._serial)}"
         self._connection.register(name, table)
         return name

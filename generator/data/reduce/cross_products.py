@@ -16,7 +16,7 @@ import numpy as np
 from generator.data.source import Record, Source
 from generator.data.sql import exact_sum, indicator, literal, select, values
 from generator.model.limits import FITTED_LEVELS
-from generator.stats.normal import Array
+from generator.stats.arrays import Array
 
 LEAST_UNITS = 10  # for a level, or a number's absence, to have a term of its own
 _BITS = 30  # so that a product fits in 64 bits

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from generator.data.reduce.cross_products import LEAST_UNITS, CrossProducts
-from generator.stats.normal import Array
+from generator.stats.arrays import Array
 from generator.stats.regression import Replicates, regress
 
 _ROUNDING = 1e-13  # of a column's sum of squares

@@ -27,6 +27,7 @@ from generator.names import fold
 from generator.problems import ProblemError, raise_any
 
 RawSummaries = dict[str, RawSummary]  # by test; a lone experiment's is ""
+_USUAL_ARMS = 8
 
 
 def reduce(plan: ReadPlan, source: Source) -> tuple[Rows, RawSummaries]:
@@ -49,9 +50,10 @@ def reduce(plan: ReadPlan, source: Source) -> tuple[Rows, RawSummaries]:
     samples = {field.column: set(head[field.column]) for field in plan.fields}
     label_column = _label_column(plan, first, head[first]) if source.may_label_totals else None
     id_column = _id_column(plan, source, first, head)
-    rows = Rows(
-        plan, source, vocabulary, infer_formats(plan, source, samples), label_column, id_column
-    )
+    notations = infer_formats(plan, source, samples)
+    arms = Counter(head[plan.arm] if plan.arm else ()).most_common(_USUAL_ARMS)
+    usual = tuple(arm for arm, _ in arms)
+    rows = Rows(plan, source, vocabulary, notations, label_column, id_column, usual_arms=usual)
     plan.coded_metrics = set(coded_metrics(rows))
     while True:
         if plan.size:

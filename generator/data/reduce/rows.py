@@ -39,6 +39,7 @@ class Rows:
     label_column: Column | None = None  # where a total row among rows of units would have its label
     id_column: Column | None = None  # where, in one arm's file, only an unlabelled total is blank
     events: JoinedEvents | None = None
+    usual_arms: tuple[str, ...] = ()  # the commonest spellings in the first rows
 
     @property
     def relation(self) -> str:
@@ -85,7 +86,10 @@ class Rows:
         kept = " AND ".join(["kept = 1", *self.vocabulary.kept])
         unplaced = [f"{self._name(plan.arm)} = ''"] if plan.arm else []
         for column in filter(None, (plan.test, plan.unit, plan.cluster, self.id_column)):
-            blank = among(self._id(column), _NO_ID) if column.kind == "text" else "FALSE"
+            # Most ids start with a digit, and are spared the list.
+            blank = f"""CASE WHEN {column.sql} BETWEEN '0' AND '9z' THEN FALSE
+                ELSE {among(self._id(column), _NO_ID)} END"""
+            blank = blank if column.kind == "text" else "FALSE"
             unplaced += [f"{column.sql} IS NULL", blank]
         return f"""CASE WHEN {self._is_not_data()} OR {self._is_copy()} THEN {RowStatus.skipped:d}
             WHEN NOT COALESCE({kept}, FALSE) THEN {RowStatus.filtered:d}
@@ -143,8 +147,10 @@ class Rows:
 
     def _unit_id(self, column: Column) -> str:
         """Like `_id`, but 1.0 is the same as 1."""
-        own, has_mark = self._id(column), f"{column.text} LIKE '%.%' OR {column.text} LIKE '%,%'"
-        return f"CASE WHEN {has_mark} THEN {ids.sql_without_point(f'({own})')} ELSE {own} END"
+        text = column.text
+        untidy = f"{text} LIKE '%0' OR {text} LIKE '% ' OR {text} LIKE ' %'"
+        tidied = ids.sql_without_point(f"({trimmed(text)})")
+        return f"COALESCE(CASE WHEN {untidy} THEN {tidied} ELSE {text} END, '')"
 
     def _number(self, field: Field) -> str:
         plan, column, written = self.plan, field.column, self.notations[field.column]

@@ -11,6 +11,7 @@ from generator.data.reduce.rows import Rows, RowStatus
 from generator.data.sql import any_of, indicator, repeatable_sum, select
 
 _ANALYSED = f"status = {RowStatus.analysed:d}"
+_FEW_ROWS_A_UNIT = 1.2  # up to this, it is quicker to find the ids that repeat than to group all
 
 
 class UnitRows(NamedTuple):
@@ -55,12 +56,30 @@ def _one_row_a_unit(rows: Rows, columns: dict[str, str], parsed: str) -> UnitRow
     if rows.source.session is None:
         grouped = select(collapsed, f"({select(columns, parsed)}) AS valued")
         return UnitRows(rows.source.hold(f"{grouped} GROUP BY valued.status, test, unit"))
-    held = HeldRows(rows.source.session, columns, parsed, has_tests=bool(plan.test))
-    if held.has_repeated_ids():
-        return UnitRows(held.grouped(collapsed), held.arm_spellings)
+    values = {f"y{number}": measure for number, measure in enumerate(plan.measures)}
+    held = HeldRows(
+        rows.source.session,
+        columns,
+        parsed,
+        values=values,
+        flags=[y for y, measure in values.items() if measure.y.reading == "flag" and not measure.x],
+        has_tests=bool(plan.test),
+        usual_arms=rows.usual_arms,
+    )
+    signs = {"row_count": "AVG(row_count)", "rows_differ": "MAX(rows_differ)"}
+    (seen,) = rows.source.fetch(select(signs, held.sample({n: collapsed[n] for n in signs})))
+    # Each aggregate costs time and memory, so those whose answer is known are left out.
+    collapsed |= {f"blanks{n}": "0" for n, y in enumerate(values) if y in held.never_blank}
+    collapsed |= {} if held.has_faults else {"faulty": "0"}
+    collapsed |= {"rows_differ": "1"} if seen["rows_differ"] else {}
+    if (seen["row_count"] or 0) > _FEW_ROWS_A_UNIT:
+        return UnitRows(held.group_all(collapsed), held.arm_spellings)
     alone = {name: name if name in columns else "0" for name in collapsed} | {"row_count": "1"}
-    alone |= {f"blanks{n}": indicator(f"y{n} IS NULL") for n in range(len(plan.measures))}
-    return UnitRows(f"({select(alone, held.relation)})", held.arm_spellings)
+    alone |= {f"blanks{n}": indicator(f"{y} IS NULL") for n, y in enumerate(values)}
+    units = select(alone, held.relation)
+    if repeated := held.group_repeated(collapsed):
+        units += f" UNION ALL FROM {repeated}"
+    return UnitRows(f"({units})", held.arm_spellings)
 
 
 def series_of(plan: ReadPlan) -> list[Series]:
