@@ -98,9 +98,10 @@ class Session:
         return held
 
     def enum(self, names: Iterable[str]) -> str:
-        """A type whose values are these texts, in this order."""
+        """A type whose values are these texts."""
         name = f"liftlog_enum{next(self._serial)}"
-        self.run(f"CREATE TYPE {name} AS ENUM (FROM {values('names', ['name'], zip(names))})")
+        listed = values("names", ["name"], zip(names))
+        self.run(f"CREATE TEMPORARY TYPE {name} AS ENUM (FROM {listed})")
         return name
 
     def register(self, table: object) -> str:
