@@ -24,7 +24,7 @@ _SETTINGS: dict[str, str | bool | int | float | list[str]] = {
     "autoload_known_extensions": False,
     "python_enable_replacements": False,
     "enable_external_file_cache": False,
-    "memory_limit": "750MB",  # larger work spills to the scratch folder
+    "memory_limit": "700MB",  # larger work spills to the scratch folder
 }
 _MOST_THREADS = 4  # each needs its share of that memory
 _GROUPED_AT_ONCE = 2_000_000  # rows

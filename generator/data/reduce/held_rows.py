@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _ANALYSED = f"status = {RowStatus.analysed:d}"
 _SAMPLED_ROWS = 50_000
-_SORTED_AT_ONCE = 16_000_000  # hashes
+_SORTED_AT_ONCE = 6_000_000  # hashes
 
 
 class HeldRows:
