@@ -230,7 +230,7 @@ def row_extent(rows: Sequence[PlotRow], lines: Sequence[float] = ()) -> tuple[fl
     fixed = [*lines, *(row.mark for row in rows if row.mark is not None)]
     span = _interval_extent(rows, fixed)
     values = [row.value for row in rows if row.value is not None]
-    if len({*values, *lines}) < 3:
+    if len(values) < 2 or len({*values, *lines}) < 3:
         return span
     centre = median_low([*values, *lines[:1]])
     nearest = sorted(rows, key=lambda row: 0 if row.value is None else abs(row.value - centre))

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from generator.analysis.experiment import analyze
 from generator.charts.registry import ResultChart
 from generator.drawing.canvas import Canvas, Layer
+from generator.drawing.rows import PlotRow, row_extent
 from generator.model.drawings import WIDE_WIDTH, Palette, Style
 from generator.model.summaries import Arm, Evidence, Sample
 from generator.text.labels import abbreviated
@@ -156,3 +157,8 @@ def test_long_names_keep_the_place_where_they_differ(pattern):
 def test_names_that_differ_in_two_places_keep_both():
     names = [f"The new {a} button at the foot of every page, take {b}" for a in "AB" for b in "12"]
     assert len({abbreviated(name, names, lambda text: len(text) <= 20) for name in names}) == 4
+
+
+def test_a_lone_arm_far_past_its_threshold_stays_on_the_scale():
+    low, high = row_extent([PlotRow("New", "green", 0.28, (0.11, 0.49))], lines=[0, 0.05])
+    assert low <= 0 < 0.49 <= high
