@@ -52,7 +52,7 @@ class Formulas:
         if _UNKNOWN_LABEL in made:
             remedy = "Put that \\label in a numbered equation above this one."
             raise _refusal(latex, "it refers to an unknown label", remedy)
-        return Markup(made)
+        return Markup(_without_menclose(made))
 
     @cached_property
     def _converter(self) -> "LatexToMathML":
@@ -65,6 +65,12 @@ class Formulas:
             fancy_error=False,
             id_prefix="equation-",
         )
+
+
+def _without_menclose(mathml: str) -> str:
+    """Leaves boxes and strikes to maths.css, since only some browsers draw them by themselves."""
+    mathml = re.sub(r'<mrow class="menclose-\w+"></mrow>', "", mathml)
+    return mathml.replace("<menclose notation=", "<mrow class=").replace("</menclose>", "</mrow>")
 
 
 def _unnested(latex: str) -> str:
