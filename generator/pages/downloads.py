@@ -33,7 +33,11 @@ _SEGMENT_COLUMNS = (
 
 
 def results_json(result: Result, digits: int = DIGITS) -> bytes:
-    return json_bytes(msgspec.structs.replace(result, curves={}), digits)
+    """A metric at a time, since the plain values take many times the memory of their text."""
+    keys = _rounded(msgspec.structs.replace(result, curves={}, metrics={}), digits)
+    for name, metric in result.metrics.items():
+        keys["metrics"][name] = msgspec.Raw(msgspec.json.encode(_rounded(metric, digits)))
+    return msgspec.json.encode(keys) + b"\n"
 
 
 def planned_json(test: PlannedTest) -> bytes:
@@ -43,7 +47,7 @@ def planned_json(test: PlannedTest) -> bytes:
 
 
 def json_bytes(value: object, digits: int = DIGITS) -> bytes:
-    return msgspec.json.encode(_rounded(msgspec.to_builtins(value), digits)) + b"\n"
+    return msgspec.json.encode(_rounded(value, digits)) + b"\n"
 
 
 def results_csv(result: Result, digits: int = DIGITS) -> bytes:
@@ -130,10 +134,10 @@ def _ends(interval: Interval | None) -> Interval:
 
 
 def _cell(value: CsvCell, digits: int) -> CsvCell:
-    if isinstance(value, bool):
-        return "true" if value else "false"
     if isinstance(value, float):
         return int(value) if value.is_integer() and abs(value) < 1e15 else _round(value, digits)
+    if isinstance(value, bool):
+        return "true" if value else "false"
     if isinstance(value, str) and value.lstrip().startswith(_FORMULA_STARTS):
         return f"'{value}"
     return value
@@ -147,11 +151,7 @@ def _round(value: float, digits: int) -> float:
     return round(1 - 0.1**digits, digits) if value < rounded == 1 else rounded
 
 
-def _rounded(value: Any, digits: int) -> Any:
-    if isinstance(value, float):
-        return _round(value, digits)
-    if isinstance(value, dict):
-        return {key: _rounded(item, digits) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_rounded(item, digits) for item in value]
-    return value
+def _rounded(value: object, digits: int) -> Any:
+    """As plain lists and dicts."""
+    decoder = msgspec.json.Decoder(float_hook=lambda text: _round(float(text), digits))
+    return decoder.decode(msgspec.json.encode(value))

@@ -46,6 +46,7 @@ class MetricSeries:
         for measure, series in zip(plan.measures, units.series_of(plan), strict=True):
             self._add(measure, series, measure.name in deciding)
         self.for_checks += self.covariates.for_balance
+        self.units.complete()
 
     def _add(self, measure: MetricFields, recorded: Series, decides: bool) -> None:
         metric = measure.metric

@@ -15,16 +15,18 @@ from generator.data.reduce.quantiles import grouped_quantiles
 from generator.data.reduce.regrouping import CrossTables, Regrouping
 from generator.data.reduce.rows import Rows, RowStatus
 from generator.data.reduce.strata import Cohort, Strata, has_periods, is_stratified
-from generator.data.reduce.summaries import RawSummary
+from generator.data.reduce.summaries import RawSummary, thinned
 from generator.data.reduce.sums import Aggregate, Sums, alternate
 from generator.data.source import Record
 from generator.data.sql import among, repeatable_sum, select
+from generator.model.limits import MAX_LOOKS
 from generator.model.summaries import Arms
 from generator.problems import ProblemError
 
 Cohorts = dict[str, dict[Any, list[Cohort]]]  # by test, then by the value of a breakdown
 _WHOLE = "status"  # as a breakdown it has one value, since only analysed rows are left
 _UNDATED = -2
+_ADJUSTED = alternate("", "adjusted")
 _MOST_HELD_CELLS = 60_000_000
 
 
@@ -74,14 +76,31 @@ class Breakdowns:
             for test, by_value in self._segments(strata, key).items():
                 summaries[test].segments[name] = by_value
         if plan.date:
-            by_date = self._pass(_WHOLE, series.analysed, by_date=True)
-            for test, own in strata.items():
-                summaries[test].timeline = own.timeline(by_date[test][RowStatus.analysed])
-                summaries[test].intake = own.intake(by_date[test][RowStatus.analysed])
+            self._fill_timeline(strata, summaries)
         if plan.measures[0].stages:
             self._fill_stages(strata, summaries)
         if plan.segments:
             self._regroup(strata, summaries)
+
+    def _fill_timeline(self, strata: dict[str, Strata], summaries: dict[str, RawSummary]) -> None:
+        plan, series = self._plan, self._series.analysed
+        # Only the checks see every date, and they need the primary metric alone.
+        is_thinned = len(self._dates) > MAX_LOOKS and len(series) > 1
+        is_thinned = is_thinned and not (plan.test or self._by_period)
+        by_date = by_look = self._pass(_WHOLE, series[:1] if is_thinned else series, by_date=True)
+        for test, own in strata.items():
+            cohorts = by_date[test][RowStatus.analysed]
+            if is_thinned:
+                by_look = self._pass(_WHOLE, series, by_date=True, look=self._look(cohorts))
+            summaries[test].timeline = own.timeline(by_look[test][RowStatus.analysed])
+            summaries[test].intake = own.intake(cohorts)
+
+    def _look(self, cohorts: list[Cohort]) -> str:
+        """SQL for the first published date that includes a unit."""
+        looks = thinned(sorted({cohort.date for cohort in cohorts if cohort.date is not None}))
+        ends = {date: rank for rank, date in self._dates.items() if date in looks}.values()
+        look = " ".join(f"WHEN entry <= {end} THEN {end}" for end in (_UNDATED, *ends))
+        return f"CASE {look} END"
 
     def _fill_stages(self, strata: dict[str, Strata], summaries: dict[str, RawSummary]) -> None:
         primary = self._plan.measures[0]
@@ -127,9 +146,11 @@ class Breakdowns:
         for test in strata:
             regrouping.apply(plan, summaries[test], found[test], regrouped[test])
 
-    def _pass(self, key: str, series: Sequence[Series], by_date: bool) -> Cohorts:
+    def _pass(self, key: str, series: Sequence[Series], by_date: bool, look: str = "") -> Cohorts:
         plan, units = self._plan, self._series.units.relation
-        keys = ["test", "arm", key, *plan.stratum_columns, *["entry"] * by_date]
+        if look:
+            units = f"(SELECT *, {look} AS look FROM {units}) AS units"
+        keys = ["test", "arm", key, *plan.stratum_columns, *["look" if look else "entry"] * by_date]
         weights = {"weight": "MIN(weight)", "most_weight": "MAX(weight)"} if plan.weight else {}
         groups = grouped_sums(self._source, units, keys, series, weights)
         if plan.cluster:
@@ -151,13 +172,13 @@ class Breakdowns:
             self._inflate(test, sums)
             aggregate = Aggregate(record["units"], sums, record.get("cluster_count", 0))
             values = tuple(record.get(column, "") for column in self._plan.stratum_columns)
-            date = self._dates.get(record.get("entry", _UNDATED))
+            date = self._dates.get(record.get("look", record.get("entry", _UNDATED)))
             found[test][record[key]].append(Cohort(arm, date, values, aggregate, _weights(record)))
         return found
 
     def _inflate(self, test: str, sums: dict[str, Sums]) -> None:
         """Marks each adjusted series, or removes it where this test's covariates were no use."""
-        for name in [name for name in sums if name.endswith(alternate("", "adjusted"))]:
+        for name in [name for name in sums if name.endswith(_ADJUSTED)]:
             if inflation := self._series.covariates.inflations[test].get(name.partition("\t")[0]):
                 sums[name].inflation = inflation
             else:

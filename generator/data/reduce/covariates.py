@@ -25,6 +25,8 @@ class Covariates:
         self._strata = [*plan.stratum_columns, *["entry"] * (by_period and not plan.cluster)]
         self._is_held = bool(plan.unit or plan.cluster)
         self._checked: set[Field] = set()
+        if plan.test and plan.covariates:  # a test with faults may have values that are no numbers
+            table.drop_other_tests()
         # By test and then by metric. A test that nothing was fitted to has no inflation.
         self.inflations: dict[str, dict[str, float]] = defaultdict(dict)
         self.adjustments: dict[str, dict[str, Adjustment]] = defaultdict(dict)
@@ -94,8 +96,6 @@ class Covariates:
 
     def _fit(self, measure: MetricFields, outcomes: list[str]) -> dict[str, CovariateFit]:
         table, (numbers, categories) = self._table, self._columns(measure)
-        if self._plan.test:
-            table.constant({}, 0)  # leaves out the tests that have faults
         if not self._is_held:  # the passes to come would each parse the file again
             table.relation = f"{self._source.hold(f'SELECT * FROM {table.relation}')} AS units"
             self._is_held = True

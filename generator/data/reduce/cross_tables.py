@@ -11,6 +11,7 @@ from generator.data.sql import values
 
 # A group's date, then its label in each segment column; its arm; its units by metric and in all.
 Counted = tuple[Any, Sequence[str], str, Mapping[str | None, int]]
+_PAIRS_AT_ONCE = 5  # two columns and dates take one pass; many more would not fit in memory
 
 
 def _empty() -> CrossTables:
@@ -52,22 +53,27 @@ def of_units(
     partial: Mapping[str, str],
     dates: Mapping[int, Any],
 ) -> dict[str, CrossTables]:
-    """By test, in one pass. `partial` has the value of each metric that some units lack."""
+    """By test. `partial` has the value of each metric that some units lack."""
     units, names = relabelled_units
-    columns = dict(enumerate(names)) | ({DATE: "entry"} if plan.date else {})
-    pairs = column_pairs(plan)
-    sets = (", ".join(dict.fromkeys(("test", "arm", columns[a], columns[b]))) for a, b in pairs)
     counts = dict[str | None, str]([(None, "*"), *partial.items()])
-    sizes = ", ".join(f"COUNT({value}) AS size{n}" for n, value in enumerate(counts.values()))
-    query = f"""SELECT test, arm, {", ".join(columns.values())}, {sizes} FROM {units}
-        GROUP BY GROUPING SETS ({", ".join(f"({each})" for each in sets)})"""
+    sizes = {metric: f"size{n}" for n, metric in enumerate(counts)}
+    counted = ", ".join(f"COUNT({counts[metric]}) AS {size}" for metric, size in sizes.items())
     found: dict[str, CrossTables] = defaultdict(_empty)
-    for row in source.fetch(query):
-        labels = {place: row[name] for place, name in columns.items() if row[name] is not None}
-        one, other = min(labels), max(labels)
-        first = dates.get(labels[one]) if one == DATE else labels[one]
-        for n, metric in enumerate(counts):
-            found[row["test"]][one, other][row["arm"], metric][first, labels[other]] += row[
-                f"size{n}"
-            ]
+    all_pairs, cells = column_pairs(plan), dict[tuple[Any, str], tuple[Any, str]]()
+    for start in range(0, len(all_pairs), _PAIRS_AT_ONCE):
+        pairs = all_pairs[start : start + _PAIRS_AT_ONCE]
+        places = sorted({place for pair in pairs for place in pair})
+        columns = {place: "entry" if place == DATE else names[place] for place in places}
+        sets = (", ".join(dict.fromkeys(("test", "arm", columns[a], columns[b]))) for a, b in pairs)
+        query = f"""SELECT test, arm, {", ".join(columns.values())}, {counted} FROM {units}
+            GROUP BY GROUPING SETS ({", ".join(f"({each})" for each in sets)})"""
+        for row in source.fetch(query):
+            given = [place for place in places if row[columns[place]] is not None]
+            one, other = given[0], given[-1]
+            first = row[columns[one]]
+            cell = dates.get(first) if one == DATE else first, row[columns[other]]
+            cell = cells.setdefault(cell, cell)  # one copy serves every arm and pair
+            table = found[row["test"]][one, other]
+            for metric, size in sizes.items():
+                table[row["arm"], metric][cell] += row[size]
     return found

@@ -8,14 +8,16 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cache
 
 from generator.data.reduce.sums import PAIRED_POWERS, POWERS, SumExponents, Sums
 from generator.data.source import Record, Source
 from generator.data.sql import FRACTION_UNITS, exact_sum, indicator, select, values
 
+_FRACTION = Decimal(1 / FRACTION_UNITS)  # exact, as a power of two
 _LARGEST_BITS = 20  # so that a cube's whole part fits in 64 bits
-_LEAST_VARIANCE = Decimal(2) ** -14  # so that a cube's fraction keeps nine digits
-_LEAST_RELATIVE_VARIANCE = Decimal("1e-5")  # so that rounding the squares costs under 1e-11
+_LEAST_VARIANCE = 2**-14  # so that a cube's fraction keeps nine digits
+_LEAST_RELATIVE_VARIANCE = 1e-5  # so that rounding the squares costs under 1e-11
 
 
 @dataclass(frozen=True)
@@ -67,13 +69,14 @@ def grouped_sums(
         groups.append(group := Group(record, {}, set(), {}))
         for number, one in enumerate(series):
             if record[f"size{number}"]:
-                group.sums[one.name] = sums = _sums(record, number, one)
+                ranges = [] if one.binary else _ranges(record, number, one)
+                group.sums[one.name] = sums = _sums(record, number, one, ranges)
                 if record.get(f"lacks{number}"):
                     group.without_x.add(one.name)
                 if one.binary:
                     continue
-                group.ranges[one.name] = _ranges(record, number, one)
-                if not _is_accurate(sums, group.ranges[one.name]):
+                group.ranges[one.name] = ranges
+                if not _is_accurate(sums, ranges):
                     doubtful.setdefault(number, []).append(group)
     for number, again in doubtful.items():
         _sum_again(source, relation, columns, number, series[number], again)
@@ -95,17 +98,22 @@ def _power_sums(
 ) -> dict[str, str]:
     found: dict[str, str] = {}
     for i, j in powers:
-        whole, fraction = exact_sum(f"({' * '.join([axes[0]] * i + [axes[-1]] * j)})")
-        found |= {f"whole{number}_{i}{j}": whole, f"fraction{number}_{i}{j}": fraction}
+        parts = exact_sum(f"({' * '.join([axes[0]] * i + [axes[-1]] * j)})")
+        found.update(zip(_power_columns(number, i, j), parts, strict=True))
     return found
+
+
+@cache
+def _power_columns(number: int, i: int, j: int) -> tuple[str, str]:
+    return f"whole{number}_{i}{j}", f"fraction{number}_{i}{j}"
 
 
 def _read_powers(
     record: Record, number: int, series: Series
 ) -> Iterator[tuple[SumExponents, Decimal]]:
     for i, j in series.powers:
-        whole, fraction = (record[f"{part}{number}_{i}{j}"] or 0 for part in ("whole", "fraction"))
-        yield (i, j), whole + Decimal(fraction) / FRACTION_UNITS
+        whole, fraction = _power_columns(number, i, j)
+        yield (i, j), (record[whole] or 0) + (record[fraction] or 0) * _FRACTION
 
 
 def _ranges(record: Record, number: int, series: Series) -> list[tuple[float, float]]:
@@ -115,25 +123,26 @@ def _ranges(record: Record, number: int, series: Series) -> list[tuple[float, fl
     ]
 
 
-def _sums(record: Record, number: int, series: Series) -> Sums:
+def _sums(record: Record, number: int, series: Series, ranges: list[tuple[float, float]]) -> Sums:
     size, nonzero = record[f"size{number}"], int(record[f"nonzero{number}"])
     if series.binary:
         return Sums(size, {(1, 0): nonzero})
     sums = Sums(size, dict(_read_powers(record, number, series)), nonzero)
-    for axis, (low, high) in enumerate(_ranges(record, number, series)):
+    for axis, (low, high) in enumerate(ranges):
         if low == high:  # so that a constant has a variance of exactly zero
             sums = sums.moved(axis, 0, Decimal(low))
     return sums
 
 
 def _is_accurate(sums: Sums, ranges: list[tuple[float, float]]) -> bool:
-    for (low, high), (first, second) in zip(
-        ranges, (((1, 0), (2, 0)), ((0, 1), (0, 2))), strict=False
-    ):
-        square = (Decimal(sums[first]) / sums.size) ** 2
-        variance = Decimal(sums[second]) / sums.size - square
-        too_close = variance < max(_LEAST_VARIANCE, _LEAST_RELATIVE_VARIANCE * square)
-        if low != high and (too_close or max(-low, high) > 2**_LARGEST_BITS):
+    for axis, (low, high) in enumerate(ranges):
+        if low == high:
+            continue
+        if max(-low, high) > 2**_LARGEST_BITS:
+            return False
+        square = (float(sums[1 - axis, axis]) / sums.size) ** 2
+        variance = float(sums[2 - 2 * axis, 2 * axis]) / sums.size - square
+        if variance < max(_LEAST_VARIANCE, _LEAST_RELATIVE_VARIANCE * square):
             return False
     return True
 
