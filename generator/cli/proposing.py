@@ -36,7 +36,7 @@ def _prompt(question: KeyQuestion) -> str:
         why = f": {candidate.why}" if candidate.why else ""
         say(f"  {f'{number}. ' * numbered}{candidate.value}{why}")
     while True:
-        typed = click.prompt(f"KeyAnswer [{printable(offered[0])}]", "", show_default=False).strip()
+        typed = click.prompt(f"Answer [{printable(offered[0])}]", "", show_default=False).strip()
         answer = by_number.get(typed) or find(typed or offered[0], question.others)
         if answer is not None:
             return answer

@@ -19,7 +19,7 @@ def arm_candidates(
 ) -> list[Candidate]:
     """The columns that could be the arm, best first. Of two that say the same, one is left."""
     possible = {c.name: c for c in columns if c not in (unit, test) and _may_be_arm(c, test)}
-    traits = [_by_unit(c, unit) for c in columns if is_trait(c)]
+    traits = [_by_unit(c, unit) for c in columns if is_trait(c) and len(c.counts) > 1]
     found = [_weighed(column, traits, unit) for column in possible.values()]
     unexplained = [c for c in found if not _is_explained(possible[c.value])]
     # A bare 0 or 1 could be anything, so it gains nothing by elimination while it has rivals.
@@ -31,6 +31,8 @@ def arm_candidates(
     if not is_clear((found := ranked(found))[:1]):
         return found
     best = possible[found[0].value]
+    if best.is_unique and len(best.cells) <= _USUAL_ARMS:  # each row is an arm, by any name
+        return [found[0], *(c for c in found[1:] if not possible[c.value].is_unique)]
     return [found[0], *(c for c in found[1:] if not follows_from(possible[c.value], best))]
 
 

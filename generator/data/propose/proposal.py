@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from generator.data.propose import arms, metrics, totals, units, words
+from generator.data.propose import ads, arms, metrics, totals, units, words
 from generator.data.propose.choices import (
     GIVEN,
     Ask,
@@ -64,8 +64,8 @@ class _Proposer:
         if date := units.date_column(self._free):
             key = ("data", "date") if arm else ("collection", "date")
             self._take(key, KeyAnswer(date.name, "adds the result over time"))
-        if arm and size:
-            self._hints_for_totals(arm, size, dated=bool(date))
+        if arm and size and date and totals.seem_running(size, arm):
+            self._proposal.likely["cumulative"] = "true"
         if test and not arm:
             self._label(test)
         if counted:
@@ -75,7 +75,12 @@ class _Proposer:
         else:
             assert arm
             outcomes = metrics.unit_outcomes(self._free, arm, unit)
+        spent = ads.amount_spent(self._free, size) if arm and size else None
+        if spent:
+            ads.weigh_results(outcomes, self._free)
         outcomes = self._metrics(metrics.in_order(outcomes), unit, size, dated=bool(date))
+        if spent and size:
+            self._as_ads(size, spent, outcomes, dated=bool(date))
         if arm and not size:
             self._covariates(outcomes, arm, unit)
         if arm:
@@ -219,12 +224,16 @@ class _Proposer:
         text = "Were units assigned in groups, and by which column?"
         self._choose(("data", "cluster"), text, found, sure=sure)
 
-    def _hints_for_totals(self, arm: Profile, size: Profile, *, dated: bool) -> None:
-        if dated and totals.seem_running(size, arm):
-            self._proposal.likely["cumulative"] = "true"
-        if totals.are_from_an_ad_platform(self._free, size):
-            why = "if the platform, and not chance, chose who saw which arm"
-            self._proposal.offered["allocation",] = KeyAnswer("uncontrolled", why)
+    def _as_ads(
+        self, size: Profile, spent: Profile, outcomes: list[OutcomeColumn], *, dated: bool
+    ) -> None:
+        why = "an ad platform chooses how often each arm is shown, even in its own split tests"
+        self._proposal.answers["allocation",] = KeyAnswer("uncontrolled", why)
+        if size.words != "reach":
+            self._proposal.answers["units",] = KeyAnswer("impressions")
+        counted = not outcomes[0].column.is_named(words.MONEY, words.SHARE)
+        if dated and counted and not self._given.metrics:
+            self._proposal.metrics.insert(1, ads.cost_per_result(spent, outcomes[0]))
 
     def _label(self, test: Profile) -> None:
         texts = [c for c in self._free if c.is_text and not c.is_id and c.share_fixed_by(test) < 1]

@@ -1,16 +1,19 @@
 """The tables that some files hold, with a sample of each one's rows."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from generator.data.parse.vocabulary import TOTAL_LABEL
 from generator.data.plan import ColumnNeeds
 from generator.data.propose.model import Given, Value
-from generator.data.propose.profiles import CellText
+from generator.data.propose.profiles import CellText, Profile
 from generator.data.read.archives import members
-from generator.data.read.formats import WORKBOOKS
+from generator.data.read.delimited import text_grids
+from generator.data.read.files import DataFile
+from generator.data.read.formats import JSON, PARQUET, WORKBOOKS
 from generator.data.read.local import open_files
 from generator.data.read.workbooks import visible_sheets
 from generator.data.source import SOURCE, Source
@@ -18,11 +21,13 @@ from generator.data.sql import select
 from generator.definition.schema import Data, Experiment
 from generator.definition.validation import validate
 from generator.locations import path_from
+from generator.names import fold
 from generator.problems import ProblemError, Problems
 
 _MOST_CELLS = 600_000
 _MOST_ROWS = 30_000
 _RUNS = 20
+_LEAST_SUM = 100  # a smaller one may match by chance
 
 ColumnCells = dict[str, list[CellText]]  # by the column's name
 
@@ -32,10 +37,11 @@ class TableSample:
     path: str  # as the definition will have it
     sheet: str | None
     cells: ColumnCells
+    heading: str = ""  # tells apart the tables of one text file
 
     @property
     def name(self) -> str:
-        return self.sheet or PurePosixPath(self.path.removesuffix(".gz")).stem
+        return self.heading or self.sheet or PurePosixPath(self.path.removesuffix(".gz")).stem
 
     @property
     def source(self) -> dict[str, Value]:
@@ -45,10 +51,12 @@ class TableSample:
 def samples_of(file: Path, folder: Path, given: Given) -> list[TableSample]:
     """A file's tables: its sheets, the files in it, or just itself."""
     samples, problems = [], Problems()
+    headers = _headers(file, given)
     for path, sheet in _places(file, path_from(folder.resolve(), file.resolve()), given.sheet):
-        with problems.gathering():  # a sheet of notes or a zip's readme may be no table
-            place = TableSample(path, sheet, {})
-            samples.append(TableSample(path, sheet, read_cells(place.source, folder, given)))
+        for header in headers:
+            with problems.gathering():  # a sheet of notes or a zip's readme may be no table
+                cells = read_cells(TableSample(path, sheet, {}).source, folder, given, header)
+                samples.append(TableSample(path, sheet, cells, ", ".join(header)))
     filled = [sample for sample in samples if any(sample.cells.values())]
     wide = [sample for sample in filled if len(sample.cells) > 1]
     if not wide and problems.found and not filled:
@@ -66,10 +74,21 @@ def _places(file: Path, path: str, sheet: str | None) -> Iterator[tuple[str, str
         yield path, sheet
 
 
-def read_cells(source: Mapping[str, Value], folder: Path, given: Given) -> ColumnCells:
+def _headers(file: Path, given: Given) -> list[list[str]]:
+    """The columns of each table, where a text file has several."""
+    opened, grids = DataFile(file, file), []
+    if opened.suffix not in (*WORKBOOKS, *PARQUET, *JSON, ".zip"):
+        with suppress(ProblemError):  # reading its cells will say why
+            grids = text_grids(opened, Data(encoding=given.encoding), lambda _: False)
+    return [grid.header for grid in grids] if len(grids) > 1 else [[]]
+
+
+def read_cells(
+    source: Mapping[str, Value], folder: Path, given: Given, header: Sequence[str] = ()
+) -> ColumnCells:
     data = validate(Data, {**source, "encoding": given.encoding, "hidden_rows": "include"})
     bare = Experiment.model_construct(title="", metrics={}, data=data)
-    needs = ColumnNeeds(frozenset(), frozenset(), ordered=True)
+    needs = ColumnNeeds(frozenset(map(fold, header)), frozenset(), ordered=True)
     with open_files(bare, data, folder, needs) as rows:
         return _sampled(rows)
 
@@ -85,6 +104,7 @@ def _sampled(source: Source) -> ColumnCells:
     header = [column.name for column in source.columns]
     rows = [[row[cell] for cell in cells] for row in found]
     rows = [row for row in rows if row != header and not _is_aside(row)]
+    rows = [row for n, row in enumerate(rows) if n or not _is_summary(row, rows[1:])]
     return {name: [row[n] for row in rows] for n, name in enumerate(header)}
 
 
@@ -94,3 +114,13 @@ def _is_aside(row: list[CellText]) -> bool:
     if not texts or (len(texts) == 1 < len(row) and " " in texts[0]):
         return True
     return any(re.match(TOTAL_LABEL, text.lower()) for text in texts[:2])
+
+
+def _is_summary(first: list[CellText], rest: list[list[CellText]]) -> bool:
+    """Whether a first row has no label where the rest have, and adds them up, as Meta writes it."""
+    if len(rest) < 2:
+        return False
+    columns = [Profile("", cells) for cells in zip(first, *rest, strict=True)]
+    unlabelled = any(c.is_text and not c.cells[0] and all(c.cells[1:]) for c in columns)
+    counts = (c.known_numbers for c in columns if c.cells[0] and c.is_count and not c.is_flag)
+    return unlabelled and any(own[0] == sum(own[1:]) > _LEAST_SUM for own in counts)

@@ -75,6 +75,8 @@ def _profiles(cells: ColumnCells) -> list[Profile]:
 def _exposures(samples: list[TableSample], given: Given) -> Exposures | None:
     if len(samples) < 2 or not all(any(sample.cells.values()) for sample in samples):
         return None
+    if any(sample.heading for sample in samples):
+        return None
     with_arms = [sample for sample in samples if _arm_column(_profiles(sample.cells), given)]
     return exposures_among(samples, with_arms, given.unit_id)
 

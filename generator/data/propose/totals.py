@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from statistics import fmean
 
 from generator.data.parse.number_formats import PER_MILLE
 from generator.data.propose import words
@@ -16,6 +17,10 @@ from generator.data.propose.metrics import (
 from generator.data.propose.model import ProposedMetric, Value
 from generator.data.propose.profiles import Profile
 from generator.data.propose.units import fits_within
+from generator.data.sql import identifier
+
+_FEW = 3
+_LEAST_TO_ROUND = 5  # in the average row; rounding then adds under 2% to a count's variance
 
 
 def counted_outcome(columns: Sequence[Profile], arm: Profile) -> tuple[Profile, Profile] | None:
@@ -55,7 +60,8 @@ def total_outcomes(
     columns: Sequence[Profile], size: Profile, *, dated: bool
 ) -> list[OutcomeColumn]:
     possible = [c for c in columns if not never_a_metric(c) and not is_fixed_before(c)]
-    possible = [c for c in possible if not c.is_named(words.SD, words.VARIANCE)]
+    possible = [c for c in possible if not c.is_named(words.SD, words.VARIANCE, words.SETTING)]
+    possible = [c for c in possible if not _counts_repeats(c, columns)]
     found = [o for c in possible if (o := total_outcome(c, columns, size, dated=dated))]
     counted = [outcome for outcome in found if "mean" not in outcome.metric.keys]
     # A rate beside its count says nothing more, and has been rounded.
@@ -82,10 +88,15 @@ def total_outcome(
         keys = {"type": "rate", "mean": column.name}
         is_percent = max(column.known_numbers) > 1 and not PER_MILLE.search(column.name)
         keys |= {"percent": "true"} if is_percent else {}
+    elif column.is_named(words.AVERAGE, words.QUOTIENT) or " / " in column.name:
+        return None  # worked out from other columns, so its rows do not add up
     elif column.is_named(words.MONEY):
-        if dated and not column.is_named(words.AVERAGE):
+        if dated:
             keys = {"type": "ratio", "numerator": column.name, "denominator": size.name}
-            evidence.weigh(True, -4 if are_from_an_ad_platform([column], size) else -2.5)
+            is_cost = column.is_named(words.COST) and size.is_named(words.EXPOSURES)
+            evidence.weigh(True, (0.5 if is_cost else 2) - max(evidence.points, 0))
+    elif not column.is_count and column.is_named(words.GOAL) and fits_within(column, size):
+        return _fractional_count(column, size, evidence, dated=dated)
     elif column.is_count and fits_within(column, size) and not column.is_flag:
         keys = {"type": "rate"}
         evidence.weigh(True, 0.5, f"it counts some of the {size.name}")
@@ -93,11 +104,36 @@ def total_outcome(
         evidence.weigh(sizes, -3)
     if words.HARM.search(column.words):
         keys |= {"better": "lower"} if keys else {}
-    return OutcomeColumn(column, ProposedMetric(column.name, keys), evidence) if keys else None
+    metric = ProposedMetric(column.name, keys, blank="zero" if _omits_zeros(column) else None)
+    return OutcomeColumn(column, metric, evidence) if keys else None
 
 
-def are_from_an_ad_platform(columns: Sequence[Profile], size: Profile) -> bool:
-    return size.is_named(words.EXPOSURES) and any(c.is_named(words.COST) for c in columns)
+def _omits_zeros(column: Profile) -> bool:
+    """Whether a count is never 0, although it is often so small that it would be."""
+    known = column.known_numbers
+    return column.is_count and 0 < min(known, default=0) <= _FEW and column.filled < 1
+
+
+def _counts_repeats(column: Profile, columns: Sequence[Profile]) -> bool:
+    """Whether it is like Total clicks beside Unique clicks, and so no share of the units."""
+    what = words.TOTAL.sub("", column.words).split()
+    distinct = (c for c in columns if c is not column and c.is_named(words.DISTINCT))
+    return any(words.DISTINCT.sub("", c.words).split() == what for c in distinct)
+
+
+def _fractional_count(
+    column: Profile, size: Profile, evidence: Candidate, *, dated: bool
+) -> OutcomeColumn:
+    """A platform may share one conversion's credit among several ads."""
+    evidence.weigh(True, 0.5, f"it counts some of the {size.name}")
+    if dated and fmean(column.known_numbers) < _LEAST_TO_ROUND:
+        keys: dict[str, Value] = {"type": "ratio", "numerator": column.name}
+        metric = ProposedMetric(column.name, keys | {"denominator": size.name})
+    else:
+        evidence.value = f"{column.name} (rounded)"
+        metric = ProposedMetric(evidence.value, {"type": "rate", "label": column.name})
+        metric.derived = f"round({identifier(column.name)})"
+    return OutcomeColumn(column, metric, evidence)
 
 
 def seem_running(size: Profile, arm: Profile) -> bool:

@@ -78,7 +78,9 @@ def _settled(problem: Problem, proposal: Proposal, ask: Ask | None) -> bool:
             proposal.answers["data", key] = choose(question, ask, sure=False)
             return True
         if metric and key in _METRIC_KEYS and key not in metric.keys:
-            answer = choose(_question(problem, key, _METRIC_KEYS[key]), ask, sure=False)
+            # Leaving out a row of totals takes all of its units with it.
+            likely = "zero" if ("data", "size") in proposal.answers else None
+            answer = choose(_question(problem, key, _METRIC_KEYS[key], likely), ask, sure=False)
             metric.keys[key], metric.open = answer.value, metric.open or answer.open
             return True
     grouped = re.search(r"`data\.(cluster|unit_id): (.+?)`", problem.remedy)

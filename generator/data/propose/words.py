@@ -73,6 +73,12 @@ FIRST_STEP = _any_of("^(visit|visited|view|viewed|pageview|page_view|exposed|ass
 FREQUENCY = _any_of("^(count|counts|freq|frequency|n|cases|anzahl)$")
 SHARE = _any_of("rate ratio ctr cvr cr pct percent* share")
 AVERAGE = _any_of("mean avg average")
+QUOTIENT = _any_of("per cpc cpm cpa cpl cpv roas frequency")
+SETTING = _any_of("budget bid")
+IMPRESSIONS = _any_of("impressions? impr impressionen impresiones reach")
+RESULT = _any_of("results?")
+DISTINCT = _any_of("unique distinct")
+TOTAL = _any_of("total all")
 SD = _any_of("sd std stdev stddev")
 VARIANCE = _any_of("var variance")
 
@@ -93,7 +99,7 @@ TRAIT_VALUE = _any_of("""male female mobile desktop tablet ios android chrome sa
 MAIN_GOAL = _any_of("conver* purchas* bought outcome primary")
 GOAL = _any_of("""conver* conv purchas* bought buy* orders? ordered paid signup* sign(ed)?_ups?
     subscri(be|bed|ption|ptions) regist* enrolled enrollments? booked bookings? donat* success
-    successes successful$ outcome primary ^y$ ^target$ transactions? payments?
+    successes successful$ outcome primary ^y$ ^target$ transactions? payments? key_events
     kaufe? bestellung* achats? compras?""")
 MONEY = _any_of("revenue rev sales spend spent amount value gmv arpu profit umsatz cost kosten")
 COST = _any_of("cost spend spent kosten")

@@ -25,7 +25,7 @@ class Regular:
 
 def scan(grid: TextGrid) -> Regular | None:
     """None unless DuckDB can read the file in place: a header, then full rows that end alike."""
-    if grid.encoding != "utf-8" or grid.header_line > 1 or grid.subheaders:
+    if grid.encoding != "utf-8" or grid.header_line > 1 or grid.subheaders or grid.shares_file:
         return None
     mark, gaps = grid.delimiter.encode(), grid.usual_width - 1
     with opened_file(grid.file, None) as file:

@@ -12,6 +12,7 @@ from itertools import islice
 from generator.data.parse.vocabulary import TOTAL_LABEL
 from generator.data.read.files import DataFile
 from generator.data.read.grids import TOP_ROWS, Grid, GridRow, Wanted, find_header, refuse_report
+from generator.data.read.sections import sections
 from generator.data.read.text_files import encoding_of, not_text, opened_text
 from generator.definition.schema import Data
 from generator.names import fold
@@ -22,6 +23,7 @@ _TOP_CHARACTERS = 1 << 16
 LONGEST_CELL = 1 << 21
 _FEW_SHAPES = 10
 _LABEL = re.compile(r"#+ |.*:$")
+_BLANK_LINE = re.compile(r"\n[,;|\t]*\r?\n")
 _CLOSE_QUOTE = 'Close it, and double any quote inside it: "a ""big"" sale".'
 
 
@@ -29,6 +31,7 @@ _CLOSE_QUOTE = 'Close it, and double any quote inside it: "a ""big"" sale".'
 class TextGrid(Grid):
     encoding: str = "utf-8"
     pads_short_rows: bool = False
+    shares_file: bool = False  # with other tables
 
     def body(self) -> Iterator[GridRow]:
         width, usual = len(self.header), self.usual_width
@@ -76,6 +79,8 @@ class TextGrid(Grid):
         width = len(self.header)
         if len(cells) == self.usual_width and not any(cells[width:]):
             return cells[:width]
+        if not cells[0] and len(cells) > width and re.match(TOTAL_LABEL, fold(cells[-1])):
+            return [cells[-1], *cells[1:width]]  # Google Analytics labels it past the last column
         if self._is_note(cells):
             return [self.delimiter.join(filter(None, cells)), *[""] * (width - 1)]
         if any(cell.strip() for cell in cells[width:]):
@@ -126,6 +131,19 @@ class TextGrid(Grid):
 
 
 def text_grid(file: DataFile, data: Data, wanted: Wanted) -> TextGrid:
+    """Of a file's tables, the one that has most of the wanted columns."""
+    grids = text_grids(file, data, wanted)
+    counts = [len(set(filter(wanted, grid.header))) for grid in grids]
+    best, *rivals = (g for g, count in zip(grids, counts, strict=True) if count == max(counts))
+    if rivals and max(counts) > 1:
+        cause = (
+            f"A second table starts here, which fits as well as that on line {best.header_line}."
+        )
+        raise file.error(cause, "Delete one of them from the file.", rivals[0].header_line)
+    return best
+
+
+def text_grids(file: DataFile, data: Data, wanted: Wanted) -> list[TextGrid]:
     csv.field_size_limit(LONGEST_CELL)
     encoding = encoding_of(file, data)
     with opened_text(file, encoding) as text:
@@ -143,21 +161,31 @@ def text_grid(file: DataFile, data: Data, wanted: Wanted) -> TextGrid:
         raise file.empty()
     delimiter = max(headers, key=lambda mark: headers[mark][:-1])
     refuse_report(file, tops[delimiter], headers[delimiter])
-    return TextGrid(
-        file,
-        partial(_rows, file, encoding, delimiter),
-        *headers[delimiter].row,
-        tops[delimiter],
-        delimiter=delimiter,
-        encoding=encoding,
-        pads_short_rows=data.short_rows == "pad",
-    )
+    tables = [tops[delimiter]]
+    if _BLANK_LINE.search(start):
+        with suppress(csv.Error):
+            rows = _numbered(io.StringIO(start, newline=""), delimiter, strict=False)
+            tables = sections(list(rows))
+    last_lines = [*(table[0][0] - 1 for table in tables[1:]), None]
+    return [
+        TextGrid(
+            file,
+            partial(_rows, file, encoding, delimiter, last_line),
+            *(find_header(table, wanted) or headers[delimiter]).row,
+            table[:TOP_ROWS],
+            delimiter=delimiter,
+            encoding=encoding,
+            pads_short_rows=data.short_rows == "pad",
+            shares_file=len(tables) > 1,
+        )
+        for table, last_line in zip(tables, last_lines, strict=True)
+    ]
 
 
-def _rows(file: DataFile, encoding: str, delimiter: str) -> Iterator[GridRow]:
+def _rows(file: DataFile, encoding: str, delimiter: str, lines: int | None) -> Iterator[GridRow]:
     with opened_text(file, encoding) as text:
         try:
-            yield from _numbered(text, delimiter, strict=True)
+            yield from _numbered(islice(text, lines), delimiter, strict=True)
         except csv.Error as error:
             cause = "A quoted value that starts in this row is not closed properly."
             raise file.error(cause, _CLOSE_QUOTE, error.args[-1]) from None

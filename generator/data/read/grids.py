@@ -80,7 +80,7 @@ class Grid:
 
     def _has_values(self, cells: list[str]) -> bool:
         own = [cell for cell, name in zip(cells, self.header, strict=True) if cell and cell != name]
-        return any(_is_value(cell) or fold(cell) in NO_NUMBER for cell in own)
+        return any(is_value(cell) or fold(cell) in NO_NUMBER for cell in own)
 
     def _describes(self, cells: list[str], columns: list[tuple[str, ...]]) -> bool:
         filled = [trio for trio in zip(cells, self.header, columns, strict=True) if trio[0].strip()]
@@ -88,10 +88,10 @@ class Grid:
             return False
         signs = (
             any(fold(cell) == fold(name) for cell, name, _ in filled),
-            any(_is_value(text) for _, _, column in filled for text in column),
+            any(is_value(text) for _, _, column in filled for text in column),
             any(not cell and all(column) for cell, column in zip(cells, columns, strict=True)),
             # It would be a group of one, in a column whose other values all repeat.
-            any(min(Counter(own).values()) > 1 and not _is_value(own[0]) for _, _, own in filled),
+            any(min(Counter(own).values()) > 1 and not is_value(own[0]) for _, _, own in filled),
         )
         return all(cell[0] == "{" for cell, _, _ in filled) or sum(signs) > 1
 
@@ -137,11 +137,11 @@ def refuse_report(file: DataFile, top: list[GridRow], header: HeaderRow) -> None
         # One table may be pasted twice, header and all, or have gaps between its dates.
         is_table = blocks[one][0][1] == blocks[other][0][1] or own not in (one, other)
         is_table = is_table and set(names) <= in_table and not all(n[-1] == ":" for n in names)
-        if not is_table and not any(map(_is_value, names)) and header.wanted < 2:
+        if not is_table and not any(map(is_value, names)) and header.wanted < 2:
             cause = "This is a report in blocks, with labels down the side, and not a table."
             remedy = "Type each arm's totals from it under `variants`, in place of `data`."
             raise file.error(cause, remedy, blocks[one][0][0])
 
 
-def _is_value(text: str) -> bool:
+def is_value(text: str) -> bool:
     return is_number(text) or is_yes_or_no(text) or looks_like_date(text.strip())

@@ -1,0 +1,101 @@
+"""Exports laid out as ad platforms, mail tools and Google Analytics write them."""
+
+import pytest
+
+from tests.data.propose.proposing import proposed
+from tests.data.reading import Folder, counts
+
+META = """\
+Reporting starts,Ad name,Results,Result indicator,Ad set budget,Amount spent (USD),Impressions,\
+Cost per results,Link clicks
+"""
+DAYS = """\
+2026-03-01,Blue,2,purchase,50,41.50,5100,20.75,51
+2026-03-01,Red,5,{0},50,44.00,4700,8.80,62
+2026-03-02,Blue,,,50,39.10,4400,,40
+2026-03-02,Red,3,{0},50,45.30,5300,15.10,71
+2026-03-03,Blue,1,purchase,50,42.00,4900,42.00,48
+2026-03-03,Red,4,{0},50,40.00,4500,10.00,55
+"""
+ANALYTICS = """\
+# ----------------------------------------
+# Reports snapshot
+# ----------------------------------------
+# Start date: 20260301
+Nth day,Active users
+{days}
+# All Users
+# Start date: 20260301
+Experiment variant,Active users,Key events
+control,11920,358
+hero,12011,447
+
+# All Users
+Country,Active users,Key events
+France,3000,90
+Spain,20931,715
+"""
+READ = """
+data: {path: data.csv, variant: Experiment variant, size: Active users}
+metrics: {Key events: {type: rate}}
+"""
+
+
+def test_a_daily_ad_export_needs_only_its_control(tmp_path):
+    proposal, keys = proposed(tmp_path, META + DAYS.format("purchase"), control="Blue")
+    assert not proposal.questions
+    assert (keys["allocation"], keys["units"]) == ("uncontrolled", "impressions")
+    assert list(keys["metrics"]) == ["Results", "cost per result", "Link clicks"]
+    assert keys["metrics"]["Results"] == {"type": "rate", "blank": "zero"}
+    assert keys["metrics"]["cost per result"]["better"] == "lower"
+    assert not {"Ad set budget", "Cost per results"} & {m.name for m in proposal.metrics}
+
+
+def test_results_of_different_kinds_are_not_compared(tmp_path):
+    proposal, _ = proposed(tmp_path, META + DAYS.format("lead"), variant="Ad name", control="Blue")
+    assert "Results" not in [metric.name for metric in proposal.metrics]
+
+
+def test_a_summary_row_with_no_name_raises_no_doubt(tmp_path):
+    rows = "2026-03-01,,570,,,7300.50,810500,12.81,8900\n"
+    rows += "2026-03-01,Blue,250,purchase,50,3700.25,412000,14.80,4100\n"
+    rows += "2026-03-01,Red,320,purchase,50,3600.25,398500,11.25,4800\n"
+    proposal, keys = proposed(tmp_path, META + rows, control="Blue")
+    assert not proposal.questions
+    assert keys["data"]["variant"] == "Ad name"
+
+
+def test_conversions_with_shared_credit_still_decide(tmp_path):
+    text = "Campaign,Impr.,Clicks,Cost,Conversions,Cost / conv.\n"
+    text += 'Base,"168,000",8410,3700.00,330.62,11.19\nTrial,"167,200",8350,3690.00,428.10,8.62\n'
+    _, keys = proposed(tmp_path, text)
+    assert list(keys["metrics"]) == ["Conversions (rounded)", "Clicks"]
+
+
+def test_repeated_opens_are_no_rate(tmp_path):
+    text = "Title,Subject,Total Recipients,Unique Opens,Total Opens\n"
+    text += "Sale A,Our sale is on,20000,7010,11020\nSale B,30% off,20000,7590,12150\n"
+    _, keys = proposed(tmp_path, text, control="Sale A")
+    assert list(keys["metrics"]) == ["Unique Opens"]
+    assert "allocation" not in keys
+
+
+@pytest.mark.parametrize("days", [3, 365])
+def test_the_table_with_the_arms_is_found_among_others(tmp_path, days):
+    text = ANALYTICS.format(days="".join(f"{day:04},{1700 + day % 9}\n" for day in range(days)))
+    _, keys = proposed(tmp_path, text)
+    assert keys["data"]["variant"] == "Experiment variant"
+    evidence = Folder(tmp_path).read(READ, text)
+    assert counts(evidence, "Key events") == {"control": (11920, 358), "hero": (12011, 447)}
+
+
+def test_two_tables_that_both_fit_are_refused(tmp_path):
+    text = "Experiment variant,Active users,Key events\ncontrol,900,30\nhero,910,41\n\n"
+    text += "Experiment variant,Device,Active users,Key events\ncontrol,Phone,500,20\n"
+    assert "data.csv:5: A second table" in Folder(tmp_path).refusal(READ, text)
+
+
+def test_a_grand_total_that_is_labelled_past_the_last_column(tmp_path):
+    text = "Experiment variant,Active users,Key events\n,1800,71,Grand total\n"
+    evidence = Folder(tmp_path).read(READ, f"{text}control,900,30\nhero,910,41\n")
+    assert counts(evidence, "Key events") == {"control": (900, 30), "hero": (910, 41)}
