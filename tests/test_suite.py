@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-RUN_BY_NAME = {"tests/data/mysql_checks.py", "tests/data/spark_checks.py"}  # see docs/data.md
+RUN_BY_NAME = {"tests/data/mysql_checks.py", "tests/data/spark_checks.py"}  # see docs/databases.md
 
 
 def test_every_file_of_tests_is_collected(request):

@@ -1,4 +1,4 @@
-"""Needs a MariaDB server to start, so it runs only by name: see docs/data.md."""
+"""Needs a MariaDB server to start, so it runs only by name: see docs/databases.md."""
 
 import getpass
 import os

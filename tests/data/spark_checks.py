@@ -1,4 +1,4 @@
-"""Slow, and needs Java and the `spark` extra, so it runs only by name: see docs/data.md."""
+"""Slow, and needs Java and the `spark` extra, so it runs only by name: see docs/databases.md."""
 
 import socket
 import sys

@@ -1,4 +1,4 @@
-"""The examples in docs/data.md, run as written."""
+"""The examples in docs/data.md and docs/events.md, run as written."""
 
 import re
 
@@ -9,8 +9,9 @@ from generator.analysis.experiment import analyze
 from tests.data.reading import counts, definition
 from tests.projects import REPOSITORY
 
-PAGE = (REPOSITORY / "docs" / "data.md").read_text(encoding="utf-8")
-RECIPES = dict(re.findall(r"(?ms)^### (.+?)$(.*?)(?=^##)", PAGE))
+DATA, EVENTS = ((REPOSITORY / f"docs/{name}.md").read_text("utf-8") for name in ("data", "events"))
+RECIPES = dict(re.findall(r"(?ms)^### (.+?)$(.*?)(?=^##)", DATA))
+RECIPES |= re.findall(r"(?ms)^## (Assignments.+?)$(.*?)(?=^##)", EVENTS)
 WIDE = "Control and treatment on one row"
 EXPECTED = {
     "A row for each unit": ("spend", {"control": (2, 20.5), "new": (2, 42)}),
