@@ -103,8 +103,8 @@ class Metric(Schema):
         return bool(self.covariate or self.lookback)
 
 
-# When in a unit's window its events fell, on average.
-TIMING = Metric(type="ratio", numerator="weighted", denominator="plain")
+# When in a unit's window its events fell, on average. Unchecked, for a quicker start.
+TIMING = Metric.model_construct(type="ratio", numerator="weighted", denominator="plain")
 
 
 class TypedMean(Schema):

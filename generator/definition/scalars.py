@@ -2,6 +2,7 @@
 
 import datetime
 import re
+from collections.abc import Container
 from typing import Annotated, Any, TypeVar
 
 import pydantic
@@ -30,6 +31,18 @@ class Schema(pydantic.BaseModel):
             return {} if values is None else values
         optional = cls.model_fields.keys() - _HIDING
         return {k: v for k, v in values.items() if v is not None or k not in optional}
+
+    def non_defaults(self, keys: Container[str] | None = None) -> dict[str, Any]:
+        """Those of its keys that are not at their defaults, and likewise of a model among them.
+
+        Pydantic's own dump first compiles the schema, which takes longer than rendering a page.
+        """
+        return {
+            key: value.non_defaults() if isinstance(value, Schema) else value
+            for key, field in type(self).model_fields.items()
+            if (keys is None or key in keys)
+            and (value := getattr(self, key)) != field.get_default(call_default_factory=True)
+        }
 
 
 def _number(**kind: bool) -> BeforeValidator:

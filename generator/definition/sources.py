@@ -45,11 +45,12 @@ def read_sources(root: Path, problems: Problems) -> list[SourceFile]:
     for folder, kind in FOLDERS.items():
         with problems.gathering():
             is_linked = os.path.islink(root / "content" / folder)
-            for file in _markdown_files(root, f"content/{folder}"):
+            for entry in _markdown_files(root, f"content/{folder}"):
+                file = f"content/{folder}/{entry.name}"
                 try:
                     require_text_name(file)
                     _require_linkable_name(file)
-                    if is_linked or os.path.islink(f"{root}/{file}"):
+                    if is_linked or entry.is_symlink():
                         require_inside(root, file)
                     sources.append(SourceFile(file, kind, read_text(root, file)))
                 except ProblemError as error:
@@ -95,16 +96,16 @@ def _pages_among(folder: Path, files: Iterable[Path]) -> Iterator[Path]:
                     yield path
 
 
-def _markdown_files(root: Path, folder: str) -> list[str]:
+def _markdown_files(root: Path, folder: str) -> list[os.DirEntry[str]]:
     """Lists a folder's pages. Failing to is an error, or its published pages would be pruned."""
     try:
-        names = os.listdir(root / folder) if os.path.lexists(root / folder) else []
+        entries = list(os.scandir(root / folder)) if os.path.lexists(root / folder) else []
     except OSError as error:
         remedy = "Check the folder and its permissions."
         raise ProblemError(Problem(f"{error.strerror}.", remedy, file=folder)) from None
     # Editors leave `.#name.md` and `~$name.md` behind; `_name.md` is the author's own.
-    pages = (name for name in names if name.lower().endswith(".md") and name[0] not in "._~")
-    return [f"{folder}/{name}" for name in sorted(pages)]
+    pages = (e for e in entries if e.name.lower().endswith(".md") and e.name[0] not in "._~")
+    return sorted(pages, key=lambda entry: entry.name)
 
 
 def read_settings(root: Path) -> str:

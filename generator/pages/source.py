@@ -65,7 +65,7 @@ class ResultSources:
         design, evidence = self._design, _trimmed(self._report.evidence, needs)
         metrics = {name: design.metrics[name] for name in needs.metrics}
         labels = _labels(design, self._report)
-        settings = design.model_dump(include=_DESIGN_KEYS, exclude_defaults=True)
+        settings = design.non_defaults(_DESIGN_KEYS)
         if planned := self._report.result.settings.planned_size:  # which `plan` may have given
             settings["planned_size"] = planned
         if evidence.stratification and not design.uncontrolled:  # the checks hold the plan
@@ -85,7 +85,7 @@ class ResultSources:
 
 
 def planned_source(experiment: Experiment, test: PlannedTest, style: Style) -> str:
-    settings = experiment.model_dump(include={*_DESIGN_KEYS, "plan"}, exclude_defaults=True)
+    settings = experiment.non_defaults({*_DESIGN_KEYS, "plan"})
     if isinstance(experiment.allocation, str):
         settings["allocation"] = "uncontrolled"  # sized alike, and it names no column
     metric = experiment.metrics[test.primary]
@@ -179,7 +179,7 @@ def _only(arms: Arms, metrics: Collection[str | None]) -> Arms:
 
 
 def _metric_keys(metric: Metric) -> dict[str, Any]:
-    keys = metric.model_dump(include={*_METRIC_KEYS, *_STAND_INS}, exclude_defaults=True)
+    keys = metric.non_defaults({*_METRIC_KEYS, *_STAND_INS})
     keys |= {"covariate": None} if metric.lookback else {}
     keys |= {"from": "events", "within": "1 day"} if awaits_windows(metric) else {}
     return {key: _STAND_INS.get(key, value) for key, value in keys.items()}

@@ -32,7 +32,7 @@ class Theme:
         bytecode: jinja2.BytecodeCache | None = None,
     ) -> None:
         self.site = site
-        self.palette = Palette(**site.colors.model_dump(exclude_none=True))
+        self.palette = Palette(**site.colors.non_defaults())
         self._overrides = overrides.absolute()
         built_in = jinja2.FileSystemLoader(BUILT_IN_TEMPLATES)
         self.environment = jinja2.Environment(

@@ -1,4 +1,4 @@
-"""Front matter that has passed its checks, kept so that a build checks only what was edited."""
+"""Settings and front matter that have passed their checks, so that only an edit is checked."""
 
 import datetime
 import io
@@ -10,6 +10,7 @@ from typing import Any
 
 from generator.definition.documents import Document
 from generator.definition.scalars import Schema
+from generator.definition.schema import SiteSettings
 from generator.definition.sources import SourceFile
 from generator.digests import value_digest
 from generator.pipeline.cache import Cache
@@ -22,12 +23,17 @@ class CheckedDocuments:
 
     def __init__(self, cache: Cache, settings: str) -> None:
         self._cache, self._key = cache, value_digest(settings)
+        self.site: SiteSettings | None = None
         self._kept: dict[str, tuple[str, Document]] = {}  # with the front matter's text
         self._has_grown = False
         key, content = cache.read(_NAME, tuple[str, bytes]) or ("", b"")
         if key == self._key:
             with suppress(pickle.UnpicklingError):
-                self._kept = _Unpickler(io.BytesIO(content)).load()
+                self.site, self._kept = _Unpickler(io.BytesIO(content)).load()
+
+    def put_site(self, site: SiteSettings) -> SiteSettings:
+        self.site, self._has_grown = site, True
+        return site
 
     def get(self, source: SourceFile) -> Document | None:
         front, kept = self._kept.get(source.file, ("", None))
@@ -45,7 +51,7 @@ class CheckedDocuments:
     def save(self, keep: Collection[str]) -> None:
         kept = {file: each for file, each in self._kept.items() if file in keep}
         if self._cache.folder and (self._has_grown or len(kept) < len(self._kept)):
-            self._cache.write(_NAME, (self._key, pickle.dumps(kept)))
+            self._cache.write(_NAME, (self._key, pickle.dumps((self.site, kept))))
 
 
 class _Unpickler(pickle.Unpickler):

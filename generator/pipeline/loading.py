@@ -5,12 +5,11 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from generator.definition.documents import Document, Parsed, document, parse, site_settings
+from generator.definition.documents import Document, document, parse, site_settings
 from generator.definition.schema import SiteSettings
 from generator.definition.sources import SETTINGS_FILE, SourceFile, read_text
-from generator.digests import value_digest
 from generator.locations import path_from
-from generator.pipeline.cache import Cache, CacheTable
+from generator.pipeline.cache import Cache
 from generator.pipeline.checked import CheckedDocuments
 from generator.pipeline.experiments import Definition
 from generator.pipeline.options import BuildOptions
@@ -31,16 +30,11 @@ class Content:
 def load_content(
     options: BuildOptions, settings: str, sources: list[SourceFile], problems: Problems
 ) -> Content:
-    cache, key = Cache.of_project(options), value_digest(settings)
-    checked = CheckedDocuments(cache, settings)
-    table: CacheTable[Parsed] = CacheTable(cache, "settings", Parsed)
+    checked = CheckedDocuments(Cache.of_project(options), settings)
     site = SiteSettings(title="Untitled")  # lets the pages be checked in the same run
     faults = len(problems.found)
     with problems.gathering():
-        slot = table.get(SETTINGS_FILE, key)
-        slot = slot or table.put(SETTINGS_FILE, key, parse(SETTINGS_FILE, settings))
-        site = site_settings(slot.value)
-        table.save(keep=[SETTINGS_FILE])
+        site = checked.site or checked.put_site(site_settings(parse(SETTINGS_FILE, settings)))
     if problems.found[faults:] and _SHARED_KEYS.search(settings):
         problems.raise_any()  # every experiment would be blamed for lacking them
     if options.base_url:

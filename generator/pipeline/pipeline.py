@@ -67,7 +67,7 @@ def run_pipeline(
         analyser = Analyser(definitions, Cache.of_project(options), reports, workers)
         analyser.results.outcomes |= faulty
         analyses = analyser.analyse_all(keep={source.file for source in sources})
-        key = value_digest(site.model_dump_json(), templates)
+        key = value_digest(repr(site), templates)
         versions = FileVersions(staging)
         index, documents = _site_index(options, content, documents, analyses, versions, problems)
         context = BuildContext(options, site, key, index, staging)
@@ -76,7 +76,7 @@ def run_pipeline(
         renderer.collections(analyser, documents)
         pages = renderer.documents(documents)
         if not options.only:
-            renderer.site_pages(pages)
+            renderer.site_pages()
         renderer.update_addresses(documents)
         inputs = {
             file: was for d in definitions for file, was in (d.inputs | d.lock_inputs).items()

@@ -20,10 +20,10 @@ Sections = dict[str, ProgrammeSection]  # by the URL of their index
 
 
 def programme_sections(context: BuildContext, entries: list[Entry]) -> Sections:
-    """Reads the public, separate tests together. The entries come without their prose."""
+    """Reads the public, separate tests together."""
     index, cache = context.index, Cache.of_project(context.options)
     tests = {
-        entry.url.split("/")[1]: replace(entry, figure=None)  # the prose can change it
+        entry.url.split("/")[1]: replace(entry, text="")  # so that prose leaves the key as it was
         for entry in sorted(entries, key=lambda entry: entry.url)
         if entry.status and not (entry.unlisted or entry.draft)
     }

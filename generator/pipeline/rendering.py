@@ -12,7 +12,7 @@ from generator.definition.documents import Document
 from generator.digests import value_digest
 from generator.model.drawings import Drawing
 from generator.model.frozen import Frozen
-from generator.model.site import Rendered
+from generator.model.site import Entry, Rendered, Thumbnail
 from generator.pages.site import render_methods, render_search, render_site, static_files
 from generator.pages.site_view import IndexQuery, SiteView, files_read, letters_missing
 from generator.pipeline.analyses import Analyser, Members
@@ -33,9 +33,18 @@ _LINKABLE = ("index.html", "results.json", "results.csv")
 
 class _PageRecord(Frozen, frozen=True):
     asked: dict[IndexQuery, str]
-    rendered: Rendered | None = None  # without its files' contents
+    rendered: Rendered | None = None  # without its files' contents, or its entry's figure
     versions: dict[str, str] = {}
     problems: tuple[Problem, ...] = ()
+    # So that a build need not decode or hash what the site's own pages show of unchanged pages.
+    figure: msgspec.Raw = msgspec.Raw()
+    search_digest: str = ""
+    index_digest: str = ""
+
+    def index_entry(self) -> Entry:
+        assert self.rendered
+        figure = msgspec.msgpack.decode(self.figure, type=Thumbnail | None)
+        return msgspec.structs.replace(self.rendered.entry, text="", figure=figure)
 
 
 class Renderer:
@@ -104,17 +113,23 @@ class Renderer:
                     slot = table.put(document.file, key, *made)
                 self._keep(document.file, slot)
 
-    def site_pages(self, pages: list[Rendered]) -> None:
+    def site_pages(self) -> None:
         """Renders the indexes, the feed and the like. Only search depends on the pages' prose."""
-        context, entries = self.context, [page.entry for page in pages]
+        context, records = self.context, self._made.values()
+        entries = [record.rendered.entry for record in records if record.rendered]
         methods = self._site_part("methods", partial(render_methods, context.theme))
         searched = [*entries, methods.entry] if methods else entries
-        self._site_part("search", partial(render_search, searched, context.theme), searched)
-        entries = [msgspec.structs.replace(entry, text="") for entry in entries]
+        digests = [record.search_digest for record in records]
+        self._site_part("search", partial(render_search, searched, context.theme), digests, methods)
+
+        def indexes(view: SiteView) -> dict[str, bytes]:
+            shown = [record.index_entry() for record in records]
+            return render_site(shown, programmes, self.versions.paths, context.theme, view)
+
         with self.problems.gathering():
             programmes = programme_sections(context, entries)
-            render = partial(render_site, entries, programmes, self.versions.paths, context.theme)
-            self._site_part("indexes", render, entries, programmes)
+            digests = [record.index_digest for record in records]
+            self._site_part("indexes", indexes, digests, programmes)
 
     def save(self) -> None:
         """Saves the cache. Call it once the files are in the output."""
@@ -218,8 +233,17 @@ def _redrawing(context: BuildContext, name: str, private: bool = False) -> Itera
 
 
 def _record(view: SiteView, rendered: Rendered | None = None) -> _PageRecord:
-    rendered = rendered and msgspec.structs.replace(rendered, files={})
-    return _PageRecord(view.asked, rendered, view.versions)
+    if not rendered:
+        return _PageRecord(view.asked, versions=view.versions)
+    entry = msgspec.structs.replace(rendered.entry, figure=None)
+    return _PageRecord(
+        view.asked,
+        msgspec.structs.replace(rendered, files={}, entry=entry),
+        view.versions,
+        figure=msgspec.Raw(msgspec.msgpack.encode(rendered.entry.figure)),
+        search_digest=value_digest(entry),
+        index_digest=value_digest(msgspec.structs.replace(rendered.entry, text="")),
+    )
 
 
 def _render_document(

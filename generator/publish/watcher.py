@@ -4,6 +4,7 @@ import glob
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from watchfiles import Change, watch
@@ -34,10 +35,11 @@ class Watcher:
         A file that changed after `since`, in nanoseconds, may have been read too early.
         """
         known, self.elsewhere = self.elsewhere, {}
+        is_watched = cache(self._is_watched)  # a thousand files may share a folder
         for pattern in patterns:
             if pattern in known:
                 self.elsewhere[pattern] = known[pattern]
-            elif "\0" not in pattern and not self._sends_events(pattern):
+            elif "\0" not in pattern and not is_watched(self._deciding_path(pattern)):
                 found = self._state(pattern).items()
                 self.elsewhere[pattern] = {file: was for file, was in found if was[-1] < since}
 
@@ -45,8 +47,13 @@ class Watcher:
         while not any([self._has_events(), self._watch_new_folders(), self._poll()]):
             pass
 
-    def _sends_events(self, pattern: str) -> bool:
-        return any(map(real(self.root / pattern).is_relative_to, self.sources))
+    def _deciding_path(self, pattern: str) -> str:
+        """A file is where its folder is, unless it is a symlink."""
+        path = os.path.join(self.root, pattern)
+        return path if os.path.islink(path) else os.path.dirname(path)
+
+    def _is_watched(self, path: str) -> bool:
+        return any(map(real(Path(path)).is_relative_to, self.sources))
 
     def _has_events(self) -> bool:
         events = next(self.events)

@@ -159,7 +159,7 @@ def test_one_changed_test_redoes_one_report(built, monkeypatch):
     assert analysed == ["t0"]
 
 
-def test_a_prose_edit_loads_no_numerical_library(built):
+def test_a_prose_edit_loads_no_numerical_library_and_compiles_no_schema(built):
     show = "import atexit, sys; atexit.register(lambda: print('loaded', *sys.modules))"
     built.run("build", command=patched(show))
     for file in ("checkout", "headlines"):
@@ -169,6 +169,7 @@ def test_a_prose_edit_loads_no_numerical_library(built):
     assert "New words." in built.page("experiments/checkout")
     assert "jinja2" in (loaded := result.stdout.partition("loaded")[2].split())
     assert not {"numpy", "scipy", "matplotlib", "duckdb"} & set(loaded)
+    assert "pydantic.plugin._loader" not in loaded  # which compiling any schema would load
 
 
 @pytest.mark.parametrize("damage", ["empty", "cut", "flip", "folder"])
