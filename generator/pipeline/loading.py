@@ -31,12 +31,13 @@ def load_content(
     options: BuildOptions, settings: str, sources: list[SourceFile], problems: Problems
 ) -> Content:
     checked = CheckedDocuments(Cache.of_project(options), settings)
-    site = SiteSettings(title="Untitled")  # lets the pages be checked in the same run
-    faults = len(problems.found)
-    with problems.gathering():
+    try:
         site = checked.site or checked.put_site(site_settings(parse(SETTINGS_FILE, settings)))
-    if problems.found[faults:] and _SHARED_KEYS.search(settings):
-        problems.raise_any()  # every experiment would be blamed for lacking them
+    except ProblemError as error:
+        problems.add(*error.problems)
+        if _SHARED_KEYS.search(settings):
+            problems.raise_any()  # every experiment would be blamed for lacking them
+        site = SiteSettings(title="Untitled")  # lets the pages be checked in the same run
     if options.base_url:
         site = site.model_copy(update={"url": options.base_url})
     documents: list[Document] = []
