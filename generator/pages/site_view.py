@@ -118,7 +118,7 @@ def letters_missing(asked: Mapping[IndexQuery, str]) -> set[str]:
 def _digest(answer: object) -> str:
     if isinstance(answer, bytes):
         return digest(answer)
-    return value_digest(answer.model_dump_json() if isinstance(answer, Design) else answer)
+    return value_digest(repr(answer) if isinstance(answer, Design) else answer)
 
 
 class SiteView:
