@@ -200,7 +200,7 @@ class Design(Schema):
     status: Choice[Status] = "finished"
     planned_size: Size | None = None
     audience: Audience | None = None
-    decision: DecisionRule = Field(default_factory=DecisionRule)
+    decision: DecisionRule = Field(default_factory=DecisionRule.model_construct)
     units: Text = "users"
     segment_labels: dict[Text, Text] = {}  # by column, of segments or strata
 
