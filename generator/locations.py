@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+from generator.windows import usual_path
+
 PACKAGE = Path(__file__).parent
 # A wheel carries the templates inside the package; a checkout has them beside it.
 _PACKED = PACKAGE / "_theme"
@@ -17,6 +19,6 @@ def real(path: Path) -> Path:
 def path_from(folder: Path, file: Path) -> str:
     """A file's path from a folder, with slashes; its whole path if it is on another drive."""
     try:
-        return Path(os.path.relpath(file, folder)).as_posix()
+        return Path(os.path.relpath(usual_path(file), folder)).as_posix()
     except ValueError:
-        return file.as_posix()
+        return Path(usual_path(file)).as_posix()

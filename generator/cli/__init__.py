@@ -5,6 +5,7 @@ A subcommand's module is imported only when it is asked for.
 
 import gc
 import importlib
+import io
 import os
 import sys
 from typing import Any
@@ -56,6 +57,9 @@ def liftlog() -> None:
 def main() -> None:
     if sys.getfilesystemencoding() != "utf-8":  # an ASCII locale could not name our files
         os.execv(sys.executable, [sys.executable, "-PXutf8", "-m", "generator", *sys.argv[1:]])
+    for stream in (sys.stdout, sys.stderr):  # Windows gives a pipe a code page of 256 letters
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     # Our arrays are small and our workers fill the cores; BLAS threads would only compete.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports and summaries make many lasting objects and few cycles.

@@ -1,6 +1,7 @@
 """What the commands say as they work."""
 
 import re
+import shlex
 import sys
 import time
 from collections.abc import Iterator, Sequence
@@ -11,6 +12,7 @@ import click
 
 from generator.problems import Problem
 from generator.text.numbers import counted
+from generator.windows import IS_WINDOWS
 
 if TYPE_CHECKING:
     from generator.pipeline.options import Built, ProgressCallback
@@ -23,6 +25,13 @@ _SECONDS_BETWEEN_LINES = 5.0
 def printable(text: str) -> str:
     """Escapes control codes, so that users' text cannot drive the terminal."""
     return _CONTROL_CODES.sub(lambda code: ascii(code[0])[1:-1], text)
+
+
+def as_argument(text: str) -> str:
+    """Quotes text for the user's shell. Windows' cmd knows no single quotes."""
+    if not IS_WINDOWS:
+        return shlex.quote(text)
+    return text if re.fullmatch(r"[\w.:/\\-]+", text) else f'"{text}"'
 
 
 def say(text: str, *, err: bool = False) -> None:

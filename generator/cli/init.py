@@ -1,11 +1,11 @@
 """`liftlog init`."""
 
-import shlex
 from pathlib import Path
 
 import click
 
-from generator.cli.console import say
+from generator.cli.console import as_argument, say
+from generator.windows import IS_WINDOWS
 
 
 @click.command()
@@ -26,5 +26,6 @@ def init(folder: Path, install_from: str | None) -> None:
             "\nThis copy of liftlog came from no address that GitHub can reach. To publish by the"
             f"\nworkflow, set LIFTLOG_SOURCE in {WORKFLOW}. `liftlog publish` works without it."
         )
-    enter = "" if folder == Path() else f"cd {shlex.quote(str(folder))} && "
+    then = "\n      " if IS_WINDOWS else " && "  # Windows PowerShell has no &&, and cmd no ;
+    enter = "" if folder == Path() else f"cd {as_argument(str(folder))}{then}"
     say(f"\nNext: {enter}liftlog serve")

@@ -10,6 +10,7 @@ import click
 
 from generator.cli.console import say
 from generator.problems import Problem, ProblemError
+from generator.windows import is_reserved
 
 _FOLDER = Path("content", "experiments")
 _DATA_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -40,6 +41,8 @@ def _checked_name(_context: click.Context, _parameter: click.Parameter, name: st
     name = name.removesuffix(".md").strip()
     if not re.fullmatch(r"[^\W_][\w -]{0,99}", name):
         raise click.BadParameter("Use letters, digits and hyphens, like new-checkout.")
+    if is_reserved(name):
+        raise click.BadParameter(f"Windows keeps that name for a device. Try {name}-test.")
     return name
 
 
@@ -88,7 +91,7 @@ def new(
     proposal = proposal_for(files, _FOLDER, Given(**given)) if files else None
     keys = front_matter(proposal) if proposal else _PLAN if plan else _TYPED_TOTALS
     title = yaml_text(name if " " in name else re.sub(r"[-_]+", " ", name).capitalize())
-    with file.open("x", encoding="utf-8") as definition:
+    with file.open("x", encoding="utf-8", newline="\n") as definition:
         definition.write(f"---\ntitle: {title}\ndate: {datetime.date.today()}\n{keys}---\n")
     if proposal:
         explain(proposal)

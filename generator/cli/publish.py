@@ -1,6 +1,5 @@
 """The commands that share a site: `publish`, `link` and `export`."""
 
-import shlex
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,7 +8,7 @@ from urllib.parse import quote
 import click
 
 from generator.cli.build import show_notes, site_address, warn_of_fonts
-from generator.cli.console import contents, progress, say
+from generator.cli.console import as_argument, contents, progress, say
 from generator.cli.reminders import remind
 from generator.locations import path_from
 from generator.names import listed
@@ -62,7 +61,7 @@ def publish(remote: str, dry_run: bool, **permissions: bool) -> None:
     show_notes(done.built)
     if done.exposed:
         say(f"\nThe history of gh-pages still holds, unencrypted: {listed(done.exposed)}.")
-        option = f" --remote {shlex.quote(without_credentials(remote))}" * (remote != "origin")
+        option = f" --remote {as_argument(without_credentials(remote))}" * (remote != "origin")
         say(f"To rewrite it, run: liftlog publish --erase-history{option}")
     if done.is_first:
         say(_FIRST_PUBLISH)

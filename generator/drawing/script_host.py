@@ -22,6 +22,7 @@ from generator.drawing.scripts import ScriptJob, ScriptOutcome
 from generator.drawing.style import use_theme
 from generator.model.drawings import Drawing
 from generator.problems import Problem
+from generator.windows import end_children_with_this_process
 
 _FILE = "<figure>"
 _STYLE_CALLS = ("style.use", "style.context", "rcdefaults", "set_theme", "set_style", "sns.set")
@@ -34,7 +35,7 @@ class Catcher:
     def __init__(self, job: ScriptJob, themed: bool) -> None:
         self.job, self.themed = job, themed
         self.drawing: Drawing | None = None
-        self._folder = Path.cwd()
+        self._folder = Path.cwd().resolve()  # on Windows it may have short names, like ANALYS~1
         self._savefig = Figure.savefig
         self._saved: list[Figure] = []
 
@@ -141,6 +142,7 @@ def _problem(error: BaseException) -> Problem:
 
 
 if __name__ == "__main__":
+    end_children_with_this_process()
     job_file, outcome_file = map(Path, sys.argv[1:])
     job = msgspec.msgpack.decode(job_file.read_bytes(), type=ScriptJob)
     # The build enforces the limit; this ends the script even if the build has been killed.

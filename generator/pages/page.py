@@ -18,6 +18,7 @@ from generator.pages import urls
 from generator.pages.site_view import SiteView
 from generator.pages.theme import Theme
 from generator.pages.versions import is_lasting, version_of, versioned_html, with_version
+from generator.windows import is_reserved
 
 SITE_CARD = "static/card.png"
 
@@ -184,7 +185,7 @@ class Page:
 
     def _asset(self, stem: str, extension: str, content: bytes) -> str:
         name = f"assets/{stem}{extension}"
-        if self.files.get(self._beside(name), content) != content:
+        if is_reserved(stem) or self.files.get(self._beside(name), content) != content:
             name = f"assets/{stem}--{digest(content)[:10]}{extension}"
         return self.add(name, content)
 

@@ -1,6 +1,7 @@
 """What a page may ask about the rest of the site, recorded to know when to make it again."""
 
 import posixpath
+import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TypeVar
@@ -27,6 +28,11 @@ Analysis = Report | PlannedTest | Overview | tuple[Problem, ...]  # the problems
 IndexQuery = tuple[str, ...]  # the name of one of SiteIndex's methods, and its arguments
 
 
+def _composed(file: str) -> str:
+    """A Mac may store "é" in a name as a letter and an accent, where a keyboard types one mark."""
+    return unicodedata.normalize("NFC", file)
+
+
 class SiteIndex:
     """The whole site's results, definitions and links."""
 
@@ -45,8 +51,8 @@ class SiteIndex:
         self.designs: dict[str, Design] = {
             d.slug: d.meta for d in documents if isinstance(d.meta, Experiment)
         }
-        self.links = {source.file: Link(source.slug, source.url) for source in broken}
-        self.links |= {each.file: Link(each.meta.title, each.url) for each in documents}
+        self.links = {_composed(source.file): Link(source.slug, source.url) for source in broken}
+        self.links |= {_composed(each.file): Link(each.meta.title, each.url) for each in documents}
         self.data_files = DataFiles(root, [*documents, *drafts])
         self.private = {d.slug for d in documents if d.meta.private and d.kind == "experiment"}
         outline = Outline(documents)
@@ -75,7 +81,7 @@ class SiteIndex:
         return self.designs[slug]
 
     def link(self, file: str) -> Link | None:
-        return self.links.get(file)
+        return self.links.get(_composed(file))
 
     def lacks_font(self, letter: str) -> bool:
         from generator.drawing.fonts import undrawable

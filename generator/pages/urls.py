@@ -11,11 +11,10 @@ from collections.abc import Callable, Iterable
 from urllib.parse import quote
 
 from generator.digests import digest
+from generator.windows import is_reserved
 
 _LONGEST = 64
 _PLAIN = re.compile(r"[A-Za-z0-9]+(?:(?:[-_]|(?<=\d)\.(?=\d))[A-Za-z0-9]+)*", re.ASCII)
-# Our own folder beside a page, and the names that Windows keeps for devices.
-_RESERVED = re.compile(r"assets|con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
 _EXTENSION = re.compile(r"\.[A-Za-z][A-Za-z0-9]*$")
 
 
@@ -41,7 +40,8 @@ def word_segments(names: Iterable[str]) -> dict[str, str]:
 
 
 def _is_plain(name: str) -> bool:
-    return len(name) <= _LONGEST and bool(_PLAIN.fullmatch(name)) and not _RESERVED.fullmatch(name)
+    is_taken = name.lower() == "assets" or is_reserved(name)  # ours is beside each page
+    return len(name) <= _LONGEST and bool(_PLAIN.fullmatch(name)) and not is_taken
 
 
 def _marked(name: str) -> str:

@@ -17,6 +17,7 @@ from generator.digests import digest, value_digest
 from generator.pipeline.fingerprint import code_digest
 from generator.pipeline.options import BuildOptions, work_folder
 from generator.pipeline.stamps import Stamps
+from generator.windows import long_path
 
 T = TypeVar("T")
 
@@ -32,7 +33,7 @@ class Cache:
 
     @classmethod
     def of_project(cls, options: BuildOptions) -> "Cache":
-        return cls(work_folder(options.root) / "cache" if options.cache else None)
+        return cls(Path(long_path(work_folder(options.root))) / "cache" if options.cache else None)
 
     @classmethod
     def of_output(cls, options: BuildOptions) -> "Cache":

@@ -14,6 +14,7 @@ import msgspec
 
 from generator.digests import digest
 from generator.problems import Problem, ProblemError
+from generator.windows import long_path, usual_path
 
 MANIFEST = ".liftlog-manifest.json"
 _SCHEMA = 1
@@ -55,8 +56,8 @@ def owned_files(output: Path) -> frozenset[str]:
 
 def files_below(top: Path) -> Iterator[str]:
     """No symlink is followed, so no path leads out of the folder."""
-    start = len(str(top)) + 1
-    for folder, folders, names in os.walk(top):
+    start = len(long_path(top)) + 1
+    for folder, folders, names in os.walk(long_path(top)):
         folders[:] = (name for name in folders if name != ".git")
         below = folder[start:].replace(os.sep, "/")
         yield from (f"{below}/{name}" if below else name for name in names)
@@ -80,4 +81,4 @@ def _claims(file: Path) -> frozenset[str]:
         if manifest.schema <= _SCHEMA:
             return frozenset(manifest.files)
         cause, remedy = "A newer liftlog built this folder.", "Upgrade, or build to another folder."
-    raise ProblemError(Problem(cause, remedy, file=str(file)))
+    raise ProblemError(Problem(cause, remedy, file=usual_path(file)))

@@ -20,6 +20,7 @@ from generator.pipeline.options import BuildOptions, work_folder
 from generator.pipeline.stamps import Stamps
 from generator.pipeline.transaction import Transaction, blaming
 from generator.problems import Problem, ProblemError, raise_any
+from generator.windows import IS_WINDOWS, is_reserved, long_path
 
 _STAGING = ".liftlog-staging"
 _MOST_CLASHES_SHOWN = 10
@@ -38,10 +39,14 @@ class Staging:
         if unsafe := [path for path in files if not _is_plain(path)]:
             cause = f"'{unsafe[0]}' cannot be a path on the site."
             raise ProblemError(Problem(cause, "Rename what it is made from."))
+        for path in files if IS_WINDOWS else ():
+            if name := next(filter(is_reserved, path.split("/")), None):
+                cause = f"The site needs the name '{name}', which Windows does not allow."
+                raise ProblemError(Problem(cause, "Rename the page or the alias."))
         made = set()
         for path, content in files.items() if self.folder else ():
-            staged = f"{self.folder}/files/{path}"
-            if path in self.owned and _holds(f"{self.output}/{path}", content):
+            staged = long_path(f"{self.folder}/files/{path}")
+            if path in self.owned and _holds(long_path(f"{self.output}/{path}"), content):
                 with suppress(OSError):  # a page may be made twice in one build
                     os.unlink(staged)
             else:
@@ -95,12 +100,12 @@ def check_place(options: BuildOptions) -> None:
 
 @contextmanager
 def staged(options: BuildOptions) -> Iterator[Staging]:
-    output = options.output
-    if not output:
+    if not options.output:
         yield Staging()
         return
+    output = Path(long_path(options.output))
     missing = [folder for folder in (output, *output.parents) if not folder.exists()]
-    places = (work_folder(options.root) / _STAGING, output / _STAGING)
+    places = (Path(long_path(work_folder(options.root) / _STAGING)), output / _STAGING)
     try:
         output.mkdir(parents=True, exist_ok=True)
         for place in places:
@@ -161,7 +166,7 @@ def _clashes(
     respelt = {path.casefold(): path for path in stale}
 
     def is_theirs(path: str) -> bool:
-        place = f"{output}/{path}"
+        place = long_path(f"{output}/{path}")
         if not os.path.lexists(place):
             return False
         if os.path.isdir(place) and not os.path.islink(place):
@@ -174,7 +179,7 @@ def _clashes(
         return True
 
     def blocks_folder(path: str) -> bool:
-        place = f"{output}/{path}"
+        place = long_path(f"{output}/{path}")
         return os.path.islink(place) or (not os.path.isdir(place) and is_theirs(path))
 
     blocked = [*filter(blocks_folder, folders_of(written)), *filter(is_theirs, written)]

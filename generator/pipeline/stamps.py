@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from generator.digests import value_digest
+from generator.windows import changed_at, long_path
 
 
 class Stamps:
@@ -24,10 +25,10 @@ class Stamps:
         for file in files:
             if not (state := seen.get(file)):
                 try:
-                    found = os.lstat(folder + file)
+                    found = os.lstat(path := long_path(folder + file))
                 except OSError:
                     return None
-                state = seen[file] = found.st_size, found.st_mtime_ns, found.st_ctime_ns
+                state = seen[file] = found.st_size, found.st_mtime_ns, changed_at(path, found)
             states.append(state)
         return value_digest(states)
 

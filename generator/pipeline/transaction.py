@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -9,6 +10,10 @@ from pathlib import Path
 
 from generator.locations import path_from
 from generator.problems import Problem, ProblemError
+from generator.windows import long_path
+
+_IN_USE = (5, 32)  # Windows' errors when another program has a file open
+_PAUSES = (0.01, 0.03, 0.1, 0.3, 0.6, 1.0)  # seconds
 
 
 class Transaction:
@@ -26,19 +31,21 @@ class Transaction:
         with suppress(OSError):
             for undo in reversed(self._undo) if failure else ():
                 with suppress(FileNotFoundError, FileExistsError):  # Ctrl-C came just before it
-                    undo()
+                    _once_free(undo)
 
     def remove(self, target: str) -> None:
-        backup = self._next_backup()
+        target, backup = long_path(target), self._next_backup()
         with blaming(target):
             self._do(partial(os.replace, target, backup), partial(os.replace, backup, target))
 
     def remove_if_empty(self, folder: str) -> None:
+        folder = long_path(folder)
         with suppress(OSError):
             self._do(partial(os.rmdir, folder), partial(os.mkdir, folder))
 
     def move(self, source: str, target: str) -> None:
         """Moves a file, or a folder's files, each by one rename. A new folder moves whole."""
+        source, target = long_path(source), long_path(target)
         if os.path.isdir(target):
             if os.path.isdir(source):
                 for name in sorted(os.listdir(source)):
@@ -54,7 +61,7 @@ class Transaction:
     def _do(self, change: Callable[[], object], undo: Callable[[], object]) -> None:
         self._undo.append(undo)  # first, since Ctrl-C is most often noticed as a change ends
         try:
-            change()
+            _once_free(change)
         except OSError:
             self._undo.pop()
             raise
@@ -69,7 +76,19 @@ class Transaction:
         return backup
 
     def _next_backup(self) -> str:
-        return f"{self._backups}/backup-{len(self._undo)}"
+        return long_path(f"{self._backups}/backup-{len(self._undo)}")
+
+
+def _once_free(change: Callable[[], object]) -> object:
+    """Windows moves no open file, and the preview, a virus scanner or OneDrive soon closes it."""
+    for pause in _PAUSES:
+        try:
+            return change()
+        except OSError as error:
+            if getattr(error, "winerror", None) not in _IN_USE:
+                raise
+        time.sleep(pause)
+    return change()
 
 
 @contextmanager

@@ -22,6 +22,7 @@ WORTHWHILE_SECONDS = 0.6
 _SPAWN_COST = 4  # times a fork's, since a spawned worker imports everything again
 _BATCH_SECONDS = 0.1
 _TASKS_TIMED = 15
+_MOST_JOBS = 61  # Windows refuses a larger pool
 
 _work: Callable[[Any], Any]  # in a worker process: sent once, not with every batch
 
@@ -40,7 +41,7 @@ class Workers:
         return results
 
     def _results(self, work: Callable[[T], R], tasks: Sequence[T]) -> Iterator[R]:
-        jobs = self.jobs or usable_cores()
+        jobs = min(self.jobs or usable_cores(), _MOST_JOBS)
         spent = 0.0
         recent: deque[float] = deque(maxlen=_TASKS_TIMED)
         for done, task in enumerate(tasks):

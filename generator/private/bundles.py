@@ -6,7 +6,6 @@ of JSON (the header), followed by the files that it lists.
 
 import base64
 import html
-import mimetypes
 import posixpath
 import re
 import zlib
@@ -14,13 +13,13 @@ from urllib.parse import unquote
 
 import msgspec
 
+from generator.media_types import media_type
 from generator.private.keys import FolderKey
 
 STATIC = "static/"
 # Sizes are rounded up to this, to say little. A multiple of 3 also leaves base64 no spare bits.
 _BLOCK = 3 * 1024
 _NONCE_AND_TAG = 12 + 16
-_TYPES = mimetypes.MimeTypes()  # the built-in table alone, the same on every machine
 _REDIRECT = re.compile(rb'<meta http-equiv="refresh" content="0; url=([^"]+)">')
 
 
@@ -50,10 +49,7 @@ def redirect_target(folder: str, files: dict[str, bytes]) -> str | None:
 
 def encrypted_bundle(key: FolderKey, header: Header, files: dict[str, bytes]) -> bytes:
     """Packs `files`, named from the header's folder, encrypts them and gives the base64."""
-    listed = [
-        (name, _TYPES.guess_type(name)[0] or "application/octet-stream", len(content))
-        for name, content in files.items()
-    ]
+    listed = [(name, media_type(name), len(content)) for name, content in files.items()]
     line = msgspec.json.encode(msgspec.structs.replace(header, files=listed))
     packed = zlib.compress(b"".join([line, b"\n", *files.values()]))
     content = len(packed).to_bytes(4) + packed

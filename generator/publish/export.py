@@ -2,7 +2,6 @@
 
 import base64
 import html
-import mimetypes
 import os
 import posixpath
 import re
@@ -10,25 +9,26 @@ import tempfile
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+from generator.media_types import media_type
 from generator.pages.addresses import ELEMENT, rewrite_addresses
 from generator.pages.urls import is_external
 from generator.pipeline.options import BuildOptions, Only, ProgressCallback
 from generator.pipeline.run import build
 from generator.problems import Problem, ProblemError
+from generator.windows import long_path
 
 _MARK = '<meta name="generator" content="liftlog export">'
 # There is no site around the file to navigate, and no address to copy.
 _HEAD = f"{_MARK}\n<style>.masthead nav,.colophon nav,.on-site{{display:none!important}}</style>\n"
 _ABOUT_THE_SITE = re.compile(r'(property="og:|name="twitter:|rel="canonical"|rel="alternate")')
 _CSS_ADDRESS = re.compile(r"""url\((["']?)([^"')#?:]+)(?:[?#][^"')]*)?\1\)""")
-_TYPES = mimetypes.MimeTypes()  # the built-in table alone, the same on every machine
 
 
 def export_page(root: Path, only: Only, target: Path, progress: ProgressCallback) -> None:
     if os.path.lexists(target) and not (target.is_file() and _MARK.encode() in target.read_bytes()):
         remedy = "Move it away, or name another file with --output."
         raise ProblemError(Problem("This file is not an earlier export.", remedy, file=str(target)))
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory(dir=long_path(tempfile.gettempdir())) as folder:
         site = Path(folder)
         options = BuildOptions(root, site, drafts=True, only=only, encrypt=False)
         (page,) = build(options, progress).pages
@@ -86,8 +86,7 @@ class _Inliner:
         if path.endswith(".css"):
             sheet = content.decode(errors="replace")
             content = _CSS_ADDRESS.sub(lambda url: self._in_css(path, url), sheet).encode()
-        kind = _TYPES.guess_type(path)[0] or "application/octet-stream"
-        return f"data:{kind};base64,{base64.b64encode(content).decode()}"
+        return f"data:{media_type(path)};base64,{base64.b64encode(content).decode()}"
 
     def _in_css(self, sheet: str, url: re.Match[str]) -> str:
         path = self._resolve(sheet, url[2])

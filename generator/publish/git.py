@@ -1,10 +1,10 @@
 """The few things that we ask of git. None touches the working tree, the index or a branch."""
 
+import errno
 import os
 import re
 import subprocess
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -33,8 +33,11 @@ class Git:
             raise ProblemError(Problem("git is not installed.", "Install git.")) from None
         assert process.stdin
         with process:
-            with suppress(BrokenPipeError):  # its own message says why
+            try:
                 process.stdin.writelines(feed)
+            except OSError as error:  # if git has stopped reading, its own message says why
+                if error.errno not in (errno.EPIPE, errno.EINVAL):  # the second is Windows'
+                    raise
             output, complaint = process.communicate()
         if process.returncode:
             said = without_credentials(complaint.decode(errors="replace")).strip()

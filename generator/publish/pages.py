@@ -16,6 +16,7 @@ from generator.publish.branch import BRANCH, Branch
 from generator.publish.git import Git
 from generator.publish.github import pages_url, repository_url
 from generator.publish.removals import described, objection, page_urls, project_ids
+from generator.windows import long_path
 
 PAGES_LIMIT_BYTES = 10**9
 FILE_LIMIT_BYTES = 100 * 2**20
@@ -52,7 +53,7 @@ def publish_site(
         domain = branch.domain
         url = settings.url or (f"https://{domain}/" if domain else pages_url(address))
         branch.theirs((), replace)  # refuses before a long build, where it can
-        site = work_folder(root) / "publish"
+        site = Path(long_path(work_folder(root) / "publish"))
         has_links = SECRET_ID_FILE in branch.files
         built = build(BuildOptions(root, site, base_url=url, has_links=has_links), progress)
         files = owned_files(site)

@@ -1,6 +1,5 @@
 """Rebuilds the preview, drafts and all, whenever something that it reads is saved."""
 
-import errno
 import importlib
 import threading
 import time
@@ -25,7 +24,7 @@ def start_server(root: Path, port: int | None) -> PreviewServer:
     try:
         server = PreviewServer(folder, DEFAULT_PORT if port is None else port)
     except OSError as error:
-        if port is not None or error.errno != errno.EADDRINUSE:
+        if port is not None:
             problem = Problem(f"Port {port}: {error.strerror}.", "Choose another with --port.")
             raise ProblemError(problem) from None
         server = PreviewServer(folder, 0)

@@ -11,6 +11,8 @@ from urllib.parse import urlsplit
 from uuid import uuid4
 
 from generator.locations import BUILT_IN_TEMPLATES
+from generator.media_types import media_type
+from generator.windows import IS_WINDOWS, long_path
 
 _EVENTS = "/.liftlog/events"
 _LOCAL_NAMES = ("127.0.0.1", "localhost")
@@ -19,6 +21,8 @@ _NO_SITE_YET = b'<!doctype html><html lang="en"><meta charset="utf-8"><title>lif
 
 
 class PreviewServer(ThreadingHTTPServer):
+    allow_reuse_address = not IS_WINDOWS  # where it would share a port that is in use
+
     def __init__(self, folder: Path, port: int) -> None:
         super().__init__(("127.0.0.1", port), _Handler)
         self.folder = folder
@@ -46,7 +50,7 @@ class _Handler(SimpleHTTPRequestHandler):
 
     def __init__(self, request: Any, address: Any, server: PreviewServer) -> None:
         with suppress(ConnectionError):  # the page was closed
-            super().__init__(request, address, server, directory=str(server.folder))
+            super().__init__(request, address, server, directory=long_path(server.folder))
 
     def do_GET(self) -> None:
         version = self.server.version  # before the file is read, so that no change is missed
@@ -89,6 +93,9 @@ class _Handler(SimpleHTTPRequestHandler):
                     self.server.changed.wait(_HEARTBEAT_SECONDS)
                 sent = self.server.state()
             self.wfile.write(f"data: {sent}\n\n".encode())
+
+    def guess_type(self, path: Any) -> str:
+        return media_type(Path(path).name)
 
     def end_headers(self) -> None:
         self.send_header("Cache-Control", "no-store")

@@ -10,6 +10,7 @@ from pathlib import Path
 from watchfiles import Change, watch
 
 from generator.locations import real
+from generator.windows import changed_at
 
 _SETTLE_MS = 15  # an editor's save is several events
 _LONGEST_BURST_MS = 300
@@ -69,8 +70,8 @@ class Watcher:
         state = {}
         for file in (pattern, *glob.glob(pattern, root_dir=self.root, recursive=True)):
             with suppress(OSError):
-                found = os.stat(self.root / file)
-                state[file] = found.st_size, found.st_mtime_ns, found.st_ctime_ns
+                found = os.stat(path := os.path.join(self.root, file))
+                state[file] = found.st_size, found.st_mtime_ns, changed_at(path, found)
         return state
 
     def _watch_new_folders(self) -> bool:

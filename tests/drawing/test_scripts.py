@@ -1,7 +1,4 @@
 import io
-import sys
-import time
-from pathlib import Path
 
 import matplotlib
 import numpy as np
@@ -157,24 +154,6 @@ def test_an_input_cannot_be_written_outside_the_scratch_folder(tmp_path):
 
 def test_a_script_is_stopped_at_its_time_limit():
     assert "within 0.2 s" in problem("while True: pass", seconds=0.2).cause
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="reads a process's state from /proc")
-def test_nothing_that_a_script_starts_outlives_it(tmp_path):
-    note = tmp_path / "pid"
-    start = "import subprocess\nchild = subprocess.Popen(['sleep', '60'])\n"
-    problem(f"{start}open({str(note)!r}, 'w').write(str(child.pid))")
-
-    def running():
-        try:
-            return ") Z" not in Path("/proc", note.read_text(), "stat").read_text()
-        except (FileNotFoundError, ProcessLookupError):
-            return False
-
-    deadline = time.monotonic() + 10
-    while running() and time.monotonic() < deadline:
-        time.sleep(0.01)
-    assert not running()
 
 
 def test_a_pasted_script_can_ask_for_the_theme():

@@ -3,7 +3,7 @@
 import glob
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -67,7 +67,7 @@ def data_files(experiment: Experiment, folder: Path, supplied: Collection[Key] =
     # DuckDB keeps a database's latest changes in a log beside it.
     logs = [Path(f"{file}.wal") for file in files if file.suffix.lower() in _DUCKDB]
     files.update(filter(Path.is_file, logs))
-    return sorted(files.union(*files_in_query(experiment.data.query or "", folder).values()))
+    return _in_order(files.union(*files_in_query(experiment.data.query or "", folder).values()))
 
 
 def may_gain_files(experiment: Experiment) -> bool:
@@ -123,11 +123,16 @@ def matching(pattern: str, folder: Path, key: Key) -> list[Path]:
         # Excel keeps a ~$ lock file beside an open workbook.
         files = [path for path in found if path.is_file() and not path.name.startswith("~$")]
         if files:
-            return sorted(files)
+            return _in_order(files)
         remedy = _remedy(pattern, folder)
     except (OSError, RuntimeError, ValueError):
         remedy = "Give a path from the folder that holds this definition."
     raise ProblemError(Problem(f"No file matches '{pattern}'.", remedy, key))
+
+
+def _in_order(files: Iterable[Path]) -> list[Path]:
+    """The same order on every system: by themselves, Windows' paths sort without regard to case."""
+    return sorted(files, key=lambda file: file.parts)
 
 
 def _remedy(pattern: str, folder: Path) -> str:

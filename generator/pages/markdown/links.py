@@ -16,6 +16,7 @@ _PARTS = re.compile(r"([^?#]*)(\?[^#]*)?(?:#(.*))?", re.DOTALL)
 _MADE = re.compile(r"(^|/)(assets/|static/|results\.(json|csv)$)|\.(html|xml)$")
 _OPENING = re.compile(r"""(?:\]\(|\]:|=|,)\s*["'<]?$""")
 _BROWSERS_OWN = re.compile(r"^top$|:~:.*")  # fragments that need no id
+_ON_A_DRIVE = re.compile(r"[A-Za-z]:")
 _DOWNLOADS = ("results.json", "results.csv")
 _DOMAIN = re.compile(r"www\.|[\w.-]+\.(com|org|net|io|edu|gov)(/|$)")
 
@@ -36,6 +37,10 @@ class LinkResolver:
         return rewrite_addresses(text, lambda address: self._href(as_written(address)))
 
     def _href(self, typed: str) -> str:
+        if _ON_A_DRIVE.match(typed):  # which would pass for an address like mailto:
+            cause = f"'{typed}' is a place on one computer, which readers cannot open."
+            remedy = "Copy the file into content/, and give its path from this file's folder."
+            self.problems.add(Problem(cause, remedy, line=self._line(typed)))
         if not typed or urls.is_external(typed) or typed.startswith(("#fn:", "#fnref")):
             return typed
         line = self._line(typed)
