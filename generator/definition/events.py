@@ -4,10 +4,11 @@ import re
 from datetime import date, datetime, timedelta
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pydantic import BeforeValidator
+from pydantic import AfterValidator, BeforeValidator
 
 from generator.definition.scalars import Many, Schema, Text, as_date
 from generator.model.limits import MAX_WINDOW_DAYS
+from generator.names import find, nearest
 
 if TYPE_CHECKING:
     from generator.definition.design import Metric
@@ -51,6 +52,17 @@ def _moment(value: Any) -> date:
         raise ValueError(f"'{value}' is not a clear time.", remedy) from None
 
 
+def _zone_name(text: str) -> str:
+    from zoneinfo import available_timezones
+
+    names = sorted(available_timezones())
+    if not (name := find(text, names)):
+        like = nearest(text, names) or "UTC or Europe/London"
+        raise ValueError(f"'{text}' is not a time zone.", f"Give its IANA name, like {like}.")
+    return name
+
+
+TimeZone = Annotated[Text, AfterValidator(_zone_name)]
 Duration = Annotated[timedelta, BeforeValidator(_duration)]
 DayOrTime = Annotated[date | datetime, BeforeValidator(_moment, json_schema_input_type=str)]
 
@@ -80,6 +92,7 @@ class EventLog(Schema):
     keep: dict[Text, Many[Text]] = {}
     where: Text | None = None
     duplicates: Literal["drop", "keep"] | None = None
-    date_format: Text | None = None  # these three are `data`'s by default
+    date_format: Text | None = None  # these four are `data`'s by default
+    time_zone: TimeZone | None = None
     decimal: Literal[".", ","] | None = None
     encoding: Text | None = None

@@ -29,6 +29,7 @@ UNLOCKED = {
 _LOCATING_DATA = {
     "path", "sheet", "arms", "tables", "database", "variant", "label", "unit_id", "size", "date",
     "cumulative", "decimal", "date_format", "encoding", "year", "transpose", "events", "through",
+    "time_zone",
 }  # fmt: skip
 _LOCATING_METRIC = {"column", "success", "mean", "sd", "variance", "from", "percent"}
 _CREDENTIAL = re.compile(

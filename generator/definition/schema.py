@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, Field, model_validator
 
 from generator.definition.design import Design
-from generator.definition.events import DayOrTime, EventLog
+from generator.definition.events import DayOrTime, EventLog, TimeZone
 from generator.definition.life import DecidedSpec, PlanSpec
 from generator.definition.scalars import Choice, Date, Many, Schema, Text, Words, matching
 from generator.model.limits import MAX_SEGMENT_COLUMNS
@@ -50,6 +50,7 @@ class Data(Schema):
     tables: dict[Text, Text] = {}  # files that `query` reads, by the name it gives them
     events: dict[Text, EventLog] = {}
     through: DayOrTime | None = None  # how far the logs are complete
+    time_zone: TimeZone | None = None  # of exposures and events whose times name none
     query: Text | None = None
     database: Text | None = None
     where: Text | None = None

@@ -35,6 +35,7 @@ def log_experiment(experiment: Experiment, name: str) -> Experiment:
         where=log.where,
         duplicates=log.duplicates,
         date_format=log.date_format or data.date_format,
+        time_zone=log.time_zone or data.time_zone,
         year=data.year,
         decimal=log.decimal or data.decimal,
         encoding=log.encoding or data.encoding,

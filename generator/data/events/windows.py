@@ -7,12 +7,14 @@ so an event on the day of exposure counts.
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta
+from datetime import datetime, time, timedelta
 from itertools import pairwise
+from zoneinfo import ZoneInfo
 
 from generator.data.parse.times import DAY, Clock, as_datetime, microseconds, start_of_day
 from generator.data.sql import literal
 from generator.definition.design import Metric
+from generator.definition.schema import Data
 from generator.problems import Problem, ProblemError
 
 # A unit's first exposure, from the `wall` and `instant` of its rows.
@@ -49,9 +51,12 @@ class Through:
         return f"COALESCE({instant} <= {literal(self.instant - span)}, {by_wall})"
 
 
-def through_of(given: date | None, clocks: Collection[Clock]) -> Through:
+def through_of(data: Data, clocks: Collection[Clock]) -> Through:
+    given = data.through
     if isinstance(given, datetime):
-        return Through(microseconds(given.replace(tzinfo=None)), microseconds(given))
+        zone = given.tzinfo or (ZoneInfo(data.time_zone) if data.time_zone else None)
+        wall, instant = (microseconds(given.replace(tzinfo=each)) for each in (None, zone))
+        return Through(wall, instant)
     if given:
         return Through(microseconds(datetime.combine(given, time())) + DAY, None)
     _refuse_stray_dates(clocks)

@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
 
 from generator.data.parse.dates import day_of, read_dates
 from generator.data.parse.numbers import NO_NUMBER
@@ -61,6 +62,8 @@ class Clock:
     rows_by_day: Counter[float]
     latest_wall: float
     latest_instant: float
+    has_offsets: bool  # some time is written with a zone other than UTC
+    lacks_zones: bool  # some time is written with none, and the definition gives none
 
     def timed(self, relation: str) -> str:
         """The relation with `wall` and `instant`. A date with no time has no instant."""
@@ -92,6 +95,7 @@ def read_clock(source: Source, column: Column, data: Data) -> Clock:
     written = {row["day"] for row in found if row["zone"] != _COUNTED}
     dates = read_dates(written, column.name, data.date_format, data.year) if written else {}
     days, unreadable, by_day, walls, instants = [], set(), Counter[float](), [], []
+    offsets: set[float | None] = set()
     for row in found:
         is_counted = row["zone"] == _COUNTED
         date = as_datetime(float(row["day"]) * SECOND) if is_counted else dates.get(row["day"])
@@ -99,7 +103,14 @@ def read_clock(source: Source, column: Column, data: Data) -> Clock:
         if not (isinstance(date, datetime) and zone):
             unreadable.add(f"{row['day']}\t{row['zone']}")
             continue
-        origin, ahead = microseconds(date) + _twelve_hour_shift(zone, row["late"]), _offset(zone)
+        origin = microseconds(date) + _twelve_hour_shift(zone, row["late"])
+        ahead = 0.0 if is_counted else _offset(zone)
+        if ahead is None and data.time_zone:
+            is_late = zone["half"] == "p" if zone["half"] else row["late"]
+            ahead = _local_offset(date, is_late, data.time_zone)
+        elif row["latest"] is not None:
+            offsets.add(ahead)
+        ahead = ahead or 0.0
         days.append((row["day"], row["zone"], row["late"], origin, ahead))
         by_day[microseconds(date)] += row["row_count"]
         walls.append(origin + (row["latest"] or 0))
@@ -111,7 +122,16 @@ def read_clock(source: Source, column: Column, data: Data) -> Clock:
     has_times = any(wall % DAY for wall in walls)
     latest = max(instants if has_times else walls)
     return Clock(
-        column, days, has_times, frozenset(unreadable), row_count, by_day, max(walls), latest
+        column,
+        days,
+        has_times,
+        frozenset(unreadable),
+        row_count,
+        by_day,
+        max(walls),
+        latest,
+        has_offsets=has_times and any(offsets),
+        lacks_zones=has_times and None in offsets,
     )
 
 
@@ -139,8 +159,16 @@ def _twelve_hour_shift(zone: re.Match[str], is_late: bool) -> float:
     return _HALF_DAY if zone["half"] == "p" and not is_late else 0.0
 
 
-def _offset(zone: re.Match[str]) -> float:
-    """Zones have names only as RFC 5322 gives them."""
+def _local_offset(day: datetime, is_late: bool, zone: str) -> float:
+    """The offset in the middle of that half of the day. Clocks change in the small hours."""
+    middle = day.replace(hour=18 if is_late else 6, tzinfo=ZoneInfo(zone))
+    return microseconds(middle.utcoffset() or timedelta())
+
+
+def _offset(zone: re.Match[str]) -> float | None:
+    """None where no zone is written. Zones have names only as RFC 5322 gives them."""
+    if not (zone["name"] or zone["sign"]):
+        return None
     minutes = 60 * int(zone["hours"] or 0) + int(zone["minutes"] or 0)
     minutes = -minutes if zone["sign"] == "-" else minutes
     return (minutes - 60 * _HOURS_BEHIND.get(zone["name"], 0)) * 60 * SECOND
