@@ -18,7 +18,20 @@ concurrency:
   cancel-in-progress: false
 
 jobs:
+  # Where Pages serves the branch that `liftlog publish` pushes, there is nothing to do here.
+  source:
+    runs-on: ubuntu-latest
+    outputs:
+      kind: ${{ steps.ask.outputs.kind }}
+    steps:
+      - id: ask
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: echo "kind=$(gh api "repos/$GITHUB_REPOSITORY/pages" --jq .build_type | head -n 1)" >> "$GITHUB_OUTPUT"
+
   publish:
+    needs: source
+    if: needs.source.outputs.kind != 'legacy'
     runs-on: ubuntu-latest
     environment:
       name: github-pages

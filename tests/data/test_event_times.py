@@ -48,9 +48,10 @@ def test_a_log_has_a_zone_of_its_own(folder):
     assert read(folder, log="time_zone: Asia/Tokyo") == {"A": (1, 1), "B": (1, 0)}
 
 
-def test_a_misspelt_zone_is_named(zones):
-    with pytest.raises(ProblemError, match="like Europe/London"):
-        read(zones, "time_zone: Europe/Londn,")
+def test_a_misspelt_zone_is_named(project):
+    text = DEFINITION.format(data="time_zone: Europe/Londn,", log="", within="1 hour")
+    project.write("content/experiments/a.md", f"---\n{text}\n---\n")
+    assert "like Europe/London" in " ".join(project.invoke("check").output.split())
 
 
 def everyone_buys_at_once(folder, logged_days, users_a_day=24):

@@ -19,6 +19,7 @@ from tests.data.reading import counts, definition
 
 EXPOSURES, ORDERS = shop()
 USERS = by_pandas(EXPOSURES, ORDERS)
+IN_UTC = DATA.replace("  unit_id:", "  time_zone: UTC\n  unit_id:")
 WEEK = "metrics: {spend: {type: mean, from: orders, column: amount, within: 7 days}}"
 
 
@@ -126,11 +127,11 @@ SPELLINGS = {
 
 @pytest.mark.parametrize("spelling", SPELLINGS)
 def test_times_however_they_are_written(folder, spelling):
-    spelt = SPELLINGS[spelling]
+    spelt, data = SPELLINGS[spelling], IN_UTC if spelling in ("offsets", "named") else DATA
     save(folder, EXPOSURES.assign(seen=spelt(EXPOSURES["seen"])), ORDERS)
-    assert_agrees(folder.read(DATA + WEEK).arms, USERS)
+    assert_agrees(folder.read(data + WEEK).arms, USERS)
     save(folder, EXPOSURES, ORDERS.assign(at=spelt(ORDERS["at"])))
-    assert_agrees(folder.read(DATA + WEEK).arms, USERS)
+    assert_agrees(folder.read(data + WEEK).arms, USERS)
 
 
 @pytest.mark.parametrize("dated", ["seen", "at", "both", "midnight"])
@@ -163,7 +164,7 @@ def test_a_log_as_a_spreadsheet_saves_it(folder):
 def test_typed_ids_and_zoned_times_in_parquet(saved, kind):
     at = ORDERS["at"].dt.tz_localize("UTC").dt.tz_convert("Asia/Tokyo")
     ORDERS.assign(user=ORDERS["user"].astype(kind), at=at).to_parquet(saved.path / "orders.parquet")
-    text = DATA.replace("orders.csv", "orders.parquet") + METRICS
+    text = IN_UTC.replace("orders.csv", "orders.parquet") + METRICS
     assert_agrees(saved.read(text).arms, USERS)
     assert_agrees(saved.read(text, frame=EXPOSURES).arms, USERS)
 

@@ -82,3 +82,16 @@ def test_actionlint_accepts_both_workflows(fresh):
     command = ["actionlint", fresh.root / WORKFLOW, *(REPOSITORY / ".github/workflows").iterdir()]
     result = subprocess.run(command, capture_output=True, text=True)
     assert (result.returncode, result.stdout) == (0, "")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the step runs on Linux")
+@pytest.mark.parametrize(
+    ("gh", "kind"), [("echo legacy", "legacy"), ("echo workflow", "workflow"), ("return 1", "")]
+)
+def test_the_workflow_stands_aside_where_pages_serves_a_branch(fresh, tmp_path, gh, kind):
+    fresh.invoke("init")
+    jobs = YAML().load(fresh.root / WORKFLOW)["jobs"]
+    script = f"gh() {{ {gh}; }}; GITHUB_OUTPUT=output; {jobs['source']['steps'][0]['run']}"
+    subprocess.run(["bash", "-ec", script], cwd=tmp_path, check=True)
+    assert (tmp_path / "output").read_text() == f"kind={kind}\n"
+    assert jobs["publish"]["if"] == "needs.source.outputs.kind != 'legacy'"

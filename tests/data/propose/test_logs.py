@@ -77,6 +77,7 @@ def test_a_logs_doubtful_dates_are_asked_about(tmp_path, answer):
     log = LOGGED[LOGGED["ordered_at"].between("2026-03-01", "2026-03-12")]
     log = log.assign(ordered_at=log["ordered_at"].dt.strftime("%d/%m/%Y"))
     ask = answer and (lambda _: answer)
-    proposal, keys = proposed(tmp_path, files(assigned=ASSIGNED, orders=log), ask)
+    assigned = ASSIGNED[ASSIGNED["seen"] < "2026-03-12"]
+    proposal, keys = proposed(tmp_path, files(assigned=assigned, orders=log), ask)
     assert keys["data"].get("date_format") == answer
     assert list(proposal.questions) == ([] if answer else [("data", "date_format")])
