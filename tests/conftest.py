@@ -1,4 +1,5 @@
 import os
+from contextlib import suppress
 from pathlib import Path
 
 import jinja2
@@ -32,6 +33,18 @@ def _compile_built_in_templates_once():
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(jinja2.Environment, "compile", compile_once)
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _skip_where_symlinks_cannot_be_made(tmp_path_factory):
+    """Windows allows them only to administrators and in developer mode."""
+    link = tmp_path_factory.mktemp("symlinks") / "link"
+    with suppress(OSError):
+        link.symlink_to("target")
+    with pytest.MonkeyPatch.context() as patch:
+        if not link.is_symlink():
+            patch.setattr(Path, "symlink_to", lambda *_: pytest.skip("symlinks cannot be made"))
         yield
 
 

@@ -1,6 +1,7 @@
 """A project folder for tests to write to and build."""
 
 import os
+import shutil
 import subprocess
 import sys
 from contextlib import chdir
@@ -16,6 +17,13 @@ from generator.problems import ProblemError
 
 REPOSITORY = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-m", "generator"]
+
+
+def program(name, found=None):
+    """A program's path. Without it a test skips, except in CI, which must run every test."""
+    if not (found := shutil.which(name) or found):
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"{name} is not installed")
+    return found
 
 
 def experiment(title="Checkout", sales=372, more="", body=""):

@@ -21,6 +21,7 @@ from tests.data.engines import (
     from_csv,
     in_database,
 )
+from tests.projects import program
 
 PASSWORD = "hunter2secret"
 SIMPLE = "data: {SOURCE, variant: arm, unit_id: none}\nmetrics: {spend: {type: mean}}"
@@ -29,13 +30,9 @@ SIMPLE = "data: {SOURCE, variant: arm, unit_id: none}\nmetrics: {spend: {type: m
 @pytest.fixture(scope="module")
 def server():
     """A throwaway cluster on loopback."""
-    initdb = shutil.which("initdb") or max(
-        Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None
-    )
-    if not initdb:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(
-            "PostgreSQL is not installed"
-        )
+    if os.name != "posix":
+        pytest.skip("starts PostgreSQL as Unix does")
+    initdb = program("initdb", max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None))
     user = "postgres" if os.geteuid() == 0 else None  # the server refuses to run as root
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
@@ -45,8 +42,8 @@ def server():
             shutil.chown(home, user)
         Path(home, "password").write_text(PASSWORD, encoding="utf-8")
 
-        def run(program, *arguments):
-            command = [Path(initdb).with_name(program), "-D", "cluster", *arguments]
+        def run(name, *arguments):
+            command = [Path(initdb).with_name(name), "-D", "cluster", *arguments]
             subprocess.run(command, cwd=home, user=user, check=True, stdout=subprocess.DEVNULL)
 
         run(

@@ -2,13 +2,14 @@
 
 import subprocess
 
-from tests.projects import snapshot
+from tests.projects import program, snapshot
 
 
 def git(folder, *arguments):
     identity = ["-c", "user.name=Test", "-c", "user.email=test@example.org"]
-    command = ["git", *identity, *map(str, arguments)]
-    return subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True).stdout
+    command = [program("git"), *identity, "-c", "core.autocrlf=false", *map(str, arguments)]
+    done = subprocess.run(command, cwd=folder, check=True, capture_output=True, encoding="utf-8")
+    return done.stdout
 
 
 class Remote:
