@@ -10,6 +10,7 @@ from generator.locations import BUILT_IN_TEMPLATES
 from tests.projects import Project
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command does: idle threads spin
+os.environ.pop("GITHUB_ACTIONS", None)  # the tests' projects are an author's, wherever they run
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -1,6 +1,7 @@
 """Filters and queries over files."""
 
 import signal
+import threading
 
 import pytest
 
@@ -109,11 +110,12 @@ def test_an_arm_called_none_among_numbers_survives_a_query(folder):
 def test_ctrl_c_during_a_query_is_an_interrupt(folder):
     endless = "SELECT 'A' AS arm, max(hash(n)) % 2 AS y FROM range(10000000000000) AS t (n)"
     text = f'data: {{query: "{endless}", variant: arm}}\nmetrics: {{y: {{type: rate}}}}'
-    usual = signal.signal(signal.SIGALRM, signal.default_int_handler)
-    signal.alarm(1)
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+    ctrl_c = threading.Timer(1, signal.raise_signal, [signal.SIGINT])
+    ctrl_c.start()
     try:
         with pytest.raises(KeyboardInterrupt):
             folder.read(text)
     finally:
-        signal.alarm(0)
-        signal.signal(signal.SIGALRM, usual)
+        ctrl_c.cancel()
+        signal.signal(signal.SIGINT, usual)

@@ -5,5 +5,4 @@ from tests.private.projects import SECRET
 
 @pytest.fixture(autouse=True)
 def secret(monkeypatch):
-    monkeypatch.delenv("GITHUB_ACTIONS", raising=False)
     monkeypatch.setenv("LIFTLOG_SECRET", SECRET)

@@ -40,7 +40,7 @@ class Remote:
 
     def someone_writes(self, file, text):
         clone = self.clone()
-        (clone / file).write_text(text)
+        (clone / file).write_bytes(text.encode())
         git(clone, "add", file)
         git(clone, "commit", "-m", f"Write {file}")
         git(clone, "push", "origin", "gh-pages")

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from generator.publish import branch, pages
@@ -50,12 +52,13 @@ def test_publishing_again_adds_one_commit_on_top(project, remote):
 def test_a_custom_domain_and_other_added_files_survive_every_publish(project, remote):
     publish(project)
     remote.someone_writes("CNAME", "tests.example.org\n")
-    remote.someone_writes('proof "1".txt', "verified")
+    proof = "proof é.txt" if os.name == "nt" else 'proof "1".txt'  # a name that git quotes
+    remote.someone_writes(proof, "verified")
     for title in ("Second", "Third"):
         project.write("content/articles/essay.md", article(title))
         assert "https://tests.example.org/articles/essay/" in publish(project)
         files = remote.files()
-        assert (files["CNAME"], files['proof "1".txt']) == (b"tests.example.org\n", b"verified")
+        assert (files["CNAME"], files[proof]) == (b"tests.example.org\n", b"verified")
         assert title.encode() in files["articles/essay/index.html"]
 
 
