@@ -40,6 +40,10 @@ def analyze(
     frames by name, for the paths of `data.events`; `summaries` for typed totals or all of `data`;
     and `prior` for `prior_from`. Raises ProblemError with everything that is wrong.
     """
+    if not isinstance(definition, Mapping | str | os.PathLike):
+        cause = f"The first argument is the definition, and this is a {type(definition).__name__}."
+        remedy = 'Call analyze({"data": {"variant": COLUMN}, "metrics": {COLUMN: {"type": "rate"}}}'
+        raise ProblemError(Problem(cause, f"{remedy}, data=frame)."))
     if events:
         from generator.data.read.files import Frames, log_table
 
@@ -59,7 +63,7 @@ def analyze(
     from generator.definition.validation import validate
 
     defaults: dict[str, Any] = {"title": "Experiment"} | ({} if data is None else {"data": {}})
-    experiment = validate(Experiment, {**defaults, **definition})
+    experiment = validate(Experiment, _with_logs({**defaults, **definition}, events or {}))
     borrowed = _convert(prior, CollectionPrior, "prior") if prior else None
     if summaries is None or experiment.status == "planned":
         from generator.pipeline.analyses import analyse_experiment
@@ -71,6 +75,17 @@ def analyze(
     raise_any(design_problems(experiment))
     evidence = _convert(summaries, Evidence, "summaries")
     return shown(analyze_test(experiment, evidence, prior=borrowed).result)
+
+
+def _with_logs(values: dict[str, Any], frames: Mapping[str, object]) -> dict[str, Any]:
+    """A log that is given as a frame needs no keys if its times are named as the exposures' are."""
+    data = values.get("data")
+    if not (frames and isinstance(data, Mapping) and data.get("date")):
+        return values
+    if not isinstance(logs := data.get("events") or {}, Mapping):
+        return values
+    unlisted = {name: {"date": data["date"]} for name in frames if name not in logs}
+    return values | {"data": {**data, "events": {**logs, **unlisted}}}
 
 
 def chart(

@@ -40,6 +40,10 @@ class ProblemError(Exception):
     def __str__(self) -> str:
         return "\n".join(map(str, self.problems))
 
+    def _render_traceback_(self) -> list[str]:
+        """What Jupyter shows. The fault is in the input, so our own frames would only hide it."""
+        return [f"{type(self).__name__}: {self}"]
+
 
 class Problems:
     """Gathers problems, so that one run reports them all."""

@@ -1,23 +1,26 @@
 """Tells a table of exposures from its event logs, and finds the metrics that the logs hold."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import datetime
-from itertools import takewhile
+from itertools import compress, takewhile
 
 from generator.data.parse.dates import read_dates
 from generator.data.parse.ids import without_point
 from generator.data.plan import bare_name
 from generator.data.propose import metrics, units, words
-from generator.data.propose.choices import Candidate
+from generator.data.propose.arms import arm_candidates
+from generator.data.propose.choices import ENOUGH, Candidate
 from generator.data.propose.metrics import OutcomeColumn
-from generator.data.propose.model import ProposedMetric, Value
+from generator.data.propose.model import Given, ProposedMetric, Value
 from generator.data.propose.profiles import Profile
 from generator.data.propose.samples import TableSample
+from generator.names import find
 from generator.problems import ProblemError
 
-_MOST_EVENTS = 30  # the values of a column that says what happened
+_MOST_EVENTS = 500  # the values of a column that says what happened
 _LONGEST_LOOKBACK = 4  # weeks
 
 
@@ -27,6 +30,7 @@ class ProposedLog:
     keys: dict[str, Value]
     columns: list[Profile]  # besides its unit and its date
     weeks_before: int  # of whole weeks before the first exposure
+    has_exposures: bool = False  # among its rows
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,7 @@ class Exposures:
     unit: str
     date: str
     logs: list[ProposedLog]
+    chosen_by: dict[str, Value] = field(default_factory=dict)  # keys under `data`
 
 
 def exposures_among(
@@ -61,6 +66,48 @@ def exposures_among(
     return None
 
 
+def exposures_within(sample: TableSample, given: Given) -> Exposures | None:
+    """Where one log holds all events, and those of exposure alone name an arm."""
+    columns = _profiles(sample)
+    kind, date = _kind(columns), _date(columns)
+    sparse = [c for c in columns if c.filled < 1 and find(c.name, [given.variant or c.name])]
+    if not (kind and date and sparse):
+        return None
+    found = arm_candidates(sparse)
+    if not found or (found[0].points < ENOUGH and not given.variant):
+        return None
+    arm = next(column for column in sparse if column.name == found[0].value)
+    with_arm = Counter(event for event, name in zip(kind.cells, arm.cells, strict=True) if name)
+    naming = [event for event in kind.values if 2 * with_arm[event] > kind.counts[event]]
+    telling = {*kind.values_like(words.EXPOSURE), *kind.values_like(words.TEST)}
+    exposing = [event for event in naming if event in telling or len(naming) == 1]
+    ids = [given.unit_id] if given.unit_id else [c.value for c in units.unit_candidates(columns)]
+    named = (c for name in ids for c in columns if bare_name(c.name) == bare_name(name))
+    unit = next((column for column in named if not column.is_unique), None)
+    if not (exposing and unit) or len(naming) == len(kind.values):
+        return None
+
+    def rows(*, exposed: bool) -> TableSample:
+        kept = [(event in exposing) == exposed for event in kind.cells]
+        cells = {name: list(compress(own, kept)) for name, own in sample.cells.items()}
+        return replace(sample, cells={name: own for name, own in cells.items() if any(own)})
+
+    main = rows(exposed=True)
+    if not (exposed := _date(_profiles(main))) or not (
+        log := _log([rows(exposed=False)], unit, exposed)
+    ):
+        return None
+    log = replace(log, name="events", has_exposures=True)
+    return Exposures(main, unit.name, exposed.name, [log], {"keep": {kind.name: exposing}})
+
+
+def _kind(columns: Sequence[Profile]) -> Profile | None:
+    """The column that says what happened."""
+    kinds = [c for c in columns if c.is_text and c.is_named(words.EVENT_KIND)]
+    kinds = [c for c in kinds if len(c.counts) <= _MOST_EVENTS]
+    return min(kinds, key=lambda column: len(column.counts) == 1, default=None)
+
+
 def log_outcomes(logs: Sequence[ProposedLog]) -> list[OutcomeColumn]:
     found: dict[str, OutcomeColumn] = {}
     for log in logs:
@@ -78,8 +125,7 @@ def log_outcomes(logs: Sequence[ProposedLog]) -> list[OutcomeColumn]:
 
 
 def _outcomes(log: ProposedLog) -> Iterator[OutcomeColumn]:
-    kinds = (c for c in log.columns if c.is_text and c.is_named(words.EVENT_KIND))
-    kind = next((column for column in kinds if len(column.counts) <= _MOST_EVENTS), None)
+    kind = _kind(log.columns)
     if words.GOAL.search(words.words_of(log.name)) and not (kind and kind.is_named(words.EVENT)):
         kind = None  # every kind of order is an order
     if kind:
@@ -89,17 +135,18 @@ def _outcomes(log: ProposedLog) -> Iterator[OutcomeColumn]:
         yield _happened(log.name, {"type": "rate"})
     each = f"{log.name}_each"
     count = ProposedMetric(each, {"type": "count"}, "its rows for each unit")
-    yield OutcomeColumn(Profile(each, []), count, Candidate(each))
+    if not log.has_exposures:
+        yield OutcomeColumn(Profile(each, []), count, Candidate(each))
     for column in (c for c in log.columns if c.is_number or c.is_flag):
         if metrics.never_a_metric(column) or metrics.is_fixed_before(column):
             continue
-        evidence = Candidate(column.name)
-        metrics.weigh_name(evidence, column.name)
+        evidence = Candidate(name := words.PROPERTIES.sub("", column.name))
+        metrics.weigh_name(evidence, name)
         keys: dict[str, Value] = {"type": "rate" if column.is_flag else "mean"}
         keys["column"] = column.name
         if column.is_named(words.AVERAGED) and not column.is_flag:
             keys["per_unit"] = "mean"
-        metric = ProposedMetric(column.name, keys)
+        metric = ProposedMetric(name, keys)
         cells = zip(kind.cells, column.numbers, strict=True) if kind else ()
         if len({event for event, number in cells if abs(number) > 0}) > 1:
             evidence.points = 0  # a cart's value is no revenue
@@ -174,7 +221,8 @@ def _date(columns: list[Profile]) -> Profile | None:
     def doubts(column: Profile) -> tuple[bool, ...]:
         is_other = column.is_named(words.BEFORE, words.TRAIT, words.JOINING, words.LATER)
         has_times = any(":" in text for text in column.counts)
-        return is_other, not column.is_named(words.EXPOSURE), not has_times
+        is_exposure = column.is_named(words.EXPOSURE)
+        return is_other, not is_exposure, not has_times, column.is_named(words.DELIVERY)
 
     dates = [column for column in columns if column.is_date and column.filled > 0.5]
     return min(dates, key=doubts, default=None)

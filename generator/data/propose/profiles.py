@@ -28,7 +28,7 @@ CellText = str | None
 
 class Profile:
     def __init__(self, name: str, cells: Sequence[CellText]) -> None:
-        self.name, self.words = name, words.words_of(name)
+        self.name, self.words = name, words.words_of(words.PROPERTIES.sub("", name))
         spellings: dict[str, str] = {}
         usual = {
             text: spellings.setdefault(fold(text), tidied(text))

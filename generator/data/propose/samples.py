@@ -105,7 +105,13 @@ def _sampled(source: Source) -> ColumnCells:
     rows = [[row[cell] for cell in cells] for row in found]
     rows = [row for row in rows if row != header and not _is_aside(row)]
     rows = [row for n, row in enumerate(rows) if n or not _is_summary(row, rows[1:])]
-    return {name: [row[n] for row in rows] for n, name in enumerate(header)}
+    holders = {name.partition(".")[0] for name in header if "." in name}  # of JSON's nested keys
+    cells_by_name = {name: [row[n] for row in rows] for n, name in enumerate(header)}
+    return {
+        name: own
+        for name, own in cells_by_name.items()
+        if name not in holders or not any(cell.startswith("{") for cell in filter(None, own))
+    }
 
 
 def _is_aside(row: list[CellText]) -> bool:

@@ -18,7 +18,7 @@ from generator.data.propose.choices import (
     is_clear,
     ranked,
 )
-from generator.data.propose.logs import Exposures, exposures_among
+from generator.data.propose.logs import Exposures, exposures_among, exposures_within
 from generator.data.propose.model import Given, Value
 from generator.data.propose.profiles import Profile
 from generator.data.propose.samples import ColumnCells, TableSample, read_cells, samples_of
@@ -46,9 +46,8 @@ def read_table(files: Sequence[Path], folder: Path, given: Given, ask: Ask | Non
     answers: dict[Key, KeyAnswer] = {}
     tables = {file: samples_of(file, folder, given) for file in files}
     if exposures := _exposures([s for own in tables.values() for s in own], given):
-        source = exposures.sample.source | {
-            "events": {log.name: log.keys for log in exposures.logs}
-        }
+        source = exposures.sample.source | exposures.chosen_by
+        source["events"] = {log.name: log.keys for log in exposures.logs}
         source |= {"encoding": given.encoding} if given.encoding else {}
         return ProfiledTable(source, _profiles(exposures.sample.cells), exposures=exposures)
     samples = [s for file, own in tables.items() for s in _chosen(file, own, given, ask, answers)]
@@ -73,10 +72,10 @@ def _profiles(cells: ColumnCells) -> list[Profile]:
 
 
 def _exposures(samples: list[TableSample], given: Given) -> Exposures | None:
-    if len(samples) < 2 or not all(any(sample.cells.values()) for sample in samples):
+    if not all(any(sample.cells.values()) and not sample.heading for sample in samples):
         return None
-    if any(sample.heading for sample in samples):
-        return None
+    if len(samples) == 1:
+        return exposures_within(samples[0], given)
     with_arms = [sample for sample in samples if _arm_column(_profiles(sample.cells), given)]
     return exposures_among(samples, with_arms, given.unit_id)
 

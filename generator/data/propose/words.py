@@ -40,10 +40,11 @@ ARM_IN_HEADER = _any_of("""(variant|variation|version|group|page)_[a-e1-9] varia
 
 # Names of columns that tell rows or units apart.
 PERSON = _any_of("""user* uid visitor* customer* cust client* player* member* account* subscriber*
-    participant* subject* patient* student* respondent* person* recipient* driver* donor* pid""")
+    participant* distinct_id subject* patient* student* respondent* person* recipient* driver*
+    donor* pid""")
 CLUSTER = _any_of("""store* shop* branch* school* class classroom clinic* hospital* village* site
     outlet* account* company org organi[sz]ation team* household* cluster* market* city geo""")
-TEST = _any_of("tests? experiments? exp study trial")
+TEST = _any_of("tests? experiments? exp study trial flag(?=_key)")
 ROW_NUMBER = _any_of(r"""^column_\d+$ ^unnamed index idx ^rows?$ rownames row_(no|num*) _row$ ^obs$
     ^no$ ^nr$ ^s_?no$ ^sr_no$ serial""")
 PLACE = _any_of("lat latitude lon long$ lng longitude coord* zip* postcode postal* fips ip phone")
@@ -52,8 +53,10 @@ CALENDAR = _any_of("""^(year|month|week|day|hour|quarter|period|wave|visit|round
 DATE = _any_of("date datum fecha timestamp datetime dt ds ts day ^time$ at$")
 WHEN = _any_of("timestamp datetime date time ts dt at on")
 LATER = _any_of("last end* updated closed")
+DELIVERY = _any_of("received sent upload* processed loaded server uuid original")
 ENTRY = _any_of("assign* expos* enrol* entry start* first visit* ^date$ ^day$ ^timestamp$ datum")
 EXPOSURE = _any_of("assign* expos* enrol* allocat* bucket* randomi*")
+PROPERTIES = re.compile(r"^\w*properties\.")  # before the names of an event's own fields
 JOINING = _any_of("sign_?up* signed regist* joined")
 # What tells the files of one log apart.
 SERIAL = _any_of(r"""\d+ part jan(uary)? feb(ruary)? mar(ch)? apr(il)? may june? july? aug(ust)?

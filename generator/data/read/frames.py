@@ -93,13 +93,30 @@ def _pandas_series(frame: Any, names: Collection[str], decimal: str | None) -> I
         for number, label in enumerate(frame.index.names)
         if label is not None and title(label) not in taken
     ]
-    for name, values in (*levels, *named):
+    nested = [
+        (f"{name}.{key}", own)
+        for name, values in named
+        if values.dtype == object
+        for key, own in _pandas_fields(values)
+    ]
+    for name, values in (*levels, *named, *nested):
         values = pandas.Series(values.array, dtype=values.dtype, copy=False)  # without its index
         if values.dtype.kind == "b" and fold(name) in names:
             values = values.astype("boolean").astype("category").cat.rename_categories(str)
         values = _pandas_readable(values, decimal)
         zoned = values.dtype.kind == "M" and values.dt.tz is not None
         yield _Series(name, values, values.dt.tz_localize(None) if zoned else None)
+
+
+def _pandas_fields(values: Any) -> Iterator[tuple[str, Any]]:
+    """A column for each key, where cells hold dicts, as they do in a log read from JSON."""
+    if not any(isinstance(cell, dict) for cell in values.iloc[:1000]):
+        return
+    for key in dict.fromkeys(key for cell in values if isinstance(cell, dict) for key in cell):
+        yield (
+            key,
+            values.map(lambda cell, key=key: cell.get(key) if isinstance(cell, dict) else None),
+        )
 
 
 def _pandas_readable(values: Any, decimal: str | None) -> Any:
@@ -136,7 +153,10 @@ def _pandas_table(cells: dict[str, Any]) -> object:
 def _polars_series(frame: Any) -> Iterator[_Series]:
     import polars
 
-    for values in frame.collect() if isinstance(frame, polars.LazyFrame) else frame:
+    columns = list(frame.collect() if isinstance(frame, polars.LazyFrame) else frame)
+    structs = [values for values in columns if values.dtype == polars.Struct]
+    columns += [own.alias(f"{s.name}.{own.name}") for s in structs for own in s.struct.unnest()]
+    for values in columns:
         if str(values.dtype) in ("Null", "Object", "Int128", "UInt128", "Float16"):  # not in DuckDB
             texts = [None if value is None else str(value) for value in values]
             values = polars.Series(values.name, texts, polars.String)
@@ -155,7 +175,10 @@ def _arrow_series(frame: Any) -> Iterator[_Series]:
     from pyarrow import compute, types
 
     table = pyarrow.table(frame)  # a reader can be read only once
-    for name, values in zip(table.column_names, table.columns, strict=True):
+    flat = table.flatten()  # a struct's fields, named like properties.variant
+    columns = list(zip(table.column_names, table.columns, strict=True))
+    fields = zip(flat.column_names, flat.columns, strict=True)
+    for name, values in (*columns, *(own for own in fields if own[0] not in table.column_names)):
         if types.is_dictionary(values.type) and types.is_timestamp(values.type.value_type):
             values = values.cast(values.type.value_type)
         elif types.is_float16(values.type) or types.is_decimal256(values.type):  # not in DuckDB

@@ -125,19 +125,33 @@ class TableReader:
         with self.session.reporting(file.path):
             listing = f"SELECT DISTINCT UNNEST(json_keys(json)) AS name FROM {objects} ORDER BY 1"
             keys = [row["name"] for row in self.session.fetch(f"{listing} LIMIT 1000")]
+            nested = self._nested_keys(objects)
         if not keys:
             raise file.empty()
-        pointers = ", ".join(
-            literal("/" + key.replace("~", "~0").replace("/", "~1")) for key in keys
-        )
+        paths = {key: _pointer(key) for key in keys}
+        if any(self.wanted(name) for name in nested) or not any(map(self.wanted, keys)):
+            paths = paths | nested | paths
+        pointers = ", ".join(map(literal, paths.values()))
         texts = f"json_extract_string(json, [{pointers}])"
         if self.data.decimal == ",":
             texts = f"""list_transform(json_extract(json, [{pointers}]), lambda cell:
                 CASE WHEN json_type(cell) = 'DOUBLE' THEN replace(cell, '.', ',')
                 ELSE json_extract_string(cell, '$') END)"""
-        columns = [Column(key, f"NULLIF(cells[{n}], '')") for n, key in enumerate(keys, 1)]
+        columns = [Column(key, f"NULLIF(cells[{n}], '')") for n, key in enumerate(paths, 1)]
         relation = f"(SELECT {texts} AS cells FROM {objects})"
         return Part(file.path, relation, columns, sparse=True, is_plain=True)
+
+    def _nested_keys(self, objects: str) -> dict[str, str]:
+        """Pointers by names like properties.variant, for the objects that the first rows hold."""
+        first = f"(SELECT json FROM {objects} LIMIT 1000) AS first, json_each(first.json) AS own"
+        holders = f"SELECT DISTINCT own.key FROM {first} WHERE own.type = 'OBJECT' ORDER BY 1"
+        found = {}
+        for outer in [row["key"] for row in self.session.fetch(holders)]:
+            keys = f"UNNEST(json_keys(json, {literal(_pointer(outer))}))"
+            listing = f"SELECT DISTINCT {keys} AS name FROM {objects} ORDER BY 1 LIMIT 200"
+            for row in self.session.fetch(listing):
+                found[f"{outer}.{row['name']}"] = _pointer(outer, row["name"])
+        return found
 
     def _scratch_file(self, suffix: str) -> DataFile:
         path = self.session.new_file(suffix)
@@ -172,6 +186,11 @@ def in_zone(column: Column, zone: str) -> Column:
     sign = f"CASE WHEN {ahead} < 0 THEN '-' ELSE '+' END"
     offset = f"printf('%s%02d:%02d', {sign}, abs({ahead}) // 60, abs({ahead}) % 60)"
     return Column(column.name, f"(CAST({local} AS VARCHAR) || {offset})")
+
+
+def _pointer(*keys: str) -> str:
+    """A JSON Pointer (RFC 6901)."""
+    return "".join("/" + key.replace("~", "~0").replace("/", "~1") for key in keys)
 
 
 def _arguments(file: DataFile) -> str:

@@ -12,6 +12,7 @@ from generator.data.guards.missing_codes import coded_metrics, doubtful_codes
 from generator.data.guards.mixed_units import mixed_units, unit_columns
 from generator.data.guards.placeholder_ids import refuse_placeholder_ids
 from generator.data.guards.repeated_units import looks_like_id, refuse_repeated_units
+from generator.data.guards.unassigned_outcomes import refuse_unassigned_outcomes
 from generator.data.parse import ids
 from generator.data.parse.categories import find_categories
 from generator.data.parse.number_formats import infer_formats
@@ -74,6 +75,7 @@ def reduce(plan: ReadPlan, source: Source) -> tuple[Rows, RawSummaries]:
             break
         rows = replace(rows, notations=notations)
     refuse_placeholder_ids(rows, list(summaries.values()), head[plan.unit] if plan.unit else [])
+    refuse_unassigned_outcomes(rows, list(summaries.values()))
     refuse_count_table(rows, list(summaries.values()))
     refuse_copied_rows(rows, list(summaries.values()))
     for test, problem in mixed_units(rows, head):

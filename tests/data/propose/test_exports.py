@@ -1,9 +1,12 @@
 """Exports laid out as ad platforms, mail tools and Google Analytics write them."""
 
+import json
+
 import pytest
 
+from generator import analyze
 from tests.data.propose.proposing import proposed
-from tests.data.reading import Folder, counts
+from tests.data.reading import Folder, as_csv, counts
 
 META = """\
 Reporting starts,Ad name,Results,Result indicator,Ad set budget,Amount spent (USD),Impressions,\
@@ -99,3 +102,52 @@ def test_a_grand_total_that_is_labelled_past_the_last_column(tmp_path):
     text = "Experiment variant,Active users,Key events\n,1800,71,Grand total\n"
     evidence = Folder(tmp_path).read(READ, f"{text}control,900,30\nhero,910,41\n")
     assert counts(evidence, "Key events") == {"control": (900, 30), "hero": (910, 41)}
+
+
+def one_log():
+    """A quarter of the control and half of the rest buy afterwards; everyone bought before."""
+    for user in range(40):
+        arm, day = ["control", "new"][user % 2], f"2026-03-{user % 5 + 2:02}"
+        steps = [("08", "Order Completed", {"revenue": 5}), ("10", "Page Viewed", {})]
+        steps += [("09", "$exposure", {"variant": arm})]
+        steps += [("11", "Order Completed", {"revenue": 20})] * (user % 8 in (0, 1, 3))
+        for hour, event, properties in steps:
+            row = {"event": event, "time": f"{day} {hour}:00", "distinct_id": f"u{user}"}
+            yield row | {"insert_id": f"e{user}-{hour}", "properties": properties}
+
+
+def flat(rows):
+    blank = {"variant": "", "revenue": ""}
+    return [
+        {k: v for k, v in (r | blank | r["properties"]).items() if k != "properties"} for r in rows
+    ]
+
+
+@pytest.mark.parametrize("name", ["log.csv", "log.json"])
+def test_one_log_of_exposures_and_other_events(tmp_path, name):
+    rows = flat(one_log()) if name == "log.csv" else "\n".join(map(json.dumps, one_log()))
+    proposal, keys = proposed(tmp_path, {name: rows})
+    assert not proposal.questions
+    evidence = Folder(tmp_path).read(json.dumps(keys))
+    assert counts(evidence, "Order Completed") == {"control": (20, 5), "new": (20, 10)}
+    assert counts(evidence, "revenue") == {"control": (20, 100), "new": (20, 200)}
+
+
+def test_outcomes_on_rows_with_no_arm_are_not_dropped_in_silence(tmp_path):
+    keys = """
+data: {path: data.csv, variant: variant, unit_id: distinct_id}
+metrics: {bought: {type: rate, column: event, success: Order Completed}}
+"""
+    refusal = Folder(tmp_path).refusal(keys, as_csv(flat(one_log())))
+    assert "40 units in the test have 'bought' only on rows with no 'variant'" in refusal
+
+
+@pytest.mark.parametrize("library", ["pandas", "polars", "pyarrow"])
+def test_a_frame_of_nested_events(library):
+    module, rows = pytest.importorskip(library), list(one_log())
+    frame = module.Table.from_pylist(rows) if library == "pyarrow" else module.DataFrame(rows)
+    data = {"variant": "properties.variant", "unit_id": "distinct_id", "date": "time"}
+    spend = {"type": "mean", "from": "log", "column": "properties.revenue"}
+    definition = {"data": data | {"keep": {"event": "$exposure"}}, "metrics": {"spend": spend}}
+    arms = analyze(definition, data=frame, events={"log": frame}).metrics["spend"].variants
+    assert [arm.estimate for arm in arms.values()] == [5, 10]
