@@ -25,11 +25,12 @@ metrics:  # the first decides the verdict
   conversions: {type: rate}
 """
 _PLAN = """\
-status: planned  # then running, with `data` or typed totals, and at last finished
+status: planned  # when data comes, `liftlog new` with this slug and --data starts the test
 hypothesis:  # what you expect, and why
 owner:
-control: Old
-variants: [Old, New]
+# Name the arms as the data will, or leave that to the data:
+# control: old
+# variants: [old, new]
 metrics:  # the first decides the verdict
   conversions: {type: rate}
 # To size the test, give today's rate, the lift to detect and the new users a day:
@@ -68,8 +69,8 @@ def _checked_name(_context: click.Context, _parameter: click.Parameter, name: st
 def new(
     name: str, data: tuple[Path, ...], more_files: tuple[Path, ...], plan: bool, **given: Any
 ) -> None:
-    """Write an experiment's definition, ready to edit."""
-    from generator.cli.proposing import explain, proposal_for
+    """Write an experiment's definition, ready to edit, or give a planned test its data."""
+    from generator.cli.proposing import explain, proposal_for, start_planned
     from generator.data.propose.model import Given
     from generator.data.propose.writing import front_matter, yaml_text
 
@@ -82,12 +83,15 @@ def new(
     if not _FOLDER.parent.is_dir():
         remedy = "Run liftlog in the project's folder, or start a project with `liftlog init`."
         raise ProblemError(Problem("There is no content/ folder here.", remedy))
+    files = list(dict.fromkeys((*data, *more_files)))
+    if files and file.is_file() and start_planned(file, files, Given(**given)):
+        say(f"Added the data to {file.as_posix()}. Check it, then run: liftlog analyze {slug}")
+        return
     if os.path.lexists(file):
         raise ProblemError(
             Problem("It exists already.", "Choose another slug.", file=file.as_posix())
         )
     _FOLDER.mkdir(exist_ok=True)
-    files = list(dict.fromkeys((*data, *more_files)))
     proposal = proposal_for(files, _FOLDER, Given(**given)) if files else None
     keys = front_matter(proposal) if proposal else _PLAN if plan else _TYPED_TOTALS
     title = yaml_text(name if " " in name else re.sub(r"[-_]+", " ", name).capitalize())

@@ -12,8 +12,10 @@ from generator.cli.console import printable, say
 from generator.data.propose.choices import KeyQuestion
 from generator.data.propose.model import Given, Proposal
 from generator.data.propose.proposal import propose
+from generator.data.propose.starting import started
 from generator.names import find, suggest
-from generator.problems import Problem, amending
+from generator.pipeline.loading import load_file
+from generator.problems import Problem, ProblemError, amending
 
 
 def proposal_for(files: Sequence[Path], folder: Path, given: Given) -> Proposal:
@@ -25,6 +27,26 @@ def proposal_for(files: Sequence[Path], folder: Path, given: Given) -> Proposal:
     in_terminal = sys.stdin.isatty() and sys.stdout.isatty()
     with amending(for_command_line):
         return propose(files, folder, given, _prompt if in_terminal else None)
+
+
+def start_planned(file: Path, files: Sequence[Path], given: Given) -> bool:
+    """Gives a definition its data, if it is of a planned test that names none."""
+    plan = load_file(file)
+    experiment = plan.experiment
+    if experiment.status != "planned" or experiment.data or ("status",) not in plan.document.lines:
+        return False
+    control = given.control or experiment.control
+    given = replace(given, control=control, planned=list(experiment.metrics))
+    proposal = proposal_for(files, file.parent, given)
+    explain(proposal)
+    if proposal.questions:
+        remedy = "Run this in a terminal to answer, or use --variant, --control and --metric."
+        raise ProblemError(Problem("It is left as it was.", remedy, file=file.as_posix()))
+    text = started(file.read_text(encoding="utf-8-sig"), plan.document, proposal)
+    unfinished = file.with_name(f".{file.name}.tmp")
+    unfinished.write_text(text, encoding="utf-8")
+    unfinished.replace(file)
+    return True
 
 
 def _prompt(question: KeyQuestion) -> str:
@@ -50,9 +72,9 @@ def explain(proposal: Proposal) -> None:
             say(f"{'.'.join(map(str, key))}: {answer.value} ({answer.why})")
     if not proposal.deciding:
         first = proposal.metrics[0]
-        reasons = filter(
-            None, (first.why, f"{first.keys.get('better', 'higher')} is taken as better")
-        )
+        better = f"{first.keys.get('better', 'higher')} is taken as better"
+        role = f"it holds the plan's {first.planned_as}" if first.planned_as else better
+        reasons = filter(None, (first.why, role))
         say(f"deciding metric: {first.name} ({'; '.join(reasons)})")
     for question in proposal.questions.values():
         say(f"Not sure. {question.text}")

@@ -122,8 +122,10 @@ def _located(settings: LockedValues, values: LockedValues) -> LockedValues:
 
     located = {"data": only(values["data"], _LOCATING_DATA) | settings.get("data", {})}
     if "data" not in settings:
-        located["metrics"] = {
-            name: only(values["metrics"].get(name), _LOCATING_METRIC) | keys
-            for name, keys in settings["metrics"].items()
-        }
+        located["metrics"] = {}
+        for place, (name, keys) in enumerate(settings["metrics"].items()):
+            # What a blank means can move an estimate, so it is locked where that could decide.
+            free = {"blank"} if place and not keys.get("guardrail") else set()
+            now = only(values["metrics"].get(name), _LOCATING_METRIC | free)
+            located["metrics"][name] = now | keys
     return settings | located

@@ -65,6 +65,9 @@ class Locked:
     ) -> Result:
         """`evidence` is what `read` gave for the definition as it is now."""
         arms = list(result.arms)
+        if self._leaves_control_open(arms) and now.control:
+            named = self.original.model_copy(update={"control": now.control})
+            return Locked(self.lock, named).with_result(now, result, evidence, read)
         size = self._planned_size(arms)
         found = list(self._differences(now, arms, size, result.settings.planned_size))
         plan = self._plan(result.plan or Plan(), now, found)
@@ -75,6 +78,12 @@ class Locked:
                 rows = evidence if same_rows else read(self.original)
                 plan = replace(plan, verdict=self._verdict(rows, result))
         return replace(result, plan=plan)
+
+    def _leaves_control_open(self, arms: Sequence[str]) -> bool:
+        """Whether the plan left it to the data to name the arms, and none is called control."""
+        original = self.original
+        is_named = self.lock.arms or original.control or original.baseline
+        return not is_named and "control" not in map(fold, arms)
 
     def _planned_size(self, arms: list[str]) -> int | None:
         from generator.analysis.planned import size_plan

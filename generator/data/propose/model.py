@@ -19,6 +19,7 @@ class Given:
     unit_id: str | None = None
     sheet: str | None = None
     encoding: str | None = None
+    planned: Sequence[str] = ()  # the metrics of a plan, which the data may name otherwise
 
 
 @dataclass
@@ -31,6 +32,7 @@ class ProposedMetric:
     asked_for: bool = False
     blank: str | None = None  # what a blank is known to mean, should a build ask
     derived: str | None = None  # the SQL for a column that the file lacks
+    planned_as: str | None = None  # its name in the plan
 
 
 @dataclass

@@ -21,7 +21,7 @@ from generator.data.propose.model import Given, Proposal
 from generator.data.propose.profiles import Profile
 from generator.data.propose.selection import select_metrics
 from generator.data.propose.tables import ProfiledTable, read_table
-from generator.data.propose.trial import settle
+from generator.data.propose.trial import settle, settle_later_days
 from generator.data.propose.units import NONE
 from generator.model.limits import MAX_ARMS, MAX_SEGMENT_COLUMNS
 from generator.names import find, fold, listed, suggest
@@ -35,6 +35,8 @@ def propose(files: Sequence[Path], folder: Path, given: Given, ask: Ask | None) 
     table = read_table(files, folder, given, ask)
     proposal = _Proposer(table, given, ask).proposal()
     settle(proposal, folder, ask)
+    if given.planned and ask:
+        settle_later_days(proposal, table.columns, ask)
     return proposal
 
 
@@ -61,7 +63,7 @@ class _Proposer:
             self._proposal.likely["unit_id"] = NONE
         if arm:
             self._cluster(arm, unit, size)
-        if date := units.date_column(self._free):
+        if date := units.date_column(self._free, grows=bool(self._given.planned)):
             key = ("data", "date") if arm else ("collection", "date")
             self._take(key, KeyAnswer(date.name, "adds the result over time"))
         if arm and size and date and totals.seem_running(size, arm):
@@ -172,7 +174,8 @@ class _Proposer:
             raise _refusal(cause, "Name another column, or give one file for each arm.")
         if name:
             if (control := find(name, arm.values)) is None:
-                cause = f"--control names '{name}', which is not a value of {arm.name}."
+                cause = f"{'The plan' if self._given.planned else '--control'} names '{name}' as "
+                cause += f"the control, which is not a value of {arm.name}."
                 raise ProblemError(Problem(cause, suggest(name, arm.values)))
             answers["control",] = KeyAnswer(control, GIVEN)
             return
@@ -232,7 +235,7 @@ class _Proposer:
         if size.words != "reach":
             self._proposal.answers["units",] = KeyAnswer("impressions")
         counted = not outcomes[0].column.is_named(words.MONEY, words.SHARE)
-        if dated and counted and not self._given.metrics:
+        if dated and counted and not (self._given.metrics or self._given.planned):
             self._proposal.metrics.insert(1, ads.cost_per_result(spent, outcomes[0]))
 
     def _label(self, test: Profile) -> None:
@@ -255,7 +258,7 @@ class _Proposer:
         records = metrics.survey_records(self._table.columns) if self._given.metrics else []
         readable = [*filter(None, map(read, [*self._free, *records])), *found]
         by_name = {o.column.name: o for o in readable} | {o.metric.name: o for o in readable}
-        return select_metrics(self._proposal, found, by_name, self._given.metrics, self._ask)
+        return select_metrics(self._proposal, found, by_name, self._given, self._ask)
 
     def _covariates(
         self, outcomes: list[OutcomeColumn], arm: Profile, unit: Profile | None

@@ -1,7 +1,5 @@
 """Which of the possible metrics a definition uses, and which of them decides."""
 
-from collections.abc import Sequence
-
 from generator.data.propose.choices import (
     ENOUGH,
     GIVEN,
@@ -12,7 +10,7 @@ from generator.data.propose.choices import (
     is_clear,
 )
 from generator.data.propose.metrics import OutcomeColumn, never_a_metric
-from generator.data.propose.model import Proposal
+from generator.data.propose.model import Given, Proposal
 from generator.data.propose.words import words_of
 from generator.names import find, suggest
 from generator.problems import Problem, ProblemError
@@ -25,11 +23,13 @@ def select_metrics(
     proposal: Proposal,
     found: list[OutcomeColumn],
     readable: dict[str, OutcomeColumn],
-    named: Sequence[str],
+    given: Given,
     ask: Ask | None,
 ) -> list[OutcomeColumn]:
     """Records the metrics, and gives those in use with the deciding one first."""
-    if named:
+    if given.planned:
+        used = _as_planned(proposal, found, readable, given, ask)
+    elif named := given.metrics:
         used = [readable[name] for name in dict.fromkeys(_known(n, readable) for n in named)]
         for outcome in used:
             outcome.metric.why, outcome.metric.asked_for = GIVEN, True
@@ -50,9 +50,32 @@ def select_metrics(
     return used
 
 
-def _known(name: str, readable: dict[str, OutcomeColumn]) -> str:
+def _as_planned(
+    proposal: Proposal,
+    found: list[OutcomeColumn],
+    readable: dict[str, OutcomeColumn],
+    given: Given,
+    ask: Ask | None,
+) -> list[OutcomeColumn]:
+    """The column of each planned metric: the one given in its place, or else its namesake."""
+    columns = {name: readable[own] for name in given.planned if (own := _like(name, readable))}
+    named = (readable[_known(name, readable)] for name in given.metrics)
+    columns |= dict(zip(given.planned, named, strict=False))
+    if (first := given.planned[0]) not in columns:
+        unused = [outcome for outcome in found if outcome not in columns.values()]
+        columns[first] = _deciding(proposal, unused, readable, ask, f"Which column holds {first}?")
+    for name, outcome in columns.items():
+        outcome.metric.planned_as, outcome.metric.asked_for = name, True
+    return [columns[name] for name in given.planned if name in columns]
+
+
+def _like(name: str, readable: dict[str, OutcomeColumn]) -> str | None:
     alike = (other for other in readable if words_of(other) == words_of(name))
-    if (found := find(name, readable) or next(alike, None)) is None:
+    return find(name, readable) or next(alike, None)
+
+
+def _known(name: str, readable: dict[str, OutcomeColumn]) -> str:
+    if (found := _like(name, readable)) is None:
         cause = f"--metric names '{name}', which is not a column that can be a metric."
         raise ProblemError(Problem(cause, suggest(name, readable)))
     return found
@@ -63,6 +86,7 @@ def _deciding(
     found: list[OutcomeColumn],
     readable: dict[str, OutcomeColumn],
     ask: Ask | None,
+    text: str = "Which metric decides the verdict?",
 ) -> OutcomeColumn:
     likely = [outcome.evidence for outcome in found if outcome.evidence.points >= 0]
     if len(likely) == 1 and ("data", "variant") not in proposal.questions:
@@ -75,7 +99,7 @@ def _deciding(
     if not candidates:
         remedy = "Export the outcome too, or name its column with --metric."
         raise ProblemError(Problem("No column could be a metric.", remedy))
-    question = KeyQuestion("Which metric decides the verdict?", candidates, list(readable))
+    question = KeyQuestion(text, candidates, list(readable))
     answer = choose(question, ask, sure=is_clear(candidates, _CLEAR_LEAD))
     first = readable[answer.value]
     first.metric.why, proposal.deciding = answer.why, answer.open

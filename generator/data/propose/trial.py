@@ -7,6 +7,7 @@ from pathlib import Path
 
 from generator.data.propose.choices import Ask, Candidate, KeyAnswer, KeyQuestion, choose, ranked
 from generator.data.propose.model import Proposal
+from generator.data.propose.profiles import Profile
 from generator.data.propose.units import NONE
 from generator.data.propose.writing import as_values
 from generator.data.summarise import summarise, summarise_collection
@@ -42,6 +43,17 @@ def settle(proposal: Proposal, folder: Path, ask: Ask | None) -> None:
         if not any([_settled(problem, proposal, ask) for problem in problems]):  # noqa: C419
             break
     proposal.problems = problems
+
+
+def settle_later_days(proposal: Proposal, columns: Sequence[Profile], ask: Ask) -> None:
+    """Asks now what a first day's totals cannot show, and the second day's build might stop at."""
+    answers = proposal.answers
+    if not (date := answers.get(("data", "date"))) or ("data", "size") not in answers:
+        return
+    if all(len(column.counts) == 1 for column in columns if column.name == date.value):
+        cause = Problem("Each later date's rows may stand alone, or include the earlier ones.", "")
+        question = _question(cause, "cumulative", _DATA_KEYS["cumulative"])
+        answers.setdefault(("data", "cumulative"), choose(question, ask, sure=False))
 
 
 def _problems(proposal: Proposal, folder: Path) -> Sequence[Problem]:

@@ -123,9 +123,12 @@ def fits_within(part: Profile, whole: Profile) -> bool:
     return over <= len(part.cells) / 5 and sum(part.known_numbers) < sum(whole.known_numbers)
 
 
-def date_column(columns: Sequence[Profile]) -> Profile | None:
-    """When each unit entered. A date that some rows lack marks something that happened later."""
-    dates = [c for c in columns if c.is_date and c.filled > 0.95 and len(c.counts) > 1]
+def date_column(columns: Sequence[Profile], *, grows: bool) -> Profile | None:
+    """When each unit entered. A date that some rows lack marks something that happened later.
+
+    One date alone is of use only if the data `grows`.
+    """
+    dates = [c for c in columns if c.is_date and c.filled > 0.95 and (grows or len(c.counts) > 1)]
     dates = [c for c in dates if not c.is_named(words.BEFORE, words.TRAIT, words.GOAL, words.LATER)]
     return min(dates, key=lambda column: not column.is_named(words.ENTRY), default=None)
 

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from typing import Any
 
 from generator.data.propose.choices import KeyQuestion
@@ -31,14 +31,21 @@ def as_values(proposal: Proposal) -> dict[str, Any]:
 
 
 def front_matter(proposal: Proposal) -> str:
-    lines = [*_answers(proposal, ())]
+    lines = top_lines(proposal)
     if collection := [*_answers(proposal, ("collection",))]:
         lines += ["collection:", *_indented(collection)]
-    data = [*_source_lines(proposal), *_answers(proposal, ("data",))]
-    lines += ["data:", *_indented(data), *_metric_lines(proposal)]
+    lines += [*data_lines(proposal), *_metric_lines(proposal)]
     if proposal.segments:
         lines.append(f"# segments: {yaml_text(proposal.segments)}")
     return "".join(f"{line}\n" for line in lines)
+
+
+def top_lines(proposal: Proposal, without: Container[str] = ()) -> list[str]:
+    return [line for line in _answers(proposal, ()) if line.partition(":")[0] not in without]
+
+
+def data_lines(proposal: Proposal) -> list[str]:
+    return ["data:", *_indented([*_source_lines(proposal), *_answers(proposal, ("data",))])]
 
 
 def _source(proposal: Proposal) -> dict[str, Value]:

@@ -1,0 +1,55 @@
+"""`liftlog new` gives a planned test its data."""
+
+import json
+
+import pytest
+
+FILE = "content/experiments/a.md"
+ROWS = "user_id,variant,assigned_at,purchased,revenue\n" + "".join(
+    f"u{n},{'AB'[n % 2]},2026-03-02,{n % 5 == 0},{n + 0.5 if n % 5 == 0 else ''}\n"
+    for n in range(200)
+)
+METRICS = {
+    "braces": "  sales: {type: rate}  # what we care about\n  revenue: {type: mean}",
+    "indented": "  sales:  # what we care about\n    type: rate\n  revenue:\n    type: mean",
+}
+
+
+def plan(project, metrics=METRICS["braces"], more=""):
+    project.write("rows.csv", ROWS)
+    text = f"---\ntitle: A\nstatus: planned\n{more}metrics:\n{metrics}\n---\nOur prose.\n"
+    project.write(FILE, text)
+    assert project.invoke("lock", "a").exit_code == 0
+    return text
+
+
+@pytest.mark.parametrize("style", METRICS)
+def test_a_locked_plan_starts_as_planned(project, style):
+    plan(project, METRICS[style])
+    assert project.invoke("new", "a", "--data", "rows.csv", "--control", "A").exit_code == 0
+    text = (project.root / FILE).read_text(encoding="utf-8")
+    assert "# what we care about" in text
+    assert text.endswith("---\nOur prose.\n")
+    result = json.loads(project.invoke("analyze", "a", "--json").stdout)
+    assert (result["settings"]["status"], result["plan"]["changes"]) == ("running", [])
+    assert result["period"]["last"] == "2026-03-02"
+    assert result["metrics"]["sales"]["variants"]["B"]["estimate"] == 0.2
+    assert result["metrics"]["revenue"]["variants"]["B"]["size"] == 100
+
+
+@pytest.mark.parametrize(
+    ("more", "said"), [("", "Which arm is the control?"), ("control: Old\n", "names 'Old'")]
+)
+def test_a_doubt_leaves_the_plan_as_it_was(project, more, said):
+    text = plan(project, more=more)
+    done = project.invoke("new", "a", "--data", "rows.csv")
+    assert (done.exit_code, said in done.output) == (1, True)
+    assert (project.root / FILE).read_text(encoding="utf-8") == text
+
+
+def test_passing_over_the_arm_called_control_is_a_change(project):
+    plan(project)
+    project.write("rows.csv", ROWS.replace(",A,", ",control,"))
+    assert project.invoke("new", "a", "--data", "rows.csv", "--control", "B").exit_code == 0
+    result = json.loads(project.invoke("analyze", "a", "--json").stdout)
+    assert [change["key"] for change in result["plan"]["changes"]] == ["control"]
