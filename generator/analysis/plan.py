@@ -3,6 +3,7 @@
 import math
 
 from msgspec.structs import replace
+from scipy import special
 
 from generator.analysis.contrasts import Contrast, MeanContrast, RateContrast
 from generator.analysis.criterion import Criterion
@@ -76,11 +77,15 @@ class _Sizer:
         size = least_size(lambda total: self._power(difference, total), power, 10_000)
         if size is None:
             return None
-        arms = tuple(max(2, math.ceil(size * share - 1e-9)) for share in self._shares)
+        step = self._given.cluster_size or 1
+        arms = tuple(
+            math.ceil(step * max(2, math.ceil(size * share / step - 1e-9)))
+            for share in self._shares
+        )
         return self.outlook(difference, sum(arms), arms)
 
     def reach_of(self, size: int, power: float) -> Scenario | None:
-        if size * min(self._shares) < 2:
+        if size * min(self._shares) < 2 * (self._given.cluster_size or 1):
             return None
         guess = self._critical * self._weakest.error * math.sqrt(_NOMINAL_SIZE / size)
         effect = least_effect(lambda x: self._power(self._sign * x, size), power, guess, self._room)
@@ -99,11 +104,14 @@ class _Sizer:
         )
 
     def _power(self, difference: float, size: float) -> float:
-        growth = size / _NOMINAL_SIZE
+        growth, critical = size / _NOMINAL_SIZE / self._given.design_effect, self._critical
+        if cluster_size := self._given.cluster_size:  # the report's degrees of freedom count them
+            pair = size * (self._shares[0] + min(self._shares[1:])) / cluster_size
+            critical = -float(special.stdtrit(max(pair - 2, 1), special.ndtr(-critical)))
         if margin := self._given.margin:
             ratio = self._weakest.ratio_at(-self._sign * margin)
-            return self._weakest.margin_power(ratio, difference, self._critical, (growth, growth))
-        return self._weakest.power(difference, self._critical, (growth, growth))
+            return self._weakest.margin_power(ratio, difference, critical, (growth, growth))
+        return self._weakest.power(difference, critical, (growth, growth))
 
     def _contrast(self, share: float) -> Contrast:
         base, sd = self._given.base, self._given.sd

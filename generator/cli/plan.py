@@ -38,6 +38,7 @@ class _Number(click.ParamType[float]):
 
 
 _UNITS = _Number(1e-3, example="a number of units", counts=True)
+_CORRELATION = _Number(0, 1, "a correlation between 0 and 1, such as 0.05")
 _POSITIVE = _Number(1e-15, example="a number above zero")
 
 
@@ -104,6 +105,17 @@ def _weights(ctx: click.Context, param: click.Parameter, text: str | None) -> tu
 @click.option(
     "--better", type=click.Choice(["higher", "lower"]), help="By default, the effect's direction."
 )
+@click.option(
+    "--cluster-size",
+    type=_Number(0.999, example="a number of units", counts=True),
+    help="Where accounts or stores are assigned whole: the units in each, with --icc.",
+)
+@click.option("--icc", type=_CORRELATION, help="The correlation between units of one cluster.")
+@click.option(
+    "--correlation",
+    type=_CORRELATION,
+    help="With covariates: the metric's correlation with what they predict.",
+)
 @click.option("--running", is_flag=True, help="Allow for looking at the results as they come in.")
 @click.option("--json", "as_json", is_flag=True, help="Print the plan as JSON.")
 def plan(**options: Any) -> None:
@@ -130,7 +142,9 @@ def plan(**options: Any) -> None:
         asked = question(spec)
     except ProblemError as error:
         said = " ".join(filter(None, (error.problems[0].cause, error.problems[0].remedy)))
-        raise click.UsageError(re.sub(r"`(\w+)`", r"--\1", said)) from None
+        raise click.UsageError(
+            re.sub(r"`(\w+)`", lambda key: f"--{key[1]}".replace("_", "-"), said)
+        ) from None
     found = solve(*asked)
     if as_json:
         click.echo(msgspec.json.format(msgspec.json.encode(found)))

@@ -56,6 +56,9 @@ class PlanSpec(Schema):
     daily: Annotated[Count, Field(ge=1e-3, le=1e15)] | None = None
     power: Annotated[Fraction, Field(ge=0.5)] = 0.8
     running: bool = False
+    cluster_size: Annotated[Count, Field(ge=1, le=1e15)] | None = None
+    icc: Fraction | None = None
+    correlation: Fraction | None = None
     # A definition says these itself, so there they may only agree with it.
     arms: Annotated[int, Field(ge=2, le=MAX_ARMS)] | None = None
     allocation: Annotated[tuple[Weight, ...], BeforeValidator(_weights)] = ()

@@ -37,6 +37,10 @@ def question_of(experiment: Experiment, arms: Sequence[str]) -> Question:
     if (spec.lift or spec.difference or 0) < 0 and metric.better == "higher" and not metric.margin:
         remedy = "Add `better: lower` to the metric, or plan for a rise."
         raise _refusal(f"The plan is for a fall, but more '{name}' counts as better.", remedy)
+    cluster = experiment.data and experiment.data.cluster
+    if experiment.status == "planned" and fold(cluster or "none") != "none" and not spec.icc:
+        cause = f"Each '{cluster}' is assigned whole, which takes more units than this plan gives."
+        raise _refusal(cause, _CLUSTERS)
     weights = planned_weights(experiment, arms)
     own = {key: getattr(experiment, key) for key in STANDARD}
     own |= {"better": metric.better, "arms": len(arms), "allocation": weights or spec.allocation}
@@ -54,6 +58,7 @@ def question_of(experiment: Experiment, arms: Sequence[str]) -> Question:
     return question(spec.model_copy(update=own))
 
 
+_CLUSTERS = "Give both `cluster_size`, the units in each, and `icc`, the correlation between them."
 _HOMES = {
     "better": "set it on the first metric",
     "margin": "set it on the first metric",
@@ -113,6 +118,8 @@ def _assumptions(spec: PlanSpec) -> Assumptions:
     if base is None or (spec.mean is None) != (spec.sd is None):
         remedy = "Give `rate`, or both `mean` and `sd`."
         raise _refusal("The plan does not describe the control.", remedy)
+    if (spec.cluster_size is None) != (spec.icc is None):
+        raise _refusal("The plan describes its clusters in part.", _CLUSTERS)
     weights = spec.allocation or (1.0,) * (spec.arms or 2)
     if spec.arms not in (None, len(weights)):
         cause = f"`allocation` has {len(weights)} weights, but `arms` disagrees."
@@ -131,6 +138,9 @@ def _assumptions(spec: PlanSpec) -> Assumptions:
         anytime_valid=spec.running,
         daily=spec.daily,
         margin=spec.margin,
+        cluster_size=spec.cluster_size,
+        icc=spec.icc,
+        correlation=spec.correlation,
     )
 
 

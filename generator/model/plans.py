@@ -18,6 +18,15 @@ class Assumptions(Frozen, frozen=True):
     anytime_valid: bool
     daily: float | None  # units entering the test each day
     margin: float | None = None  # of a non-inferiority test
+    cluster_size: float | None = None  # units in each group that is assigned whole
+    icc: float | None = None  # the correlation between units of one cluster
+    correlation: float | None = None  # of the metric with what its covariates predict
+
+    @property
+    def design_effect(self) -> float:
+        """Kish's (1965) factor on the variance. Covariates act only within clusters, to be safe."""
+        icc, explained = self.icc or 0.0, (self.correlation or 0.0) ** 2
+        return (self.cluster_size or 1) * icc + (1 - icc) * (1 - explained)
 
 
 class Scenario(Frozen, frozen=True):

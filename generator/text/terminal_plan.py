@@ -88,6 +88,17 @@ def _notes(plan: SizePlan) -> Iterator[str]:
         yield f"{method}’s correction covers the {comparisons} comparisons."
     if given.anytime_valid:
         yield "Results may be looked at, and acted on, at any time."
+    if given.cluster_size:
+        clusters = numbers.count(round(plan.answer.size / given.cluster_size))
+        yield f"It allows for {clusters} clusters of equal size. Uneven ones need more units."
+    else:
+        yield "Units are taken to be assigned one by one. For whole accounts or stores, which"
+        yield "take more, give --cluster-size and --icc."
+    if given.correlation:
+        yield f"Covariates are taken to explain {numbers.percent(round(given.correlation**2, 2))}"
+        yield "of the variance between units."
+    else:
+        yield "Covariates can save units: give --correlation."
     yield f"In the definition, write `planned_size: {plan.answer.size}`."
     if given.margin:
         yield f"Give the first metric `margin: {numbers.percent(given.margin)}`."

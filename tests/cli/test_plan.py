@@ -78,3 +78,17 @@ def test_a_wrong_call_names_its_remedy(line, named):
 def test_a_test_too_small_to_detect_anything_says_so():
     outcome = run("--rate 90% --size 20")
     assert (outcome.exit_code, "could not detect" in outcome.stderr) == (1, True)
+
+
+def test_clusters_are_sized_as_a_t_test_on_their_means():
+    spread = math.sqrt(0.05 + 0.95 / 20)
+    clusters = math.ceil(TTestIndPower().solve_power(0.4 / spread, alpha=0.05, power=0.8))
+    found = answer("--mean 10 --sd 1 --difference 0.4 --cluster-size 20 --icc 0.05")
+    assert found["arm_sizes"] == [20 * clusters] * 2
+    assert "--cluster-size" in run("--mean 10 --sd 1 --difference 0.4 --icc 0.05").output
+
+
+def test_covariates_are_sized_by_the_spread_that_they_leave():
+    size = TTestIndPower().solve_power(0.1 / 0.8, alpha=0.05, power=0.8)
+    found = answer("--mean 10 --sd 1 --difference 0.1 --correlation 0.6")
+    assert found["arm_sizes"] == [math.ceil(size)] * 2

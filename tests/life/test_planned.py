@@ -140,3 +140,9 @@ def test_a_plan_comes_back_from_the_cache_unchanged():
     test = analyze(keys | {"metrics": {"x": {"type": "rate"}}})
     packed = msgspec.msgpack.encode(test)
     assert msgspec.msgpack.encode(msgspec.msgpack.decode(packed, type=type(test))) == packed
+
+
+def test_a_plan_for_clusters_must_describe_them(project):
+    project.write(FILE, planned(more="data: {path: a.csv, variant: arm, cluster: store}"))
+    (problem,) = project.problems()
+    assert "`cluster_size`" in problem.remedy
