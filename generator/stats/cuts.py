@@ -1,37 +1,37 @@
 """Finds a light cut in a weighted graph."""
 
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Mapping
-from typing import TypeVar
+import numpy as np
 
-Node = TypeVar("Node", bound=Hashable)
+from generator.stats.arrays import Array
 
 
-def light_cut(edges: Mapping[tuple[Node, Node], int], limit: int) -> set[Node] | None:
+def light_cut(weights: Array, limit: int) -> list[int] | None:
     """Nodes whose edges to all the others weigh more than nothing but under `limit`, if any do.
 
-    Nagamochi and Ibaraki (1992): taken in order of their attachment to the nodes before them, two
-    nodes that are attached by `limit` cannot be parted by a lighter cut, and so can be joined.
+    `weights` is symmetric, with a row for each node. Nagamochi and Ibaraki (1992): taken in order
+    of their attachment to the nodes before them, two nodes that are attached by `limit` cannot be
+    parted by a lighter cut, and so can be joined.
     """
-    members = {node: {node} for edge in edges for node in edge}
-    joined = {node: node for node in members}
-    while True:
-        graph: dict[Node, Counter[Node]] = defaultdict(Counter)
-        for (one, other), weight in edges.items():
-            if weight and (a := joined[one]) != (b := joined[other]):
-                graph[a][b] += weight
-                graph[b][a] += weight
-        if not graph:
-            return None
-        lightest = min(graph, key=lambda node: graph[node].total())
-        if graph[lightest].total() < limit:
-            return members[lightest]
-        attached = dict.fromkeys(graph, 0)
-        while attached:
-            node = max(attached, key=attached.__getitem__)
-            del attached[node]
-            for other in [other for other in graph[node] if other in attached]:
-                attached[other] += graph[node][other]
-                if attached[other] >= limit and (a := joined[node]) != (b := joined[other]):
-                    joined |= dict.fromkeys(members[b], a)
-                    members[a] |= members.pop(b)
+    joined = np.arange(len(weights))  # the row that each node has become part of
+    while weights.any():
+        totals = weights.sum(axis=1)
+        lightest = np.where(totals > 0, totals, np.inf).argmin()
+        if totals[lightest] < limit:
+            return [int(node) for node in np.flatnonzero(joined == lightest)]
+        kept, groups = np.unique(_inseparable(weights, limit), return_inverse=True)
+        is_in = np.equal.outer(np.arange(len(kept)), groups).astype(float)
+        joined, weights = groups[joined], is_in @ weights @ is_in.T
+        np.fill_diagonal(weights, 0)
+    return None
+
+
+def _inseparable(weights: Array, limit: int) -> Array:
+    """A number for each node, which it shares with those that it can be joined to."""
+    groups, attached = np.arange(len(weights), dtype=float), np.zeros(len(weights))
+    adjacent = weights > 0
+    for _ in weights:
+        node = attached.argmax()
+        attached[node] = -np.inf
+        attached += weights[node]
+        groups[adjacent[node] & (attached >= limit)] = groups[node]
+    return groups

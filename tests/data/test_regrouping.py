@@ -156,6 +156,8 @@ def test_a_light_cut_is_found_exactly_when_trying_every_one_finds_it():
             return sum(w for (a, b), w in edges.items() if (a in side) != (b in side))
 
         sides = chain.from_iterable(combinations(range(6), n) for n in range(1, 6))
-        found = light_cut(edges, 10)
+        upper = np.zeros((6, 6))
+        upper[np.triu_indices(6, 1)] = list(edges.values())
+        found = light_cut(upper + upper.T, 10)
         assert bool(found) == any(0 < weight(side) < 10 for side in sides)
         assert not found or 0 < weight(found) < 10

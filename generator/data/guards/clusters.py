@@ -1,17 +1,17 @@
 """Notices a column that may be what was randomised, such as the account that users belong to."""
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 
 from generator.data.guards.repeated_units import looks_like_group, looks_like_id
 from generator.data.parse.numbers import ABSENT
 from generator.data.plan import ReadPlan
 from generator.data.source import SOURCE, Column, Source
-from generator.data.sql import among, indicator, literal, select
+from generator.data.sql import among, indicator, literal, select, values
 from generator.problems import Problem, raise_any
 
 _ROWS_LOOKED_AT = 10_000  # from the top, and as many again that are not in the top row's arm
-_COLUMNS_AT_ONCE = 24  # a query's memory grows with their square
+_COLUMNS_AT_ONCE = 24  # each cell is picked from among them
 _LEAST_FILLED = 0.9
 _MOST_CROSSING = 0.1  # of the values that would be in two arms by chance
 _LEAST_SURPRISE = 14  # minus the log of the chance that so many stay within their arms
@@ -33,13 +33,17 @@ def refuse_undeclared_clusters(plan: ReadPlan, source: Source, kept: list[str]) 
         if not plan.size or looks_like_group(column.name)
         if plan.unit or not (plan.data.unit_id and looks_like_id(column.name))
     ]
-    condition, found = " AND ".join(["kept = 1", *kept]), []
-    for start in range(0, len(candidates), _COLUMNS_AT_ONCE):
-        some = candidates[start : start + _COLUMNS_AT_ONCE]
-        histograms, arms = _sample(plan, plan.arm, source, some, condition)
-        found += [
-            c for n, c in enumerate(some) if _is_cluster(histograms[n], arms, bool(plan.size))
-        ]
+    if not candidates:
+        return
+    top = _top_rows(plan, plan.arm, source, candidates, " AND ".join(["kept = 1", *kept]))
+    *histograms, arms = _value_counts(
+        source, top, [*(column.sql for column in candidates), "arm"], bool(plan.unit)
+    )
+    found = [
+        column
+        for column, own in zip(candidates, histograms, strict=True)
+        if _is_cluster(own, arms, bool(plan.size))
+    ]
     if found:
         name = max(found, key=lambda column: looks_like_group(column.name)).name
         cause = f"Each value of '{name}' holds several units, and lies within one arm."
@@ -50,40 +54,44 @@ def refuse_undeclared_clusters(plan: ReadPlan, source: Source, kept: list[str]) 
         raise_any([Problem(cause, remedy, ("data",))])
 
 
-def _sample(
+def _top_rows(
     plan: ReadPlan, arm: Column, source: Source, candidates: list[Column], condition: str
-) -> tuple[dict[int, ValueCounts], ValueCounts]:
-    """How the values of each candidate fall among the arms, and the arms' own sizes."""
+) -> str:
+    """A relation with each candidate's text. A file may be sorted by arm, so it has two parts."""
     name = f"LOWER(TRIM({arm.text}))"
     placed = f"{condition} AND {name} <> ''"
     tops = list(source.fetch(f"SELECT {name} AS arm FROM {SOURCE} WHERE {placed} LIMIT 1"))
-    columns = {f"v{n}": _as_name(column.text) for n, column in enumerate(candidates)} | {
-        f"v{len(candidates)}": name
-    }
-    keys = {"test": plan.test.text if plan.test else "''", "arm": name}
-    rows = select(keys | columns | {"unit": plan.unit.text if plan.unit else "''"}, SOURCE)
-    # A file may be sorted by arm, and its top alone would show every column staying in one.
+    columns = {"test": plan.test.text if plan.test else "''", "arm": name}
+    columns["unit"] = plan.unit.text if plan.unit else "''"
+    rows = select(columns | {column.sql: column.text for column in candidates}, SOURCE)
     first = literal(tops[0]["arm"] if tops else "")
     halves = (
         f"SELECT * FROM ({rows} WHERE {placed} AND {name} {sign} {first} LIMIT {_ROWS_LOOKED_AT}) "
         "AS half"
         for sign in ("=", "<>")
     )
-    which = " ".join(f"WHEN {key} IS NOT NULL THEN {n}" for n, key in enumerate(columns))
-    grouped = f"""SELECT CASE {which} END AS which, {indicator("MIN(arm) <> MAX(arm)")} AS crosses,
-            COUNT({"DISTINCT unit" if plan.unit else "*"}) AS units
-        FROM ({" UNION ALL ".join(halves)}) AS top
-        GROUP BY GROUPING SETS ({", ".join(f"(test, {key})" for key in columns)})"""
-    found: dict[int, ValueCounts] = defaultdict(Counter)
-    for row in source.fetch(f"""SELECT which, units, crosses, COUNT(*) AS value_count
-            FROM ({grouped}) AS grouped GROUP BY which, units, crosses"""):
-        found[row["which"]][row["units"], bool(row["crosses"])] += row["value_count"]
-    return found, found[len(candidates)]
+    return source.hold(" UNION ALL ".join(halves))
 
 
-def _as_name(text: str) -> str:
-    """SQL for a value that could name a cluster. A share, such as a planned weight, cannot."""
-    return f"CASE WHEN NOT ({among(f'LOWER({text})', ABSENT)} OR {text} LIKE '0.%') THEN {text} END"
+def _value_counts(source: Source, top: str, columns: list[str], has_ids: bool) -> list[ValueCounts]:
+    """How the values of each column fall among the arms."""
+    found: list[ValueCounts] = [Counter() for _ in columns]
+    for start in range(0, len(columns), _COLUMNS_AT_ONCE):
+        some = dict(enumerate(columns[start : start + _COLUMNS_AT_ONCE], start))
+        value = " ".join(f"WHEN {place} THEN {column}" for place, column in some.items())
+        places = values("places", ["which"], ([place] for place in some))
+        cells = f"""SELECT which, test, arm, unit, CASE which {value} END AS cell
+            FROM {top} AS top CROSS JOIN {places}"""
+        grouped = f"""SELECT which, cell, {indicator("MIN(arm) <> MAX(arm)")} AS crosses,
+                COUNT({"DISTINCT unit" if has_ids else "*"}) AS units
+            FROM ({cells}) AS cells GROUP BY which, test, cell"""
+        # A share, such as a planned weight, cannot name a cluster.
+        is_name = f"NOT ({among('LOWER(cell)', ABSENT)} OR cell LIKE '0.%')"
+        for row in source.fetch(f"""SELECT which, units, crosses, COUNT(*) AS value_count
+                FROM ({grouped}) AS grouped WHERE which = {len(columns) - 1} OR {is_name}
+                GROUP BY which, units, crosses"""):
+            found[row["which"]][row["units"], bool(row["crosses"])] += row["value_count"]
+    return found
 
 
 def _is_cluster(values: ValueCounts, arms: ValueCounts, are_totals: bool) -> bool:

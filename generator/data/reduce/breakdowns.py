@@ -12,7 +12,7 @@ from generator.data.reduce import cross_tables, regrouping, stages
 from generator.data.reduce.alternates import MetricSeries
 from generator.data.reduce.moments import Group, Series, grouped_sums
 from generator.data.reduce.quantiles import grouped_quantiles
-from generator.data.reduce.regrouping import CrossTables, Regrouping
+from generator.data.reduce.regrouping import ColumnPair, CrossTables, Regrouping
 from generator.data.reduce.rows import Rows, RowStatus
 from generator.data.reduce.strata import Cohort, Strata, has_periods, is_stratified
 from generator.data.reduce.summaries import RawSummary, thinned
@@ -123,9 +123,11 @@ class Breakdowns:
             )
         }
 
-        def tabulate(so_far: dict[str, Regrouping]) -> dict[str, CrossTables]:
+        def tabulate(
+            so_far: dict[str, Regrouping], pairs: list[ColumnPair]
+        ) -> dict[str, CrossTables]:
             relabelled = cross_tables.relabelled(plan, units, so_far)
-            found = cross_tables.of_units(plan, self._source, relabelled, partial, self._dates)
+            found = cross_tables.of_units(self._source, pairs, relabelled, partial, self._dates)
             return {test: tables for test, tables in found.items() if test in strata}
 
         found = regrouping.regroup(plan, tabulate)

@@ -189,9 +189,9 @@ class _TotalsReduction:
             return {label: summarise(subgroups) for label, subgroups in by_label.items()}
 
         summary.segments = {name: column(n, Regrouping()) for n, name in enumerate(plan.segments)}
-        found = regrouping.regroup(plan, lambda so_far: {"": of_totals(plan, counted, so_far[""])})[
-            ""
-        ]
+        found = regrouping.regroup(
+            plan, lambda so_far, pairs: {"": of_totals(counted, so_far[""], pairs)}
+        )[""]
         moved = {move.column for move in found.moves}
         regrouping.apply(plan, summary, found, {place: column(place, found) for place in moved})
 

@@ -1,25 +1,33 @@
 """Counts units by pairs of segment columns, in SQL or among rows of totals, for regrouping."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from generator.data.plan import ReadPlan
-from generator.data.reduce.regrouping import DATE, CrossTables, Regrouping, column_pairs
+from generator.data.reduce.regrouping import (
+    DATE,
+    PAIRS_AT_ONCE,
+    CellCounts,
+    ColumnPair,
+    CrossTables,
+    Regrouping,
+)
 from generator.data.source import Source
 from generator.data.sql import values
 
 # A group's date, then its label in each segment column; its arm; its units by metric and in all.
 Counted = tuple[Any, Sequence[str], str, Mapping[str | None, int]]
-_PAIRS_AT_ONCE = 5  # two columns and dates take one pass; many more would not fit in memory
 
 
 def _empty() -> CrossTables:
-    return defaultdict(lambda: defaultdict(Counter))
+    return defaultdict(lambda: defaultdict(CellCounts))
 
 
-def of_totals(plan: ReadPlan, rows: Iterable[Counted], regrouping: Regrouping) -> CrossTables:
-    tables, pairs = _empty(), column_pairs(plan)
+def of_totals(
+    rows: Iterable[Counted], regrouping: Regrouping, pairs: list[ColumnPair]
+) -> CrossTables:
+    tables = _empty()
     for date, recorded, arm, sizes in rows:
         labels = [*regrouping.relabelled(recorded), date]
         for one, other in pairs:
@@ -47,8 +55,8 @@ def relabelled(
 
 
 def of_units(
-    plan: ReadPlan,
     source: Source,
+    all_pairs: list[ColumnPair],
     relabelled_units: tuple[str, list[str]],
     partial: Mapping[str, str],
     dates: Mapping[int, Any],
@@ -59,9 +67,9 @@ def of_units(
     sizes = {metric: f"size{n}" for n, metric in enumerate(counts)}
     counted = ", ".join(f"COUNT({counts[metric]}) AS {size}" for metric, size in sizes.items())
     found: dict[str, CrossTables] = defaultdict(_empty)
-    all_pairs, cells = column_pairs(plan), dict[tuple[Any, str], tuple[Any, str]]()
-    for start in range(0, len(all_pairs), _PAIRS_AT_ONCE):
-        pairs = all_pairs[start : start + _PAIRS_AT_ONCE]
+    cells: dict[tuple[Any, str], tuple[Any, str]] = {}
+    for start in range(0, len(all_pairs), PAIRS_AT_ONCE):
+        pairs = all_pairs[start : start + PAIRS_AT_ONCE]
         places = sorted({place for pair in pairs for place in pair})
         columns = {place: "entry" if place == DATE else names[place] for place in places}
         sets = (", ".join(dict.fromkeys(("test", "arm", columns[a], columns[b]))) for a, b in pairs)
@@ -75,5 +83,6 @@ def of_units(
             cell = cells.setdefault(cell, cell)  # one copy serves every arm and pair
             table = found[row["test"]][one, other]
             for metric, size in sizes.items():
-                table[row["arm"], metric][cell] += row[size]
+                layer = table[row["arm"], metric]
+                layer[cell] = layer.get(cell, 0) + row[size]
     return found

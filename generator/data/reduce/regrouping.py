@@ -7,9 +7,11 @@ nearly nest, as cities do in countries, the few units that tell them apart join 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import combinations
 from typing import Any, NamedTuple
 
+import numpy as np
 from msgspec.structs import replace
 
 from generator.data.parse.vocabulary import tidied
@@ -22,10 +24,23 @@ from generator.stats.cuts import light_cut
 
 DATE = -1  # stands for the date of entry among the segment columns
 UnitSet = tuple[str, str | None]  # an arm's units, or those of them with a value of a metric
-CrossTable = dict[UnitSet, Counter[tuple[Any, str]]]  # units by their labels in two columns
-CrossTables = dict[tuple[int, int], CrossTable]  # by the columns' places
-
+ColumnPair = tuple[int, int]  # by their places
+PAIRS_AT_ONCE = 5  # two columns and dates are counted in one pass; many more would not fit
 _UNNOTICED = 0.01  # a segment that grows by less than this keeps its name
+
+
+class CellCounts(Counter[tuple[Any, str]]):
+    """Units by their labels in two columns."""
+
+    @cached_property
+    def cut(self) -> set[tuple[int, str]] | None:
+        """Found once, so ask only when the counts are final."""
+        return _cut(self)
+
+
+CrossTable = dict[UnitSet, CellCounts]
+CrossTables = dict[ColumnPair, CrossTable]
+Tabulator = Callable[[dict[str, "Regrouping"], list[ColumnPair]], dict[str, CrossTables]]
 
 
 class Move(NamedTuple):
@@ -49,53 +64,68 @@ class Regrouping:
         return found
 
 
-def column_pairs(plan: ReadPlan) -> list[tuple[int, int]]:
+def _column_pairs(plan: ReadPlan) -> list[ColumnPair]:
     places = range(len(plan.segments))
     dated = [(DATE, place) for place in places if plan.date]
     return [*((place, place) for place in places), *combinations(places, 2), *dated]
 
 
-def regroup(
-    plan: ReadPlan, tabulate: Callable[[dict[str, Regrouping]], dict[str, CrossTables]]
-) -> dict[str, Regrouping]:
-    """By test. `tabulate` counts the units of each of `column_pairs`, after the moves so far."""
+def regroup(plan: ReadPlan, tabulate: Tabulator) -> dict[str, Regrouping]:
+    """By test. `tabulate` counts the units of some pairs of columns, after the moves so far."""
     found: dict[str, Regrouping] = defaultdict(Regrouping)
-    primary, rounds = plan.measures[0].name, 3 * len(plan.segments)
+    tables: dict[str, CrossTables] = defaultdict(dict)
+    primary, rounds, pairs = plan.measures[0].name, 3 * len(plan.segments), _column_pairs(plan)
+    outdated = set(pairs)
+
+    def recount(wanted: Iterable[ColumnPair]) -> None:
+        if some := [pair for pair in wanted if pair in outdated]:
+            for test, own in tabulate(found, some).items():
+                tables[test] |= own
+            outdated.difference_update(some)
+
     for left in range(rounds, -1, -1):
-        tables = tabulate(found)
+        # Small segments are merged first, and each column alone shows those.
+        is_costly = left and len(outdated) > PAIRS_AT_ONCE
+        recount((one, other) for one, other in pairs if one == other or not is_costly)
+        if outdated and not all(_merges(own, primary) for own in tables.values()):
+            recount(pairs)
         moves = {test: _moves(own, primary) for test, own in tables.items() if left}
         if not any(moves.values()):
             break
         for test, own in moves.items():
             found[test].moves += own
+            outdated.update(pair for move in own for pair in pairs if move.column in pair)
     for test, own_tables in tables.items():
         for (one, other), table in own_tables.items():
             if one == DATE:
                 found[test].exposed_dates |= set(_exposed_dates(table.values()))
             elif one != other:
-                exposed = (layer for layer, counts in table.items() if _cut(counts))
+                exposed = (layer for layer, counts in table.items() if counts.cut)
                 found[test].withheld |= {(other, layer) for layer in exposed}
     return found
 
 
+def _merges(tables: CrossTables, primary: str) -> list[Move]:
+    layers, places = _main_layers(tables[0, 0], primary), sorted(a for a, b in tables if a == b)
+    moves = (Move(a, a, _merged([tables[a, a][layer] for layer in layers])) for a in places)
+    return [move for move in moves if move.labels]
+
+
 def _moves(tables: CrossTables, primary: str) -> list[Move]:
-    layers = _main_layers(tables[0, 0], primary)
-    own = {
-        pair: [table[layer] for layer in layers]
-        for pair, table in sorted(tables.items())
-        if pair[0] != DATE
-    }
-    merges = [Move(a, a, _merged(counts)) for (a, b), counts in own.items() if a == b]
-    if merges := [move for move in merges if move.labels]:
+    if merges := _merges(tables, primary):
         return merges
-    for (a, b), counts in own.items():
+    layers = _main_layers(tables[0, 0], primary)
+    for a, b in sorted(pair for pair in tables if DATE < pair[0] < pair[1]):
+        counts = [tables[a, b][layer] for layer in layers]
+        if not any(own.cut for own in counts):
+            continue
         is_finer = len(tables[b, b][layers[0]]) >= len(tables[a, a][layers[0]])
         turned = (
             counts
             if is_finer
-            else [Counter({(y, x): n for (x, y), n in c.items()}) for c in counts]
+            else [CellCounts({(y, x): n for (x, y), n in c.items()}) for c in counts]
         )
-        if a != b and (labels := _parted(turned)):
+        if labels := _parted(turned):
             return [Move(b, a, labels) if is_finer else Move(a, b, labels)]
     return []
 
@@ -114,7 +144,7 @@ def _main_layers(table: CrossTable, primary: str) -> list[UnitSet]:
     ]
 
 
-def _merged(layers: list[Counter[tuple[str, str]]]) -> dict[tuple[str, str], str]:
+def _merged(layers: list[CellCounts]) -> dict[tuple[str, str], str]:
     def is_small(labels: Iterable[tuple[str, str]]) -> bool:
         return any(0 < sum(own[key] for key in labels) < MIN_PUBLISHED_CELL for own in layers)
 
@@ -130,11 +160,16 @@ def _merged(layers: list[Counter[tuple[str, str]]]) -> dict[tuple[str, str], str
 
 def _cut(counts: Counter[tuple[str, str]]) -> set[tuple[int, str]] | None:
     """Labels of two columns whose segments differ by a few units, if there are any."""
-    edges = {((0, one), (1, other)): count for (one, other), count in sorted(counts.items())}
-    return light_cut(edges, MIN_PUBLISHED_CELL)
+    rows, columns = zip(*counts, strict=True) if counts else ((), ())
+    nodes = [(axis, label) for axis, own in enumerate((rows, columns)) for label in sorted({*own})]
+    places = [{label: n for n, (own, label) in enumerate(nodes) if own == axis} for axis in (0, 1)]
+    weights = np.zeros((len(nodes), len(nodes)))
+    weights[[places[0][a] for a in rows], [places[1][b] for b in columns]] = list(counts.values())
+    side = light_cut(weights + weights.T, MIN_PUBLISHED_CELL)
+    return {nodes[place] for place in side} if side else None
 
 
-def _parted(layers: list[Counter[tuple[str, str]]]) -> dict[tuple[str, str], str]:
+def _parted(layers: list[CellCounts]) -> dict[tuple[str, str], str]:
     """Gives the units across each light cut the commonest second label on their own side of it."""
     layers, labels = [counts.copy() for counts in layers], dict[tuple[str, str], str]()
     for counts in layers:
@@ -156,13 +191,16 @@ def _exposed_dates(layers: Iterable[Counter[tuple[Any, str]]]) -> Iterator[Any]:
     """Dates up to which the units are those of some segments, give or take a few."""
     for counts in layers:
         whole, so_far = Counter[str](), Counter[str]()
-        by_date: dict[Any, Counter[str]] = defaultdict(Counter)
+        by_date: dict[Any, list[tuple[str, int]]] = defaultdict(list)
         for (date, label), count in counts.items():
             whole[label] += count
-            by_date[date][label] += count
+            by_date[date].append((label, count))
+        apart = 0
         for date in sorted(date for date in by_date if date is not None):
-            so_far.update(by_date[date])
-            apart = sum(min(own, whole[label] - own) for label, own in so_far.items())
+            for label, count in by_date[date]:
+                before, size = so_far[label], whole[label]
+                so_far[label] = now = before + count
+                apart += min(now, size - now) - min(before, size - before)
             if 0 < apart < MIN_PUBLISHED_CELL:
                 yield date
 
