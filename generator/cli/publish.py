@@ -28,7 +28,11 @@ publishes it privately. On GitHub's Free plan, Pages needs a public repository."
 @click.option("--remote", default="origin", show_default=True, help="A git remote's name or URL.")
 @click.option("--dry-run", is_flag=True, help="List what would change, and push nothing.")
 @click.option("--replace", is_flag=True, help="Replace files on the branch that are not liftlog's.")
-@click.option("--remove", is_flag=True, help="Take down another project's pages, or most pages.")
+@click.option(
+    "--remove",
+    is_flag=True,
+    help="Take down another project's pages, most pages, or newer results.",
+)
 @click.option("--erase-history", is_flag=True, help="Make this the branch's only commit.")
 def publish(remote: str, dry_run: bool, **permissions: bool) -> None:
     """Build without drafts and push the gh-pages branch."""

@@ -51,6 +51,7 @@ class Listed(Frozen, frozen=True):
     running_to: str | None = None  # the last date in a running test's data
     private: bool = False  # by its own key or the site's
     aliases: tuple[str, ...] = ()
+    data_to: str | None = None  # the last date in any dated test's data
 
 
 class Built(Frozen, frozen=True):

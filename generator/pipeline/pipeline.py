@@ -146,4 +146,6 @@ def _site_index(
 def _listed(entry: Entry, analysis: Analysis | None, private: bool) -> Listed:
     last = running_to(analysis.result) if isinstance(analysis, Report) else None
     tests, aliases = len(entry.members), tuple(entry.aliases)
-    return Listed(entry.url, entry.title, entry.decision, tests, last, private, aliases)
+    period = analysis.result.period if isinstance(analysis, Report) else None
+    data_to = period.last if period else None
+    return Listed(entry.url, entry.title, entry.decision, tests, last, private, aliases, data_to)

@@ -95,8 +95,8 @@ def _refuse_a_new_secret(has_links: bool) -> None:
     elif has_links:
         cause = "Private links were made with a secret that is missing. A new one would break them."
         remedy = (
-            f"Restore {SECRET_FILE} or set {VARIABLE}. If it is lost for good, start again with: "
-            f"{_GENERATE} > {SECRET_FILE}"
+            f"Restore {SECRET_FILE} or set {VARIABLE}. It is not in git, so ask whoever last "
+            f"published. If it is lost for good, start again with: {_GENERATE} > {SECRET_FILE}"
         )
     elif VARIABLE in os.environ:
         cause, remedy = f"{VARIABLE} is empty.", "Set it to the project's secret, or unset it."

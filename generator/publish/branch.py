@@ -95,11 +95,14 @@ class Branch:
         site: Path,
         files: Collection[str],
         theirs: dict[str, str],
-        project: Collection[str],
+        notes: Collection[str],
         is_first: bool,
     ) -> str:
-        """Commits the site on top of the branch or, if it `is_first`, with no history."""
-        trailers = [_OURS, *(f"Project: {id}" for id in sorted(project))]
+        """Commits the site on top of the branch or, if it `is_first`, with no history.
+
+        `notes` are further lines for its message, like `Project: ID`.
+        """
+        trailers = [_OURS, *notes]
         trailers += (f"Kept: {json.dumps(path)}" for path in sorted(theirs))
         message = "\n".join(["Publish the site\n", *trailers, ""])
         stream = self._stream(site, files, theirs, message, None if is_first else self.tip)

@@ -10,12 +10,13 @@ from generator.names import suggest
 from generator.pipeline.manifest import owned_files
 from generator.pipeline.options import BuildOptions, Built, ProgressCallback, work_folder
 from generator.pipeline.run import build, one_at_a_time
-from generator.private.secret import SECRET_ID_FILE
+from generator.private.secret import SECRET_ID_FILE, find_secret
 from generator.problems import Problem, ProblemError, raise_any
 from generator.publish.branch import BRANCH, Branch
 from generator.publish.git import Git
 from generator.publish.github import pages_url, repository_url
 from generator.publish.removals import described, objection, page_urls, project_ids
+from generator.publish.stale_data import TRAILER, date_marks, rolled_back
 from generator.windows import long_path
 
 PAGES_LIMIT_BYTES = 10**9
@@ -59,7 +60,10 @@ def publish_site(
         files = owned_files(site)
         _check_sizes({path: (site / path).stat().st_size for path in files})
         ids = project_ids(root)
-        commit = branch.commit(site, files, branch.theirs(files, replace), ids, erase_history)
+        secret = (find_secret(root) or "") if any(page.private for page in built.pages) else ""
+        notes = [f"Project: {id}" for id in sorted(ids)]
+        notes += (f"{TRAILER}: {mark}" for mark in date_marks(built.pages, secret))
+        commit = branch.commit(site, files, branch.theirs(files, replace), notes, erase_history)
         before, after = branch.files, git.files(commit)
         removed = sorted(before.keys() - after.keys())
         private = tuple(url for p in built.pages if p.private for url in (p.url, *p.aliases))
@@ -69,6 +73,10 @@ def publish_site(
             cause = "\n    would remove ".join([doubt, *described(removed)])
             remedy = "Nothing was published. Check the folder and the remote; or add --remove."
             raise ProblemError(Problem(cause, remedy))
+        older = None if remove else rolled_back(built.pages, set(branch.trailers(TRAILER)), secret)
+        if older and not dry_run:
+            remedy = "Nothing was published. Get the newer data; or add --remove to go back."
+            raise ProblemError(Problem(older, remedy))
         if not dry_run and (before != after or erase_history or not branch.last_publish):
             branch.push(commit, erase_history)
         if not dry_run:
@@ -78,7 +86,7 @@ def publish_site(
         added=sorted(after.keys() - before.keys()),
         changed=sorted(path for path in after if before.get(path, after[path]) != after[path]),
         removed=described(removed),
-        objection=doubt,
+        objection=doubt or older,
         exposed=[] if erase_history else branch.once_held(private),
         is_first=not branch.last_publish,
         repository=repository_url(address),

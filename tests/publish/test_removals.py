@@ -140,3 +140,18 @@ def test_a_file_that_github_would_block_is_named(project, publish, monkeypatch):
     assert "again" not in refusal
     project.write("content/articles/film.mp4", bytes(2**20))
     publish(project)
+
+
+@pytest.mark.parametrize("private", ["false", "true"])
+def test_older_data_does_not_replace_newer(project, publish, private):
+    keys = "data: {path: a.csv, variant: arm, size: n, date: day}\nmetrics: {won: {type: rate}}"
+    project.write("content/experiments/a.md", f"---\ntitle: A\nprivate: {private}\n{keys}\n---\n")
+    first = "day,arm,n,won\n2026-03-01,control,900,40\n2026-03-01,new,910,45\n"
+    project.write("content/experiments/a.csv", first)
+    publish(project)
+    later = f"{first}2026-03-04,control,700,30\n2026-03-04,new,690,33\n"
+    project.write("content/experiments/a.csv", later)
+    publish(project)
+    project.write("content/experiments/a.csv", first)
+    assert "data to 4 March 2026, and yours ends on 1 March 2026" in publish(project, code=1)
+    publish(project, "--remove")
