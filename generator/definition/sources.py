@@ -119,7 +119,8 @@ def read_text(root: Path, file: str) -> str:
     try:
         with open(os.path.join(root, file), "rb", buffering=0) as stream:
             if os.fstat(stream.fileno()).st_size <= MAX_DOCUMENT_BYTES:
-                return stream.read().decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+                text = stream.read().decode().removeprefix("\ufeff")
+                return text.replace("\r\n", "\n").replace("\r", "\n")
         cause = f"This file is over {MAX_DOCUMENT_BYTES:,} bytes."
         problem = Problem(cause, "Split it, or move its data to a file of its own.", file=file)
     except UnicodeDecodeError as error:

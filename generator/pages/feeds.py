@@ -1,6 +1,7 @@
 """The files that programs read: the Atom feed, the sitemap and the search index."""
 
 import uuid
+from collections.abc import Iterable
 from urllib.parse import quote
 
 import msgspec
@@ -52,22 +53,23 @@ def sitemap(entries: list[Entry], others: list[str], theme: Theme) -> dict[str, 
     return files | {"sitemap.xml": index}
 
 
-def search_index(entries: list[Entry]) -> dict[str, bytes]:
+def search_row(entry: Entry) -> bytes:
+    """One page's part of the search index, in JSON."""
+    row = {
+        "href": urls.relative("search/", entry.url),
+        "title": entry.title,
+        "kind": entry.kind,
+        "date": numbers.date(entry.date) if entry.date else "",
+        "decision": "decided" if entry.decided else entry.decision,
+        "verdict": entry.decided.label if entry.decided else entry.verdict,
+        "topics": " ".join([*entry.tags, entry.series or "", entry.subtitle or ""]),
+        "summary": entry.summary,
+        "text": entry.text,
+        "members": entry.members,
+    }
+    return msgspec.json.encode(row).replace(b"<", b"\\u003c")
+
+
+def search_index(rows: Iterable[bytes]) -> dict[str, bytes]:
     """Renders the search index as a script, since a page opened from disk cannot load JSON."""
-    rows = [
-        {
-            "href": urls.relative("search/", entry.url),
-            "title": entry.title,
-            "kind": entry.kind,
-            "date": numbers.date(entry.date) if entry.date else "",
-            "decision": "decided" if entry.decided else entry.decision,
-            "verdict": entry.decided.label if entry.decided else entry.verdict,
-            "topics": " ".join([*entry.tags, entry.series or "", entry.subtitle or ""]),
-            "summary": entry.summary,
-            "text": entry.text,
-            "members": entry.members,
-        }
-        for entry in entries
-    ]
-    content = msgspec.json.encode(rows).replace(b"<", b"\\u003c")
-    return {SEARCH_INDEX: b"const searchIndex = " + content + b";\n"}
+    return {SEARCH_INDEX: b"const searchIndex = [%b];\n" % b",".join(rows)}

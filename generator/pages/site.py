@@ -1,7 +1,7 @@
 """Every file of the site that no single document makes."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from urllib.parse import quote, urlsplit
 
@@ -60,9 +60,12 @@ def render_site(
     return files | render_redirects(entries, new_page, {*files, *made})
 
 
-def render_search(entries: list[Entry], theme: Theme, site_view: SiteView) -> dict[str, bytes]:
+def render_search(
+    entries: list[Entry], rows: Mapping[str, bytes], theme: Theme, site_view: SiteView
+) -> dict[str, bytes]:
+    """`rows` holds each entry's `search_row`, by its file."""
     page = Page("search/", theme, site_view, folder="templates", source="")
-    page.files |= feeds.search_index(newest_listed(entries))
+    page.files |= feeds.search_index(rows[entry.file] for entry in newest_listed(entries))
     page.write("search.html", title="Search", hidden=True)
     return page.files
 

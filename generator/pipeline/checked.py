@@ -6,6 +6,7 @@ import pickle
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from generator.definition.documents import Document
@@ -29,7 +30,8 @@ class CheckedDocuments:
         key, content = cache.read(_NAME, tuple[str, bytes]) or ("", b"")
         if key == self._key:
             with suppress(pickle.UnpicklingError):
-                self.site, self._kept = _Unpickler(io.BytesIO(content)).load()
+                self.site, kept = _unpickled(content)
+                self._kept |= kept
 
     def put_site(self, site: SiteSettings) -> SiteSettings:
         self.site, self._has_grown = site, True
@@ -52,6 +54,11 @@ class CheckedDocuments:
         kept = {file: each for file, each in self._kept.items() if file in keep}
         if self._cache.folder and (self._has_grown or len(kept) < len(self._kept)):
             self._cache.write(_NAME, (self._key, pickle.dumps((self.site, kept))))
+
+
+@lru_cache(maxsize=1)  # a preview reads the same bytes after each edit to prose
+def _unpickled(content: bytes) -> Any:
+    return _Unpickler(io.BytesIO(content)).load()
 
 
 class _Unpickler(pickle.Unpickler):

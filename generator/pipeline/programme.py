@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from msgspec.structs import replace
-
 from generator.collection.programme.expectations import Expectations, expectations
 from generator.digests import value_digest
 from generator.model.reports import Report
@@ -20,10 +18,10 @@ Sections = dict[str, ProgrammeSection]  # by the URL of their index
 
 
 def programme_sections(context: BuildContext, entries: list[Entry]) -> Sections:
-    """Reads the public, separate tests together."""
+    """Reads the public, separate tests together. The entries come without prose or figure."""
     index, cache = context.index, Cache.of_project(context.options)
     tests = {
-        entry.url.split("/")[1]: replace(entry, text="")  # so that prose leaves the key as it was
+        entry.url.split("/")[1]: entry
         for entry in sorted(entries, key=lambda entry: entry.url)
         if entry.status and not (entry.unlisted or entry.draft)
     }

@@ -9,42 +9,26 @@ import msgspec
 
 from generator.collection.model import MemberResult, Overview
 from generator.definition.documents import Document
-from generator.digests import value_digest
+from generator.digests import digest, value_digest
 from generator.model.drawings import Drawing
-from generator.model.frozen import Frozen
-from generator.model.site import Entry, Rendered, Thumbnail
+from generator.model.site import Rendered
 from generator.pages.site import render_methods, render_search, render_site, static_files
-from generator.pages.site_view import IndexQuery, SiteView, files_read, letters_missing
+from generator.pages.site_view import SiteView, files_read, letters_missing
 from generator.pipeline.analyses import Analyser, Members
 from generator.pipeline.cache import Cache, CacheTable, Slot
 from generator.pipeline.context import BuildContext
 from generator.pipeline.member_reports import MemberReports
 from generator.pipeline.programme import programme_sections
+from generator.pipeline.records import PageRecord
 from generator.pipeline.stamps import Stamps
 from generator.pipeline.titles import unfilled
 from generator.pipeline.versions import FileVersions
 from generator.pipeline.workers import Workers
-from generator.problems import Problem, ProblemError, Problems
+from generator.problems import ProblemError, Problems
 
 _SITE_PAGES = "the site's own pages"
 _DRAWINGS = "drawings"
 _LINKABLE = ("index.html", "results.json", "results.csv")
-
-
-class _PageRecord(Frozen, frozen=True):
-    asked: dict[IndexQuery, str]
-    rendered: Rendered | None = None  # without its files' contents, or its entry's figure
-    versions: dict[str, str] = {}
-    problems: tuple[Problem, ...] = ()
-    # So that a build need not decode or hash what the site's own pages show of unchanged pages.
-    figure: msgspec.Raw = msgspec.Raw()
-    search_digest: str = ""
-    index_digest: str = ""
-
-    def index_entry(self) -> Entry:
-        assert self.rendered
-        figure = msgspec.msgpack.decode(self.figure, type=Thumbnail | None)
-        return msgspec.structs.replace(self.rendered.entry, text="", figure=figure)
 
 
 class Renderer:
@@ -66,8 +50,8 @@ class Renderer:
         self.missing_letters: set[str] = set()
         self.lacks_site_pages = False  # then no link can be called dead
         self._tables: list[tuple[CacheTable[Any], Collection[str]]] = []
-        self._pages: CacheTable[_PageRecord] = CacheTable(self.cache, "pages", _PageRecord, stamps)
-        self._made: dict[str, _PageRecord] = {}
+        self._pages: CacheTable[PageRecord] = CacheTable(self.cache, "pages", PageRecord, stamps)
+        self._made: dict[str, PageRecord] = {}
 
     def static_files(self) -> None:
         """Comes first, since every page's addresses hold the digests of these files."""
@@ -115,20 +99,21 @@ class Renderer:
 
     def site_pages(self) -> None:
         """Renders the indexes, the feed and the like. Only search depends on the pages' prose."""
-        context, records = self.context, self._made.values()
-        entries = [record.rendered.entry for record in records if record.rendered]
+        context, records = self.context, list(self._made.values())
         methods = self._site_part("methods", partial(render_methods, context.theme))
-        searched = [*entries, methods.entry] if methods else entries
-        digests = [record.search_digest for record in records]
-        self._site_part("search", partial(render_search, searched, context.theme), digests, methods)
+        searched = [*records, methods] if methods else records
+        rows = {record.entry.file: record.search_row for record in searched}
+        render = partial(render_search, [each.entry for each in searched], rows, context.theme)
+        digests = [(each.entry_digest, digest(each.search_row)) for each in searched]
+        self._site_part("search", render, digests)
 
         def indexes(view: SiteView) -> dict[str, bytes]:
-            shown = [record.index_entry() for record in records]
+            shown = [record.entry_with_figure() for record in records]
             return render_site(shown, programmes, self.versions.paths, context.theme, view)
 
         with self.problems.gathering():
-            programmes = programme_sections(context, entries)
-            digests = [record.index_digest for record in records]
+            programmes = programme_sections(context, [record.entry for record in records])
+            digests = [record.entry_digest for record in records]
             self._site_part("indexes", indexes, digests, programmes)
 
     def save(self) -> None:
@@ -143,7 +128,7 @@ class Renderer:
             self.context.key, _front_matter(document), document.body, document.body_line
         )
 
-    def _render(self, documents: list[Document]) -> dict[str, Slot[_PageRecord]]:
+    def _render(self, documents: list[Document]) -> dict[str, Slot[PageRecord]]:
         table, slots = self._pages, {}
         done = self.workers.map("pages", partial(_render_document, self.context), documents)
         for document, (record, files) in zip(documents, done, strict=True):
@@ -155,8 +140,8 @@ class Renderer:
 
     def _site_part(
         self, name: str, render: Callable[[SiteView], dict[str, bytes] | Rendered], *inputs: object
-    ) -> Rendered | None:
-        """Makes files that no document does. Gives their page, where they are one."""
+    ) -> PageRecord | None:
+        """Makes files that no document does. Gives their record, unless that fails."""
         table = self._table(self.cache, name, keep=[name])
         key = value_digest(self.context.key, inputs)
         slot = self._current(table, name, key)
@@ -165,8 +150,10 @@ class Renderer:
                 with _redrawing(self.context, name) as view:
                     made = render(view)
                 page, files = (made, made.files) if isinstance(made, Rendered) else (None, made)
-                slot = table.put(name, key, _record(view, page), self.context.staging.add(files))
-            return self._keep(_SITE_PAGES, slot).rendered
+                slot = table.put(
+                    name, key, PageRecord.of(view, page), self.context.staging.add(files)
+                )
+            return self._keep(_SITE_PAGES, slot)
         self.lacks_site_pages = True
         return None
 
@@ -177,7 +164,7 @@ class Renderer:
         members: Members,
         reports: MemberReports,
         shared: str,
-    ) -> tuple[_PageRecord, list[str]]:
+    ) -> tuple[PageRecord, list[str]]:
         from generator.collection.pages import member_urls, render_whole_table
         from generator.collection.text import reservations
 
@@ -197,19 +184,19 @@ class Renderer:
         view = SiteView(self.context.index, private=document.meta.private)
         whole = render_whole_table(document, overview, self.context.theme, view)
         files = [*self.context.staging.add(whole), *(f for slot in slots for f in slot.files)]
-        return _PageRecord(asked | view.asked), files
+        return PageRecord(asked | view.asked), files
 
-    def _table(self, cache: Cache, name: str, keep: Collection[str]) -> CacheTable[_PageRecord]:
-        self._tables.append((CacheTable(cache, name, _PageRecord, self.stamps), keep))
+    def _table(self, cache: Cache, name: str, keep: Collection[str]) -> CacheTable[PageRecord]:
+        self._tables.append((CacheTable(cache, name, PageRecord, self.stamps), keep))
         return self._tables[-1][0]
 
     def _current(
-        self, table: CacheTable[_PageRecord], name: str, key: str
-    ) -> Slot[_PageRecord] | None:
+        self, table: CacheTable[PageRecord], name: str, key: str
+    ) -> Slot[PageRecord] | None:
         slot = table.get(name, key)
         return slot if slot and self.context.index.still_answers(slot.value.asked) else None
 
-    def _keep(self, source: str, slot: Slot[_PageRecord]) -> _PageRecord:
+    def _keep(self, source: str, slot: Slot[PageRecord]) -> PageRecord:
         self.files.append((source, slot.files))
         self.versions.add(slot.files)
         self.inputs |= files_read(slot.value.asked)
@@ -232,23 +219,9 @@ def _redrawing(context: BuildContext, name: str, private: bool = False) -> Itera
         cache.write(value_digest(name), view.drawings)
 
 
-def _record(view: SiteView, rendered: Rendered | None = None) -> _PageRecord:
-    if not rendered:
-        return _PageRecord(view.asked, versions=view.versions)
-    entry = msgspec.structs.replace(rendered.entry, figure=None)
-    return _PageRecord(
-        view.asked,
-        msgspec.structs.replace(rendered, files={}, entry=entry),
-        view.versions,
-        figure=msgspec.Raw(msgspec.msgpack.encode(rendered.entry.figure)),
-        search_digest=value_digest(entry),
-        index_digest=value_digest(msgspec.structs.replace(rendered.entry, text="")),
-    )
-
-
 def _render_document(
     context: BuildContext, document: Document
-) -> tuple[_PageRecord, tuple[str, ...]]:
+) -> tuple[PageRecord, tuple[str, ...]]:
     from generator.pages.document import render_document
 
     try:
@@ -256,8 +229,8 @@ def _render_document(
             rendered = render_document(document, context.theme, view)
             files = context.staging.add(rendered.files)
     except ProblemError as error:
-        return _PageRecord(view.asked, problems=error.problems), ()
-    return _record(view, rendered), files
+        return PageRecord(view.asked, problems=error.problems), ()
+    return PageRecord.of(view, rendered), files
 
 
 def _render_member(
@@ -265,14 +238,14 @@ def _render_member(
     collection: Document,
     reports: MemberReports,
     task: tuple[Slot[MemberResult], str, tuple[str, ...]],
-) -> tuple[_PageRecord, tuple[str, ...]]:
+) -> tuple[PageRecord, tuple[str, ...]]:
     from generator.collection.pages import render_member
 
     (slot, url, reservations), options = task, context.options
     if not slot.value.report:
-        return _PageRecord({}), ()
+        return PageRecord({}), ()
     if not (options.only.test == slot.value.row.id if options.only else options.output):
-        return _PageRecord({}), tuple(url + name for name in _LINKABLE)  # links are still checked
+        return PageRecord({}), tuple(url + name for name in _LINKABLE)  # links are still checked
     view = SiteView(context.index, private=collection.meta.private)
     files = render_member(url, collection, reports.whole(slot), reservations, context.theme, view)
-    return _PageRecord(view.asked), context.staging.add(files)
+    return PageRecord(view.asked), context.staging.add(files)
