@@ -4,7 +4,7 @@ import os
 import posixpath
 import re
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from importlib import import_module
 from pathlib import Path
 
@@ -36,8 +36,8 @@ _CLOCK = re.compile(r"(?i)\b(current_(date|time\w*)|localtime\w*|(now|today|get_
 def data_patterns(document: Document) -> list[str]:
     """The paths and globs that a definition names, from the project's root."""
     assert isinstance(document.meta, Experiment)
-    folder = posixpath.dirname(document.file)
-    return [posixpath.join(folder, path) for path in paths_named(document.meta)]
+    paths = paths_named(document.meta)
+    return [posixpath.join(posixpath.dirname(document.file), path) for path in paths]
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Definition:
     def of(cls, document: Document, root: Path, frame: object = None) -> "Definition":
         experiment = document.meta
         assert isinstance(experiment, Experiment)
-        folder = root / os.path.dirname(document.file)
+        folder = _joined(root, os.path.dirname(document.file))
         with document.locating():
             if frame is not None and not experiment.data:
                 cause = "The definition has no `data`, to say how the frame is read."
@@ -138,6 +138,11 @@ class Definition:
         with self.document.locating():
             members = summarise_collection(self.experiment, self.folder, self.frame)
             return members, fit_prior(self.experiment, members, slug)
+
+
+@lru_cache(maxsize=1)  # a site's experiments share one folder, and paths are slow to make
+def _joined(root: Path, folder: str) -> Path:
+    return root / folder
 
 
 def _is_live(experiment: Experiment) -> bool:
