@@ -1,4 +1,4 @@
-"""Tests with many dates or segment columns, whose passes are split up."""
+"""Tests with many dates, segment columns or covariates, whose passes are split or shared."""
 
 from collections import Counter
 
@@ -45,3 +45,22 @@ metrics: {bought: {type: rate}}"""
     segments = folder.read(text, as_csv(rows)).segments
     for column in "abcde":
         assert [arms["A"].size for arms in segments[column].values()] == [160, 160]
+
+
+@pytest.mark.parametrize("gaps", [(), ("first",), ("second",)])
+def test_a_metric_is_adjusted_alike_beside_others_with_the_same_covariates(folder, gaps):
+    rows = [
+        {"arm": "AB"[n % 2], "age": n % 41, "visits": None if n % 9 == 0 else n % 17}
+        | {"first": n % 41 + n % 7, "second": 2 * (n % 17) - n % 41 + n % 5}
+        | dict.fromkeys(gaps if n % 41 > 30 else ())
+        for n in range(900)
+    ]
+    metric = "{type: mean, covariate: [age, visits], blank: missing}"
+
+    def second(*names):
+        metrics = ", ".join(f"{name}: {metric}" for name in names)
+        text = f"data: {{path: data.csv, variant: arm, cluster: none}}\nmetrics: {{{metrics}}}"
+        return folder.read(text, as_csv(rows)).arms["A"].samples["second"].adjusted
+
+    alone, beside = second("second"), second("first", "second")
+    assert (beside.total, beside.variance) == (alone.total, alone.variance)

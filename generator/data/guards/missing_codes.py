@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from generator.data.parse import numbers
@@ -36,16 +37,19 @@ def doubtful_codes(
 
     The first rows, with the least and greatest values of the first pass, show whether to look.
     """
+
+    @cache  # metrics may share their covariates
+    def codes_in(field: Field) -> list[float]:
+        top = Counter(v for t in head[field.column] if (v := numbers.likely_value(t)) is not None)
+        top.update(dict.fromkeys(extremes & (_CODES | _SMALL), 3))
+        return _suspects(top) and _suspects(_counted(rows, field))
+
     for measure in rows.plan.own_measures:
         if measure.metric.missing is not None:
             continue
         fields = (f for f in (measure.y, measure.x, *measure.covariates) if f)
         for field in (f for f in fields if f.reading in ("number", "count", "covariate")):
-            top = Counter(
-                v for t in head[field.column] if (v := numbers.likely_value(t)) is not None
-            )
-            top.update(dict.fromkeys(extremes & (_CODES | _SMALL), 3))
-            if _suspects(top) and (codes := _suspects(_counted(rows, field))):
+            if codes := codes_in(field):
                 yield _question(measure, field, codes)
 
 

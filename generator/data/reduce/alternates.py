@@ -59,7 +59,8 @@ class MetricSeries:
         if decides and not (metric.kind.is_rate or metric.q):
             others += self._trimmed(series)
         if measure.covariates and not series.x_optional:
-            adjusted, *more = self.covariates.adjusted(measure, [series, *others])
+            is_complete = self._is_complete(series.name)
+            adjusted, *more = self.covariates.adjusted(measure, [series, *others], is_complete)
             self.analysed.append(adjusted)
             others += more
         elif measure.covariates and not self._is_complete(series.name):
@@ -72,7 +73,7 @@ class MetricSeries:
         self.for_checks += others
 
     def _is_complete(self, name: str) -> bool:
-        """Whether every unit has both values, so that the sample itself shows the balance."""
+        """Whether every unit has the metric, and its covariate if it has just one."""
         return all(
             name in g.sums and g.sums[name].size == g.record["units"] and name not in g.without_x
             for g in self._groups

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from generator.data.plan import Field, MetricFields, ReadPlan
-from generator.data.reduce.cross_products import cross_products
+from generator.data.reduce.cross_products import ProductsFound, cross_products
 from generator.data.reduce.moments import Series
 from generator.data.reduce.predictions import CovariateFit
 from generator.data.reduce.sums import alternate, covariate_term
@@ -25,6 +25,7 @@ class Covariates:
         self._strata = [*plan.stratum_columns, *["entry"] * (by_period and not plan.cluster)]
         self._is_held = bool(plan.unit or plan.cluster)
         self._checked: set[Field] = set()
+        self._shared: ProductsFound = {}  # among the metrics that every unit has
         if plan.test and plan.covariates:  # a test with faults may have values that are no numbers
             table.drop_other_tests()
         # By test and then by metric. A test that nothing was fitted to has no inflation.
@@ -32,11 +33,13 @@ class Covariates:
         self.adjustments: dict[str, dict[str, Adjustment]] = defaultdict(dict)
         self.for_balance: list[Series] = []
 
-    def adjusted(self, measure: MetricFields, forms: Sequence[Series]) -> list[Series]:
+    def adjusted(
+        self, measure: MetricFields, forms: Sequence[Series], is_complete: bool
+    ) -> list[Series]:
         """Each form of the metric less its own prediction. The first is the one analysed."""
         outcomes = list(dict.fromkeys(axis for form in forms for axis in form.axes))
         places = [[outcomes.index(axis) for axis in form.axes] for form in forms]
-        fits = self._fit(measure, outcomes)
+        fits = self._fit(measure, outcomes, self._shared if is_complete else {})
         useful = {test: fit for test, fit in fits.items() if fit.helps(places[0])}
         for test, fit in useful.items():
             self.inflations[test][measure.name] = fit.regression.inflation
@@ -94,7 +97,9 @@ class Covariates:
         names = {self._plan.name_of(each): each.is_category for each in measure.covariates}
         return [n for n in names if not names[n]], [n for n in names if names[n]]
 
-    def _fit(self, measure: MetricFields, outcomes: list[str]) -> dict[str, CovariateFit]:
+    def _fit(
+        self, measure: MetricFields, outcomes: list[str], known: ProductsFound
+    ) -> dict[str, CovariateFit]:
         table, (numbers, categories) = self._table, self._columns(measure)
         if not self._is_held:  # the passes to come would each parse the file again
             table.relation = f"{self._source.hold(f'SELECT * FROM {table.relation}')} AS units"
@@ -106,6 +111,7 @@ class Covariates:
             categories,
             self._strata,
             clustered=bool(self._plan.cluster),
+            known=known,
         )
         return {test: CovariateFit(own, len(outcomes)) for test, own in found.items()}
 

@@ -22,6 +22,9 @@ LEAST_UNITS = 10  # for a level, or a number's absence, to have a term of its ow
 _BITS = 30  # so that a product fits in 64 bits
 _MOST_LISTED_CLUSTERS = 2000
 
+# A column is a number's SQL, and whether it stands for the number's absence.
+ProductsFound = dict[tuple[tuple[str, bool], ...], dict[str, float]]  # by two columns and by test
+
 
 class ArmStratum(NamedTuple):
     """The units of one arm in one stratum, and in one cluster where those are listed."""
@@ -52,14 +55,18 @@ def cross_products(
     categories: Sequence[str],
     strata: Sequence[str],
     clustered: bool,
+    known: ProductsFound,
 ) -> dict[str, CrossProducts]:
-    """By test, over the units that have the first of the `numbers`."""
+    """By test, over the units that have the first of the `numbers`.
+
+    `known` has the products that were summed over those same units before, and gains the rest.
+    """
     keys = ["test", "arm", *strata, *["cluster_id"] * clustered]
     columns = {key: key for key in keys}
     columns |= {f"v{n}": f"CAST({number} AS DOUBLE)" for n, number in enumerate(numbers)}
     columns |= {f"level{n}": f"COALESCE({name}, '')" for n, name in enumerate(categories)}
     measured = f"({select(columns, units)} WHERE {numbers[0]} IS NOT NULL) AS measured"
-    return _Passes(source, measured, len(numbers), len(categories), list(strata), clustered).run()
+    return _Passes(source, measured, numbers, len(categories), list(strata), clustered).run(known)
 
 
 class _Passes:
@@ -67,26 +74,27 @@ class _Passes:
         self,
         source: Source,
         relation: str,
-        numbers: int,
+        numbers: Sequence[str],
         categories: int,
         strata: list[str],
         clustered: bool,
     ) -> None:
         self._source, self._relation, self._strata = source, relation, strata
-        self._numbers, self._categories = range(numbers), range(categories)
+        self._numbers, self._categories = range(len(numbers)), range(categories)
         self._clustered = clustered
+        self._columns = [(number, is_gap) for is_gap in (False, True) for number in numbers]
         self._cell_keys = [*strata, "arm"]
         self._dense: dict[int, str] = {}  # SQL for the columns that are no level, by their place
         self._found: dict[str, CrossProducts] = {}
 
-    def run(self) -> dict[str, CrossProducts]:
+    def run(self, known: ProductsFound) -> dict[str, CrossProducts]:
         self._scale()
         if not self._found:
             return {}
         for category in self._categories:
             self._code_levels(category)
         self._sum_cells()
-        self._multiply_numbers()
+        self._multiply_numbers(known)
         for category in self._categories:
             self._sum_levels(category)
         for pair in combinations(self._categories, 2):
@@ -117,7 +125,13 @@ class _Passes:
         rows: list[list[str | float]] = [
             [test, *own.origins, *own.scales] for test, own in self._found.items()
         ]
-        self._relation += f" JOIN {values('frames', ['framed', *names], rows)} ON framed = test"
+        framed = (
+            f"{self._relation} JOIN {values('frames', ['framed', *names], rows)} ON framed = test"
+        )
+        # Named once, since a query takes long to plan where each product spells out its factors.
+        named = ", ".join(f"{sql} AS dense{place}" for place, sql in self._dense.items())
+        self._relation = f"(SELECT measured.*, {named} FROM {framed}) AS scaled"
+        self._dense = {place: f"dense{place}" for place in self._dense}
         if 0 < max((r["clusters"] for r in records), default=0) <= _MOST_LISTED_CLUSTERS:
             self._cell_keys.append("cluster_id")
 
@@ -169,13 +183,19 @@ class _Passes:
             for place, total in self._read_sums(record):
                 own.sums[row, place] = total
 
-    def _multiply_numbers(self) -> None:
-        dense, pairs = self._dense, list(combinations_with_replacement(self._dense, 2))
-        wanted = {f"p{i}_{j}": _whole_sum(f"{dense[i]} * {dense[j]}") for i, j in pairs}
+    def _multiply_numbers(self, known: ProductsFound) -> None:
+        dense, columns = self._dense, self._columns
+        pairs = {
+            (i, j): (columns[i], columns[j]) for i, j in combinations_with_replacement(dense, 2)
+        }
+        new = {f"p{i}_{j}": (i, j) for (i, j), key in pairs.items() if key not in known}
+        wanted = {name: _whole_sum(f"{dense[i]} * {dense[j]}") for name, (i, j) in new.items()}
         for record in self._grouped([], wanted):
-            products = self._found[record["test"]].products
-            for i, j in pairs:
-                products[i, j] = products[j, i] = _read(record[f"p{i}_{j}"])
+            for name, pair in new.items():
+                known.setdefault(pairs[pair], {})[record["test"]] = _read(record[name])
+        for test, own in self._found.items():
+            for (i, j), key in pairs.items():
+                own.products[i, j] = own.products[j, i] = known[key][test]
 
     def _sum_levels(self, category: int) -> None:
         code = f"code{category}"
