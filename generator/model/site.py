@@ -60,6 +60,7 @@ class Entry(Frozen, frozen=True):
     decision: Decision | Literal["planned"] | None = None
     verdict: str | None = None  # the decision as its badge words it
     status: Status | None = None  # of a single test; one that is decided is finished
+    data_to: str | None = None  # ISO: the last date in a single test's data
     decided: Decided | None = None
     hypothesis: str | None = None
     owner: str | None = None

@@ -147,6 +147,7 @@ def _write_report(
         decision=result.verdict.decision,
         verdict=decision_label(result),
         status="finished" if result.decided else result.settings.status,
+        data_to=result.period.last if result.period else None,
         decided=result.decided,
         text=" ".join(
             [entry.text, *arms, *metrics, result.verdict.text, result.verdict.next_step]

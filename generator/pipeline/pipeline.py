@@ -4,9 +4,8 @@ from generator.data.read.files import may_gain_files
 from generator.definition.documents import Document
 from generator.definition.sources import SETTINGS_FILE, SourceFile
 from generator.digests import value_digest
-from generator.model.reports import Report
 from generator.model.site import Entry
-from generator.pages.site_view import Analysis, SiteIndex
+from generator.pages.site_view import SiteIndex
 from generator.pages.urls import file_of
 from generator.pipeline import one_page, titles
 from generator.pipeline.analyses import Analyser
@@ -25,7 +24,6 @@ from generator.pipeline.versions import FileVersions
 from generator.pipeline.workers import Workers
 from generator.private import rules
 from generator.problems import ProblemError, Problems, raise_any
-from generator.text.life import running_to
 
 
 def run_pipeline(
@@ -104,10 +102,8 @@ def run_pipeline(
             files, pages, private, context.theme, workers, stamps
         )
         notes = encryption.record()
-    running = {page.entry.file for page in pages if page.entry.status == "running"}
-    by_file = {each.file: analyses[each.slug] for each in experiments if each.file in running}
     listed = tuple(
-        _listed(entry, by_file.get(entry.file), site.private or file_of(entry.url) in private)
+        _listed(entry, site.private or file_of(entry.url) in private)
         for entry in (page.entry for page in pages)
     )
     missing = "".join(sorted(renderer.missing_letters))
@@ -143,9 +139,7 @@ def _site_index(
     return index_of(every, titles.retitled(analyses, every)), documents
 
 
-def _listed(entry: Entry, analysis: Analysis | None, private: bool) -> Listed:
-    last = running_to(analysis.result) if isinstance(analysis, Report) else None
-    tests, aliases = len(entry.members), tuple(entry.aliases)
-    period = analysis.result.period if isinstance(analysis, Report) else None
-    data_to = period.last if period else None
-    return Listed(entry.url, entry.title, entry.decision, tests, last, private, aliases, data_to)
+def _listed(entry: Entry, private: bool) -> Listed:
+    last, tests, aliases = entry.data_to, len(entry.members), tuple(entry.aliases)
+    running_to = last if entry.status == "running" else None
+    return Listed(entry.url, entry.title, entry.decision, tests, running_to, private, aliases, last)

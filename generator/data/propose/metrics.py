@@ -13,6 +13,7 @@ from generator.data.propose.profiles import Profile
 from generator.data.sql import identifier
 
 _MOST_OUTCOMES = 12  # the values of a column of text
+_UNIX_2001 = 1e9
 _TIME_OF_DAY = re.compile(r"\d\d?:\d\d.*")
 _KINDS = (
     (words.MAIN_GOAL, 7.0, "its name is that of a goal"),
@@ -36,6 +37,8 @@ class OutcomeColumn:
 def never_a_metric(column: Profile) -> bool:
     """Whether a column is a row number, an id, a place or a time."""
     if column.is_row_number or column.is_id or column.is_named(words.ROW_NUMBER):
+        return True
+    if column.is_count and column.is_named(words.WHEN) and min(column.known_numbers) > _UNIX_2001:
         return True
     happened = column.is_flag and column.is_named(words.GOAL, words.RESPONSE, words.MEASURE)
     if column.is_named(words.CALENDAR, words.PLACE):

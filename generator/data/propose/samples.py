@@ -104,7 +104,10 @@ def _sampled(source: Source) -> ColumnCells:
     header = [column.name for column in source.columns]
     rows = [[row[cell] for cell in cells] for row in found]
     rows = [row for row in rows if row != header and not _is_aside(row)]
-    rows = [row for n, row in enumerate(rows) if n or not _is_summary(row, rows[1:])]
+    if rows and _is_summary(rows[0], rows[1:]):
+        del rows[0]
+    elif rows and _is_summary(rows[-1], rows[:-1]):
+        del rows[-1]
     holders = {name.partition(".")[0] for name in header if "." in name}  # of JSON's nested keys
     cells_by_name = {name: [row[n] for row in rows] for n, name in enumerate(header)}
     return {
@@ -122,11 +125,11 @@ def _is_aside(row: list[CellText]) -> bool:
     return any(re.match(TOTAL_LABEL, text.lower()) for text in texts[:2])
 
 
-def _is_summary(first: list[CellText], rest: list[list[CellText]]) -> bool:
-    """Whether a first row has no label where the rest have, and adds them up, as Meta writes it."""
-    if len(rest) < 2:
+def _is_summary(row: list[CellText], rest: list[list[CellText]]) -> bool:
+    """Whether a row has no label where the rest have, and adds them up."""
+    if len(rest) < 2 or all(row):
         return False
-    columns = [Profile("", cells) for cells in zip(first, *rest, strict=True)]
-    unlabelled = any(c.is_text and not c.cells[0] and all(c.cells[1:]) for c in columns)
+    columns = [Profile("", cells) for cells in zip(row, *rest, strict=True)]
+    unlabelled = any(not c.is_number and not c.cells[0] and all(c.cells[1:]) for c in columns)
     counts = (c.known_numbers for c in columns if c.cells[0] and c.is_count and not c.is_flag)
     return unlabelled and any(own[0] == sum(own[1:]) > _LEAST_SUM for own in counts)

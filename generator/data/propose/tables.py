@@ -101,7 +101,7 @@ def _chosen(
         return samples
     found = ranked(_weighed(name, group, given) for name, group in groups.items())
     question = KeyQuestion(f"Which table of {file.name} holds the test?", found)
-    answer = choose(question, ask, sure=is_clear(found))
+    answer = choose(question, ask, sure=is_clear(found) or found[0].points >= 0 > found[1].points)
     group = groups[answer.value]
     if answer.open and len(group) == 1 and group[0].sheet:
         answers["data", "sheet"] = answer
@@ -116,6 +116,7 @@ def _weighed(name: str, group: list[TableSample], given: Given) -> Candidate:
     table, columns = Candidate(name), _profiles(group[0].cells)
     table.weigh(len(group) > 1, 3, "they have the same columns")
     table.weigh(_arm_column(columns, given), 3, "it has a column of arms")
+    table.weigh(not arm_candidates(columns), -3, "no column could name arms")
     rows = len(columns[0].cells)
     table.weigh(True, min(rows, 1000) / 1000, f"it has {rows:,} rows" * (rows < 1000))
     return table

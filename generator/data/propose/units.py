@@ -99,6 +99,9 @@ def size_candidates(columns: Sequence[Profile], arm: Profile | None) -> list[Can
         parts = [c for c in columns if c is not column and c.is_count and not c.is_flag]
         size.weigh(any(fits_within(part, column) for part in parts), 0.5)
         size.weigh(any(p.is_named(words.UNITS) and fits_within(column, p) for p in parts), -1)
+        wholes = (p for p in parts if p.is_named(words.UNITS, words.EXPOSURES))
+        is_part = column.is_named(words.SUBSET) and any(fits_within(column, p) for p in wholes)
+        size.weigh(is_part, -3, "it counts only some of them")
         size.weigh(large, 1)
         size.weigh(few, 2.5, "there is one row for each arm" + " and date" * bool(by_day))
         size.weigh(not few and not repeats, 1, "no two rows have the same labels")

@@ -72,6 +72,7 @@ UNITS = _any_of("""^n$ ^size$ sample_size ^samples?$ users visitors recipients p
     customers units people patients besucher nutzer visiteurs visitantes usuarios""")
 EXPOSURES = _any_of("""impressions? impr sessions visits views pageviews sent sends deliver* trials
     exposures traffic reach ^total$""")
+SUBSET = _any_of("new returning engaged")
 FIRST_STEP = _any_of("^(visit|visited|view|viewed|pageview|page_view|exposed|assigned|landing)$")
 FREQUENCY = _any_of("^(count|counts|freq|frequency|n|cases|anzahl)$")
 SHARE = _any_of("rate ratio ctr cvr cr pct percent* share")

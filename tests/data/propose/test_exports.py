@@ -151,3 +151,12 @@ def test_a_frame_of_nested_events(library):
     definition = {"data": data | {"keep": {"event": "$exposure"}}, "metrics": {"spend": spend}}
     arms = analyze(definition, data=frame, events={"log": frame}).metrics["spend"].variants
     assert [arm.estimate for arm in arms.values()] == [5, 10]
+
+
+def test_a_table_of_dates_and_an_unlabelled_total_raise_no_doubt(tmp_path):
+    text = "Landing Page,Sessions,New Users,Transactions\n/old,14210,9000,412\n"
+    text += "/b,14105,9100,503\n,28315,18100,915\n\n"
+    text += "Day Index,Sessions\n" + "".join(f"3/{day}/26,{1400 + day}\n" for day in range(9, 20))
+    proposal, keys = proposed(tmp_path, text, control="/old")
+    assert not proposal.questions
+    assert (keys["data"]["variant"], keys["data"]["size"]) == ("Landing Page", "Sessions")
