@@ -1,6 +1,8 @@
 import os
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import jinja2
 import pytest
@@ -37,16 +39,22 @@ def _compile_built_in_templates_once():
         yield
 
 
-@pytest.fixture(scope="session", autouse=True)
-def _skip_where_symlinks_cannot_be_made(tmp_path_factory):
+@cache
+def _has_symlinks():
     """Windows allows them only to administrators and in developer mode."""
-    link = tmp_path_factory.mktemp("symlinks") / "link"
-    with suppress(OSError):
-        link.symlink_to("target")
+    with TemporaryDirectory() as folder, suppress(OSError):
+        os.symlink("target", f"{folder}/link")
+        return os.path.islink(f"{folder}/link")
+    return False
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
+    """A test that makes a symlink skips where none can be made."""
     with pytest.MonkeyPatch.context() as patch:
-        if not link.is_symlink():
+        if not _has_symlinks():
             patch.setattr(Path, "symlink_to", lambda *_: pytest.skip("symlinks cannot be made"))
-        yield
+        return (yield)
 
 
 @pytest.fixture(scope="session")
