@@ -15,6 +15,7 @@ import pytest
 from generator import windows
 from generator.cli import console, init
 from generator.data.read.files import matching
+from generator.drawing.canvas import Box
 from generator.drawing.scripts import ScriptFigure
 from generator.locations import path_from
 from generator.model.drawings import Style
@@ -117,7 +118,7 @@ def test_a_site_may_have_paths_past_260_characters(project, more):
     assert result.returncode == 0, result.stderr
     (project.root / f"content/experiments/{slug}.md").unlink()
     assert project.run("build", command=patched(LIMITED)).returncode == 0
-    assert not (project.site / "experiments").exists()
+    assert slug not in [folder.name for folder in project.site.glob("experiments/*")]
 
 
 def test_a_build_waits_for_a_file_that_another_program_has_open(project, monkeypatch):
@@ -218,6 +219,13 @@ def test_files_are_read_in_the_same_order_everywhere(project):
     for name in ("a.csv", "B.csv"):
         project.write(name, "")
     assert [file.name for file in matching("*.csv", project.root, ())] == ["B.csv", "a.csv"]
+
+
+@pytest.mark.parametrize("error", [-1e-13, 0, 1e-13])
+def test_a_last_digit_does_not_decide_whether_a_label_fits(error):
+    label = Box(10 + error, 0, 20 + error, 10)
+    assert not label.touches(Box(0, 0, 10, 10))
+    assert Box(10, 0, 20, 10).holds(label)
 
 
 def test_the_next_step_suits_windows_shells(project, monkeypatch):

@@ -21,6 +21,8 @@ LABEL_BOLD = Font(14, bold=True)
 _HEADING_FONTS = (Font(18.5, bold=True), Font(14.5)), (Font(22, bold=True), Font(15.5))
 _SEPARATORS = str.maketrans(";|", ",/")  # of a readout, which a name may contain
 _ANCHOR_SHARE = {"start": 0, "middle": 0.5, "end": 1}
+# In pixels. Where edges meet, a last digit that differs between systems must not move a label.
+_ROUNDING_ERROR = 1e-6
 
 
 class Layer(IntEnum):
@@ -55,12 +57,12 @@ class Box(NamedTuple):
     bottom: float
 
     def touches(self, other: "Box") -> bool:
-        across = self.left < other.right and other.left < self.right
-        return across and self.top < other.bottom and other.top < self.bottom
+        across = min(other.right - self.left, self.right - other.left)
+        return min(across, other.bottom - self.top, self.bottom - other.top) > _ROUNDING_ERROR
 
     def holds(self, other: "Box") -> bool:
-        across = self.left <= other.left and other.right <= self.right
-        return across and self.top <= other.top and other.bottom <= self.bottom
+        across = min(other.left - self.left, self.right - other.right)
+        return min(across, other.top - self.top, self.bottom - other.bottom) > -_ROUNDING_ERROR
 
     def grown(self, x: float, y: float) -> "Box":
         return Box(self.left - x, self.top - y, self.right + x, self.bottom + y)
