@@ -336,3 +336,14 @@ def test_two_days_whose_gains_are_not_split_as_units_are(folder, second, is_aske
         assert "may be running totals" in folder.refusal(keys, rows)
     else:
         assert folder.read(keys, rows).arms["new"].size == 2503 + 2620
+
+
+def test_a_stratum_of_a_segment_has_no_more_successes_than_units(folder):
+    rows = ["arm,region,device,n,won"]
+    for arm in "AB":
+        rows += [f"{arm},N,phone,20,23", f"{arm},N,desk,900,90"]
+        rows += [f"{arm},S,phone,500,40", f"{arm},S,desk,700,60"]
+    text = "data: {path: data.csv, variant: arm, size: n}\nmetrics: {won: {type: rate}}"
+    evidence = folder.read(f"{text}\nstrata: [region]\nsegments: [device]", "\n".join(rows) + "\n")
+    phones = evidence.segments["device"]["phone"]["A"].strata.values()
+    assert [(own.size, own.samples["won"].total) for own in phones] == [(20, 20), (500, 40)]

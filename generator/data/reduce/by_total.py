@@ -3,9 +3,8 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from decimal import Decimal
-from itertools import product
 
-import msgspec
+from msgspec.structs import replace
 
 from generator.data.guards.blanks import blank_totals
 from generator.data.guards.cells import checks_of
@@ -16,27 +15,23 @@ from generator.data.guards.total_rows import TotalRows
 from generator.data.plan import Field, MetricFields
 from generator.data.reduce import regrouping
 from generator.data.reduce.cross_tables import of_totals
-from generator.data.reduce.over_time import (
-    Subgroup,
-    TotalsRow,
-    by_arm,
-    latest_totals,
-    states,
-    with_day,
-)
 from generator.data.reduce.regrouping import Regrouping
 from generator.data.reduce.rows import Rows, RowStatus
-from generator.data.reduce.strata import Strata, is_stratified
-from generator.data.reduce.summaries import RawSummary, thinned
+from generator.data.reduce.strata import Strata
+from generator.data.reduce.summaries import RawSummary
 from generator.data.reduce.sums import Aggregate, Exact, SumExponents, Sums
-from generator.data.reduce.total_cohorts import TotalCohorts, without_crossed_clusters
+from generator.data.reduce.total_cohorts import (
+    Subgroup,
+    TotalCohorts,
+    TotalsRow,
+    latest_totals,
+    without_crossed_clusters,
+)
 from generator.data.source import Record
 from generator.data.sql import select
 from generator.model.limits import MAX_TOTAL_ROWS
-from generator.model.summaries import Arm, Arms, Look, Sample
+from generator.model.summaries import Arm, Arms, Look
 from generator.problems import Problem, ProblemError
-
-Days = dict[tuple[str, str], Sums | None]  # by arm and metric
 
 
 def reduce_totals(rows: Rows) -> dict[str, RawSummary]:
@@ -145,37 +140,35 @@ class _TotalsReduction:
             summary.missing[name] = sum(name not in row.aggregate.sums for row in counted)
         moments = self.rows.vocabulary.moments[plan.date] if plan.date else []
         cohorts = TotalCohorts(plan, totals, moments)
-        if is_stratified(plan, cohorts.plain()):
-            whole = cohorts.of()
-            strata = Strata(plan, whole, active=True)
-            summary.arms = strata.arms(whole)
-            summary.timeline, summary.intake = strata.timeline(whole), strata.intake(whole)
+        whole = cohorts.of()
+        strata = Strata(plan, whole, active=cohorts.is_stratified)
 
-            def summarise(subgroups: set[Subgroup]) -> Arms:
-                return strata.arms(cohorts.of(subgroups))
+        def summarise(subgroups: set[Subgroup]) -> Arms:
+            return self._possible(strata.arms(cohorts.of(subgroups)))
 
-        else:
-            if plan.date or plan.weight:
-                summary.intake = Strata(plan, cohorts.plain(), active=False).intake(cohorts.plain())
-            summary.arms = self._plain_arms(totals, summary)
-
-            def summarise(subgroups: set[Subgroup]) -> Arms:
-                return self._plain_arms([row for row in totals if row.subgroup in subgroups], None)
-
+        summary.arms = self._possible(strata.arms(whole))
+        summary.timeline = [
+            Look(each.at, self._possible(each.arms)) for each in strata.timeline(whole)
+        ]
+        summary.intake = strata.intake(whole)
         if plan.segments:
             self._fill_segments(cohorts, summarise, summary)
 
-    def _plain_arms(self, totals: list[TotalsRow], summary: RawSummary | None) -> Arms:
-        """Fills the timeline too, if given the summary."""
-        subgroups, days = self._fill_timeline(totals, summary) if self.plan.date else ({}, {})
-        for total in totals:
-            if total.moment is None:
-                dated = subgroups.get(total.subgroup, Aggregate())
-                subgroups[total.subgroup] = dated + total.aggregate
-        arms = self._arms(by_arm(subgroups), days)
-        if summary and summary.timeline:  # the last look holds undated rows too
-            summary.timeline[-1] = Look(summary.timeline[-1].at, arms)
-        return arms
+    def _possible(self, arms: Arms) -> Arms:
+        """A part of an arm may hold successes that came late, and not their units."""
+        rates = [measure.name for measure in self.plan.measures if measure.metric.kind.is_rate]
+
+        def limited(arm: Arm) -> Arm:
+            samples = {
+                name: replace(own, total=own.size)
+                if name in rates and own.total > own.size
+                else own
+                for name, own in arm.samples.items()
+            }
+            strata = {key: limited(own) for key, own in arm.strata.items()}
+            return replace(arm, samples=samples, strata=strata)
+
+        return {name: limited(arm) for name, arm in arms.items()}
 
     def _fill_segments(
         self, cohorts: TotalCohorts, summarise: Callable[[set[Subgroup]], Arms], summary: RawSummary
@@ -194,29 +187,6 @@ class _TotalsReduction:
         )[""]
         moved = {move.column for move in found.moves}
         regrouping.apply(plan, summary, found, {place: column(place, found) for place in moved})
-
-    def _fill_timeline(
-        self, totals: list[TotalsRow], summary: RawSummary | None
-    ) -> tuple[dict[Subgroup, Aggregate], Days]:
-        """Fills the timeline; returns the last totals, and sums with days as the units."""
-        plan = self.plan
-        assert plan.date
-        moments = self.rows.vocabulary.moments[plan.date]
-        dated = list(states(totals, moments, cumulative=bool(plan.data.cumulative)))
-        published = thinned([date for date, _ in dated])
-        daily = [m.name for m in plan.measures if m.x]
-        days: Days = {}
-        before: dict[str, Aggregate] = {}
-        for date, subgroups in dated:
-            arms = by_arm(subgroups)
-            for arm, name in product(arms, daily):
-                earlier = before.get(arm, Aggregate()).sums.get(name)
-                if now := arms[arm].sums.get(name):
-                    days[arm, name] = with_day(days.get((arm, name)), earlier, now)
-            if summary and date in published:
-                summary.timeline.append(Look(date, self._arms(arms, days)))
-            before = arms
-        return dated[-1][1] if dated else {}, days
 
     def _aggregate(self, record: Record) -> Aggregate:
         found = ((measure.name, self._sums(record, measure)) for measure in self.plan.measures)
@@ -245,20 +215,6 @@ class _TotalsReduction:
             variance = Decimal(spread or 0) ** (2 if measure.metric.sd else 1)
             powers[2, 0] = max(size - 1, 0) * variance + size * Decimal(value) ** 2
         return Sums(size, powers)
-
-    def _arms(self, aggregates: dict[str, Aggregate], days: Days) -> Arms:
-        def sample(arm: str, name: str) -> Sample:
-            whole, by_day = aggregates[arm].sums[name].sample(), days.get((arm, name))
-            if name in rates:  # a segment may hold successes that came late, and not their units
-                whole = msgspec.structs.replace(whole, total=min(whole.total, whole.size))
-            return msgspec.structs.replace(whole, days=by_day.sample()) if by_day else whole
-
-        names = [measure.name for measure in self.plan.measures]
-        rates = {measure.name for measure in self.plan.measures if measure.metric.kind.is_rate}
-        return {
-            arm: Arm(own.size, {name: sample(arm, name) for name in names if name in own.sums})
-            for arm, own in aggregates.items()
-        }
 
 
 def _letters(number: int) -> str:

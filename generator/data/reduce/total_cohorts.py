@@ -1,21 +1,38 @@
-"""Turns rows of totals into cohorts, which is the form that strata and clusters are built from."""
+"""Turns rows of totals into cohorts, from which arms, strata and the timeline are built."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import groupby
 
 from generator.data.parse.dates import Moment, shown
 from generator.data.plan import ReadPlan
 from generator.data.reduce.cross_tables import Counted
-from generator.data.reduce.over_time import Subgroup, TotalsRow
 from generator.data.reduce.rows import RowStatus
-from generator.data.reduce.strata import Cohort, EntryDate, cluster_across_strata
+from generator.data.reduce.strata import Cohort, EntryDate, cluster_across_strata, is_stratified
 from generator.data.reduce.summaries import RawSummary
 from generator.data.reduce.sums import Aggregate, Alternate, Sums, alternate, of_one_unit
 from generator.data.source import Record
 from generator.problems import ProblemError
+
+Subgroup = tuple[str, ...]  # an arm, then its value in each of the plan's `subgroup_columns`
+
+
+@dataclass(frozen=True, slots=True)
+class TotalsRow:
+    subgroup: Subgroup
+    moment: int | None  # its date's rank
+    aggregate: Aggregate
+    weight: float | None = None
+
+
+def latest_totals(totals: list[TotalsRow]) -> list[TotalsRow]:
+    """The running totals that no later one replaces."""
+    last: dict[Subgroup, int] = {}
+    for total in totals:
+        last[total.subgroup] = max(last.get(total.subgroup, 0), total.moment or 0)
+    return [total for total in totals if total.moment == last[total.subgroup]]
 
 
 def without_crossed_clusters(
@@ -53,9 +70,7 @@ class TotalCohorts:
             )
             for row in (_increments(totals) if plan.data.cumulative else totals)
         ]
-
-    def plain(self) -> list[Cohort]:
-        return [cohort for _, cohort in self._rows]
+        self.is_stratified = is_stratified(plan, (cohort for _, cohort in self._rows))
 
     @property
     def subgroups(self) -> set[Subgroup]:
@@ -73,7 +88,8 @@ class TotalCohorts:
         """Of the whole test or of one segment, with sums over clusters where those are needed."""
         plan = self._plan
         rows = [(key, own) for key, own in self._rows if subgroups is None or key in subgroups]
-        rows = [(key, self._with_measured(own)) for key, own in rows]
+        if self.is_stratified:
+            rows = [(key, self._with_measured(own)) for key, own in rows]
         if plan.cluster:
             entered = _first_dates((key[-1], own.date) for key, own in self._rows)
             dated = ((key[-1], _entering(own, entered.get(key[-1]))) for key, own in rows)
