@@ -117,3 +117,18 @@ def test_keys_that_do_not_fit_the_rows(folder, data, metric, words):
 def test_a_running_total_given_twice_is_not_doubled(folder):
     rows = days(*map(np.cumsum, (USERS, SALES, SPEND)))
     assert "same row twice" in folder.refusal(RUNNING, rows + rows.splitlines()[-1])
+
+
+@pytest.mark.parametrize("design", ["", "strata: [region]"])
+def test_a_running_total_keeps_its_spread_after_a_date_without_one(folder, design):
+    cells = [(100, 5, 2), (200, 6, ""), (300, 7, 3)]
+    rows = [
+        f"2026-03-0{day},{arm},North,{size},{mean},{sd}\n"
+        for arm in "AB"
+        for day, (size, mean, sd) in enumerate(cells, 1)
+    ]
+    text = f"""{design}
+data: {{path: data.csv, variant: arm, size: n, date: day, cumulative: true}}
+metrics: {{spend: {{type: mean, mean: mean, sd: sd}}}}"""
+    found = folder.read(text, "".join(["day,arm,region,n,mean,sd\n", *rows])).arms["A"]
+    assert (found.samples["spend"].total, found.samples["spend"].variance) == (2100, 9)

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from itertools import groupby
 
 from generator.data.parse.dates import Moment, shown
 from generator.data.plan import ReadPlan
@@ -112,20 +111,29 @@ class TotalCohorts:
 
 
 def _increments(totals: list[TotalsRow]) -> Iterator[TotalsRow]:
-    """What each running total adds to the one before it."""
-    before: dict[Subgroup, Aggregate] = defaultdict(Aggregate)
-    dated = sorted(
-        (row.moment, row.subgroup, n) for n, row in enumerate(totals) if row.moment is not None
-    )
-    for _, same in groupby(dated, key=lambda each: each[:2]):
-        rows = [totals[each[2]] for each in same]
-        now, earlier = sum((row.aggregate for row in rows), Aggregate()), before[rows[0].subgroup]
-        sums = {
-            k: own - earlier.sums[k] if k in earlier.sums else own for k, own in now.sums.items()
-        }
-        yield replace(rows[0], aggregate=Aggregate(now.size - earlier.size, sums))
-        before[rows[0].subgroup] = Aggregate(now.size, earlier.sums | now.sums)
-    yield from (row for row in totals if row.moment is None)
+    """What each running total adds to the one before it.
+
+    An outcome stays at its last known total where it is blank, or lacks a spread that it has later.
+    """
+    by_subgroup: dict[Subgroup, dict[int, list[TotalsRow]]] = defaultdict(lambda: defaultdict(list))
+    for row in totals:
+        if row.moment is None:
+            yield row
+        else:
+            by_subgroup[row.subgroup][row.moment].append(row)
+    for by_moment in by_subgroup.values():
+        dated = [
+            replace(rows[0], aggregate=sum((row.aggregate for row in rows), Aggregate()))
+            for _, rows in sorted(by_moment.items())
+        ]
+        final = {name: own for row in dated for name, own in row.aggregate.sums.items()}
+        before = Aggregate()
+        for row in dated:
+            size, sums = row.aggregate.size, row.aggregate.sums
+            now = {k: own for k, own in sums.items() if own.powers.keys() >= final[k].powers.keys()}
+            added = {k: own - before.sums[k] if k in before.sums else own for k, own in now.items()}
+            yield replace(row, aggregate=Aggregate(size - before.size, added))
+            before = Aggregate(size, before.sums | now)
 
 
 def _first_dates(dates: Iterable[tuple[str, EntryDate | None]]) -> dict[str, EntryDate]:
