@@ -6,6 +6,7 @@ from tests.benchmarks.timing import LIFTLOG, run
 from tests.projects import Project
 
 REPORT = "experiments/wide"
+_FIRST_DAY = "DATE '2004-03-01'"
 
 
 def wide(folder, options):
@@ -15,19 +16,31 @@ def wide(folder, options):
 
 
 def limits(folder, options):
-    """Every limit of one test at once, with the rows to publish nearly every segment."""
-    columns, keys = _test(most.MAX_SEGMENT_COLUMNS, days=most.MAX_WINDOW_DAYS)
+    """Every limit on a test of units at once, with the rows to publish nearly every segment."""
+    rows, days = 150_000, most.MAX_WINDOW_DAYS
+    columns, keys = _test(most.MAX_SEGMENT_COLUMNS, days)
     covariates = {f"before{n}": f"amount(i, {200 + n})" for n in range(most.MAX_COVARIATES)}
     for metric in keys["metrics"].values():
         metric["covariate"] = list(covariates)
-    _build(folder, "Every limit at once", 150_000, columns | covariates, keys, options.seed)
+    window = {"within": f"{days} days", "lookback": f"{days} days"}
+    keys["metrics"]["m1"] = {"type": "mean", "from": "orders", "column": "paid"} | window
+    log = {"path": "orders.csv", "date": "ordered"}
+    keys["data"] |= {"unit_id": "user_id", "events": {"orders": log}}
+    orders = {
+        "user_id": f"pick(i, 2, {rows})",
+        "ordered": f"{_FIRST_DAY} + pick(i, 3, {3 * days}) - {days}",
+        "paid": "amount(i, 4)",
+    }
+    write_table(folder / "content/experiments/orders.csv", 5 * rows, orders, options.seed)
+    columns |= covariates | {"user_id": "i"}
+    _build(folder, "Every limit at once", rows, columns, keys, options.seed)
 
 
 def _test(segment_columns, days):
     arm = f"pick(i, 0, {most.MAX_ARMS})"
     columns = {
         "arm": f"if({arm} = 0, 'control', 'arm ' || {arm})",
-        "day": f"DATE '2016-03-01' + pick(i, 1, {days})",
+        "day": f"{_FIRST_DAY} + pick(i, 1, {days})",
     }
     segments = {
         f"place{n}": f"'place ' || pick(i, {10 + n}, {most.MAX_SEGMENT_VALUES})"
