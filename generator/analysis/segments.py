@@ -8,6 +8,7 @@ import numpy as np
 from msgspec import structs
 
 from generator.analysis.allocation import Shares, compare_split, planned_splits
+from generator.analysis.contrasts import NormalEffect
 from generator.analysis.criterion import Criterion
 from generator.analysis.inference import Inference
 from generator.analysis.trial import Trial, total_size
@@ -18,6 +19,7 @@ from generator.model.summaries import Arms, Evidence
 from generator.stats.homogeneity import same_effects_p
 from generator.stats.normal import beyond
 
+_Effects = dict[str, tuple[NormalEffect | None, NormalEffect]]  # by arm: log ratio and difference
 SegmentSplits = dict[str, dict[str, SampleRatio]]  # by column and value
 
 
@@ -67,12 +69,13 @@ def _breakdown(
     inferences = {
         value: trial.inference_in(name, arms, criterion) for value, arms in segments.items()
     }
-    p = _same_effect_p(list(inferences.values()))
+    usable = {value: _usable_effects(inference) for value, inference in inferences.items()}
+    p = _same_effect_p(list(usable.values()))
     if p is not None and whole.progress is not None:
         p = whole.p_value(beyond(p / 2), 2)
     adjusted = None if p is None else min(1.0, p * len(evidence.segments) * whole.families)
     differs = adjusted is not None and adjusted < whole.alpha
-    arm, segment = _most_different(inferences) if differs else (None, None)
+    arm, segment = _most_different(inferences, usable) if differs else (None, None)
     breakdown = Breakdown(
         segments={
             value: Segment(
@@ -95,11 +98,14 @@ def _breakdown(
     return explained(breakdown, dict.fromkeys(("p_value", "p_adjusted"), reason))
 
 
-def _most_different(inferences: dict[str, Inference]) -> tuple[str, str]:
+def _most_different(
+    inferences: dict[str, Inference], usable: dict[str, _Effects]
+) -> tuple[str, str]:
     """The arm whose effect varies most, and the segment without which it would vary least."""
 
     def p(arm: str, without: str | None = None) -> float:
-        found = _same_effect_p([own for name, own in inferences.items() if name != without], arm)
+        others = (own for name, own in usable.items() if name != without)
+        found = _same_effect_p([{arm: own[arm]} for own in others if arm in own])
         return 1.0 if found is None else found
 
     arm = min(next(iter(inferences.values())).treatments, key=p)
@@ -108,29 +114,25 @@ def _most_different(inferences: dict[str, Inference]) -> tuple[str, str]:
     return arm, max(tested, key=lambda name: (p(arm, name), tested[name].error))
 
 
-def _same_effect_p(inferences: Sequence[Inference], only: str | None = None) -> float | None:
+def _usable_effects(inference: Inference) -> _Effects:
+    contrasts = inference.contrasts.items()
+    return {
+        arm: (c.log_ratio(), c.plain_difference()) for arm, c in contrasts if c.has_enough_events
+    }
+
+
+def _same_effect_p(usable: Sequence[_Effects]) -> float | None:
     """Whether the effects differ: as lifts, which the chart shows, or else as differences."""
-    usable = [
-        {
-            arm: each
-            for arm, each in inference.contrasts.items()
-            if each.has_enough_events and only in (None, arm)
-        }
-        for inference in inferences
-    ]
-    seen = Counter(arm for contrasts in usable for arm in contrasts)
+    seen = Counter(arm for own in usable for arm in own)
     if not (arms := [arm for arm, times in seen.items() if times > 1]):
         return None
-    logs = [{arm: each.log_ratio() for arm, each in contrasts.items()} for contrasts in usable]
-    as_lifts = all(term for row in logs for term in row.values())
-    effects, variances = np.full((2, len(usable), len(arms)), np.nan)
-    shared = np.zeros(len(usable))
-    for row, contrasts in enumerate(usable):
-        for place, arm in enumerate(arms):
-            if arm in contrasts:
-                term = (as_lifts and logs[row][arm]) or contrasts[arm].plain_difference()
-                effects[row, place], variances[row, place], shared[row] = term
-    return max(1e-300, same_effects_p(effects, variances, shared))
+    as_lifts = all(log for own in usable for log, _ in own.values())
+    scale, unseen = 0 if as_lifts else 1, NormalEffect(np.nan, np.nan, 0.0)
+    terms = np.array(
+        [[own[arm][scale] if arm in own else unseen for arm in arms] for own in usable]
+    )
+    effects, variances, shared = terms.transpose(2, 0, 1)
+    return max(1e-300, same_effects_p(effects, variances, shared.max(axis=1)))
 
 
 def _most_unseen(arm: str, total: int, segments: dict[str, Arms]) -> int:

@@ -136,6 +136,8 @@ class ReadPlan:
         parts = [part for m in measures for part in (m.y, m.x, *m.covariates, m.of, m.spread)]
         fields = dict.fromkeys(filter(None, (*parts, self.size, self.weight)))
         self.fields = [each for each in fields if not (each.is_joined or each.is_category)]
+        self._names = {each: f"n{place}" for place, each in enumerate(self.fields)}
+        self._names |= {each: f"k{place}" for place, each in enumerate(self.categories)}
 
     def read_as_categories(self, columns: set[Column]) -> None:
         """Covariates are taken for numbers until their cells have been seen."""
@@ -149,9 +151,7 @@ class ReadPlan:
 
     def name_of(self, field: Field) -> str:
         """The field's column in the parsed rows."""
-        if field.is_category:
-            return f"k{self.categories.index(field)}"
-        return field.column.sql if field.is_joined else f"n{self.fields.index(field)}"
+        return field.column.sql if field.is_joined else self._names[field]
 
     @property
     def named_arms(self) -> list[str]:

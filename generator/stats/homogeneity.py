@@ -54,11 +54,10 @@ def same_effects_p(effects: Array, variances: Array, shared: Array) -> float:
     `shared` one, from the control that the arms have in common. NaN marks an effect not seen.
     """
     seen = ~np.isnan(effects)
-    arms = effects.shape[1]
-    precisions = np.zeros((len(effects), arms, arms))
-    for row, present in enumerate(seen):
-        covariance = np.diag(variances[row, present]) + shared[row]
-        precisions[row][np.ix_(present, present)] = np.linalg.inv(covariance)
+    both = seen[:, :, None] & seen[:, None, :]
+    # An effect that is not seen stands apart from the others, and is then given no precision.
+    own = np.where(seen, variances, 1.0)[:, :, None] * np.eye(effects.shape[1])
+    precisions = np.linalg.inv(own + both * shared[:, None, None]) * both
     known = np.where(seen, effects, 0.0)
     common = np.linalg.pinv(precisions.sum(axis=0)) @ np.einsum("sij,sj->i", precisions, known)
     statistic = np.einsum("si,sij,sj->", known - common, precisions, known - common)

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from generator.data.guards.labelled_rows import grouped
-from generator.data.plan import Field, MetricFields, ReadPlan
+from generator.data.plan import MetricFields, ReadPlan
 from generator.data.reduce.summaries import RawSummary
 from generator.data.source import Record
 from generator.problems import Problem
@@ -53,13 +53,9 @@ def blank_totals(plan: ReadPlan, records: list[Record]) -> Iterator[Problem]:
         dates = (grouped(own, lambda record: record["moment"]) for own in subgroups)
         records = [r for own in dates for r in max(own, key=lambda date: date[0]["moment"])]
 
-    def cell(record: Record, field: Field) -> float | None:
-        found: float | None = record[plan.name_of(field)]
-        return found
-
     for measure in plan.measures:
-        below = measure.x or measure.of or plan.size
-        pairs = [(cell(record, measure.y), cell(record, below)) for record in records]
+        value, below = map(plan.name_of, (measure.y, measure.x or measure.of or plan.size))
+        pairs = [(record[value], record[below]) for record in records]
         lost = sum(None in pair and any(pair) for pair in pairs)
         if (
             lost
