@@ -124,7 +124,7 @@ metrics:
         (
             "exposures",
             f"""segments: country
-data: {{SOURCE, variant: arm, unit_id: user, date: seen, events: {{
+data: {{SOURCE, variant: arm, unit_id: user, date: seen, time_zone: UTC, events: {{
   orders: {{LOG orders, date: at, where: amount > 9}},
   visits: {{LOG visits, date: seen, unit_id: who}}}}}}
 {event_logs.METRICS}  visits: {{type: count, from: visits, within: 60 hours, lookback: 1 week}}""",
