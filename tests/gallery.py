@@ -10,17 +10,19 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from tests.projects import Project
+from tests.projects import COLLECTION, Project, collection_rows
 
 SALES = {"sales": {"type": "rate", "label": "sales rate"}}
 SPEND = {"spend": {"type": "mean", "label": "spending per user", "unit": "£"}}
 LOAD = {"load": {"type": "mean", "label": "load time", "unit": "ms", "better": "lower"}}
 GUARDED = SALES | {"load": LOAD["load"] | {"guardrail": 0.05}}
 NO_WORSE = {"sales": SALES["sales"] | {"margin": 0.08}}
+UNLABELLED = {"improved": {"type": "rate"}}
 MONTHLY = {"audience": {"size": 200_000, "per": "month"}}
 DAILY = {"size": "users", "date": "day", "cumulative": False}
 CLEAR, CLOSE = ((300, 12_000), (380, 12_000)), ((300, 12_000), (336, 12_000))
 LEVEL, LOSS = ((300, 12_000), (304, 12_000)), ((380, 12_000), (300, 12_000))
+UNEVEN_MEMBER = "uneven,5000,100\nuneven,6000,130\n"
 NAMES = ("Old", "New", "Newer", "Newest")
 
 
@@ -128,6 +130,17 @@ def _verdicts():
             "plan": {"rate": 0.04, "lift": 0.1, "daily": 8000},
             **life,
         },
+        "planned-margin": {
+            "status": "planned",
+            "variants": ["Old", "New", "Newer"],
+            "metrics": {"renewed": {"type": "rate", "margin": 0.05}},
+            "plan": {"rate": 0.4},
+        },
+        "planned-unsized": {"status": "planned", "variants": ["Old", "New"], "metrics": SPEND},
+        "loss-rule": counts(*CLOSE, decision={"rule": "expected-loss", "threshold": 0.0005}),
+        "running-win": table(_steady(20), DAILY, status="running"),
+        "running-harm": counts(*LEVEL, (190, 12_000), status="running"),
+        "kept": counts(*LEVEL, decided={"arm": "Old"}, learned="The form is not the obstacle."),
         "running": table(_steady(2), DAILY, status="running", planned_size=60_000),
         "stopped-early": table(_steady(20), DAILY, planned_size=60_000),
         "decided": counts(*CLEAR, decided={"arm": "New", "date": "2026-03-20"}, **life),
@@ -167,7 +180,17 @@ def _metric_types():
             "metrics": {"sales": SALES["sales"] | {"of": "Clicks"}},
             **MONTHLY,
         },
-        "unlabelled": spreads({"improved": {"type": "rate"}}, 36, 76, size=200),
+        "unlabelled": spreads(UNLABELLED, 36, 76, size=200),
+        "unlabelled-margin": spreads({"improved": {"type": "rate", "margin": 0.1}}, 4000, 3950),
+        "unlabelled-arms": {
+            "baseline": "first",
+            "status": "running",
+            "variants": {
+                arm: {"size": 2000, "improved": improved}
+                for arm, improved in zip(NAMES, (400, 410, 250), strict=False)
+            },
+            "metrics": UNLABELLED,
+        },
     }
 
 
@@ -184,7 +207,17 @@ def _designs():
     )
     alike = groups("country", ("France", *CLEAR), ("Spain", (310, 12_000), (375, 12_000)))
     sized = {"size": "users"}
+    fading = days(lambda day: ((500, 10_000), (700 - 14 * day, 10_000)))
+    slogans = {
+        f"Free delivery on every order over £{10 + 5 * place}, this week only": sales
+        for place, sales in enumerate((310, 290, 345, 1100, 275, 330, 360, 300))
+    }
+    many = {
+        name: {"size": 12_000, "sales": sales} for name, sales in ({"Old": 300} | slogans).items()
+    }
     return {
+        "many-arms": {"variants": many, "metrics": SALES},
+        "fading": table(fading, DAILY),
         "phases": table(days(_ramp), DAILY, phases=phases),
         "strata": table(alike, sized, strata=["country"]),
         "clusters": table(
@@ -235,7 +268,10 @@ def _faults():
 
 
 def write(root):
-    """Writes the gallery's project, and gives it with the names of its reports."""
+    """Writes the gallery's project, and gives it with the names of its reports.
+
+    The experiments index is their programme, and `collection` is the overview of two dozen more.
+    """
     project, cases = Project(root), _verdicts() | _metric_types() | _designs() | _faults()
     for name, keys in cases.items():
         if (rows := keys.pop("rows", None)) is not None:
@@ -245,7 +281,9 @@ def write(root):
         opening = {"title": name.replace("-", " ").capitalize(), "source": "Made-up numbers"}
         opening |= {} if "baseline" in keys else {"control": "Old"}
         project.write(f"content/experiments/{name}.md", f"---\n{json.dumps(opening | keys)}\n---\n")
-    return project, list(cases)
+    project.write("content/experiments/collection.md", COLLECTION)
+    project.write("content/experiments/tests.csv", collection_rows(24) + UNEVEN_MEMBER)
+    return project, [*cases, *(f"collection/{test}" for test in ("t0", "t5", "uneven"))]
 
 
 if __name__ == "__main__":

@@ -77,6 +77,7 @@ def _metric(name: str, metric: Metric, is_primary: bool) -> PlannedMetric:
         min_effect=metric.min_effect,
         guardrail=metric.guardrail,
         margin=metric.margin,
+        labelled=metric.label is not None,
     )
 
 

@@ -10,8 +10,8 @@ _NEARLY_EVEN = 0.8  # of the largest arm: a split that chance could give keeps W
 NO_VARIATION = "The values do not vary, so their uncertainty cannot be judged."
 _NO_SPREAD = "The data gives no standard deviation for an arm."
 _UNSEEN_SKEW = (
-    "Totals cannot show skew. If a few units account for much of the total, and the arms are "
-    "small or uneven, this result is less certain than it looks."
+    "Totals cannot show skew. If a few large values make up much of the total, "
+    "this result is less certain than it looks."
 )
 _POOLED = (
     "The values are too skewed, or too alike, for an arm to show its own spread reliably, so it is "

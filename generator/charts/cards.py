@@ -19,7 +19,6 @@ from generator.model.results import Result
 from generator.text import life, numbers
 from generator.text.checks import STATUS_LABELS
 from generator.text.headline import decision_label
-from generator.text.labels import shortened
 from generator.text.verdict import verdict_text
 from generator.text.view import ResultView
 
@@ -165,7 +164,7 @@ def _lifts(chart: Canvas, view: ResultView, most: int) -> None:
         rows, key=lambda arm: (arm != view.leader, -view.toward * (rows[arm].value or 0))
     )
     is_gain = view.scale.relative and view.toward > 0
-    what = f"Lift in {shortened(view.metric.label)}" if is_gain else view.quantity(view.scale)
+    what = f"Lift in {view.short_metric}" if is_gain else view.quantity(view.scale)
     _caption(chart, what, f"top {most} of {len(rows)}" * (most < len(rows)))
     shown = [rows[arm] for arm in ranked[:most]]
     lifts.plot(chart, view, shown, _spacing(shown, 10))

@@ -91,8 +91,7 @@ def chances_above(
 
 def _title(view: ResultView, scale: EffectScale, interval: Interval | None) -> str:
     arm, control = view.short_name(view.arm), view.short_control
-    # With two arms, the chart of posteriors already has the chance for its title.
-    if (view.challengers == 1 or view.margin) and interval and None not in interval:
+    if interval and None not in interval:
         span = scale.number.interval(interval).replace(" to ", " and ", 1)
         whose = f" for {arm}" * (view.challengers > 1)
         return f"The true change{whose} probably lies between {span}"

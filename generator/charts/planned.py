@@ -7,7 +7,7 @@ from generator.drawing.requests import Chart
 from generator.model.planned import PlannedTest
 from generator.problems import Problem, ProblemError
 from generator.text import numbers
-from generator.text.labels import capitalised, shortened
+from generator.text.labels import capitalised, metric_name, shortened
 from generator.text.planned import assumption, effect, harm
 
 
@@ -20,7 +20,7 @@ class PlannedPowerChart(Chart, frozen=True):
         if not (curve and sizing):
             remedy = "Give it a `plan`, like {rate: 2.5%, lift: 20%}."
             raise ProblemError(Problem("This test has no power curve.", remedy))
-        answer, label = sizing.answer, shortened(test.metrics[test.primary].label)
+        answer, label = sizing.answer, metric_name(test.metrics[test.primary], short=True)
         size, change = f"{numbers.count(answer.size)} {units}", effect(test, answer)
         aim, subtitle = "detecting the change", f"detecting a true change of {change} in {label}"
         if answer.margin:

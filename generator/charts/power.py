@@ -6,7 +6,7 @@ from generator.drawing.canvas import Canvas, Ink, Layer
 from generator.drawing.plot import Plot
 from generator.model.results import Power
 from generator.text import margin, numbers
-from generator.text.labels import capitalised, shortened
+from generator.text.labels import capitalised
 from generator.text.view import ResultView
 
 
@@ -49,19 +49,21 @@ def _heading(canvas: Canvas, view: ResultView, plan: Power, size: int) -> None:
     details = (
         f"With {numbers.count(size)} {view.units}, power was {numbers.chance(plan.power or 0)}"
     )
-    aim, doing = f"detect a change of {gap}", f"detecting a change of {gap}"
-    subtitle = f"detecting a true change of {gap} in {shortened(view.metric.label)} ({basis})"
+    # The observed change is rounded, and the size that it needs is not that of the rounded figure.
+    change = "the observed change" if plan.basis == "observed" else f"a change of {gap}"
+    aim, doing, was = f"detect {change}", f"detecting {change}", "is" if view.running else "was"
+    subtitle = f"detecting a true change of {gap} in {view.short_metric} ({basis})"
     if view.margin:
         limit = f"a margin of {margin.margin_size(view)}"
         aim, doing = f"clear {limit}", f"clearing {limit}"
         subtitle = f"ruling out {margin.harm(view)}, if nothing really changed"
     if (plan.power or 0) >= plan.target:
-        title = f"The test was large enough to {aim}"
+        title = f"The test {was} large enough to {aim}"
         details += f"; {numbers.percent(plan.target)} power takes {needed}" if needed else ""
     elif needed:
         title = f"Reliably {doing} would take {needed} {view.units}"
     else:
-        title = f"The test was too small to {aim} reliably"
+        title = f"The test {was} too small to {aim} reliably"
     canvas.heading(title, f"Chance of {subtitle}", details)
 
 

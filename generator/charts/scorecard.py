@@ -5,7 +5,7 @@ from generator.charts.common import UNSOUND, ChartType, effect_row, recited
 from generator.drawing.canvas import Canvas
 from generator.drawing.rows import PlotRow, interval_plot
 from generator.text import margin, numbers
-from generator.text.labels import capitalised, shortened
+from generator.text.labels import capitalised
 from generator.text.view import ResultView
 
 
@@ -62,7 +62,7 @@ def _title(views: list[ResultView]) -> str:
         found = [v for v in views if state in (v.comparison.outcome, v.comparison.guardrail)]
         if len(found) > 2:
             return f"{len(found)} metrics"
-        return numbers.joined(shortened(each.metric.label) for each in found) if found else ""
+        return numbers.joined(each.short_metric for each in found) if found else ""
 
     arm, so_far = views[0].short_name(views[0].arm), views[0].so_far
     better, worse, broken, unresolved = map(metrics, ("better", "worse", "broken", "unresolved"))

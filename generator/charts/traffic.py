@@ -28,7 +28,8 @@ def traffic_rows(canvas: Canvas, view: ResultView) -> dict[str, PlotRow]:
     """A bar for each arm. In a failed split, the one furthest from the plan is bold."""
     check, share = view.result.checks.sample_ratio, _share_format(view)
     misses = _misses(view)
-    amiss = max(misses, key=lambda arm: misses[arm]) if check.passed is False else None
+    furthest = max(reversed(misses), key=lambda arm: round(misses[arm], 12), default=None)
+    amiss = furthest if check.passed is False else None  # of two, the variant, as in the check
     picked = () if view.invalid else (view.result.control, view.leader)
     return {
         arm: PlotRow(

@@ -78,12 +78,7 @@ class ResultTable:
         for row in self.rows:
             for menu, value, label in self._filters(row):
                 menus[menu][value] = label
-        shipped = {bool(r.margin) for r in self.rows if r.decision == "ship" and not r.is_under_way}
-        if True in shipped:
-            menus["verdict"]["ship"] = (
-                "Ship, or safe to ship" if False in shipped else "Safe to ship"
-            )
-        order = ["running", "planned", *self.overview.verdicts, "skipped"]
+        order = ["running", "planned", "ship", "safe", *self.overview.verdicts, "skipped"]
         return {
             menu: {
                 value: options[value]
@@ -100,6 +95,8 @@ class ResultTable:
         """The menu, value and label of each option that a row matches, the verdict first."""
         if row.status and row.is_under_way:
             yield "verdict", row.status, row.status.capitalize()
+        elif row.decision == "ship" and row.margin:
+            yield "verdict", "safe", "Safe to ship"
         else:
             yield (
                 "verdict",

@@ -17,6 +17,7 @@ class PlannedMetric(Frozen, frozen=True):
     min_effect: float | None = None
     guardrail: float | None = None
     margin: float | None = None
+    labelled: bool = True  # or else `label` is only its key
 
 
 class PlannedSettings(Frozen, frozen=True):

@@ -23,18 +23,19 @@ def write_planned(
     curve = PlannedPowerChart(test) if test.power_curve else None
     page.card(PageCard(test.title, f"Planned. {test.verdict.text}", page.theme.site.title, curve))
     values = {"meta": meta, "test": test, "planned": planned, "life": life}
-    chart = power_chart(page, meta, test) if curve else ""
+    values["images"] = arm_images(page, meta, test.arms)
+    chart = power_chart(page, meta, test, wide=True) if curve else ""
     page.write(
-        "planned/page.html",
+        "report/report.html",
         meta=meta,
         description=f"Planned. {test.verdict.text}",
         parent=None if meta.unlisted else outline.SECTIONS["experiment"],
         verdict=keeping_signs(page.render("planned/summary.html", chart=chart, **values)),
         prose=prose,
-        design=keeping_signs(
-            page.render("planned/design.html", images=arm_images(page, meta, test.arms), **values)
-        ),
+        contents={},
+        sections={"design": keeping_signs(page.render("planned/design.html", **values))},
         json=page.add("results.json", planned_json(test)),
+        csv="",
     )
     labels = [arm.label for arm in test.arms.values()] + [
         each.label for each in test.metrics.values()

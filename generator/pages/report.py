@@ -75,7 +75,7 @@ SECTIONS: dict[str, Section] = {
     "robustness": Section(
         lambda view, _: view.tested and view.result.robustness, reassurances.robustness
     ),
-    "method": Section(reassurance=lambda _: "How it was analysed."),
+    "method": Section(reassurance=reassurances.method),
 }
 _HEADING = re.compile(r'(?<!<summary>)<h2[^>]* id="([^"]+)"[^>]*>(.*?)</h2>', re.DOTALL)
 _LEAST_FOR_CONTENTS = 4  # headings, as in an article

@@ -22,6 +22,7 @@ from generator.pipeline.experiments import Definition
 from generator.pipeline.loading import load_file
 from generator.pipeline.member_reports import MemberReports
 from generator.pipeline.results import ResultOrProblems, Results, encoded
+from generator.pipeline.titles import own_title
 from generator.pipeline.workers import Workers
 from generator.problems import Problem, ProblemError, raise_any
 
@@ -154,10 +155,13 @@ def _analyse_alone(
     lenders = [load_file(file)] if slug and (file := folder / f"{slug}.md").is_file() else []
     # No workers by default: they would run a caller's script again, unless it guards `__main__`.
     analyser = Analyser(lenders, Cache(None), Cache(None), workers or Workers())
+    analysis: Report | PlannedTest | Overview
     if definition.experiment.collection:
-        return analyser.collection(definition)[0]
-    analysis = definition.analysis(prior or analyser.borrowed_prior(definition))
-    return analysis.result if isinstance(analysis, Report) else analysis
+        analysis = analyser.collection(definition)[0]
+    else:
+        analysis = definition.analysis(prior or analyser.borrowed_prior(definition))
+    result = analysis.result if isinstance(analysis, Report) else analysis
+    return msgspec.structs.replace(result, title=own_title(definition.document, analysis))
 
 
 def _analyse_test(task: tuple[Definition, CollectionPrior | None]) -> ResultOrProblems:

@@ -6,11 +6,13 @@ from functools import partial
 
 import msgspec
 
+from generator.collection.model import Overview
 from generator.definition.documents import Document
+from generator.model.planned import PlannedTest
 from generator.model.reports import Report
 from generator.pages.site_view import Analysis, SiteIndex, SiteView
 from generator.pipeline.results import Results
-from generator.problems import Problems
+from generator.problems import ProblemError, Problems
 
 _KEYS = ("title", "subtitle", "description", "hypothesis", "learned")
 _MAY_NEED_FILLING = re.compile(r"\$.*\$|\{\{|\\[$(]", re.DOTALL)
@@ -33,11 +35,26 @@ def filled(document: Document, index: SiteIndex, problems: Problems) -> Document
     from generator.pages.markdown.tags import title_value
 
     own = document.slug if document.kind == "experiment" else None
-    value = partial(title_value, SiteView(index, private=document.meta.private), own)
+    value = partial(title_value, SiteView(index, private=document.meta.private).analysis, own)
     for key, text in texts.items():
         with problems.gathering(), document.locating():
             texts[key] = plain_line(text, document.lines.get((key,), 1), value) or text
     return replace(document, meta=document.meta.model_copy(update=texts))
+
+
+def own_title(document: Document, analysis: Report | PlannedTest | Overview) -> str:
+    """The title of a definition that is analysed alone. One that needs a site stays as typed."""
+    title = document.meta.title
+    if not _MAY_NEED_FILLING.search(title):
+        return title
+    from generator.pages.markdown.plain_line import plain_line
+    from generator.pages.markdown.tags import title_value
+
+    own = document.slug or "experiment"
+    try:
+        return plain_line(title, 1, partial(title_value, {own: analysis}.__getitem__, own)) or title
+    except (KeyError, ProblemError):
+        return title
 
 
 def retitled(analyses: Results, documents: list[Document]) -> Results:

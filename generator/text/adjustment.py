@@ -4,6 +4,7 @@ import datetime
 
 from generator.model.results import MetricResult
 from generator.text import numbers
+from generator.text.labels import metric_name
 from generator.text.view import ResultView
 
 _NOTICEABLE = 0.01  # of the variance
@@ -18,8 +19,17 @@ def basis(metric: MetricResult) -> str:
 
 
 def marked(view: ResultView, text: str) -> str:
-    """Words that give an arm's figure, with a mark if it is not the recorded one."""
-    return f"{text} ({word})" if (word := basis(view.metric)) else text
+    """Words that give an arm's figure, with a mark if it is not what the metric's name suggests."""
+    metric = view.metric
+    average = "average" * (metric.kind.counts_events and not metric.kind.is_rate)
+    mark = " ".join(filter(None, (basis(metric), average, quantile_name(metric).lower())))
+    return f"{text} ({mark})" if mark else text
+
+
+def quantile_name(metric: MetricResult) -> str:
+    if metric.quantile is None:
+        return ""
+    return "Median" if metric.quantile == 0.5 else f"{numbers.percent(metric.quantile)} quantile"
 
 
 def recorded(view: ResultView, arm: str) -> str:
@@ -37,7 +47,7 @@ def basis_note(view: ResultView, metrics: list[MetricResult]) -> str:
     }
     notes = []
     for word, meaning in meanings.items():
-        labels = [metric.label for metric in metrics if basis(metric) == word]
+        labels = [metric_name(metric) for metric in metrics if basis(metric) == word]
         if labels and len(metrics) > 1:
             notes.append(f" The results for {numbers.joined(labels)} are {word}: they {meaning}.")
         elif labels:

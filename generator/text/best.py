@@ -79,15 +79,15 @@ def finding(view: ResultView) -> str:
         return ""
     kept = [name(view, arm) for arm in metric.contenders if arm not in metric.unranked]
     if not beaten:
-        said = f"No arm can be ruled out as the best on {metric.label}{view.so_far}."
+        said = f"No arm can be ruled out as the best on {view.metric_name}{view.so_far}."
     elif len(kept) == 1:
         others = "every arm large enough to judge" if metric.unranked else "every other arm"
-        said = f"{capitalised(kept[0])} is clearly ahead of {others} on {metric.label}."
+        said = f"{capitalised(kept[0])} is clearly ahead of {others} on {view.metric_name}."
     else:
         are = "is" if len(beaten) == 1 else "are"
         said = (
             f"{capitalised(numbers.joined(kept))} cannot be told apart from the best on "
-            f"{metric.label}. {capitalised(names(view, beaten))} {are} clearly behind."
+            f"{view.metric_name}. {capitalised(names(view, beaten))} {are} clearly behind."
         )
     favourite, chance = _likeliest(view)
     if len(kept) > 1 and chance >= 0.9:

@@ -59,7 +59,7 @@ def comparison_note(settings: Settings) -> str:
     notes = []
     if design.within:
         groups = numbers.joined(design.within)
-        notes.append(f"The arms are compared within {groups}.")
+        notes.append(f"The arms are compared within {groups}, so that like is set against like.")
     if design.unshared and design.within:
         count = f"{numbers.count(design.unshared)} {settings.units}"
         notes.append(

@@ -22,7 +22,7 @@ def figures(view: ResultView, verdict: Verdict) -> list[KeyFigure]:
     """The key figures, less those that the verdict's sentence or the facts give."""
     levels = view.estimate(view.arm), view.estimate(view.result.control)
     is_stated = all(level in verdict.text for level in levels)
-    found = headline.key_figures(view, levels=not is_stated, size=False)
+    found = headline.key_figures(view, levels=not (is_stated or view.no_events), size=False)
     if verdict.decision == "inconclusive" and not view.result.decided:
         advice = verdict.next_step  # which gives the smallest change that the test could see
         return [f for f in found if f != headline.confidence(view) or f.value[1:] not in advice]

@@ -33,7 +33,7 @@ def _watch(view: ResultView, arms: list[str]) -> Iterator[str]:
 
 def _findings(view: ResultView, arms: list[str]) -> str:
     if len(arms) > _MOST_DETAILED:
-        labels = dict.fromkeys(each.metric.label for arm in arms for each in _harms(view, arm))
+        labels = dict.fromkeys(each.metric_name for arm in arms for each in _harms(view, arm))
         return f"each is clearly worse on {numbers.joined(labels, 'or')}"
     subjects = ["it"] if len(arms) == 1 else [name(view, arm) for arm in arms]
     gaps = (numbers.joined(map(_gap, _harms(view, arm))) for arm in arms)
@@ -57,4 +57,4 @@ def _harms(view: ResultView, arm: str) -> list[ResultView]:
 
 def _gap(view: ResultView) -> str:
     scale = view.scale_for([view.comparison])
-    return f"{scale.number.unsigned(*scale.of(view.comparison))} worse on {view.metric.label}"
+    return f"{scale.number.unsigned(*scale.of(view.comparison))} worse on {view.metric_name}"

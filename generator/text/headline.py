@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from generator.model.checks import KeyFigure
-from generator.model.results import Decision, Findings, MetricResult, Worth
+from generator.model.results import Decision, Findings, Worth
 from generator.text import life, margin, numbers
-from generator.text.adjustment import marked
+from generator.text.adjustment import marked, quantile_name
 from generator.text.labels import capitalised
 from generator.text.next_step import next_step
 from generator.text.segments import harm_notes
@@ -65,12 +65,6 @@ def size_phrase(view: ResultView) -> str:
     if measured < view.size and not view.settings.days_as_units:
         return f"{size}; {numbers.count(measured)} count toward {view.metric_name}"
     return size
-
-
-def quantile_name(metric: MetricResult) -> str:
-    if metric.quantile is None:
-        return ""
-    return "Median" if metric.quantile == 0.5 else f"{numbers.percent(metric.quantile)} quantile"
 
 
 def verdict_notes(view: ResultView) -> Iterator[str]:

@@ -6,6 +6,10 @@ import unicodedata
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 
+from generator.model.metric_types import METRIC_TYPES
+from generator.model.planned import PlannedMetric
+from generator.model.results import MetricResult
+
 ELLIPSIS = "…"
 LEFT_TO_RIGHT = "\u200e"
 _LONGEST_NAME = 48  # characters, in a title
@@ -41,6 +45,12 @@ def shortened(text: str) -> str:
     if len(text) <= _LONGEST_NAME:
         return text
     return text[:_LONGEST_NAME].rsplit(" ", 1)[0].rstrip(" ,.:;…") + "…"
+
+
+def metric_name(metric: MetricResult | PlannedMetric, *, short: bool = False) -> str:
+    """A metric within a sentence. A rate's key may be no noun: it raised “improved”."""
+    label = shortened(metric.label) if short else metric.label
+    return f"“{label}”" if METRIC_TYPES[metric.type].is_rate and not metric.labelled else label
 
 
 def abbreviated(name: str, others: Iterable[str], fits: Callable[[str], bool]) -> str:

@@ -18,7 +18,7 @@ def margin_size(view: ResultView) -> str:
 def harm(view: ResultView) -> str:
     """a fall of more than 5% in purchases"""
     way = "fall" if view.toward > 0 else "rise"
-    return f"a {way} of more than {margin_size(view)} in {view.metric.label}"
+    return f"a {way} of more than {margin_size(view)} in {view.metric_name}"
 
 
 def state(view: ResultView, arm: str | None = None) -> str | None:
@@ -70,6 +70,8 @@ def frequentist_reading(view: ResultView) -> str:
     said += f" ({view.p(found.p_adjusted)}, {view.settings.alternative})."
     if view.comparison.outcome == "worse":
         return f"{said} It does show some harm."
+    if found.state == "unresolved":
+        return f"{said} Nor does it show that there is any harm."
     return f"{said} That does not show that the arms are equal."
 
 

@@ -74,7 +74,7 @@ def _launch_safely(view: ResultView) -> str:
     opening = "Stop the test. Roll" if view.running else "Roll"
     step = f"{opening} out {name(view, view.arm)} if you have other reasons to want it."
     if worst := margin.worst_case(view):
-        step += f" At worst, expect {view.metric.label} to be {worst}."
+        step += f" At worst, expect {view.metric_name} to be {worst}."
     if harmed := view.context().get("worse"):
         step += f" First weigh the cost: it did clearly worse on {numbers.joined(harmed)}."
     if safe := [name(view, each.arm) for each in view.others() if _is_safe(each)]:
@@ -97,7 +97,7 @@ def _stay_unsure(view: ResultView) -> str:
     step = f"Stay with {control(view)}"
     found = view.comparison.margin
     if worst and found and not found.withheld and found.state == "unresolved":
-        step += f", unless you can accept {view.metric.label} being as much as {worst}"
+        step += f", unless you can accept {view.metric_name} being as much as {worst}"
     if view.comparison.outcome == "worse" or power.needed_size <= view.size:
         return f"{step}."
     size = numbers.about(power.needed_size)

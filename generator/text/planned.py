@@ -7,7 +7,7 @@ from generator.model.metric_types import METRIC_TYPES
 from generator.model.planned import PlannedMetric, PlannedTest
 from generator.model.plans import Scenario
 from generator.text import numbers
-from generator.text.labels import capitalised, quoted
+from generator.text.labels import capitalised, metric_name, quoted
 from generator.text.tables import Cell, Table
 
 _MOST_NAMED = 3
@@ -19,7 +19,7 @@ def planned_text(test: PlannedTest) -> str:
     rivals = numbers.joined(others) if len(others) <= _MOST_NAMED else f"{len(others)} variants"
     arms = f"{len(test.arms)} arms" if test.settings.baseline else f"{rivals} with {control}"
     metric = test.metrics[test.primary]
-    text = f"This test will compare {arms} on {metric.label}"
+    text = f"This test will compare {arms} on {metric_name(metric)}"
     if metric.margin:
         text += f", to rule out a {harm(metric, metric.margin)}"
     if not (size := test.settings.planned_size):
@@ -85,12 +85,14 @@ def key_figures(test: PlannedTest) -> Iterator[KeyFigure]:
     if margin := answer.margin:
         limit = given.base * (1 - margin if given.better == "higher" else 1 + margin)
         span = f"From {value.interval((given.base, limit))}"
-        yield KeyFigure(f"Most harm allowed to {metric.label}", numbers.percent(margin), span)
+        yield KeyFigure(
+            f"Most harm allowed to {metric_name(metric)}", numbers.percent(margin), span
+        )
         label = f"Chance of ruling out more, {assumption(test, answer)}"
         yield KeyFigure(label, chance, f"The test’s power{looks}")
         return
     span = f"From {value.interval((given.base, given.base + answer.difference))}"
-    yield KeyFigure(f"Change in {metric.label} to detect", effect(test, answer), span)
+    yield KeyFigure(f"Change in {metric_name(metric)} to detect", effect(test, answer), span)
     power = "The test’s power" if settings.rule == "significance" else "By a significance test"
     yield KeyFigure("Chance of detecting it, if it is real", chance, f"{power}{looks}")
 
@@ -99,13 +101,13 @@ def deciding_rule(test: PlannedTest) -> Iterator[str]:
     """The conditions for a launch, a sentence each."""
     settings, metric = test.settings, test.metrics[test.primary]
     control = "the baseline" if settings.baseline else quoted(test.arms[test.control].label)
-    beat = f"{metric.better} than {control} on {metric.label}"
+    beat = f"{metric.better} than {control} on {metric_name(metric)}"
     if settings.rule == "significance":
         rivals = len(test.arms) - 1
         corrected = rivals > 1 and settings.correction != "none"
         aim = f"It comes out {beat}"
         if metric.margin:
-            aim = f"A {harm(metric, metric.margin)} in {metric.label} is ruled out"
+            aim = f"A {harm(metric, metric.margin)} in {metric_name(metric)} is ruled out"
         yield (
             f"{aim}, by a {settings.alternative} test at the "
             f"{numbers.percent(settings.alpha)} level"
@@ -127,8 +129,8 @@ def deciding_rule(test: PlannedTest) -> Iterator[str]:
         yield f"A gain of {numbers.percent(metric.min_effect)} or more is not ruled out."
     for each in test.metrics.values():
         if each.guardrail:
-            yield f"A {harm(each, each.guardrail)} in {each.label} is ruled out."
-    yield "The data passes its checks, such as that traffic split as planned."
+            yield f"A {harm(each, each.guardrail)} in {metric_name(each)} is ruled out."
+    yield "No check finds a fault, such as traffic that was not split as planned."
 
 
 def arms_table(test: PlannedTest) -> Table:

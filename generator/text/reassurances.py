@@ -3,7 +3,7 @@
 Each function gives an empty string where the section must stay open.
 """
 
-from generator.text import numbers
+from generator.text import margin, numbers
 from generator.text.segments import is_notable
 from generator.text.view import ResultView
 
@@ -27,7 +27,13 @@ def segments(view: ResultView) -> str:
 
 def power(view: ResultView) -> str:
     found = view.metric.power
-    if found is None or view.verdict.decision not in ("ship", "keep-control"):
+    # A guardrail or a warning may hold back a result that is clear in itself.
+    is_clear = (
+        margin.state(view) == "cleared" if view.margin else view.comparison.outcome != "unclear"
+    )
+    decision = view.verdict.decision
+    is_settled = decision in ("ship", "keep-control") or (decision == "promising" and is_clear)
+    if found is None or not is_settled:
         return ""
     if view.settings.rule != "significance" and view.comparison.outcome == "unclear":
         return ""
@@ -42,10 +48,14 @@ def power(view: ResultView) -> str:
     return f"It could reliably detect a change of {size} or more."
 
 
+def method(view: ResultView) -> str:
+    return f"{view.metric.method}."
+
+
 def robustness(view: ResultView) -> str:
     tried = view.result.robustness
     if not all(each.holds for each in tried):
         return ""
     if len(tried) == 1:
-        return f"Yes, {tried[0].change[0].lower()}{tried[0].change[1:]}."
+        return f"Yes, even {tried[0].change[0].lower()}{tried[0].change[1:]}."
     return f"Yes, under {'both' if len(tried) == 2 else f'all {len(tried)}'} alternatives."

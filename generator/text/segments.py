@@ -27,7 +27,7 @@ def harm_notes(view: ResultView) -> Iterator[str]:
                 named[2:] = [f"{len(named) - 2} others"]
             yield (
                 f"By {each.segment_label(column)}, {view.arm_name} did clearly worse on "
-                f"{each.metric.label} for {numbers.joined(named)}."
+                f"{each.metric_name} for {numbers.joined(named)}."
             )
 
 

@@ -13,7 +13,7 @@ from generator.model.results import Alternative, Comparison, Effect, Estimate, I
 from generator.model.summaries import EventCounts
 from generator.text import adjustment, margin, numbers
 from generator.text.differences import printed_difference
-from generator.text.headline import GUARDRAIL_TONES, WITHHELD, decision_label, quantile_name
+from generator.text.headline import GUARDRAIL_TONES, WITHHELD, decision_label
 from generator.text.labels import capitalised, quoted
 from generator.text.segments import small_groups_note
 from generator.text.view import ResultView, with_interval
@@ -45,12 +45,12 @@ def results_table(view: ResultView) -> Table:
         )
         for name, arm in variants.items()
     ]
-    measure = quantile_name(metric) or metric.kind.heading
+    measure = adjustment.quantile_name(metric) or metric.kind.heading
     basis = adjustment.basis(metric)
     figures = ("Recorded", basis.capitalize()) if basis else (*["Events"] * counted, measure)
     columns = ("Arm", capitalised(metric.of or view.settings.units), *figures)
     kind = "anytime-valid " * view.settings.anytime_valid
-    note = f"With each {basis + ' ' * bool(basis)}figure is its {view.level} {kind}interval."
+    note = f"Each range is the {view.level} {kind}interval."
     note += adjustment.basis_note(view, [metric])
     reasons = _reasons(variants.values(), "estimate", "interval")
     return Table(f"{capitalised(metric.label)} by arm", columns, rows, note + reasons)
@@ -143,10 +143,12 @@ def scorecard_table(view: ResultView) -> Table:
     ]
     named: dict[str, list[str]] = {}
     for each in stories:
-        named.setdefault(each.interval_name, []).append(each.metric.label)
+        named.setdefault(each.interval_name, []).append(each.metric_name)
     first, *others = named
-    note = f"With each change is its {first}"
-    note += "".join(f"; for {numbers.joined(named[name])}, its {name}" for name in others) + "."
+    note = f"Each range is the {first}"
+    note += (
+        "".join(f"; for {numbers.joined(named[name])}, it is the {name}" for name in others) + "."
+    )
     note += adjustment.basis_note(view, list(view.result.metrics.values()))
     return Table(
         f"{view.arm_name} against {view.control}",
@@ -156,13 +158,13 @@ def scorecard_table(view: ResultView) -> Table:
     )
 
 
-def other_scorecards(view: ResultView, *, broken: bool) -> list[Table]:
-    """Those of the other arms that broke a guardrail, or else of those that broke none."""
-    return [
-        scorecard_table(other)
+def other_scorecards(view: ResultView, *, broken: bool) -> dict[str, Table]:
+    """By name, the other arms that broke a guardrail, or else those that broke none."""
+    return {
+        other.arm_name: scorecard_table(other)
         for other in view.others()
         if broken == any(each.comparison.guardrail == "broken" for each in other.guardrails())
-    ]
+    }
 
 
 def segments_table(view: ResultView, column: str) -> Table:
@@ -345,13 +347,14 @@ def _reading(view: ResultView) -> Cell:
     detail = ""
     if beats is not None:
         chance, way = max((beats, "better"), (1 - beats, "worse"))
-        detail = f"{numbers.probability(chance)} likely {way}"
+        likely = "likely" if way == comparison.outcome else f"likely {way}"
+        detail = f"{numbers.probability(chance)} {likely}"
     return Cell(comparison.outcome.capitalize(), detail, _tone(comparison))
 
 
 def _interval_note(view: ResultView) -> str:
     settings = view.settings
-    note = f"With each change is its {view.interval_name}."
+    note = f"Each range is the {view.interval_name}."
     if not view.widening:
         return note
     if settings.correction == "holm" and not settings.anytime_valid:

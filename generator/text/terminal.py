@@ -68,7 +68,7 @@ def _verdict(view: ResultView) -> Iterator[RenderableType]:
         figures.add_row(plain(figure.label), value, plain(figure.detail, "dim"))
     if state := not view.invalid and view.comparison.guardrail:
         limit = f"At most {numbers.percent(view.metric.guardrail or 0)} worse"
-        name = plain(f"Guardrail on {view.metric.label}")
+        name = plain(f"Guardrail on {view.metric_name}")
         figures.add_row(name, plain(state.capitalize(), "bold"), plain(limit, "dim"))
     yield figures
     if not decided:

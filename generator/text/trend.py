@@ -54,7 +54,7 @@ def title(view: ResultView, clock: TrendAxis) -> str:
         return "There is too little data to tell whether the effect changed"
     when = "as the test went on" if clock == "entry" else "with time since exposure"
     when = "as the test goes on" if clock == "entry" and view.running else when
-    steady = "has not clearly risen or fallen" if view.running else "did not clearly rise or fall"
+    steady = "is not clearly rising or falling" if view.running else "did not clearly rise or fall"
     return f"{course(view, trend) or f'The effect {steady}'} {when}"
 
 
@@ -86,7 +86,7 @@ def findings(view: ResultView) -> Iterator[str]:
             yield f"By {CLOCKS[clock]}: {reason[0].lower()}{reason[1:]}"
         elif trend.drift == "unclear":
             p = view.p(trend.p_adjusted)
-            yield f"By {CLOCKS[clock]}, chance could explain any trend ({p})."
+            yield f"By {CLOCKS[clock]}, the differences between periods show no clear trend ({p})."
         else:
             cause = {
                 "entry": f"Later {view.settings.units} may differ from the first, or the change "

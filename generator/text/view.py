@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from generator.model.results import Comparison, Curves, Effect, Findings, Interval, Outcome, Worth
 from generator.text import numbers
-from generator.text.labels import capitalised, quoted, shortened, spaced
+from generator.text.labels import capitalised, metric_name, quoted, shortened, spaced
 
 
 class EffectScale(NamedTuple):
@@ -77,9 +77,13 @@ class ResultView:
 
     @property
     def metric_name(self) -> str:
-        """The metric within a sentence. A rate's key may be no noun: it raised “improved”."""
-        is_key = self.metric.kind.is_rate and not self.metric.labelled
-        return f"“{self.metric.label}”" if is_key else self.metric.label
+        """The metric within a sentence."""
+        return metric_name(self.metric)
+
+    @property
+    def short_metric(self) -> str:
+        """The metric within a title."""
+        return metric_name(self.metric, short=True)
 
     @property
     def control(self) -> str:
@@ -198,9 +202,10 @@ class ResultView:
 
     def quantity(self, scale: EffectScale | None = None) -> str:
         """What an axis shows: Relative change in spend; Load time (ms, lower is better)."""
-        metric, label = self.metric, shortened(self.metric.label)
+        metric, label = self.metric, self.short_metric
         if scale is None:
-            what, unit = capitalised(label), "%" if metric.kind.is_rate else metric.unit
+            what = capitalised(shortened(metric.label))
+            unit = "%" if metric.kind.is_rate else metric.unit
         elif scale.relative:
             what, unit = f"Relative change in {label}", None
         else:
@@ -240,7 +245,8 @@ class ResultView:
         labels: dict[Outcome, list[str]] = {}
         for metric in self.result.metrics.values():
             if metric.role == "secondary":
-                labels.setdefault(metric.comparisons[self.arm].outcome, []).append(metric.label)
+                outcome = metric.comparisons[self.arm].outcome
+                labels.setdefault(outcome, []).append(metric_name(metric))
         return labels
 
     def further_caveats(self) -> list[str]:
@@ -248,9 +254,9 @@ class ResultView:
         labels = defaultdict(list)
         for name, metric in self.result.metrics.items():
             for caveat in metric.caveats if name != self.name else ():
-                labels[caveat].append(metric.label)
+                labels[caveat].append(metric_name(metric))
         return [
-            f"On {numbers.joined(names)}: {caveat[0].lower()}{caveat[1:]}"
+            f"A note on {numbers.joined(names)}: {caveat[0].lower()}{caveat[1:]}"
             for caveat, names in labels.items()
         ]
 

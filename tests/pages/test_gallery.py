@@ -41,7 +41,7 @@ def first_screen(markup):
 
 
 def test_it_has_every_verdict_metric_type_and_fault(pages):
-    results = [result for name, (_, result) in pages.items() if name != "planned"]
+    results = [result for name, (_, result) in pages.items() if "planned" not in name]
     assert {result["verdict"]["decision"] for result in results} == {
         "ship", "promising", "inconclusive", "keep-control", "invalid",
     }  # fmt: skip

@@ -43,7 +43,10 @@ def _spend(draw: random.Random, appetite: float, gain: float) -> float:
 
 
 def signup_form() -> str:
-    """A row for each form and day. The short form truly converts 4.2%, against 4.0%."""
+    """A row for each form and day. The short form truly converts 4.2%, against 4.0%.
+
+    Its days are numbered, since the dates of a test that runs for ever would only grow old.
+    """
     draw = random.Random(18)
     start = datetime.date(2026, 5, 4)
     lines = ["day,form,visitors,signups"]
@@ -53,7 +56,7 @@ def signup_form() -> str:
         for form, rate in (("Long form", 0.040), ("Short form", 0.042)):
             visitors = forms.count(form)
             signups = sum(draw.random() < rate for _ in range(visitors))
-            lines.append(f"{day},{form},{visitors},{signups}")
+            lines.append(f"{offset + 1},{form},{visitors},{signups}")
     return "\n".join(lines) + "\n"
 
 

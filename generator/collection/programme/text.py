@@ -43,7 +43,7 @@ def tally(programme: Programme) -> list[tuple[str, str, int]]:
     """Each verdict with its name and count. A change that is only safe is apart from winners."""
     overview, safe = programme.overview, _found_safe(programme)
     found = [("ship", "Ship", overview.verdicts.get("ship", 0) - safe)]
-    found += [("ship", "Safe to ship", safe)]
+    found += [("safe", "Safe to ship", safe)]
     found += [
         (d, verdict_name(d, overview), n) for d, n in overview.verdicts.items() if d != "ship"
     ]

@@ -17,7 +17,6 @@ from generator.pages.markdown.markup import keeping_signs
 from generator.pages.markdown.pieces import BLOCK_TAGS, Piece
 from generator.pages.outline import SECTIONS
 from generator.pages.page import Page
-from generator.pages.site_view import SiteView
 from generator.problems import Problem, ProblemError, raise_any
 from generator.text.values import NAMES, chosen, value
 
@@ -138,13 +137,15 @@ class LiveTags:
         return render_chart(self.page, overview, name, caption)
 
 
-def title_value(site_view: SiteView, experiment: str | None, piece: Piece) -> str:
+def title_value(
+    analysis: Callable[[str], Report | PlannedTest | Overview], experiment: str | None, piece: Piece
+) -> str:
     """The value of a tag in a title. One like no value of ours is text: "Hi {{ customer }}"."""
     if not (_SLUG.match(piece.text) or nearest(piece.text.split()[0], (*BLOCK_TAGS, *NAMES))):
         return piece.typed
     tag = parse_tag(piece.text)
     _check(tag, alone=False)
-    return _value(tag, site_view.analysis(_slug(tag, experiment)))
+    return _value(tag, analysis(_slug(tag, experiment)))
 
 
 def _slug(tag: Tag, experiment: str | None) -> str:
