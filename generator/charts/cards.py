@@ -166,6 +166,9 @@ def _lifts(chart: Canvas, view: ResultView, most: int) -> None:
     is_gain = view.scale.relative and view.toward > 0
     what = f"Lift in {view.short_metric}" if is_gain else view.quantity(view.scale)
     _caption(chart, what, f"top {most} of {len(rows)}" * (most < len(rows)))
+    # Or else a higher bar than the winner's would go unexplained.
+    broke = [arm for arm, why in view.verdict.ruled_out.items() if why == "guardrail"]
+    rows |= {arm: rows[arm]._replace(note="Broke a guardrail") for arm in broke if len(rows) > 1}
     shown = [rows[arm] for arm in ranked[:most]]
     lifts.plot(chart, view, shown, _spacing(shown, 10))
 

@@ -22,7 +22,6 @@ DOUBTS = {
 
 _DEAD_HEAT = 0.02  # between two chances of being best
 _MOST_LISTED = 4  # in alt text
-_LEAST_SORTED = 3  # arms, besides the control
 
 
 class ChartType(NamedTuple):
@@ -54,7 +53,7 @@ def recited(items: Iterable[str]) -> str:
 
 def recited_arms(view: ResultView, figures: dict[str, str]) -> str:
     """Arms with their figures, for alt text. The leader is never among those left out."""
-    arms = sorted(in_order(view, figures), key=lambda arm: arm != view.leader)
+    arms = sorted(view.in_order(figures), key=lambda arm: arm != view.leader)
     return recited(f"{view.short_name(arm)} {figures[arm]}" for arm in arms)
 
 
@@ -81,18 +80,6 @@ def arm_colour(canvas: Canvas, view: ResultView, arm: str) -> str:
     if arm == view.result.control and not view.invalid:
         return canvas.palette.control
     return canvas.palette.treatment if arm == view.leader else canvas.palette.muted
-
-
-def in_order(view: ResultView, arms: Collection[str]) -> list[str]:
-    """A few arms as they were given; many with the control first, and then from the best down."""
-    if view.challengers < _LEAST_SORTED or not view.ranked:
-        return list(arms)
-
-    def rank(arm: str) -> tuple[bool, bool, float]:
-        value = view.metric.variants[arm].estimate
-        return arm != view.result.control, value is None, -view.toward * (value or 0)
-
-    return sorted(arms, key=rank)
 
 
 def intervals(view: ResultView, noun: str, widening: str) -> str:

@@ -91,6 +91,13 @@ def chances_above(
 
 def _title(view: ResultView, scale: EffectScale, interval: Interval | None) -> str:
     arm, control = view.short_name(view.arm), view.short_control
+    if withheld := view.comparison.withheld:
+        cause = (
+            "There are too few events"
+            if withheld == "small-counts"
+            else "The values are too skewed"
+        )
+        return f"{cause} to say how far {arm} is from {control}"
     if interval and None not in interval:
         span = scale.number.interval(interval).replace(" to ", " and ", 1)
         whose = f" for {arm}" * (view.challengers > 1)

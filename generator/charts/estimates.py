@@ -4,7 +4,6 @@ from generator.charts.common import (
     UNSOUND,
     ChartType,
     arm_colour,
-    in_order,
     key_to_marks,
     recited_arms,
 )
@@ -30,7 +29,7 @@ def draw(canvas: Canvas, view: ResultView) -> None:
             number.bare(arms[arm].estimate),
             bold=arm == view.leader,
         )
-        for arm in in_order(view, arms)
+        for arm in view.in_order(arms)
     ]
     reference = None
     if (level := values.get(view.result.control)) is not None:

@@ -35,7 +35,7 @@ def draw(canvas: Canvas, view: ResultView) -> None:
 
 
 def lift_rows(canvas: Canvas, view: ResultView) -> dict[str, PlotRow]:
-    arms, comparisons = common.in_order(view, view.metric.comparisons), view.metric.comparisons
+    arms, comparisons = view.in_order(view.metric.comparisons), view.metric.comparisons
     rows = [
         common.effect_row(canvas, view, view.label(a), comparisons[a], view.scale) for a in arms
     ]
@@ -136,7 +136,8 @@ def title(view: ResultView) -> str:
         return f"Every arm did worse than {control}{so_far}"
     if (named := view.verdict.variant) and view.name == view.result.primary:
         return _gap(view, named)
-    harm = f", and {len(worse) if len(worse) > 1 else 'one'} did worse" if worse else ""
+    did = "did" if not so_far else "are doing" if len(worse) > 1 else "is doing"
+    harm = f", and {len(worse) if len(worse) > 1 else 'one'} {did} worse" if worse else ""
     return f"No arm {'has clearly beaten' if so_far else 'clearly beat'} {control}{harm}"
 
 

@@ -5,14 +5,13 @@ from generator.charts.common import (
     UNSOUND,
     ChartType,
     arm_colour,
-    in_order,
     likeliest,
     recited_arms,
 )
 from generator.drawing.canvas import Canvas
 from generator.drawing.densities import Density, can_overlay, overlay, ridges, visible_span
 from generator.text import numbers
-from generator.text.adjustment import marked
+from generator.text.adjustment import measure
 from generator.text.view import ResultView
 
 
@@ -24,7 +23,7 @@ def draw(canvas: Canvas, view: ResultView) -> None:
     chances = {arm: each.prob_best for arm, each in arms if each.prob_best is not None}
     _heading(canvas, view, chances)
     densities = []
-    for arm in in_order(view, curves.posteriors):
+    for arm in view.in_order(curves.posteriors):
         detail = numbers.probability(chances[arm]) if arm in chances else ""
         colour, curve = arm_colour(canvas, view, arm), curves.posteriors[arm]
         densities.append(Density(view.label(arm), colour, curve, detail, arm == view.leader))
@@ -39,7 +38,7 @@ def draw(canvas: Canvas, view: ResultView) -> None:
 
 
 def _heading(canvas: Canvas, view: ResultView, chances: dict[str, float]) -> None:
-    subtitle = details = marked(view, f"{view.quantity()}: where each arm’s true value may lie")
+    subtitle = details = f"{view.quantity()}: where each arm’s true {measure(view)} may lie"
     title = UNSOUND if view.invalid else "The data leave a range of plausible values"
     if chances:
         best = "the better arm" if view.challengers == 1 else "the best"

@@ -46,12 +46,13 @@ def _heading(canvas: Canvas, view: ResultView, plan: Power, size: int) -> None:
         scale = view.scale_for([view.comparison])
         gap, basis = scale.number.unsigned(*scale.of(view.comparison)), "as observed"
     needed = plan.needed_size and numbers.about(plan.needed_size)
+    was = "is" if view.running else "was"
     details = (
-        f"With {numbers.count(size)} {view.units}, power was {numbers.chance(plan.power or 0)}"
+        f"With {numbers.count(size)} {view.units}, power {was} {numbers.chance(plan.power or 0)}"
     )
     # The observed change is rounded, and the size that it needs is not that of the rounded figure.
     change = "the observed change" if plan.basis == "observed" else f"a change of {gap}"
-    aim, doing, was = f"detect {change}", f"detecting {change}", "is" if view.running else "was"
+    aim, doing = f"detect {change}", f"detecting {change}"
     subtitle = f"detecting a true change of {gap} in {view.short_metric} ({basis})"
     if view.margin:
         limit = f"a margin of {margin.margin_size(view)}"

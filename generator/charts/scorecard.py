@@ -30,7 +30,7 @@ def draw(canvas: Canvas, view: ResultView) -> None:
         f"Tick: {', or '.join(filter(None, ticks))}." * any(row.mark for row in rows),
         "No dot: a difference with no relative size." * absolute,
     )
-    rows, zero = common.same_digits(rows, numbers.lift), common.control_line(canvas, view)
+    zero = common.control_line(canvas, view)
     common.key_to_marks(canvas, rows, interval_plot(canvas, rows, numbers.lift, zero), *notes)
 
 

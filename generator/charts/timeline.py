@@ -63,7 +63,9 @@ def draw(canvas: Canvas, view: ResultView) -> None:
     plot.label(
         scale.number(*scale.of(last)), "", [line[-1], (line[-1][0], line[-1][1] - 10)], colour
     )
-    along = [(plot.x.end - step * 30, plot.y(0)) for step in range(10)]
+    # On the side of zero that the line is not on, so that it cannot be taken for the line's name.
+    level = plot.y(0) + (10 if values[-1] > 0 else 0)
+    along = [(plot.x.end - step * 30, level) for step in range(10)]
     plot.label("", f"Level with {view.reference}", along, palette.control)
     readings = [(numbers.moment(at), scale.stated(each)) for at, each in looks]
     canvas.readout(

@@ -41,7 +41,11 @@ class CheckGroup(NamedTuple):
 def finding(overview: Overview) -> str:
     invalid = overview.verdicts.get("invalid", 0)
     wins = overview.wins
-    failed = f". Another {count(invalid)} failed a validity check." if invalid else "."
+    failed = (
+        f". Another{f' {count(invalid)}' * (invalid > 1)} failed a validity check."
+        if invalid
+        else "."
+    )
     if not wins and (sound := sum(overview.verdicts.values()) - invalid):
         safe = _number(overview.verdicts["ship"]).capitalize()
         return f"{safe} of {counted(sound, 'sound test')} found a change safe to ship{failed}"
@@ -228,7 +232,8 @@ def _on_wins(overview: Overview) -> str:
     text = (
         f"Each verdict allows for the arms of its own test, but over {count(wins.valid)} tests "
         "some wins can come by luck. The Benjamini–Hochberg correction keeps "
-        f"{_number(wins.surviving)} of {counted(wins.found, 'win')}, so the win rate {rate}."
+        f"{_part(wins.surviving, wins.found)} of the {counted(wins.found, 'win')}, so the win rate "
+        f"{rate}."
     )
     if wins.surviving:
         text += f" On average, at most {percent(overview.alpha)} of the wins it keeps are false."
@@ -287,7 +292,7 @@ def _on_sensitivity(overview: Overview) -> str:
     }[found.basis]
     return (
         f"Of {count(found.detectable.total)} sound tests with a measurable lift, "
-        f"{_number(found.too_small)} had less than an 80% chance of "
+        f"{_part(found.too_small, found.detectable.total)} had less than an 80% chance of "
         f"detecting a change of {lift.unsigned(found.wanted)}, {basis}. The median test could "
         f"detect {lift.unsigned(found.detectable.median)}."
         + (" A small test with no winner is weak evidence of no effect." if found.too_small else "")
@@ -317,10 +322,8 @@ def _on_faults(overview: Overview) -> str:
         text += " If uneven splits were intended, state them under “allocation”."
     statuses = {check.status for row in overview.rows for check in row.checks}
     if invalid := overview.verdicts.get("invalid"):
-        text += (
-            f" In all, {counted(invalid, 'test')} failed a check. A test that fails names no "
-            "winner, and is left out of the other findings."
-        )
+        text += f" In all, {counted(invalid, 'test')} failed a check." * (invalid != failed)
+        text += " A test that fails names no winner, and is left out of the other findings."
     if "warning" in statuses:
         text += " A test with a warning is still counted, under its more cautious verdict."
     return text
@@ -348,6 +351,10 @@ def _survivors(wins: Wins) -> str:
     if wins.surviving:
         return f"and {counted(wins.surviving, 'win holds', 'wins hold')}"
     return "but that win does not hold" if wins.found == 1 else "but no win holds"
+
+
+def _part(tests: int, whole: int) -> str:
+    return "all" if tests == whole > 1 else _number(tests)
 
 
 def _number(tests: int) -> str:

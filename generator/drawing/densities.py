@@ -70,7 +70,7 @@ def ridges(
 ) -> None:
     """A row for each curve, scaled to its own peak."""
     rows = [PlotRow(d.label, d.colour, text=d.detail, bold=d.bold) for d in densities]
-    spacing = Spacing(band=28 if len(rows) < 9 else 18, gap=6)
+    spacing = Spacing(band={2: 64, 3: 48}.get(len(rows), 28 if len(rows) < 9 else 18), gap=6)
     # A prior is drawn only as far as the rest reach.
     if len(spread := [_as_interval(each.curve) for each in densities if not each.dashed]) > 2:
         low, high = row_extent(spread)

@@ -17,6 +17,7 @@ _TRACK_PADDING = 2
 _ABOVE_LABEL = 6  # so that a label is nearer its own mark than the one before
 _SIDE_SHARE = 0.36  # of the width: labels that need more go above their marks
 _LONGEST_REACH = 2.5  # typical interval widths past the estimates; beyond, an arrow stands in
+_WORTH_CUTTING = 1.6  # times as wide as a scale would be with those arrows
 _WILD = 6  # times as wide as a scale would be without its few furthest rows
 
 
@@ -73,7 +74,7 @@ def interval_plot(
             if not any(end is not None and scale.covers(end) for end in row.interval or ()):
                 continue
         if row.interval:
-            _draw_interval(canvas, scale, row.interval, y, row.colour, 2 + row.bold + large)
+            _draw_interval(canvas, scale, row, y, 2 + row.bold + large)
         if row.value is not None and scale.covers(row.value):
             canvas.dot(scale(row.value), y, row.colour, 14 if large else 10, row.hollow)
         _draw_mark(canvas, scale, row, y, 13 if large else 10)
@@ -261,16 +262,19 @@ def _interval_extent(rows: Sequence[PlotRow], lines: list[float]) -> tuple[float
         return extent(fixed + ends)
     reach = _LONGEST_REACH * median_low(widths)
     least, most = min(fixed) - reach, max(fixed) + reach
-    return extent(fixed + [min(max(end, least), most) for end in ends])
+    whole, cut = extent(fixed + ends), extent(fixed + [min(max(end, least), most) for end in ends])
+    return cut if whole[1] - whole[0] > _WORTH_CUTTING * (cut[1] - cut[0]) else whole
 
 
-def _draw_interval(
-    canvas: Canvas, scale: Scale, interval: Interval, y: float, colour: str, width: float
-) -> None:
-    xs = []
-    for end, edge, inward in zip(interval, (scale.start, scale.end), (1, -1), strict=True):
+def _draw_interval(canvas: Canvas, scale: Scale, row: PlotRow, y: float, width: float) -> None:
+    xs, colour = [], row.colour
+    for end, edge, inward in zip(
+        row.interval or (), (scale.start, scale.end), (1, -1), strict=True
+    ):
         if end is not None and scale.covers(end):
             xs.append(scale(end))
+        elif row.value is not None and (scale(row.value) - edge) * inward < 0:
+            xs.append(edge + 8 * inward)  # into the triangle that stands for the value
         else:
             xs.append(edge)
             reach = width + 2.5

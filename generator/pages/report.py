@@ -40,6 +40,7 @@ from generator.text import (
     trend,
 )
 from generator.text.differences import printed_difference
+from generator.text.labels import is_cut
 from generator.text.values import chosen
 from generator.text.view import ResultView
 from generator.text.windows import window
@@ -240,6 +241,7 @@ class _Parts:
             best=best,
             margin=margin,
             window=window,
+            is_cut=is_cut,
             trend=trend,
             design=design,
             readings=readings,

@@ -20,10 +20,19 @@ def basis(metric: MetricResult) -> str:
 
 def marked(view: ResultView, text: str) -> str:
     """Words that give an arm's figure, with a mark if it is not what the metric's name suggests."""
-    metric = view.metric
-    average = "average" * (metric.kind.counts_events and not metric.kind.is_rate)
-    mark = " ".join(filter(None, (basis(metric), average, quantile_name(metric).lower())))
+    mark = f"{basis(view.metric)} {_statistic(view.metric)}".strip()
     return f"{text} ({mark})" if mark else text
+
+
+def measure(view: ResultView) -> str:
+    """What an arm's figure is: "value", "adjusted average", "median"."""
+    return f"{basis(view.metric)} {_statistic(view.metric) or 'value'}".strip()
+
+
+def _statistic(metric: MetricResult) -> str:
+    """A count's name suggests a total, and a quantile's an average."""
+    is_count = metric.kind.counts_events and not metric.kind.is_rate
+    return "average" if is_count else quantile_name(metric).lower()
 
 
 def quantile_name(metric: MetricResult) -> str:

@@ -172,7 +172,7 @@ def confidence(view: ResultView) -> KeyFigure | None:
     if view.challengers > 1 and best is not None:
         ranked = sum(arm.prob_best is not None for arm in view.metric.variants.values())
         among = f"all {ranked}" if ranked > view.challengers else f"the {ranked} ranked"
-        detail = f"Chance it is the best of {among}: {numbers.chance(best)}"
+        detail = f"{numbers.probability(best)} chance that it is the best of {among}"
     return KeyFigure(
         f"Chance that {view.arm_name} beats the {view.reference}",
         numbers.probability(comparison.prob_beats_control),

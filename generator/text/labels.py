@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from generator.model.metric_types import METRIC_TYPES
 from generator.model.planned import PlannedMetric
-from generator.model.results import MetricResult
+from generator.model.results import ArmInfo, MetricResult
 
 ELLIPSIS = "…"
 LEFT_TO_RIGHT = "\u200e"
@@ -76,6 +76,13 @@ def abbreviated(name: str, others: Iterable[str], fits: Callable[[str], bool]) -
             break
         kept.add(at)
     return joined(kept)
+
+
+def is_cut(arm: ArmInfo) -> bool:
+    """Whether an arm's label is only its description, abbreviated."""
+    kept = (piece.strip() for piece in arm.label.split(ELLIPSIS))
+    whole = arm.description or ""
+    return ELLIPSIS in arm.label and " — " not in whole and all(piece in whole for piece in kept)
 
 
 def _first_difference(pieces: list[str], other: list[str]) -> int:

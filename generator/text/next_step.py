@@ -64,7 +64,9 @@ def _launch(view: ResultView) -> str:
     least = min((view.toward * end for end in interval or () if end is not None), default=0.0)
     if wanted and interval and least < wanted:
         return f"{step} The gain is clear, but may be under the {numbers.percent(wanted)} sought."
-    if least > 0:
+    # The interval is no floor where a platform chose the audience, or the gain is fading.
+    is_fading = any(each.drift == "worse" for each in view.metric.trends.values())
+    if least > 0 and not (view.settings.uncontrolled or is_fading):
         gain = numbers.lift.unsigned(least, interval)
         return f"{step} The true gain could be as small as {gain}."
     return step

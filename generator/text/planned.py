@@ -88,7 +88,7 @@ def key_figures(test: PlannedTest) -> Iterator[KeyFigure]:
         yield KeyFigure(
             f"Most harm allowed to {metric_name(metric)}", numbers.percent(margin), span
         )
-        label = f"Chance of ruling out more, {assumption(test, answer)}"
+        label = f"Chance of ruling out more harm, {assumption(test, answer)}"
         yield KeyFigure(label, chance, f"The test’s power{looks}")
         return
     span = f"From {value.interval((given.base, given.base + answer.difference))}"

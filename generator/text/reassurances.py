@@ -57,5 +57,5 @@ def robustness(view: ResultView) -> str:
     if not all(each.holds for each in tried):
         return ""
     if len(tried) == 1:
-        return f"Yes, even {tried[0].change[0].lower()}{tried[0].change[1:]}."
+        return f"Yes, also {tried[0].change[0].lower()}{tried[0].change[1:]}."
     return f"Yes, under {'both' if len(tried) == 2 else f'all {len(tried)}'} alternatives."

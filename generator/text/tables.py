@@ -23,7 +23,7 @@ from generator.text.windows import window
 class Cell(Frozen, frozen=True):
     text: str
     detail: str = ""
-    tone: str = ""  # "better" or "worse"; the words always say so too
+    tone: str = ""  # "better", "worse" or "caution"; the words always say so too
 
 
 class Table(Frozen, frozen=True):
@@ -43,7 +43,7 @@ def results_table(view: ResultView) -> Table:
             *_recorded(view, name, counted),
             _ranged(view.estimates, arm.estimate, arm.interval),
         )
-        for name, arm in variants.items()
+        for name, arm in view.in_order(variants).items()
     ]
     measure = adjustment.quantile_name(metric) or metric.kind.heading
     basis = adjustment.basis(metric)
@@ -75,7 +75,7 @@ def frequentist_table(view: ResultView) -> Table:
             _ranged(difference.bare, printed_difference(view, name), each.difference_interval),
             _p_values(view, each),
         )
-        for name, each in comparisons.items()
+        for name, each in view.in_order(comparisons).items()
     ]
     unit = f", {difference.unit}" if difference.unit else ""
     reasons = _reasons(comparisons.values(), "difference", "lift", "lift_interval", "p_value")
@@ -97,7 +97,7 @@ def margin_table(view: ResultView) -> Table:
             Cell(numbers.p_value(each.margin.p_adjusted, alpha)),
             Cell(numbers.probability(each.margin.probability)),
         )
-        for name, each in view.metric.comparisons.items()
+        for name, each in view.in_order(view.metric.comparisons).items()
         if each.margin
     ]
     caption = f"Against a margin of {margin.margin_size(view)}"
@@ -115,7 +115,7 @@ def bayesian_table(view: ResultView) -> Table:
             Cell(numbers.probability(arm.prob_best)),
             Cell(risks[name]),
         )
-        for name, arm in variants.items()
+        for name, arm in view.in_order(variants).items()
     ]
     unit = f", {view.difference.unit}" if view.difference.unit else ""
     note = "Expected loss is what choosing an arm gives up, on average, against the true best."
@@ -211,7 +211,7 @@ def robustness_table(view: ResultView) -> Table:
             Cell(
                 decision_label(result, each.decision),
                 "" if each.variant in (None, view.arm) else result.arms[str(each.variant)].label,
-                "" if each.holds else "worse",
+                "" if each.holds else "caution",
             ),
             Cell(lift(each.lift)),
             *[Cell(numbers.probability(each.prob_beats_control))] * seeks_gain,

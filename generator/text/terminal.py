@@ -25,7 +25,7 @@ _DECISION_COLOURS = {
     "inconclusive": "default",
     "invalid": "red",
 }
-_TONE_COLOURS = {"better": "green", "worse": "red", "": ""}
+_TONE_COLOURS = {"caution": "yellow", "better": "green", "worse": "red", "": ""}
 _WIDEST = 100
 
 

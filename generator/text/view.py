@@ -1,13 +1,16 @@
 """One metric of a result, with the names and numbers that sentences about it need."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from generator.model.results import Comparison, Curves, Effect, Findings, Interval, Outcome, Worth
 from generator.text import numbers
 from generator.text.labels import capitalised, metric_name, quoted, shortened, spaced
+
+T = TypeVar("T")
+_LEAST_SORTED = 3  # arms, besides the control
 
 
 class EffectScale(NamedTuple):
@@ -59,6 +62,17 @@ class ResultView:
         # With no events at all, only the prior would be ranking the arms.
         self.ranked = not (self.invalid or self.no_events)
         self.leader = self.metric.leader if self.ranked else None  # the best arm on this metric
+
+    def in_order(self, arms: Mapping[str, T]) -> dict[str, T]:
+        """A few arms as they were given; many with the control first, then from the best down."""
+        if self.challengers < _LEAST_SORTED or not self.ranked:
+            return dict(arms)
+
+        def rank(arm: str) -> tuple[bool, bool, float]:
+            value = self.metric.variants[arm].estimate
+            return arm != self.result.control, value is None, -self.toward * (value or 0)
+
+        return {arm: arms[arm] for arm in sorted(arms, key=rank)}
 
     def label(self, arm: str) -> str:
         return self.result.arms[arm].label

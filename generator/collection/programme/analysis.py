@@ -16,6 +16,7 @@ from generator.definition.schema import Experiment
 from generator.model.reports import Report
 from generator.model.site import Entry
 from generator.text.life import cautions
+from generator.text.view import ResultView
 
 
 class ProgrammeTest(NamedTuple):
@@ -34,7 +35,13 @@ def programme_test(
         result = analysis.result
         row = result_row(id, entry.date, result)
         label = result.metrics[result.primary].label
-        row = replace(row, metric=label, cautions=tuple(cautions(result)))
+        guardrail = ResultView(result).blocking_guardrail() if row.leader else None
+        held = (
+            [f"Guardrail {guardrail.comparison.guardrail}: {guardrail.metric.label}."]
+            if guardrail
+            else []
+        )
+        row = replace(row, metric=label, cautions=(*held, *cautions(result)))
         if row.leader and (effect := expected_effect(result, row.leader, expected)):
             row = replace(row, shrunk_lift=math.expm1(effect.mean))
         launch = launch_of(id, design, analysis, expected) if entry.status == "finished" else None
