@@ -26,6 +26,18 @@ def test_a_file_and_its_keys_give_one_result(project):
     assert result.metrics["sales"].comparisons["New"].lift == pytest.approx(372 / 11987 / 0.025 - 1)
 
 
+@pytest.mark.parametrize(
+    ("typed", "title"),
+    [
+        (r"Up {{ lift }} at $\alpha = 0.05$", "Up +24% at α = 0.05"),  # 3.103% against 2.5%
+        ("$5 or $10 off, {{ customer }}?", "$5 or $10 off, {{ customer }}?"),
+        ("Unlike {{ other-test: lift }}", "Unlike {{ other-test: lift }}"),
+    ],
+)
+def test_a_title_is_filled_in_as_far_as_one_test_allows(typed, title):
+    assert analyze(KEYS | {"title": typed}).title == title
+
+
 def test_keys_may_name_data_from_the_working_folder(project, monkeypatch):
     project.write("rows.csv", "arm,users,sales\nOld,12040,301\nNew,11987,372\n")
     monkeypatch.chdir(project.root)

@@ -70,4 +70,4 @@ def test_a_margin_claims_no_gain_even_where_there_is_one(project, more):
 def test_a_guardrail_on_the_primary_metric_is_shown(project, purchases, state):
     page, _, terminal = shown(project, TWO_ARMS % ("guardrail: 5%", purchases, ""))
     assert re.search(rf"Guardrail {state}\W+purchases \(limit: 5% worse\)", page)
-    assert f"Guardrail on purchases {state} At most 5% worse" in terminal
+    assert f"Guardrail on “purchases” {state} At most 5% worse" in terminal

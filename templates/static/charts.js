@@ -54,6 +54,35 @@
     figure.querySelector(".tools")?.append(button);
   }
 
+  // The page's own rules for its sans, each with the font's bytes in place of its address.
+  function embeddedFonts() {
+    const faces = [...document.styleSheets].flatMap((sheet) => [...sheet.cssRules])
+      .filter((rule) => rule instanceof CSSFontFaceRule && /Liftlog Sans/.test(rule.cssText) && !/italic/.test(rule.cssText));
+    return Promise.all(faces.map(async (rule) => {
+      const [, address] = rule.cssText.match(/url\("?([^")]+)/);
+      const answer = await fetch(new URL(address, rule.parentStyleSheet.href ?? document.baseURI));
+      const bytes = Array.from(new Uint8Array(await answer.arrayBuffer()), (byte) => String.fromCharCode(byte));
+      return rule.cssText.replace(address, `data:font/woff2;base64,${btoa(bytes.join(""))}`);
+    }));
+  }
+
+  // The published SVG only names its font, which would be many times its size.
+  function addFontsToDownload(figure) {
+    const link = figure.querySelector(".tools a[download]");
+    link?.addEventListener("click", async (event) => {
+      event.preventDefault();
+      let href = link.href;
+      try {
+        const svg = figure.querySelector(".plot svg").cloneNode(true);
+        svg.prepend(Object.assign(document.createElementNS(svg.namespaceURI, "style"), { textContent: (await embeddedFonts()).join("") }));
+        href = URL.createObjectURL(new Blob([new XMLSerializer().serializeToString(svg)], { type: "image/svg+xml" }));
+      } catch {
+        // Where the fonts cannot be read, the published file will do.
+      }
+      Object.assign(document.createElement("a"), { href, download: `${figure.id}.svg` }).click();
+    });
+  }
+
   // data-stops holds the plot's top and bottom, a sentence with numbered gaps, and then for each
   // stop its x and the words for those gaps.
   function addReadout(plot) {
@@ -101,6 +130,7 @@
 
   for (const figure of document.querySelectorAll("figure.chart")) {
     addSlideButton(figure);
+    if (figure.querySelector(".plot svg") && location.protocol !== "file:") addFontsToDownload(figure);
     figure.querySelector(".plot img")?.addEventListener("click", () => figure.querySelector(".full-size")?.click());
     if (figure.querySelector("[data-stops]")) addReadout(figure.querySelector(".plot"));
   }

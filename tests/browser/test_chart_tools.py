@@ -1,6 +1,9 @@
 """What a reader can do with a chart: read figures off it, and take it away for a slide."""
 
 import re
+from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 import pytest
 from PIL import Image, ImageChops
@@ -69,6 +72,20 @@ def test_a_chart_downloads_as_a_slide_with_margins(report, open_tab):
     assert min(left, top, 1920 - right, 1080 - bottom) >= 80
     assert right - left > 1400
     assert BETTER in {colour for _, colour in slide.getcolors(1 << 24)}
+
+
+def test_a_downloaded_svg_carries_its_fonts(report, open_tab, static_server):
+    root = Path(url2pathname(urlsplit(report).path)).parents[2]
+    page = open_tab().page
+    page.goto(static_server(root) + "experiments/shop/")
+    with page.expect_download() as started:
+        page.locator("#lifts-chart").get_by_role("link", name="Download").click()
+    assert started.value.suggested_filename == "lifts-chart.svg"
+    started.value.save_as(saved := root / "saved.svg")
+    page.goto(saved.as_uri())
+    loaded = "document.fonts.ready.then((all) => [...all].map((font) => font.status))"
+    assert page.evaluate(loaded) == ["loaded", "loaded"]
+    assert "New beat Old" in page.evaluate("document.documentElement.textContent")
 
 
 def test_without_javascript_the_charts_are_whole_and_in_the_sites_fonts(report, open_tab):

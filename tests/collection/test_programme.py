@@ -195,7 +195,10 @@ def test_the_tally_keeps_safe_changes_apart_from_winners(project):
         write(project, f"safe-{number}", more="", metric="margin: 5%")
     project.build()
     assert "4 ship 2 safe to ship" in words(project)
-    assert "Ship, or safe to ship" in words(project)
+    page = project.page("experiments")
+    assert '<option value="ship">Ship<' in page
+    assert '<option value="safe">Safe to ship<' in page
+    assert '<span class="safe"><b>2</b>' in page
 
 
 @pytest.mark.parametrize(("margin", "name"), [(None, "Ship"), (0.05, "Safe to ship")])

@@ -45,7 +45,7 @@ def test_a_plan_has_a_page_before_its_data_exists(project):
     assert found["settings"]["planned_size"] == pytest.approx(SIZE, rel=0.002)
     page = project.page("experiments/a")
     wanted = ["lose &lt;fewer&gt;", "Payments", "One page", "17 days", "two-sided test at the 5%"]
-    wanted += ["A rise of more than 5% in errors is ruled out", 'id="power-chart"']
+    wanted += ["A rise of more than 5% in “errors” is ruled out", 'id="power-chart"']
     assert [each for each in wanted if each not in page] == []
     assert "later.csv" not in page
     assert "secret_column" not in page
@@ -97,7 +97,7 @@ def test_the_plan_gives_the_report_its_planned_size_unless_that_is_set(project):
 def test_the_least_plan_names_only_a_metric(project):
     project.write(FILE, "---\nstatus: planned\nmetrics: {sales: {type: rate}}\n---\n")
     text = results(project)["verdict"]["text"]
-    assert text == "This test will compare Variant with Control on sales."
+    assert text == "This test will compare Variant with Control on “sales”."
 
 
 @pytest.mark.parametrize(

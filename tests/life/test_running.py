@@ -82,9 +82,9 @@ def test_only_the_terminal_points_out_old_data(project, age, reminded):
 @pytest.mark.parametrize(
     ("totals", "advice"),
     [
-        ({"purchases": 250}, "Stop sending users to Red: it is 50% worse on purchases. Keep run"),
-        ({"errors": 1000}, "Stop sending users to Red: it is 100% worse on errors. Keep running"),
-        ({"visits": 250}, "Consider stopping Red: it is 50% worse on visits. Keep running"),
+        ({"purchases": 250}, "Stop sending users to Red: it is 50% worse on “purchases”. Keep"),
+        ({"errors": 1000}, "Stop sending users to Red: it is 100% worse on “errors”. Keep"),
+        ({"visits": 250}, "Consider stopping Red: it is 50% worse on “visits”. Keep"),
         ({}, "Keep running"),
     ],
 )

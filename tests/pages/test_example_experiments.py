@@ -29,6 +29,12 @@ def test_the_verdict_is_the_one_that_the_prose_discusses(slug, decision):
     assert analyze(FOLDER / f"{slug}.md").verdict.decision == decision
 
 
+def test_no_running_example_has_dates_that_would_grow_old():
+    running = [file for file in FOLDER.glob("*.md") if "status: running" in file.read_text("utf-8")]
+    assert len(running) == 2
+    assert [analyze(file).period for file in running] == [None, None]
+
+
 def test_the_simulated_files_are_what_their_script_writes():
     script = runpy.run_path(str(FOLDER / "data" / "simulate.py"))
     for name, rows in script["shop_checkout"]().items():

@@ -1,5 +1,6 @@
 """What the reports of the gallery say, and what they leave open or folded."""
 
+import html
 import json
 import re
 from collections import Counter
@@ -15,11 +16,22 @@ _SLIP = re.compile(r"\b(?:None\b(?! of)|nan|inf)\b| [,.;)](?!\d)|\.\.|\( |\(\)")
 
 
 @pytest.fixture(scope="module")
-def pages(tmp_path_factory):
-    """Each report's markup without its charts, and its results."""
+def built(tmp_path_factory):
     project, names = gallery.write(tmp_path_factory.mktemp("gallery"))
     project.build()
-    found = {}
+    return project, names
+
+
+def drawn(built, name):
+    """The words in a report's charts."""
+    page = built[0].page(f"experiments/{name}")
+    return html.unescape(" ".join(re.findall("<text[^>]*>([^<]*)", page)))
+
+
+@pytest.fixture(scope="module")
+def pages(built):
+    """Each report's markup without its charts, and its results."""
+    (project, names), found = built, {}
     for name in names:
         folder = project.site / "experiments" / name
         page = re.search("<article.*</article>", (folder / "index.html").read_text("utf-8"), re.S)
@@ -90,7 +102,9 @@ def test_no_page_has_a_slip_of_the_template(pages):
         ("safe-to-ship", ["Safe to ship"]),
         ("unlabelled", ["it raised “improved” by 111%"]),
         ("funnel", ["180,000 impressions; Clicks: 4,050"]),
-        ("quantile", ["load time (90% quantile; lower is better)"]),
+        ("quantile", ["load time (90% quantile; lower is better)", "628 ms (90% quantile)."]),
+        ("poisson", ["from 0.0450 to 0.0520 (average)"]),  # 900 and 1,040 calls by 20,000 users
+        ("many-arms", ["In full: Free delivery on every order over £25, this week only"]),
     ],
 )
 def test_the_first_screen_says(pages, name, phrases):
@@ -112,6 +126,9 @@ def test_the_first_screen_says(pages, name, phrases):
         ("funnel", "Arm Clicks Events Rate"),
         ("like-segments", "No clear difference by market"),
         ("phases", "compared within phases"),
+        ("ship", "Method and provenance Score test."),
+        ("margin-unresolved", "Nor does it show that there is any harm."),
+        ("rival-broke-guardrail", "Newer broke a guardrail"),
         ("ship", "significantly better than the control"),
         ("ship", "The chance that New beats the control"),
     ],
@@ -125,12 +142,14 @@ def test_in_view_is(pages, name, phrase):
     [
         ("ship", "consistent with an equal split"),
         ("ship", "80% power"),
+        ("warning-surprising-lift", "80% power"),
+        ("guardrail-unresolved", "80% power"),
         ("ship", "They ask different questions"),
         ("large-lift", "As published"),
         ("like-segments", "Market Users Change France"),
         ("funnel", "Clicks an arm"),
-        ("several-metrics", "visits and load time, its 95% interval, widened for 2 metrics"),
-        ("several-metrics", "> 99.9% likely worse"),
+        ("several-metrics", "visits and load time, it is the 95% interval, widened for 2 metrics"),
+        ("several-metrics", "Worse > 99.9% likely"),
     ],
 )
 def test_folded_away_is(pages, name, phrase):
@@ -150,10 +169,55 @@ def test_folded_away_is(pages, name, phrase):
         ("unlabelled", "than 1 points"),
         ("like-segments", "country"),
         ("ship", "Contents"),
+        ("fading", "could be as small as"),
+        ("uncontrolled", "could be as small as"),
+        ("margin-unresolved", "arms are equal"),
     ],
 )
 def test_never_said_is(pages, name, phrase):
     assert phrase not in words(pages[name][0])
+
+
+@pytest.mark.parametrize(
+    ("name", "said", "unsaid"),
+    [
+        ("failed-split-by-segment", "The split differed by country", "Traffic was split"),
+        ("warning-split-over-time", "The split varied", "Traffic was split"),
+        ("failed-sample-ratio", "New got 52.4%", "Old got"),  # the arm that the check names
+        ("few-events", "too few events to say how far", "probably lies"),
+        ("guardrail-cleared", "+27%", "+26.67%"),
+        ("guardrail-broken", "Tick: the most harm allowed", "the interval runs on"),
+        ("inconclusive", "detecting the observed change", "detecting a change of 1%"),
+        ("running-harm", "is doing worse", "did worse"),
+        ("running-win", "The test is large enough", "The test was"),
+        ("quantile", "true 90% quantile", "each arm’s true value"),
+    ],
+)
+def test_the_charts_say(built, name, said, unsaid):
+    assert (said in drawn(built, name), unsaid in drawn(built, name)) == (True, False)
+
+
+def test_a_rate_with_no_label_is_quoted_in_every_sentence(built, pages):
+    for name in ("unlabelled", "unlabelled-margin", "unlabelled-arms", "planned-margin"):
+        said = f"{words(pages[name][0])} {drawn(built, name)}"
+        assert set(re.findall(".(?:improved|renewed).", said)) in ({"“improved”"}, {"“renewed”"})
+
+
+def test_many_arms_are_in_one_order_in_every_table_and_named_once_in_full(pages):
+    markup = pages["many-arms"][0]
+    by_sales = ["25", "40", "20", "35", "10", "45", "15", "30"]
+    orders = [re.findall(r"£(\d+)", table) for table in re.findall("(?s)<table.*?</table>", markup)]
+    assert [order for order in orders if order] == [by_sales] * 3
+    assert "…" not in re.search('(?s)<dl class="arms">.*?</dl>', markup)[0]
+
+
+def test_only_harm_has_the_colour_of_harm(pages):
+    assert '<td class="caution">Inconclusive' in pages["noisy-win"][0]
+    assert 'class="worse"' not in pages["noisy-win"][0]
+
+
+def test_the_programme_says_why_a_clear_gain_was_not_shipped(built):
+    assert "Guardrail broken: load time." in built[0].page("experiments")
 
 
 def test_a_long_report_lists_its_open_sections(pages):

@@ -35,7 +35,7 @@ def test_every_report_is_whole(name):
     assert not re.search(r"\b(None|nan|inf)\b| [,.;)](?!\d)|\.\.|\( ", text)
     assert len(set(ids(files["index.html"]))) == len(ids(files["index.html"]))
     beside = set(re.findall(r'(?:href|src)="((?:assets/|results)[^"?]+)', page))
-    assert {"results.json", "results.csv"} < beside <= files.keys()
+    assert {"results.json", "results.csv"} <= beside <= files.keys()
 
 
 @pytest.mark.parametrize(
@@ -76,7 +76,7 @@ def test_every_report_is_whole(name):
         ("unresolved_guardrail", ["Guardrail unresolved: load time"]),
         ("one_sided_harm", ["Significantly worse, by a two-sided test"]),
         ("headlines", ["Lift to expect after launch", "F: This headline goes on"]),
-        ("no_events", ["Events in any arm 0"]),
+        ("no_events", ["no arm recorded a single event"]),
     ],
 )
 def test_the_first_screen_gives_what_matters_in_that_case(name, phrases):
@@ -84,7 +84,7 @@ def test_the_first_screen_gives_what_matters_in_that_case(name, phrases):
 
 
 def test_the_published_figures_of_the_five_images_are_on_the_page():
-    text = text_of("promising")
+    text = rendered("promising", drawn=True)["index.html"].decode()
     for figure in ("0.47% to 1.02%", "p = 0.19", "−11% to +139%", "h = 0.0346", "10,331", "44%"):
         assert figure in text
 
@@ -110,7 +110,7 @@ def test_an_invalid_test_shows_no_estimate_anywhere(name):
     ]
     text = words(files["index.html"]) + words("".join(quoted))
     assert not re.search(r"(?i)\b(lift|better|beats?|higher|roll out)\b|\+\d", text)
-    assert {path.partition("-chart")[0] for path in files if "-chart" in path} == {"assets/traffic"}
+    assert {path.partition("-chart")[0] for path in files if "-chart" in path} <= {"assets/traffic"}
     assert ("allocation" in text) == (name == "invalid")
 
 

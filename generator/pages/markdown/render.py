@@ -139,7 +139,7 @@ class _ProseRenderer:
             from generator.pages.markdown.figures import FigureBlock  # slow, and few pages need it
 
             block = FigureBlock(
-                piece, partial(title_value, self.page.site_view, self.tags.experiment)
+                piece, partial(title_value, self.page.site_view.analysis, self.tags.experiment)
             )
             caption = self._caption(block.options.caption or "", block.line(("caption",)))
             return block.render(self.page, self.figures, caption)
