@@ -113,7 +113,12 @@ def test_every_column_of_segments_has_the_same_scale():
     }
     result = analyze(design, replace(evidence, segments=segments)).result
     first, second = (laid_out(result, "segments", segment=column) for column in segments)
-    assert [tick(first, at) for at in ("0", "+100%")] == [tick(second, at) for at in ("0", "+100%")]
+    axes = [
+        {text.text: text.x for text in canvas.texts if text.anchor == "middle"}
+        for canvas in (first, second)
+    ]
+    assert len(axes[0]) > 2
+    assert axes[0] == axes[1]
 
 
 @pytest.mark.parametrize("counts", [((300, 10_000), (372, 10_000)), ((6, 400), (14, 400))])
