@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Any
 from generator.version import VERSION
 
 if TYPE_CHECKING:
-    from generator.api import analyze, beta_chart, chart, use_theme
+    from generator.api import analyze, beta_chart, chart, propose, use_theme
     from generator.problems import ProblemError
 
 __version__ = VERSION
-__all__ = ["ProblemError", "analyze", "beta_chart", "chart", "use_theme"]
+__all__ = ["ProblemError", "analyze", "beta_chart", "chart", "propose", "use_theme"]
 
 
 def __getattr__(name: str) -> Any:

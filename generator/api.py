@@ -42,8 +42,7 @@ def analyze(
     """
     if not isinstance(definition, Mapping | str | os.PathLike):
         cause = f"The first argument is the definition, and this is a {type(definition).__name__}."
-        remedy = 'Call analyze({"data": {"variant": COLUMN}, "metrics": {COLUMN: {"type": "rate"}}}'
-        raise ProblemError(Problem(cause, f"{remedy}, data=frame)."))
+        raise ProblemError(Problem(cause, "For a frame, call analyze(propose(frame), data=frame)."))
     if events:
         from generator.data.read.files import Frames, log_table
 
@@ -75,6 +74,27 @@ def analyze(
     raise_any(design_problems(experiment))
     evidence = _convert(summaries, Evidence, "summaries")
     return shown(analyze_test(experiment, evidence, prior=borrowed).result)
+
+
+def propose(
+    data: object,
+    *,
+    events: Mapping[str, object] | None = None,
+    variant: str | None = None,
+    control: str | None = None,
+    metrics: Sequence[str] = (),
+    unit_id: str | None = None,
+) -> dict[str, Any]:
+    """The definition that `liftlog new` would write for a frame, to pass to `analyze` with it.
+
+    Raises ProblemError where it is not sure. The other arguments answer in advance.
+    """
+    from generator.data.propose.frames import frame_definition
+    from generator.data.propose.model import Given
+
+    named = [metrics] if isinstance(metrics, str) else metrics
+    given = Given(variant, None if control is None else str(control), named, unit_id)
+    return frame_definition(data, events or {}, given)
 
 
 def _with_logs(values: dict[str, Any], frames: Mapping[str, object]) -> dict[str, Any]:

@@ -20,6 +20,7 @@ class Given:
     sheet: str | None = None
     encoding: str | None = None
     planned: Sequence[str] = ()  # the metrics of a plan, which the data may name otherwise
+    frames: Mapping[str, object] = field(default_factory=dict)  # by the path that each stands for
 
 
 @dataclass

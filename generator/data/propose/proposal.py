@@ -34,7 +34,7 @@ def propose(files: Sequence[Path], folder: Path, given: Given, ask: Ask | None) 
     """The definition that would lie in `folder`. With nobody to ask, doubts stay open."""
     table = read_table(files, folder, given, ask)
     proposal = _Proposer(table, given, ask).proposal()
-    settle(proposal, folder, ask)
+    settle(proposal, folder, given.frames, ask)
     if given.planned and ask:
         settle_later_days(proposal, table.columns, ask)
     return proposal

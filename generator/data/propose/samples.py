@@ -14,7 +14,7 @@ from generator.data.read.archives import members
 from generator.data.read.delimited import text_grids
 from generator.data.read.files import DataFile
 from generator.data.read.formats import JSON, PARQUET, WORKBOOKS
-from generator.data.read.local import open_files
+from generator.data.read.opening import open_source
 from generator.data.read.workbooks import visible_sheets
 from generator.data.source import SOURCE, Source
 from generator.data.sql import select
@@ -50,6 +50,8 @@ class TableSample:
 
 def samples_of(file: Path, folder: Path, given: Given) -> list[TableSample]:
     """A file's tables: its sheets, the files in it, or just itself."""
+    if file.name in given.frames:
+        return [TableSample(file.name, None, read_cells({"path": file.name}, folder, given))]
     samples, problems = [], Problems()
     headers = _headers(file, given)
     for path, sheet in _places(file, path_from(folder.resolve(), file.resolve()), given.sheet):
@@ -89,7 +91,7 @@ def read_cells(
     data = validate(Data, {**source, "encoding": given.encoding, "hidden_rows": "include"})
     bare = Experiment.model_construct(title="", metrics={}, data=data)
     needs = ColumnNeeds(frozenset(map(fold, header)), frozenset(), ordered=True)
-    with open_files(bare, data, folder, needs) as rows:
+    with open_source(bare, data, folder, given.frames.get(data.path or ""), needs) as rows:
         return _sampled(rows)
 
 

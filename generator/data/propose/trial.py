@@ -2,7 +2,7 @@
 
 import datetime
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from generator.data.propose.choices import Ask, Candidate, KeyAnswer, KeyQuestion, choose, ranked
@@ -10,6 +10,7 @@ from generator.data.propose.model import Proposal
 from generator.data.propose.profiles import Profile
 from generator.data.propose.units import NONE
 from generator.data.propose.writing import as_values
+from generator.data.read.files import MAIN_TABLE, Frames, log_table
 from generator.data.summarise import summarise, summarise_collection
 from generator.definition.schema import Experiment
 from generator.definition.validation import validate
@@ -36,9 +37,9 @@ _METRIC_KEYS = {
 }
 
 
-def settle(proposal: Proposal, folder: Path, ask: Ask | None) -> None:
+def settle(proposal: Proposal, folder: Path, frames: Mapping[str, object], ask: Ask | None) -> None:
     """Answers or asks what a build would ask, and notes any problem that is left."""
-    while problems := _problems(proposal, folder):
+    while problems := _problems(proposal, folder, frames):
         # A list, since one pass over the data should settle all that it can.
         if not any([_settled(problem, proposal, ask) for problem in problems]):  # noqa: C419
             break
@@ -56,10 +57,14 @@ def settle_later_days(proposal: Proposal, columns: Sequence[Profile], ask: Ask) 
         answers.setdefault(("data", "cumulative"), choose(question, ask, sure=False))
 
 
-def _problems(proposal: Proposal, folder: Path) -> Sequence[Problem]:
+def _problems(proposal: Proposal, folder: Path, frames: Mapping[str, object]) -> Sequence[Problem]:
     try:
         experiment = validate(Experiment, as_values(proposal))
-        (summarise_collection if experiment.collection else summarise)(experiment, folder)
+        assert experiment.data
+        paths = {log_table(name): log.path for name, log in experiment.data.events.items()}
+        paths[MAIN_TABLE] = experiment.data.path
+        held = Frames({key: frames[path] for key, path in paths.items() if path and path in frames})
+        (summarise_collection if experiment.collection else summarise)(experiment, folder, held)
     except ProblemError as error:
         return error.problems
     return ()

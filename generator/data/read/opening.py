@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-from generator.data.events.definitions import blaming_log, log_experiment, log_relation
+from generator.data.events.definitions import EACH_ROW, blaming_log, log_experiment, log_relation
 from generator.data.plan import ColumnNeeds, conditions, needs_of
 from generator.data.read.connections import Connection, connect, database_url, existing_file
 from generator.data.read.files import MAIN_TABLE, Frames, log_table
@@ -23,10 +23,14 @@ _DUCKDB_URL = re.compile(r"duckdb:/{0,3}([^?]*).*")
 
 @contextmanager
 def open_source(
-    experiment: Experiment, data: Data, folder: Path, frame: object = None
+    experiment: Experiment,
+    data: Data,
+    folder: Path,
+    frame: object = None,
+    needs: ColumnNeeds | None = None,
 ) -> Iterator[Source]:
     """`frame` takes the place of `data.path`, or is Frames for that and for any logs."""
-    needs, frames = needs_of(experiment, data), Frames.of(frame)
+    needs, frames = needs or needs_of(experiment, data), Frames.of(frame)
     if data.database:  # where a log's path is a table's name
         tables = {
             name: log.model_copy(update={"path": None, "table": log.table or log.path})
@@ -46,6 +50,9 @@ def open_source(
         key = "database" if data.database else "arms"
         cause = f"The frame takes the place of `data.path`, but the rows come from `data.{key}`."
         raise ProblemError(Problem(cause, "Remove that key, or pass no frame.", ("data", key)))
+    if MAIN_TABLE in frames:
+        shared = (log_table(name) for name in data.events if _shares_frame(experiment, name))
+        frames = Frames(dict.fromkeys(shared, frames[MAIN_TABLE]) | frames)
     if not data.database:
         yield from locally(_in_memory(frames, data, needs))
     elif file := _DUCKDB_URL.fullmatch(database_url(data.database)):
@@ -57,6 +64,15 @@ def open_source(
                 yield _warehouse(connection, experiment, data)
             else:
                 yield from locally(_streams(connection, experiment, data), query=None)
+
+
+def _shares_frame(experiment: Experiment, name: str) -> bool:
+    """Whether a log names no source, and picks its events from among the exposures' own rows."""
+    log = log_experiment(experiment, name)
+    assert experiment.data
+    assert log.data
+    picks = log.data.keep or all(each.column != EACH_ROW for each in log.metrics.values())
+    return bool(experiment.data.keep and picks and not (log.data.path or log.data.query))
 
 
 def _in_memory(frames: Frames, data: Data, needs: ColumnNeeds) -> Suppliers:

@@ -2,9 +2,10 @@
 
 import json
 
+import pandas as pd
 import pytest
 
-from generator import analyze
+from generator import ProblemError, analyze, propose
 from tests.data.propose.proposing import proposed
 from tests.data.reading import Folder, as_csv, counts
 
@@ -160,3 +161,21 @@ def test_a_table_of_dates_and_an_unlabelled_total_raise_no_doubt(tmp_path):
     proposal, keys = proposed(tmp_path, text, control="/old")
     assert not proposal.questions
     assert (keys["data"]["variant"], keys["data"]["size"]) == ("Landing Page", "Sessions")
+
+
+def test_a_definition_is_proposed_for_frames():
+    log = pd.DataFrame(one_log())
+    table = pd.DataFrame(flat(one_log()))
+    exposures = table[table.event == "$exposure"][["distinct_id", "variant", "time"]]
+    orders = table[table.event == "Order Completed"][["distinct_id", "time", "revenue"]]
+    for frame, events in ((log, None), (exposures, {"Orders 2026": orders})):
+        result = analyze(propose(frame, events=events), data=frame, events=events)
+        arms = result.metrics[result.primary].variants
+        assert {name: arm.estimate for name, arm in arms.items()} == {"control": 0.25, "new": 0.5}
+
+
+def test_a_doubt_about_a_frame_names_the_argument_that_settles_it():
+    frame = pd.DataFrame({"variant": ["A", "B"] * 50, "bought": [0, 1, 0, 0] * 25})
+    with pytest.raises(ProblemError, match="like control='A'"):
+        propose(frame)
+    assert propose(frame, control="B")["control"] == "B"
