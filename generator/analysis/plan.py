@@ -107,7 +107,7 @@ class _Sizer:
         growth, critical = size / _NOMINAL_SIZE / self._given.design_effect, self._critical
         if cluster_size := self._given.cluster_size:  # the report's degrees of freedom count them
             pair = size * (self._shares[0] + min(self._shares[1:])) / cluster_size
-            critical = -float(special.stdtrit(max(pair - 2, 1), special.ndtr(-critical)))
+            critical = -float(special.stdtrit(max(pair - 2, 1), float(special.ndtr(-critical))))
         if margin := self._given.margin:
             ratio = self._weakest.ratio_at(-self._sign * margin)
             return self._weakest.margin_power(ratio, difference, critical, (growth, growth))
