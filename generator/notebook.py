@@ -154,7 +154,7 @@ def _of_overview(overview: Overview) -> Synopsis:
 
 def _of_plan(plan: PlannedTest) -> Synopsis:
     verdict, chart = plan.verdict, PlannedPowerChart(plan) if plan.power_curve else None
-    return Synopsis(plan.title, verdict.text, "Planned", next_step=verdict.next_step, chart=chart)
+    return Synopsis(plan.title, verdict.text, plan.label, next_step=verdict.next_step, chart=chart)
 
 
 def _picture(chart: Chart) -> dict[str, object]:

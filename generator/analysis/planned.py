@@ -30,10 +30,12 @@ def size_plan(experiment: Experiment, arms: Sequence[str]) -> SizePlan | None:
         return plan(*question_of(experiment, arms))
 
 
-def planned_test(experiment: Experiment) -> PlannedTest:
-    names = _arm_names(experiment)
+def planned_test(experiment: Experiment, seen: Sequence[str] = ()) -> PlannedTest:
+    """`seen` are the arms in its data, if it has any."""
+    names = list(seen) if len(seen) > 1 else _arm_names(experiment)
     arms = {name: Arm(0, {}) for name in names}
     control = names[0] if experiment.baseline else find_control(experiment, arms)
+    names.sort(key=lambda name: name != control)
     sizing, weights = size_plan(experiment, names), planned_weights(experiment, names)
     primary = next(iter(experiment.metrics))
     test = PlannedTest(
@@ -42,7 +44,7 @@ def planned_test(experiment: Experiment) -> PlannedTest:
         control=control,
         primary=primary,
         verdict=PlannedVerdict("planned", None, "", ""),
-        arms=describe_arms(experiment, arms),
+        arms=describe_arms(experiment, {name: arms[name] for name in names}),
         metrics={k: _metric(k, each, k == primary) for k, each in experiment.metrics.items()},
         settings=_settings(experiment, sizing),
         provenance=Provenance(VERSION),

@@ -3,6 +3,7 @@
 import datetime
 import decimal
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
@@ -22,12 +23,20 @@ from generator.data.reduce.summaries import RawSummary, arm_problems, finish, na
 from generator.data.reduce.sums import DIGITS
 from generator.definition.schema import Experiment
 from generator.model.life import Period
+from generator.model.planned import Waiting
 from generator.model.summaries import Evidence, Member
 from generator.names import find, listed, suggest
 from generator.notation import is_ambiguous
 from generator.problems import Key, Problem, raise_any
 
 T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class OpenWindows(Problem):
+    """No fault in a running test, whose page says how far it has come."""
+
+    waiting: Waiting | None = field(default=None, compare=False)
 
 
 def summarise(
@@ -175,17 +184,27 @@ def _problems(rows: Rows, summary: RawSummary) -> list[Problem]:
     primary = plan.measures[0]
     if not problems and not any(primary.name in arm.samples for arm in summary.arms.values()):
         if rows.events and summary.open[primary.name]:
-            return [_all_open(primary.name, rows.events.through)]
+            return [_all_open(rows, summary, rows.events.through)]
         cause = f"Column '{primary.y.column.name}' has no values for '{primary.name}'."
         remedy = "Check the column. If a workbook has formulas there, open it and save it again."
         return [Problem(cause, remedy, primary.y.key)]
     return problems or arm_problems(plan, summary)
 
 
-def _all_open(metric: str, through: str) -> Problem:
+def _all_open(rows: Rows, summary: RawSummary, through: str) -> Problem:
+    plan = rows.plan
+    assert plan.date
+    metric, window = plan.measures[0].name, plan.measures[0].metric
+    first = shown(rows.vocabulary.moments[plan.date][min(summary.moments)])
+    due = datetime.date.fromisoformat(str(first)) + (
+        window.within or window.after or datetime.timedelta()
+    )
+    sizes = {name: arm.size for name, arm in finish(plan, summary).arms.items()}
     cause = f"No unit's window for '{metric}' had closed by {through}, where the data ends."
-    remedy = "Wait, or shorten `within`. If the logs are complete to a later date, give it in "
-    return Problem(cause, f"{remedy}`data.through`.", ("metrics", metric, "within"))
+    remedy = "Set `status: running`, or shorten `within`. If the logs are complete to a later "
+    remedy += "date, give it in `data.through`."
+    waiting = Waiting(sizes, through, max(due.isoformat(), through))
+    return OpenWindows(cause, remedy, ("metrics", metric, "within"), waiting=waiting)
 
 
 def _nothing_left(plan: ReadPlan, summary: RawSummary) -> Problem:

@@ -1,4 +1,4 @@
-"""A test that has no data yet. Its keys have the names and meanings of a result's."""
+"""A test that has no results yet. Its keys have the names and meanings of a result's."""
 
 from typing import Literal
 
@@ -25,7 +25,7 @@ class PlannedSettings(Frozen, frozen=True):
     alternative: Literal["two-sided", "one-sided"]
     correction: Correction
     baseline: Literal["first", "lowest"] | None
-    status: Literal["planned"]
+    status: Literal["planned", "running"]
     rule: Rule
     units: str
     planned_size: int | None = None
@@ -40,16 +40,29 @@ class PlannedVerdict(Frozen, frozen=True):
     next_step: str
 
 
+class Waiting(Frozen, frozen=True):
+    """A test that is running, but whose units are all too recent to have a result."""
+
+    sizes: dict[str, int]
+    through: str  # the last day of the data
+    due: str  # the day on which the first window closes
+
+
 class PlannedTest(Frozen, frozen=True, tag=True):
     schema: int
     title: str
     control: str
     primary: str
     verdict: PlannedVerdict
-    arms: dict[str, ArmInfo]  # the control first, each of size 0
+    arms: dict[str, ArmInfo]  # the control first, each of size 0 unless it is `waiting`
     metrics: dict[str, PlannedMetric]
     settings: PlannedSettings
     provenance: Provenance
     plan: Plan
     shares: dict[str, float]  # the planned split; empty where the definition does not fix it
     power_curve: Curve | None = None
+    waiting: Waiting | None = None
+
+    @property
+    def label(self) -> str:
+        return self.settings.status.capitalize()

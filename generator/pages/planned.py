@@ -21,14 +21,16 @@ def write_planned(
     page: Page, meta: Experiment, test: PlannedTest, prose: Markup, entry: Entry
 ) -> Entry:
     curve = PlannedPowerChart(test) if test.power_curve else None
-    page.card(PageCard(test.title, f"Planned. {test.verdict.text}", page.theme.site.title, curve))
+    page.card(
+        PageCard(test.title, f"{test.label}. {test.verdict.text}", page.theme.site.title, curve)
+    )
     values = {"meta": meta, "test": test, "planned": planned, "life": life}
     values["images"] = arm_images(page, meta, test.arms)
     chart = power_chart(page, meta, test, wide=True) if curve else ""
     page.write(
         "report/report.html",
         meta=meta,
-        description=f"Planned. {test.verdict.text}",
+        description=f"{test.label}. {test.verdict.text}",
         parent=None if meta.unlisted else outline.SECTIONS["experiment"],
         verdict=keeping_signs(page.render("planned/summary.html", chart=chart, **values)),
         prose=prose,
@@ -44,8 +46,9 @@ def write_planned(
         entry,
         summary=test.verdict.text,
         decision="planned",
-        verdict="Planned",
-        status="planned",
+        verdict=test.label,
+        status=test.settings.status,
+        data_to=test.waiting.through if test.waiting else None,
         text=" ".join([entry.text, *labels]).strip(),
     )
 

@@ -109,7 +109,16 @@ class Definition:
 
                 test = planned_test(experiment)
                 return locked.with_planned(experiment, test) if locked else test
-            evidence = self.read(experiment)
+            try:
+                evidence = self.read(experiment)
+            except ProblemError as error:
+                from generator.analysis.waiting import waiting_test
+
+                waiting = getattr(error.problems[0], "waiting", None)
+                if not waiting or experiment.status != "running" or experiment.decided:
+                    raise
+                test = waiting_test(experiment, waiting)
+                return locked.with_planned(experiment, test) if locked else test
             from generator.analysis.life import analyze_test
 
             report = analyze_test(experiment, evidence, digest=self.data_digest, prior=prior)

@@ -50,10 +50,13 @@ class Locked:
     def with_planned(self, now: Experiment, test: PlannedTest) -> PlannedTest:
         from generator.analysis.planned import planned_test
 
+        seen = list(test.arms) if test.waiting else []
+        if seen and (settled := self._with_control(now, seen)):
+            return settled.with_planned(now, test)
         size = test.settings.planned_size
         with suppress(ProblemError):
-            size = planned_test(self.original).settings.planned_size
-        found = self._differences(now, named_arms(now), size, test.settings.planned_size)
+            size = planned_test(self.original, seen).settings.planned_size
+        found = self._differences(now, seen or named_arms(now), size, test.settings.planned_size)
         return replace(test, plan=self._plan(test.plan, now, list(found)))
 
     def with_result(
@@ -65,9 +68,8 @@ class Locked:
     ) -> Result:
         """`evidence` is what `read` gave for the definition as it is now."""
         arms = list(result.arms)
-        if self._leaves_control_open(arms) and now.control:
-            named = self.original.model_copy(update={"control": now.control})
-            return Locked(self.lock, named).with_result(now, result, evidence, read)
+        if settled := self._with_control(now, arms):
+            return settled.with_result(now, result, evidence, read)
         size = self._planned_size(arms)
         found = list(self._differences(now, arms, size, result.settings.planned_size))
         plan = self._plan(result.plan or Plan(), now, found)
@@ -79,11 +81,13 @@ class Locked:
                 plan = replace(plan, verdict=self._verdict(rows, result))
         return replace(result, plan=plan)
 
-    def _leaves_control_open(self, arms: Sequence[str]) -> bool:
-        """Whether the plan left it to the data to name the arms, and none is called control."""
+    def _with_control(self, now: Experiment, arms: Sequence[str]) -> "Locked | None":
+        """With today's control, if the plan named no arm and the data calls none control."""
         original = self.original
         is_named = self.lock.arms or original.control or original.baseline
-        return not is_named and "control" not in map(fold, arms)
+        if is_named or not now.control or "control" in map(fold, arms):
+            return None
+        return Locked(self.lock, original.model_copy(update={"control": now.control}))
 
     def _planned_size(self, arms: list[str]) -> int | None:
         from generator.analysis.planned import size_plan

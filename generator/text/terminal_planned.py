@@ -15,7 +15,7 @@ def print_planned(test: PlannedTest) -> None:
     print_parts(
         (
             plain(test.title, "bold"),
-            Text.assemble(("PLANNED", "bold"), plain(f"  {test.verdict.text}")),
+            Text.assemble((test.label.upper(), "bold"), plain(f"  {test.verdict.text}")),
             *([Text("\n").join(lock)] if lock else []),
             *([Text("\n").join(figures)] if figures else []),
             Text.assemble(("What to do: ", "bold"), plain(test.verdict.next_step)),

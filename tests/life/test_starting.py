@@ -53,3 +53,35 @@ def test_passing_over_the_arm_called_control_is_a_change(project):
     assert project.invoke("new", "a", "--data", "rows.csv", "--control", "B").exit_code == 0
     result = json.loads(project.invoke("analyze", "a", "--json").stdout)
     assert [change["key"] for change in result["plan"]["changes"]] == ["control"]
+
+
+WAITING = """---
+title: A
+status: running
+data:
+  path: seen.csv
+  variant: arm
+  unit_id: user
+  date: at
+  events: {orders: {path: orders.csv, date: at}}
+metrics: {bought: {type: rate, from: orders, within: 7 days}}
+---
+"""
+
+
+@pytest.mark.parametrize(
+    ("new", "advice"), [(200, "due with the data for 9 March 2026"), (60, "not split as planned")]
+)
+def test_a_first_day_of_open_windows_gives_a_page(project, new, advice):
+    arms = ["new"] * new + ["control"] * 200
+    seen = "".join(f"u{n},{arm},2026-03-02 09:00\n" for n, arm in enumerate(arms))
+    project.write("content/experiments/seen.csv", f"user,arm,at\n{seen}")
+    project.write("content/experiments/orders.csv", "user,at\nu1,2026-03-03 10:00\n")
+    project.write(FILE, WAITING)
+    project.build()
+    page = project.page("experiments/a")
+    assert f"{new + 200} users had entered by 3 March 2026" in page.replace("\u00a0", " ")
+    assert advice in page.replace("\u00a0", " ")
+    assert ">Running<" in page
+    project.write(FILE, WAITING.replace("status: running\n", ""))
+    assert "`status: running`" in project.problems()[0].remedy
