@@ -8,9 +8,9 @@ import pytest
 from generator.pipeline import experiments
 from tests.projects import COLLECTION, article, collection_rows, snapshot
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's file names")
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's file names")
 
-LATIN_1 = os.fsdecode(b"caf\xe9")
+LATIN_1 = b"caf\xe9".decode(errors="surrogateescape")
 
 
 def test_an_empty_site_builds(project):
@@ -18,6 +18,7 @@ def test_an_empty_site_builds(project):
     assert "Tests" in project.page("")
 
 
+@on_linux
 def test_every_odd_source_is_reported_in_one_run(project):
     folder = project.write(f"content/articles/{LATIN_1}.md", article()).parent
     (folder / "folder.md").mkdir()
@@ -37,6 +38,7 @@ def test_a_folder_that_cannot_be_listed_does_not_empty_the_site(project):
     assert snapshot(project.site) == before
 
 
+@on_linux
 @pytest.mark.parametrize("file", ["content/experiments/{}.csv", "templates/static/{}.csv"])
 def test_other_names_that_are_not_utf8(project, file):
     project.write("content/experiments/all.md", COLLECTION.replace("tests.csv", '"*.csv"'))
@@ -89,7 +91,7 @@ def test_a_page_in_a_subfolder_is_not_passed_over_in_silence(project):
     assert [problem.file for problem in project.problems()] == ["content/articles/2026/essay.md"]
 
 
-@pytest.mark.parametrize("name", ["test #2", "why?"])
+@pytest.mark.parametrize("name", ["test #2", pytest.param("why?", marks=on_linux)])
 def test_a_name_that_would_cut_its_address_short_is_refused(project, name):
     project.write(f"content/articles/{name}.md", article())
     (problem,) = project.problems()

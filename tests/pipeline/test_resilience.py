@@ -2,7 +2,6 @@
 
 import errno
 import os
-import signal
 import sys
 import threading
 from pathlib import Path
@@ -10,6 +9,7 @@ from pathlib import Path
 import pytest
 from filelock import FileLock
 
+from generator.windows import long_path
 from tests.projects import (
     COLLECTION,
     Project,
@@ -20,20 +20,21 @@ from tests.projects import (
     snapshot,
 )
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's signals and limits")
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's signals and limits")
 
+KILLED = 9 if sys.platform == "win32" else -9  # a process's status after signal 9
 EAGER = (
     "from generator.pipeline import workers; workers.TRIAL_SECONDS = workers.WORTHWHILE_SECONDS = 0"
 )
 KILL_AT = """
-import os, signal
+import os
 calls = 0
 def fatal(original):
     def call(*arguments, **keywords):
         global calls
         calls += 1
         if calls == {}:
-            os.kill(os.getpid(), signal.SIGKILL)
+            os.kill(os.getpid(), 9)
         return original(*arguments, **keywords)
     return call
 os.replace, os.unlink, os.makedirs = map(fatal, (os.replace, os.unlink, os.makedirs))
@@ -82,7 +83,7 @@ def edited(project):
 @pytest.mark.parametrize("step", [2, 8, 15, 17, 19, 23, 27])
 def test_killed_at_any_point(edited, step):
     result = edited.project.run("build", "--jobs=1", command=patched(KILL_AT.format(step)))
-    assert result.returncode == -signal.SIGKILL
+    assert result.returncode == KILLED
     edited.assert_recovers()
 
 
@@ -90,7 +91,7 @@ def test_a_kill_does_not_orphan_files_when_the_edit_is_undone(edited):
     root = edited.project.root
     kill_once_there = (
         "import os\noriginal = os.replace\n"
-        "def replace(a, b):\n original(a, b)\n if str(b).endswith('/8'): os._exit(9)\n"
+        "def replace(a, b):\n original(a, b)\n if os.path.basename(b) == '8': os._exit(9)\n"
         "os.replace = replace"
     )
     assert edited.project.run("build", command=patched(kill_once_there)).returncode == 9
@@ -100,6 +101,7 @@ def test_a_kill_does_not_orphan_files_when_the_edit_is_undone(edited):
     assert not (root / "site/articles/8").exists()
 
 
+@on_linux
 def test_a_disk_that_takes_no_more(edited):
     no_room = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))"
     result = edited.project.run(
@@ -111,12 +113,13 @@ def test_a_disk_that_takes_no_more(edited):
     edited.assert_recovers()
 
 
+@on_linux
 @pytest.mark.parametrize(
     ("event", "code", "words"),
     [
         ("os.kill(os.getpid(), signal.SIGKILL)", 1, "worker process died"),
         ("os.killpg(0, signal.SIGINT) if task.slug == '6' else None", 1, "Aborted"),
-        ("os.kill(os.getpgid(0), signal.SIGKILL)", -signal.SIGKILL, ""),
+        ("os.kill(os.getpgid(0), signal.SIGKILL)", KILLED, ""),
     ],
     ids=["dead worker", "ctrl-c", "dead parent"],
 )
@@ -142,7 +145,7 @@ def test_a_file_that_cannot_be_changed_leaves_the_site_as_it_was(
         raise PermissionError(errno.EACCES, "Permission denied", source)
 
     def replace_unless_held(*paths):
-        (refuse if str(site / held) in map(str, paths) else replace)(*paths)
+        (refuse if long_path(site / held) in map(str, paths) else replace)(*paths)
 
     folders = set(site.rglob("*"))
     with monkeypatch.context() as patch:
@@ -158,7 +161,7 @@ def test_a_file_that_cannot_be_changed_leaves_the_site_as_it_was(
 
 @pytest.mark.parametrize("is_done", [False, True])
 def test_ctrl_c_while_files_move_leaves_the_site_as_it_was(edited, monkeypatch, is_done):
-    replace, waiting = os.replace, [str(edited.project.site / "articles/8")]
+    replace, waiting = os.replace, [long_path(edited.project.site / "articles/8")]
 
     def interrupted(source, target):
         if is_done or target not in waiting:
@@ -218,6 +221,6 @@ def test_the_machine_and_the_number_of_jobs_change_no_byte(tmp_path):
     plain = site("plain", "--jobs=1", env={"PYTHONHASHSEED": "1"})
     ascii_locale = {"LC_ALL": "POSIX", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     assert site("déjà vu [1]", env=ascii_locale | {"TZ": "Pacific/Kiritimati"}) == plain
-    for method in ("fork", "spawn"):
+    for method in ("fork", "spawn") if sys.platform == "linux" else ("spawn",):
         setup = f"{EAGER}; import multiprocessing; multiprocessing.set_start_method('{method}')"
         assert site(method, "--jobs=2", command=patched(setup)) == plain

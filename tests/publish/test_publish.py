@@ -4,7 +4,7 @@ import pytest
 
 from generator.publish import branch, pages
 from generator.publish.github import pages_url
-from tests.projects import Project, article, experiment, snapshot
+from tests.projects import Project, article, experiment, program, snapshot
 from tests.publish.remotes import Remote, git
 
 
@@ -178,6 +178,7 @@ def test_a_site_over_the_limit_is_refused(project, remote, monkeypatch):
 
 @pytest.mark.parametrize("in_git", [False, True])
 def test_with_no_remote(project, in_git):
+    program("git")
     if in_git:
         git(project.root, "init")
     assert "git remote add origin" in publish(project, code=1)

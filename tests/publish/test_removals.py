@@ -1,5 +1,6 @@
 """A publish says what it takes down, and refuses what looks like a mistake."""
 
+import os
 import shutil
 
 import pytest
@@ -115,6 +116,8 @@ def test_a_colleagues_clone_is_the_same_project(project, publish, tmp_path):
 
 @pytest.mark.parametrize("name", ["artcles", "article", "Articles ", "blog"])
 def test_a_mistyped_folder_fails_check(project, name):
+    if name.endswith(" ") and os.name == "nt":
+        pytest.skip("Windows drops a space at the end of a name")
     write(project, "a")
     (project.root / "content/articles").rename(project.root / "content" / name)
     result = project.invoke("check")
