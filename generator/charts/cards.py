@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from msgspec.structs import replace
-from PIL import Image
 
 from generator.charts import lifts, traffic
 from generator.charts.common import DOUBTS
 from generator.drawing.canvas import SMALL_BOLD, Box, Canvas
 from generator.drawing.colours import legible_palette
 from generator.drawing.fonts import legible, undrawable
-from generator.drawing.raster import Placed, picture, png
+from generator.drawing.png import png
+from generator.drawing.raster import Placed, picture
 from generator.drawing.requests import Request
 from generator.drawing.rows import PlotRow, Spacing, bar_plot
 from generator.drawing.text import Font
@@ -59,7 +59,7 @@ def report_card(result: Result, site: str, style: Style) -> Drawing:
     missing = undrawable(
         site + result.title + reason + view.metric.label + "".join(map(view.label, result.arms))
     )
-    return Drawing(png(picture(parts, SIZE, palette)), "png", *SIZE, result.title, alt, missing)
+    return Drawing(png(*picture(parts, SIZE, palette)), "png", *SIZE, result.title, alt, missing)
 
 
 def page_card(title: str, subtitle: str, site: str, lead: Request | None, style: Style) -> Drawing:
@@ -78,11 +78,9 @@ def page_card(title: str, subtitle: str, site: str, lead: Request | None, style:
     card.paragraph(subtitle, font, palette.muted, int((_BOTTOM - card.y) // font.line))
     image = picture([Placed(card)], SIZE, palette)
     if figure:
-        image = image.convert("RGB")
-        image.paste(figure, (int(_CHART.left), (HEIGHT - figure.height) // 2), figure)
-        image = image.quantize(128, dither=Image.Dither.NONE)
+        image = image.with_inset(figure, int(_CHART.left), (HEIGHT - figure.height) // 2)
     alt = ". ".join(filter(None, (title, subtitle)))
-    return Drawing(png(image), "png", *SIZE, title, alt, undrawable(site + alt))
+    return Drawing(png(*image), "png", *SIZE, title, alt, undrawable(site + alt))
 
 
 def _write_cautions(card: Canvas, view: ResultView, reason: str) -> float:

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.backend_bases import RendererBase
@@ -11,7 +12,7 @@ from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D, Transform
 from numpy.typing import NDArray
 
-from generator.drawing.canvas import Canvas, Ink, Layer
+from generator.drawing.canvas import Canvas, Ink, Layer, Point
 from generator.drawing.fonts import font_files
 from generator.drawing.paint import graphics_context, paint, rgba
 from generator.drawing.text import Font, text_width
@@ -26,6 +27,19 @@ _LEAST_SNAPPED = 20  # pixels; smaller text would be spaced unevenly
 _shapes: dict[str, tuple[NDArray[np.float64], NDArray[np.uint8]]] = {}
 
 
+class SetLine(NamedTuple):
+    """A line of text as glyphs, in a renderer's pixels, whose y runs upward."""
+
+    names: list[str]
+    origins: list[Point]
+    stretch: tuple[float, float]  # from the size at which glyphs are kept
+    width: float
+
+
+def glyph_outline(name: str, stretch: tuple[float, float]) -> Path:
+    return _outline(SetLine([name], [(0, 0)], stretch, 0))
+
+
 def paint_with_text(canvas: Canvas, renderer: RendererBase, place: Transform) -> None:
     paint(canvas, renderer, place)
     (zoom, _, left), (_, _, top), _ = place.get_matrix().tolist()
@@ -33,32 +47,37 @@ def paint_with_text(canvas: Canvas, renderer: RendererBase, place: Transform) ->
     context.set_snap(False)
     for text in canvas.texts:
         if text.text.strip():
-            path, width = _line(text.text, text.font, zoom)
-            x, y = left + text.left(width / zoom) * zoom, top - text.y * zoom
+            line = set_line(text.text, text.font, zoom)
+            x, y = left + text.left(line.width / zoom) * zoom, top - text.y * zoom
             shift = Affine2D.from_values(1, 0, 0, 1, round(x), round(y))
-            renderer.draw_path(context, path, shift, rgba(text.colour))
+            renderer.draw_path(context, _outline(line), shift, rgba(text.colour))
     context.restore()
 
 
-@lru_cache(maxsize=256)
-def _line(text: str, font: Font, zoom: float) -> tuple[Path, float]:
-    """The outline and its width, in the renderer's pixels."""
+def set_line(text: str, font: Font, zoom: float) -> SetLine:
     plain = bool(_PLAIN.fullmatch(text))
     glyphs, width = (_by_pairs if plain else _shaped)(text, font.bold, font.serif)
     if not glyphs or width <= 0:
-        return Path(np.empty((0, 2))), 0
+        return SetLine([], [], (1, 1), 0)
     up = font.size * zoom / _EM
     # Letters from other fonts were laid out with estimated widths, which no line may outgrow.
     across = min(up, text_width(text, font) * zoom / width)
-    origins = np.array([(x * across, y * up) for _, x, y in glyphs])
+    origins = [(x * across, y * up) for _, x, y in glyphs]
     if font.size * zoom >= _LEAST_SNAPPED and plain:
-        origins = origins.round()  # a letter then has the same pixels each time, which compresses
-    outlines, codes = zip(*(_shapes[name] for name, _, _ in glyphs), strict=True)
-    vertices = np.concatenate(outlines) * (across, up)
-    vertices += origins.repeat([len(outline) for outline in outlines], axis=0)
+        # A letter then has the same pixels each time, which compresses.
+        origins = [(round(x), 0) for x, _ in origins]
+    return SetLine([name for name, _, _ in glyphs], origins, (across, up), width * across)
+
+
+def _outline(line: SetLine) -> Path:
+    if not line.names:
+        return Path(np.empty((0, 2)))
+    outlines, codes = zip(*(_shapes[name] for name in line.names), strict=True)
+    vertices = np.concatenate(outlines) * line.stretch
+    vertices += np.repeat(line.origins, [len(outline) for outline in outlines], axis=0)
     path = Path(vertices, np.concatenate(codes))
     path.should_simplify = False
-    return path, width * across
+    return path
 
 
 def _by_pairs(text: str, bold: bool, serif: bool) -> tuple[list[Glyph], float]:
