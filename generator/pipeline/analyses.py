@@ -5,7 +5,6 @@ from functools import partial
 from pathlib import Path
 
 import msgspec
-from msgspec import Raw
 
 from generator.collection.model import MemberResult, Overview
 from generator.definition.documents import Document
@@ -21,7 +20,7 @@ from generator.pipeline.cache import Cache, CacheTable, Slot
 from generator.pipeline.experiments import Definition
 from generator.pipeline.loading import load_file
 from generator.pipeline.member_reports import MemberReports
-from generator.pipeline.results import ResultOrProblems, Results, encoded
+from generator.pipeline.results import EncodedResult, ResultOrProblems, Results
 from generator.pipeline.titles import own_title
 from generator.pipeline.workers import Workers
 from generator.problems import Problem, ProblemError, raise_any
@@ -45,16 +44,16 @@ class Analyser:
 
     def analyse_all(self, keep: Collection[str]) -> Results:
         """`keep` names the source files whose results stay cached."""
-        overviews: CacheTable[Raw] = CacheTable(self.cache, "overviews", Raw)
+        overviews: CacheTable[bytes] = CacheTable(self.cache, "overviews", bytes)
         outcomes = self.results.outcomes
         for slug, definition in self.collections.items():  # first: a test may borrow one's prior
             file = definition.document.file
             try:
                 slot = None if definition.is_live else overviews.get(file, definition.key)
                 if not slot:
-                    found = encoded(self.collection(definition)[0])
+                    found = msgspec.msgpack.encode(self.collection(definition)[0])
                     slot = overviews.put(file, definition.key, found)
-                outcomes[slug] = slot.value
+                outcomes[slug] = EncodedResult.of(slot.value)
             except ProblemError as error:
                 outcomes[slug] = error.problems
         overviews.save(keep)
@@ -64,7 +63,9 @@ class Analyser:
         return self.results
 
     def _analyse_tests(self, keep: Collection[str]) -> None:
-        table: CacheTable[Raw] = CacheTable(self.cache, "results", Raw)
+        """The table holds each result's digest. The result has its own file, named by its key."""
+        table: CacheTable[str] = CacheTable(self.cache, "results", str)
+        files = self.cache.below("tests")
         tasks, outcomes = {}, self.results.outcomes
         for definition in (d for d in self.definitions if not d.experiment.collection):
             document = definition.document
@@ -75,15 +76,18 @@ class Analyser:
                 continue
             key = value_digest(document.file, definition.key, prior)
             if slot := table.get(document.file, key):
-                outcomes[document.slug] = slot.value
+                content = partial(_cached_test, files, key, definition, prior)
+                outcomes[document.slug] = EncodedResult(slot.value, content)
             else:
                 tasks[key] = definition, prior
         done = self.workers.map("experiments", _analyse_test, list(tasks.values()))
         for (key, (definition, _)), outcome in zip(tasks.items(), done, strict=True):
             outcomes[definition.document.slug] = outcome
-            if isinstance(outcome, Raw) and not definition.is_live:
-                table.put(definition.document.file, key, outcome)
+            if isinstance(outcome, EncodedResult) and not definition.is_live:
+                files.write(key, outcome.content())
+                table.put(definition.document.file, key, outcome.digest)
         table.save(keep)
+        files.keep_only([slot.key for file, slot in table.slots.items() if file in keep])
 
     def collection(self, definition: Definition) -> tuple[Overview, Members]:
         """Reads a collection's data, and analyses the tests whose summaries have changed."""
@@ -167,9 +171,19 @@ def _analyse_alone(
 def _analyse_test(task: tuple[Definition, CollectionPrior | None]) -> ResultOrProblems:
     definition, prior = task
     try:
-        return encoded(definition.analysis(prior))
+        return EncodedResult.of(msgspec.msgpack.encode(definition.analysis(prior)))
     except ProblemError as error:
         return error.problems
+
+
+def _cached_test(
+    files: Cache, key: str, definition: Definition, prior: CollectionPrior | None
+) -> bytes:
+    """A test's result from its file, which is made again if it is damaged."""
+    content: bytes | None = files.read(key, bytes)
+    if not content:
+        files.write(key, content := msgspec.msgpack.encode(definition.analysis(prior)))
+    return content
 
 
 def _analyse_member(

@@ -1,6 +1,8 @@
-"""A site's results, each decoded only if a page asks for it."""
+"""A site's results, each read and decoded only if a page asks for it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
 
 import msgspec
 
@@ -11,13 +13,20 @@ from generator.model.reports import Report
 from generator.pages.site_view import Analysis, IndexQuery
 from generator.problems import Problem
 
-ResultOrProblems = (
-    msgspec.Raw | tuple[Problem, ...]
-)  # a result in MessagePack, or why there is none
+
+@dataclass(frozen=True)
+class EncodedResult:
+    """A result in MessagePack, which may still be on disk."""
+
+    digest: str
+    content: Callable[[], bytes]
+
+    @classmethod
+    def of(cls, content: bytes) -> "EncodedResult":
+        return cls(digest(content), partial(bytes, content))
 
 
-def encoded(result: Report | PlannedTest | Overview) -> msgspec.Raw:
-    return msgspec.Raw(msgspec.msgpack.encode(result))
+ResultOrProblems = EncodedResult | tuple[Problem, ...]
 
 
 class Results(Mapping[str, Analysis]):
@@ -33,7 +42,7 @@ class Results(Mapping[str, Analysis]):
             return outcome
         if slug not in self._decoded:
             kind = Overview if slug in self.collections else Report | PlannedTest
-            self._decoded[slug] = msgspec.msgpack.decode(outcome, type=kind)
+            self._decoded[slug] = msgspec.msgpack.decode(outcome.content(), type=kind)
         return self._decoded[slug]
 
     def __iter__(self) -> Iterator[str]:
@@ -46,7 +55,9 @@ class Results(Mapping[str, Analysis]):
         copy = Results()
         copy.collections = self.collections
         copy.outcomes = self.outcomes | {
-            slug: each if isinstance(each, tuple) else encoded(each)
+            slug: each
+            if isinstance(each, tuple)
+            else EncodedResult.of(msgspec.msgpack.encode(each))
             for slug, each in changed.items()
         }
         return copy
@@ -58,7 +69,5 @@ class Results(Mapping[str, Analysis]):
         """What a SiteIndex could otherwise learn only by decoding every result."""
         found = self.outcomes.items()
         return {
-            ("analysis", slug): digest(memoryview(each))
-            for slug, each in found
-            if not isinstance(each, tuple)
+            ("analysis", slug): each.digest for slug, each in found if not isinstance(each, tuple)
         }

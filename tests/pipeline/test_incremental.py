@@ -190,6 +190,17 @@ def test_a_damaged_cache_is_a_miss(built, damage):
     assert snapshot(built.site) == clean_build(built)
 
 
+def test_a_result_whose_own_file_is_damaged_is_made_again(built):
+    results = list((built.root / ".liftlog/cache/tests").iterdir())
+    assert len(results) == 2
+    results[0].unlink()
+    results[1].write_bytes(results[1].read_bytes()[:-1])
+    for file in ("content/experiments/checkout.md", "content/experiments/files.md"):
+        built.write(file, versions(0)[file] + " New words.")
+    built.build()
+    assert snapshot(built.site) == clean_build(built)
+
+
 def test_the_cache_stays_in_proportion_to_the_site(project):
     sizes = []
     for n in range(16):
