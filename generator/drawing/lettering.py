@@ -51,7 +51,7 @@ def line_bitmap(text: str, font: Font, zoom: float) -> tuple[Bitmap | None, floa
 def _coverage(name: str, stretch: tuple[float, float], x: float, y: float) -> Bitmap | None:
     """How much of each pixel a glyph covers, when it starts this far into a pixel."""
     path = glyph_outline(name, stretch)
-    points = path.vertices[path.codes != path.CLOSEPOLY] + (x, y)
+    points = np.asarray(path.vertices)[np.asarray(path.codes) != path.CLOSEPOLY] + (x, y)
     if not len(points):
         return None
     left, bottom = map(math.floor, points.min(axis=0))

@@ -113,8 +113,7 @@ class Renderer:
 
         with self.problems.gathering():
             programmes = programme_sections(context, [record.entry for record in records])
-            digests = [record.entry_digest for record in records]
-            self._site_part("indexes", indexes, digests, programmes)
+            self._site_part("indexes", indexes, [each.entry_digest for each in records], programmes)
 
     def save(self) -> None:
         """Saves the cache. Call it once the files are in the output."""

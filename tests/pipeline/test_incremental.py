@@ -113,7 +113,9 @@ def test_a_filter_that_reads_the_clock_is_applied_afresh(project, monkeypatch):
     from generator.data import summarise
 
     read, original = [], summarise.summarise
-    monkeypatch.setattr(summarise, "summarise", lambda *given: read.append(1) or original(*given))
+    monkeypatch.setattr(
+        summarise, "summarise", lambda *given, **named: read.append(1) or original(*given, **named)
+    )
     project.write("content/experiments/days/1.csv", "arm,users,sales\na,900,50\nb,900,60\n")
     recent = """1.csv", where: "current_date > DATE '2020-01-01'\""""
     project.write("content/experiments/files.md", FROM_FILES.replace('*.csv"', recent))
