@@ -1,5 +1,6 @@
 """What differs on Windows and macOS. Where it can, a test brings the difference to any system."""
 
+import json
 import mimetypes
 import os
 import socket
@@ -15,6 +16,7 @@ import pytest
 from generator import windows
 from generator.cli import console, init
 from generator.data.read.files import matching
+from generator.definition.yaml_text import read_yaml
 from generator.drawing.canvas import Box
 from generator.drawing.scripts import ScriptFigure
 from generator.locations import path_from
@@ -71,6 +73,17 @@ def test_a_file_on_another_drive_keeps_its_whole_path(monkeypatch):
 
 def _on_another_drive(*_):
     raise ValueError("path is on mount 'D:', start on mount 'C:'")
+
+
+@pytest.mark.parametrize("path", [r"C:\Users\me\a.csv", r"data\new.csv", r"\\server\tests\b.csv"])
+def test_a_path_may_be_pasted_from_explorer(path):
+    for written in (f'"{path}"', json.dumps(path), f"'{path}'", path):
+        assert read_yaml(f"data: {{path: {written}}}")[0] == {"data": {"path": path}}
+
+
+def test_other_backslashes_in_double_quotes_get_the_remedy():
+    with pytest.raises(ProblemError, match="single quotes"):
+        read_yaml(r'tables: {users: "C:\Users\a.csv"}')
 
 
 @pytest.mark.parametrize("path", [r"C:\Users\me\chart.png", "d:/chart.png"])

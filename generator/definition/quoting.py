@@ -37,6 +37,16 @@ def keeping_backslashes(text: str, keys: Collection[str]) -> str:
     return re.sub(rf"(?m)^ *(?:{'|'.join(keys)}) *: +{_IN_DOUBLE_QUOTES}", kept, text)
 
 
+def keeping_windows_paths(text: str) -> str:
+    """Takes `path: "C:\\new\\tests.csv"` as typed, which is how Windows' Explorer copies a path."""
+
+    def kept(path: re.Match[str]) -> str:
+        is_typed = any(escape.lastindex for escape in _ESCAPE.finditer(path[0]))
+        return path[0].replace("\\", "\\\\") if is_typed else path[0]
+
+    return re.sub(r'\bpath *: +"[^"\n]*(?<!\\)"', kept, text)
+
+
 def quoting_sentences(text: str, keys: Collection[str], first_line: int) -> str:
     """Takes these keys' text as typed, with any colon, hash, bracket or quotation in it."""
 

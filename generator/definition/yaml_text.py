@@ -9,7 +9,7 @@ from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 from ruamel.yaml.reader import ReaderError
 from ruamel.yaml.scanner import ScannerError
 
-from generator.definition.quoting import keeping_backslashes, quoting_colours
+from generator.definition.quoting import keeping_backslashes, keeping_windows_paths, quoting_colours
 from generator.model.limits import MAX_FRONT_MATTER_BYTES, MAX_YAML_DEPTH, MAX_YAML_VALUES
 from generator.problems import Key, Lines, Problem, ProblemError, raise_any
 
@@ -35,7 +35,7 @@ def read_yaml(text: str, first_line: int = 1) -> tuple[dict[str, Any], Lines]:
         cause = f"These settings are over {MAX_FRONT_MATTER_BYTES:,} characters long."
         raise _refusal(cause, "Move the numbers to a file and name it in data.path.", first_line)
     text = text.replace("\u00a0", " ")  # pasted from a web page, it looks like a space
-    text = keeping_backslashes(quoting_colours(text), _PROSE_KEYS)
+    text = keeping_backslashes(keeping_windows_paths(quoting_colours(text)), _PROSE_KEYS)
     root = _compose(text, first_line)
     if root is None:
         return {}, {(): first_line}
@@ -57,7 +57,7 @@ def _compose(text: str, first_line: int) -> Node | None:
         root: Node | None = YAML(typ="base", pure=True).compose(text)
     except MarkedYAMLError as error:
         mark, start = error.problem_mark, error.context_mark
-        escaped = text[: mark.index].endswith("\\")
+        escaped = text[: mark.index].endswith(("\\", "\\x", "\\u", "\\U"))
         stopped_at = "\\" if escaped else text[mark.index : mark.index + 1]
         # An unclosed bracket or quote is noticed far below the line that opened it.
         if start and (isinstance(error, ScannerError) or text.startswith(("[", "{"), start.index)):

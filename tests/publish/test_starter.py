@@ -8,7 +8,7 @@ import pytest
 from ruamel.yaml import YAML
 
 from generator.publish import starter
-from tests.projects import REPOSITORY, Project, snapshot
+from tests.projects import REPOSITORY, Project, program, snapshot
 from tests.publish.remotes import git
 
 WORKFLOW = ".github/workflows/pages.yml"
@@ -75,11 +75,10 @@ def test_a_bare_package_name_is_no_source(fresh):
     assert fresh.invoke("init", "--install-from", "liftlog").exit_code == 2
 
 
-def test_actionlint_accepts_both_workflows(fresh):
-    if not shutil.which("actionlint") and not os.environ.get("CI"):
-        pytest.skip("actionlint is not installed")
+def test_actionlint_accepts_every_workflow(fresh):
+    actionlint = program("actionlint")
     fresh.invoke("init", "--install-from", "https://github.com/acme/liftlog")
-    command = ["actionlint", fresh.root / WORKFLOW, *(REPOSITORY / ".github/workflows").iterdir()]
+    command = [actionlint, fresh.root / WORKFLOW, *(REPOSITORY / ".github/workflows").iterdir()]
     result = subprocess.run(command, capture_output=True, text=True)
     assert (result.returncode, result.stdout) == (0, "")
 
