@@ -229,10 +229,11 @@ def _label_row(
 def row_extent(rows: Sequence[PlotRow], lines: Sequence[float] = ()) -> tuple[float, float]:
     """Chooses a scale for the rows, less any few that lie so far out as to flatten the rest."""
     fixed = [*lines, *(row.mark for row in rows if row.mark is not None)]
-    span = _interval_extent(rows, fixed)
+    span, whole = _interval_extent(rows, fixed), _interval_extent(rows, fixed, math.inf)
+    plain = span if whole[1] - whole[0] > _WORTH_CUTTING * (span[1] - span[0]) else whole
     values = [row.value for row in rows if row.value is not None]
     if len(values) < 2 or len({*values, *lines}) < 3:
-        return span
+        return plain
     centre = median_low([*values, *lines[:1]])
     nearest = sorted(rows, key=lambda row: 0 if row.value is None else abs(row.value - centre))
     for dropped in range(1, max(1, len(values) // 5) + 1):
@@ -242,10 +243,12 @@ def row_extent(rows: Sequence[PlotRow], lines: Sequence[float] = ()) -> tuple[fl
             room = (high - low) * 0.15
             beyond = [row.value for row in nearest[-dropped:] if row.value is not None]
             return low - room * (min(beyond) < low), high + room * (max(beyond) > high)
-    return span
+    return plain
 
 
-def _interval_extent(rows: Sequence[PlotRow], lines: list[float]) -> tuple[float, float]:
+def _interval_extent(
+    rows: Sequence[PlotRow], lines: list[float], longest: float = _LONGEST_REACH
+) -> tuple[float, float]:
     """Every estimate, and as much of the intervals as leaves the typical one readable."""
     fixed = lines + [row.value for row in rows if row.value is not None]
     ends, widths = [], []
@@ -260,10 +263,9 @@ def _interval_extent(rows: Sequence[PlotRow], lines: list[float]) -> tuple[float
             widths.append(high - low)
     if not fixed or not widths:
         return extent(fixed + ends)
-    reach = _LONGEST_REACH * median_low(widths)
+    reach = longest * (median_low(widths) or math.ulp(0))
     least, most = min(fixed) - reach, max(fixed) + reach
-    whole, cut = extent(fixed + ends), extent(fixed + [min(max(end, least), most) for end in ends])
-    return cut if whole[1] - whole[0] > _WORTH_CUTTING * (cut[1] - cut[0]) else whole
+    return extent(fixed + [min(max(end, least), most) for end in ends])
 
 
 def _draw_interval(canvas: Canvas, scale: Scale, row: PlotRow, y: float, width: float) -> None:

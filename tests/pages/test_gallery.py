@@ -186,6 +186,7 @@ def test_never_said_is(pages, name, phrase):
         ("failed-sample-ratio", "New got 52.4%", "Old got"),  # the arm that the check names
         ("few-events", "too few events to say how far", "probably lies"),
         ("guardrail-cleared", "+27%", "+26.67%"),
+        ("guardrail-unresolved", "+40%", "off the scale"),
         ("guardrail-broken", "Tick: the most harm allowed", "the interval runs on"),
         ("inconclusive", "detecting the observed change", "detecting a change of 1%"),
         ("running-harm", "is doing worse", "did worse"),
