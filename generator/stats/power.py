@@ -3,12 +3,15 @@
 import math
 from collections.abc import Callable
 
+from scipy import special
+
 from generator.stats.means import Mean, welch_difference
 from generator.stats.normal import beyond, t_from_z, tail
 from generator.stats.proportions import Binomial, least_expected, pooled_error
 from generator.stats.roots import positive_root
 
 SMALL_CELL = 10  # with a smaller expected cell, Fisher's test must agree
+_FEW_DEGREES = 20  # of freedom; with one, the approximation gives a nil effect 16% power
 _LARGEST_SIZE = 1e18
 
 
@@ -37,9 +40,13 @@ def _chance_of_small_cell(arm: Binomial, control: Binomial) -> float:
 
 
 def mean_power(arm: Mean, control: Mean, difference: float, critical: float) -> float:
-    """The same for Welch's test, by a normal approximation to the noncentral t."""
+    """The same for Welch's test, by the noncentral t or a normal approximation to it."""
     spread = welch_difference(arm, control)
     bar = t_from_z(critical, spread.dof)
+    if spread.dof < _FEW_DEGREES:
+        exact = 1 - float(special.nctdtr(spread.dof, abs(difference) / spread.error, bar))
+        if math.isfinite(exact):  # scipy gives up far in the tail
+            return exact
     shortfall = bar * (1 - 1 / (4 * spread.dof)) - abs(difference) / spread.error
     return tail(shortfall / math.sqrt(1 + bar**2 / (2 * spread.dof)))
 
