@@ -8,9 +8,14 @@
       const style = getComputedStyle(mark);
       context.fillStyle = style.fill;
       if (mark.tagName === "text") {
-        context.font = `${style.fontWeight} ${mark.closest("[font-size]").getAttribute("font-size")}px ${style.fontFamily}`;
+        // Set at the size that it will have, or WebKit spaces the letters unevenly.
+        const scale = context.getTransform().a;
+        context.save();
+        context.scale(1 / scale, 1 / scale);
+        context.font = `${style.fontWeight} ${mark.closest("[font-size]").getAttribute("font-size") * scale}px ${style.fontFamily}`;
         context.textAlign = { start: "left", middle: "center", end: "right" }[style.textAnchor];
-        context.fillText(mark.textContent, mark.getAttribute("x"), mark.getAttribute("y"));
+        context.fillText(mark.textContent, mark.getAttribute("x") * scale, mark.getAttribute("y") * scale);
+        context.restore();
         continue;
       }
       const path = new Path2D(mark.getAttribute("d"));

@@ -66,6 +66,7 @@
   }
 
   function show() {
+    input.defaultValue = input.value; // to which Safari resets the box on Back
     const words = fold(input.value).split(/[\s"“”]+/).map(bare).filter(Boolean);
     const found = pages
       .map(({ page, fields }) => ({ page, score: score(fields, words) }))

@@ -27,3 +27,28 @@ if (!CSS.supports("selector(::details-content)")) {
     addEventListener("afterprint", () => shut.forEach((fold) => (fold.open = false)), { once: true });
   });
 }
+
+// After a republish, the address of an old page's download, table or figure gives the new file. So
+// a page that may have been kept for a while reloads if its files are no longer the published ones.
+(() => {
+  const VERSION = /\?v=[0-9a-f]{8}/g;
+  const files = [...document.querySelectorAll("main :is([href], [src])")];
+  const versions = files.flatMap((each) => (each.getAttribute("href") ?? each.getAttribute("src")).match(VERSION) ?? []);
+  if (!versions.length || location.protocol === "file:") return;
+
+  async function check() {
+    const now = await fetch(location.origin + location.pathname, { cache: "no-cache" }).then((answer) => answer.ok && answer.text()).catch(() => "");
+    // A private page is served encrypted, and holds its own files.
+    const isReadable = now && now.includes("static/site.js");
+    if (isReadable && !versions.every((version) => now.includes(version))) location.reload();
+  }
+
+  addEventListener("pageshow", ({ persisted }) => {
+    const [{ type, transferSize } = {}] = performance.getEntriesByType("navigation");
+    if (persisted || type === "back_forward" || (type !== "reload" && !transferSize)) check();
+  });
+  document.addEventListener("visibilitychange", () => document.hidden || check());
+  document.addEventListener("load", () => document.readyState === "complete" && check(), true);
+  // Reloading at once could cancel the download.
+  addEventListener("click", ({ target }) => target.closest?.("a[download]") && setTimeout(check, 2000));
+})();

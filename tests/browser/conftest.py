@@ -1,8 +1,6 @@
 """Real Chromium, and a static server that behaves as GitHub Pages does."""
 
-import os
 import re
-import shutil
 import threading
 from contextlib import ExitStack, contextmanager
 from functools import partial
@@ -11,6 +9,8 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
+
+from tests.browser.drivers import program
 
 # Given a pattern, Playwright lets the other requests through without asking Python about each.
 _OUTSIDE = re.compile(r"^(?!http://127\.0\.0\.1:|http://localhost:|file:|data:)")
@@ -37,11 +37,7 @@ _QUIET = [
 
 @pytest.fixture(scope="module")
 def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium:
-        if os.environ.get("CI") == "true":
-            pytest.fail("Chromium is not installed, and CI must run the browser tests")
-        pytest.skip("Chromium is not installed")
+    chromium = program("chromium", "chromium-browser")
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
@@ -96,6 +92,10 @@ class _PagesHandler(SimpleHTTPRequestHandler):
     def translate_path(self, path):
         inside = path.startswith(self.prefix)
         return super().translate_path("/" + path.removeprefix(self.prefix)) if inside else ""
+
+    def end_headers(self):
+        self.send_header("Cache-Control", "max-age=600")
+        super().end_headers()
 
     def list_directory(self, path):
         self.send_error(HTTPStatus.NOT_FOUND)

@@ -8,6 +8,8 @@ from xml.etree import ElementTree
 import feedparser
 import pytest
 import xxhash
+from extruct.opengraph import OpenGraphExtractor
+from PIL import Image
 
 from tests.pages.sites import CHECKOUT, ESSAY, markdown
 from tests.projects import COLLECTION, collection_rows
@@ -44,8 +46,29 @@ def feed(site):
     return read
 
 
+def preview(site, url):
+    (graph,) = OpenGraphExtractor().extract((site.site / url / "index.html").read_bytes())
+    return dict(graph["properties"])
+
+
 def card(site, url):
-    return re.search('og:image" content="([^"]+)', site.text(url))[1]
+    return preview(site, url)["og:image"]
+
+
+def test_parsers_of_previews_and_feeds_read_awkward_text_as_typed(site):
+    title = 'R&D’s "naïve" <b>test</b> &amp; 日本語'
+    site.build(
+        {"content/experiments/café 1.md": CHECKOUT.replace("Checkout", title)}, base_url=ROOT
+    )
+    tags, (entry,) = preview(site, "experiments/café 1"), feed(site).entries
+    assert tags["og:title"] == entry.title == title
+    assert tags["og:url"] == entry.link == f"{ROOT}experiments/caf%C3%A9%201/"
+    assert tags["og:description"] == entry.summary
+    assert "20.0%" in entry.summary
+    assert tags["og:type"] == "article"
+    path = unquote(tags["og:image"].removeprefix(ROOT).partition("?")[0])
+    with Image.open(site.site / path) as image:
+        assert image.size == (int(tags["og:image:width"]), int(tags["og:image:height"]))
 
 
 def test_every_address_of_a_file_holds_the_digest_of_its_content(site):

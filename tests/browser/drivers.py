@@ -1,0 +1,76 @@
+"""Debian's Firefox and WebKit, started by Selenium. Playwright drives only builds of its own."""
+
+import os
+import shutil
+import subprocess
+from contextlib import contextmanager
+
+import pytest
+from selenium import webdriver
+
+# Selenium is given each driver's path, so its manager has nothing to fetch or to report.
+os.environ |= {"SE_OFFLINE": "true", "SE_AVOID_STATS": "true"}
+
+_FIREFOX_PREFERENCES = {
+    # No name is looked up, so nothing leaves the machine; the tests' server has a number.
+    "network.dns.disabled": True,
+    "network.trr.mode": 5,
+    "network.proxy.type": 0,
+    "network.captive-portal-service.enabled": False,
+    "network.connectivity-service.enabled": False,
+    "app.normandy.enabled": False,
+    "browser.region.update.enabled": False,
+    "datareporting.policy.dataSubmissionEnabled": False,
+    "dom.push.connection.enabled": False,
+    "extensions.systemAddon.update.enabled": False,
+    "media.gmp-manager.updateEnabled": False,
+    # Spare processes cost more than the tests.
+    "dom.ipc.processPrelaunch.enabled": False,
+    "browser.newtabpage.enabled": False,
+    "ui.useOverlayScrollbars": 1,
+    "browser.download.folderList": 2,
+    "browser.download.alwaysOpenPanel": False,
+    "browser.download.viewableInternally.enabledTypes": "",
+}
+
+
+def program(*names):
+    found = next(filter(None, map(shutil.which, names)), None)
+    if not found and os.environ.get("CI") == "true":
+        pytest.fail(f"{names[0]} is not installed, and CI must run the browser tests")
+    return found or pytest.skip(f"{names[0]} is not installed")
+
+
+@contextmanager
+def firefox(downloads):
+    options = webdriver.FirefoxOptions()
+    options.binary_location = program("firefox-esr", "firefox")
+    options.add_argument("-headless")
+    options.preferences.update(_FIREFOX_PREFERENCES, **{"browser.download.dir": str(downloads)})
+    with webdriver.Firefox(options, webdriver.FirefoxService(program("geckodriver"))) as driver:
+        yield driver
+
+
+@contextmanager
+def _display():
+    command = [program("Xvfb"), "-displayfd", "1", "-screen", "0", "1400x1000x24"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield f":{server.stdout.readline().strip()}"
+        finally:
+            server.terminate()
+
+
+@contextmanager
+def webkit(downloads):
+    path = program("WebKitWebDriver")
+    with _display() as display:
+        env = os.environ | {
+            "DISPLAY": display,
+            "HOME": str(downloads),
+            "NO_AT_BRIDGE": "1",
+            "GSETTINGS_BACKEND": "memory",
+            "WEBKIT_DISABLE_COMPOSITING_MODE": "1",  # emulating a GPU costs more than the tests
+        }
+        with webdriver.WebKitGTK(service=webdriver.WebKitGTKService(path, env=env)) as driver:
+            yield driver
