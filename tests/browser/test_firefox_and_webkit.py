@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import sys
 import time
 from io import BytesIO
 
@@ -15,8 +16,10 @@ from tests.private.projects import SECRET, link
 from tests.projects import COLLECTION, Project, article, collection_rows, experiment
 from tests.publish.remotes import Remote
 
-# Selenium's own driver for WebKit calls what Selenium has deprecated.
-pytestmark = pytest.mark.filterwarnings("ignore:setting remote_server_addr")
+pytestmark = [
+    pytest.mark.skipif(sys.platform != "linux", reason="these drive the browsers' Linux builds"),
+    pytest.mark.filterwarnings("ignore:setting remote_server_addr"),  # as Selenium itself does
+]
 
 PUBLIC = "https://acme.github.io/repo/"
 GREEN = (0x0A, 0x66, 0x40)
