@@ -187,6 +187,15 @@ def _as_charted(result: Result) -> Result:
     return replace(result, metrics=metrics)
 
 
+def _broken_down_for(result: Result, wanted: str) -> Result:
+    """Without the other metrics' segments and dates, which each chart's key would have to hash."""
+    metrics = {
+        name: metric if name == wanted else replace(metric, segments={}, timeline=())
+        for name, metric in result.metrics.items()
+    }
+    return replace(result, metrics=metrics)
+
+
 def _render(page: Page, template: str, /, **values: object) -> Markup:
     return keeping_signs(page.render(f"report/{template}.html", **values))
 
@@ -256,7 +265,8 @@ class _Parts:
         caption: str = "",
         wide: bool = False,
     ) -> Markup:
-        page, request = self._page, ResultChart(self._result, name, metric, segment)
+        page, charted = self._page, _broken_down_for(self._result, metric or self._result.primary)
+        request = ResultChart(charted, name, metric, segment)
         code = self._sources.of(request, page.style(wide))
         id = slug("-".join(filter(None, (name, metric, segment, "chart"))))
         return page.figure(id, request, caption=caption, code=code, wide=wide)

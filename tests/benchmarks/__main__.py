@@ -14,7 +14,7 @@ from pathlib import Path
 from tests.benchmarks import sites
 from tests.benchmarks.features import features
 from tests.benchmarks.large_sites import archive_edits, edits
-from tests.benchmarks.limits import limits, wide
+from tests.benchmarks.limits import limits, totals, wide
 from tests.benchmarks.timing import LIFTLOG, compare, median_seconds, run
 from tests.conftest import PUBLIC_DATA
 from tests.projects import REPOSITORY
@@ -165,6 +165,7 @@ def main():
             features,
             wide,
             limits,
+            totals,
         )
     }
     parser = argparse.ArgumentParser(prog="python -m tests.benchmarks", description=__doc__)
@@ -172,6 +173,7 @@ def main():
     parser.add_argument("--upworthy", type=Path, default=PUBLIC_DATA / "upworthy.csv")
     parser.add_argument("--baseline", type=Path, default=PUBLIC_DATA.parent / "baseline.py")
     parser.add_argument("--reports", type=int, default=1000, help="how many `bulk` builds")
+    parser.add_argument("--metrics", type=int, default=5, help="how many `totals` has")
     parser.add_argument("--seed", type=int, default=1, help="gives other simulated inputs")
     options = parser.parse_args()
     options.upworthy, options.baseline = options.upworthy.absolute(), options.baseline.absolute()

@@ -36,6 +36,26 @@ def limits(folder, options):
     _build(folder, "Every limit at once", rows, columns, keys, options.seed)
 
 
+def totals(folder, options):
+    """The most rows of totals, as fifty arms by day and segment."""
+    arms, values = most.MAX_ARMS, most.MAX_SEGMENT_VALUES
+    columns = {
+        "arm": f"if(i % {arms} = 0, 'control', 'arm ' || i % {arms})",
+        "place": f"'place ' || i // {arms} % {values}",
+        "day": f"{_FIRST_DAY} + (i // {arms * values})::INT",
+        "users": "950 + pick(i, 0, 100)",
+    }
+    rates = {f"m{n}": f"65 + pick(i, {1 + n}, 30)" for n in range(options.metrics)}
+    keys = {
+        "title": "Totals",
+        "data": {"path": "wide.csv", "variant": "arm", "date": "day", "size": "users"},
+        "segments": ["place"],
+        "metrics": {name: {"type": "rate"} for name in rates},
+    }
+    work = f"Totals of {len(rates)} metrics"
+    _build(folder, work, most.MAX_TOTAL_ROWS, columns | rates, keys, options.seed)
+
+
 def _test(segment_columns, days):
     arm = f"pick(i, 0, {most.MAX_ARMS})"
     columns = {

@@ -1,7 +1,7 @@
 """Summaries of data whose rows are totals. They are summaries already, so they are only added."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from decimal import Decimal
 
 from msgspec.structs import replace
@@ -21,7 +21,6 @@ from generator.data.reduce.strata import Strata
 from generator.data.reduce.summaries import RawSummary
 from generator.data.reduce.sums import Aggregate, Exact, SumExponents, Sums
 from generator.data.reduce.total_cohorts import (
-    Subgroup,
     TotalCohorts,
     TotalsRow,
     latest_totals,
@@ -140,11 +139,8 @@ class _TotalsReduction:
             summary.missing[name] = sum(name not in row.aggregate.sums for row in counted)
         moments = self.rows.vocabulary.moments[plan.date] if plan.date else []
         cohorts = TotalCohorts(plan, totals, moments)
-        whole = cohorts.of()
+        whole = cohorts.whole()
         strata = Strata(plan, whole, active=cohorts.is_stratified)
-
-        def summarise(subgroups: set[Subgroup]) -> Arms:
-            return self._possible(strata.arms(cohorts.of(subgroups)))
 
         summary.arms = self._possible(strata.arms(whole))
         summary.timeline = [
@@ -152,7 +148,7 @@ class _TotalsReduction:
         ]
         summary.intake = strata.intake(whole)
         if plan.segments:
-            self._fill_segments(cohorts, summarise, summary)
+            self._fill_segments(cohorts, strata, summary)
 
     def _possible(self, arms: Arms) -> Arms:
         """A part of an arm may hold successes that came late, and not their units."""
@@ -170,16 +166,12 @@ class _TotalsReduction:
 
         return {name: limited(arm) for name, arm in arms.items()}
 
-    def _fill_segments(
-        self, cohorts: TotalCohorts, summarise: Callable[[set[Subgroup]], Arms], summary: RawSummary
-    ) -> None:
+    def _fill_segments(self, cohorts: TotalCohorts, strata: Strata, summary: RawSummary) -> None:
         plan, counted = self.plan, cohorts.counted()
 
         def column(place: int, moves: Regrouping) -> dict[str, Arms]:
-            by_label = defaultdict(set)
-            for subgroup in cohorts.subgroups:
-                by_label[moves.relabelled(subgroup[1:])[place]].add(subgroup)
-            return {label: summarise(subgroups) for label, subgroups in by_label.items()}
+            by_label = cohorts.by_segment(lambda subgroup: moves.relabelled(subgroup[1:])[place])
+            return {label: self._possible(strata.arms(own)) for label, own in by_label.items()}
 
         summary.segments = {name: column(n, Regrouping()) for n, name in enumerate(plan.segments)}
         found = regrouping.regroup(

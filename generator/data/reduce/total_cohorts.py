@@ -1,9 +1,10 @@
 """Turns rows of totals into cohorts, from which arms, strata and the timeline are built."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import cached_property
 
 from generator.data.parse.dates import Moment, shown
 from generator.data.plan import ReadPlan
@@ -71,27 +72,44 @@ class TotalCohorts:
         ]
         self.is_stratified = is_stratified(plan, (cohort for _, cohort in self._rows))
 
-    @property
-    def subgroups(self) -> set[Subgroup]:
-        return {key for key, _ in self._rows}
-
     def counted(self) -> list[Counted]:
+        """With only the metrics that some units lack, since the others have the arm's counts."""
         columns = slice(1, 1 + len(self._plan.segments))
+        aggregates = [own.aggregate for _, own in self._rows]
+        partial = [
+            name
+            for name in self._plan.experiment.metrics
+            if any(name not in own.sums or own.sums[name].size != own.size for own in aggregates)
+        ]
 
         def sizes(own: Aggregate) -> dict[str | None, int]:
-            return {None: own.size} | {name: sums.size for name, sums in own.sums.items()}
+            return {None: own.size} | {
+                name: own.sums[name].size for name in partial if name in own.sums
+            }
 
         return [(own.date, key[columns], own.arm, sizes(own.aggregate)) for key, own in self._rows]
 
-    def of(self, subgroups: set[Subgroup] | None = None) -> list[Cohort]:
-        """Of the whole test or of one segment, with sums over clusters where those are needed."""
+    def whole(self) -> list[Cohort]:
+        return self._cohorts(self._rows)
+
+    def by_segment(self, label_of: Callable[[Subgroup], str]) -> dict[str, list[Cohort]]:
+        segments: dict[str, list[tuple[Subgroup, Cohort]]] = defaultdict(list)
+        for row in self._rows:
+            segments[label_of(row[0])].append(row)
+        return {label: self._cohorts(rows) for label, rows in segments.items()}
+
+    @cached_property
+    def _entered(self) -> dict[str, EntryDate]:
+        """Each cluster's first date."""
+        return _first_dates((key[-1], own.date) for key, own in self._rows)
+
+    def _cohorts(self, rows: list[tuple[Subgroup, Cohort]]) -> list[Cohort]:
+        """With sums over clusters or days, where those are needed."""
         plan = self._plan
-        rows = [(key, own) for key, own in self._rows if subgroups is None or key in subgroups]
         if self.is_stratified:
             rows = [(key, self._with_measured(own)) for key, own in rows]
         if plan.cluster:
-            entered = _first_dates((key[-1], own.date) for key, own in self._rows)
-            dated = ((key[-1], _entering(own, entered.get(key[-1]))) for key, own in rows)
+            dated = ((key[-1], _entering(own, self._entered.get(key[-1]))) for key, own in rows)
             return _as_units(dated, "clusters", None)
         # Totals show no spread of a ratio, so its noise is measured between days.
         ratios = {measure.name for measure in plan.measures if measure.x}
