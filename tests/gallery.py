@@ -72,6 +72,15 @@ def users(lift=1.08, size=3000):
     return pd.DataFrame(columns).round(2)
 
 
+def _logs():
+    """Who saw what, and their orders. The last to come are still within their window."""
+    ids = np.arange(4000)
+    seen = pd.Timestamp("2026-03-01") + pd.to_timedelta(ids // 2 * 20, unit="min")
+    exposures = pd.DataFrame({"user": ids, "arm": np.tile(["Old", "New"], 2000), "seen": seen})
+    orders = exposures[(ids // 2 % 100 < 10 + 4 * (ids % 2)) & (seen < "2026-03-27")]
+    return exposures, orders[["user"]].assign(ordered=orders.seen + pd.Timedelta(hours=30))
+
+
 def _changed(rows, column, where, value):
     return rows.assign(**{column: rows[column].mask(where(rows), value)})
 
@@ -216,6 +225,17 @@ def _designs():
         name: {"size": 12_000, "sales": sales} for name, sales in ({"Old": 300} | slogans).items()
     }
     return {
+        "events": table(
+            _logs()[0],
+            {
+                "unit_id": "user",
+                "date": "seen",
+                "events": {"orders": {"path": "orders.csv", "date": "ordered"}},
+            },
+            metrics={"sales": SALES["sales"] | {"from": "orders", "within": "7 days"}},
+        ),
+        "locked": counts(*CLEAR),
+        "locked-changed": counts(*CLOSE, alpha=0.2),
         "many-arms": {"variants": many, "metrics": SALES},
         "fading": table(fading, DAILY),
         "phases": table(days(_ramp), DAILY, phases=phases),
@@ -281,6 +301,11 @@ def write(root):
         opening = {"title": name.replace("-", " ").capitalize(), "source": "Made-up numbers"}
         opening |= {} if "baseline" in keys else {"control": "Old"}
         project.write(f"content/experiments/{name}.md", f"---\n{json.dumps(opening | keys)}\n---\n")
+    project.write("content/experiments/orders.csv", _logs()[1].to_csv(index=False))
+    lock = {"version": 1, "date": "2026-02-20", "earlier": [], "size": 0, "arms": ["Old", "New"]}
+    lock["settings"] = {"alpha": 0.05, "control": "Old", "metrics": SALES}
+    for name in ("locked", "locked-changed"):
+        project.write(f"content/experiments/{name}.lock.json", json.dumps(lock))
     project.write("content/experiments/collection.md", COLLECTION)
     project.write("content/experiments/tests.csv", collection_rows(24) + UNEVEN_MEMBER)
     return project, [*cases, *(f"collection/{test}" for test in ("t0", "t5", "uneven"))]

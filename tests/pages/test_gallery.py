@@ -85,6 +85,9 @@ def test_no_page_has_a_slip_of_the_template(pages):
     [
         ("ship", ["Size 24,000 users", "All 3 checks", "Owner Checkout team", "Hypothesis A"]),
         ("phases", ["Ran 1 to 14 March 2026"]),
+        ("events", ["1,008 came too recently"]),  # a week of 72 pairs a day
+        ("locked", ["Analysed as planned"]),
+        ("locked-changed", ["was 5%, and is now 20%", "the verdict is different"]),
         ("running", ["Began 1 March 2026"]),
         ("guardrail-cleared", ["Guardrail Cleared: load time (limit: 5% worse)"]),
         ("guardrail-broken", ["Guardrail broken: load time"]),
@@ -210,6 +213,11 @@ def test_many_arms_are_in_one_order_in_every_table_and_named_once_in_full(pages)
     orders = [re.findall(r"£(\d+)", table) for table in re.findall("(?s)<table.*?</table>", markup)]
     assert [order for order in orders if order] == [by_sales] * 3
     assert "…" not in re.search('(?s)<dl class="arms">.*?</dl>', markup)[0]
+
+
+def test_the_facts_stand_under_whichever_side_of_the_first_screen_is_shorter(pages):
+    names = ("ship", "locked-changed", "decided", "large-lift", "many-arms")
+    assert [name for name in names if "opening tall" in pages[name][0]] == list(names[2:])
 
 
 def test_only_harm_has_the_colour_of_harm(pages):
