@@ -98,14 +98,12 @@ def propose(
 
 
 def _with_logs(values: dict[str, Any], frames: Mapping[str, object]) -> dict[str, Any]:
-    """A log that is given as a frame needs no keys if its times are named as the exposures' are."""
+    """Logs given as frames need no keys if their times are named as the exposures' are."""
     data = values.get("data")
     if not (frames and isinstance(data, Mapping) and data.get("date")):
         return values
-    if not isinstance(logs := data.get("events") or {}, Mapping):
-        return values
-    unlisted = {name: {"date": data["date"]} for name in frames if name not in logs}
-    return values | {"data": {**data, "events": {**logs, **unlisted}}}
+    logs = {name: {"date": data["date"]} for name in frames}
+    return values | {"data": {"events": logs, **data}}
 
 
 def chart(

@@ -36,7 +36,7 @@ def start_planned(file: Path, files: Sequence[Path], given: Given) -> bool:
     if experiment.status != "planned" or experiment.data or ("status",) not in plan.document.lines:
         return False
     control = given.control or experiment.control
-    given = replace(given, control=control, planned=list(experiment.metrics))
+    given = replace(given, control=control, planned=experiment.metrics)
     proposal = proposal_for(files, file.parent, given)
     explain(proposal)
     if proposal.questions:

@@ -72,8 +72,8 @@ def verdict_notes(view: ResultView) -> Iterator[str]:
     settings, verdict = view.settings, view.verdict
     if settings.uncontrolled:
         yield (
-            "A platform chose who saw each arm, so the arms may have reached different kinds of "
-            f"{settings.units}. A difference may come from that, and the split cannot be checked."
+            "A platform chose who saw each arm, so the arms may have reached different "
+            "audiences. A difference may come from that, and the split cannot be checked."
         )
     if view.invalid:
         return

@@ -85,3 +85,15 @@ def test_a_first_day_of_open_windows_gives_a_page(project, new, advice):
     assert ">Running<" in page
     project.write(FILE, WAITING.replace("status: running\n", ""))
     assert "`status: running`" in project.problems()[0].remedy
+
+
+@pytest.mark.parametrize(
+    ("metric", "estimate"),
+    [("{type: mean}", 20.1), ("{type: rate, column: purchased}", 0.2)],
+)
+def test_the_plans_type_and_column_choose_among_outcomes(project, metric, estimate):
+    project.write("rows.csv", ROWS)
+    project.write(FILE, f"---\ntitle: A\nstatus: planned\nmetrics:\n  worth: {metric}\n---\n")
+    assert project.invoke("new", "a", "--data", "rows.csv", "--control", "A").exit_code == 0
+    result = json.loads(project.invoke("analyze", "a", "--json").stdout)
+    assert result["metrics"]["worth"]["variants"]["B"]["estimate"] == pytest.approx(estimate)

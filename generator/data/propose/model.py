@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from generator.data.propose.choices import KeyAnswer, KeyQuestion
+from generator.definition.design import Metric
 from generator.problems import Key, Problem
 
 Value = str | Sequence["Value"] | Mapping[str, "Value"]
@@ -19,7 +20,7 @@ class Given:
     unit_id: str | None = None
     sheet: str | None = None
     encoding: str | None = None
-    planned: Sequence[str] = ()  # the metrics of a plan, which the data may name otherwise
+    planned: Mapping[str, Metric] = field(default_factory=dict)  # the data may name them otherwise
     frames: Mapping[str, object] = field(default_factory=dict)  # by the path that each stands for
 
 

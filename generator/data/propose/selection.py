@@ -58,11 +58,15 @@ def _as_planned(
     ask: Ask | None,
 ) -> list[OutcomeColumn]:
     """The column of each planned metric: the one given in its place, or else its namesake."""
-    columns = {name: readable[own] for name in given.planned if (own := _like(name, readable))}
+    stated = {name: m.column or m.numerator or m.mean for name, m in given.planned.items()}
+    owns = {name: _like(column or name, readable) for name, column in stated.items()}
+    columns = {name: readable[own] for name, own in owns.items() if own}
     named = (readable[_known(name, readable)] for name in given.metrics)
     columns |= dict(zip(given.planned, named, strict=False))
-    if (first := given.planned[0]) not in columns:
+    if (first := next(iter(given.planned))) not in columns:
+        is_rate = given.planned[first].kind.is_rate
         unused = [outcome for outcome in found if outcome not in columns.values()]
+        unused = [o for o in unused if (o.metric.keys["type"] == "rate") == is_rate]
         columns[first] = _deciding(proposal, unused, readable, ask, f"Which column holds {first}?")
     for name, outcome in columns.items():
         outcome.metric.planned_as, outcome.metric.asked_for = name, True

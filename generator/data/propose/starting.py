@@ -7,6 +7,7 @@ from generator.data.propose.model import Proposal, Value
 from generator.data.propose.writing import data_lines, top_lines, yaml_text
 from generator.definition.documents import Document
 from generator.definition.schema import Experiment
+from generator.names import find
 
 # Of a proposed metric's keys, those that say how its values are stored. The plan has the rest.
 _STORAGE = ("from", "column", "success", "mean", "sd", "variance", "percent", "blank", "missing")
@@ -22,7 +23,9 @@ def started(text: str, document: Document, proposal: Proposal) -> str:
         if metric.name != name and not keys.keys() & {"from", "mean"}:
             keys = {"column": metric.name} | keys
         own = experiment.metrics[name].model_dump(by_alias=True, exclude_unset=True)
-        if number := document.lines.get(("metrics", name)):
+        if "column" in own and not find(own["column"], [str(keys.get("column", name))]):
+            continue  # these keys describe another column than the plan's
+        if (number := document.lines.get(("metrics", name))) and "numerator" not in own:
             _add(lines, number - 1, name, {k: v for k, v in keys.items() if k not in own})
     added = [*top_lines(proposal, without=document.values), *data_lines(proposal)]
     lines[document.lines["status",] - 1] = "\n".join(["status: running", *added])
