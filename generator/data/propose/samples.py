@@ -27,6 +27,7 @@ from generator.problems import ProblemError, Problems
 _MOST_CELLS = 600_000
 _MOST_ROWS = 30_000
 _RUNS = 20
+_LEAST_ROWS = 10
 _LEAST_SUM = 100  # a smaller one may match by chance
 
 ColumnCells = dict[str, list[CellText]]  # by the column's name
@@ -58,7 +59,8 @@ def samples_of(file: Path, folder: Path, given: Given) -> list[TableSample]:
         for header in headers:
             with problems.gathering():  # a sheet of notes or a zip's readme may be no table
                 cells = read_cells(TableSample(path, sheet, {}).source, folder, given, header)
-                samples.append(TableSample(path, sheet, cells, ", ".join(header)))
+                heading = ", ".join(filter(None, header)) if len(headers) > 1 else ""
+                samples.append(TableSample(path, sheet, cells, heading))
     filled = [sample for sample in samples if any(sample.cells.values())]
     wide = [sample for sample in filled if len(sample.cells) > 1]
     if not wide and problems.found and not filled:
@@ -82,7 +84,11 @@ def _headers(file: Path, given: Given) -> list[list[str]]:
     if opened.suffix not in (*WORKBOOKS, *PARQUET, *JSON, ".zip"):
         with suppress(ProblemError):  # reading its cells will say why
             grids = text_grids(opened, Data(encoding=given.encoding), lambda _: False)
-    return [grid.header for grid in grids] if len(grids) > 1 else [[]]
+    if len(grids) < 2:
+        return [[]]
+    # A few labels with their values are a report's title, and no table.
+    tables = [g for g in grids if sum(map(bool, g.header)) > 2 or len(g.sample) >= _LEAST_ROWS]
+    return [grid.header for grid in tables or grids]
 
 
 def read_cells(

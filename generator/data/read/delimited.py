@@ -140,7 +140,7 @@ def text_grid(file: DataFile, data: Data, wanted: Wanted) -> TextGrid:
             f"A second table starts here, which fits as well as that on line {best.header_line}."
         )
         raise file.error(cause, "Delete one of them from the file.", rivals[0].header_line)
-    return best
+    return max((best, *rivals), key=lambda grid: len(grid.header))
 
 
 def text_grids(file: DataFile, data: Data, wanted: Wanted) -> list[TextGrid]:

@@ -179,3 +179,10 @@ def test_a_doubt_about_a_frame_names_the_argument_that_settles_it():
     with pytest.raises(ProblemError, match="like control='A'"):
         propose(frame)
     assert propose(frame, control="B")["control"] == "B"
+
+
+def test_labelled_titles_are_not_offered_as_a_table(tmp_path):
+    titles = "Report,Ad performance\nFrom,2026-03-01\nAccount,Acme\nZone,UTC\n\n"
+    proposal, keys = proposed(tmp_path, titles + META + DAYS.format("purchase"), control="Blue")
+    assert not proposal.questions
+    assert keys["data"]["variant"] == "Ad name"
