@@ -1,6 +1,7 @@
 """The three ways that a page reaches a reader: the preview, a published branch and one file."""
 
 import json
+import os
 import re
 import signal
 from http.client import HTTPConnection
@@ -20,6 +21,8 @@ FONTS_LOADED = """document.fonts.load('1em "Liftlog Sans"').then(all => all.map(
 
 @pytest.fixture
 def serve(project):
+    if os.name == "nt":
+        pytest.skip("Windows cannot send Ctrl-C to one process")
     servers = []
 
     def start():

@@ -1,5 +1,6 @@
 """A slip gives an error, never a public page."""
 
+import os
 import shutil
 
 import pytest
@@ -101,7 +102,7 @@ def test_the_first_secret_is_made_and_kept_out_of_git(project, monkeypatch):
     assert not file.exists()
     project.write("content/articles/memo.md", article(more=PRIVATE))
     assert "Keep a copy" in project.invoke("build").stderr
-    assert file.stat().st_mode & 0o077 == 0
+    assert os.name == "nt" or file.stat().st_mode & 0o077 == 0  # Windows has no such modes
     git(project.root, "add", "--all")
     tracked = set(git(project.root, "ls-files", ":!content").split())
     assert tracked == {".gitignore", ".liftlog-links"}
