@@ -1,6 +1,7 @@
 """YAML read with every scalar as text, so `007`, `no` and `1.10` stay as typed, and with lines."""
 
 import re
+import sys
 from typing import Any
 
 from ruamel.yaml import YAML
@@ -112,6 +113,7 @@ class _Reader:
     def _scalar(self, node: Any, key: Key) -> str | None:
         # JSON writes an emoji as two escapes, which arrive here as halves.
         text: str = node.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        text = sys.intern(text)  # a thousand definitions then share their words in the cache
         if node.style == '"' and _CONTROL_CHARACTER.search(text) and key[-1] not in _PROSE_KEYS:
             self._complain(node, "YAML takes this backslash for an escape.", _SINGLE_QUOTES)
         if node.style:

@@ -18,7 +18,6 @@ from generator.model.site import Entry, Rendered, Thumbnail
 from generator.pages.markdown.render import Prose, render_prose
 from generator.pages.outline import SECTIONS
 from generator.pages.page import Page, Picture, inline_svg
-from generator.pages.planned import write_planned
 from generator.pages.redirects import alias_urls, first_url
 from generator.pages.report import render_report
 from generator.pages.site_view import SiteView
@@ -73,6 +72,8 @@ def render_document(document: Document, theme: Theme, site_view: SiteView) -> Re
             if isinstance(analysis, Overview):
                 entry = _write_overview(page, meta, analysis, prose, entry)
             elif isinstance(analysis, PlannedTest):
+                from generator.pages.planned import write_planned
+
                 entry = write_planned(page, meta, analysis, prose.html, entry)
             else:
                 entry = _write_report(page, meta, analysis, prose, entry)

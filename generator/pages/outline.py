@@ -23,8 +23,9 @@ class Outline:
 
     def __init__(self, documents: Iterable[Document]) -> None:
         listed = [document for document in documents if not document.meta.unlisted]
-        listed.sort(key=lambda document: natural_key(document.url))
         kinds = {document.kind for document in listed}
+        listed = [d for d in listed if d.kind == "page" or d.meta.tags or d.meta.series]
+        listed.sort(key=lambda document: natural_key(document.url))
         pages = [(each.url, each.meta.title) for each in listed if each.kind == "page"]
         self._sections = (
             *(link for kind, link in SECTIONS.items() if kind in kinds),

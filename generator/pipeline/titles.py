@@ -20,11 +20,10 @@ _MAY_NEED_FILLING = re.compile(r"\$.*\$|\{\{|\\[$(]", re.DOTALL)
 
 def unfilled(document: Document) -> dict[str, str]:
     """Gives those of the document's keys that may hold maths or a live tag."""
-    texts = {key: document.values.get(key) for key in _KEYS}
     return {
         key: text
-        for key, text in texts.items()
-        if isinstance(text, str) and _MAY_NEED_FILLING.search(text)
+        for key in _KEYS
+        if isinstance(text := document.values.get(key), str) and _MAY_NEED_FILLING.search(text)
     }
 
 

@@ -11,7 +11,6 @@ from generator.definition.schema import Experiment
 from generator.model.planned import PlannedTest
 from generator.model.reports import Report
 from generator.names import find, nearest, suggest
-from generator.pages import planned
 from generator.pages import report as reports
 from generator.pages.markdown.markup import keeping_signs
 from generator.pages.markdown.pieces import BLOCK_TAGS, Piece
@@ -96,7 +95,9 @@ class LiveTags:
                 return Markup('<p class="panel">{}</p>').format(analysis.verdict.text)
             if (tag.name, tag.subject) != ("chart", "power") or not analysis.power_curve:
                 raise _not_of_plan(tag)
-            return planned.power_chart(self.page, design, analysis, caption, wide=True)
+            from generator.pages.planned import power_chart  # which few builds need
+
+            return power_chart(self.page, design, analysis, caption, wide=True)
 
     def _of_report(
         self, tag: Tag, slug: str, design: Experiment, report: Report, caption: Markup
