@@ -26,6 +26,8 @@ _FIREFOX_PREFERENCES = {
     "media.gmp-manager.updateEnabled": False,
     # Spare processes cost more than the tests.
     "dom.ipc.processPrelaunch.enabled": False,
+    "fission.autostart": False,
+    "dom.ipc.keepProcessesAlive.web": 1,
     "browser.newtabpage.enabled": False,
     "ui.useOverlayScrollbars": 1,
     "browser.download.folderList": 2,

@@ -145,6 +145,7 @@ def test_a_report_has_its_charts_fonts_downloads_and_buttons(visitor, report, wi
     assert GREEN in {colour for _, colour in slide.getcolors(1 << 24)}
     name, content = visitor.download("#lifts-chart a[download]")
     assert (name, b"New beat Old" in content) == ("lifts-chart.svg", True)
+    assert content.count(b"data:font/woff2") == 2
     name, content = visitor.download(".downloads a")
     assert (name, json.loads(content)["verdict"]["decision"]) == ("results.json", "ship")
 

@@ -22,7 +22,7 @@ class Visitor:
         driver.set_window_size(DESK, 1000)
 
     def until(self, condition):
-        wait = WebDriverWait(self.driver, 30, 0.05, [WebDriverException])
+        wait = WebDriverWait(self.driver, 30, 0.1, [WebDriverException])
         return wait.until(lambda _: condition())
 
     def open(self, address, width=DESK):
