@@ -74,7 +74,8 @@
   // The published SVG only names its font, which would be many times its size.
   function addFontsToDownload(figure) {
     const link = figure.querySelector(".tools a[download]");
-    link?.addEventListener("click", async (event) => {
+    if (!link || link.protocol === "file:") return; // a page may not read fonts from the disk
+    link.addEventListener("click", async (event) => {
       event.preventDefault();
       let href = link.href;
       try {
@@ -135,7 +136,7 @@
 
   for (const figure of document.querySelectorAll("figure.chart")) {
     addSlideButton(figure);
-    if (figure.querySelector(".plot svg") && location.protocol !== "file:") addFontsToDownload(figure);
+    if (figure.querySelector(".plot svg")) addFontsToDownload(figure);
     figure.querySelector(".plot img")?.addEventListener("click", () => figure.querySelector(".full-size")?.click());
     if (figure.querySelector("[data-stops]")) addReadout(figure.querySelector(".plot"));
   }

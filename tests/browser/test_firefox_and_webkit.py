@@ -270,7 +270,5 @@ def test_a_private_page_is_wholly_old_or_wholly_new(visitor, project, republish)
     visitor.driver.back()
     edition(visitor)
     assert visitor.driver.current_url == address
-    visitor.open(address)
-    edition(visitor)
     visitor.driver.refresh()
     assert edition(visitor) == "keep-control"

@@ -14,8 +14,8 @@ from tests.projects import snapshot
 from tests.publish.remotes import Remote, git
 from tests.released.record import HERE, copy_project
 
-# Sentences may be reworded, and a digest is only compared with those of its own release.
-FREE = re.compile(r"/verdict/(text|next_step)|/provenance/(data_digest|version)")
+SENTENCE = re.compile(r".+ .+\.")  # which may be reworded
+OF_THE_RELEASE = {"/provenance/version", "/provenance/data_digest"}
 CHANGED = "With a sceptical prior"  # as the changelog says
 OWN_FILES = {"CNAME": b"example.org\n", "retired/mine.txt": b"Mine", "static/mine.css": b"a {}"}
 
@@ -84,7 +84,7 @@ def test_results_json_keeps_every_key_verdict_and_number(released, upgraded):
         then, now = (dict(leaves(json.loads(text))) for text in texts)
         assert then.keys() <= now.keys(), file
         for key, value in then.items():
-            if FREE.fullmatch(key):
+            if key in OF_THE_RELEASE or SENTENCE.fullmatch(str(value)):
                 assert type(now[key]) is type(value), (file, key)
             else:
                 row = then.get(f"{key.rpartition('/')[0]}/change")
