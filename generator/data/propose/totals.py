@@ -129,7 +129,7 @@ def _fractional_count(
     if dated and fmean(column.known_numbers) < _LEAST_TO_ROUND:
         keys: dict[str, Value] = {"type": "ratio", "numerator": column.name}
         metric = ProposedMetric(column.name, keys | {"denominator": size.name})
-        metric.keys["label"] = f"{column.name} per {size.name}"
+        metric.keys["label"] = f"{column.name} per {size.name}".rstrip(".")
     else:
         evidence.value = f"{column.name} (rounded)"
         metric = ProposedMetric(evidence.value, {"type": "rate", "label": column.name})
