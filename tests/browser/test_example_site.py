@@ -1,5 +1,6 @@
 """The repository's own blog, as readers meet it."""
 
+import re
 import shutil
 from urllib.parse import unquote, urljoin, urlsplit
 
@@ -163,7 +164,9 @@ def test_a_reader_copies_the_link_and_downloads_a_chart(root, output, open_tab):
     assert page.evaluate("navigator.clipboard.readText()") == root + PRIMER
     with page.expect_download() as started:
         page.locator("#prior").get_by_role("link", name="Download").click()
-    assert started.value.path().read_bytes() == (output / PRIMER / "assets/prior.svg").read_bytes()
+    saved, published = started.value.path(), output / PRIMER / "assets/prior.svg"
+    marks = re.compile(rb' d="[^"]+"|>[^<]+</text>')  # the download has its fonts as well
+    assert marks.findall(saved.read_bytes()) == marks.findall(published.read_bytes()) != []
 
 
 def test_a_phone_gets_the_compact_charts(root, open_tab):
