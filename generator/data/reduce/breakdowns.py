@@ -174,7 +174,9 @@ class Breakdowns:
             self._inflate(test, sums)
             aggregate = Aggregate(record["units"], sums, record.get("cluster_count", 0))
             values = tuple(record.get(column, "") for column in self._plan.stratum_columns)
-            date = self._dates.get(record.get("look", record.get("entry", _UNDATED)))
+            date = self._dates.get(
+                record["look"] if "look" in record else record.get("entry", _UNDATED)
+            )
             found[test][record[key]].append(Cohort(arm, date, values, aggregate, _weights(record)))
         return found
 

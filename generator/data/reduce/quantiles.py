@@ -35,9 +35,11 @@ def grouped_quantiles(
             BETWEEN last_rank - ties - 2 AND last_rank + 2"""
         for step in ORDER_STEPS
     )
+    reach = f"{literal(max(ORDER_STEPS))} * {spread} + 3"  # one test that rules most values out
+    nearby = f"size * {literal(q)} BETWEEN last_rank - ties - ({reach}) AND last_rank + {reach}"
     found: dict[tuple[Any, ...], list[tuple[int, float]]] = defaultdict(list)
     sizes = {}
-    for row in source.fetch(f"SELECT * FROM ({ranked}) AS ranked WHERE {near}"):
+    for row in source.fetch(f"SELECT * FROM ({ranked}) AS ranked WHERE {nearby} AND ({near})"):
         group = tuple(row[key] for key in keys)
         found[group].append((int(row["last_rank"]), row["v"] + 0.0))  # no negative zero
         sizes[group] = int(row["size"])

@@ -82,7 +82,9 @@ class Sums:
             raw, divisor = n * n * sums[power], n**3
             crossed = (i and i * y * sums[i - 1, j]) + (j and j * x * sums[i, j - 1])
             central = raw - n * crossed + 2 * product
-        return 0.0 if abs(central) <= _NOISE * abs(raw) else float(central / divisor)
+        return (
+            0.0 if abs(Decimal(central)) <= _NOISE * abs(Decimal(raw)) else float(central / divisor)
+        )
 
 
 def of_one_unit(y: Decimal, x: Decimal) -> Sums:

@@ -52,7 +52,9 @@ class UnitTable:
         for category, lookups in self._lookups.items():
             test, level = self._name(), self._name()
             keys = sorted({key for own in lookups.values() for key in own})
-            rows = ((*key, *(float(own.get(key, 0)) for own in lookups.values())) for key in keys)
+            rows: list[list[str | float]] = [
+                [*key, *(float(own.get(key, 0)) for own in lookups.values())] for key in keys
+            ]
             table = values(self._name(), (test, level, *lookups), rows)
             match = f"{test} = test AND {level} = COALESCE({category}, '')"
             self._joins.append(f"LEFT JOIN {table} ON {match}")
