@@ -50,13 +50,16 @@ class Staging:
                 with suppress(OSError):  # a page may be made twice in one build
                     os.unlink(staged)
             else:
-                # A file where a folder is needed is a clash of URLs, reported before any move.
-                with suppress(FileExistsError, NotADirectoryError, IsADirectoryError):
+                try:
                     if (parent := os.path.dirname(staged)) not in made:
                         os.makedirs(parent, exist_ok=True)
                         made.add(parent)
                     with open(staged, "wb") as file:
                         file.write(content)
+                except OSError:  # of a kind that differs by system
+                    # A file where a folder is needed is a clash of URLs, reported before any move.
+                    if not (os.path.isdir(staged) or any(map(Path.is_file, Path(staged).parents))):
+                        raise
         return tuple(files)
 
     def read(self, path: str) -> bytes | None:

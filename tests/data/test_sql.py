@@ -77,7 +77,7 @@ def test_a_file_that_a_query_names_is_read_and_listed(folder, source):
 
 def test_sql_cannot_read_a_file_that_is_not_listed(folder):
     folder.write("other.dat", "arm,age\nZ,4\n")
-    other = f"read_csv('{folder.path}/other.dat')"
+    other = f"read_csv('{folder.path.as_posix()}/other.dat')"
     for data in (f'query: "SELECT * FROM {other}"', f'where: "age IN (SELECT age FROM {other})"'):
         assert "only the files that the definition names" in folder.refusal(text(data), ROWS)
 
