@@ -1,13 +1,16 @@
 // Opens a private page. generator/private/ describes its keys and its bundle.
 //
 // A link ends in #KEY, then perhaps &page= (a file below that key's folder), &query= and &at= (an id).
-// The key stays in the address: it is never stored or sent.
+// No key is sent. An address that a reader can copy holds only its own page's key; a wider one that
+// they came with stays in the tab's history entry, and goes along when they follow a link.
 (() => {
   const root = new URL("..", document.currentScript.src);
   const onDisk = location.protocol === "file:";
   const here = location.href.split(/[?#]/)[0];
-  const setAddress = history.replaceState.bind(history);
+  const replaceState = history.replaceState.bind(history);
   const link = parseLink(location.hash);
+  if (link && history.state?.shown === link.key) Object.assign(link, history.state.wider);
+  const widened = new Map(); // addresses of other pages, with the wider key that a click takes there
   const bundles = new Map();
   const blobs = new Map();
   const hidden = new Map(); // links, with the addresses that they have while nothing is printed
@@ -115,9 +118,11 @@
     }
     const isPage = file.endsWith(".html") && !file.startsWith(`${folder}assets/`);
     if (isLink && (isPage || folder !== own.folder)) {
-      const page = file.slice(grant.folder.length).replace(/(^|\/)index\.html$/, "$1");
       const key = await keyBelow(grant.key, folder.slice(grant.folder.length));
-      return { href: (await addressOf(key, folder)) + fragment({ key: grant.key, page, query, at }) };
+      const address = await addressOf(key, folder);
+      const href = address + fragment({ key, page: pageWithin(folder, file), query, at });
+      widened.set(href, address + fragment({ key: grant.key, page: pageWithin(grant.folder, file), query, at }));
+      return { href };
     }
     if (!blobs.has(file)) blobs.set(file, blobAddress(file, folder, grant));
     const href = await blobs.get(file);
@@ -131,8 +136,14 @@
   }
 
   // Whoever is given this can open this page, and not the rest of the site.
-  function ownLink(at) {
-    return here + fragment({ key: own.key, page: path.slice(own.folder.length).replace(/^index\.html$/, ""), at });
+  function ownLink(at, query) {
+    return here + fragment({ key: own.key, page: pageWithin(own.folder, path), query, at });
+  }
+
+  const pageWithin = (folder, file) => file.slice(folder.length).replace(/(^|\/)index\.html$/, "$1");
+
+  function setAddress(address = ownLink(link.at, link.query)) {
+    replaceState({ shown: own.key, wider: { key: link.key, page: link.page } }, "", address);
   }
 
   const isRelative = (address) => !/^\s*([a-z][a-z0-9+.-]*:|\/\/)/i.test(address);
@@ -200,7 +211,10 @@
 
   async function show(page) {
     const refresh = page.querySelector("meta[http-equiv=refresh]")?.content.split("url=")[1];
-    if (refresh) return location.replace(isRelative(refresh) ? (await resolve(refresh, path, true)).href : refresh);
+    if (refresh) {
+      const href = isRelative(refresh) ? (await resolve(refresh, path, true)).href : refresh;
+      return location.replace(widened.get(href) ?? href);
+    }
     for (const each of page.querySelectorAll("link[rel=canonical],link[rel=alternate],meta[name=referrer]")) each.remove();
     await rewriteWithin(page.documentElement);
     const add = (tag, properties) => page.head.prepend(Object.assign(page.createElement(tag), properties));
@@ -209,6 +223,8 @@
     // Chromium's own footer would print the address as it was before `beforeprint`.
     add("style", { textContent: "@page { @bottom-left { content: '' } @bottom-right { content: counter(page) } }" });
     document.open();
+    setAddress();
+    widenFollowedLinks();
     followAnchors();
     keepQueryFromServer();
     hideKeyInPrint();
@@ -223,6 +239,17 @@
     rewriteWithin(document.documentElement); // what scripts have added already
   }
 
+  function widenFollowedLinks() {
+    const widen = ({ target, button }) => {
+      const a = target.closest?.("a[href]");
+      const href = a?.getAttribute("href");
+      if (button > 1 || !widened.has(href)) return;
+      a.setAttribute("href", widened.get(href));
+      setTimeout(() => a.setAttribute("href", href));
+    };
+    for (const type of ["click", "auxclick"]) addEventListener(type, widen);
+  }
+
   // The browser goes to a plain #id, with all that it does for one. Then the key is put back.
   function followAnchors() {
     const plain = (id) => `#${encodeURIComponent(id)}`;
@@ -233,15 +260,15 @@
       if (!isOrdinary || !href.startsWith(`${ownLink()}&at=`)) return;
       event.preventDefault();
       const { at } = parseLink(new URL(href).hash);
-      history.pushState(history.state, "", here + fragment({ ...link, at }));
+      history.pushState(history.state, "", ownLink(at, link.query));
       location.replace(plain(at));
     });
     addEventListener("hashchange", ({ newURL }) => {
       const hash = new URL(newURL).hash;
-      const next = parseLink(hash);
+      const [next, shown] = [hash, new URL(ownLink("", link.query)).hash].map(parseLink);
       link.at = next ? next.at : decoded(hash.slice(1));
-      if (!next) setTimeout(() => setAddress(history.state, "", here + fragment(link)));
-      else if (["key", "page", "query"].some((part) => next[part] !== link[part])) location.reload();
+      if (!next) setTimeout(() => setAddress());
+      else if (["key", "page", "query"].some((part) => next[part] !== shown[part])) location.reload();
       else if (link.at) location.replace(plain(link.at));
     });
   }
@@ -249,13 +276,13 @@
   // Scripts keep a search in the address's ?query, which a reload would send. So it is kept after
   // the #, and stands in its usual place only while they start.
   function keepQueryFromServer() {
-    history.replaceState = (state, _, url) => {
+    history.replaceState = (_state, _title, url) => {
       if (url) link.query = new URL(url, here).search.slice(1);
-      setAddress(state, "", here + fragment(link));
+      setAddress();
     };
     if (!link.query) return;
-    setAddress(history.state, "", `${here}?${link.query}${fragment(link)}`);
-    addEventListener("pageshow", () => setTimeout(() => setAddress(history.state, "", here + fragment(link))));
+    setAddress(`${here}?${link.query}${location.hash}`);
+    addEventListener("pageshow", () => setTimeout(() => setAddress()));
   }
 
   // A printout shows the address, and a PDF keeps links, for whoever is handed it.
@@ -269,12 +296,12 @@
         if (href.startsWith(`${ownLink()}&at=`)) a.setAttribute("href", `#${keyed.at}`);
         else a.removeAttribute("href");
       }
-      setAddress(history.state, "", here);
+      setAddress(here);
     });
     addEventListener("afterprint", () => {
       for (const [a, href] of hidden) a.setAttribute("href", href);
       hidden.clear();
-      setAddress(history.state, "", here + fragment(link));
+      setAddress();
     });
   }
 

@@ -187,7 +187,24 @@ def test_a_private_site_is_browsed_and_searched_from_one_link(site, open_tab, pl
     if place == "server":
         page.get_by_role("button", name="Copy link").first.click()
         assert page.evaluate("navigator.clipboard.readText()") == link(site, "quokka-test")
+        expect(page).to_have_url(link(site, "quokka-test"))
     page.go_back()
     expect(page.get_by_role("searchbox")).to_have_value("quokka prose")
     assert tab.faults == []
     assert not re.search(f"quokka|{address[-64:]}", str([url.split("#")[0] for url in requests]))
+
+
+def test_what_a_reader_of_the_whole_site_can_copy_opens_one_page(site, open_tab):
+    page, report = open_tab().page, link(site, "quokka-test")
+    page.goto(link(site))
+    to_report = page.get_by_role("link", name=REPORT).first
+    expect(to_report).to_have_attribute("href", report)
+    with page.context.expect_page() as opened:
+        to_report.click(button="middle")
+    page = opened.value
+    expect(page).to_have_url(report)
+    page.evaluate("location.hash = document.querySelector('figure.chart').id")
+    expect(page).to_have_url(re.compile(f"{report}&at="))
+    page.reload()
+    page.get_by_role("link", name="Experiments").first.click()
+    heading(page).to_have_text("Experiments")
