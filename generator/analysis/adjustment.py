@@ -27,7 +27,7 @@ _LEFT_OUT = (
 
 def with_covariates(metric: Metric, samples: Samples, plain: MetricModel) -> MetricModel:
     """`plain` is the model of the recorded values."""
-    is_weighted = any(each.weighted or each.incomparable for each in samples.values())
+    is_weighted = any(each.is_weighted for each in samples.values())
     samples = {arm: own for arm, own in samples.items() if arm in plain.estimates}
     rarest = min((min(own.total, own.size - own.total) for own in samples.values()), default=0)
     if metric.model == "poisson" or (metric.kind.is_rate and rarest < SMALL_CELL):
@@ -69,7 +69,7 @@ def with_covariates(metric: Metric, samples: Samples, plain: MetricModel) -> Met
 
 def _moments(metric: Metric, samples: Samples) -> ArmMoments:
     def of(sample: Sample) -> Moments | None:
-        if sample.weighted or sample.incomparable:
+        if sample.is_weighted:
             return moments.weighted_moments(sample.weighted) if sample.weighted else None
         return (
             moments.ratio_moments(sample) if metric.denominator else moments.plain_moments(sample)
@@ -83,7 +83,7 @@ def _residuals(metric: Metric, samples: Samples, before: ArmMoments) -> ArmMomen
     forms = {arm: own.adjusted for arm, own in samples.items() if own.adjusted}
     if not forms:
         return {}
-    if not any(own.weighted or own.incomparable for own in forms.values()):
+    if not any(own.is_weighted for own in forms.values()):
         whole = recentred(*({arm: {"": each[arm]} for arm in forms} for each in (forms, samples)))
         forms = {arm: whole[arm][""] for arm in forms}
     found = {arm: before[arm] for arm, own in samples.items() if own.withheld and arm in before}

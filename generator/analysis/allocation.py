@@ -10,6 +10,7 @@ from generator.model.summaries import Arm, Arms, stratum_parts
 from generator.names import find, listed, suggest
 from generator.problems import Key, Problem, raise_any
 from generator.stats.homogeneity import goodness_of_fit
+from generator.stats.normal import reportable
 
 Shares = dict[str, float]  # by arm
 
@@ -112,6 +113,4 @@ def compare_split(sizes: dict[str, int], planned: Shares, assumed_equal: bool) -
         missing = dict.fromkeys(("statistic", "p_value", "passed"), reason)
         return SampleRatio(None, None, None, observed=observed, unavailable=missing)
     statistic, p = goodness_of_fit(list(sizes.values()), [planned[arm] for arm in sizes])
-    return SampleRatio(
-        statistic, max(p, 1e-300), p >= CHECK_ALPHA, planned, observed, assumed_equal
-    )
+    return SampleRatio(statistic, reportable(p), p >= CHECK_ALPHA, planned, observed, assumed_equal)

@@ -27,7 +27,7 @@ def find_control(design: Design, arms: Arms) -> str:
     if design.baseline == "first":
         return next(iter(arms))
     if design.baseline == "lowest":
-        name, metric = next(iter(design.metrics.items()))
+        name, metric = design.primary, design.primary_metric
         estimates = build_model(name, metric, arms, design.uncontrolled).estimates
         sign = 1 if metric.better == "higher" else -1
         # A tie goes by name, so that the order of the rows cannot matter.

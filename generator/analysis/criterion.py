@@ -1,11 +1,11 @@
 """The standard of proof: how large a z must be, given every comparison and every look."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from generator.model.plans import Correction
 from generator.stats import multiplicity, sequential
-from generator.stats.normal import beyond, tail
+from generator.stats.normal import beyond, reportable, tail
 
 UNPLANNED_SIZE = 10_000  # what anytime-valid intervals are tuned to where there is no plan
 
@@ -27,6 +27,11 @@ class Criterion:
         replaced = self.correction == "dunnett" and self.progress is not None
         return "bonferroni" if replaced else self.correction
 
+    def among(self, parts: int) -> "Criterion":
+        """For so many segments or periods. They are always corrected, with intervals to match."""
+        correction: Correction = "dunnett" if self.correction == "dunnett" else "bonferroni"
+        return replace(self, correction=correction, sides=2, families=parts)
+
     def comparisons(self, treatments: int) -> int:
         return treatments * (treatments + 1) // 2 if self.all_pairs else treatments
 
@@ -34,8 +39,8 @@ class Criterion:
         """Of one comparison alone. A positive z is a gain."""
         z = abs(z) if sides == 2 else z
         if self.progress is None:
-            return _within_range(sides * tail(z))
-        return _within_range(sequential.anytime_p(z, self._information(self.progress), sides))
+            return reportable(sides * tail(z))
+        return reportable(sequential.anytime_p(z, self._information(self.progress), sides))
 
     def single_critical(self, alpha: float, sides: int) -> float:
         if self.progress is None:
@@ -66,7 +71,7 @@ class Criterion:
         else:
             bars = [abs(z) for z in scores] if sides == 2 else scores
             tails = multiplicity.dunnett_tails(bars, loadings, sides)
-        return [_within_range(self.families * p) for p in tails]
+        return [reportable(self.families * p) for p in tails]
 
     def critical(self, loadings: Loadings, sides: int) -> float:
         """The z that intervals are drawn at. Holm's method has none, and borrows Bonferroni's."""
@@ -81,8 +86,3 @@ class Criterion:
 
     def _information(self, progress: float) -> float:
         return sequential.tuned_information(progress, self.alpha)
-
-
-def _within_range(p: float) -> float:
-    """No evidence is conclusive, so a p-value that underflows is still above zero."""
-    return min(1.0, max(p, 1e-300))

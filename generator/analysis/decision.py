@@ -27,14 +27,10 @@ def decide(trial: Trial, checks: Sequence[Check] = ()) -> Ruling:
         doubted = {name for check in warnings for name in check.metrics or trial.inferences}
         firm = {a: why for a, why in ruled_out.items() if _grounds(trial, a) - doubted}
         if len(firm) < len(trial.primary.treatments) and (
-            firm != ruled_out or _primary_name(trial) in doubted
+            firm != ruled_out or trial.design.primary in doubted
         ):
             return Ruling(decision="inconclusive", variant=None, ruled_out=firm, doubted=decision)
     return Ruling(decision=decision, variant=arm, ruled_out=ruled_out)
-
-
-def _primary_name(trial: Trial) -> str:
-    return next(iter(trial.inferences))
 
 
 def _grounds(trial: Trial, arm: str) -> set[str]:
@@ -42,7 +38,7 @@ def _grounds(trial: Trial, arm: str) -> set[str]:
     primary = trial.primary
     lost = _is_harmful(trial, arm) or primary.min_effect_ruled_out(arm)
     broken = {name for name, own in trial.inferences.items() if own.guardrail(arm) == "broken"}
-    return broken | {_primary_name(trial)} if lost else broken
+    return broken | {trial.design.primary} if lost else broken
 
 
 def qualified(trial: Trial, ruling: Ruling) -> Ruling:

@@ -140,7 +140,7 @@ _ESTIMATORS: dict[str, Callable[[Metric, Samples], MetricModel]] = {
 
 def _weighted(metric: Metric, samples: Samples) -> MetricModel | None:
     """The model of a design with strata or clusters, from the estimates of `weighting`."""
-    if not any(each.weighted or each.incomparable for each in samples.values()):
+    if not any(each.is_weighted for each in samples.values()):
         return None
     estimates = {arm: each.weighted for arm, each in samples.items() if each.weighted}
     basis = next((each.basis for each in estimates.values()), "units")

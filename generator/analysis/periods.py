@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from generator.analysis.privacy import safe_looks
 from generator.definition.design import Design, Metric
 from generator.definition.schema import Experiment
-from generator.model.summaries import Arm, Arms, Evidence, Look, Span
+from generator.model.summaries import Arm, Arms, Evidence, Look, Span, stratum_parts
 from generator.stats.subtraction import without
 
 _MOST_PERIODS = 8
@@ -33,7 +33,7 @@ def with_periods(design: Design, evidence: Evidence) -> Evidence:
         return evidence
     if evidence.by_entry or evidence.stratification:  # published already, and without its strata
         return evidence
-    name, metric = next(iter(design.metrics.items()))
+    name, metric = design.primary, design.primary_metric
     looks = safe_looks(evidence.timeline, evidence.arms)
     most = sorted(_most_periods(design, metric, name, arm) for arm in evidence.arms.values())[-2]
     first = evidence.timeline[0].at
@@ -73,7 +73,7 @@ def _most_periods(design: Design, metric: Metric, name: str, arm: Arm) -> int:
     if clusters := sum(own.clusters or 0 for own in arm.strata.values()):
         limits.append(clusters // _LEAST_CLUSTERS)
     if design.uncontrolled:
-        limits.append(len({key.partition("\t")[0] for key in arm.strata}) // _LEAST_DAYS)
+        limits.append(len({stratum_parts(key)[0] for key in arm.strata}) // _LEAST_DAYS)
     elif sample.days and sample.variance is None and not metric.kind.counts_events:
         limits.append(sample.days.size // _LEAST_DAYS)
     return min(limits)

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from generator.analysis.arms import describe_arms, find_control
 from generator.analysis.experiment import SCHEMA
+from generator.analysis.metrics import metric_label
 from generator.analysis.plan import plan, power_curve
 from generator.analysis.trial import rule_threshold
 from generator.definition.design import Metric
@@ -37,7 +38,7 @@ def planned_test(experiment: Experiment, seen: Sequence[str] = ()) -> PlannedTes
     control = names[0] if experiment.baseline else find_control(experiment, arms)
     names.sort(key=lambda name: name != control)
     sizing, weights = size_plan(experiment, names), planned_weights(experiment, names)
-    primary = next(iter(experiment.metrics))
+    primary = experiment.primary
     test = PlannedTest(
         schema=SCHEMA,
         title=experiment.title,
@@ -71,7 +72,7 @@ def _arm_names(experiment: Experiment) -> list[str]:
 
 def _metric(name: str, metric: Metric, is_primary: bool) -> PlannedMetric:
     return PlannedMetric(
-        label=metric.label or name,
+        label=metric_label(name, metric),
         type=metric.type,
         role="primary" if is_primary else "guardrail" if metric.guardrail else "secondary",
         better=metric.better,

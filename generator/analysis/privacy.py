@@ -71,8 +71,7 @@ def _without_rows(arm: Arm, metrics: dict[str, Metric], typed: bool) -> Arm:
 
 def _as_analysed(sample: Sample) -> Sample:
     """Without the forms that only the checks need. Outliers would show beside their capped form."""
-    is_weighted = sample.weighted or sample.incomparable
-    if not (is_weighted or sample.trimmed or sample.measured or sample.adjustment):
+    if not (sample.is_weighted or sample.trimmed or sample.measured or sample.adjustment):
         return sample
     left_out = sample.adjustment and sample.adjustment.left_out
     others: dict[str, object] = {"clusters": None, "trimmed": None, "measured": None}

@@ -18,7 +18,7 @@ def progress_of(design: Design, evidence: Evidence, planned: int, daily: float |
     if size >= planned:
         return Progress(size / planned, 0, None)
     days = _days_to_enrol(evidence, planned, daily)
-    if days is not None and awaits_windows(primary := next(iter(design.metrics.values()))):
+    if days is not None and awaits_windows(primary := design.primary_metric):
         days = max(days + math.ceil((primary.within or timedelta()) / timedelta(1)), 1)
     if days is None or days > _LONGEST_FORECAST:
         return Progress(size / planned, None, None)

@@ -71,7 +71,7 @@ def _with_prior(trial: Trial, metric: MetricResult) -> Iterator[tuple[str, Trial
     for source, found in ((" from past tests", by_archive), ("", by_default)):
         shrunk = {arm: each for arm, each in found.items() if each}
         if len(shrunk) == len(contrasts):
-            primary = {next(iter(trial.inferences)): _Sceptical(trial.primary, shrunk)}
+            primary = {trial.design.primary: _Sceptical(trial.primary, shrunk)}
             yield (
                 f"With a sceptical prior{source}",
                 replace(trial, inferences=trial.inferences | primary),

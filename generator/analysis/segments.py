@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 from msgspec import structs
@@ -17,7 +16,7 @@ from generator.model.checks import SampleRatio
 from generator.model.results import Breakdown, Segment
 from generator.model.summaries import Arms, Evidence
 from generator.stats.homogeneity import same_effects_p
-from generator.stats.normal import beyond
+from generator.stats.normal import beyond, reportable
 
 _Effects = dict[str, tuple[NormalEffect | None, NormalEffect]]  # by arm: log ratio and difference
 SegmentSplits = dict[str, dict[str, SampleRatio]]  # by column and value
@@ -28,7 +27,7 @@ def segment_splits(trial: Trial, evidence: Evidence) -> SegmentSplits:
     if not evidence.segments:
         return {}
     samples = (own for arm in trial.arms.values() for own in arm.samples.values())
-    is_weighted = any(own.weighted or own.incomparable for own in samples)
+    is_weighted = any(own.is_weighted for own in samples)
     planned = {} if is_weighted else planned_splits(trial.design, trial.arms)[0].shares
     found = {}
     for column, segments in evidence.segments.items():
@@ -44,13 +43,7 @@ def breakdowns(
 ) -> dict[str, Breakdown]:
     whole = trial.inferences[name].criterion
     looked_at = sum(len(column) for column in evidence.segments.values())
-    criterion = replace(
-        whole,
-        # With so many looks a correction is never optional, and Holm's has no intervals.
-        correction="dunnett" if whole.correction == "dunnett" else "bonferroni",
-        sides=2,
-        families=whole.families * looked_at,
-    )
+    criterion = whole.among(whole.families * looked_at)
     return {
         column: _breakdown(trial, name, criterion, evidence, column, splits[column])
         for column in evidence.segments
@@ -132,7 +125,7 @@ def _same_effect_p(usable: Sequence[_Effects]) -> float | None:
         [[own[arm][scale] if arm in own else unseen for arm in arms] for own in usable]
     )
     effects, variances, shared = terms.transpose(2, 0, 1)
-    return max(1e-300, same_effects_p(effects, variances, shared.max(axis=1)))
+    return reportable(same_effects_p(effects, variances, shared.max(axis=1)))
 
 
 def _most_unseen(arm: str, total: int, segments: dict[str, Arms]) -> int:

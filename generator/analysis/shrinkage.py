@@ -81,5 +81,5 @@ def _steadied(logs: dict[str, Log], counts: dict[str, Binomial]) -> dict[str, Lo
 
 def log_arms(design: Design, tests: list[list[Log]]) -> LogArms:
     """A baseline is an arm like any other, so only a true control can differ from the rest."""
-    toward_better = 1 if next(iter(design.metrics.values())).better == "higher" else -1
+    toward_better = 1 if design.primary_metric.better == "higher" else -1
     return LogArms.of(tests, [0 if design.baseline else toward_better] * len(tests))

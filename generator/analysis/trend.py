@@ -4,7 +4,6 @@ Nothing here reaches the decision.
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from generator.analysis.contrasts import Contrast
 from generator.analysis.estimators import build_model
@@ -31,24 +30,19 @@ def trends(trial: Trial, evidence: Evidence, arm: str | None) -> dict[TrendAxis,
     # The same share whichever of the two the evidence holds, so that a chart's source needs one.
     tests = 2 if evidence.timing else 1
     return {
-        clock: _trend(trial, evidence, clock, own, arm, tests)
+        axis: _trend(trial, evidence, axis, own, arm, tests)
         if own and arm in trial.primary.contrasts
-        else _untested((), _why_none(trial, clock))
-        for clock, own in spans.items()
+        else _untested((), _why_none(trial, axis))
+        for axis, own in spans.items()
     }
 
 
 def _trend(
-    trial: Trial, evidence: Evidence, clock: TrendAxis, spans: Sequence[Span], arm: str, tests: int
+    trial: Trial, evidence: Evidence, axis: TrendAxis, spans: Sequence[Span], arm: str, tests: int
 ) -> Trend:
-    name, primary = next(iter(trial.inferences.items()))
+    name, primary = trial.design.primary, trial.primary
     whole = primary.criterion
-    criterion = replace(
-        whole,
-        correction="dunnett" if whole.correction == "dunnett" else "bonferroni",
-        sides=2,
-        families=len(spans),
-    )
+    criterion = whole.among(len(spans))
     inferences = [trial.inference_in(name, span.arms, criterion) for span in spans]
     periods = tuple(
         PeriodEffects(
@@ -60,7 +54,7 @@ def _trend(
         for span, inference in zip(spans, inferences, strict=True)
     )
     bar = whole.single_critical(whole.alpha / tests, 2)
-    if clock == "entry":
+    if axis == "entry":
         z = _slope_z(name, spans, inferences, arm, primary.contrasts[arm].lift is not None)
     else:
         z = _timing_z(trial, evidence, arm, bar)
@@ -107,7 +101,7 @@ def _timing_z(trial: Trial, evidence: Evidence, arm: str, bar: float) -> float |
     That average is a ratio of two sums over each unit, so its test allows for the same units being
     in every period.
     """
-    name, primary = next(iter(trial.inferences.items()))
+    name, primary = trial.design.primary, trial.primary
     model = build_model(name, TIMING, evidence.timing, uncontrolled=False)
     if not {arm, primary.control} <= set(model.testable) or primary.contrasts[arm].lift is None:
         return None
@@ -120,13 +114,13 @@ def _untested(periods: tuple[PeriodEffects, ...], reason: str) -> Trend:
     return explained(Trend(periods, None, None, "unclear"), reasons)
 
 
-def _why_none(trial: Trial, clock: TrendAxis) -> str:
+def _why_none(trial: Trial, axis: TrendAxis) -> str:
     metric = trial.primary.metric
     if metric.q:
         return "A quantile cannot be split into periods."
-    if clock == "entry" and has_running_totals(trial.design):
+    if axis == "entry" and has_running_totals(trial.design):
         return "Running totals do not show what each period’s newcomers did."
-    if clock == "exposure" and not metric.stages:
+    if axis == "exposure" and not metric.stages:
         return (
             "Only a rate, a count or a sum, with a window of two days or more, can be split by "
             "time since exposure."

@@ -24,7 +24,7 @@ class Trial:
 
     @property
     def primary(self) -> Inference:
-        return next(iter(self.inferences.values()))
+        return self.inferences[self.design.primary]
 
     @property
     def size(self) -> int:
@@ -79,7 +79,7 @@ def total_size(arms: Arms) -> int:
 
 def settled_size(design: Design, arms: Arms) -> int:
     """The units that count towards the planned size: not those whose window is still open."""
-    name, metric = next(iter(design.metrics.items()))
+    name, metric = design.primary, design.primary_metric
     if not awaits_windows(metric):
         return total_size(arms)
     return sum(arm.samples[name].size for arm in arms.values() if name in arm.samples)
@@ -92,7 +92,7 @@ def progress(design: Design, size: float) -> float:
 def rule_threshold(design: Design) -> float:
     """The opt-in rule's threshold; the default rule has none, and gives 0."""
     rule, threshold = design.decision.rule, design.decision.threshold
-    is_rate = next(iter(design.metrics.values())).kind.is_rate
+    is_rate = design.primary_metric.kind.is_rate
     if rule == "significance":
         if threshold is None and not design.decision.above_mean_lift:
             return 0.0

@@ -39,7 +39,7 @@ def with_weighted(design: Design, evidence: Evidence) -> Evidence:
     first = next(iter(arms)) if design.baseline == "first" else None
     anchor = named or first or widest
     weigh = partial(_weighted_arms, design, anchor)
-    timed = design.model_copy(update={"metrics": {next(iter(design.metrics)): TIMING}})
+    timed = design.model_copy(update={"metrics": {design.primary: TIMING}})
     return replace(
         evidence,
         arms=weigh(arms),

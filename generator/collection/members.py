@@ -39,7 +39,7 @@ def overview(
     """What the members say together. `rows` are in the order of `members`."""
     _require_analysed(design, members, rows)
     _require_known_variants(design, members)
-    name, metric = next(iter(design.metrics.items()))
+    name, metric = design.primary, design.primary_metric
     traits = list(design.collection.traits) if design.collection else []
     known = Overview(
         title=design.title,

@@ -205,6 +205,15 @@ class Design(Schema):
     segment_labels: dict[Text, Text] = {}  # by column, of segments or strata
 
     @property
+    def primary(self) -> str:
+        """The name of the metric that decides the verdict."""
+        return next(iter(self.metrics))
+
+    @property
+    def primary_metric(self) -> Metric:
+        return self.metrics[self.primary]
+
+    @property
     def uncontrolled(self) -> bool:
         return isinstance(self.allocation, str) and self.allocation.lower() == "uncontrolled"
 

@@ -30,7 +30,7 @@ def question(spec: PlanSpec) -> Question:
 def question_of(experiment: Experiment, arms: Sequence[str]) -> Question:
     """The question that `plan` asks of a test with these arms, the control first."""
     assert experiment.plan
-    spec, (name, metric) = experiment.plan, next(iter(experiment.metrics.items()))
+    spec, name, metric = experiment.plan, experiment.primary, experiment.primary_metric
     if (spec.mean if metric.kind.is_rate else spec.rate) is not None:
         remedy = "Give `rate`." if metric.kind.is_rate else "Give `mean` and `sd`."
         raise _refusal(f"The first metric, '{name}', is a {metric.type}.", remedy)

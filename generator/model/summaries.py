@@ -84,6 +84,11 @@ class Sample(Frozen, frozen=True):
     def mean(self) -> float | None:
         return self.total / self.size if self.size else None
 
+    @property
+    def is_weighted(self) -> bool:
+        """Whether its design has strata or clusters, even if they gave it no estimate."""
+        return bool(self.weighted or self.incomparable)
+
 
 class Arm(Frozen, frozen=True):
     size: int  # units assigned: what the sample-ratio check counts

@@ -36,3 +36,8 @@ def t_from_z(z: float, dof: float) -> float:
     if z > _LAST_EXACT_Z or exponent > 100:
         return math.sqrt(dof * math.expm1(min(exponent, 100)))
     return -float(special.stdtrit(dof, tail(z)))
+
+
+def reportable(p: float) -> float:
+    """No evidence is conclusive, so a p-value that underflows is still above zero."""
+    return min(1.0, max(p, 1e-300))

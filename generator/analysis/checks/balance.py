@@ -20,7 +20,7 @@ from generator.definition.design import Metric
 from generator.model.checks import KeyFigure
 from generator.model.limits import MIN_PUBLISHED_CELL
 from generator.model.summaries import Adjustment, BalanceTerm, Sample
-from generator.stats.normal import beyond
+from generator.stats.normal import beyond, reportable
 from generator.text import numbers
 from generator.text.labels import capitalised
 
@@ -41,7 +41,7 @@ def _run(inspection: Inspection) -> Answer:
     if failed:
         worst = min(failed, key=lambda gap: (gap.term.covariate is None, -abs(gap.imbalance.z)))
         return _fault(inspection, worst, failed=True)
-    primary = [gap for gap in gaps if gap.metric == next(iter(inspection.design.metrics))]
+    primary = [gap for gap in gaps if gap.metric == inspection.design.primary]
     adjusted_by = [gap for gap in primary if gap.term.kind == "prediction"] or [
         gap for gap in primary if gap.term.kind == "value"
     ]
@@ -70,7 +70,7 @@ def _apart(samples: dict[str, Sample]) -> Imbalance | None:
         return None
     means = [(arm, own.total / own.size) for arm, own in samples.items()]
     others = (each for each in means[1:] if not math.isclose(each[1], means[0][1], abs_tol=1e-12))
-    return next((Imbalance(*each, means[0][1], math.inf, 1e-300) for each in others), None)
+    return next((Imbalance(*each, means[0][1], math.inf, reportable(0)) for each in others), None)
 
 
 @cache

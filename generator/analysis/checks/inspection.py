@@ -15,7 +15,7 @@ from generator.model.checks import Check, CheckStatus
 from generator.model.limits import CHECK_ALPHA, DAILY_LOOKS
 from generator.model.results import Ruling
 from generator.model.summaries import Arm, Evidence, Sample
-from generator.stats.normal import beyond, tail
+from generator.stats.normal import beyond, reportable, tail
 from generator.text import numbers
 from generator.text.labels import quoted
 
@@ -122,7 +122,7 @@ class Inspection:
         contrasts = {arm: model.contrast(arm, self.control) for arm in others}
         arm = max(contrasts, key=lambda arm: abs(contrasts[arm].z))
         contrast, tries = contrasts[arm], 2 * tests * len(contrasts)
-        p = max(1e-300, min(1.0, tries * tail(abs(contrast.z))))
+        p = reportable(tries * tail(abs(contrast.z)))
         if p < self.alpha and contrast.guard(beyond(self.alpha / tries)):
             p = self.alpha  # too few events, or too much skew, for the normal curve
         return Imbalance(arm, model.estimates[arm], contrast.base, contrast.z, p)

@@ -73,7 +73,7 @@ def _action(ruling: Ruling) -> tuple[str, str | None] | None:
 
 def _inflated(inspection: Inspection, capped: Trial) -> bool:
     """Whether outliers are most of a deciding difference, or still make it clear once capped."""
-    name, primary = next(iter(capped.inferences)), capped.primary
+    name, primary = capped.design.primary, capped.primary
     found, before = inspection.evidence.outliers.get(name), inspection.trial.primary.contrasts
     if found is None:
         return False

@@ -42,7 +42,7 @@ def _run(inspection: Inspection) -> Answer:
 
 
 def _columns(inspection: Inspection) -> dict[str, list[Intake]]:
-    primary, strata = next(iter(inspection.design.metrics)), inspection.design.strata
+    primary, strata = inspection.design.primary, inspection.design.strata
 
     evidence = inspection.evidence
 

@@ -47,7 +47,7 @@ def _run(inspection: Inspection) -> Answer:
 
 def _from_looks(inspection: Inspection) -> Iterator[Intake]:
     """Summaries that were given directly have only their cumulative timeline."""
-    primary, nothing = next(iter(inspection.design.metrics)), Sample(0, 0.0)
+    primary, nothing = inspection.design.primary, Sample(0, 0.0)
     before: dict[str, Arm] = {}
     for look in inspection.evidence.timeline:
         for name, arm in look.arms.items():
@@ -156,7 +156,7 @@ def _in_order(date: str | float) -> tuple[float, str]:
 def _warning(inspection: Inspection, test: SplitTest, arm: str) -> Answer:
     name, label = (
         inspection.name(arm),
-        inspection.metric_label(next(iter(inspection.design.metrics))),
+        inspection.metric_label(inspection.design.primary),
     )
     return fault(
         "warning",

@@ -13,6 +13,7 @@ from generator.model.checks import SplitTable
 from generator.model.limits import CHECK_ALPHA
 from generator.model.summaries import Intake
 from generator.stats.homogeneity import chi_square_p, independence
+from generator.stats.normal import reportable
 from generator.text import numbers
 
 _LEAST_EXPECTED = 10  # in each arm of a pooled group, for the chi-square curve to hold far out
@@ -65,7 +66,7 @@ def compare_groups(
         return None
     p = chi_square_p(sum(each[0] for each in tests), sum(each[1] for each in tests))
     _, _, pools, arms = max(tests, key=lambda each: (each[0] - each[1]) / math.sqrt(each[1]))
-    return SplitTest(max(p, 1e-300), pools, arms)
+    return SplitTest(reportable(p), pools, arms)
 
 
 def table(pools: Sequence[Pool], arms: Sequence[str]) -> list[list[int]]:
@@ -147,7 +148,7 @@ def explained_arm(inspection: Inspection, pools: Sequence[Pool]) -> str | None:
 
 
 def _unit_variance(inspection: Inspection) -> float:
-    name, metric = next(iter(inspection.design.metrics.items()))
+    name, metric = inspection.design.primary, inspection.design.primary_metric
     sample = inspection.arms[inspection.control].samples[name]
     mean = sample.mean or 0.0
     return sample.variance or max(0.0, mean * (1 - mean) if metric.kind.is_rate else mean)

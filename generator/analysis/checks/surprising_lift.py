@@ -24,7 +24,7 @@ def _run(inspection: Inspection) -> Answer:
         ways = {arm: way for arm, way in ways.items() if arm in inspection.deciding_arms}
     if not ways:
         return passed("The effect is of a believable size.")
-    name, (arm, way) = next(iter(inspection.design.metrics)), next(iter(ways.items()))
+    name, (arm, way) = inspection.design.primary, next(iter(ways.items()))
     return fault(
         "warning",
         f"{capitalised(inspection.name(arm))} came out {way} "
