@@ -19,9 +19,9 @@ REPOSITORY = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-m", "generator"]
 
 
-def program(name, found=None):
+def program(name, *other_names):
     """A program's path. Without it a test skips, except in CI, which must run every test."""
-    if not (found := shutil.which(name) or found):
+    if not (found := next(filter(None, map(shutil.which, (name, *other_names))), None)):
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"{name} is not installed")
     return found
 

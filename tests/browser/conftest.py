@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.browser.drivers import program
+from tests.projects import program
 
 # Given a pattern, Playwright lets the other requests through without asking Python about each.
 _OUTSIDE = re.compile(r"^(?!http://127\.0\.0\.1:|http://localhost:|file:|data:)")

@@ -1,12 +1,12 @@
 """Debian's Firefox and WebKit, started by Selenium. Playwright drives only builds of its own."""
 
 import os
-import shutil
 import subprocess
 from contextlib import contextmanager
 
-import pytest
 from selenium import webdriver
+
+from tests.projects import program
 
 # Selenium is given each driver's path, so its manager has nothing to fetch or to report.
 os.environ |= {"SE_OFFLINE": "true", "SE_AVOID_STATS": "true"}
@@ -34,13 +34,6 @@ _FIREFOX_PREFERENCES = {
     "browser.download.alwaysOpenPanel": False,
     "browser.download.viewableInternally.enabledTypes": "",
 }
-
-
-def program(*names):
-    found = next(filter(None, map(shutil.which, names)), None)
-    if not found and os.environ.get("CI") == "true":
-        pytest.fail(f"{names[0]} is not installed, and CI must run the browser tests")
-    return found or pytest.skip(f"{names[0]} is not installed")
 
 
 @contextmanager

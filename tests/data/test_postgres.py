@@ -4,6 +4,7 @@ import socket
 import subprocess
 import tempfile
 import traceback
+from glob import glob
 from pathlib import Path
 
 import pandas as pd
@@ -32,7 +33,7 @@ def server():
     """A throwaway cluster on loopback."""
     if os.name != "posix":
         pytest.skip("starts PostgreSQL as Unix does")
-    initdb = program("initdb", max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None))
+    initdb = program("initdb", *sorted(glob("/usr/lib/postgresql/*/bin/initdb"), reverse=True))
     user = "postgres" if os.geteuid() == 0 else None  # the server refuses to run as root
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
