@@ -22,3 +22,8 @@ def path_from(folder: Path, file: Path) -> str:
         return Path(os.path.relpath(usual_path(file), folder)).as_posix()
     except ValueError:
         return Path(usual_path(file)).as_posix()
+
+
+def shown_path(path: Path) -> str:
+    """A file's name in a message: from the project's folder, where commands run."""
+    return path_from(Path.cwd(), path)

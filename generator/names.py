@@ -13,9 +13,15 @@ def fold(name: str) -> str:
     return unicodedata.normalize("NFC", " ".join(name.split()).casefold())
 
 
-def natural_key(name: str) -> list[tuple[str, int]]:
-    """Sorts "part-2" before "part-10"."""
-    return [(text, int(digits or -1)) for text, digits in re.findall(r"(\D*)(\d{0,18})", name)]
+def bare_name(name: str) -> str:
+    """What a column's headers share, such as 'User ID' and 'user_id'."""
+    return fold(name).replace("_", "").replace(" ", "")
+
+
+def natural_key(name: str) -> tuple[list[str | int], str]:
+    """A sort key under which 'arm 2' comes before 'arm 10'."""
+    parts = re.split(r"([0-9]{1,100})", fold(name))
+    return [int(part) if place % 2 else part for place, part in enumerate(parts)], name
 
 
 def find(name: str, known: Iterable[str]) -> str | None:

@@ -1,6 +1,6 @@
 """What a definition asks of its data: which columns, and how each is to be read."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -8,11 +8,10 @@ from generator.data.parse.numbers import ERRORS
 from generator.data.source import Column
 from generator.definition.design import Metric
 from generator.definition.schema import Data, Experiment
-from generator.names import find, fold, suggest
+from generator.names import bare_name, find, fold, suggest
 from generator.problems import Key, Problem, ProblemError, Problems
 
 ARM_COLUMN = "arm"  # holds the names under `data.arms`
-_HOLD_VALUES = ("column", "mean", "numerator", "denominator", "of")  # a metric's keys
 FieldKind = Literal["number", "count", "size", "share", "spread", "flag", "covariate", "category"]
 Finder = Callable[[str, Key], Column]
 
@@ -58,21 +57,6 @@ class MetricFields:
         """A single number needs no regression of its own, as it can be summed beside y."""
         is_lone = len(self.covariates) == 1 and not (self.x or self.covariates[0].is_category)
         return self.covariates[0] if is_lone else None
-
-
-@dataclass(frozen=True)
-class ColumnNeeds:
-    """What is known before a source is opened. Columns go by their folded names."""
-
-    columns: frozenset[str]
-    names: frozenset[str]  # the columns that hold names, which stay as typed
-    ordered: bool
-    numbers: Mapping[str, FieldKind] = field(default_factory=dict)
-    dates: frozenset[str] = frozenset()  # by their bare names
-    refused_errors: frozenset[str] = frozenset()  # error cells that must not become blanks
-
-    def is_name(self, column: str) -> bool:
-        return bare_name(column) in map(bare_name, self.names)
 
 
 class ReadPlan:
@@ -214,44 +198,6 @@ class ReadPlan:
         return MetricFields(name, metric, y, of=option("of", "flag"), covariates=listed)
 
 
-def needs_of(experiment: Experiment, data: Data) -> ColumnNeeds:
-    asked: list[str] = []
-
-    def note(name: str, _key: Key) -> Column:
-        asked.append(fold(name))
-        return Column(name, "")
-
-    plan = ReadPlan(experiment, data, note)
-    names = [plan.test, plan.arm, plan.unit, plan.label, plan.title, *plan.segments.values()]
-    names += [*plan.keep.values(), *plan.strata, plan.cluster]
-    asked += [fold(name) for own in data.arms.values() for name in own.columns.values()]
-    zeroed = [measure.y for measure in plan.own_measures if measure.metric.blank == "zero"]
-    return ColumnNeeds(
-        frozenset(asked),
-        frozenset(fold(column.name) for column in names if column),
-        plan.ordered,
-        {fold(each.column.name): each.reading for each in plan.fields},
-        frozenset(bare_name(column.name) for column in (plan.date, plan.started) if column),
-        frozenset(error for each in zeroed for error in each.refused_errors),
-    )
-
-
-def without_absent_guardrails(
-    experiment: Experiment, data: Data, columns: list[Column]
-) -> Experiment:
-    """Drops each of the site's guardrails whose values are in none of the source's columns."""
-    present, absent = {bare_name(column.name) for column in columns}, set()
-
-    def note(name: str, key: Key) -> Column:
-        if key[0] == "metrics" and key[-1] in _HOLD_VALUES and bare_name(name) not in present:
-            absent.add(key[1])
-        return Column(name, "")
-
-    ReadPlan(experiment, data, note)
-    absent |= {k for k, m in experiment.metrics.items() if m.log and not find(m.log, data.events)}
-    return experiment.without([name for name in experiment.guardrails if name in absent])
-
-
 def resolve(experiment: Experiment, data: Data, columns: list[Column]) -> ReadPlan:
     """The plan, with each column found among the source's."""
     problems = Problems()
@@ -277,19 +223,3 @@ def find_column(columns: list[Column], name: str, key: Key) -> Column:
         cause = f"The data has more than one column called '{name}'."
         raise ProblemError(Problem(cause, "Give each column its own name.", key))
     return column
-
-
-def bare_name(name: str) -> str:
-    """What 'User ID' and 'user_id' share."""
-    return fold(name).replace("_", "").replace(" ", "")
-
-
-def conditions(experiment: Experiment) -> dict[str, tuple[Key, str]]:
-    """The user's SQL conditions, with their keys, by their column in the source."""
-    found: dict[str, tuple[Key, str]] = {}
-    if experiment.data and experiment.data.where:
-        found["kept"] = (("data", "where"), experiment.data.where)
-    traits = experiment.collection.traits if experiment.collection else {}
-    for number, (name, condition) in enumerate(traits.items()):
-        found[f"t{number}"] = (("collection", "traits", name), condition)
-    return found

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from generator.data.sql import select
 
 if TYPE_CHECKING:
-    from generator.data.read.session import Session
+    from generator.data.session import Session
 
 # The relation that every query starts from. Its columns are c0, c1, ..., then `kept`, which is 1
 # where `data.where` holds, then t0, t1, ... for the traits.

@@ -13,19 +13,20 @@ from generator.data.events.definitions import log_experiment
 from generator.data.events.reading import log_columns
 from generator.data.guards.cells import explain, public_fault
 from generator.data.guards.conflicts import conflicts
+from generator.data.needs import without_absent_guardrails
 from generator.data.parse.dates import shown
 from generator.data.parse.vocabulary import tidied
-from generator.data.plan import ReadPlan, resolve, without_absent_guardrails
+from generator.data.plan import ReadPlan, resolve
 from generator.data.read.opening import open_source
 from generator.data.reduce.reduction import RawSummaries, reduce
 from generator.data.reduce.rows import PLACE_DIGITS, Rows
-from generator.data.reduce.summaries import RawSummary, arm_problems, finish, natural
+from generator.data.reduce.summaries import RawSummary, arm_problems, finish
 from generator.data.reduce.sums import DIGITS
 from generator.definition.schema import Experiment
 from generator.model.life import Period
 from generator.model.planned import Waiting
 from generator.model.summaries import Evidence, Member
-from generator.names import find, listed, suggest
+from generator.names import find, listed, natural_key, suggest
 from generator.notation import is_ambiguous
 from generator.problems import Key, Problem, raise_any
 
@@ -122,7 +123,7 @@ def _last_counted(plan: ReadPlan, last_exposure: str, through: str) -> str:
 def _members(rows: Rows, summaries: RawSummaries) -> list[Member]:
     tests = {
         test: summary
-        for test, summary in sorted(summaries.items(), key=lambda pair: natural(pair[0]))
+        for test, summary in sorted(summaries.items(), key=lambda pair: natural_key(pair[0]))
         if test and (summary.details or summary.problems or summary.counts["in_two_arms"])
     }
     members = [_member(rows, test, summary) for test, summary in tests.items()]

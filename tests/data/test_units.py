@@ -213,7 +213,7 @@ def test_arms_are_respelt_before_units_are_taken_to_cross(folder, again):
 
 
 def test_ids_grouped_a_share_at_a_time_are_each_counted_once(folder, monkeypatch):
-    monkeypatch.setattr("generator.data.read.session._GROUPED_AT_ONCE", 50)
+    monkeypatch.setattr("generator.data.session._GROUPED_AT_ONCE", 50)
     rows = [{"id": f"u{n % 100}", "arm": "AB"[n % 2], "spend": n} for n in range(300)]
     text = "data: {path: data.csv, variant: arm, unit_id: id}\nmetrics: {spend: {type: mean}}"
     expected = {"A": (50, sum(range(0, 300, 2))), "B": (50, sum(range(1, 300, 2)))}

@@ -4,11 +4,11 @@ import re
 from contextlib import AbstractContextManager
 from dataclasses import replace
 
-from generator.data.plan import ColumnNeeds, bare_name, needs_of
+from generator.data.needs import ColumnNeeds, needs_of
 from generator.definition.design import Metric
 from generator.definition.events import EventLog
 from generator.definition.schema import Data, Experiment
-from generator.names import find, fold
+from generator.names import bare_name, find
 from generator.problems import Problem, amending
 
 EACH_ROW = "(each row)"  # a column that holds 1, for metrics that name none
@@ -66,7 +66,7 @@ def log_needs(experiment: Experiment, name: str) -> ColumnNeeds:
     log, date = log_experiment(experiment, name), experiment.data.events[name].date
     assert log.data
     needs = needs_of(log, log.data)
-    columns = needs.columns - {EACH_ROW} | {fold(date)}
+    columns = needs.columns - {bare_name(EACH_ROW)} | {bare_name(date)}
     return replace(needs, columns=columns, dates=frozenset({bare_name(date)}))
 
 

@@ -16,10 +16,11 @@ from generator.data.parse import ids
 from generator.data.parse.number_formats import infer_formats
 from generator.data.parse.times import read_clock, time_fault
 from generator.data.parse.vocabulary import read_vocabulary
-from generator.data.plan import ReadPlan, bare_name, find_column, resolve
+from generator.data.plan import ReadPlan, find_column, resolve
 from generator.data.reduce.rows import JoinedEvents, Rows
 from generator.data.source import Column, Record, Source
 from generator.data.sql import any_of, select
+from generator.names import bare_name
 from generator.problems import Problem, ProblemError, raise_any
 
 

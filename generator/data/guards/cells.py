@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from generator.data.parse import dates, ids, numbers
 from generator.data.parse.vocabulary import UNREADABLE_DAY
 from generator.data.plan import Field, ReadPlan
-from generator.data.reduce.rows import Rows, RowStatus
+from generator.data.reduce.rows import Rows
 from generator.data.source import Column
 from generator.data.sql import among
 from generator.model.limits import MAX_DISTINCT
@@ -132,8 +132,8 @@ def find_faults(rows: Rows, checks: list[CellCheck]) -> dict[str, BadCells]:
     """Examples of each fault, by test. It costs a pass, so it is run only when there are some."""
     found: dict[str, BadCells] = {}
     for check in checks:
-        faulty = f"""SELECT test, {check.example} AS example FROM {rows.relation}
-            WHERE status = {RowStatus.analysed:d} AND {check.condition}"""
+        faulty = f"""SELECT test, {check.example} AS example FROM {rows.analysed}
+            AND {check.condition}"""
         faulty += " GROUP BY 1, 2 HAVING COUNT(*) > 1" * check.harmless_once
         shapes = f"""SELECT test, MIN(example) AS example FROM ({faulty}) AS faulty
             GROUP BY test, {numbers.shape("example")} ORDER BY 2, 1 LIMIT {MAX_DISTINCT}"""

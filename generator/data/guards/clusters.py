@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 
-from generator.data.guards.repeated_units import looks_like_group, looks_like_id
+from generator.data.parse.column_names import looks_like_group, looks_like_id
 from generator.data.parse.numbers import ABSENT
 from generator.data.plan import ReadPlan
 from generator.data.source import SOURCE, Column, Source
@@ -19,7 +19,7 @@ _LEAST_SURPRISE = 14  # minus the log of the chance that so many stay within the
 ValueCounts = Counter[tuple[int, bool]]  # values, by their units and whether they cross arms
 
 
-def refuse_undeclared_clusters(plan: ReadPlan, source: Source, kept: list[str]) -> None:
+def refuse_undeclared_clusters(plan: ReadPlan, source: Source, kept: str) -> None:
     """Units of one cluster are alike, so counting them apart would turn noise into a result."""
     if plan.data.cluster or not plan.arm or plan.experiment.uncontrolled:
         return
@@ -35,7 +35,7 @@ def refuse_undeclared_clusters(plan: ReadPlan, source: Source, kept: list[str]) 
     ]
     if not candidates:
         return
-    top = _top_rows(plan, plan.arm, source, candidates, " AND ".join(["kept = 1", *kept]))
+    top = _top_rows(plan, plan.arm, source, candidates, kept)
     *histograms, arms = _value_counts(
         source, top, [*(column.sql for column in candidates), "arm"], bool(plan.unit)
     )

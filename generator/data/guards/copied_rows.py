@@ -76,7 +76,7 @@ def _all_even(rows: Rows, summaries: list[RawSummary]) -> bool:
     if any(arm.size % 2 for arm in arms):
         return False
     value = rows.plan.name_of(rows.plan.measures[0].y)
-    analysed = f"{rows.relation} WHERE status = {RowStatus.analysed:d}"
+    analysed = rows.analysed
     top = rows.source.fetch(f"SELECT {value} AS v FROM {analysed} AND {value} <> 0 LIMIT 4")
     sought = any_of(f"{value} = {literal(row['v'])}" for row in list(top))
     counts = f"SELECT COUNT(*) AS row_count FROM {analysed} AND {sought} GROUP BY arm, {value}"
@@ -123,7 +123,7 @@ def _census(rows: Rows, limit: str = "", date: Column | None = None) -> list[Rec
     day = day_text(Column(date.name, date.sql)) if date and plan.unit else "''"
     unit = f"test || CHR(9) || {plan.unit.sql}" if plan.unit else "''"
     timed = " OR ".join(f"{column.sql} LIKE '%:__:__%'" for column in columns)
-    analysed = f"SELECT test, {cells} FROM {rows.relation} WHERE status = {RowStatus.analysed:d}"
+    analysed = f"SELECT test, {cells} FROM {rows.analysed}"
     if _joins_files(plan):  # an outer join gives a unit with no event one row, whatever else
         analysed += f" AND {any_of(f'{plan.name_of(m.y)} <> 0' for m in plan.own_measures)}"
     kinds = f"""SELECT {day} AS entry, {indicator(timed)} AS timed, COUNT(*) AS copies,

@@ -2,10 +2,9 @@
 
 from collections import Counter
 
-from generator.data.guards.repeated_units import looks_like_id
+from generator.data.parse.column_names import FREQUENCY, looks_like_id, words_of
 from generator.data.parse.numbers import likely_value
-from generator.data.propose.words import FREQUENCY, words_of
-from generator.data.reduce.rows import Rows, RowStatus
+from generator.data.reduce.rows import Rows
 from generator.data.reduce.summaries import RawSummary
 from generator.data.source import Column
 from generator.data.sql import row_for_each_unit, select
@@ -27,8 +26,8 @@ def refuse_count_table(rows: Rows, summaries: list[RawSummary]) -> None:
     used |= {field.column for field in plan.fields}
     if not (unused := [c for c in columns if c not in used and not looks_like_id(c.name)]):
         return
-    texts = select({f"v{n}": column.text for n, column in enumerate(columns)}, rows.relation)
-    records = list(rows.source.fetch(f"{texts} WHERE status = {RowStatus.analysed:d}"))
+    texts = select({f"v{n}": column.text for n, column in enumerate(columns)}, rows.analysed)
+    records = list(rows.source.fetch(texts))
     cells = {c: [(r[f"v{n}"] or "").strip() for r in records] for n, c in enumerate(columns)}
     # A share beside each count is no label of its row.
     cells = {c: own for c, own in cells.items() if c not in unused or not _are_shares(own)}

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeVar
 
-from generator.data.guards.repeated_units import looks_like_id
+from generator.data.parse.column_names import looks_like_id
 from generator.data.parse.dates import looks_like_date
 from generator.data.parse.numbers import NO_NUMBER
 from generator.data.plan import ReadPlan

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from generator.data.parse import numbers
 from generator.data.plan import Field, MetricFields, ReadPlan
-from generator.data.reduce.rows import Rows, RowStatus
+from generator.data.reduce.rows import Rows
 from generator.data.source import Column, Record
 from generator.data.sql import among, any_of
 from generator.problems import Problem
@@ -87,7 +87,7 @@ def coded_metrics(rows: Rows) -> Iterator[str]:
         markers = numbers.NO_NUMBER - {code.lower() for code in measure.metric.missing or ()}
         fields = (measure.y, measure.x if measure.metric.denominator else None, measure.of)
         cells = (f"COALESCE(LOWER(TRIM({field.column.text})), '')" for field in fields if field)
-        blanks = f"""SELECT status FROM {rows.relation} WHERE status = {RowStatus.analysed:d}
+        blanks = f"""SELECT status FROM {rows.analysed}
             AND {any_of(among(cell, markers) for cell in cells)} LIMIT 1"""
         if not list(rows.source.fetch(blanks)):
             yield measure.name
@@ -96,8 +96,8 @@ def coded_metrics(rows: Rows) -> Iterator[str]:
 def _counted(rows: Rows, field: Field) -> Counter[float]:
     """How often each code occurs, and enough of the other values to show their range."""
     value = rows.plan.name_of(field)
-    counts = f"""SELECT {value} AS v, COUNT(*) AS row_count FROM {rows.relation}
-        WHERE status = {RowStatus.analysed:d} AND {value} IS NOT NULL GROUP BY 1"""
+    counts = f"""SELECT {value} AS v, COUNT(*) AS row_count FROM {rows.analysed}
+        AND {value} IS NOT NULL GROUP BY 1"""
     ranked = f"""SELECT v, row_count, RANK() OVER (ORDER BY v) AS up,
         RANK() OVER (ORDER BY v DESC) AS down FROM ({counts}) AS counts"""
     found = rows.source.fetch(f"SELECT * FROM ({ranked}) AS ranked WHERE up <= 30 OR down <= 30")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from generator.data.parse import numbers
 from generator.data.plan import MetricFields, ReadPlan
-from generator.data.reduce.rows import Rows, RowStatus
+from generator.data.reduce.rows import Rows
 from generator.data.source import Column
 from generator.model.limits import MAX_DISTINCT
 from generator.names import fold, listed
@@ -92,8 +92,9 @@ def _is_unit_of(column: Column, measure: MetricFields, rows: Rows, texts: list[s
 
 def _examples(rows: Rows, cell: str, kind: str, condition: str) -> dict[str, set[str]]:
     """For each test, one analysed cell of each kind."""
-    cells = f"""SELECT test, {cell} AS written, {kind} AS kind FROM {rows.relation}
-        WHERE status = {RowStatus.analysed:d} AND {condition}"""
+    cells = (
+        f"""SELECT test, {cell} AS written, {kind} AS kind FROM {rows.analysed} AND {condition}"""
+    )
     found = defaultdict(set)
     for row in rows.source.fetch(f"""SELECT test, MIN(written) AS written FROM ({cells}) AS cells
             WHERE written IS NOT NULL GROUP BY test, kind ORDER BY 1, 2 LIMIT {MAX_DISTINCT}"""):

@@ -1,7 +1,7 @@
 """Notices an id such as 'anonymous' that stands for many people, who would become one unit."""
 
 from generator.data.parse.numbers import NO_NUMBER
-from generator.data.reduce.rows import Rows, RowStatus
+from generator.data.reduce.rows import Rows
 from generator.data.reduce.summaries import RawSummary
 from generator.data.sql import among, literal
 from generator.problems import Problem, ProblemError
@@ -25,8 +25,7 @@ def refuse_placeholder_ids(rows: Rows, summaries: list[RawSummary], top_ids: lis
     is_long = shared + sum(s.counts["analysed"] for s in summaries) > _ROWS_LOOKED_AT
     if is_long and sum(text.strip().lower() in placeholders for text in top_ids) < 2:
         return
-    ids = f"""SELECT test, LOWER(TRIM(arm)) AS arm, TRIM({unit.text}) AS id FROM {rows.relation}
-        WHERE status = {RowStatus.analysed:d}"""
+    ids = f"""SELECT test, LOWER(TRIM(arm)) AS arm, TRIM({unit.text}) AS id FROM {rows.analysed}"""
     is_placeholder = among("LOWER(id)", placeholders)
     suspects = f"""SELECT id, COUNT(*) AS row_count, COUNT(DISTINCT arm) AS arms FROM ({ids}) AS ids
         WHERE {is_placeholder} GROUP BY test, id HAVING COUNT(*) > 1 ORDER BY 2 DESC, 1 LIMIT 5"""

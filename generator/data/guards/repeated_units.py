@@ -1,7 +1,6 @@
 """Notices rows that are not independent: several for each user or store, and no `unit_id`."""
 
-import re
-
+from generator.data.parse.column_names import looks_like_group, looks_like_id
 from generator.data.parse.numbers import ABSENT
 from generator.data.plan import ReadPlan
 from generator.data.source import SOURCE, Column, Source
@@ -9,27 +8,9 @@ from generator.data.sql import among
 from generator.problems import Problem, raise_any
 
 _ROWS_LOOKED_AT = 100_000
-_GROUPS = "account|household|store|shop|branch|school|clinic|site|outlet|company|org|team|cluster"
-_UNITS = (
-    "user|visitor|customer|client|member|player|subscriber|patient|student|cookie|session|device"
-    f"|participant|subject|unit|{_GROUPS}"
-)
-_GROUP_LIKE = re.compile(rf"(?i)(.*[\W_])?({_GROUPS})[\W_]?(id|key|no|number|code|name|#)?")
-_ID_LIKE = re.compile(
-    rf"(?i:.*(^|[\W_])(u?id|[gu]uid)|({_UNITS})[\W_]?(id|key|no|number|code|name|#)?|e-?mail)"
-    r"|.*[a-z](Id|ID)"
-)
 
 
-def looks_like_id(name: str) -> bool:
-    return _ID_LIKE.fullmatch(name) is not None
-
-
-def looks_like_group(name: str) -> bool:
-    return _GROUP_LIKE.fullmatch(name) is not None
-
-
-def refuse_repeated_units(plan: ReadPlan, source: Source, kept: list[str]) -> None:
+def refuse_repeated_units(plan: ReadPlan, source: Source, kept: str) -> None:
     """Refuses ids that repeat within arms, which would make a result look too certain."""
     settled = plan.size and (plan.data.cluster or plan.experiment.uncontrolled)
     if plan.data.unit_id or not plan.arm or settled:
@@ -42,7 +23,6 @@ def refuse_repeated_units(plan: ReadPlan, source: Source, kept: list[str]) -> No
         if looks_like_id(column.name) and column not in used
         if not (plan.data.cluster and looks_like_group(column.name))
     ]
-    condition = " AND ".join(["kept = 1", *kept])
     raise_any(
         Problem(
             f"Values of '{column.name}' repeat, each within one arm, so rows are not independent.",
@@ -50,7 +30,7 @@ def refuse_repeated_units(plan: ReadPlan, source: Source, kept: list[str]) -> No
             ("data",),
         )
         for column in candidates
-        if _repeats_within_arms(plan, plan.arm, column, source, condition)
+        if _repeats_within_arms(plan, plan.arm, column, source, kept)
     )
 
 

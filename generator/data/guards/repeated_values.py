@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from generator.data.reduce.rows import Rows, RowStatus
+from generator.data.reduce.rows import Rows
 from generator.data.sql import indicator, select
 from generator.problems import Problem
 
@@ -23,8 +23,8 @@ def repeated_values(rows: Rows) -> Iterator[Problem]:
     if not summed:
         return
     columns = {f"v{n}": f"NULLIF({plan.name_of(m.y)}, 0)" for n, m in enumerate(summed)}
-    top = select(columns | {"test": "test", "id": plan.unit.text}, rows.relation)
-    top += f" WHERE status = {RowStatus.analysed:d} LIMIT {_ROWS_LOOKED_AT}"
+    top = select(columns | {"test": "test", "id": plan.unit.text}, rows.analysed)
+    top += f" LIMIT {_ROWS_LOOKED_AT}"
     by_unit, counts = {}, {}
     for v in columns:
         by_unit[f"several_{v}"] = indicator(f"COUNT({v}) > 1")

@@ -34,7 +34,7 @@ class Vocabulary:
     respelt: dict[Column, dict[str, str]] = field(default_factory=dict)
     total_labels: set[str] = field(default_factory=set)  # in the arm's column
     has_respelt_tests: bool = False  # one test's id is written both as 1 and as 1.0
-    kept: list[str] = field(default_factory=list)  # `data.keep`, as SQL conditions
+    kept: str = "kept = 1"  # SQL for the rows that `data.where` and `data.keep` leave
     outcomes: dict[Field, tuple[set[str], set[str]]] = field(default_factory=dict)  # won, missing
     moments: dict[Column, list[Moment]] = field(default_factory=dict)  # in order
     ranks: dict[Column, dict[str, int]] = field(default_factory=dict)  # each text's moment
@@ -84,7 +84,7 @@ def read_vocabulary(plan: ReadPlan, source: Source) -> Vocabulary:
     named += [field.column for field in outcomes]
     texts = {column.text: column for column in named if column}
     texts |= {date_text(plan, column): column for column in dated}
-    found = _distinct(source, texts, " AND ".join(["kept = 1", *vocabulary.kept]))
+    found = _distinct(source, texts, vocabulary.kept)
     problems = Problems()
     if plan.arm:
         with problems.gathering():
@@ -162,9 +162,9 @@ def _respell(spellings: Spellings, absent: frozenset[str], ignoring: str = "") -
     return respelt
 
 
-def _kept(plan: ReadPlan, source: Source) -> list[str]:
+def _kept(plan: ReadPlan, source: Source) -> str:
     found = _distinct(source, {column.text: column for column in plan.keep.values()}, "TRUE")
-    problems, conditions = [], []
+    problems, conditions = [], [Vocabulary.kept]
     for name, column in plan.keep.items():
         present = {text: _name_key(text) for text in sorted(filter(None, found[column.text]))}
         wanted = {_name_key(value): value for value in plan.data.keep[name]}
@@ -173,7 +173,7 @@ def _kept(plan: ReadPlan, source: Source) -> list[str]:
             problems.append(Problem(cause, suggest(missed, present), ("data", "keep", name)))
         conditions.append(among(column.text, (text for text in present if present[text] in wanted)))
     raise_any(problems)
-    return conditions
+    return " AND ".join(conditions)
 
 
 def _outcomes(outcome: Field, spellings: Spellings) -> tuple[set[str], set[str]]:

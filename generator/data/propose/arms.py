@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from generator.data.parse.column_names import words_of
 from generator.data.propose import words
 from generator.data.propose.association import are_related, follows_from, splits_evenly
 from generator.data.propose.choices import Candidate, is_clear, ranked
@@ -46,16 +47,16 @@ def lone_arm(columns: Sequence[Profile]) -> Profile | None:
 
 
 def control_candidates(arms: Sequence[str], column: str = "") -> list[Candidate]:
-    heading = words.words_of(column)
+    heading = words_of(column)
     marks_control = bool(words.CONTROL.search(heading) and not words.TREATMENT.search(heading))
     yes_or_no = {"0", "0.0", "false", "no"}, {"1", "1.0", "true", "yes"}
     is_flag = all(fold(arm) in yes_or_no[0] | yes_or_no[1] for arm in arms)
     marks_treated = bool(words.TREATMENT.search(heading))
-    others_treated = [arm for arm in arms if not words.TREATMENT.search(words.words_of(arm))]
+    others_treated = [arm for arm in arms if not words.TREATMENT.search(words_of(arm))]
     found = []
     for arm in arms:
         found.append(candidate := Candidate(arm))
-        name = words.words_of(arm)
+        name = words_of(arm)
         candidate.weigh(words.CONTROL.search(name), 6, "its name says so")
         candidate.weigh(name == "control", 2)
         if is_flag and fold(arm) in yes_or_no[marks_control]:
@@ -149,8 +150,8 @@ def _weigh_name(arm: Candidate, column: Profile) -> None:
 def _without_the_others(column: Profile) -> str | None:
     """A value like 'No email', where the others are kinds of email."""
     for value in column.values_like(words.NEGATION):
-        thing = words.NEGATION.sub("", words.words_of(value)).strip()
-        if thing and all(thing in words.words_of(other) for other in column.values):
+        thing = words.NEGATION.sub("", words_of(value)).strip()
+        if thing and all(thing in words_of(other) for other in column.values):
             return value
     return None
 
@@ -160,7 +161,7 @@ def _weigh_values(arm: Candidate, column: Profile) -> None:
         arm.weigh(len(column.counts) > 2 and arm.points <= 0, -1)
         return
     some = range(1, len(column.counts))
-    endings = [words.words_of(value).rpartition(" ")[2] for value in column.values]
+    endings = [words_of(value).rpartition(" ")[2] for value in column.values]
     if len(controls := column.values_like(words.CONTROL)) in some:
         arm.weigh(True, 5, f"it has the value {controls[0]}")
     elif sorted(endings) == list("abcdefgh"[: len(endings)]):

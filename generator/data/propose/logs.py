@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from itertools import compress, takewhile
 
+from generator.data.parse.column_names import words_of
 from generator.data.parse.dates import read_dates
 from generator.data.parse.ids import without_point
-from generator.data.plan import bare_name
 from generator.data.propose import metrics, units, words
 from generator.data.propose.arms import arm_candidates
 from generator.data.propose.choices import ENOUGH, Candidate
@@ -17,7 +17,7 @@ from generator.data.propose.metrics import OutcomeColumn
 from generator.data.propose.model import Given, ProposedMetric, Value
 from generator.data.propose.profiles import Profile
 from generator.data.propose.samples import TableSample
-from generator.names import find
+from generator.names import bare_name, find
 from generator.problems import ProblemError
 
 _MOST_EVENTS = 500  # the values of a column that says what happened
@@ -46,7 +46,7 @@ def exposures_among(
     samples: Sequence[TableSample], with_arms: Sequence[TableSample], unit_id: str | None
 ) -> Exposures | None:
     """The one table that assigns units, if all others are dated rows of the same units."""
-    named = [s for s in with_arms if words.EXPOSURE.search(words.words_of(s.name))]
+    named = [s for s in with_arms if words.EXPOSURE.search(words_of(s.name))]
     if len(found := with_arms if len(with_arms) == 1 else named) != 1:
         return None
     (main,) = found
@@ -116,7 +116,7 @@ def log_outcomes(logs: Sequence[ProposedLog]) -> list[OutcomeColumn]:
             if metric.name in found:
                 metric.name = outcome.evidence.value = f"{log.name}_{metric.name}"
             metric.keys = {"type": metric.keys["type"], "from": log.name} | metric.keys
-            if words.HARM.search(words.words_of(metric.name)):
+            if words.HARM.search(words_of(metric.name)):
                 metric.keys["better"] = "lower"
             if log.weeks_before:
                 metric.keys["lookback"] = f"{7 * log.weeks_before} days"
@@ -126,7 +126,7 @@ def log_outcomes(logs: Sequence[ProposedLog]) -> list[OutcomeColumn]:
 
 def _outcomes(log: ProposedLog) -> Iterator[OutcomeColumn]:
     kind = _kind(log.columns)
-    if words.GOAL.search(words.words_of(log.name)) and not (kind and kind.is_named(words.EVENT)):
+    if words.GOAL.search(words_of(log.name)) and not (kind and kind.is_named(words.EVENT)):
         kind = None  # every kind of order is an order
     if kind:
         for value in kind.values:
@@ -170,7 +170,7 @@ def _by_log(samples: Sequence[TableSample]) -> list[list[TableSample]]:
 
 
 def _stem(name: str) -> str:
-    return "_".join(words.SERIAL.sub("", words.words_of(name)).split()) or "events"
+    return "_".join(words.SERIAL.sub("", words_of(name)).split()) or "events"
 
 
 def _log(parts: list[TableSample], unit: Profile, exposed: Profile) -> ProposedLog | None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from generator.data.parse.column_names import words_of
 from generator.data.parse.numbers import is_yes_or_no
 from generator.data.propose import words
 from generator.data.propose.association import are_related, follows_from
@@ -61,7 +62,7 @@ def is_fixed_before(column: Profile) -> bool:
 
 def weigh_name(evidence: Candidate, name: str) -> None:
     for kind, points, reason in _KINDS:
-        if kind.search(words.words_of(name)):
+        if kind.search(words_of(name)):
             evidence.weigh(True, points, reason)
             return
 
@@ -111,7 +112,7 @@ def unit_outcome(
         _read_success(outcome)
     else:
         return None
-    if words.HARM.search(words.words_of(f"{column.name} {keys.get('success', '')}")):
+    if words.HARM.search(words_of(f"{column.name} {keys.get('success', '')}")):
         keys["better"] = "lower"
     if column.filled < 1 and _blank_is_zero(column, columns, unit):
         keys["blank"] = "zero"
@@ -144,7 +145,7 @@ def _read_success(outcome: OutcomeColumn) -> None:
     evidence.weigh(is_event and evidence.points < 3, 3 if clear else 2, "it records what happened")
     if clear:
         evidence.weigh(True, 1 if evidence.points else 2, f"{best.value} counts as a success")
-        if is_event and not is_yes_or_no(words.words_of(best.value).rpartition(" ")[2]):
+        if is_event and not is_yes_or_no(words_of(best.value).rpartition(" ")[2]):
             metric.name = evidence.value = best.value
             metric.keys = {"type": "rate", "column": column.name, "success": best.value}
     else:
@@ -158,7 +159,7 @@ def _success_candidates(column: Profile) -> list[Candidate]:
     found = []
     for value in column.values:
         found.append(success := Candidate(value))
-        name = words.words_of(value)
+        name = words_of(value)
         if value not in denied:
             success.weigh(words.SUCCESS.search(name), 5, "it sounds like one")
             success.weigh(words.MAYBE_SUCCESS.search(name), 3, "it sounds like one")

@@ -7,13 +7,12 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import islice, pairwise
 
-from generator.data.guards.repeated_units import looks_like_id
 from generator.data.parse import numbers
+from generator.data.parse.column_names import looks_like_id, words_of
 from generator.data.parse.dates import lacks_year, looks_like_date
 from generator.data.parse.vocabulary import tidied
 from generator.data.propose import words
-from generator.data.reduce.summaries import natural
-from generator.names import fold
+from generator.names import fold, natural_key
 from generator.notation import COMMA, POINT, is_number
 
 _TEXTS_TRIED = 500
@@ -28,7 +27,7 @@ CellText = str | None
 
 class Profile:
     def __init__(self, name: str, cells: Sequence[CellText]) -> None:
-        self.name, self.words = name, words.words_of(words.PROPERTIES.sub("", name))
+        self.name, self.words = name, words_of(words.PROPERTIES.sub("", name))
         spellings: dict[str, str] = {}
         usual = {
             text: spellings.setdefault(fold(text), tidied(text))
@@ -42,11 +41,11 @@ class Profile:
         return any(kind.search(self.words) for kind in kinds)
 
     def values_like(self, kind: re.Pattern[str]) -> list[str]:
-        return [value for value in self.values if kind.search(words.words_of(value))]
+        return [value for value in self.values if kind.search(words_of(value))]
 
     @cached_property
     def values(self) -> list[str]:
-        return sorted(self.counts, key=natural)
+        return sorted(self.counts, key=natural_key)
 
     @property
     def filled(self) -> float:

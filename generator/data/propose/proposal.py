@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from generator.data.parse.column_names import words_of
 from generator.data.propose import ads, arms, metrics, totals, units, words
 from generator.data.propose.choices import (
     GIVEN,
@@ -109,7 +110,7 @@ class _Proposer:
         return self._take(key, choose(question, self._ask, sure=sure))
 
     def _named(self, name: str, option: str) -> Profile:
-        alike = (c.name for c in self._table.columns if c.words == words.words_of(name))
+        alike = (c.name for c in self._table.columns if c.words == words_of(name))
         if (found := find(name, self._columns) or next(alike, None)) is None:
             cause = f"The data has no column '{name}' for {option}."
             raise ProblemError(Problem(cause, suggest(name, self._columns)))

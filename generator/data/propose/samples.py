@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
+from generator.data.needs import ColumnNeeds
 from generator.data.parse.vocabulary import TOTAL_LABEL
-from generator.data.plan import ColumnNeeds
 from generator.data.propose.model import Given, Value
 from generator.data.propose.profiles import CellText, Profile
 from generator.data.read.archives import members
@@ -21,7 +21,7 @@ from generator.data.sql import select
 from generator.definition.schema import Data, Experiment
 from generator.definition.validation import validate
 from generator.locations import path_from
-from generator.names import fold
+from generator.names import bare_name
 from generator.problems import ProblemError, Problems
 
 _MOST_CELLS = 600_000
@@ -96,7 +96,7 @@ def read_cells(
 ) -> ColumnCells:
     data = validate(Data, {**source, "encoding": given.encoding, "hidden_rows": "include"})
     bare = Experiment.model_construct(title="", metrics={}, data=data)
-    needs = ColumnNeeds(frozenset(map(fold, header)), frozenset(), ordered=True)
+    needs = ColumnNeeds(frozenset(map(bare_name, header)), frozenset(), ordered=True)
     with open_source(bare, data, folder, given.frames.get(data.path or ""), needs) as rows:
         return _sampled(rows)
 

@@ -1,5 +1,6 @@
 """Which of the possible metrics a definition uses, and which of them decides."""
 
+from generator.data.parse.column_names import words_of
 from generator.data.propose.choices import (
     ENOUGH,
     GIVEN,
@@ -11,7 +12,6 @@ from generator.data.propose.choices import (
 )
 from generator.data.propose.metrics import OutcomeColumn, never_a_metric
 from generator.data.propose.model import Given, Proposal
-from generator.data.propose.words import words_of
 from generator.names import find, suggest
 from generator.problems import Problem, ProblemError
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from generator.data.parse.column_names import words_of
 from generator.data.plan import ARM_COLUMN
 from generator.data.propose import words
 from generator.data.propose.arms import arm_candidates, control_candidates, lone_arm
@@ -23,7 +24,7 @@ from generator.data.propose.model import Given, Value
 from generator.data.propose.profiles import Profile
 from generator.data.propose.samples import ColumnCells, TableSample, read_cells, samples_of
 from generator.data.propose.wide import wide_source
-from generator.data.read.files import shown_path
+from generator.locations import shown_path
 from generator.names import find, fold, listed
 from generator.problems import Key, Problem, ProblemError
 
@@ -138,7 +139,7 @@ def _one_for_each_arm(samples: Sequence[TableSample], given: Given) -> bool:
     if given.variant:
         named = [c for table in tables for c in table if fold(c.name) == fold(given.variant)]
         return bool(samples[0].sheet) and all(len(column.counts) == 1 for column in named)
-    if sum(bool(words.CONTROL.search(words.words_of(name))) for name in names) == 1:
+    if sum(bool(words.CONTROL.search(words_of(name))) for name in names) == 1:
         return True
     return not any(_arm_column(table, given) for table in tables)
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from statistics import fmean
 
+from generator.data.parse.column_names import FREQUENCY
 from generator.data.parse.number_formats import PER_MILLE
 from generator.data.propose import words
 from generator.data.propose.choices import Candidate
@@ -40,7 +41,7 @@ def counted_outcome(columns: Sequence[Profile], arm: Profile) -> tuple[Profile, 
     # The steps of a funnel count the same units again, and the values of an outcome do not.
     exclusive = len(best.column.counts) == 2 or not best.column.is_named(words.STEP)
     large = sum(numbers[0].known_numbers) >= 10 * len(arm.cells)
-    named = numbers[0].is_named(words.FREQUENCY, words.UNITS)
+    named = numbers[0].is_named(FREQUENCY, words.UNITS)
     only_labels = len(labels) == 2 and large
     return (best.column, numbers[0]) if exclusive and (named or only_labels) else None
 

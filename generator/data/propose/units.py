@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from generator.data.guards.repeated_units import looks_like_id
+from generator.data.parse.column_names import FREQUENCY, looks_like_id
 from generator.data.propose import words
 from generator.data.propose.choices import Candidate, ranked
 from generator.data.propose.profiles import Profile
@@ -87,7 +87,7 @@ def size_candidates(columns: Sequence[Profile], arm: Profile | None) -> list[Can
         large = sum(column.known_numbers) >= _USUAL_SIZE * rows
         size.weigh(column.is_named(words.UNITS), 3, "its name says so")
         if not size.points:
-            named = column.is_named(words.EXPOSURES, words.FREQUENCY)
+            named = column.is_named(words.EXPOSURES, FREQUENCY)
             size.weigh(
                 named or (few and column.is_named(words.FIRST_STEP)), 1.5, "its name says so"
             )

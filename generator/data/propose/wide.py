@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from generator.data.parse.column_names import FREQUENCY, words_of
 from generator.data.propose import words
 from generator.data.propose.arms import arm_candidates
 from generator.data.propose.choices import is_clear
@@ -83,8 +84,8 @@ def _frequencies_as_units(columns: Sequence[Profile], arm: Profile) -> str | Non
     """SQL for a table that counts each arm's units at each point of a scale."""
     if len(columns) != 2 or not all(column.is_number for column in columns):
         return None
-    scale, count = sorted(columns, key=lambda column: column.is_named(words.FREQUENCY, words.UNITS))
-    if not count.is_count or not count.is_named(words.FREQUENCY, words.UNITS):
+    scale, count = sorted(columns, key=lambda column: column.is_named(FREQUENCY, words.UNITS))
+    if not count.is_count or not count.is_named(FREQUENCY, words.UNITS):
         return None
     is_once = len(set(zip(arm.cells, scale.cells, strict=True))) == len(arm.cells)
     is_shared = 2 < len(scale.counts) <= 0.6 * len(arm.cells) and not never_a_metric(scale)
@@ -93,7 +94,7 @@ def _frequencies_as_units(columns: Sequence[Profile], arm: Profile) -> str | Non
 
 def _is_measure(name: str) -> bool:
     kinds = words.UNITS, words.EXPOSURES, words.GOAL, words.MONEY, words.RESPONSE, words.MEASURE
-    return any(kind.search(words.words_of(name)) for kind in kinds)
+    return any(kind.search(words_of(name)) for kind in kinds)
 
 
 def _columns_by_arm(columns: Sequence[Profile]) -> dict[str, dict[str, str]]:

@@ -1,15 +1,6 @@
 """What the names of columns and their values suggest. Each is evidence to weigh, never proof."""
 
 import re
-import unicodedata
-
-_BREAKS = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])|(?<=\d)(?=\D)|(?<=\D)(?=\d)")
-
-
-def words_of(name: str) -> str:
-    """'isConverted_7d' as 'is converted 7 d', without accents."""
-    bare = "".join(c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
-    return " ".join(_BREAKS.sub(" ", bare).lower().split())
 
 
 def _any_of(words: str) -> re.Pattern[str]:
@@ -74,7 +65,6 @@ EXPOSURES = _any_of("""impressions? impr sessions visits views pageviews sent se
     exposures traffic reach ^total$""")
 SUBSET = _any_of("new returning engaged")
 FIRST_STEP = _any_of("^(visit|visited|view|viewed|pageview|page_view|exposed|assigned|landing)$")
-FREQUENCY = _any_of("^(count|counts|freq|frequency|n|cases|anzahl)$")
 SHARE = _any_of("rate ratio ctr cvr cr pct percent* share")
 AVERAGE = _any_of("mean avg average")
 QUOTIENT = _any_of("per cpc cpm cpa cpl cpv roas frequency")

@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from generator.data.guards.repeated_units import looks_like_id
+from generator.data.needs import ColumnNeeds
 from generator.data.parse import dates, ids, numbers
+from generator.data.parse.column_names import looks_like_id
 from generator.data.parse.vocabulary import TOTAL_LABEL
-from generator.data.plan import ColumnNeeds
-from generator.data.read.session import Session
 from generator.data.read.tables import Stack
+from generator.data.session import Session
 from generator.data.source import HEAD_ROWS, Column
 from generator.data.sql import literal, select
 from generator.definition.schema import Data

@@ -2,16 +2,16 @@
 
 from dataclasses import replace
 
+from generator.data.needs import ColumnNeeds
 from generator.data.parse import numbers
 from generator.data.parse.number_formats import kind_of
-from generator.data.plan import ColumnNeeds
-from generator.data.read.files import shown_path
 from generator.data.read.grids import Wanted
-from generator.data.read.session import Session
 from generator.data.read.tables import Part
+from generator.data.session import Session
 from generator.data.source import HEAD_ROWS, Column
 from generator.data.sql import literal, select
-from generator.names import fold
+from generator.locations import shown_path
+from generator.names import bare_name
 from generator.notation import COMMA, POINT, is_ambiguous, is_number, pattern
 from generator.problems import Problem, ProblemError
 
@@ -51,7 +51,9 @@ def _marks(
     columns = [c for c in part.columns if wanted(c.name) and not needs.is_name(c.name)]
     marks = {column: "." for column in columns if column.kind == "float"}
     samples = _samples(session, part, [column for column in columns if column.kind == "text"])
-    kinds = {column: kind_of(needs.numbers.get(fold(column.name), "number")) for column in samples}
+    kinds = {
+        column: kind_of(needs.numbers.get(bare_name(column.name), "number")) for column in samples
+    }
     notations = numbers.infer_notations(samples, kinds, {part.delimiter}, None)
     for column, texts in samples.items():
         if not any("." in text or "," in text for text in texts):

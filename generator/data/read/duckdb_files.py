@@ -4,11 +4,10 @@ from pathlib import Path
 
 import duckdb
 
-from generator.data.read.files import shown_path
-from generator.data.read.session import Session
 from generator.data.read.tables import Part, described
+from generator.data.session import Session
 from generator.data.sql import identifier, literal
-from generator.locations import real
+from generator.locations import real, shown_path
 from generator.names import listed
 from generator.problems import Problem, ProblemError
 
@@ -40,7 +39,7 @@ def attach(session: Session, path: Path, has_query: bool) -> Part | None:
     tables = [(row["table_schema"], row["table_name"]) for row in rows]
     if len(tables) == 1:
         relation = ".".join(map(identifier, (_CATALOG, *tables[0])))
-        return Part(path, relation, described(session, f"SELECT * FROM {relation}"))
+        return Part(path, relation, described(session, relation))
     if has_query:
         return None
     names = listed(".".join(table).removeprefix("main.") for table in tables)

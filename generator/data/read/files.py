@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from generator.definition.schema import Data, Experiment
-from generator.locations import path_from
+from generator.locations import path_from, shown_path
 from generator.names import nearest, suggest
 from generator.problems import Key, Problem, ProblemError, Problems
 
@@ -98,11 +98,6 @@ def files_in_query(query: str, folder: Path) -> dict[str, list[Path]]:
         with suppress(ProblemError):
             found[quoted[0]] = matching(quoted[0][1:-1], folder, ())
     return found
-
-
-def shown_path(path: Path) -> str:
-    """A file's name in a message: from the project's folder, where commands run."""
-    return path_from(Path.cwd(), path)
 
 
 def split_at_zip(pattern: str, folder: Path) -> tuple[str, str | None]:

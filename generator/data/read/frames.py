@@ -9,11 +9,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from generator.data.read.session import Session
 from generator.data.read.streaming import with_comma
 from generator.data.read.tables import Part, stored_column
+from generator.data.session import Session
 from generator.data.source import Column
-from generator.names import fold
+from generator.names import bare_name
 from generator.problems import Problem, ProblemError
 
 
@@ -35,7 +35,7 @@ class _ArrowStream:
 
 
 def frame_part(frame: Any, names: Collection[str], decimal: str | None, session: Session) -> Part:
-    """`names` are the columns, folded, whose values are shown as the frame prints them."""
+    """`names` are the bare names of columns whose values are shown as the frame prints them."""
     libraries = {kind.__module__.partition(".")[0] for kind in type(frame).__mro__}
     library = next((name for name in ("pandas", "polars") if name in libraries), "arrow")
     # How each library's frame splits into columns, and joins again. Neither step copies values.
@@ -53,7 +53,7 @@ def frame_part(frame: Any, names: Collection[str], decimal: str | None, session:
     cells = {f"cell{n}": each.values for n, each in enumerate(series)}
     cells |= {f"cell{n}_local": s.local for n, s in enumerate(series) if s.local is not None}
     relation = session.register(join(cells))
-    types = {row["column_name"]: row["column_type"] for row in session.fetch(f"DESC {relation}")}
+    types = session.types(relation)
     columns = [_column(s, f"cell{n}", types[f"cell{n}"]) for n, s in enumerate(series)]
     return Part(Path("the frame"), relation, columns)
 
@@ -101,7 +101,7 @@ def _pandas_series(frame: Any, names: Collection[str], decimal: str | None) -> I
     ]
     for name, values in (*levels, *named, *nested):
         values = pandas.Series(values.array, dtype=values.dtype, copy=False)  # without its index
-        if values.dtype.kind == "b" and fold(name) in names:
+        if values.dtype.kind == "b" and bare_name(name) in names:
             values = values.astype("boolean").astype("category").cat.rename_categories(str)
         values = _pandas_readable(values, decimal)
         zoned = values.dtype.kind == "M" and values.dt.tz is not None

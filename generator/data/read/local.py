@@ -9,8 +9,7 @@ from pathlib import Path
 
 from generator.cores import usable_cores
 from generator.data.events.definitions import blaming_log, log_experiment, log_needs, log_relation
-from generator.data.guards.overlapping_files import refuse_overlapping_files
-from generator.data.plan import ColumnNeeds, conditions
+from generator.data.needs import ColumnNeeds, Conditions, conditions
 from generator.data.read.column_types import mentions, typed_columns
 from generator.data.read.cut_files import seems_cut
 from generator.data.read.decimal_marks import with_one_mark
@@ -25,13 +24,14 @@ from generator.data.read.files import (
     split_at_zip,
 )
 from generator.data.read.offsets import in_local_time, with_offsets
+from generator.data.read.overlapping_files import refuse_overlapping_files
 from generator.data.read.readers import TableReader, readable_path
-from generator.data.read.session import Session
 from generator.data.read.tables import Part, Stack, described, locate, stack
+from generator.data.session import Session
 from generator.data.source import SOURCE, Record, RowLocation, Source
 from generator.data.sql import identifier, indicator, literal, select
 from generator.definition.schema import Data, Experiment
-from generator.names import fold
+from generator.names import bare_name, fold
 from generator.problems import Key, Problem, ProblemError
 
 _QUERY = ("data", "query")
@@ -100,7 +100,7 @@ class _Files(Source):
         data: Data,
         folder: Path,
         needs: ColumnNeeds,
-        conditions: dict[str, tuple[Key, str]],
+        conditions: Conditions,
         supplied: dict[Key, Part],
         relation: str = SOURCE,
     ) -> None:
@@ -137,7 +137,7 @@ class _Files(Source):
 
     def _is_wanted(self, name: str) -> bool:
         name = fold(name.strip("\ufeff"))
-        return name in self._needs.columns or (
+        return bare_name(name) in self._needs.columns or (
             name in self._sql.lower()
             and name != ""
             and not name.isdigit()
@@ -228,7 +228,7 @@ class _Files(Source):
         mark = next((table.decimal for table in tables.values()), data.decimal)
         return replace(stack([result], self._is_wanted, mark), parts=self._parts)
 
-    def _define_source(self, table: Stack, conditions: dict[str, tuple[Key, str]]) -> None:
+    def _define_source(self, table: Stack, conditions: Conditions) -> None:
         cells = {column.sql: column.sql for column in table.columns}
         relation, extras = table.relation, {"kept": "1"}
         if conditions:

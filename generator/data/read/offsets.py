@@ -7,13 +7,14 @@ rightly. An instant has no day, so each in a query's result is looked up among i
 import re
 from itertools import pairwise
 
+from generator.data.needs import ColumnNeeds
 from generator.data.parse.dates import DATE_LIKE, iso_text
-from generator.data.plan import ColumnNeeds, bare_name
 from generator.data.read.column_types import TypedColumns
-from generator.data.read.session import Session
 from generator.data.read.tables import Stack
+from generator.data.session import Session
 from generator.data.source import Column
 from generator.data.sql import identifier, literal, select
+from generator.names import bare_name
 
 # SQL that speaks of zones or instants itself.
 _ZONE_AWARE = re.compile(
@@ -72,7 +73,7 @@ def with_offsets(
     """A query's result, with its dates as they were written in the `sources` columns."""
     if not sources:
         return held
-    types = {row["column_name"]: row["column_type"] for row in session.fetch(f"DESCRIBE {held}")}
+    types = session.types(held)
     for name, type_name in types.items():
         if type_name == "TIMESTAMP WITH TIME ZONE" and bare_name(name) in needs.dates:
             namesakes = [pair for pair in sources if bare_name(pair[1].name) == bare_name(name)]

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from generator.data.events.definitions import EACH_ROW, blaming_log, log_experiment, log_relation
-from generator.data.plan import ColumnNeeds, conditions, needs_of
+from generator.data.needs import ColumnNeeds, conditions, needs_of
 from generator.data.read.connections import Connection, connect, database_url, existing_file
 from generator.data.read.files import MAIN_TABLE, Frames, log_table
 from generator.data.read.frames import frame_part

@@ -7,7 +7,7 @@ schema that DuckDB does not read. It is a FlatBuffer, laid out by Arrow's Schema
 import base64
 import struct
 
-from generator.data.read.session import Session
+from generator.data.session import Session
 
 _TIMESTAMP = 10  # in the union `Type`
 

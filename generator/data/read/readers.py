@@ -7,6 +7,7 @@ import re
 import shutil
 from collections import defaultdict
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from generator.data.read import archives, formats
@@ -15,10 +16,10 @@ from generator.data.read.delimited import TextGrid, text_grid
 from generator.data.read.files import DataFile
 from generator.data.read.grids import Grid, Wanted
 from generator.data.read.parquet_zones import zones_of
-from generator.data.read.session import Session
 from generator.data.read.tables import Part, described
 from generator.data.read.text_files import encoding_of, opened_text
 from generator.data.read.workbooks import sheet_grid
+from generator.data.session import Session
 from generator.data.source import Column
 from generator.data.sql import literal
 from generator.definition.schema import Data
@@ -80,7 +81,7 @@ class TableReader:
             raise ProblemError(Problem(cause, remedy, ("data", "size")))
         file, delimiter = grid.file, grid.delimiter
         if regular := scan(grid) if isinstance(grid, TextGrid) else None:
-            self.session.grids.append(grid)
+            self.session.row_checks.append(partial(grid.write_csv, Path(os.devnull)))
         else:
             file, delimiter = self._scratch_file(".csv"), ","
             grid.write_csv(file.stored)
@@ -105,7 +106,7 @@ class TableReader:
         name = literal(str(file.stored))
         relation = f"read_parquet({name}, hive_types_autocast = false)"
         with self.session.reporting(file.path):
-            columns = described(self.session, f"SELECT * FROM {relation}")
+            columns = described(self.session, relation)
             has_times = any(column.kind == "other" for column in columns)
             zones = zones_of(self.session, name) if has_times else {}
         columns = [in_zone(c, zones[c.name]) if c.name in zones else c for c in columns]

@@ -8,8 +8,8 @@ from types import NoneType
 from typing import Any
 
 from generator.data.read.connections import Connection
-from generator.data.read.session import Session
 from generator.data.read.tables import Part
+from generator.data.session import Session
 from generator.data.source import Column, ColumnType
 from generator.data.sql import literal
 from generator.problems import Key

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from generator.data.plan import ARM_COLUMN, bare_name
-from generator.data.read.files import shown_path
+from generator.data.plan import ARM_COLUMN
 from generator.data.read.grids import Grid, Wanted
-from generator.data.read.session import Session
+from generator.data.session import Session
 from generator.data.source import Column, ColumnType, RowLocation
 from generator.data.sql import identifier, literal, select
-from generator.names import fold, suggest
+from generator.locations import shown_path
+from generator.names import bare_name, fold, suggest
 from generator.problems import Key, Problem, ProblemError, raise_any
 
 
@@ -78,12 +78,9 @@ class Stack:
         return frozenset(part.delimiter for part in self.parts)
 
 
-def described(session: Session, query: str) -> list[Column]:
-    rows = session.fetch(f"DESCRIBE {query}")
-    return [
-        stored_column(row["column_name"], identifier(row["column_name"]), row["column_type"])
-        for row in rows
-    ]
+def described(session: Session, relation: str) -> list[Column]:
+    types = session.types(relation).items()
+    return [stored_column(name, identifier(name), type_name) for name, type_name in types]
 
 
 def stored_column(name: str, sql: str, type_name: str) -> Column:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from copy import copy
 
+from generator.data.needs import Conditions
 from generator.data.read.connections import DATABASE, Connection
 from generator.data.source import SOURCE, Column, Record, Source
 from generator.data.sql import indicator, select
@@ -13,9 +14,7 @@ _QUERY = ("data", "query")
 
 
 class Warehouse(Source):
-    def __init__(
-        self, connection: Connection, query: str, conditions: dict[str, tuple[Key, str]]
-    ) -> None:
+    def __init__(self, connection: Connection, query: str, conditions: Conditions) -> None:
         try:
             from generator.data.read.dialects import DIALECTS
         except ImportError:
@@ -27,9 +26,7 @@ class Warehouse(Source):
         self._relations: dict[str, str] = {}
         self.columns = self.define(SOURCE, query, _QUERY, conditions)
 
-    def define(
-        self, name: str, query: str, key: Key, conditions: dict[str, tuple[Key, str]]
-    ) -> list[Column]:
+    def define(self, name: str, query: str, key: Key, conditions: Conditions) -> list[Column]:
         """Lets later SQL read a user's query by this name, laid out as SOURCE is."""
         # The user's SQL is in their engine's dialect already, and goes to it untouched.
         relation = f"({query.strip().rstrip('; ')}\n) AS data"
@@ -48,7 +45,7 @@ class Warehouse(Source):
         self._relations[name] = select(cells, relation)
         return columns
 
-    def log(self, name: str, query: str, conditions: dict[str, tuple[Key, str]]) -> "Warehouse":
+    def log(self, name: str, query: str, conditions: Conditions) -> "Warehouse":
         """Another query's rows as a source, which SQL can join to this one."""
         for setting in self._dialect.before_joins:
             self._connection.run(setting, _QUERY)

@@ -11,7 +11,7 @@ from generator.data.reduce.rows import RowStatus
 from generator.data.sql import hash_shares, literal, select
 
 if TYPE_CHECKING:
-    from generator.data.read.session import Session
+    from generator.data.session import Session
 
 _ANALYSED = f"status = {RowStatus.analysed:d}"
 _SAMPLED_ROWS = 50_000

@@ -11,10 +11,11 @@ from generator.data.guards.count_tables import refuse_count_table
 from generator.data.guards.missing_codes import coded_metrics, doubtful_codes
 from generator.data.guards.mixed_units import mixed_units, unit_columns
 from generator.data.guards.placeholder_ids import refuse_placeholder_ids
-from generator.data.guards.repeated_units import looks_like_id, refuse_repeated_units
+from generator.data.guards.repeated_units import refuse_repeated_units
 from generator.data.guards.unassigned_outcomes import refuse_unassigned_outcomes
 from generator.data.parse import ids
 from generator.data.parse.categories import find_categories
+from generator.data.parse.column_names import looks_like_id
 from generator.data.parse.number_formats import infer_formats
 from generator.data.parse.vocabulary import TOTAL_LABEL, Vocabulary, read_vocabulary, refuse_many
 from generator.data.plan import ReadPlan

@@ -81,9 +81,14 @@ class Rows:
                 columns[name] = f"{name}_ranks.ordinal"
         return f"({select(columns, cells)}) AS parsed"
 
+    @property
+    def analysed(self) -> str:
+        """What follows FROM in a query of the analysed rows. Further conditions follow AND."""
+        return f"{self.relation} WHERE status = {RowStatus.analysed:d}"
+
     def _status(self) -> str:
         plan = self.plan
-        kept = " AND ".join(["kept = 1", *self.vocabulary.kept])
+        kept = self.vocabulary.kept
         unplaced = [f"{self._name(plan.arm)} = ''"] if plan.arm else []
         for column in filter(None, (plan.test, plan.unit, plan.cluster, self.id_column)):
             # Most ids start with a digit, and are spared the list.

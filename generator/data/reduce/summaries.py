@@ -1,6 +1,5 @@
 """Gathers one test's sums and row counts, then names and orders its arms as Evidence."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -23,7 +22,7 @@ from generator.model.summaries import (
     RowCounts,
     Span,
 )
-from generator.names import fold
+from generator.names import fold, natural_key
 from generator.problems import Problem
 
 MISSING_SEGMENT, OTHER_SEGMENT = "(missing)", "Other"
@@ -96,12 +95,6 @@ def thinned(looks: Sequence[T]) -> set[T]:
     return set(looks[:: -max(stride, 1)])
 
 
-def natural(name: str) -> tuple[list[str | int], str]:
-    """A sort key under which 'arm 2' comes before 'arm 10'."""
-    parts = re.split(r"([0-9]{1,100})", fold(name))
-    return [int(part) if place % 2 else part for place, part in enumerate(parts)], name
-
-
 def arm_problems(plan: ReadPlan, summary: RawSummary) -> list[Problem]:
     if len(summary.arms) > MAX_ARMS:
         if plan.arm and not plan.test:
@@ -153,7 +146,9 @@ def finish(plan: ReadPlan, summary: RawSummary) -> Evidence:
         return {
             column: {
                 tidied(value) or MISSING_SEGMENT: ordered(by_value[value])
-                for value in sorted(by_value, key=lambda v: (v == OTHER_SEGMENT, not v, natural(v)))
+                for value in sorted(
+                    by_value, key=lambda v: (v == OTHER_SEGMENT, not v, natural_key(v))
+                )
             }
             for column, by_value in segments.items()
         }
@@ -184,7 +179,7 @@ def _arm_names(plan: ReadPlan, summary: RawSummary) -> dict[str, str]:
     else:
         listed = {fold(name): place for place, name in enumerate(plan.experiment.variants)}
         order = sorted(
-            summary.arms, key=lambda t: (listed.get(fold(tidied(t)), len(listed)), natural(t))
+            summary.arms, key=lambda t: (listed.get(fold(tidied(t)), len(listed)), natural_key(t))
         )
     return {text: spelt.get(fold(tidied(text))) or tidied(text) for text in order}
 

@@ -1,6 +1,5 @@
 """A DuckDB connection that can read the experiment's own files and nothing else."""
 
-import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -10,10 +9,9 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import duckdb
 
-from generator.data.read.files import shown_path
-from generator.data.read.grids import Grid
 from generator.data.source import Record
 from generator.data.sql import hash_shares, literal, values
+from generator.locations import shown_path
 from generator.problems import Key, Problem, ProblemError
 
 if TYPE_CHECKING:
@@ -37,7 +35,8 @@ class Session:
     def __init__(self, names: dict[Path, str], scratch: Path, threads: int) -> None:
         self.names = names  # what DuckDB calls each file
         self.scratch = scratch
-        self.grids: list[Grid] = []  # the text files that DuckDB reads in place
+        # For each text file that DuckDB reads in place, what finds a faulty row in it.
+        self.row_checks: list[Callable[[], None]] = []
         self._serial = count()
         self._connection = duckdb.connect(
             config=_SETTINGS | {"threads": min(threads, _MOST_THREADS)}
@@ -73,6 +72,11 @@ class Session:
         names = [column[0] for column in result.description]
         while batch := self._call(result.fetchmany, _BATCH):
             yield from (dict(zip(names, row, strict=True)) for row in batch)
+
+    def types(self, relation: str) -> dict[str, str]:
+        """DuckDB's type for each column, by name."""
+        rows = self.fetch(f"DESCRIBE SELECT * FROM {relation}")
+        return {row["column_name"]: row["column_type"] for row in rows}
 
     def column(self, sql: str) -> "NDArray[Any]":
         """The whole of a query's one column, which has no NULL."""
@@ -121,8 +125,8 @@ class Session:
             yield
         except duckdb.Error as error:
             if isinstance(error, duckdb.InvalidInputException):
-                for grid in self.grids:  # if a row is at fault, ours is the clearer message
-                    grid.write_csv(Path(os.devnull))
+                for check in self.row_checks:  # if a row is at fault, ours is the clearer message
+                    check()
             raise ProblemError(self._problem(error, culprit, hint)) from None
 
     def _problem(self, error: duckdb.Error, culprit: Path | Key, hint: str) -> Problem:

@@ -5,12 +5,12 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from generator.data.parse.dates import DATE_LIKE, day_of
-from generator.data.read.files import shown_path
-from generator.data.read.session import Session
 from generator.data.read.tables import Part, union
+from generator.data.session import Session
 from generator.data.source import Column
 from generator.data.sql import literal
 from generator.definition.schema import Data
+from generator.locations import shown_path
 from generator.names import fold
 from generator.problems import Problem, ProblemError
 
