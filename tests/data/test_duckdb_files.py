@@ -5,6 +5,8 @@ import duckdb
 import pandas as pd
 import pytest
 
+from generator.pipeline.loading import load_file
+from generator.problems import ProblemError
 from tests.data.engines import CASES, TABLES, VARIABLE, assert_same_as_file
 from tests.data.reading import counts
 
@@ -60,11 +62,13 @@ def test_changes_that_are_still_in_the_log_count(project):
 
 def test_a_file_that_is_being_written_is_named(folder):
     write(folder, ONE_TABLE)
+    folder.write("test.md", f"---\ntitle: Shop\n{RATE}\n---\n")
     holder = "import duckdb; held = duckdb.connect('shop.duckdb'); print(flush=True); input()"
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", holder], cwd=folder.path, **pipes) as process:
         process.stdout.readline()
         try:
-            assert "close any program" in folder.refusal(RATE)
+            with pytest.raises(ProblemError, match=r"(?s)shop\.duckdb.*close any program"):
+                load_file(folder.path / "test.md").analysis(None)
         finally:
             process.communicate(b"\n")

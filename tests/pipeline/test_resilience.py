@@ -153,7 +153,7 @@ def test_a_file_that_cannot_be_changed_leaves_the_site_as_it_was(
         patch.setattr(os, "link", os.link if hard_links else refuse)
         result = edited.project.invoke("build", "--jobs=1")
     assert result.exit_code == 1
-    assert result.stderr.startswith(f"site/{held}: This cannot be changed")
+    assert f"\nsite/{held}: This cannot be changed" in f"\n{result.stderr}"  # after any progress
     assert (snapshot(site), set(site.rglob("*"))) == (edited.old, folders)
     edited.project.build()
     assert snapshot(site) == edited.new
