@@ -51,7 +51,7 @@ class Source(ABC):
     lost_percent_signs: bool = False  # a cell that showed 5% may reach us as 0.05
     may_label_totals: bool = True  # its first column may hold a word such as Total
     seems_cut: bool = False  # a file seems to stop inside its last number
-    sheets: int = 0  # how many tables a person may have added titles and totals to
+    sheets: int = 0  # its text files and worksheets, to which a person may have added totals
 
     @abstractmethod
     def fetch(self, sql: str) -> Iterator[Record]:

@@ -83,9 +83,8 @@ def _arm_with_most(blanks: dict[str, int], sizes: dict[str, int]) -> str | None:
     for arm, size in sorted(sizes.items()):
         variance = size * (units - size) * blank * (units - blank) / units**3
         excess = blanks[arm] - size * blank / units - 0.5
-        if variance and math.erfc(excess / math.sqrt(2 * variance)) / 2 < _UNEVEN_ALPHA / len(
-            sizes
-        ):
+        p_value = math.erfc(excess / math.sqrt(2 * variance)) / 2 if variance else 1
+        if p_value < _UNEVEN_ALPHA / len(sizes):
             return arm
     return None
 

@@ -41,12 +41,13 @@ BadCells = dict[CellCheck, set[str]]  # examples
 
 def checks_of(plan: ReadPlan) -> list[CellCheck]:
     checks = [check for field in plan.fields for check in _number_checks(plan, field)]
-    remedy = "Write dates year first, like 2026-03-04, or give their form in `data.date_format`."
     for name, column in (("moment", plan.date), ("started", plan.started)):
         if column:
             key = ("data", "date") if name == "moment" else ("collection", "date")
             checks.append(
-                CellCheck(f"{name} = {UNREADABLE_DAY}", column, "is not a date", remedy, key)
+                CellCheck(
+                    f"{name} = {UNREADABLE_DAY}", column, "is not a date", dates.NO_DATE_REMEDY, key
+                )
             )
     for column in (c for c in (plan.unit, plan.cluster) if c and c.kind in ("text", "float")):
         rounded, key = ids.sql_is_rounded(column), ("data", "unit_id")
@@ -110,17 +111,17 @@ def _totals_checks(plan: ReadPlan) -> Iterator[CellCheck]:
         return
     size = plan.name_of(plan.size)
     for measure in plan.measures:
-        value, among = plan.name_of(measure.y), measure.of or plan.size
-        units, column, key = plan.name_of(among), measure.y.column, measure.y.key
+        value, whole = plan.name_of(measure.y), measure.of or plan.size
+        units, column, key = plan.name_of(whole), measure.y.column, measure.y.key
         remedy = "Fill it in, or remove the row."
         fault = f"has no '{plan.size.column.name}' beside it"
         sizeless = f"({size} IS NULL AND {value} IS NOT NULL)"
         yield CellCheck(sizeless, column, fault, remedy, key, plan.size.column)
         if measure.metric.kind.is_rate and measure.y.reading == "count":
-            fault = f"is more than the row's '{among.column.name}'"
+            fault = f"is more than the row's '{whole.column.name}'"
             remedy = "Check the two numbers. If a unit can have several, use `type: count`."
             over = f"({value} > {units} AND {units} >= 0 AND {value} <= {numbers.LARGEST})"
-            yield CellCheck(over, column, fault, remedy, key, among.column, excess=(value, units))
+            yield CellCheck(over, column, fault, remedy, key, whole.column, excess=(value, units))
     if plan.date and plan.data.cumulative:
         fault, remedy = "has no date", "Running totals need a date on every row."
         yield CellCheck(

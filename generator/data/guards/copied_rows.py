@@ -52,7 +52,7 @@ def refuse_doubled_log(rows: Rows, clock: Clock) -> None:
     if rows.plan.data.duplicates or not _copies_matter(rows.plan):
         return
     if has_even_date and clock.row_count <= _SHEET_ROWS:
-        by_date = _census(rows, date=clock.column)
+        by_date = _count_copies(rows, date=clock.column)
         if doubled := sum(map(_is_doubled, by_date)):
             cause = f"Every row{' of some dates' * (doubled < len(by_date))} is there twice."
             remedy = f"Remove the second copy, or set `data.duplicates: drop`. {_KEEP}"
@@ -60,7 +60,7 @@ def refuse_doubled_log(rows: Rows, clock: Clock) -> None:
 
 
 def _copies_without_ids(rows: Rows, summaries: list[RawSummary]) -> Iterator[Problem]:
-    if _all_even(rows, summaries) and _is_doubled(_total(_census(rows))):
+    if _all_even(rows, summaries) and _is_doubled(_total(_count_copies(rows))):
         cause = "Every row is there twice, as when rows are pasted twice."
         yield Problem(cause, f"Remove the second copy. {_KEEP}", _KEY)
 
@@ -88,9 +88,12 @@ def _joins_files(plan: ReadPlan) -> bool:
 
 
 def _copies_of_units(rows: Rows, *, is_long: bool) -> Iterator[Problem]:
-    if is_long and (top := _total(_census(rows, f"LIMIT {_TOP_ROWS}")))["kinds"] > top["units"]:
+    if (
+        is_long
+        and (top := _total(_count_copies(rows, f"LIMIT {_TOP_ROWS}")))["kinds"] > top["units"]
+    ):
         return
-    by_date = _census(rows)
+    by_date = _count_copies(rows)
     whole = _total(by_date)
     copies = whole["row_count"] - whole["kinds"]
     if not copies:
@@ -114,8 +117,8 @@ def _copies_of_units(rows: Rows, *, is_long: bool) -> Iterator[Problem]:
     yield Problem(f"{cause}, as when rows are pasted twice.", f"{remedy} {_KEEP}", _KEY)
 
 
-def _census(rows: Rows, limit: str = "", date: Column | None = None) -> list[Record]:
-    """For each date, how many kinds of row there are, and how often they occur."""
+def _count_copies(rows: Rows, limit: str = "", date: Column | None = None) -> list[Record]:
+    """For each date, how many different rows (`kinds`) there are, and how often they occur."""
     plan, columns = rows.plan, list({c.sql: c for c in rows.source.columns}.values())
     cells = ", ".join(f"{column.text} AS {column.sql}" for column in columns)
     names = ", ".join(column.sql for column in columns)
@@ -137,13 +140,13 @@ def _census(rows: Rows, limit: str = "", date: Column | None = None) -> list[Rec
     )
 
 
-def _total(census: list[Record]) -> Record:
+def _total(by_date: list[Record]) -> Record:
     names = ("kinds", "row_count", "units", "pairs", "odd", "timed")
-    return {name: sum(int(date[name]) for date in census) for name in names}
+    return {name: sum(int(date[name]) for date in by_date) for name in names}
 
 
-def _is_doubled(census: Record) -> bool:
-    return not census["odd"] and bool(census["pairs"] >= max(_LEAST_PAIRS, census["kinds"] / 2))
+def _is_doubled(counts: Record) -> bool:
+    return not counts["odd"] and bool(counts["pairs"] >= max(_LEAST_PAIRS, counts["kinds"] / 2))
 
 
 def _multiplied_by_join(rows: Rows) -> Iterator[Problem]:
@@ -152,8 +155,11 @@ def _multiplied_by_join(rows: Rows) -> Iterator[Problem]:
     assert plan.unit
     if not plan.arm:
         return
-    for table in (*data.tables, *["data"] * bool(data.path)):
-        names = [row["column_name"] for row in rows.source.fetch(f"DESCRIBE {identifier(table)}")]
+    assert rows.source.session
+    views = rows.source.fetch("SELECT view_name FROM duckdb_views() WHERE temporary")
+    has_main = "data" in [row["view_name"] for row in views]  # a DuckDB file may have no one table
+    for table in (*data.tables, *["data"] * has_main):
+        names = rows.source.session.types(identifier(table))
         unit, arm = find(plan.unit.name, names), find(plan.arm.name, names)
         summed = [m.y for m in plan.own_measures if not m.metric.kind.is_rate]
         joined = [plan.name_of(y) for y in summed if not find(y.column.name, names)]

@@ -112,9 +112,8 @@ def _suspects(counts: Counter[float]) -> list[float]:
     low_codes = _CODES if is_signed else _CODES | _SMALL
     first = next((n for n, value in enumerate(values) if value >= 0 or value not in low_codes), 0)
     last = next((n for n in range(len(values), 0, -1) if values[n - 1] not in _CODES), 0)
-    for end in range(
-        max(last, first + 2), len(values) + 1
-    ):  # 9 or 99 may be the highest real value
+    # 9 or 99 may be the highest real value, so each end of the real values is tried.
+    for end in range(max(last, first + 2), len(values) + 1):
         others = _Others(values[first], values[end - 1], end - first)
         if all(_is_high_code(code, counts, others) for code in values[end:]):
             low = [code for code in values[:first] if _is_low_code(code, counts, others)]

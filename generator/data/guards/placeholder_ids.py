@@ -38,9 +38,8 @@ def refuse_placeholder_ids(rows: Rows, summaries: list[RawSummary], top_ids: lis
             if count < _LEAST_ROWS:
                 continue
             (others,) = rows.source.fetch(busiest)
-            if count <= (others["most"] or count) * (
-                1 if found["arms"] > 1 else _TIMES_THE_BUSIEST
-            ):
+            times = 1 if found["arms"] > 1 else _TIMES_THE_BUSIEST
+            if count <= times * (others["most"] or count):
                 continue
         cause = f"{count:,} rows have '{text}' in column '{unit.name}', which seems to stand for "
         cause += "no id. They would count as one unit."

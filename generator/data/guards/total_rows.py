@@ -1,10 +1,10 @@
 """Finds the rows of totals that only add up other rows, so that nothing is counted twice."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable
 
-from generator.data.parse.vocabulary import TOTAL_LABEL
+from generator.data.guards.labelled_rows import grouped
+from generator.data.parse.vocabulary import TOTAL_LABEL, is_total_label
 from generator.data.plan import ReadPlan
 from generator.data.source import Column, Record, Source
 from generator.data.sql import literal
@@ -46,9 +46,7 @@ class TotalRows:
             if largest and not largest.get("label") and self._add_up([largest], rest):
                 return rest
             return rows
-        by_arm = defaultdict(list)
-        for row in rows:
-            by_arm[row["arm"]].append(row)
+        by_arm = {own[0]["arm"]: own for own in grouped(rows, lambda row: row["arm"])}
         for arm, own in list(by_arm.items()):
             if self._is_total(arm, own, by_arm):
                 del by_arm[arm]
@@ -74,9 +72,7 @@ class TotalRows:
         if name in self._named:
             return False
         subtotal = re.fullmatch(r"(.+) (?:sub)?total|(?:sub)?total (?:for )?(.+)", name)
-        if re.match(TOTAL_LABEL, name) or (
-            subtotal and set(subtotal.groups()) & set(map(fold, by_arm))
-        ):
+        if is_total_label(name) or (subtotal and set(subtotal.groups()) & set(map(fold, by_arm))):
             return True
         if all(_TOTAL in row["marks"] for row in own) and name in ("--", "-", "—", "–"):
             return True

@@ -5,12 +5,15 @@ from collections.abc import Iterable
 from datetime import datetime, time, timedelta
 from itertools import pairwise
 
-from generator.data.parse.numbers import NO_NUMBER
-from generator.notation import COMMA, POINT, is_number
+from generator.data.parse.numbers import NO_NUMBER, likely_value
+from generator.notation import POINT, is_number
 from generator.problems import Problem, ProblemError
 
 Moment = datetime | float  # on the calendar, or time elapsed
 
+NO_DATE_REMEDY = (
+    "Write dates year first, like 2026-03-04, or give their form in `data.date_format`."
+)
 _TIME = "[T ,]+[0-9]{1,2}:[0-9]{2}.*$"
 _CLOCK = re.compile(r"(\d\d?):(\d\d)(?::(\d\d))?[.\d]*\s*([ap]m)?", re.IGNORECASE)
 _CLEAR = (
@@ -170,7 +173,5 @@ def _time(text: str) -> timedelta:
 def _elapsed(text: str) -> float | None:
     text = re.sub(r"(?i)^\s*(day|week)\s*", "", text)
     may_be_thousands = "," in text and POINT.reads(text)
-    if may_be_thousands or not is_number(text) or re.search(r"[^-+\d.,eE\s]", text):
-        return None
-    value = float((POINT if POINT.reads(text) else COMMA).plain(text))
-    return value if abs(value) < 1e15 else None
+    value = None if may_be_thousands or re.search(r"[^-+\d.,eE\s]", text) else likely_value(text)
+    return value if value is not None and abs(value) < 1e15 else None

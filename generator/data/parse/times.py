@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from generator.data.parse.dates import day_of, read_dates
+from generator.data.parse.dates import NO_DATE_REMEDY, day_of, read_dates
 from generator.data.parse.numbers import NO_NUMBER
 from generator.data.source import Column, Source
 from generator.data.sql import among, indicator, literal, select, trimmed, values
@@ -55,7 +55,7 @@ def day_text(column: Column) -> str:
 @dataclass(frozen=True)
 class Clock:
     column: Column
-    days: list[tuple[str, str, int, float, float]]  # as `_KEYS`, then a wall time and an offset
+    days: list[tuple[str, str, int, float, float]]  # day, zone, is after noon, origin, offset
     has_times: bool  # if all are midnight, they are dates
     unreadable: frozenset[str]  # days and zones, with a tab between
     row_count: int
@@ -139,8 +139,7 @@ def time_fault(zone: str) -> tuple[str, str]:
     """What is wrong with a time that could not be read, and the remedy."""
     if not _ZONE.fullmatch(zone.strip().lower()):
         return "has an unknown time zone", "Write the zone as an offset, like +01:00."
-    remedy = "Write dates year first, like 2026-03-04, or give their form in `data.date_format`."
-    return "is not a date", remedy
+    return "is not a date", NO_DATE_REMEDY
 
 
 def _no_times(column: Column, example: str) -> Problem:

@@ -64,6 +64,10 @@ class Vocabulary:
         return bool(respelt or self.total_labels)
 
 
+def is_total_label(text: str) -> bool:
+    return re.match(TOTAL_LABEL, fold(text)) is not None
+
+
 def tidied(text: str) -> str:
     """A name for display, without invisible characters or extra spaces."""
     return unicodedata.normalize("NFC", " ".join(_INVISIBLE.sub("", text).split()))

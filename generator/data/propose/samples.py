@@ -1,13 +1,12 @@
 """The tables that some files hold, with a sample of each one's rows."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from generator.data.needs import ColumnNeeds
-from generator.data.parse.vocabulary import TOTAL_LABEL
+from generator.data.parse.vocabulary import is_total_label
 from generator.data.propose.model import Given, Value
 from generator.data.propose.profiles import CellText, Profile
 from generator.data.read.archives import members
@@ -130,7 +129,7 @@ def _is_aside(row: list[CellText]) -> bool:
     texts = [cell.strip() for cell in row if cell]
     if not texts or (len(texts) == 1 < len(row) and " " in texts[0]):
         return True
-    return any(re.match(TOTAL_LABEL, text.lower()) for text in texts[:2])
+    return any(is_total_label(text) for text in texts[:2])
 
 
 def _is_summary(row: list[CellText], rest: list[list[CellText]]) -> bool:

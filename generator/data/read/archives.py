@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 from zipfile import BadZipFile, ZipFile
 
-from generator.data.read.files import DataFile
+from generator.data.read.files import DataFile, suffix_of
 from generator.data.read.formats import DATA_SUFFIXES
 from generator.names import listed, suggest
 
@@ -30,7 +30,9 @@ def unpack(file: DataFile, pattern: str | None, folder: Path) -> list[DataFile]:
             if not chosen:
                 raise file.error(f"This zip holds no '{pattern}'.", suggest(pattern, names))
         elif len(chosen := _likely(names)) > 1:
-            one, several = (f"{file.path.name}/{n}" for n in (chosen[0], f"*{_suffix(chosen[0])}"))
+            one, several = (
+                f"{file.path.name}/{n}" for n in (chosen[0], f"*{suffix_of(chosen[0])}")
+            )
             remedy = f"Name one in the path, like '{one}', or several, like '{several}'."
             raise file.error(f"This zip holds several files: {listed(chosen)}.", remedy)
         folder.mkdir()
@@ -65,8 +67,4 @@ def _names(archive: ZipFile) -> list[str]:
 
 
 def _likely(names: list[str]) -> list[str]:
-    return [name for name in names if _suffix(name) in DATA_SUFFIXES] or names
-
-
-def _suffix(name: str) -> str:
-    return PurePosixPath(name.lower().removesuffix(".gz")).suffix
+    return [name for name in names if suffix_of(name) in DATA_SUFFIXES] or names

@@ -35,9 +35,13 @@ def scan(grid: TextGrid) -> Regular | None:
             return None
         if mark + b'  "' in file.peek(1):  # DuckDB would keep these quotes
             return None
-        digits, quotes = True, False
+        digits, quotes, is_past_gap = True, False, False
         while block := file.read(_BLOCK):
             block = _ended(block + file.readline(LONGEST_CELL), ending)
+            below = block if is_past_gap else _below_empty_row(block, mark * gaps + ending)
+            if below and below.strip(mark + b"\r\n"):  # which may be another table
+                return None
+            is_past_gap = below is not None
             if b'"' in block:
                 block, digits, quotes = _outside_quotes(grid, block, file, ending), False, True
             codes = np.frombuffer(block, np.uint8)
@@ -49,6 +53,16 @@ def scan(grid: TextGrid) -> Regular | None:
             if np.count_nonzero(codes == ord(mark)) != rows * gaps:
                 return None
     return Regular(quotes, digits)
+
+
+def _below_empty_row(block: bytes, empty_row: bytes) -> bytes | None:
+    """What follows a block's first row of delimiters alone; None if it has no such row."""
+    codes = np.frombuffer(block, np.uint8)
+    starts_empty = (codes[:-1] == ord("\n")) & (codes[1:] == empty_row[0])
+    if block[0] != empty_row[0] and not starts_empty.any():
+        return None  # many times quicker than searching for the whole row
+    _, found, below = (b"\n" + block).partition(b"\n" + empty_row)
+    return below if found else None
 
 
 def _outside_quotes(grid: TextGrid, block: bytes, rest: Iterable[bytes], ending: bytes) -> bytes:

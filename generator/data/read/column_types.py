@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from generator.data.needs import ColumnNeeds
 from generator.data.parse import dates, ids, numbers
 from generator.data.parse.column_names import looks_like_id
-from generator.data.parse.vocabulary import TOTAL_LABEL
+from generator.data.parse.vocabulary import is_total_label
 from generator.data.read.tables import Stack
 from generator.data.session import Session
 from generator.data.source import HEAD_ROWS, Column
-from generator.data.sql import literal, select
+from generator.data.sql import identifier, literal, select
 from generator.definition.schema import Data
 from generator.names import listed
 from generator.notation import is_number
@@ -35,6 +35,10 @@ class TypedColumns:
     has_offsets: bool = False  # besides UTC's, among those
     has_other_times: bool = False
     lost_percent_signs: bool = False
+
+    @property
+    def by_name(self) -> dict[str, str]:
+        return {identifier(column.name): value for column, value in self.values.items()}
 
 
 def typed_columns(
@@ -114,7 +118,7 @@ def _may_be_value(text: str) -> bool:
 def _is_not_data(text: str, column: Column, is_name: bool) -> bool:
     if is_name:  # an arm may be called None
         return text.lower() in numbers.ABSENT
-    is_label = text == column.name or re.match(TOTAL_LABEL, text.lower()) is not None
+    is_label = text == column.name or is_total_label(text)
     return is_label or text.lower() in numbers.NO_NUMBER
 
 

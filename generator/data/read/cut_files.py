@@ -8,7 +8,7 @@ from generator.data.parse.numbers import likely_value
 from generator.data.read.delimited import TextGrid
 from generator.data.read.grids import TOP_ROWS, Wanted
 from generator.data.read.text_files import opened_file
-from generator.names import fold
+from generator.names import bare_name
 
 _ROWS_COMPARED = 20
 _CUT_FACTOR = 3
@@ -24,8 +24,8 @@ def seems_cut(grid: TextGrid, size: str, wanted: Wanted) -> bool:
         file.seek(max(grid.file.stored.stat().st_size - 2, 0))
         if not re.search(rb"[0-9.]\0?\Z", file.read()):
             return False
-    names = [fold(name) for name in grid.header]
-    beside = names.index(fold(size)) if fold(size) in names[:-1] and size else None
+    names = [bare_name(name) for name in grid.header]
+    beside = names.index(bare_name(size)) if bare_name(size) in names[:-1] and size else None
     pairs = [
         (likely_value(cells[-1]), 1.0 if beside is None else likely_value(cells[beside]))
         for _, cells in deque(grid.body(), _ROWS_COMPARED if size else TOP_ROWS)

@@ -1,6 +1,7 @@
 """Gives files that are read together one decimal mark. None may settle the mark of another."""
 
 from dataclasses import replace
+from decimal import Decimal
 
 from generator.data.needs import ColumnNeeds
 from generator.data.parse import numbers
@@ -43,6 +44,11 @@ def with_one_mark(
         replace(part, columns=[respelt(column, own.get(column, common)) for column in part.columns])
         for part, own in zip(parts, marks, strict=True)
     ], common
+
+
+def with_comma(value: object) -> object:
+    """A stored number as `data.decimal` expects the text among which it may stand."""
+    return str(value).replace(".", ",") if isinstance(value, float | Decimal) else value
 
 
 def _marks(

@@ -9,13 +9,12 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import islice
 
-from generator.data.parse.vocabulary import TOTAL_LABEL
+from generator.data.parse.vocabulary import is_total_label
 from generator.data.read.files import DataFile
 from generator.data.read.grids import TOP_ROWS, Grid, GridRow, Wanted, find_header, refuse_report
-from generator.data.read.sections import sections
+from generator.data.read.sections import refusing_other_tables, sections
 from generator.data.read.text_files import encoding_of, not_text, opened_text
 from generator.definition.schema import Data
-from generator.names import fold
 from generator.notation import is_number
 
 _DELIMITERS = ",;\t|"
@@ -32,10 +31,15 @@ class TextGrid(Grid):
     encoding: str = "utf-8"
     pads_short_rows: bool = False
     shares_file: bool = False  # with other tables
+    unsearched_line: int | None = None  # where the search for them stopped, in a long file
 
     def body(self) -> Iterator[GridRow]:
         width, usual = len(self.header), self.usual_width
-        for number, cells in super().body():
+        rows = super().body()
+        if self.unsearched_line:
+            table = [(self.header_line, self.header), *self.sample]
+            rows = refusing_other_tables(rows, table, self.unsearched_line, self.file)
+        for number, cells in rows:
             if "\n" in (joined := "".join(cells)) or "\r" in joined:
                 self._refuse_swallowed_rows(number, cells)
             if cells:
@@ -79,7 +83,7 @@ class TextGrid(Grid):
         width = len(self.header)
         if len(cells) == self.usual_width and not any(cells[width:]):
             return cells[:width]
-        if not cells[0] and len(cells) > width and re.match(TOTAL_LABEL, fold(cells[-1])):
+        if not cells[0] and len(cells) > width and is_total_label(cells[-1]):
             return [cells[-1], *cells[1:width]]  # Google Analytics labels it past the last column
         if self._is_note(cells):
             return [self.delimiter.join(filter(None, cells)), *[""] * (width - 1)]
@@ -117,7 +121,7 @@ class TextGrid(Grid):
         """Whether a row is a remark or a total, and no data that has lost or gained a cell."""
         first = cells[0].strip()
         filled = [cell.strip() for cell in cells if cell.strip()]
-        if filled in ([], [first]) or re.match(TOTAL_LABEL, fold(first)):
+        if filled in ([], [first]) or is_total_label(first):
             return True
         if _LABEL.match(first):
             return not any(map(_LABEL.match, self._shapes[0]))
@@ -166,6 +170,8 @@ def text_grids(file: DataFile, data: Data, wanted: Wanted) -> list[TextGrid]:
         with suppress(csv.Error):
             rows = _numbered(io.StringIO(start, newline=""), delimiter, strict=False)
             tables = sections(list(rows))
+    # A header on the last line that was read had no row under it to show what it is.
+    unsearched_line = max(start.count("\n"), 1) if len(start) >= _TOP_CHARACTERS else None
     last_lines = [*(table[0][0] - 1 for table in tables[1:]), None]
     return [
         TextGrid(
@@ -177,6 +183,7 @@ def text_grids(file: DataFile, data: Data, wanted: Wanted) -> list[TextGrid]:
             encoding=encoding,
             pads_short_rows=data.short_rows == "pad",
             shares_file=len(tables) > 1,
+            unsearched_line=None if last_line else unsearched_line,
         )
         for table, last_line in zip(tables, last_lines, strict=True)
     ]

@@ -11,9 +11,7 @@ from sqlglot import exp
 from generator.data.source import ColumnType
 
 _NUMBER = "'^ *[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]{1,2})? *$'"
-TypedCell = tuple[
-    ColumnType, str
-]  # a kind of column, and SQL in the engine's dialect that gives it
+TypedCell = tuple[ColumnType, str]  # a column's kind, and SQL for it in the engine's dialect
 
 
 class Dialect(ABC):

@@ -19,7 +19,7 @@ def is_duckdb(path: Path) -> bool:
         return file.read(12)[8:] == b"DUCK"
 
 
-def with_logs(path: Path) -> dict[Path, str]:
+def with_write_ahead_logs(path: Path) -> dict[Path, str]:
     """The files that DuckDB looks for when it opens this one: its latest changes lie beside it."""
     suffixes = ("", ".wal", ".wal.checkpoint", ".wal.recovery")
     return {Path(f"{path}{suffix}"): f"{real(path)}{suffix}" for suffix in suffixes}

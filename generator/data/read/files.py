@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from generator.definition.schema import Data, Experiment
 from generator.locations import path_from, shown_path
@@ -14,6 +14,7 @@ from generator.names import nearest, suggest
 from generator.problems import Key, Problem, ProblemError, Problems
 
 MAIN_TABLE: Key = ("data", "path")
+QUERY: Key = ("data", "query")
 _DUCKDB = (".duckdb", ".ddb", ".db")
 _QUOTED_FILE = re.compile(r"(?i)'[^'\n]+\.(csv|tsv|txt|parquet|jsonl?|ndjson|xlsx|zip)(\.gz)?'")
 _IN_ZIP = re.compile(r"(?i)(.+?\.zip)[/\\](.+)")
@@ -26,7 +27,7 @@ class DataFile:
 
     @property
     def suffix(self) -> str:
-        return Path(self.path.name.lower().removesuffix(".gz")).suffix
+        return suffix_of(self.path.name)
 
     @property
     def is_gzipped(self) -> bool:
@@ -37,6 +38,11 @@ class DataFile:
 
     def empty(self) -> ProblemError:
         return self.error("The file is empty.", "Export it again.")
+
+
+def suffix_of(name: str) -> str:
+    """The suffix that gives a file's format, in lower case: '.csv' for 'Users.CSV.gz'."""
+    return PurePosixPath(name.lower().removesuffix(".gz")).suffix
 
 
 def log_table(name: str) -> Key:
@@ -146,7 +152,7 @@ def _remedy(pattern: str, folder: Path) -> str:
 
 
 def _patterns(data: Data, supplied: Collection[Key] = ()) -> dict[Key, str]:
-    patterns: dict[Key, str | None] = {("data", "path"): data.path}
+    patterns: dict[Key, str | None] = {MAIN_TABLE: data.path}
     patterns |= {("data", "arms", arm, "path"): source.path for arm, source in data.arms.items()}
     patterns |= {("data", "tables", name): path for name, path in data.tables.items()}
     named = {key: pattern for key, pattern in patterns.items() if pattern and key not in supplied}

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from generator.data.read.streaming import with_comma
+from generator.data.read.decimal_marks import with_comma
 from generator.data.read.tables import Part, stored_column
 from generator.data.session import Session
 from generator.data.source import Column

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from generator.data.parse.dates import DATE_LIKE, day_of
@@ -11,7 +12,7 @@ from generator.data.source import Column
 from generator.data.sql import literal
 from generator.definition.schema import Data
 from generator.locations import shown_path
-from generator.names import fold
+from generator.names import bare_name
 from generator.problems import Problem, ProblemError
 
 _LEAST_ROWS_A_DATE = 20  # fewer could be alike by chance
@@ -32,7 +33,7 @@ def refuse_overlapping_files(session: Session, parts: list[Part], data: Data) ->
     parts = list({(part.path, part.sheet): part for part in parts}.values())
     if len(parts) < 2 or data.duplicates == "keep" or (data.duplicates and not data.query):
         return
-    layouts = [{fold(column.name): column for _, column in part.named()} for part in parts]
+    layouts = [part.layout() for part in parts]
     if not (names := sorted(set.intersection(*map(set, layouts)))):
         return
     date = _date_column(session, parts[0], {name: layouts[0][name] for name in names}, data)
@@ -60,18 +61,23 @@ def refuse_overlapping_files(session: Session, parts: list[Part], data: Data) ->
         return
     if pair := _sharing_rows(session, hashed, whole, is_dated=bool(date)):
         raise _refusal(parts, pair, "overlap: some rows are in both", remedy)
-    if date and (unit := fold(data.unit_column or "")) in names:
+    if date and (unit := _spelling(data.unit_column, names)):
         entries = _hashed(parts, layouts, [unit, date], date)
         if pair := _sharing_rows(session, entries, whole, is_dated=False):
             fault = "have the same units on the same dates, as an export and a later one do"
             raise _refusal(parts, pair, fault, "Use the later one alone")
 
 
+def _spelling(name: str | None, names: Iterable[str]) -> str | None:
+    """A column of the definition, as the files spell it."""
+    return next((own for own in names if name and bare_name(own) == bare_name(name)), None)
+
+
 def _date_column(
     session: Session, part: Part, columns: dict[str, Column], data: Data
 ) -> str | None:
-    if fold(data.date or "") in columns:
-        return fold(data.date or "")
+    if named := _spelling(data.date, columns):
+        return named
     texts = ", ".join(column.text for column in columns.values())
     for row in list(session.fetch(f"SELECT [{texts}] AS cells FROM {part.relation} LIMIT 1")):
         cells = zip(columns, row["cells"], strict=True)

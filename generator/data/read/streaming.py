@@ -8,6 +8,7 @@ from types import NoneType
 from typing import Any
 
 from generator.data.read.connections import Connection
+from generator.data.read.decimal_marks import with_comma
 from generator.data.read.tables import Part
 from generator.data.session import Session
 from generator.data.source import Column, ColumnType
@@ -43,11 +44,6 @@ def streamed_part(
         max_line_size = {_LONGEST_ROW}, buffer_size = {_LONGEST_ROW}, hive_partitioning = false)"""
     named = zip(names, cells, kinds, strict=True)
     return Part(Path("the query"), relation, [Column(n, c, kind) for n, c, (kind, _) in named])
-
-
-def with_comma(value: object) -> object:
-    """A stored number as `data.decimal` expects the text among which it may stand."""
-    return str(value).replace(".", ",") if isinstance(value, float | Decimal) else value
 
 
 def _plain_column(values: Sequence[Any], types: set[type]) -> Sequence[Any]:

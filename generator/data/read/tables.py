@@ -24,7 +24,7 @@ class Part:
     grid: Grid | None = None
     sparse: bool = False  # like JSON, which may leave out a column that has no values
     is_plain: bool = False  # its numbers cannot have a decimal comma
-    is_numbered: bool = False  # every row starts with a digit
+    starts_with_digits: bool = False  # every row does, so none starts with a total's label
     unused: frozenset[int] = frozenset()  # the places of columns that are left out
     arm: str | None = None  # where `data.arms` says that all its rows are in one
 
@@ -35,6 +35,10 @@ class Part:
     @property
     def delimiter(self) -> str:
         return self.grid.delimiter if self.grid else ""
+
+    def layout(self) -> dict[str, Column]:
+        """The columns in use, by their folded names."""
+        return {fold(column.name): column for _, column in self.named()}
 
     def of_arm(self, arm: str, own: dict[str, str], others: list[str], key: Key) -> "Part":
         """One arm's rows, with its `own` columns under common names and other arms' left out."""
@@ -105,7 +109,7 @@ def _shared_kind(one: ColumnType, other: ColumnType) -> ColumnType:
 
 
 def stack(parts: list[Part], wanted: Wanted, decimal: str | None) -> Stack:
-    layouts = [{fold(column.name): column for _, column in part.named()} for part in parts]
+    layouts = [part.layout() for part in parts]
     for part, layout in zip(parts, layouts, strict=True):
         if part.arm is not None:
             layout[ARM_COLUMN] = Column(ARM_COLUMN, literal(part.arm))

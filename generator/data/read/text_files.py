@@ -10,6 +10,7 @@ from typing import Any
 import webencodings
 
 from generator.data.read.files import DataFile
+from generator.data.sql import literal
 from generator.definition.schema import Data
 from generator.problems import Problem, ProblemError
 
@@ -53,3 +54,9 @@ def opened_file(file: DataFile, encoding: str | None) -> Iterator[Any]:
 def not_text(file: DataFile, encoding: str) -> ProblemError:
     remedy = "Save it as UTF-8, or name its encoding with `data.encoding`, like cp1252 or utf-16."
     return file.error(f"The file is not {encoding.upper()} text.", remedy)
+
+
+def reader_arguments(file: DataFile) -> str:
+    """How DuckDB's readers of text are to open a file."""
+    compression = "gzip" if file.is_gzipped else "none"
+    return f"{literal(str(file.stored))}, compression = '{compression}', hive_partitioning = false"

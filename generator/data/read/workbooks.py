@@ -8,12 +8,12 @@ from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from generator.data.parse.vocabulary import TOTAL_LABEL
+from generator.data.parse.vocabulary import is_total_label
 from generator.data.read.files import DataFile
 from generator.data.read.grids import TOP_ROWS, Grid, HeaderRow, Wanted, find_header, refuse_report
 from generator.data.read.sheet_markup import SheetMarkup, read_markup
 from generator.definition.schema import Data
-from generator.names import find, fold, listed, suggest
+from generator.names import find, listed, suggest
 from generator.problems import Key, Problem, ProblemError
 
 if TYPE_CHECKING:
@@ -146,7 +146,7 @@ def _refuse_uncalculated(
             cells[row][column] = ""
     for row, column in markup.uncalculated:
         texts = cells[row] if header_line <= row < len(cells) else []
-        is_data = any(texts) and not any(re.match(TOTAL_LABEL, fold(text)) for text in texts)
+        is_data = any(texts) and not any(is_total_label(text) for text in texts)
         if is_data and column in needed:
             cause = f"Row {row + 1} of sheet '{sheet}', column '{header[column]}' has a formula "
             remedy = "Open the workbook in a spreadsheet program, recalculate it and save it."

@@ -1,6 +1,5 @@
 """The passes over a source, in order: its top rows, its names and dates, and then the sums."""
 
-import re
 from collections import Counter
 from dataclasses import replace
 
@@ -17,7 +16,12 @@ from generator.data.parse import ids
 from generator.data.parse.categories import find_categories
 from generator.data.parse.column_names import looks_like_id
 from generator.data.parse.number_formats import infer_formats
-from generator.data.parse.vocabulary import TOTAL_LABEL, Vocabulary, read_vocabulary, refuse_many
+from generator.data.parse.vocabulary import (
+    Vocabulary,
+    is_total_label,
+    read_vocabulary,
+    refuse_many,
+)
 from generator.data.plan import ReadPlan
 from generator.data.reduce.by_total import reduce_totals
 from generator.data.reduce.by_unit import UnitReduction
@@ -25,7 +29,6 @@ from generator.data.reduce.rows import Rows
 from generator.data.reduce.summaries import RawSummary
 from generator.data.source import Column, Source
 from generator.model.limits import MAX_ARMS, MAX_SEGMENT_VALUES
-from generator.names import fold
 from generator.problems import ProblemError, raise_any
 
 RawSummaries = dict[str, RawSummary]  # by test; a lone experiment's is ""
@@ -106,7 +109,7 @@ def _refuse_ids_as_names(plan: ReadPlan, head: dict[Column, list[str]]) -> None:
 
 def _label_column(plan: ReadPlan, first: Column, texts: list[str]) -> Column | None:
     """The column that would label a total row: the first, unless 'Total' is common in it."""
-    labels = Counter(bool(re.match(TOTAL_LABEL, fold(text))) for text in texts)
+    labels = Counter(is_total_label(text) for text in texts)
     ordinary = labels[True] > 3 and labels[True] * 20 > len(texts) and first != plan.unit
     return None if plan.size or ordinary or first == plan.arm or first.kind != "text" else first
 

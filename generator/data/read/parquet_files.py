@@ -1,18 +1,49 @@
-"""The time zones of a Parquet file's columns.
+"""A Parquet file as a table, with its times in their own zones.
 
 Parquet stores instants. pandas, Polars and Arrow keep each column's zone beside them, in an Arrow
 schema that DuckDB does not read. It is a FlatBuffer, laid out by Arrow's Schema.fbs.
 """
 
 import base64
+import re
 import struct
 
+from generator.data.read.files import DataFile
+from generator.data.read.grids import Wanted
+from generator.data.read.tables import Part, described
 from generator.data.session import Session
+from generator.data.source import Column
+from generator.data.sql import literal
 
 _TIMESTAMP = 10  # in the union `Type`
 
 
-def zones_of(session: Session, file: str) -> dict[str, str]:
+def parquet_part(session: Session, file: DataFile, wanted: Wanted) -> Part:
+    name = literal(str(file.stored))
+    relation = f"read_parquet({name}, hive_types_autocast = false)"
+    with session.reporting(file.path):
+        columns = described(session, relation)
+        has_times = any(column.kind == "other" for column in columns)
+        zones = _zones_of(session, name) if has_times else {}
+    columns = [_in_zone(c, zones[c.name]) if c.name in zones else c for c in columns]
+    is_plain = all(c.kind != "text" or not wanted(c.name) for c in columns)
+    return Part(file.path, relation, columns, is_plain=is_plain)
+
+
+def _in_zone(column: Column, zone: str) -> Column:
+    """A column of instants as text with the zone's offsets, like 2026-03-01 20:00:00-08:00."""
+    utc = f"timezone('UTC', {column.sql})"
+    if fixed := re.fullmatch(r"([-+])(\d\d):?(\d\d)", zone):
+        local = f"({utc} {fixed[1]} INTERVAL {int(fixed[2]) * 60 + int(fixed[3])} MINUTE)"
+    else:
+        local = f"timezone({literal(zone)}, {column.sql})"
+    ahead = f"date_diff('minute', {utc}, {local})"
+    sign = f"CASE WHEN {ahead} < 0 THEN '-' ELSE '+' END"
+    offset = f"printf('%s%02d:%02d', {sign}, abs({ahead}) // 60, abs({ahead}) % 60)"
+    return Column(column.name, f"(CAST({local} AS VARCHAR) || {offset})")
+
+
+def _zones_of(session: Session, file: str) -> dict[str, str]:
     """The zone of each column that has one besides UTC. `file` is a SQL literal."""
     stored = f"SELECT value FROM parquet_kv_metadata({file}) WHERE key = 'ARROW:schema'"
     try:
