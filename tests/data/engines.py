@@ -1,16 +1,23 @@
 """Experiments that a database must summarise exactly as it would a file."""
 
 import re
+import socket
+import traceback
+import tracemalloc
 from datetime import datetime
 from decimal import Decimal
 
+import pandas as pd
 import pytest
 import sqlalchemy
 
+from generator.problems import ProblemError
 from tests.data import event_logs
-from tests.data.reading import SHOP_METRICS, as_csv, shop_events
+from tests.data.reading import SHOP_METRICS, as_csv, counts, shop_events
 
 VARIABLE = "LIFTLOG_TEST_DATABASE"
+PASSWORD = "hunter2secret"
+SIMPLE = "data: {SOURCE, variant: arm, unit_id: none}\nmetrics: {spend: {type: mean}}"
 EVENTS = [
     row
     | {
@@ -153,8 +160,11 @@ def from_csv(folder, rows, text):
     return _FROM_CSV[case]
 
 
-def fill_awkward(engine, late="BOOLEAN"):
-    """The time is stored as text, since no engine here keeps an offset."""
+def fill(url, late="BOOLEAN"):
+    """Makes every table. The awkward time is stored as text, since no engine keeps an offset."""
+    engine = sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool)
+    for name, rows in TABLES.items():
+        pd.DataFrame(rows).to_sql(name, engine, index=False)
     columns = f"""id DECIMAL(20, 0), arm CHAR(3), note TEXT, spend DECIMAL(30, 3), items INTEGER,
         late {late}, seen TEXT, day DATE"""
     rows = [row | {key: str(row[key]) for key in ("id", "spend", "seen", "day")} for row in AWKWARD]
@@ -162,8 +172,47 @@ def fill_awkward(engine, late="BOOLEAN"):
         connection.exec_driver_sql(f"CREATE TABLE awkward ({columns})")
         table = sqlalchemy.table("awkward", *map(sqlalchemy.column, rows[0]))
         connection.execute(table.insert(), rows)
+    return engine
 
 
 def assert_same_as_file(folder, table, text):
     expected = from_csv(folder, (TABLES | {"awkward": AWKWARD})[table], text)
     assert folder.read(in_database(text, f"SELECT * FROM {table}")) == expected
+
+
+class SameAsFiles:
+    """The tests that every engine inherits. Its module's `database` fixture sets the variable."""
+
+    @CASES
+    def test_summaries(self, folder, database, table, text):
+        assert_same_as_file(folder, table, text)
+
+    @AWKWARD_CASES
+    def test_awkward_values(self, folder, database, text):
+        assert_same_as_file(folder, "awkward", text)
+
+
+def assert_rows_are_streamed(folder, query):
+    """The query gives `{}` rows, numbered from 1 in `spend`, each with 500 characters more."""
+    folder.read(in_database(SIMPLE, query.format(10)))  # imports
+    tracemalloc.start()
+    try:
+        evidence = folder.read(in_database(SIMPLE, query.format(40_000)))  # 20 MB of text
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert counts(evidence, "spend")["1"] == (20_000, 20_000**2)
+    assert peak < 6e6
+
+
+def traceback_of(folder, query):
+    """All that Python could show of the query's refusal."""
+    with pytest.raises(ProblemError) as caught:
+        folder.read(in_database(SIMPLE, query))
+    return "".join(traceback.format_exception(caught.value))
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]

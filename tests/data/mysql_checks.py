@@ -6,30 +6,23 @@ import shutil
 import subprocess
 import tempfile
 import time
-import traceback
-import tracemalloc
 from pathlib import Path
 from urllib.parse import quote
 
-import pandas as pd
 import pytest
-import sqlalchemy
 
-from generator.problems import ProblemError
 from tests.data.engines import (
-    AWKWARD_CASES,
-    CASES,
-    TABLES,
+    SIMPLE,
     VARIABLE,
-    assert_same_as_file,
-    fill_awkward,
+    SameAsFiles,
+    assert_rows_are_streamed,
+    fill,
     from_csv,
     in_database,
+    traceback_of,
 )
-from tests.data.reading import counts
 
 PASSWORD = "hunter2@se/cret"
-SIMPLE = "data: {SOURCE, variant: arm, unit_id: none}\nmetrics: {spend: {type: mean}}"
 
 
 @pytest.fixture(scope="module")
@@ -53,11 +46,7 @@ def server():
                     assert process.poll() is None, "MariaDB did not start"
                     time.sleep(0.1)
                 url = f"mysql://analyst:{quote(PASSWORD, safe='')}@/shop?unix_socket={socket}"
-                engine = sqlalchemy.create_engine(url.replace(":", "+pymysql:", 1))
-                for name, rows in TABLES.items():
-                    pd.DataFrame(rows).to_sql(name, engine, index=False)
-                fill_awkward(engine, late="BIT(1)")
-                engine.dispose()
+                fill(url.replace(":", "+pymysql:", 1), late="BIT(1)")
                 yield url
             finally:
                 process.terminate()
@@ -68,14 +57,8 @@ def database(server, monkeypatch):
     monkeypatch.setenv(VARIABLE, server)
 
 
-@CASES
-def test_summaries_equal_the_files(folder, table, text):
-    assert_same_as_file(folder, table, text)
-
-
-@AWKWARD_CASES
-def test_awkward_values_equal_the_files(folder, text):
-    assert_same_as_file(folder, "awkward", text)
+class TestMySQL(SameAsFiles):
+    pass
 
 
 def test_binary_ids_and_times(folder):
@@ -91,15 +74,7 @@ def test_binary_ids_and_times(folder):
 
 def test_rows_are_not_gathered_in_memory(folder):
     query = "SELECT seq % 2 AS arm, seq AS spend, REPEAT('x', 500) AS wide FROM seq_1_to_{}"
-    folder.read(in_database(SIMPLE, query.format(10)))  # imports
-    tracemalloc.start()
-    try:
-        evidence = folder.read(in_database(SIMPLE, query.format(40_000)))  # 20 MB of text
-        _, peak = tracemalloc.get_traced_memory()
-    finally:
-        tracemalloc.stop()
-    assert counts(evidence, "spend")["1"] == (20_000, 20_000**2)
-    assert peak < 6e6
+    assert_rows_are_streamed(folder, query)
 
 
 def test_a_query_cannot_write(folder):
@@ -115,7 +90,6 @@ def test_a_query_cannot_write(folder):
 )
 def test_no_message_or_traceback_shows_the_url(folder, server, monkeypatch, user, query, words):
     monkeypatch.setenv(VARIABLE, server.replace("analyst", user))
-    with pytest.raises(ProblemError, match=words) as caught:
-        folder.read(in_database(SIMPLE, query))
-    shown = "".join(traceback.format_exception(caught.value))
+    shown = traceback_of(folder, query)
+    assert words in shown
     assert not any(part in shown for part in ("hunter2", "stranger", "socket"))

@@ -1,30 +1,19 @@
 """Slow, and needs Java and the `spark` extra, so it runs only by name: see docs/databases.md."""
 
-import socket
 import sys
 
 import pandas as pd
 import pytest
 from pyspark.sql import SparkSession
 
-from tests.data.engines import (
-    AWKWARD,
-    AWKWARD_CASES,
-    CASES,
-    TABLES,
-    VARIABLE,
-    assert_same_as_file,
-    in_database,
-)
+from tests.data.engines import AWKWARD, TABLES, VARIABLE, SameAsFiles, free_port, in_database
 
 
 @pytest.fixture(scope="module")
 def connect_url(tmp_path_factory):
     """Spark in local mode, which also answers Spark Connect on loopback."""
     home = tmp_path_factory.mktemp("spark")
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+    port = free_port()
     settings = {
         "spark.driver.host": "127.0.0.1",
         "spark.driver.bindAddress": "127.0.0.1",
@@ -47,16 +36,13 @@ def connect_url(tmp_path_factory):
     session.stop()
 
 
-@CASES
-def test_summaries_equal_the_files(folder, connect_url, monkeypatch, table, text):
+@pytest.fixture
+def database(connect_url, monkeypatch):
     monkeypatch.setenv(VARIABLE, "local[2]")
-    assert_same_as_file(folder, table, text)
 
 
-@AWKWARD_CASES
-def test_awkward_values_equal_the_files(folder, connect_url, monkeypatch, text):
-    monkeypatch.setenv(VARIABLE, "local[2]")
-    assert_same_as_file(folder, "awkward", text)
+class TestSpark(SameAsFiles):
+    pass
 
 
 def test_spark_connect(project, connect_url):

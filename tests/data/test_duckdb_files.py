@@ -47,6 +47,15 @@ def test_several_tables_need_a_query_which_may_join_a_file(folder):
     assert counts(evidence, "bought") == {"New": (5, 1), "Old": (5, 2)}
 
 
+def test_a_query_may_join_two_of_its_tables(folder):
+    users = "SELECT n AS id, ['A', 'B'][1 + n % 2] AS arm FROM range(4) AS t(n)"
+    orders = "SELECT n % 4 AS id, n AS spend FROM range(8) AS t(n)"
+    write(folder, f"CREATE TABLE users AS {users}; CREATE TABLE orders AS {orders}")
+    keys = "path: shop.duckdb, query: FROM users JOIN orders USING (id), variant: arm, unit_id: id"
+    evidence = folder.read(f"data: {{{keys}}}\nmetrics: {{spend: {{type: mean}}}}")
+    assert counts(evidence, "spend") == {"A": (2, 12), "B": (2, 16)}
+
+
 def test_changes_that_are_still_in_the_log_count(project):
     path = project.write("content/experiments/rate.md", f"---\ncontrol: A\n{RATE}\n---\n")
     file = path.with_name("shop.duckdb")

@@ -240,3 +240,38 @@ def test_a_file_that_seems_cut_inside_its_last_number(folder, last, is_cut):
     evidence = folder.read(TOTALS, f"arm,users,sales\nOld,5000,250\n{last}")
     checks = analyze(definition(TOTALS + "\ncontrol: Old"), evidence).result.checks.all
     assert [check.status for check in checks if check.name == "cut_file"] == ["warning"] * is_cut
+
+
+EVENTS = "data: {path: data.csv, variant: arm}\nmetrics: {event: {type: rate, success: buy}}"
+LATER_TABLE = "variant,users,sales\nA,900,30\nB,800,45\n"
+
+
+def log_of(pairs):
+    return "arm,device,event\n" + "A,phone,buy\nB,phone,view\n" * pairs
+
+
+@pytest.mark.parametrize("gap", ["\n", ",,\n", ",,\nSummary,,\n"])
+def test_a_table_of_words_ends_where_another_starts(folder, gap):
+    evidence = folder.read(EVENTS, log_of(5) + gap + LATER_TABLE)
+    assert counts(evidence, "event") == {"A": (5, 5), "B": (5, 0)}
+
+
+@pytest.mark.parametrize("gap", ["\n", ",,\n"])
+@pytest.mark.parametrize("pairs", [2620, 3000], ids=["header at the limit", "past it"])
+def test_a_table_that_starts_far_down_is_never_read_as_more_rows(folder, gap, pairs):
+    for text in (EVENTS, TOTALS.replace("variant: arm", "variant: variant")):
+        refusal = folder.refusal(text, log_of(pairs) + gap + LATER_TABLE)
+        assert f"data.csv:{2 * pairs + 3}: Another table starts here" in refusal
+
+
+def test_an_empty_row_far_down_ends_no_table(folder):
+    evidence = folder.read(EVENTS, f"{log_of(3000)},,\n{log_of(2)}\nC,tv,gift\nC,tv,buy\n")
+    assert counts(evidence, "event") == {"A": (3002, 3002), "B": (3002, 0), "C": (2, 1)}
+
+
+def test_a_column_named_with_underscores_is_looked_for_in_every_table_and_file(folder):
+    text = "data: {path: '*.csv', variant: test_arm}\nmetrics: {order_value: {type: mean}}"
+    folder.write("a.csv", "Day,Users,Views\n1,2,3\n\nTest arm,Order Value\nA,1\nB,2\n")
+    assert counts(folder.read(text), "order_value") == {"A": (1, 1), "B": (1, 2)}
+    folder.write("b.csv", "Test arm,Note\nA,late\n")
+    assert "b.csv: This file has no column 'Order Value'" in folder.refusal(text)

@@ -1,9 +1,7 @@
 import os
 import shutil
-import socket
 import subprocess
 import tempfile
-import traceback
 from glob import glob
 from pathlib import Path
 
@@ -11,21 +9,18 @@ import pandas as pd
 import pytest
 import sqlalchemy
 
-from generator.problems import ProblemError
 from tests.data.engines import (
-    AWKWARD_CASES,
-    CASES,
-    TABLES,
+    PASSWORD,
+    SIMPLE,
     VARIABLE,
-    assert_same_as_file,
-    fill_awkward,
+    SameAsFiles,
+    fill,
+    free_port,
     from_csv,
     in_database,
+    traceback_of,
 )
 from tests.projects import program
-
-PASSWORD = "hunter2secret"
-SIMPLE = "data: {SOURCE, variant: arm, unit_id: none}\nmetrics: {spend: {type: mean}}"
 
 
 @pytest.fixture(scope="module")
@@ -35,9 +30,7 @@ def server():
         pytest.skip("starts PostgreSQL as Unix does")
     initdb = program("initdb", *sorted(glob("/usr/lib/postgresql/*/bin/initdb"), reverse=True))
     user = "postgres" if os.geteuid() == 0 else None  # the server refuses to run as root
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+    port = free_port()
     with tempfile.TemporaryDirectory() as home:
         if user:
             shutil.chown(home, user)
@@ -63,13 +56,9 @@ def server():
         run("pg_ctl", "-l", "log", "-o", options, "-w", "start")
         try:
             url = f"postgresql://analyst:{PASSWORD}@127.0.0.1:{port}/postgres"
-            engine = sqlalchemy.create_engine(url.replace(":", "+psycopg:", 1))
-            for name, rows in TABLES.items():
-                pd.DataFrame(rows).to_sql(name, engine, index=False)
-            fill_awkward(engine)
+            engine = fill(url.replace(":", "+psycopg:", 1))
             with engine.begin() as connection:
                 connection.exec_driver_sql("CREATE TYPE answer AS ENUM ('yes', 'no')")
-            engine.dispose()
             yield url
         finally:
             run("pg_ctl", "-m", "immediate", "stop")
@@ -81,14 +70,8 @@ def database(server, monkeypatch):
     return server
 
 
-@CASES
-def test_summaries_equal_the_files(folder, database, table, text):
-    assert_same_as_file(folder, table, text)
-
-
-@AWKWARD_CASES
-def test_awkward_values_equal_the_files(folder, database, text):
-    assert_same_as_file(folder, "awkward", text)
+class TestPostgreSQL(SameAsFiles):
+    pass
 
 
 def test_enum_money_json_and_real(folder, database):
@@ -141,9 +124,8 @@ def test_a_query_cannot_write(folder, database):
 )
 def test_no_message_or_traceback_shows_the_url(folder, server, monkeypatch, mend, query, words):
     monkeypatch.setenv(VARIABLE, mend(server))
-    with pytest.raises(ProblemError, match=words) as caught:
-        folder.read(in_database(SIMPLE, query))
-    shown = "".join(traceback.format_exception(caught.value))
+    shown = traceback_of(folder, query)
+    assert words in shown
     assert not any(part in shown for part in (PASSWORD, "127.0.0.1", "stranger"))
 
 

@@ -2,39 +2,32 @@
 
 import sqlite3
 import sys
-import traceback
-import tracemalloc
 from contextlib import closing
 
-import pandas as pd
 import pytest
 import sqlalchemy
 
-from generator.problems import ProblemError
 from tests.data.engines import (
-    AWKWARD_CASES,
-    CASES,
+    PASSWORD,
+    SIMPLE,
     TABLES,
     VARIABLE,
-    assert_same_as_file,
-    fill_awkward,
+    SameAsFiles,
+    assert_rows_are_streamed,
+    fill,
     from_csv,
     in_database,
+    traceback_of,
 )
 from tests.data.reading import counts
 
-PASSWORD = "hunter2secret"
-SIMPLE = "data: {SOURCE, variant: arm, unit_id: none}\nmetrics: {spend: {type: mean}}"
 COUNTING = "WITH RECURSIVE t(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM t WHERE n < {}) "
 
 
 @pytest.fixture(scope="module")
 def file(tmp_path_factory):
     path = tmp_path_factory.mktemp("sqlite") / "shop.db"
-    engine = sqlalchemy.create_engine(f"sqlite:///{path}", poolclass=sqlalchemy.NullPool)
-    for name, rows in TABLES.items():
-        pd.DataFrame(rows).to_sql(name, engine, index=False)
-    fill_awkward(engine)
+    fill(f"sqlite:///{path}")
     return path
 
 
@@ -43,14 +36,8 @@ def database(file, monkeypatch):
     monkeypatch.setenv(VARIABLE, f"sqlite:///{file}")
 
 
-@CASES
-def test_summaries_equal_the_files(folder, table, text):
-    assert_same_as_file(folder, table, text)
-
-
-@AWKWARD_CASES
-def test_awkward_values_equal_the_files(folder, text):
-    assert_same_as_file(folder, "awkward", text)
+class TestSQLite(SameAsFiles):
+    pass
 
 
 def test_a_column_may_change_its_type_at_any_row(folder):
@@ -86,15 +73,7 @@ def test_the_query_is_sent_once_and_unchanged(folder):
 
 def test_rows_are_not_gathered_in_memory(folder):
     query = COUNTING + "SELECT n % 2 AS arm, n AS spend, hex(zeroblob(250)) AS wide FROM t"
-    folder.read(in_database(SIMPLE, query.format(10)))  # imports
-    tracemalloc.start()
-    try:
-        evidence = folder.read(in_database(SIMPLE, query.format(40_000)))  # 20 MB of text
-        _, peak = tracemalloc.get_traced_memory()
-    finally:
-        tracemalloc.stop()
-    assert counts(evidence, "spend")["1"] == (20_000, 20_000**2)
-    assert peak < 6e6
+    assert_rows_are_streamed(folder, query)
 
 
 @pytest.mark.parametrize(
@@ -148,8 +127,6 @@ def test_a_missing_driver_is_named_without_the_url(folder, monkeypatch, scheme, 
     for module in absent.split():
         monkeypatch.setitem(sys.modules, module, None)
     monkeypatch.setenv(VARIABLE, f"{scheme}://analyst:{PASSWORD}@/shop")
-    with pytest.raises(ProblemError) as caught:
-        folder.read(in_database(SIMPLE, "SELECT 1"))
-    shown = "".join(traceback.format_exception(caught.value))
+    shown = traceback_of(folder, "SELECT 1")
     assert words in shown
     assert PASSWORD not in shown

@@ -3,9 +3,9 @@
 from collections import Counter
 
 import numpy as np
-from scipy.special import chdtrc
 
 from generator.data.propose.profiles import CellText, Profile
+from generator.stats.homogeneity import chi_square_p, independence
 
 _CHANCE = 0.001
 _MOST_LEVELS = 12
@@ -15,7 +15,9 @@ def splits_evenly(column: Profile) -> bool:
     """Whether its values are about equally common, or as near as Pearson's test allows."""
     counts = np.array(list(column.counts.values()))
     statistic = ((counts - counts.mean()) ** 2).sum() / counts.mean()
-    return bool(counts.min() > 0.9 * counts.max() or chdtrc(len(counts) - 1, statistic) > 0.05)
+    return bool(
+        counts.min() > 0.9 * counts.max() or chi_square_p(statistic, len(counts) - 1) > 0.05
+    )
 
 
 def are_related(one: Profile, other: Profile) -> bool:
@@ -24,11 +26,9 @@ def are_related(one: Profile, other: Profile) -> bool:
     rows, columns = ({pair[side] for pair in pairs} for side in (0, 1))
     if min(len(rows), len(columns)) < 2 or len(rows) * len(columns) > pairs.total():
         return False
-    table = np.array([[pairs[row, column] for column in columns] for row in rows])
-    expected = np.outer(table.sum(1), table.sum(0)) / table.sum()
-    statistic = ((table - expected) ** 2 / expected).sum()
-    strong = statistic / table.sum() / (min(table.shape) - 1) >= 0.1**2
-    return bool(strong and chdtrc((len(rows) - 1) * (len(columns) - 1), statistic) < _CHANCE)
+    statistic, dof = independence([[pairs[row, column] for column in columns] for row in rows])
+    strong = statistic / pairs.total() / (min(len(rows), len(columns)) - 1) >= 0.1**2
+    return strong and chi_square_p(statistic, dof) < _CHANCE
 
 
 def follows_from(column: Profile, other: Profile) -> bool:

@@ -12,9 +12,14 @@ _MOST = 8  # so that the line can be read
 
 
 def covariates_for(
-    outcome: Profile, columns: Sequence[Profile], arm: Profile, unit: Profile | None, *, any_: bool
+    outcome: Profile,
+    columns: Sequence[Profile],
+    arm: Profile,
+    unit: Profile | None,
+    *,
+    all_earlier: bool,
 ) -> list[str]:
-    """The same measure from before the test; and with `any_`, whatever else is named as earlier.
+    """The same measure from before the test; and with `all_earlier`, whatever else is named so.
 
     Those that predict best come first, since a small test cannot fit them all.
     """
@@ -30,7 +35,7 @@ def covariates_for(
         column
         for column in columns
         if column.is_named(words.BEFORE) and column is not outcome and _can_be_fitted(column)
-        if (any_ or is_alike(column)) and not are_related(column, arm)
+        if (all_earlier or is_alike(column)) and not are_related(column, arm)
         if not unit or column.share_fixed_by(unit) == 1
     ]
     return [column.name for column in sorted(earlier, key=rank, reverse=True)[:_MOST]]

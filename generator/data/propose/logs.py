@@ -1,7 +1,7 @@
-"""Tells a table of exposures from its event logs, and finds the metrics that the logs hold."""
+"""Tells exposures from the logs of what their units did, in several tables or in one."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -10,11 +10,10 @@ from itertools import compress, takewhile
 from generator.data.parse.column_names import words_of
 from generator.data.parse.dates import read_dates
 from generator.data.parse.ids import without_point
-from generator.data.propose import metrics, units, words
+from generator.data.propose import units, words
 from generator.data.propose.arms import arm_candidates
-from generator.data.propose.choices import ENOUGH, Candidate
-from generator.data.propose.metrics import OutcomeColumn
-from generator.data.propose.model import Given, ProposedMetric, Value
+from generator.data.propose.choices import ENOUGH
+from generator.data.propose.model import Given, Value
 from generator.data.propose.profiles import Profile
 from generator.data.propose.samples import TableSample
 from generator.names import bare_name, find
@@ -29,7 +28,7 @@ class ProposedLog:
     name: str
     keys: dict[str, Value]
     columns: list[Profile]  # besides its unit and its date
-    weeks_before: int  # of whole weeks before the first exposure
+    weeks_before: int  # the whole weeks that it covers before the first exposure
     has_exposures: bool = False  # among its rows
 
 
@@ -53,7 +52,7 @@ def exposures_among(
     others = [sample for sample in samples if sample is not main]
     if not others or any(sample.cells.keys() == main.cells.keys() for sample in others):
         return None
-    columns = _profiles(main)
+    columns = main.columns
     if not (date := _date(columns)):
         return None
     ids = [candidate.value for candidate in units.unit_candidates(columns)]
@@ -68,8 +67,8 @@ def exposures_among(
 
 def exposures_within(sample: TableSample, given: Given) -> Exposures | None:
     """Where one log holds all events, and those of exposure alone name an arm."""
-    columns = _profiles(sample)
-    kind, date = _kind(columns), _date(columns)
+    columns = sample.columns
+    kind, date = event_kind(columns), _date(columns)
     sparse = [c for c in columns if c.filled < 1 and find(c.name, [given.variant or c.name])]
     if not (kind and date and sparse):
         return None
@@ -93,72 +92,18 @@ def exposures_within(sample: TableSample, given: Given) -> Exposures | None:
         return replace(sample, cells={name: own for name, own in cells.items() if any(own)})
 
     main = rows(exposed=True)
-    if not (exposed := _date(_profiles(main))) or not (
-        log := _log([rows(exposed=False)], unit, exposed)
-    ):
+    exposed = _date(main.columns)
+    if not (exposed and (log := _log([rows(exposed=False)], unit, exposed))):
         return None
     log = replace(log, name="events", has_exposures=True)
     return Exposures(main, unit.name, exposed.name, [log], {"keep": {kind.name: exposing}})
 
 
-def _kind(columns: Sequence[Profile]) -> Profile | None:
+def event_kind(columns: Sequence[Profile]) -> Profile | None:
     """The column that says what happened."""
     kinds = [c for c in columns if c.is_text and c.is_named(words.EVENT_KIND)]
     kinds = [c for c in kinds if len(c.counts) <= _MOST_EVENTS]
     return min(kinds, key=lambda column: len(column.counts) == 1, default=None)
-
-
-def log_outcomes(logs: Sequence[ProposedLog]) -> list[OutcomeColumn]:
-    found: dict[str, OutcomeColumn] = {}
-    for log in logs:
-        for outcome in _outcomes(log):
-            metric = outcome.metric
-            if metric.name in found:
-                metric.name = outcome.evidence.value = f"{log.name}_{metric.name}"
-            metric.keys = {"type": metric.keys["type"], "from": log.name} | metric.keys
-            if words.HARM.search(words_of(metric.name)):
-                metric.keys["better"] = "lower"
-            if log.weeks_before:
-                metric.keys["lookback"] = f"{7 * log.weeks_before} days"
-            found[metric.name] = outcome
-    return list(found.values())
-
-
-def _outcomes(log: ProposedLog) -> Iterator[OutcomeColumn]:
-    kind = _kind(log.columns)
-    if words.GOAL.search(words_of(log.name)) and not (kind and kind.is_named(words.EVENT)):
-        kind = None  # every kind of order is an order
-    if kind:
-        for value in kind.values:
-            yield _happened(value, {"type": "rate", "column": kind.name, "success": value})
-    else:
-        yield _happened(log.name, {"type": "rate"})
-    each = f"{log.name}_each"
-    count = ProposedMetric(each, {"type": "count"}, "its rows for each unit")
-    if not log.has_exposures:
-        yield OutcomeColumn(Profile(each, []), count, Candidate(each))
-    for column in (c for c in log.columns if c.is_number or c.is_flag):
-        if metrics.never_a_metric(column) or metrics.is_fixed_before(column):
-            continue
-        evidence = Candidate(name := words.PROPERTIES.sub("", column.name))
-        metrics.weigh_name(evidence, name)
-        keys: dict[str, Value] = {"type": "rate" if column.is_flag else "mean"}
-        keys["column"] = column.name
-        if column.is_named(words.AVERAGED) and not column.is_flag:
-            keys["per_unit"] = "mean"
-        metric = ProposedMetric(name, keys)
-        cells = zip(kind.cells, column.numbers, strict=True) if kind else ()
-        if len({event for event, number in cells if abs(number) > 0}) > 1:
-            evidence.points = 0  # a cart's value is no revenue
-            metric.why = "several kinds of event have one: choose with `keep` on the log"
-        yield OutcomeColumn(column, metric, evidence)
-
-
-def _happened(name: str, keys: dict[str, Value]) -> OutcomeColumn:
-    evidence = Candidate(name)
-    metrics.weigh_name(evidence, name)
-    evidence.weigh(True, 1, "it happened or did not")
-    return OutcomeColumn(Profile(name, []), ProposedMetric(name, keys), evidence)
 
 
 def _by_log(samples: Sequence[TableSample]) -> list[list[TableSample]]:
@@ -174,7 +119,7 @@ def _stem(name: str) -> str:
 
 
 def _log(parts: list[TableSample], unit: Profile, exposed: Profile) -> ProposedLog | None:
-    columns = _profiles(parts[0])
+    columns = parts[0].columns
     date, own = _date(columns), _same_unit(columns, unit)
     if not (date and own):
         return None
@@ -233,7 +178,3 @@ def _earliest(column: Profile) -> datetime | None:
         moments = read_dates(column.counts, column.name, None).values()
         return min((each for each in moments if isinstance(each, datetime)), default=None)
     return None
-
-
-def _profiles(sample: TableSample) -> list[Profile]:
-    return [Profile(name, column) for name, column in sample.cells.items()]

@@ -13,7 +13,7 @@ from generator.data.parse.dates import lacks_year, looks_like_date
 from generator.data.parse.vocabulary import tidied
 from generator.data.propose import words
 from generator.names import fold, natural_key
-from generator.notation import COMMA, POINT, is_number
+from generator.notation import is_number
 
 _TEXTS_TRIED = 500
 _LEAST_READ = 0.95
@@ -95,7 +95,8 @@ class Profile:
         elif self.is_number and self.is_count:
             read = {text: _whole(text) for text in self.counts}
         else:
-            read = {text: _number(text) for text in self.counts} if self.is_number else {}
+            texts = self.counts if self.is_number else ()
+            read = {t: value for t in texts if (value := numbers.likely_value(t)) is not None}
         return [read.get(cell or "", math.nan) for cell in self.cells]
 
     @property
@@ -146,8 +147,3 @@ def _whole(text: str) -> float:
     if _THOUSANDS.fullmatch(text):
         return float(re.sub(r"\D", "", text))
     return float(text) if re.fullmatch(r"\d+(\.0+)?", text) else math.nan
-
-
-def _number(text: str) -> float:
-    notation = next((each for each in (POINT, COMMA) if each.reads(text)), None)
-    return float(notation.plain(text)) if notation else math.nan

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from generator.data.needs import ColumnNeeds
@@ -43,9 +44,17 @@ class TableSample:
     def name(self) -> str:
         return self.heading or self.sheet or PurePosixPath(self.path.removesuffix(".gz")).stem
 
+    @cached_property
+    def columns(self) -> list[Profile]:
+        return profiles_of(self.cells)
+
     @property
     def source(self) -> dict[str, Value]:
         return {"path": self.path} | ({"sheet": self.sheet} if self.sheet else {})
+
+
+def profiles_of(cells: ColumnCells) -> list[Profile]:
+    return [Profile(name, column) for name, column in cells.items()]
 
 
 def samples_of(file: Path, folder: Path, given: Given) -> list[TableSample]:

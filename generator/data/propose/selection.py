@@ -1,5 +1,7 @@
 """Which of the possible metrics a definition uses, and which of them decides."""
 
+from collections.abc import Collection
+
 from generator.data.parse.column_names import words_of
 from generator.data.propose.choices import (
     ENOUGH,
@@ -59,7 +61,7 @@ def _as_planned(
 ) -> list[OutcomeColumn]:
     """The column of each planned metric: the one given in its place, or else its namesake."""
     stated = {name: m.column or m.numerator or m.mean for name, m in given.planned.items()}
-    owns = {name: _like(column or name, readable) for name, column in stated.items()}
+    owns = {name: _alike(column or name, readable) for name, column in stated.items()}
     columns = {name: readable[own] for name, own in owns.items() if own}
     named = (readable[_known(name, readable)] for name in given.metrics)
     columns |= dict(zip(given.planned, named, strict=False))
@@ -73,13 +75,14 @@ def _as_planned(
     return [columns[name] for name in given.planned if name in columns]
 
 
-def _like(name: str, readable: dict[str, OutcomeColumn]) -> str | None:
-    alike = (other for other in readable if words_of(other) == words_of(name))
-    return find(name, readable) or next(alike, None)
+def _alike(name: str, known: Collection[str]) -> str | None:
+    """The known name that `name` spells, or else one with the same words."""
+    alike = (other for other in known if words_of(other) == words_of(name))
+    return find(name, known) or next(alike, None)
 
 
 def _known(name: str, readable: dict[str, OutcomeColumn]) -> str:
-    if (found := _like(name, readable)) is None:
+    if (found := _alike(name, readable)) is None:
         cause = f"--metric names '{name}', which is not a column that can be a metric."
         raise ProblemError(Problem(cause, suggest(name, readable)))
     return found

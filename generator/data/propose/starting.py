@@ -37,7 +37,7 @@ def _add(lines: list[str], place: int, name: str, keys: Mapping[str, Value]) -> 
     if not keys:
         return
     pairs = [f"{key}: {yaml_text(value)}" for key, value in keys.items()]
-    line, below = lines[place], lines[place + 1]
+    line, below, *_ = *lines[place:], ""
     if braces := re.search(rf"""{re.escape(name)}["']?\s*:\s*\{{""", line):
         lines[place] = f"{line[: braces.end()]}{', '.join(pairs)}, {line[braces.end() :]}"
     elif indent := re.match(r" +(?=\w+:)", below):

@@ -22,7 +22,13 @@ from generator.data.propose.choices import (
 from generator.data.propose.logs import Exposures, exposures_among, exposures_within
 from generator.data.propose.model import Given, Value
 from generator.data.propose.profiles import Profile
-from generator.data.propose.samples import ColumnCells, TableSample, read_cells, samples_of
+from generator.data.propose.samples import (
+    ColumnCells,
+    TableSample,
+    profiles_of,
+    read_cells,
+    samples_of,
+)
 from generator.data.propose.wide import wide_source
 from generator.locations import shown_path
 from generator.names import find, fold, listed
@@ -50,7 +56,7 @@ def read_table(files: Sequence[Path], folder: Path, given: Given, ask: Ask | Non
         source = exposures.sample.source | exposures.chosen_by
         source["events"] = {log.name: log.keys for log in exposures.logs}
         source |= {"encoding": given.encoding} if given.encoding else {}
-        return ProfiledTable(source, _profiles(exposures.sample.cells), exposures=exposures)
+        return ProfiledTable(source, exposures.sample.columns, exposures=exposures)
     samples = [s for file, own in tables.items() for s in _chosen(file, own, given, ask, answers)]
     for sample in samples:
         if not any(sample.cells.values()):
@@ -58,18 +64,16 @@ def read_table(files: Sequence[Path], folder: Path, given: Given, ask: Ask | Non
             raise ProblemError(Problem("The table has no rows.", "Export it again.", file=where))
     if len(samples) > 1:
         source, cells = _combined(samples, given)
+        columns = profiles_of(cells)
     else:
-        source, cells = samples[0].source, samples[0].cells
-        if not given.variant and (wide := wide_source(_profiles(cells))):
-            cells = read_cells(source := source | wide, folder, given)
+        source, columns = samples[0].source, samples[0].columns
+        if not given.variant and (wide := wide_source(columns)):
+            source |= wide
+            columns = profiles_of(read_cells(source, folder, given))
     if given.encoding:
         source["encoding"] = given.encoding
     source = {key: value for key, value in source.items() if ("data", key) not in answers}
-    return ProfiledTable(source, _profiles(cells), answers)
-
-
-def _profiles(cells: ColumnCells) -> list[Profile]:
-    return [Profile(name, column) for name, column in cells.items()]
+    return ProfiledTable(source, columns, answers)
 
 
 def _exposures(samples: list[TableSample], given: Given) -> Exposures | None:
@@ -77,7 +81,7 @@ def _exposures(samples: list[TableSample], given: Given) -> Exposures | None:
         return None
     if len(samples) == 1:
         return exposures_within(samples[0], given)
-    with_arms = [sample for sample in samples if _arm_column(_profiles(sample.cells), given)]
+    with_arms = [sample for sample in samples if _arm_column(sample.columns, given)]
     return exposures_among(samples, with_arms, given.unit_id)
 
 
@@ -114,7 +118,7 @@ def _chosen(
 
 
 def _weighed(name: str, group: list[TableSample], given: Given) -> Candidate:
-    table, columns = Candidate(name), _profiles(group[0].cells)
+    table, columns = Candidate(name), group[0].columns
     table.weigh(len(group) > 1, 3, "they have the same columns")
     table.weigh(_arm_column(columns, given), 3, "it has a column of arms")
     table.weigh(not arm_candidates(columns), -3, "no column could name arms")
@@ -135,7 +139,7 @@ def _one_for_each_arm(samples: Sequence[TableSample], given: Given) -> bool:
     names = _arm_names(samples)
     if len(samples) < 2 or len(set(map(fold, names))) < len(names):
         return False
-    tables = [_profiles(sample.cells) for sample in samples]
+    tables = [sample.columns for sample in samples]
     if given.variant:
         named = [c for table in tables for c in table if fold(c.name) == fold(given.variant)]
         return bool(samples[0].sheet) and all(len(column.counts) == 1 for column in named)
@@ -146,7 +150,7 @@ def _one_for_each_arm(samples: Sequence[TableSample], given: Given) -> bool:
 
 def _arm_names(samples: Sequence[TableSample]) -> list[str]:
     """What each table calls its arm, or else the part of its name that is its own."""
-    lone = [lone_arm(_profiles(sample.cells)) for sample in samples]
+    lone = [lone_arm(sample.columns) for sample in samples]
     own = [column.values[0] for column in lone if column]
     if len(own) == len(samples) and len(set(own)) > 1:
         return own

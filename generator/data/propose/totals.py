@@ -24,7 +24,7 @@ _FEW = 3
 _LEAST_TO_ROUND = 5  # in the average row; rounding then adds under 2% to a count's variance
 
 
-def counted_outcome(columns: Sequence[Profile], arm: Profile) -> tuple[Profile, Profile] | None:
+def count_table_columns(columns: Sequence[Profile], arm: Profile) -> tuple[Profile, Profile] | None:
     """The outcome and the count of a table that has a row for each arm and outcome."""
     numbers = [c for c in columns if c.is_number and not c.is_flag and c is not arm]
     numbers = [c for c in numbers if not c.is_date and not c.is_named(words.ROW_NUMBER)]
@@ -46,7 +46,7 @@ def counted_outcome(columns: Sequence[Profile], arm: Profile) -> tuple[Profile, 
     return (best.column, numbers[0]) if exclusive and (named or only_labels) else None
 
 
-def count_outcome(column: Profile, columns: Sequence[Profile]) -> list[OutcomeColumn]:
+def count_table_outcomes(column: Profile, columns: Sequence[Profile]) -> list[OutcomeColumn]:
     """The one metric of a count table."""
     outcome = unit_outcome(column, columns, None)
     assert outcome

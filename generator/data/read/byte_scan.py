@@ -38,7 +38,7 @@ def scan(grid: TextGrid) -> Regular | None:
         digits, quotes, is_past_gap = True, False, False
         while block := file.read(_BLOCK):
             block = _ended(block + file.readline(LONGEST_CELL), ending)
-            below = block if is_past_gap else _below_empty_row(block, mark * gaps + ending)
+            below = block if is_past_gap else _below_empty_row(block, mark * gaps, ending)
             if below and below.strip(mark + b"\r\n"):  # which may be another table
                 return None
             is_past_gap = below is not None
@@ -55,13 +55,15 @@ def scan(grid: TextGrid) -> Regular | None:
     return Regular(quotes, digits)
 
 
-def _below_empty_row(block: bytes, empty_row: bytes) -> bytes | None:
+def _below_empty_row(block: bytes, marks: bytes, ending: bytes) -> bytes | None:
     """What follows a block's first row of delimiters alone; None if it has no such row."""
+    if not marks:  # in a file of one column, that is a blank cell
+        return None
     codes = np.frombuffer(block, np.uint8)
-    starts_empty = (codes[:-1] == ord("\n")) & (codes[1:] == empty_row[0])
-    if block[0] != empty_row[0] and not starts_empty.any():
+    starts_empty = (codes[:-1] == ord("\n")) & (codes[1:] == marks[0])
+    if block[0] != marks[0] and not starts_empty.any():
         return None  # many times quicker than searching for the whole row
-    _, found, below = (b"\n" + block).partition(b"\n" + empty_row)
+    _, found, below = (b"\n" + block).partition(b"\n" + marks + ending)
     return below if found else None
 
 

@@ -22,7 +22,8 @@ _TOP_CHARACTERS = 1 << 16
 LONGEST_CELL = 1 << 21
 _FEW_SHAPES = 10
 _LABEL = re.compile(r"#+ |.*:$")
-_BLANK_LINE = re.compile(r"\n[,;|\t]*\r?\n")
+_LINE_END = re.compile(r"\r\n?|\n")
+_BLANK_LINE = re.compile(r"\n[,;|\t]*\r?\n|\r[,;|\t]*\r")
 _CLOSE_QUOTE = 'Close it, and double any quote inside it: "a ""big"" sale".'
 
 
@@ -171,7 +172,7 @@ def text_grids(file: DataFile, data: Data, wanted: Wanted) -> list[TextGrid]:
             rows = _numbered(io.StringIO(start, newline=""), delimiter, strict=False)
             tables = sections(list(rows))
     # A header on the last line that was read had no row under it to show what it is.
-    unsearched_line = max(start.count("\n"), 1) if len(start) >= _TOP_CHARACTERS else None
+    unsearched_line = len(_LINE_END.findall(start)) if len(start) >= _TOP_CHARACTERS else None
     last_lines = [*(table[0][0] - 1 for table in tables[1:]), None]
     return [
         TextGrid(

@@ -6,11 +6,7 @@ from pathlib import Path
 from generator.data.needs import ColumnNeeds
 from generator.data.read.column_types import TypedColumns, mentions, typed_columns
 from generator.data.read.decimal_marks import with_one_mark
-from generator.data.read.files import (
-    MAIN_TABLE,
-    matching,
-    split_at_zip,
-)
+from generator.data.read.files import MAIN_TABLE, matching, split_at_zip
 from generator.data.read.overlapping_files import refuse_overlapping_files
 from generator.data.read.readers import TableReader
 from generator.data.read.tables import Part, Stack, stack

@@ -12,11 +12,7 @@ from generator.data.read.cut_files import seems_cut
 from generator.data.read.delimited import TextGrid
 from generator.data.read.duckdb_files import attach, is_duckdb, with_write_ahead_logs
 from generator.data.read.file_tables import FileTables
-from generator.data.read.files import (
-    MAIN_TABLE,
-    data_files,
-    log_table,
-)
+from generator.data.read.files import MAIN_TABLE, data_files, log_table
 from generator.data.read.readers import readable_path
 from generator.data.read.tables import Part, locate
 from generator.data.read.user_sql import queried, with_conditions

@@ -32,7 +32,7 @@ def sections(rows: Sequence[GridRow]) -> list[list[GridRow]]:
 def refusing_other_tables(
     rows: Iterable[GridRow], table: Sequence[GridRow], first_line: int, file: DataFile
 ) -> Iterator[GridRow]:
-    """The rows, unless from `first_line` on another table starts than the one that is being read."""
+    """The rows, unless from `first_line` on a table starts that is not this one."""
     above, is_after_gap = [cells for _, cells in table], False
     for row, (_, below) in pairwise(chain(rows, [(0, [])])):
         line, cells = row
@@ -53,7 +53,7 @@ def _has_repeats(block: Sequence[list[str]]) -> bool:
 
 
 def _is_wide(cells: list[str]) -> bool:
-    return len(cells) > 1 and any(cells) and not cells[0].startswith("# ")
+    return sum(map(bool, cells)) > 1 and not cells[0].startswith("# ")
 
 
 def _start_of_gap(rows: Sequence[GridRow], place: int) -> int:

@@ -6,10 +6,7 @@ from pathlib import Path
 
 from generator.data.needs import Conditions
 from generator.data.read.file_tables import FileTables
-from generator.data.read.files import (
-    QUERY,
-    files_in_query,
-)
+from generator.data.read.files import QUERY, files_in_query
 from generator.data.read.offsets import in_local_time, with_offsets
 from generator.data.read.tables import Part, Stack, described, stack
 from generator.data.sql import identifier, indicator, literal, select
