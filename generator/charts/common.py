@@ -85,7 +85,7 @@ def arm_colour(canvas: Canvas, view: ResultView, arm: str) -> str:
 def intervals(view: ResultView, noun: str, widening: str) -> str:
     """95% anytime-valid intervals, widened for 3 comparisons"""
     one_sided = view.one_sided and view.metric.role != "guardrail"
-    kind = "anytime-valid " * view.settings.anytime_valid + "one-sided " * one_sided
+    kind = view.anytime + "one-sided " * one_sided
     return f"{view.level} {kind}{noun}" + (widening and f", widened for {widening}")
 
 

@@ -27,8 +27,7 @@ def draw(canvas: Canvas, view: ResultView) -> None:
     canvas.heading(_title(view, scale, interval), subtitle, credible)
     limit, within = 0.0, comparison.margin.probability if comparison.margin else None
     if view.margin and within is not None:
-        base = 1 if relative else abs(view.metric.variants[view.result.control].estimate or 0)
-        limit = -view.toward * view.margin * base
+        limit = view.toward_better(-view.margin, relative)
         safe = (numbers.probability(within), "within the margin", palette.better)
         harmful = (numbers.probability(1 - within), "beyond the margin", palette.worse)
         side_labels(canvas, [harmful, safe][:: view.toward])

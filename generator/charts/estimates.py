@@ -17,8 +17,9 @@ def draw(canvas: Canvas, view: ResultView) -> None:
     values, number, quantity = _values(view), view.estimates, view.quantity()
     each = recited_arms(view, {arm: number(value) for arm, value in values.items()})
     title = UNSOUND if view.invalid else marked(view, _title(view, values))
-    kind = "anytime-valid " * view.settings.anytime_valid
-    canvas.heading(title, f"{quantity}, with {view.level} {kind}intervals", f"{quantity}: {each}")
+    canvas.heading(
+        title, f"{quantity}, with {view.level} {view.anytime}intervals", f"{quantity}: {each}"
+    )
     arms = view.metric.variants
     rows = [
         PlotRow(

@@ -27,7 +27,7 @@ def draw(canvas: Canvas, view: ResultView) -> None:
     rows = [row._replace(note=_note(view, arm)) for arm, row in lift_rows(canvas, view).items()]
     axis = plot(canvas, view, rows)
     if view.margin:
-        limit = -view.toward * view.margin * _base(view)
+        limit = view.toward_better(-view.margin, view.scale.relative)
         label_sides(canvas, axis(limit), view.toward, "Beyond", "Within the margin")
     else:
         label_sides(canvas, axis(0), view.toward, "Worse", "Better")
@@ -54,23 +54,17 @@ def plot(
     return interval_plot(canvas, rows, view.scale.number, zero, spacing, limits)
 
 
-def _base(view: ResultView) -> float:
-    """What turns a relative change into a place on the axis."""
-    control = view.metric.variants[view.result.control]
-    return 1 if view.scale.relative else abs(control.estimate or 0)
-
-
 def _thresholds(canvas: Canvas, view: ResultView) -> list[ReferenceLine]:
-    metric, palette, base = view.metric, canvas.palette, _base(view)
+    metric, palette = view.metric, canvas.palette
     stated = (
-        ("Smallest gain worth having", metric.min_effect, view.toward, palette.better),
-        ("Most harm allowed", metric.guardrail, -view.toward, palette.worse),
-        ("Margin", metric.margin, -view.toward, palette.worse),
+        ("Smallest gain worth having", metric.min_effect, 1, palette.better),
+        ("Most harm allowed", metric.guardrail, -1, palette.worse),
+        ("Margin", metric.margin, -1, palette.worse),
     )
     return [
-        ReferenceLine(side * share * base, f"{name}: {numbers.percent(share)}", colour, dashed=True)
+        ReferenceLine(at, f"{name}: {numbers.percent(share)}", colour, dashed=True)
         for name, share, side, colour in stated
-        if share and base
+        if share and (at := view.toward_better(side * share, view.scale.relative))
     ]
 
 

@@ -20,10 +20,9 @@ def draw(clock: TrendAxis, canvas: Canvas, view: ResultView) -> None:
     scale = words.scale(view, trend)
     effects = [(words.label(clock, each), each.effects[view.arm]) for each in trend.periods]
     pair = f"{common.compared(view, scale)}, by {words.CLOCKS[clock]}"
-    kind = "anytime-valid " * view.settings.anytime_valid
     canvas.heading(
         common.UNSOUND if view.invalid else words.title(view, clock),
-        f"{pair}, with {view.level} {kind}intervals, widened for {len(effects)} periods",
+        f"{pair}, with {view.level} {view.anytime}intervals, widened for {len(effects)} periods",
         f"{pair}: {'; '.join(f'{name} {scale.stated(effect)}' for name, effect in effects)}",
     )
     rows = [common.effect_row(canvas, view, capitalised(n), each, scale) for n, each in effects]

@@ -1,13 +1,12 @@
 """The power curve of a test that has not started."""
 
-from generator.drawing.axes import round_ticks
-from generator.drawing.canvas import Canvas, Ink, Layer
-from generator.drawing.plot import Plot
+from generator.charts.power import power_plot
+from generator.drawing.canvas import Canvas
 from generator.drawing.requests import Chart
 from generator.model.planned import PlannedTest
 from generator.problems import Problem, ProblemError
 from generator.text import numbers
-from generator.text.labels import capitalised, metric_name, shortened
+from generator.text.labels import metric_name, shortened
 from generator.text.planned import assumption, effect, harm
 
 
@@ -31,9 +30,7 @@ class PlannedPowerChart(Chart, frozen=True):
             f"Chance of {subtitle}",
             f"Half as many {units} would give {numbers.chance(curve.y[len(curve.y) // 4 - 1])}",
         )
-        ticks = round_ticks(numbers.number), round_ticks(numbers.rate)
-        plot = Plot(canvas, (0, curve.x[-1]), (0, 1), *ticks, f"{capitalised(units)} in all arms")
-        plot.draw(plot.points(curve.x, curve.y), Ink(Layer.LINE, palette.difference, 2.5))
+        plot = power_plot(canvas, curve, answer.size, units)
         point = plot.x(answer.size), plot.y(answer.power)
         plot.dot(point, palette.text)
         title = f"Planned: {numbers.probability(answer.power)}"

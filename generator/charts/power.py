@@ -4,7 +4,7 @@ from generator.charts.common import ChartType
 from generator.drawing.axes import round_ticks
 from generator.drawing.canvas import Canvas, Ink, Layer
 from generator.drawing.plot import Plot
-from generator.model.results import Power
+from generator.model.results import Curve, Power
 from generator.text import margin, numbers
 from generator.text.labels import capitalised
 from generator.text.view import ResultView
@@ -20,11 +20,8 @@ def draw(canvas: Canvas, view: ResultView) -> None:
     assert plan
     size = view.size  # as on the curve: all units, though the metric may cover only some
     _heading(canvas, view, plan, size)
-    ticks = round_ticks(numbers.number), round_ticks(numbers.rate)
-    x_title = f"{capitalised(view.units)} in all arms"
-    plot = Plot(canvas, (0, max(curve.x[-1], size)), (0, 1), *ticks, x_title)
+    plot = power_plot(canvas, curve, size, view.units)
     plot.level(plan.target, palette.muted, dashed=True)
-    plot.draw(plot.points(curve.x, curve.y), Ink(Layer.LINE, palette.difference, 2.5))
     marks = []
     if plan.power is not None:
         title = f"This test: {numbers.probability(plan.power)}"
@@ -38,6 +35,15 @@ def draw(canvas: Canvas, view: ResultView) -> None:
     for title, detail, x, y, colour, hollow in marks:
         if not plot.label(title, detail, [(plot.x(x), plot.y(y))], colour):
             canvas.note(f"{'Hollow' if hollow else 'Solid'} dot. {title}, {detail}")
+
+
+def power_plot(canvas: Canvas, curve: Curve, size: int, units: str) -> Plot:
+    """Draws the curve, on an axis that reaches at least this size."""
+    ticks = round_ticks(numbers.number), round_ticks(numbers.rate)
+    x_title = f"{capitalised(units)} in all arms"
+    plot = Plot(canvas, (0, max(curve.x[-1], size)), (0, 1), *ticks, x_title)
+    plot.draw(plot.points(curve.x, curve.y), Ink(Layer.LINE, canvas.palette.difference, 2.5))
+    return plot
 
 
 def _heading(canvas: Canvas, view: ResultView, plan: Power, size: int) -> None:

@@ -22,8 +22,9 @@ def draw(canvas: Canvas, view: ResultView) -> None:
     each = common.recited(f"{shortened(n)} {scale.stated(e)}" for n, e in effects[column].items())
     label = shortened(view.segment_label(column))
     title = common.UNSOUND if view.invalid else _title(label, breakdown)
-    kind = "anytime-valid " * view.settings.anytime_valid
-    subtitle = f"{pair}, with {view.level} {kind}intervals, widened for the number of segments"
+    subtitle = (
+        f"{pair}, with {view.level} {view.anytime}intervals, widened for the number of segments"
+    )
     canvas.heading(title, subtitle, f"{pair}: {each}")
     overall = common.effect_row(canvas, view, f"All {view.units}", view.comparison, scale)
     found = [(name, row) for name in effects for row in _rows(canvas, view, name, scale)]

@@ -1,10 +1,9 @@
 """One arm's share of the units by date or by segment, where a check found that it varied."""
 
-import datetime
 from itertools import pairwise
 
 from generator.charts.common import ChartType, recited
-from generator.drawing.axes import date_ticks, round_ticks
+from generator.drawing.axes import date_ticks, round_ticks, time_position
 from generator.drawing.canvas import Canvas
 from generator.drawing.plot import Plot
 from generator.drawing.rows import PlotRow, bar_plot
@@ -54,10 +53,7 @@ def _by_segment(canvas: Canvas, split: SplitTable, style: numbers.Format) -> Non
 
 def _by_date(canvas: Canvas, split: SplitTable, style: numbers.Format) -> None:
     shares, dated = split.shares[split.arm], isinstance(split.groups[0], str)
-    starts = [
-        datetime.date.fromisoformat(at).toordinal() if isinstance(at, str) else at
-        for at in split.groups
-    ]
+    starts = [time_position(at) for at in split.groups]
     step = min(later - earlier for earlier, later in pairwise(starts))
     edges = [start - step / 2 for start in (*starts, 2 * starts[-1] - starts[-2])]
     plot = Plot(

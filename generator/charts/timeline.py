@@ -1,11 +1,10 @@
 """The leading arm's cumulative change over time, with a band that holds at every look."""
 
-import datetime
 import itertools
 import math
 
 from generator.charts.common import UNSOUND, ChartType, change_colour, compared
-from generator.drawing.axes import date_ticks, extent, round_ticks
+from generator.drawing.axes import date_ticks, extent, round_ticks, time_position
 from generator.drawing.canvas import Canvas, Ink, Layer, Point
 from generator.drawing.plot import Extent, Plot
 from generator.model.results import Effect, Interval
@@ -37,7 +36,7 @@ def draw(canvas: Canvas, view: ResultView) -> None:
         f"{pair} at {numbers.moment(last_at)}: {scale.stated(last)}",
     )
     looks = looks[:: -math.ceil(len(looks) / _MOST_LOOKS)][::-1]  # evenly, back from the last
-    times = [_position(at) for at, _ in looks]
+    times = [time_position(at) for at, _ in looks]
     values = [scale.of(each)[0] or 0.0 for _, each in looks]
     intervals = [scale.of(each)[1] or (None, None) for _, each in looks]
     span = _settled_span(values, intervals)
@@ -84,10 +83,6 @@ def _title(view: ResultView, looks: list[tuple[AxisTime, Effect]]) -> str:
     if view.comparison.outcome != "unclear":
         return "The final test found a gap, though this wider band includes zero"
     return f"{arm} ended with no clear gap from {control}"
-
-
-def _position(at: AxisTime) -> float:
-    return datetime.date.fromisoformat(at[:10]).toordinal() if isinstance(at, str) else at
 
 
 def _settled_span(values: list[float], intervals: list[Interval]) -> Extent:

@@ -85,6 +85,11 @@ def date_ticks(low: float, high: float) -> Iterator[list[Tick]]:
         yield [(day.toordinal(), _month(day, step, day == chosen[0])) for day in chosen]
 
 
+def time_position(at: str | float) -> float:
+    """Where an ISO date, or a time since the start, lies on an axis."""
+    return datetime.date.fromisoformat(at[:10]).toordinal() if isinstance(at, str) else at
+
+
 def ticks_across(canvas: Canvas, scale: Scale, ticker: Ticker) -> list[Tick]:
     """The finest ticks whose labels stand apart on a horizontal axis."""
 

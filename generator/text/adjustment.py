@@ -1,7 +1,5 @@
 """Keeps adjusted or weighted figures apart from recorded ones, and says what adjusting saved."""
 
-import datetime
-
 from generator.model.results import MetricResult
 from generator.text import numbers
 from generator.text.labels import metric_name
@@ -85,8 +83,7 @@ def _saving(view: ResultView, share: float) -> str:
     removed = f"{adjusting} removed {numbers.chance(share)} of {whole}."
     if share > 1 - _NOTICEABLE:
         return removed
-    rows = view.result.provenance.rows
-    closed = 1 - rows.open.get(view.name, 0) / view.size if rows else 1  # of the units' windows
+    closed = 1 - view.waiting / view.size  # of the units' windows
     further = closed * share / (1 - share)  # variance falls in step with size
     days = round(further * _days_of_entry(view))
     time = f", or {numbers.counted(days, 'more day')}" if days else ""
@@ -99,5 +96,4 @@ def _days_of_entry(view: ResultView) -> int:
     if not (period := view.result.period):
         return 0
     last = str(view.metric.timeline[-1].at) if view.metric.timeline else period.last
-    start, end = (datetime.date.fromisoformat(day[:10]) for day in (period.first, last))
-    return (end - start).days + 1
+    return numbers.days_spanned(period.first, last)

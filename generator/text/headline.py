@@ -1,12 +1,11 @@
 """What a reader gets first: the few numbers behind the verdict, and what qualifies it."""
 
-import datetime
 from collections.abc import Iterator
 
 from msgspec.structs import replace
 
 from generator.model.checks import KeyFigure
-from generator.model.results import Decision, Findings, Worth
+from generator.model.results import Decision, Findings
 from generator.text import life, margin, numbers
 from generator.text.adjustment import marked, quantile_name
 from generator.text.labels import capitalised
@@ -15,10 +14,10 @@ from generator.text.segments import harm_notes
 from generator.text.verdict import verdict_text
 from generator.text.view import ResultView, with_interval
 from generator.text.windows import window
+from generator.text.worth import worth_figures
 
 WITHHELD = {"small-counts": "too few events to judge", "skew": "too skewed to judge"}
 GUARDRAIL_TONES = {"cleared": "better", "broken": "worse", "unresolved": ""}
-_NEARLY_ALL = 0.995
 
 
 def decision_label(result: Findings, decision: Decision | None = None) -> str:
@@ -43,7 +42,7 @@ def key_figures(view: ResultView, *, levels: bool = True, size: bool = True) -> 
     # Nothing is projected from a result that cannot be judged.
     if view.tested and not view.comparison.withheld:
         figures.append(_expected(view))
-        figures += (row for each in view.worths for row in _worth(view, each))
+        figures += (row for each in view.worths for row in worth_figures(view, each))
     if levels:
         figures.append(_levels(view, capitalised(size_phrase(view)) * size))
     if size and not view.no_events and view.comparison.difference is None:
@@ -99,18 +98,6 @@ def chat_summary(view: ResultView) -> str:
     step = "" if view.result.decided else next_step(view)
     lines = (view.result.title, f"{life.summary(view.result, verdict_text(view))} {step}")
     return "\n".join(" ".join(line.split()) for line in lines)
-
-
-def worth_amounts(view: ResultView, worth: Worth) -> dict[str, tuple[str, str]]:
-    """The extra events or units, and any money, each with its interval."""
-    metric = view.result.metrics[worth.metric]
-    counts = metric.kind.counts_events
-    style = numbers.unit_format(None if counts else metric.unit, signed=True)
-    amounts = {"extra": with_interval(style, worth.extra, worth.extra_interval)}
-    if worth.money is not None:
-        money = numbers.unit_format(worth.currency, signed=True)
-        amounts["money"] = with_interval(money, worth.money, worth.money_interval)
-    return amounts
 
 
 def _change(view: ResultView) -> KeyFigure | None:
@@ -192,44 +179,6 @@ def _expected(view: ResultView) -> KeyFigure | None:
         value,
         f"{view.level} interval: {interval}",
     )
-
-
-def _worth(view: ResultView, worth: Worth) -> Iterator[KeyFigure]:
-    """No label names a total by its metric's alone, which may be "revenue per user"."""
-    own = ResultView(view.result, worth.metric, worth.variant)
-    metric, per = own.metric, f" per {worth.per}" if worth.per else ""
-    audience = f"{numbers.rounded(worth.audience)} {view.settings.units}"
-    what = f"Change in {metric.label}, added up over {audience}{per}"
-    if metric.kind.is_rate:
-        what = "Conversions" if metric.better == "higher" else "Events"
-        what += f" ({metric.label})" * (own.name != view.name or len(view.worths) > 1)
-        what += f"{per}, if launched to {audience}"
-    # A test with a margin claims no gain.
-    money = "What that could cost or bring" if own.margin else "What that is worth"
-    labels = {"extra": what, "money": f"{money}{per}"}
-    for kind, (amount, interval) in worth_amounts(view, worth).items():
-        details = [f"{own.interval_name}: {interval}"]
-        if kind == "extra":
-            details += _assumptions(own, first=worth == view.result.worth)
-        yield KeyFigure(labels[kind], amount, ". ".join(details))
-
-
-def _assumptions(view: ResultView, first: bool) -> Iterator[str]:
-    """What a total rests on: who counts toward it, and for how long."""
-    result, control = view.result, view.result.control
-    share = view.metric.variants[control].size / (result.arms[control].size or 1)
-    rows = result.provenance.rows
-    is_waiting = rows and rows.open.get(view.name)
-    if share < _NEARLY_ALL and not (view.metric.kind.is_rate or is_waiting):
-        yield f"Only the {numbers.rate(share)} who have a value count"
-    if not first:
-        return
-    days = ""
-    # Events may be counted over a window of their own, which is shorter than the test.
-    if (period := result.period) and not (rows and rows.events):
-        start, end = (datetime.date.fromisoformat(day[:10]) for day in (period.first, period.last))
-        days = f" (up to {numbers.counted((end - start).days + 1, 'day')})"
-    yield f"Assumes exposure as long as in the test{days}"
 
 
 def _early_note(view: ResultView) -> str:

@@ -26,7 +26,7 @@ def _step(view: ResultView) -> str:
         "keep-control": _keep,
         "ship": _launch,
         "promising": _follow_up,
-        "inconclusive": _wait if view.settings.status == "running" else _move_on,
+        "inconclusive": _wait if view.running else _move_on,
     }
     if view.margin:
         write |= {"ship": _launch_safely, "inconclusive": _wait if view.running else _stay_unsure}
@@ -43,14 +43,14 @@ def _remedies(checks: list[Check]) -> str:
 
 
 def _keep(view: ResultView) -> str:
-    opening = "Stop the test and stay" if view.settings.status == "running" else "Stay"
+    opening = "Stop the test and stay" if view.running else "Stay"
     if "guardrail" in view.verdict.ruled_out.values():
         return f"{opening} with {control(view)}, and find the cause of the harm before retesting."
     return f"{opening} with {control(view)}, and put the traffic toward a different idea."
 
 
 def _launch(view: ResultView) -> str:
-    opening = "Stop the test and roll" if view.settings.status == "running" else "Roll"
+    opening = "Stop the test and roll" if view.running else "Roll"
     step = f"{opening} out {name(view, view.arm)}."
     if harmed := view.context().get("worse"):
         return f"{step} First weigh the cost: it did clearly worse on {numbers.joined(harmed)}."
@@ -120,7 +120,7 @@ def _follow_up(view: ResultView) -> str:
         guardrails = metric_labels(view, view.verdict.unresolved_guardrails)
         if not any(map(_can_be_judged, view.guardrails())):
             return f"The data says nothing of {guardrails}. Check that before rolling out {leader}."
-        more = "Keep running" if view.settings.status == "running" else "Gather more data"
+        more = "Keep running" if view.running else "Gather more data"
         return f"{more} until the effect on {guardrails} is clear, and only then roll out {leader}."
     step = f"Run a follow-up test of {leader} against {control(view)}"
     if power is None or power.follow_up_size is None:

@@ -222,6 +222,12 @@ def date(day: datetime.date | str, *, short: bool = False, year: bool = True) ->
     return f"{text} {day.year}" if year else text
 
 
+def days_spanned(first: str, last: str) -> int:
+    """From one ISO date to another, counting both."""
+    start, end = (datetime.date.fromisoformat(day[:10]) for day in (first, last))
+    return (end - start).days + 1
+
+
 def moment(at: str | float) -> str:
     """4 March; or, where the data counts time from the start, time 3.5."""
     return date(at, year=False) if isinstance(at, str) else f"time {exact(round(at, 2))}"

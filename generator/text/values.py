@@ -8,10 +8,11 @@ from generator.names import find, suggest
 from generator.problems import Problem, ProblemError
 from generator.text import adjustment, numbers
 from generator.text.differences import printed_difference
-from generator.text.headline import decision_label, worth_amounts
+from generator.text.headline import decision_label
 from generator.text.next_step import next_step
 from generator.text.verdict import verdict_text
 from generator.text.view import ResultView
+from generator.text.worth import worth_amounts
 
 _Reader = Callable[[ResultView], str]
 

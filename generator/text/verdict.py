@@ -168,7 +168,7 @@ def _broken(view: ResultView, arms: Sequence[str]) -> list[str]:
 
 
 def _inconclusive(view: ResultView) -> str:
-    running = view.settings.status == "running"
+    running = view.running
     opening = "No clear winner yet, so keep running" if running else "No clear winner"
     if view.margin:
         opening = "Not yet shown to be safe, so keep running" if running else "Not shown to be safe"
@@ -188,13 +188,8 @@ def _why_unclear(view: ResultView, running: bool) -> str:
         doubt = "there are too few events" if thin else "the values are too skewed"
         return f"{leader} {_gap(view)}, but {doubt} to trust that"
     winners = [arm for arm, each in view.metric.comparisons.items() if each.outcome == "better"]
-    for arm in (*winners, view.arm):
-        if view.verdict.ruled_out.get(arm) == "guardrail":
-            harmed = metric_labels(view, _broken(view, [arm]))
-            return (
-                f"{name(view, arm)} did too much harm to {harmed}, "
-                f"and no remaining variant clearly beat {control(view)} on {label}"
-            )
+    if harmful := _harmful(view, winners):
+        return f"{harmful}, and no remaining variant clearly beat {control(view)} on {label}"
     if view.settings.rule != "significance":
         return f"no variant {'has ' if running else ''}met the rule chosen for this test on {label}"
     if view.challengers == 1:
@@ -207,15 +202,19 @@ def _why_unclear(view: ResultView, running: bool) -> str:
     return f"{none} {beat} {control(view)} on {label}{enough}"
 
 
-def _why_not_safe(view: ResultView) -> str:
-    found, leader, harm = view.comparison.margin, name(view, view.arm), margin.harm(view)
-    for arm in (*margin.arms_that_are(view, "cleared"), view.arm):
+def _harmful(view: ResultView, rivals: Sequence[str]) -> str:
+    """Names the first of these arms, or else the leader, that broke a guardrail, if one did."""
+    for arm in (*rivals, view.arm):
         if view.verdict.ruled_out.get(arm) == "guardrail":
             harmed = metric_labels(view, _broken(view, [arm]))
-            return (
-                f"{name(view, arm)} did too much harm to {harmed}, "
-                f"and for no remaining variant does the test rule out {harm}"
-            )
+            return f"{name(view, arm)} did too much harm to {harmed}"
+    return ""
+
+
+def _why_not_safe(view: ResultView) -> str:
+    found, leader, harm = view.comparison.margin, name(view, view.arm), margin.harm(view)
+    if harmful := _harmful(view, margin.arms_that_are(view, "cleared")):
+        return f"{harmful}, and for no remaining variant does the test rule out {harm}"
     if found and found.withheld:
         return f"there are too few events, or the values are too skewed, to rule out {harm}"
     if view.challengers > 1:
@@ -243,7 +242,7 @@ def _change(view: ResultView, values: bool = True) -> str:
 def _gap(view: ResultView) -> str:
     """came out 46% higher than Old on purchases"""
     way = "higher" if (view.comparison.difference or 0) > 0 else "lower"
-    verb = "is" if view.settings.status == "running" else "came out"
+    verb = "is" if view.running else "came out"
     return f"{verb} {_amount(view)} {way} than {_reference(view)} on {view.metric_name}"
 
 

@@ -47,12 +47,13 @@ class ResultView:
         self.treated = self.metric.variants[self.arm]
         self.reference = "baseline" if self.settings.baseline else "control"
         self.level = numbers.percent(1 - self.settings.alpha)
+        self.anytime = "anytime-valid " * self.settings.anytime_valid  # before "interval"
         self.value = numbers.value_format(self.metric)
         self.difference = numbers.difference_format(self.metric)
         self.toward = 1 if self.metric.better == "higher" else -1
         self.size = sum(each.size for each in result.arms.values())
         rows = result.provenance.rows
-        self.waiting = rows.open.get(result.primary, 0) if rows else 0  # for a window to close
+        self.waiting = rows.open.get(self.name, 0) if rows else 0  # for a window to close
         self.margin = self.metric.margin  # where set, the question is whether an arm is no worse
         self.invalid = self.verdict.decision == "invalid"
         self.units = shortened(self.settings.units)
@@ -134,7 +135,7 @@ class ResultView:
     def interval_name(self) -> str:
         """95% anytime-valid interval, widened for 3 comparisons"""
         holm = self.widening and self.settings.correction == "holm"
-        kind = "anytime-valid " if self.settings.anytime_valid else "Bonferroni " if holm else ""
+        kind = self.anytime or "Bonferroni " * bool(holm)
         sides = "one-sided " * (self.one_sided and self.metric.role != "guardrail")
         widened = self.widening and f", widened for {self.widening}"
         return f"{self.level} {sides}{kind}interval{widened}"
@@ -197,6 +198,11 @@ class ResultView:
         known = [effect for effect in effects if effect.difference is not None]
         relative = bool(known) and all(effect.lift is not None for effect in known)
         return EffectScale(relative, numbers.lift if relative else self.difference)
+
+    def toward_better(self, share: float, relative: bool) -> float:
+        """A relative gain as a place on an axis of lifts, or else of differences."""
+        base = 1 if relative else abs(self.metric.variants[self.result.control].estimate or 0)
+        return self.toward * share * base
 
     def segment_label(self, column: str) -> str:
         return self.metric.segments[column].label or spaced(column)
