@@ -147,6 +147,16 @@ def _verdicts():
         },
         "planned-unsized": {"status": "planned", "variants": ["Old", "New"], "metrics": SPEND},
         "loss-rule": counts(*CLOSE, decision={"rule": "expected-loss", "threshold": 0.0005}),
+        "close-rivals": {
+            "metrics": SALES,
+            "variants": {
+                arm: {"size": 12_000, "sales": sales}
+                for arm, sales in zip(
+                    ["Old", *"ABCDEF"], (300, 360, 365, 370, 385, 390, 395), strict=True
+                )
+            },
+        },
+        "running-one-short": counts(*LEVEL, status="running", planned_size=24_001),
         "running-win": table(_steady(20), DAILY, status="running"),
         "running-harm": counts(*LEVEL, (190, 12_000), status="running"),
         "kept": counts(*LEVEL, decided={"arm": "Old"}, learned="The form is not the obstacle."),
@@ -180,6 +190,15 @@ def _metric_types():
         "percentage": spreads(depth, {"mean": 60, "sd": 25}, {"mean": 64, "sd": 25}, **MONTHLY),
         "rounding": spreads(SPEND, {"mean": 40.276, "sd": 60}, {"mean": 43.364, "sd": 60}),
         "negative": spreads(SPEND, {"mean": -10, "sd": 20}, {"mean": -5, "sd": 20}, size=400),
+        "negative-guarded": {
+            "variants": {
+                arm: {"size": 400, "spend": {"mean": spend, "sd": 9}}
+                | {name: {"mean": score, "sd": 9} for name in ("NPS", "mood")}
+                for arm, spend, score in (("Old", -3, -1), ("New", 1, -6))
+            },
+            "metrics": SPEND
+            | {name: {"type": "mean", "guardrail": 0.1} for name in ("NPS", "mood")},
+        },
         "funnel": {
             "units": "impressions",
             "variants": {
@@ -224,16 +243,13 @@ def _designs():
     many = {
         name: {"size": 12_000, "sales": sales} for name, sales in ({"Old": 300} | slogans).items()
     }
+    orders = {"orders": {"path": "orders.csv", "date": "ordered"}}
+    logged = {"unit_id": "user", "date": "seen", "events": orders}
+    week = {"sales": SALES["sales"] | {"from": "orders", "within": "7 days"}}
+    month = {"repeat": week["sales"] | {"label": "monthly sales", "within": "30 days"}}
     return {
-        "events": table(
-            _logs()[0],
-            {
-                "unit_id": "user",
-                "date": "seen",
-                "events": {"orders": {"path": "orders.csv", "date": "ordered"}},
-            },
-            metrics={"sales": SALES["sales"] | {"from": "orders", "within": "7 days"}},
-        ),
+        "events": table(_logs()[0], logged, metrics=week | month, **MONTHLY),
+        "waiting": table(_logs()[0], logged, metrics=month, status="running"),
         "locked": counts(*CLEAR),
         "locked-changed": counts(*CLOSE, alpha=0.2),
         "many-arms": {"variants": many, "metrics": SALES},

@@ -1,5 +1,6 @@
 """Link previews. Chat apps show them at about a third of their size, so little is said, large."""
 
+import re
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -35,7 +36,7 @@ _CAUTION = Font(28, bold=True)
 _REASONS = ((36, 3), (31, 4), (27, 7))  # sizes, each with its most lines
 
 
-def report_card(result: Result, site: str, style: Style) -> Drawing:
+def report_card(result: Result, site: str, reservations: Sequence[str], style: Style) -> Drawing:
     view, decision = ResultView(result), result.verdict.decision
     palette = legible_palette(style.palette)
     is_neutral = decision == "inconclusive" or result.decided
@@ -43,7 +44,7 @@ def report_card(result: Result, site: str, style: Style) -> Drawing:
     card = _card(site, style, colour)
     _title(card, result.title, ((64, 1), (46, 2), (38, 2), (32, 3)))
     label, reason = life.card_words(result, decision_label(result), _reason(view))
-    top, bottom = card.y + 24, _write_cautions(card, view, reason)
+    top, bottom = card.y + 24, _write_cautions(card, view, reason, reservations)
     parts = [Placed(card)]
     if chart := _key_chart(view, style, top, bottom):
         card.right = _TEXT_RIGHT
@@ -55,7 +56,7 @@ def report_card(result: Result, site: str, style: Style) -> Drawing:
     card.y = round(max(top - 12, (top + bottom - _VERDICT.line - font.line * lines) / 2 - 16))
     card.paragraph(label, _VERDICT, colour, lines=1)
     card.paragraph(reason, font, palette.text, lines)
-    alt = f"{result.title}. {life.summary(result, result.verdict.text)}"
+    alt = " ".join((f"{result.title}.", life.summary(result, result.verdict.text), *reservations))
     missing = undrawable(
         site + result.title + reason + view.metric.label + "".join(map(view.label, result.arms))
     )
@@ -83,10 +84,14 @@ def page_card(title: str, subtitle: str, site: str, lead: Request | None, style:
     return Drawing(png(*image), "png", *SIZE, title, alt, undrawable(site + alt))
 
 
-def _write_cautions(card: Canvas, view: ResultView, reason: str) -> float:
-    """Writes warnings and waivers along the foot of the card. Gives the y at which they start."""
+def _write_cautions(
+    card: Canvas, view: ResultView, reason: str, reservations: Sequence[str]
+) -> float:
+    """Writes every doubt along the foot of the card. Gives the y at which they start."""
     checks = (c for c in view.result.checks.having("warning", "waived") if c.finding not in reason)
-    text = " ".join(f"{STATUS_LABELS[check.status]}: {check.finding}." for check in checks)
+    doubts = [re.split("[.:]", each)[0] for each in reservations]
+    doubts += (f"{STATUS_LABELS[check.status]}: {check.finding}" for check in checks)
+    text = " ".join(f"{doubt}." for doubt in doubts)
     card.y = start = _BOTTOM - _CAUTION.line * len(card.fit(text, _CAUTION, card.width, 2))
     card.paragraph(text, _CAUTION, card.palette.caution, lines=2)
     return start - 12 * bool(text)

@@ -22,7 +22,8 @@ def draw(canvas: Canvas, view: ResultView) -> None:
     relative, palette = view.curves.effect_is_lift, canvas.palette
     scale = EffectScale(relative, numbers.lift if relative else view.difference)
     interval = comparison.credible_lift if relative else comparison.credible_difference
-    credible = f"{view.level} credible interval: {scale.number.interval(interval)}"
+    name = f"{view.level} credible interval"
+    credible = f"{name}: {scale.number.interval(interval)}"
     subtitle = f"{view.quantity(scale)}: where the true value may lie"
     canvas.heading(_title(view, scale, interval), subtitle, credible)
     limit, within = 0.0, comparison.margin.probability if comparison.margin else None
@@ -44,7 +45,8 @@ def draw(canvas: Canvas, view: ResultView) -> None:
     left, right = [palette.worse, palette.better][:: view.toward]
     shade_sides(plot, curve, left, right, limit)
     if interval:
-        bracket(canvas, plot.x, interval, credible, palette.text)
+        is_in_title = None not in interval and not comparison.withheld
+        bracket(canvas, plot.x, interval, name if is_in_title else credible, palette.text)
         _add_readout(plot, view, scale, interval)
 
 

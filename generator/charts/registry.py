@@ -56,7 +56,8 @@ def lead_chart(view: ResultView, available: Collection[str]) -> str | None:
         return "traffic" if view.result.checks.sample_ratio.passed is False else None
     if "lifts" not in available:
         return None
-    return "scorecard" if view.challengers == 1 and view.blocking_guardrail() else "lifts"
+    is_blocked = view.challengers == 1 and view.blocking_guardrail()
+    return "scorecard" if is_blocked and view.has_lifts else "lifts"
 
 
 class ResultChart(Chart, frozen=True):
@@ -95,11 +96,12 @@ class ReportCard(Request, frozen=True):
 
     result: Result
     site: str
+    reservations: tuple[str, ...] = ()  # its collection's; the first clause of each is drawn
 
     def draw(self, style: Style) -> Drawing:
         from generator.charts.cards import report_card
 
-        return report_card(self.result, self.site, style)
+        return report_card(self.result, self.site, self.reservations, style)
 
 
 class PageCard(Request, frozen=True):

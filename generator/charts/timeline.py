@@ -35,6 +35,9 @@ def draw(canvas: Canvas, view: ResultView) -> None:
         f"{pair}, cumulative, with an anytime-valid {view.level} band" + widened,
         f"{pair} at {numbers.moment(last_at)}: {scale.stated(last)}",
     )
+    # Units whose windows are open add nothing, and a flat end would pass for a settled result.
+    while len(looks) > 2 and looks[-1][1] == looks[-2][1]:
+        looks.pop()
     looks = looks[:: -math.ceil(len(looks) / _MOST_LOOKS)][::-1]  # evenly, back from the last
     times = [time_position(at) for at, _ in looks]
     values = [scale.of(each)[0] or 0.0 for _, each in looks]

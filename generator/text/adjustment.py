@@ -6,6 +6,7 @@ from generator.text.labels import metric_name
 from generator.text.view import ResultView
 
 _NOTICEABLE = 0.01  # of the variance
+_FEW = 2  # units
 
 
 def basis(metric: MetricResult) -> str:
@@ -87,6 +88,8 @@ def _saving(view: ResultView, share: float) -> str:
     further = closed * share / (1 - share)  # variance falls in step with size
     days = round(further * _days_of_entry(view))
     time = f", or {numbers.counted(days, 'more day')}" if days else ""
+    if further * view.size < _FEW:
+        return removed
     size = f"{numbers.about(further * view.size)} more {view.settings.units}"
     return f"{removed} Without it, the same precision would take {size}{time}."
 

@@ -61,7 +61,7 @@ def comparison_note(settings: Settings) -> str:
         groups = numbers.joined(design.within)
         notes.append(f"The arms are compared within {groups}, so that like is set against like.")
     if design.unshared and design.within:
-        count = f"{numbers.count(design.unshared)} {settings.units}"
+        count = numbers.of_units(design.unshared, settings.units)
         notes.append(
             f"This leaves out {count} from {numbers.joined(design.within)} that the arms did not "
             "share."

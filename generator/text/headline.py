@@ -62,7 +62,8 @@ def size_phrase(view: ResultView) -> str:
     if view.metric.of:
         return f"{size}; {view.metric.of}: {numbers.count(measured)}"
     if measured < view.size and not view.settings.days_as_units:
-        return f"{size}; {numbers.count(measured)} count toward {view.metric_name}"
+        count = "1 counts" if measured == 1 else f"{numbers.count(measured)} count"
+        return f"{size}; {count} toward {view.metric_name}"
     return size
 
 
@@ -196,8 +197,8 @@ def _progress(view: ResultView) -> str:
         return ""
     size, units = numbers.count(view.size), view.settings.units
     if view.waiting:
-        settled = numbers.count(view.size - view.waiting)
-        return f", with results for {settled} {units} against a plan of {numbers.count(planned)}"
+        settled = numbers.of_units(view.size - view.waiting, units)
+        return f", with results for {settled} against a plan of {numbers.count(planned)}"
     if view.size > planned:
         return f", with {size} {units} against a plan of {numbers.count(planned)}"
     return f", with {size} of a planned {numbers.count(planned)} {units}"

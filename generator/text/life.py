@@ -34,7 +34,7 @@ def lock_finding(plan: Plan, units: str, *, analysed: bool = True) -> str:
     assert plan.locked
     lock = f"locked on {numbers.date(plan.locked)}"
     if plan.size_at_lock:
-        lock += f", when the data already held {numbers.count(plan.size_at_lock)} {units}"
+        lock += f", when the data already held {numbers.of_units(plan.size_at_lock, units)}"
     if plan.locked_earlier:
         lock += f", in place of one from {numbers.date(plan.locked_earlier[0])}"
     if plan.changes:
@@ -123,4 +123,5 @@ def progress_phrase(result: Findings) -> str:
         f"due {numbers.date(progress.finish)}" if progress and progress.finish else "",
     )
     phrase = ", ".join(filter(None, parts)) if is_under_way(result) else ""
+    phrase += " so far" * bool(phrase and not period)
     return phrase[:1].upper() + phrase[1:]

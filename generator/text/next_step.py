@@ -145,9 +145,8 @@ def _wait(view: ResultView) -> str:
     planned, units = view.settings.planned_size, view.settings.units
     step = "Keep running."
     if planned and view.size < planned:
-        step = (
-            f"Keep running: the plan calls for {numbers.count(planned - view.size)} more {units}."
-        )
+        wanted = numbers.of_units(planned - view.size, units, more=True)
+        step = f"Keep running: the plan calls for {wanted}."
     elif planned and view.size - view.waiting < planned:
         step = f"Keep running: enough {units} have entered, but some windows are still open."
     elif planned:

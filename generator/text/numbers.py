@@ -33,6 +33,7 @@ MONTHS = (
 
 # Whatever still rounds to zero with this many further digits is floating-point dust.
 _MOST_EXTRA_DIGITS = 8
+_TO_MILLIONS = -6  # decimals, from which "260bn" takes the place of a run of zeros
 _MAGNITUDES = ((1e12, "tn"), (1e9, "bn"), (1e6, "m"), (1e3, "k"))
 
 
@@ -53,6 +54,8 @@ class Format(Frozen, frozen=True):
         if (low or 0) < min(value, 0) and max(value, 0) < (high or 0) and self.signed:
             # An estimate that could have either sign earns no extra digits to show its own.
             value = value if round(value * self.scale, decimals) else 0
+        if self.unit and not self.money and decimals == 0 and round(abs(value) * self.scale) == 1:
+            decimals = 1  # "1.2 points", as a unit's word has no singular
         return self._with_unit(self._digits(value, decimals))
 
     def unsigned(self, value: float | None, interval: Interval | None = None) -> str:
@@ -107,7 +110,8 @@ class Format(Frozen, frozen=True):
         decimals = next((d for d in tried if round(size, d) not in landmarks), decimals)
         size = round(size, decimals)
         sign = "" if not size else MINUS if value < 0 else "+" if self.signed else ""
-        return f"{sign}{self.prefix}{size:,.{max(0, decimals)}f}{self.suffix}"
+        digits = compact(size) if decimals <= _TO_MILLIONS else f"{size:,.{max(0, decimals)}f}"
+        return f"{sign}{self.prefix}{digits}{self.suffix}"
 
     def _with_unit(self, text: str) -> str:
         return f"{text} {self.unit}" if self.unit else text
@@ -152,6 +156,11 @@ def counted(value: float, singular: str, plural: str | None = None) -> str:
     return f"{count(value)} {singular if value == 1 else plural or singular + 's'}"
 
 
+def of_units(value: float, units: str, *, more: bool = False) -> str:
+    """12 users; 1 of the users; 1 more of the users. An author names units only in the plural."""
+    return f"{count(value)} {'more ' * more}{'of the ' * (round(value) == 1)}{units}"
+
+
 def rounded(value: float) -> str:
     """A size to three figures: 10,300; 4.25 million."""
     value = round(value, min(0, _decimals(value, significant=3)))
@@ -167,7 +176,7 @@ def about(value: float) -> str:
 
 
 def compact(value: float) -> str:
-    """A size for an axis: 500, 20k, 1.5m."""
+    """A size in few letters: 500, 20k, 1.5m."""
     size, letters = next((each for each in _MAGNITUDES if abs(value) >= each[0]), (1, ""))
     return exact(value / size) + letters
 

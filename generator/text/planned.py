@@ -77,7 +77,8 @@ def key_figures(test: PlannedTest) -> Iterator[KeyFigure]:
         return
     answer, given = sizing.answer, sizing.assumptions
     if answer.days:
-        pace = f"At {numbers.exact(given.daily or 0)} {settings.units} a day"
+        units = f" {settings.units}" * (given.daily != 1)
+        pace = f"At {numbers.exact(given.daily or 0)}{units} a day"
         yield KeyFigure("Planned length", numbers.counted(answer.days, "day"), pace)
     value = numbers.rate if given.sd is None else numbers.unit_format(metric.unit)
     looks = ", acting on it at any time" if given.anytime_valid else ""

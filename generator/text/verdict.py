@@ -142,7 +142,10 @@ def _why_keep(view: ResultView) -> str:
     if view.challengers == 1 and reasons == {"guardrail"}:
         harmed = ResultView(view.result, broken[0])
         limit = numbers.percent(harmed.metric.guardrail or 0)
-        return f"{rival} {_change(harmed, values=False)}, past the limit of {limit}"
+        limit += f" of the {view.reference}’s level" * (harmed.comparison.lift is None)
+        also = metric_labels(view, broken[1:])
+        also = also and f", and did too much harm to {also} as well"
+        return f"{rival} {_change(harmed, values=False)}, past the limit of {limit}{also}"
     wanted = numbers.percent(view.metric.min_effect or 0)
     if view.challengers == 1 and view.comparison.outcome == "better":
         return f"{rival} {_change(view, values=False)}, short of the {wanted} worth having"
@@ -271,8 +274,9 @@ def close_rivals(view: ResultView) -> list[str]:
 
 
 def names(view: ResultView, arms: Sequence[str], conjunction: str = "and") -> str:
-    """Every name where they are few, and else the first of them and a count."""
+    """Every name where they are few, and else the best of them and a count."""
     named = [name(view, arm) for arm in arms]
     if len(named) > _MOST_NAMED:
+        named = [name(view, arm) for arm in view.in_order(dict.fromkeys(arms))]
         named[2:] = [f"{len(named) - 2} other variants"]
     return numbers.joined(named, conjunction)

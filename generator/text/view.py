@@ -237,7 +237,9 @@ class ResultView:
     def others(self) -> list["ResultView"]:
         """The same metric, for each other challenger."""
         return [
-            ResultView(self.result, self.name, a) for a in self.metric.comparisons if a != self.arm
+            ResultView(self.result, self.name, arm)
+            for arm in self.in_order(self.metric.comparisons)
+            if arm != self.arm
         ]
 
     def others_that_are(self, outcome: Outcome) -> list[str]:
@@ -261,20 +263,37 @@ class ResultView:
         return next(blocking, None)
 
     def context(self) -> dict[Outcome, list[str]]:
-        """The labels of the secondary metrics, by how this arm did on them."""
+        """The labels of the secondary metrics, by how this arm did on those with a result."""
         labels: dict[Outcome, list[str]] = {}
         for metric in self.result.metrics.values():
-            if metric.role == "secondary":
+            if metric.role == "secondary" and metric.comparisons[self.arm].difference is not None:
                 outcome = metric.comparisons[self.arm].outcome
                 labels.setdefault(outcome, []).append(metric_name(metric))
         return labels
+
+    def without_result(self) -> list[str]:
+        """The labels of the secondary metrics on which this arm cannot be compared."""
+        return [
+            metric_name(metric)
+            for metric in self.result.metrics.values()
+            if metric.role == "secondary" and metric.comparisons[self.arm].difference is None
+        ]
+
+    @property
+    def has_lifts(self) -> bool:
+        """Whether this arm's change has a relative size on any metric."""
+        return any(m.comparisons[self.arm].lift is not None for m in self.result.metrics.values())
 
     def further_caveats(self) -> list[str]:
         """Those of the other metrics, each once, with the metrics that it concerns."""
         labels = defaultdict(list)
         for name, metric in self.result.metrics.items():
             for caveat in metric.caveats if name != self.name else ():
-                labels[caveat].append(metric_name(metric))
+                # One that this metric shares was given in full, so its first sentence will do.
+                opening = "".join(caveat.partition(". ")[:2]).strip()
+                labels[opening if caveat in self.metric.caveats else caveat].append(
+                    metric_name(metric)
+                )
         return [
             f"A note on {numbers.joined(names)}: {caveat[0].lower()}{caveat[1:]}"
             for caveat, names in labels.items()

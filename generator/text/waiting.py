@@ -6,7 +6,7 @@ from generator.text.labels import metric_name, quoted
 
 
 def waiting_text(test: PlannedTest, waiting: Waiting) -> str:
-    entered = f"{numbers.count(sum(waiting.sizes.values()))} {test.settings.units}"
+    entered = numbers.of_units(sum(waiting.sizes.values()), test.settings.units)
     return (
         f"It is too early for a result: {entered} had entered by {numbers.date(waiting.through)}, "
         f"but {metric_name(test.metrics[test.primary])} takes longer to measure."

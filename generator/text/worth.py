@@ -6,6 +6,7 @@ from generator.model.checks import KeyFigure
 from generator.model.results import Worth
 from generator.text import numbers
 from generator.text.view import ResultView, with_interval
+from generator.text.windows import window
 
 _NEARLY_ALL = 0.995
 
@@ -50,6 +51,9 @@ def _assumptions(view: ResultView, first: bool) -> Iterator[str]:
     if share < _NEARLY_ALL and not (view.metric.kind.is_rate or view.waiting):
         yield f"Only the {numbers.rate(share)} who have a value count"
     if not first:
+        return
+    if span := window(view.metric):
+        yield f"Counts only events {span}"
         return
     days = ""
     # Events may be counted over a window of their own, which is shorter than the test.

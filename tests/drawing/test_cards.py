@@ -60,6 +60,12 @@ def test_a_card_tells_the_result(lettering):
     assert BETTER in colours(image.crop((600, 200, 1200, 630)))
 
 
+def test_a_card_carries_what_its_collection_holds_against_it(lettering):
+    held = ("This win could be luck. It is one of many.", "It ran in a suspect period: June.")
+    opened(ReportCard(cases.result("ship"), "Our blog", held))
+    assert "This win could be luck. It ran in a suspect period." in [text for text, _ in lettering]
+
+
 def test_a_card_charts_the_guardrail_that_decided(lettering):
     opened(ReportCard(cases.result("broken_guardrail"), "Our blog"))
     assert "Relative change in load time" in " ".join(text for text, _ in lettering)

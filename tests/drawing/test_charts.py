@@ -53,7 +53,7 @@ def texts(drawing):
         ("negative_means", "lifts", "New beat Old by $5.00"),
         ("zero_control", "lifts", "New beat Old by 2.4 points"),
         ("no_events", "lifts", "No arm recorded a single event"),
-        ("all_convert", "posteriors", "Neither stands out as the better arm"),
+        ("all_convert", "posteriors", "Both arms are probably at 99.27% to 99.99%"),
         ("running", "timeline", "New has not yet separated from Old"),
         ("shop", "segments", "The effect did not clearly differ by device"),
         ("shop", "scorecard", "New did better on revenue and conversion"),

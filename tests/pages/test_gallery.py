@@ -13,6 +13,10 @@ from tests import gallery
 from tests.pages.reports import words
 
 _SLIP = re.compile(r"\b(?:None\b(?! of)|nan|inf)\b| [,.;)](?!\d)|\.\.|\( |\(\)")
+_PLURAL_OF_ONE = re.compile(
+    r"(?<![\d.,])1 (?:more )?(?:users|points|days|arms|rows|events|count)\b"
+)
+_PLANS = "planned|waiting"
 
 
 @pytest.fixture(scope="module")
@@ -53,7 +57,7 @@ def first_screen(markup):
 
 
 def test_it_has_every_verdict_metric_type_and_fault(pages):
-    results = [result for name, (_, result) in pages.items() if "planned" not in name]
+    results = [result for name, (_, result) in pages.items() if not re.match(_PLANS, name)]
     assert {result["verdict"]["decision"] for result in results} == {
         "ship", "promising", "inconclusive", "keep-control", "invalid",
     }  # fmt: skip
@@ -78,6 +82,7 @@ def test_no_sentence_is_said_twice(pages):
 def test_no_page_has_a_slip_of_the_template(pages):
     for name, (markup, _) in pages.items():
         assert not _SLIP.findall(words(markup)), name
+        assert not _PLURAL_OF_ONE.findall(words(markup)), name
 
 
 @pytest.mark.parametrize(
@@ -86,6 +91,11 @@ def test_no_page_has_a_slip_of_the_template(pages):
         ("ship", ["Size 24,000 users", "All 3 checks", "Owner Checkout team", "Hypothesis A"]),
         ("phases", ["Ran 1 to 14 March 2026"]),
         ("events", ["1,008 came too recently"]),  # a week of 72 pairs a day
+        ("events", ["Counts only events within 7 days of exposure"]),
+        ("waiting", ["too early for a result: 4,000 users had entered", "Keep running"]),
+        ("close-rivals", ["though Variant E, Variant D or 3 other variants may be as good"]),
+        ("running-one-short", ["calls for 1 more of the users"]),
+        ("negative-guarded", ["10% of the control’s level, and did too much harm to mood as well"]),
         ("locked", ["Analysed as planned"]),
         ("locked-changed", ["was 5%, and is now 20%", "the verdict is different"]),
         ("running", ["Began 1 March 2026"]),
@@ -125,6 +135,8 @@ def test_the_first_screen_says(pages, name, phrases):
         ("probability-rule", "yet the test is not convinced"),
         ("rival-broke-guardrail", "Broken limit: 5% worse"),
         ("warning-outliers", "bots, test accounts"),
+        ("warning-outliers", "A lopsided range allows for rare, extreme values"),
+        ("events", "too little data to compare the arms on monthly sales"),
         ("baseline", "No arm was marked as the control"),
         ("funnel", "Arm Clicks Events Rate"),
         ("like-segments", "No clear difference by market"),
@@ -165,6 +177,10 @@ def test_folded_away_is(pages, name, phrase):
     [
         ("percentage", "added up"),
         ("ratio", "added up"),
+        ("mean", "lopsided"),
+        ("poisson", "lopsided"),
+        ("quantile", "lopsided"),
+        ("events", "no clear change in"),
         ("few-events", "Smallest lift"),
         ("inconclusive", "Smallest lift"),
         ("keep-control", "did clearly worse on sales rate for"),
@@ -192,6 +208,8 @@ def test_never_said_is(pages, name, phrase):
         ("guardrail-unresolved", "+40%", "off the scale"),
         ("guardrail-broken", "Tick: the most harm allowed", "the interval runs on"),
         ("inconclusive", "detecting the observed change", "detecting a change of 1%"),
+        ("negative-guarded", "Difference in spending", "No dot"),
+        ("promising", "New is probably at 2.52% to 3.11%", "Chance best"),  # Beta(337, 11665)
         ("running-harm", "is doing worse", "did worse"),
         ("running-win", "The test is large enough", "The test was"),
         ("quantile", "true 90% quantile", "each arm’s true value"),
@@ -199,6 +217,15 @@ def test_never_said_is(pages, name, phrase):
 )
 def test_the_charts_say(built, name, said, unsaid):
     assert (said in drawn(built, name), unsaid in drawn(built, name)) == (True, False)
+
+
+def test_the_readings_of_two_arms_give_the_chance_of_winning_once_and_label_its_area(built, pages):
+    readings = words(pages["promising"][0].partition('id="readings"')[2].partition("</section>")[0])
+    assert (readings.count("93%"), drawn(built, "promising").count("93%")) == (1, 1)
+
+
+def test_a_timeline_ends_with_the_last_entrants_whose_windows_have_closed(built):
+    assert re.findall(r";\d+\|(\d+ March)", built[0].page("experiments/events"))[-1] == "21 March"
 
 
 def test_a_rate_with_no_label_is_quoted_in_every_sentence(built, pages):

@@ -36,7 +36,7 @@ def test_the_paragraph_gives_the_true_reason(name, case, reasons, phrase):
 def test_a_high_probability_beside_an_interval_that_spans_zero_is_explained():
     design, evidence = rates({"Old": (300, 10_000), "New": (344, 10_000)})
     text = words(render_section(new_page(), "readings", design, analyze(design, evidence)))
-    assert "is 96%, yet the test is not convinced" in text
+    assert "is probably better, yet the test is not convinced" in text
     assert "a 97.5% chance, and the credible interval still includes zero" in text
 
 

@@ -12,6 +12,8 @@ from generator.text.labels import capitalised
 from generator.text.tables.cells import Cell, Table, arm_cell, ranged, reasons_missing, tone_of
 from generator.text.view import ResultView
 
+_LOPSIDED = 1.5  # times as far
+
 
 def results_table(view: ResultView) -> Table:
     metric, variants = view.metric, view.metric.variants
@@ -30,7 +32,7 @@ def results_table(view: ResultView) -> Table:
     figures = ("Recorded", basis.capitalize()) if basis else (*["Events"] * counted, measure)
     columns = ("Arm", capitalised(metric.of or view.settings.units), *figures)
     note = f"Each range is the {view.level} {view.anytime}interval."
-    note += adjustment.basis_note(view, [metric])
+    note += _skew_note(view) + adjustment.basis_note(view, [metric])
     reasons = reasons_missing(variants.values(), "estimate", "interval")
     return Table(f"{capitalised(metric.label)} by arm", columns, rows, note + reasons)
 
@@ -112,6 +114,21 @@ def losses(view: ResultView) -> dict[str, str]:
         name: f"< {style(least)}" if loss is not None and loss < least else style(loss)
         for name, loss in found.items()
     }
+
+
+def _skew_note(view: ResultView) -> str:
+    """Explains a mean's interval that reaches much further on one side than its posterior."""
+    for arm in view.metric.variants.values():
+        (low, high), (least, most) = arm.interval or (0, 0), arm.credible_interval or (0, 0)
+        if view.metric.kind.is_rate or not (low and high and least and most and arm.estimate):
+            continue
+        short, long = sorted((arm.estimate - low, high - arm.estimate))
+        if long > _LOPSIDED * max(short, most - arm.estimate, arm.estimate - least):
+            return (
+                " A lopsided range allows for rare, extreme values that its arm may have missed by "
+                "chance. The Bayesian curves do not."
+            )
+    return ""
 
 
 def _recorded(view: ResultView, arm: str, counted: bool) -> list[Cell]:
