@@ -142,9 +142,12 @@ def arms_table(test: PlannedTest) -> Table:
         cells = [Cell(arm.label, reference if is_marked and arm.label.lower() != reference else "")]
         cells += [Cell(numbers.percent(round(test.shares[name], 3)))] if test.shares else []
         cells += [Cell(numbers.count(sizing.answer.arm_sizes[place]))] if sizing else []
+        cells += [Cell(numbers.count(test.waiting.sizes[name]))] if test.waiting else []
         rows.append(tuple(cells))
     units = [capitalised(test.settings.units)] if sizing else []
-    return Table("Arms", ("Arm", *["Share"] * bool(test.shares), *units), rows)
+    units += ["Entered so far"] if test.waiting else []
+    caption = "Arms, as planned" if test.waiting else "Arms"
+    return Table(caption, ("Arm", *["Share"] * bool(test.shares), *units), rows)
 
 
 def metrics_table(test: PlannedTest) -> Table:

@@ -9,7 +9,7 @@ def waiting_text(test: PlannedTest, waiting: Waiting) -> str:
     entered = numbers.of_units(sum(waiting.sizes.values()), test.settings.units)
     return (
         f"It is too early for a result: {entered} had entered by {numbers.date(waiting.through)}, "
-        f"but {metric_name(test.metrics[test.primary])} takes longer to measure."
+        f"but it takes longer to measure {metric_name(test.metrics[test.primary])}."
     )
 
 

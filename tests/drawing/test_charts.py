@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from generator.charts.registry import BetaChart, ReportCard, ResultChart, available_charts
-from generator.drawing import outlines
+from generator.drawing import lettering, outlines
 from generator.drawing.portable import as_figure
 from generator.model.drawings import Palette, Style
 from generator.problems import ProblemError
@@ -138,7 +138,8 @@ def test_a_typical_chart_is_small():
 
 def test_the_users_settings_and_ours_stay_apart():
     def pictures():
-        outlines._line.cache_clear()
+        for cached in (outlines._pair, lettering.line_bitmap, lettering._coverage):
+            cached.cache_clear()
         requests = [*cases.charts("ship"), ReportCard(cases.result("ship"), "Site")]
         saved = io.BytesIO()
         as_figure(requests[3], Style()).savefig(saved, format="png")

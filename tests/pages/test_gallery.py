@@ -137,6 +137,7 @@ def test_the_first_screen_says(pages, name, phrases):
         ("warning-outliers", "bots, test accounts"),
         ("warning-outliers", "A lopsided range allows for rare, extreme values"),
         ("events", "too little data to compare the arms on monthly sales"),
+        ("waiting", "Entered so far Old control 50% 2,000 New 50% 2,000"),
         ("baseline", "No arm was marked as the control"),
         ("funnel", "Arm Clicks Events Rate"),
         ("like-segments", "No clear difference by market"),
