@@ -12,6 +12,7 @@ from generator.stats.roots import positive_root
 
 SMALL_CELL = 10  # with a smaller expected cell, Fisher's test must agree
 _FEW_DEGREES = 20  # of freedom; with one, the approximation gives a nil effect 16% power
+_ALL_SIGNAL = 1000  # standard errors; the noncentral t takes ever longer to sum beyond it
 _LARGEST_SIZE = 1e18
 
 
@@ -44,7 +45,12 @@ def mean_power(arm: Mean, control: Mean, difference: float, critical: float) -> 
     spread = welch_difference(arm, control)
     bar = t_from_z(critical, spread.dof)
     if spread.dof < _FEW_DEGREES:
-        exact = 1 - float(special.nctdtr(spread.dof, abs(difference) / spread.error, bar))
+        signal = abs(difference) / spread.error
+        if signal > _ALL_SIGNAL and bar > 0:  # only the estimated spread is still in doubt
+            return float(
+                special.chdtr(spread.dof, spread.dof * min(signal / bar, _ALL_SIGNAL) ** 2)
+            )
+        exact = 1 - float(special.nctdtr(spread.dof, signal, bar))
         if math.isfinite(exact):  # scipy gives up far in the tail
             return exact
     shortfall = bar * (1 - 1 / (4 * spread.dof)) - abs(difference) / spread.error
