@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
 
+from generator.charts.overview import OverviewChart
 from generator.charts.planned import PlannedPowerChart
 from generator.charts.registry import BetaChart, ResultChart
-from generator.collection.charts import OverviewChart
-from generator.collection.model import Overview
 from generator.drawing.requests import Chart
+from generator.model.collection import Overview
 from generator.model.drawings import COMPACT_WIDTH, Palette, Style
 from generator.model.planned import PlannedTest
 from generator.model.results import CollectionPrior, Result

@@ -11,17 +11,18 @@ from typing import TypeVar
 
 from msgspec.structs import asdict
 
+from generator.charts.overview import OverviewChart, overview_charts
 from generator.charts.planned import PlannedPowerChart
 from generator.charts.registry import ResultChart, available_charts, lead_chart
-from generator.collection import text as collection_text
-from generator.collection.charts import OverviewChart, overview_charts
-from generator.collection.model import Overview
 from generator.drawing.requests import Chart
 from generator.locations import BUILT_IN_TEMPLATES
+from generator.model.collection import Overview
 from generator.model.drawings import Palette, Style
 from generator.model.planned import PlannedTest
 from generator.model.results import Result
 from generator.text import headline, life, numbers, tables
+from generator.text.collection.faults import reasons_skipped
+from generator.text.collection.findings import key_figures, share, verdict_name
 from generator.text.labels import UNPRINTABLE, clean
 from generator.text.next_step import next_step
 from generator.text.verdict import verdict_text
@@ -133,20 +134,20 @@ def _of_overview(overview: Overview) -> Synopsis:
     total = sum(overview.verdicts.values())
     rows = [
         (
-            tables.Cell(collection_text.verdict_name(decision, overview)),
+            tables.Cell(verdict_name(decision, overview)),
             tables.Cell(numbers.count(tests)),
-            tables.Cell(collection_text.share(tests, total)),
+            tables.Cell(share(tests, total)),
         )
         for decision, tests in overview.verdicts.items()
     ]
-    skipped = collection_text.reasons_skipped(overview)
+    skipped = reasons_skipped(overview)
     # The chart of verdicts would repeat the table, so it is the last choice.
     charts = sorted(overview_charts(overview), key=lambda name: name == "verdicts")
     return Synopsis(
         overview.title,
         overview.text,
         notes=[f"Not analysed: {reason} ({which})" for reason, which in skipped],
-        figures=[(f.label, f.value, f.detail) for f in collection_text.key_figures(overview)],
+        figures=[(f.label, f.value, f.detail) for f in key_figures(overview)],
         evidence=[tables.Table("Tests by verdict", ("Verdict", "Tests", "Share"), rows)],
         chart=OverviewChart(overview, charts[0]) if charts else None,
     )

@@ -51,6 +51,6 @@ def analyze(file: Path, as_json: bool) -> None:
 
         click.echo(json_bytes(result), nl=False)
     else:
-        from generator.collection.terminal import print_overview
+        from generator.text.terminal_overview import print_overview
 
         print_overview(result)

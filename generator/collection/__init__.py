@@ -1,1 +1,1 @@
-"""Many tests read together: their analysis, their prior, and their charts, pages and words."""
+"""The analysis of many tests together: their prior, wins, effects, traits and faults."""

@@ -6,9 +6,9 @@ from msgspec.structs import replace
 
 from generator.collection import effects
 from generator.collection.faults import faults_over_time, in_cluster
-from generator.collection.model import Overview, ResultRow
-from generator.collection.rows import is_valid, with_wins
-from generator.collection.text import finding
+from generator.collection.rows import with_wins
+from generator.model.collection import Overview, ResultRow
+from generator.text.collection.findings import finding
 
 
 def read_together(
@@ -18,11 +18,11 @@ def read_together(
     faults = faults_over_time(rows)
     rows = [
         replace(row, in_suspect_period=True)
-        if is_valid(row) and row.sample_ratio_passed and in_cluster(row, faults)
+        if row.is_valid and row.sample_ratio_passed and in_cluster(row, faults)
         else row
         for row in rows
     ]
-    valid = [row for row in rows if is_valid(row)]
+    valid = [row for row in rows if row.is_valid]
     found = replace(
         with_wins(rows, known),
         curse=effects.curse(valid, known),

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from generator.collection.model import Curse, Effects, Histogram, Overview, ResultRow, Sensitivity
+from generator.model.collection import Curse, Effects, Histogram, Overview, ResultRow, Sensitivity
 from generator.model.results import CollectionPrior, Decision
 
 _FEWEST_TO_CHART = 10

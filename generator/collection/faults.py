@@ -5,7 +5,7 @@ import datetime
 import itertools
 from collections.abc import Iterator, Sequence
 
-from generator.collection.model import CalendarUnit, FaultTimeline, ResultRow
+from generator.model.collection import CalendarUnit, FaultTimeline, ResultRow
 from generator.stats.meta_analysis import worst_stretch
 
 _MOST_PERIODS = 48

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from generator.analysis.experiment import analyze
 from generator.analysis.metrics import metric_label
 from generator.collection.analysis import read_together
-from generator.collection.model import Overview, ResultRow
 from generator.collection.rows import result_row
 from generator.collection.traits import trait_effects
 from generator.definition.design import Design
 from generator.definition.schema import Experiment
+from generator.model.collection import Overview, ResultRow
 from generator.model.reports import Report
 from generator.model.results import CollectionPrior
 from generator.model.summaries import Member

@@ -7,8 +7,8 @@ from generator.analysis.checks import is_sound
 from generator.analysis.shrinkage import SoundTest, log_arms, log_estimates
 from generator.analysis.trial import set_up_trial
 from generator.analysis.weighting import with_weighted
-from generator.collection.model import MIN_PRIOR_TESTS, is_precise
 from generator.definition.design import Design
+from generator.model.collection import MIN_PRIOR_TESTS, is_precise
 from generator.model.results import CollectionPrior
 from generator.model.summaries import Member
 from generator.problems import ProblemError

@@ -5,23 +5,21 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from generator.collection.model import FlaggedCheck, Overview, ResultRow, Wins
-from generator.model.results import Decision, Result
+from generator.model.collection import FlaggedCheck, Overview, ResultRow, Wins
+from generator.model.results import DECISIONS, Result
 from generator.stats.false_discovery import benjamini_hochberg
-
-_VERDICTS: tuple[Decision, ...] = ("ship", "promising", "inconclusive", "keep-control", "invalid")
 
 
 def with_wins(rows: Sequence[ResultRow], known: Overview) -> Overview:
     """Gives an overview its rows, counts their verdicts, and corrects the wins for their number."""
     rows = _with_q_values(rows)
-    valid = [row for row in rows if could_win(row)]
+    valid = [row for row in rows if row.could_win]
     found = sum(row.decision == "ship" for row in valid)
     surviving = sum(row.q_value is not None and row.q_value <= known.alpha for row in valid)
     decisions = Counter(row.decision for row in rows if not row.is_under_way)
     return replace(
         known,
-        verdicts={decision: decisions[decision] for decision in _VERDICTS},
+        verdicts={decision: decisions[decision] for decision in DECISIONS},
         wins=Wins(len(valid), found, surviving) if valid else None,
         rows=tuple(rows),
     )
@@ -56,7 +54,7 @@ def result_row(id: str, date: str | None, result: Result) -> ResultRow:
     p_value = leading.p_adjusted
     if p_value is not None and settings.correction == "none":
         p_value = min(1.0, p_value * settings.comparisons)
-    if is_valid(row):
+    if row.is_valid:
         arm = result.arms[metric.leader]
         row = replace(
             row,
@@ -75,19 +73,9 @@ def result_row(id: str, date: str | None, result: Result) -> ResultRow:
     )
 
 
-def is_valid(row: ResultRow) -> bool:
-    """Whether a test is over, and passed its checks."""
-    return row.decision not in (None, "invalid") and not row.is_under_way
-
-
-def could_win(row: ResultRow) -> bool:
-    """A test with a margin asks only whether a change is safe."""
-    return is_valid(row) and not row.margin
-
-
 def _with_q_values(rows: Sequence[ResultRow]) -> list[ResultRow]:
     """Every valid test is a try. One with no winner claims nothing, so it enters as p = 1."""
-    valid = [row for row in rows if could_win(row)]
+    valid = [row for row in rows if row.could_win]
     p_values = [
         row.p_value if row.decision == "ship" and row.p_value is not None else 1.0 for row in valid
     ]

@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 
 from generator.analysis.shrinkage import Log, SoundTest, log_estimate
-from generator.collection.model import MIN_TRAIT_TESTS, Trait
 from generator.collection.prior import sound_tests
 from generator.definition.design import Design
+from generator.model.collection import MIN_TRAIT_TESTS, Trait
 from generator.model.summaries import Member
 from generator.stats.meta_analysis import random_effects
 

@@ -16,6 +16,8 @@ from generator.model.summaries import RowCounts, Stratification
 
 Interval = tuple[float | None, float | None]  # None is an open side
 Decision = Literal["invalid", "keep-control", "ship", "promising", "inconclusive"]
+# In the order in which they are counted for readers.
+DECISIONS: tuple[Decision, ...] = ("ship", "promising", "inconclusive", "keep-control", "invalid")
 Outcome = Literal["better", "worse", "unclear"]
 LimitState = Literal["cleared", "broken", "unresolved"]  # of a guardrail or a margin
 Grounds = Literal["worse", "guardrail", "min-effect", "margin"]  # for ruling an arm out

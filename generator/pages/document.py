@@ -1,23 +1,22 @@
 """One document's page and files, and what the rest of the site should know of it."""
 
 import html
-import posixpath
 import re
 from urllib.parse import unquote
 
 import msgspec
 
 from generator.charts.registry import PageCard, ResultChart
-from generator.collection.model import Overview
 from generator.definition.documents import Document
 from generator.definition.schema import Experiment, FrontMatter
+from generator.model.collection import Overview
 from generator.model.planned import PlannedTest
 from generator.model.reports import Report
 from generator.model.results import Result
 from generator.model.site import Entry, Rendered, Thumbnail
 from generator.pages.markdown.render import Prose, render_prose
-from generator.pages.outline import SECTIONS
-from generator.pages.page import Page, Picture, inline_svg
+from generator.pages.outline import index_above
+from generator.pages.page import Page, PlacedFigure, inline_svg
 from generator.pages.redirects import alias_urls, first_url
 from generator.pages.report import render_report
 from generator.pages.site_view import SiteView
@@ -37,10 +36,7 @@ _PREVIEWABLE = (".png", ".jpg", ".jpeg", ".webp", ".gif")
 def render_document(document: Document, theme: Theme, site_view: SiteView) -> Rendered:
     """Renders a document's page and files, from these arguments alone, so that it can be cached."""
     meta = document.meta
-    source = meta.source or theme.site.source or ""
-    page = Page(
-        document.url, theme, site_view, folder=posixpath.dirname(document.file), source=source
-    )
+    page = Page.of(document, document.url, theme, site_view)
     slug = document.slug if isinstance(meta, Experiment) else None
     problems = Problems()
     prose, aliases = Prose(), {}
@@ -123,14 +119,13 @@ def _write_essay(page: Page, document: Document, prose: Prose, entry: Entry) -> 
             page.preview = thumbnail.path
     is_plain = document.kind == "page"
     minutes = None if is_plain else max(1, round(len(_WORD.findall(prose.text)) / _WORDS_A_MINUTE))
-    section = SECTIONS.get(document.kind)
     page.write(
         f"{document.kind}.html",
         meta=meta,
         description=entry.summary or site.description,
         prose=prose,
         minutes=minutes,
-        parent=None if meta.unlisted else section,  # an index exists only for listed pages
+        parent=index_above(meta, document.kind),
     )
     return msgspec.structs.replace(entry, minutes=minutes, figure=thumbnail)
 
@@ -160,7 +155,7 @@ def _write_report(
 def _write_overview(
     page: Page, meta: Experiment, overview: Overview, prose: Prose, entry: Entry
 ) -> Entry:
-    from generator.collection.pages import render_overview
+    from generator.pages.collection.overview import render_overview
 
     members = render_overview(page, meta, overview, prose.html)
     figure = _thumbnail(page.pictures[0]) if page.pictures else None
@@ -182,7 +177,7 @@ def _is_primary(chart: ResultChart, result: Result) -> bool:
     return chart.metric in (None, result.primary) and chart.result == result
 
 
-def _thumbnail(picture: Picture) -> Thumbnail:
+def _thumbnail(picture: PlacedFigure) -> Thumbnail:
     drawing = picture.drawing
     svg = inline_svg(picture.request, drawing)
     return Thumbnail(picture.path, picture.alt, drawing.width, drawing.height, str(svg))

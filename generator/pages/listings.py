@@ -3,14 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 
-from generator.model.results import Decision
+from generator.model.results import DECISIONS
 from generator.model.site import Entry, Link, ProgrammeSection
 from generator.names import fold
-from generator.pages.outline import SECTIONS
+from generator.pages.outline import INDEXES
 from generator.pages.page import Page
 
 _RECENT = 6  # of each kind, on the home page
-_VERDICTS: tuple[Decision, ...] = ("ship", "promising", "inconclusive", "keep-control", "invalid")
 _TAGS = Link("Tags", "tags/")
 
 NewPage = Callable[[str], Page]  # starts a page at a URL
@@ -20,7 +19,7 @@ Programmes = Mapping[str, ProgrammeSection]  # by the URL of their index
 def write_listings(entries: list[Entry], new_page: NewPage, programmes: Programmes) -> None:
     """Writes every page that lists `entries`, which are given newest first."""
     _home(entries, new_page)
-    for kind, link in SECTIONS.items():
+    for kind, link in INDEXES.items():
         of_kind = [entry for entry in entries if entry.kind == kind]
         # The search page and the 404 always offer the experiments.
         if of_kind or kind == "experiment":
@@ -37,7 +36,7 @@ def _home(entries: list[Entry], new_page: NewPage) -> None:
         reading=[entry for entry in stories[1:] if entry.kind != "experiment"][:_RECENT],
         sections={
             kind: link
-            for kind, link in SECTIONS.items()
+            for kind, link in INDEXES.items()
             if any(entry.kind == kind for entry in stories)
         },
     )
@@ -86,7 +85,7 @@ def _paginated(
     programme = programmes.get(index.url)
     first.files |= programme.files if programme else {}
     counts = Counter(e.decision for e in entries if e.status == "finished" and not e.draft)
-    verdicts = {each: counts[each] for each in _VERDICTS if counts[each]}
+    verdicts = {each: counts[each] for each in DECISIONS if counts[each]}
     for at, page in enumerate(pages):
         page.write(
             "listing.html",

@@ -6,16 +6,22 @@ from collections.abc import Iterable
 from itertools import groupby
 
 from generator.definition.documents import Document
+from generator.definition.schema import FrontMatter
 from generator.model.site import Grouping, Kind, Link
 from generator.names import fold, natural_key
 from generator.pages.urls import word_segments
 
-SECTIONS: dict[Kind, Link] = {
+INDEXES: dict[Kind, Link] = {
     "experiment": Link("Experiments", "experiments/"),
     "article": Link("Articles", "articles/"),
     "project": Link("Projects", "projects/"),
 }
 _MOST_PAGES_IN_NAVIGATION = 4
+
+
+def index_above(meta: FrontMatter, kind: Kind) -> Link | None:
+    """The index that lists a page, if any does."""
+    return None if meta.unlisted else INDEXES.get(kind)
 
 
 class Outline:
@@ -28,7 +34,7 @@ class Outline:
         listed.sort(key=lambda document: natural_key(document.url))
         pages = [(each.url, each.meta.title) for each in listed if each.kind == "page"]
         self._sections = (
-            *(link for kind, link in SECTIONS.items() if kind in kinds),
+            *(link for kind, link in INDEXES.items() if kind in kinds),
             *(Link(title, url) for url, title in pages[:_MOST_PAGES_IN_NAVIGATION]),
         )
         tags: dict[str, str] = {}  # as the oldest page spells each

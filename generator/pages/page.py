@@ -10,6 +10,7 @@ from urllib.parse import quote
 
 from markupsafe import Markup
 
+from generator.definition.documents import Document
 from generator.digests import digest
 from generator.drawing.requests import Chart, Request
 from generator.model.drawings import COMPACT_WIDTH, WIDE_WIDTH, Drawing, Style
@@ -24,7 +25,7 @@ SITE_CARD = "static/card.png"
 
 
 @dataclass(frozen=True)
-class Picture:
+class PlacedFigure:
     """A drawing that the page publishes."""
 
     path: str  # from the site's root
@@ -45,7 +46,13 @@ class Page:
     """Gathers a page's files. `folder` holds its Markdown file; `source` credits its data."""
 
     def __init__(
-        self, url: str, theme: Theme, site_view: SiteView, *, folder: str, source: str
+        self,
+        url: str,
+        theme: Theme,
+        site_view: SiteView,
+        *,
+        folder: str = "templates",
+        source: str = "",
     ) -> None:
         self.url = url
         self.theme = theme
@@ -53,11 +60,17 @@ class Page:
         self.folder = folder
         self.source = source
         self.files: dict[str, bytes] = {}  # by path from the site's root
-        self.pictures: list[Picture] = []  # one for each figure, at its narrowest
+        self.pictures: list[PlacedFigure] = []  # one for each figure, at its narrowest
         self.preview = SITE_CARD
         self.has_chart_files = True  # besides the charts that stand in the page
         self.stylesheets: set[str] = set()  # besides the site's own, by URL
         self._ids = {"main"}
+
+    @classmethod
+    def of(cls, document: Document, url: str, theme: Theme, site_view: SiteView) -> "Page":
+        """One of the pages that a document makes."""
+        source = document.meta.source or theme.site.source or ""
+        return cls(url, theme, site_view, folder=posixpath.dirname(document.file), source=source)
 
     def link(self, target: str) -> str:
         """An href for a URL from the site's root, such as "methods/#dunnett"."""
@@ -143,7 +156,9 @@ class Page:
         twin_href = self._chart_file(f"{id}-compact", twin) if twin else None
         alt = alt or drawing.alt or Markup.escape(caption).striptags() or "A chart"
         self.pictures.append(
-            Picture(self._beside(twin_href or href), request, twin or drawing, alt, self.source)
+            PlacedFigure(
+                self._beside(twin_href or href), request, twin or drawing, alt, self.source
+            )
         )
         return self.render(
             "figure.html",

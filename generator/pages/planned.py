@@ -8,10 +8,10 @@ from generator.charts.registry import PageCard
 from generator.definition.schema import Experiment
 from generator.model.planned import PlannedTest
 from generator.model.site import Entry
-from generator.pages import outline
 from generator.pages.arm_images import arm_images
 from generator.pages.downloads import planned_json
 from generator.pages.markdown.markup import keeping_signs
+from generator.pages.outline import index_above
 from generator.pages.page import Page
 from generator.pages.source import planned_source
 from generator.text import life, planned
@@ -31,7 +31,7 @@ def write_planned(
         "report/report.html",
         meta=meta,
         description=f"{test.label}. {test.verdict.text}",
-        parent=None if meta.unlisted else outline.SECTIONS["experiment"],
+        parent=index_above(meta, "experiment"),
         verdict=keeping_signs(page.render("planned/summary.html", chart=chart, **values)),
         prose=prose,
         contents={},

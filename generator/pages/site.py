@@ -47,7 +47,7 @@ def render_site(
     pages: list[Page] = []
 
     def new_page(url: str) -> Page:
-        pages.append(Page(url, theme, site_view, folder="templates", source=""))
+        pages.append(Page(url, theme, site_view))
         return pages[-1]
 
     write_listings(listed, new_page, programmes)
@@ -64,7 +64,7 @@ def render_search(
     entries: list[Entry], rows: Mapping[str, bytes], theme: Theme, site_view: SiteView
 ) -> dict[str, bytes]:
     """`rows` holds each entry's `search_row`, by its file."""
-    page = Page("search/", theme, site_view, folder="templates", source="")
+    page = Page("search/", theme, site_view)
     page.files |= feeds.search_index(rows[entry.file] for entry in newest_listed(entries))
     page.write("search.html", title="Search", hidden=True)
     return page.files
@@ -87,7 +87,7 @@ def _theme_files(theme: Theme) -> dict[str, bytes]:
 
 
 def render_methods(theme: Theme, site_view: SiteView) -> Rendered:
-    page = Page(_METHODS, theme, site_view, folder="templates", source="")
+    page = Page(_METHODS, theme, site_view)
     text = page.theme.text("methods.md")
     # Its first line is its title, so that it reads well as a file too.
     first, _, rest = text.partition("\n")
@@ -110,7 +110,7 @@ class _NotFoundPage(Page):
 
 def _not_found(theme: Theme, site_view: SiteView) -> dict[str, bytes]:
     files = _theme_files(theme)
-    page = _NotFoundPage("404.html", theme, site_view, folder="templates", source="")
+    page = _NotFoundPage("404.html", theme, site_view)
     root = urlsplit(theme.site.url or "").path
     styles = files[STYLESHEET].decode("utf-8", "replace")
     styles = styles.replace("url(fonts/", f"url({root}static/fonts/")

@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TypeVar
 
-from generator.collection.model import Overview
 from generator.definition.design import Design
 from generator.definition.documents import Document
 from generator.definition.schema import Experiment
 from generator.definition.sources import SourceFile, require_inside
 from generator.digests import UNANSWERED, digest, value_digest
 from generator.drawing.requests import Request
+from generator.model.collection import Overview
 from generator.model.drawings import Drawing, Style
 from generator.model.planned import PlannedTest
 from generator.model.reports import Report

@@ -13,8 +13,8 @@ from generator.charts.registry import CHARTS, BetaChart, ResultChart
 from generator.definition.design import ArmSpec, Design, Metric
 from generator.definition.events import awaits_windows
 from generator.definition.schema import Experiment
+from generator.model.collection import Overview
 from generator.model.drawings import Palette, Style
-from generator.model.frozen import Frozen
 from generator.model.planned import PlannedTest
 from generator.model.reports import Report
 from generator.model.summaries import Arm, Arms, Evidence, Look, Sample, Span
@@ -109,7 +109,7 @@ def beta_source(request: BetaChart, style: Style) -> str:
     )
 
 
-def overview_source(overview: Frozen, name: str, style: Style) -> str:
+def overview_source(overview: Overview, name: str, style: Style) -> str:
     return (
         f"{_INSTALL}from generator import chart\n\n"
         f"overview = {spread(msgspec.to_builtins(overview))}\n"

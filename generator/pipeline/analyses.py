@@ -6,11 +6,11 @@ from pathlib import Path
 
 import msgspec
 
-from generator.collection.model import MemberResult, Overview
 from generator.definition.documents import Document
 from generator.definition.rules import experiment_problems
 from generator.definition.schema import Experiment
 from generator.digests import value_digest
+from generator.model.collection import MemberResult, Overview
 from generator.model.planned import PlannedTest
 from generator.model.reports import Report
 from generator.model.results import CollectionPrior, Result

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from generator.collection.model import MemberResult
+from generator.model.collection import MemberResult
 from generator.pipeline.cache import Cache, Slot
 from generator.pipeline.options import BuildOptions
 from generator.problems import Problem, ProblemError

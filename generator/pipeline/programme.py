@@ -7,7 +7,7 @@ from generator.collection.programme.expectations import Expectations, expectatio
 from generator.digests import value_digest
 from generator.model.reports import Report
 from generator.model.site import Entry, ProgrammeSection
-from generator.pages.outline import SECTIONS
+from generator.pages.outline import INDEXES
 from generator.pages.page import Page
 from generator.pages.site_view import SiteView
 from generator.pipeline.cache import Cache, CacheTable
@@ -40,7 +40,7 @@ def programme_sections(context: BuildContext, entries: list[Entry]) -> Sections:
 
     def sections() -> Sections:
         from generator.collection.programme.analysis import programme_test
-        from generator.collection.programme.pages import render_programme
+        from generator.pages.collection.programme import render_programme
 
         pooled = _cached(cache, "expectations", Expectations, value_digest(results), expected)
         read = [
@@ -50,14 +50,12 @@ def programme_sections(context: BuildContext, entries: list[Entry]) -> Sections:
             for slug, entry in tests.items()
         ]
         read.sort(key=lambda test: test.entry.date or "", reverse=True)
-        listings = {SECTIONS["experiment"].url: read}
+        listings = {INDEXES["experiment"].url: read}
         for test in read:
             for url in filter(None, {tags[tag] for tag in test.entry.tags}):
                 listings.setdefault(url, []).append(test)
         return {
-            url: render_programme(
-                Page(url, context.theme, view, folder="templates", source=""), each
-            )
+            url: render_programme(Page(url, context.theme, view), each)
             for url, each in listings.items()
         }
 

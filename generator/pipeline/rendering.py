@@ -7,9 +7,9 @@ from typing import Any
 
 import msgspec
 
-from generator.collection.model import MemberResult, Overview
 from generator.definition.documents import Document
 from generator.digests import digest, value_digest
+from generator.model.collection import MemberResult, Overview
 from generator.model.drawings import Drawing
 from generator.model.site import Rendered
 from generator.pages.site import render_methods, render_search, render_site, static_files
@@ -164,8 +164,9 @@ class Renderer:
         reports: MemberReports,
         shared: str,
     ) -> tuple[PageRecord, list[str]]:
-        from generator.collection.pages import member_urls, render_whole_table
-        from generator.collection.text import reservations
+        from generator.pages.collection.members import member_urls
+        from generator.pages.collection.overview import render_whole_table
+        from generator.text.collection.rows import reservations
 
         overview = msgspec.structs.replace(overview, title=document.meta.title)  # filled in
         urls = member_urls(document.url, members)
@@ -238,7 +239,7 @@ def _render_member(
     reports: MemberReports,
     task: tuple[Slot[MemberResult], str, tuple[str, ...]],
 ) -> tuple[PageRecord, tuple[str, ...]]:
-    from generator.collection.pages import render_member
+    from generator.pages.collection.members import render_member
 
     (slot, url, reservations), options = task, context.options
     if not slot.value.report:

@@ -6,8 +6,8 @@ from functools import partial
 
 import msgspec
 
-from generator.collection.model import Overview
 from generator.definition.documents import Document
+from generator.model.collection import Overview
 from generator.model.planned import PlannedTest
 from generator.model.reports import Report
 from generator.pages.site_view import Analysis, SiteIndex, SiteView

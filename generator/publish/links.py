@@ -50,7 +50,7 @@ def link_to(root: Path, only: Only | None, base_url: str | None) -> tuple[str, l
 
 
 def _test_url(root: Path, collection: Document, id: str) -> str:
-    from generator.collection.pages import member_urls
+    from generator.pages.collection.members import member_urls
 
     is_collection = isinstance(collection.meta, Experiment) and collection.meta.collection
     members = Definition.of(collection, root).members()[0] if is_collection else []

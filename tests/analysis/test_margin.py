@@ -11,11 +11,12 @@ from statsmodels.stats import proportion
 import generator
 from generator.analysis.decided import judge
 from generator.charts import lifts
-from generator.collection.model import Overview
 from generator.collection.rows import result_row, with_wins
-from generator.collection.text import featured_arm, finding
 from generator.definition.life import DecidedSpec
+from generator.model.collection import Overview
 from generator.problems import ProblemError
+from generator.text.collection.findings import finding
+from generator.text.collection.rows import featured_arm
 from generator.text.view import ResultView
 from tests import examples
 from tests.analysis.shortcuts import assert_complete, comparison_of, metric_of, result_of

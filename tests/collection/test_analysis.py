@@ -8,17 +8,11 @@ from statsmodels.stats.proportion import proportions_ztest
 
 from generator.collection.faults import faults_over_time
 from generator.collection.members import analyze_member
-from generator.collection.model import ResultRow, Trait, Wins
 from generator.collection.traits import trait_effects
+from generator.model.collection import ResultRow, Trait, Wins
 from generator.problems import ProblemError
 from tests.benchmarks import upworthy_findings
-from tests.collection.simulated import (
-    analysed,
-    definition,
-    mean_tests,
-    rate_test,
-    rate_tests,
-)
+from tests.collection.simulated import analysed, definition, mean_tests, rate_test, rate_tests
 
 
 @pytest.fixture(scope="module")

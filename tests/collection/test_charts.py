@@ -1,9 +1,9 @@
 import pytest
 from msgspec.structs import replace
 
-from generator.collection.charts import OverviewChart, needed_for, overview_charts
-from generator.collection.model import Histogram, Overview, Sensitivity, Trait
+from generator.charts.overview import OverviewChart, needed_for, overview_charts
 from generator.drawing.canvas import Canvas, Layer
+from generator.model.collection import Histogram, Overview, Sensitivity, Trait
 from generator.model.drawings import Palette, Style
 from generator.problems import ProblemError
 from tests.collection.simulated import analysed, definition, rate_test, rate_tests

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 import pytest
 
-from generator.collection import pages as archive
+from generator.pages.collection import overview as archive
 from tests.projects import COLLECTION, REPOSITORY, Project, collection_rows, experiment
 
 EXAMPLE = REPOSITORY / "content" / "experiments"

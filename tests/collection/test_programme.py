@@ -7,12 +7,12 @@ import runpy
 import numpy as np
 import pytest
 
-from generator.collection.charts import needed_for
-from generator.collection.model import Overview, ResultRow
+from generator.charts.overview import needed_for
 from generator.collection.rows import with_wins
-from generator.collection.text import verdict_name
+from generator.model.collection import Overview, ResultRow
 from generator.stats.joint_shrinkage import joint_effects
 from generator.stats.shrinkage import LogArms
+from generator.text.collection.findings import verdict_name
 from tests.collection.simulated_programmes import measure
 from tests.projects import COLLECTION, REPOSITORY, Project, collection_rows, patched
 
@@ -161,7 +161,7 @@ def test_new_prose_or_a_new_date_recomputes_no_statistics(twenty):
         file.write_text(file.read_text("utf-8").replace(old, new), "utf-8")
         loaded = set(twenty.run("build", command=command).stdout.partition("loaded")[2].split())
         assert not {"numpy", "scipy"} & loaded
-        assert ("generator.collection.programme.pages" in loaded) == redone
+        assert ("generator.pages.collection.programme" in loaded) == redone
     assert "Other words" in (twenty.site / "search/index.js").read_text("utf-8")
     assert table(twenty)["t3"]["date"] == "2026-01-09"
 

@@ -1,7 +1,9 @@
 import pytest
 
-from generator.collection.model import Overview, ResultRow, Wins
-from generator.collection.text import finding, key_figures, reasons_skipped, topics
+from generator.model.collection import Overview, ResultRow, Wins
+from generator.text.collection.faults import reasons_skipped
+from generator.text.collection.findings import finding, key_figures
+from generator.text.collection.topics import topics
 
 ALLOWED = "once the number of tests is allowed for."
 

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pytest
 
 from generator import analyze
-from generator.collection.terminal import print_overview
+from generator.text.terminal_overview import print_overview
 from tests.data.reading import counts
 
 ORDERS = "metrics: {orders: {type: rate}}"

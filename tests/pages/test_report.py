@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from generator.analysis.experiment import analyze
 from generator.model.site import Link
-from generator.pages.report import render_chart, render_section, render_table, render_verdict
+from generator.pages.report_blocks import render_chart, render_section, render_table, render_verdict
 from generator.problems import ProblemError
 from tests.examples import rates
 from tests.pages.reports import CASES, analysed, new_page, rendered, words

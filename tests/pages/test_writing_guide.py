@@ -2,7 +2,7 @@ import re
 
 from generator.charts.registry import CHARTS
 from generator.pages.markdown.figures import FigureOptions
-from generator.pages.report import SECTIONS
+from generator.pages.report_parts import SECTIONS
 from generator.text.values import NAMES
 from tests.pages.sites import CHECKOUT, ESSAY, elements, words
 from tests.projects import REPOSITORY

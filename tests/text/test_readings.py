@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from generator.analysis.experiment import analyze
-from generator.pages.report import render_section
+from generator.pages.report_blocks import render_section
 from generator.text.readings import agreement
 from generator.text.view import ResultView
 from tests.examples import rates

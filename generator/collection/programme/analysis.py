@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from generator.collection.model import Overview, ResultRow
-from generator.collection.programme.model import LogEffect, Omission, Programme
 from generator.collection.programme.totals import Launch, add_up, expected_effect, launch_of
 from generator.collection.rows import result_row, with_wins
 from generator.definition.design import Design
 from generator.definition.schema import Experiment
+from generator.model.collection import Overview, ResultRow
+from generator.model.programme import LogEffect, Omission, Programme
 from generator.model.reports import Report
 from generator.model.site import Entry
 from generator.text.life import cautions

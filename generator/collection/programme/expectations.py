@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
-from generator.collection.model import MIN_PRIOR_TESTS, is_precise
-from generator.collection.programme.model import LogEffect, MetricIdentity
 from generator.collection.rows import is_doubted
+from generator.model.collection import MIN_PRIOR_TESTS, is_precise
+from generator.model.programme import LogEffect, MetricIdentity
 from generator.model.reports import Report
 from generator.model.results import Result
 from generator.names import fold

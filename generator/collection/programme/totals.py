@@ -7,9 +7,12 @@ from statistics import NormalDist
 from typing import NamedTuple
 
 from generator.analysis.worth import adds_up, share_with_value
-from generator.collection.model import is_precise
 from generator.collection.programme.expectations import metric_identity
-from generator.collection.programme.model import (
+from generator.collection.rows import is_doubted
+from generator.definition.design import Design
+from generator.model.collection import is_precise
+from generator.model.programme import (
+    LEVEL,
     Amount,
     LaunchTotal,
     LogEffect,
@@ -17,13 +20,10 @@ from generator.collection.programme.model import (
     Omission,
     Quantity,
 )
-from generator.collection.rows import is_doubted
-from generator.definition.design import Design
 from generator.model.reports import Report
 from generator.model.results import Result
 from generator.names import fold
 
-LEVEL = 0.95
 _CRITICAL = NormalDist().inv_cdf((1 + LEVEL) / 2)
 _LARGEST_LOG = 700  # of a float
 

@@ -4,6 +4,7 @@ import posixpath
 import re
 from urllib.parse import unquote
 
+from generator.definition.sources import FOLDERS
 from generator.model.site import Reference
 from generator.pages import urls
 from generator.pages.addresses import rewrite_addresses
@@ -99,7 +100,7 @@ class LinkResolver:
 
     def _namesake(self, path: str) -> str:
         """A remedy, where a page in another folder has that file name."""
-        for folder in ("experiments", "articles", "projects", "pages"):
+        for folder in FOLDERS:
             file = f"content/{folder}/{posixpath.basename(path)}"
             if self.page.site_view.link(file):
                 return f"Did you mean '{posixpath.relpath(f'/{file}', f'/{self.page.folder}')}'?"

@@ -17,7 +17,7 @@ from generator.pages.markdown.maths_text import spelling_out
 from generator.pages.markdown.pieces import MARKER, Piece, as_typed, at_line, lift
 from generator.pages.markdown.tags import LiveTags, parse_tag, title_value
 from generator.pages.page import Page
-from generator.pages.report import SECTIONS
+from generator.pages.report_parts import SECTIONS
 from generator.problems import Problem, ProblemError, Problems
 
 _LONGEST_UNBROKEN = 20  # symbols

@@ -6,16 +6,17 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
-from generator.collection.model import Overview
 from generator.definition.schema import Experiment
+from generator.model.collection import Overview
 from generator.model.planned import PlannedTest
 from generator.model.reports import Report
 from generator.names import find, nearest, suggest
-from generator.pages import report as reports
+from generator.pages import report_blocks as blocks
 from generator.pages.markdown.markup import keeping_signs
 from generator.pages.markdown.pieces import BLOCK_TAGS, Piece
-from generator.pages.outline import SECTIONS
+from generator.pages.outline import INDEXES
 from generator.pages.page import Page
+from generator.pages.report_parts import SECTIONS
 from generator.problems import Problem, ProblemError, raise_any
 from generator.text.values import NAMES, chosen, value
 
@@ -105,34 +106,34 @@ class LiveTags:
         page, metric = self.page, tag.options.get("metric")
         if tag.name == "chart":
             name, segment = tag.subject or "lifts", tag.options.get("segment")
-            return reports.render_chart(
+            return blocks.render_chart(
                 page, design, report, name, metric, segment, caption, wide=True
             )
         if slug != self.experiment:
             page.stylesheets.add(_REPORT_STYLES)
         if tag.name == "table":
-            return reports.render_table(page, report, tag.subject, metric)
+            return blocks.render_table(page, report, tag.subject, metric)
         if tag.name == "verdict":
             # The address of an unlisted report is the author's to give away.
             is_linked = slug != self.experiment and not design.unlisted
-            link = f"{SECTIONS['experiment'].url}{slug}/" if is_linked else None
-            return reports.render_verdict(page, report, link)
+            link = f"{INDEXES['experiment'].url}{slug}/" if is_linked else None
+            return blocks.render_verdict(page, report, link)
         if slug != self.experiment:
             remedy = "Quote its verdict, a table or a chart instead."
             raise _refusal("A report's section can be placed only in that report.", remedy)
-        name = chosen(tag.subject or "", reports.SECTIONS, "section")
+        name = chosen(tag.subject or "", SECTIONS, "section")
         if name in self.placed:
             raise _refusal(f"The section '{name}' is placed twice.", "Keep one of them.")
         self.placed.add(name)
-        return reports.render_section(page, name, design, report)
+        return blocks.render_section(page, name, design, report)
 
     def _of_collection(self, tag: Tag, overview: Overview, caption: Markup) -> Markup:
         if tag.name == "verdict":
             return Markup('<p class="panel">{}</p>').format(overview.text)
         if tag.name != "chart":
             raise _not_of_collection(tag)
-        from generator.collection.charts import overview_charts
-        from generator.collection.pages import render_chart
+        from generator.charts.overview import overview_charts
+        from generator.pages.collection.overview import render_chart
 
         name = chosen(tag.subject or "verdicts", overview_charts(overview), "chart")
         return render_chart(self.page, overview, name, caption)

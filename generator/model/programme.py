@@ -2,8 +2,10 @@
 
 from typing import Literal
 
-from generator.collection.model import Overview
+from generator.model.collection import Overview
 from generator.model.frozen import Frozen
+
+LEVEL = 0.95  # of a total's interval
 
 # Why a test is missing from a total.
 Omission = Literal["undecided", "invalid", "doubted", "unmeasured", "no-audience"]

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from generator.collection.programme import text as words
 from generator.collection.programme.analysis import ProgrammeTest, read_programme
 from generator.collection.programme.totals import Launch
-from generator.collection.table import ResultTable, lines_script, rows_csv
 from generator.model.site import ProgrammeSection
+from generator.pages.collection.table import ResultTable, lines_script, rows_csv
 from generator.pages.page import Page
+from generator.text.collection import programme as words
 from generator.text.numbers import count
 
 _FEWEST_FOR_A_TABLE = 6  # fewer are a plain list, with no rates
@@ -24,7 +24,9 @@ def render_programme(page: Page, tests: Sequence[ProgrammeTest]) -> ProgrammeSec
         "correction": words.on_correction(programme),
         "assumptions": words.assumptions(programme),
         "omitted": {words.OMISSIONS[why]: ids for why, ids in programme.omitted.items()},
-        "launch_sources": words.sources(test for test in tests if isinstance(test.launch, Launch)),
+        "launch_sources": words.sources(
+            test.source for test in tests if isinstance(test.launch, Launch)
+        ),
         "csv": page.add("results.csv", rows_csv(overview.rows, separate=True)),
     }
     if len(tests) < _FEWEST_FOR_A_TABLE:
@@ -42,7 +44,7 @@ def render_programme(page: Page, tests: Sequence[ProgrammeTest]) -> ProgrammeSec
         figures=list(words.key_figures(programme)),
         verdicts=words.tally(programme),
         current={status: found for status, found in current.items() if found},
-        sources=words.sources(tests),
+        sources=words.sources(test.source for test in tests),
         most_current=_MOST_CURRENT,
         lines=lines[: page.theme.site.per_page],
         columns=table.columns,

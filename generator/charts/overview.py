@@ -4,8 +4,6 @@ import datetime
 import itertools
 from collections.abc import Callable, Iterator
 
-from generator.collection.model import Histogram, Overview
-from generator.collection.text import failure_shares, share, stretch_span, verdict_name
 from generator.drawing.axes import Tick, date_ticks, extent, round_ticks
 from generator.drawing.canvas import Canvas, Ink, Layer
 from generator.drawing.plot import Plot
@@ -18,9 +16,12 @@ from generator.drawing.rows import (
     frame_rows,
     interval_plot,
 )
+from generator.model.collection import Histogram, Overview
 from generator.names import suggest
 from generator.problems import Problem, ProblemError
 from generator.text import numbers
+from generator.text.collection.faults import failure_shares, stretch_span
+from generator.text.collection.findings import share, verdict_name
 from generator.text.numbers import Format, count, counted, lift
 
 _HEADROOM = 1.15  # above the tallest column, for labels

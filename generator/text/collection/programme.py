@@ -4,15 +4,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from generator.collection.model import MIN_PRIOR_TESTS
-from generator.collection.programme.analysis import ProgrammeTest
-from generator.collection.programme.model import Amount, LaunchTotal, Omission, Programme
-from generator.collection.programme.totals import LEVEL
-from generator.collection.rows import is_valid
-from generator.collection.text import share, verdict_name
 from generator.model.checks import KeyFigure
+from generator.model.collection import MIN_PRIOR_TESTS
 from generator.model.metric_types import METRIC_TYPES
+from generator.model.programme import LEVEL, Amount, LaunchTotal, Omission, Programme
 from generator.text import numbers
+from generator.text.collection.findings import share, verdict_name
 from generator.text.labels import capitalised
 from generator.text.numbers import count, counted
 
@@ -36,7 +33,7 @@ class TotalLine(NamedTuple):
 
 def _found_safe(programme: Programme) -> int:
     rows = programme.overview.rows
-    return sum(bool(row.margin) and row.decision == "ship" and is_valid(row) for row in rows)
+    return sum(bool(row.margin) and row.decision == "ship" and row.is_valid for row in rows)
 
 
 def tally(programme: Programme) -> list[tuple[str, str, int]]:
@@ -87,9 +84,9 @@ def key_figures(programme: Programme) -> Iterator[KeyFigure]:
         )
 
 
-def sources(tests: Iterable[ProgrammeTest]) -> str:
+def sources(credits: Iterable[str | None]) -> str:
     """Credits the data, so that a total of simulated tests cannot pass for a real one."""
-    names = list(dict.fromkeys(test.source for test in tests if test.source))
+    names = list(dict.fromkeys(filter(None, credits)))
     more = [f"{count(len(names) - _MOST_SOURCES)} more"] * (len(names) > _MOST_SOURCES)
     return "; ".join(names[:_MOST_SOURCES] + more)
 

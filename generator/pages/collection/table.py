@@ -6,11 +6,18 @@ from typing import NamedTuple
 
 import msgspec
 
-from generator.collection import text as words
-from generator.collection.model import Overview, ResultRow
+from generator.model.collection import Overview, ResultRow
 from generator.model.site import Entry
 from generator.pages.downloads import BULK_DIGITS, csv_bytes
 from generator.text import numbers
+from generator.text.collection.findings import verdict_name
+from generator.text.collection.rows import (
+    check_note,
+    decision_note,
+    featured_arm,
+    leader_name,
+    row_note,
+)
 from generator.text.labels import capitalised
 
 _CSV_COLUMNS = (
@@ -101,7 +108,7 @@ class ResultTable:
             yield (
                 "verdict",
                 row.decision or "skipped",
-                words.verdict_name(row.decision, self.overview),
+                verdict_name(row.decision, self.overview),
             )
         if row.decided:
             yield (
@@ -110,7 +117,7 @@ class ResultTable:
                 row.decided.label,
             )
         for check in row.checks:
-            yield "checks", check.key, words.check_note(check)
+            yield "checks", check.key, check_note(check)
 
     def _line(self, row: ResultRow, href: str) -> TableLine:
         # An invalid test's estimates stay in the downloads, and off the page.
@@ -120,8 +127,8 @@ class ResultTable:
         _, decision, verdict = filters[0]
         if entry and entry.verdict and not row.is_under_way:  # it knows a baseline from a control
             verdict = entry.verdict
-        arm = words.featured_arm(row)
-        hidden = ["" if arm and not entry else words.leader_name(row)]
+        arm = featured_arm(row)
+        hidden = ["" if arm and not entry else leader_name(row)]
         hidden += [entry.owner or "", entry.hypothesis or "", *entry.tags] if entry else []
         why = row.decided.why if row.decided else None
         tone, marks = self._drawn(row) if lift is not None else ("", ())
@@ -131,10 +138,10 @@ class ResultTable:
             title=row.title,
             arm=" · ".join(filter(None, (row.metric and capitalised(row.metric), arm))),
             lesson=" · ".join(filter(None, (row.learned, why and f"Why: {why}"))),
-            note=words.row_note(row, self.overview),
+            note=row_note(row, self.overview),
             decision=decision,
             verdict=verdict,
-            decided=words.decision_note(row),
+            decided=decision_note(row),
             date=numbers.date(row.date, short=True) if row.date else "",
             size="" if row.size is None else numbers.count(row.size),
             lift="" if lift is None else numbers.lift(lift, interval),

@@ -78,6 +78,16 @@ class ResultRow(Frozen, frozen=True):
     def is_under_way(self) -> bool:
         return self.status in ("planned", "running")
 
+    @property
+    def is_valid(self) -> bool:
+        """Whether the test is over, and passed its checks."""
+        return self.decision not in (None, "invalid") and not self.is_under_way
+
+    @property
+    def could_win(self) -> bool:
+        """A test with a margin asks only whether a change is safe."""
+        return self.is_valid and not self.margin
+
 
 class Wins(Frozen, frozen=True):
     valid: int  # tests that sought a winner and passed their checks

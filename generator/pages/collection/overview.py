@@ -1,32 +1,26 @@
 """A collection's pages: a report for each test, and the overview of what they teach."""
 
-import datetime
-import posixpath
-from collections.abc import Iterable
-from contextlib import suppress
-
-import msgspec
 from markupsafe import Markup
 
+from generator.charts.overview import OverviewChart, needed_for, overview_charts
 from generator.charts.registry import PageCard
-from generator.collection import text as words
-from generator.collection.charts import OverviewChart, needed_for, overview_charts
-from generator.collection.model import MemberResult, Overview
-from generator.collection.table import ResultTable, lines_script, rows_csv
 from generator.definition.documents import Document
 from generator.definition.schema import Experiment
-from generator.model.reports import Report
+from generator.model.collection import Overview
 from generator.model.site import Link, MemberEntry
-from generator.pages import urls
+from generator.pages.collection.members import member_urls
+from generator.pages.collection.table import ResultTable, lines_script, rows_csv
 from generator.pages.downloads import json_bytes
-from generator.pages.outline import SECTIONS
+from generator.pages.outline import index_above
 from generator.pages.page import Page
-from generator.pages.redirects import alias_urls, redirect
 from generator.pages.site_view import SiteView
 from generator.pages.source import overview_source
 from generator.pages.theme import Theme
-from generator.problems import ProblemError
 from generator.text import numbers
+from generator.text.collection.faults import reasons_skipped, tests_by_check
+from generator.text.collection.findings import key_figures
+from generator.text.collection.rows import featured_arm, leader_name
+from generator.text.collection.topics import topics
 from generator.text.labels import capitalised
 from generator.text.numbers import count
 
@@ -35,45 +29,13 @@ _ON_A_LIST = 500
 _SCRIPT, _CSV, _JSON = "assets/tests.js", "results.csv", "results.json"
 
 
-def member_urls(collection_url: str, ids: Iterable[str]) -> dict[str, str]:
-    return {id: f"{collection_url}{segment}/" for id, segment in urls.segments(ids).items()}
-
-
-def render_member(
-    url: str,
-    collection: Document,
-    member: MemberResult,
-    reservations: tuple[str, ...],
-    theme: Theme,
-    site_view: SiteView,
-) -> dict[str, bytes]:
-    """One test's report, with its collection's credit, visibility and earlier addresses."""
-    from generator.pages.report import render_report
-
-    meta, row = collection.meta, member.row
-    assert isinstance(meta, Experiment)
-    report = msgspec.msgpack.decode(member.report, type=Report)
-    page = _new_page(url, collection, theme, site_view)
-    date = datetime.date.fromisoformat(row.date[:10]) if row.date else None
-    own = {"date": date, "subtitle": None, "description": None, "series": None, "tags": ()}
-    design = meta.for_test(row.title, report.evidence.arms).model_copy(update=own)
-    parent = Link(meta.title, collection.url)
-    render_report(page, design, design, report, parent=parent, reservations=reservations)
-    with suppress(ProblemError):  # the overview reports a faulty alias, once
-        for alias in (alias for alias in alias_urls(collection) if alias.endswith("/")):
-            old = _new_page(alias + url.removeprefix(collection.url), collection, theme, site_view)
-            old.files = page.files  # the card is among them
-            redirect(old, Link(row.title, url), report.result.verdict.text, page.preview)
-    return page.files
-
-
 def render_whole_table(
     collection: Document, overview: Overview, theme: Theme, site_view: SiteView
 ) -> dict[str, bytes]:
     """Renders the files that hold every test. An edit to the overview's prose leaves them be."""
     meta = collection.meta
     assert isinstance(meta, Experiment)
-    page = _new_page(collection.url, collection, theme, site_view)
+    page = Page.of(collection, collection.url, theme, site_view)
     table = ResultTable(overview, capitalised(meta.units))
     addresses = member_urls(page.url, (row.id for row in overview.rows))
     lines = table.lines(lambda id: page.link(addresses[id]))
@@ -82,7 +44,7 @@ def render_whole_table(
     page.add(_JSON, json_bytes(overview))
     lists = _lists(collection.url, len(lines))
     for at, link in enumerate(lists):
-        listing = _new_page(link.url, collection, theme, site_view)
+        listing = Page.of(collection, link.url, theme, site_view)
         own = {"title": f"Tests {link.title}", "subtitle": None, "series": None, "tags": ()}
         listing.write(
             "archive/list.html",
@@ -110,12 +72,12 @@ def render_overview(
         "archive/overview.html",
         meta=meta,
         description=overview.text,
-        parent=None if meta.unlisted else SECTIONS["experiment"],
+        parent=index_above(meta, "experiment"),
         overview=overview,
-        figures=list(words.key_figures(overview)),
-        topics=words.topics(overview),
-        skipped=words.reasons_skipped(overview),
-        by_check=words.tests_by_check(overview),
+        figures=list(key_figures(overview)),
+        topics=topics(overview),
+        skipped=reasons_skipped(overview),
+        by_check=tests_by_check(overview),
         addresses=addresses,
         charts=charts,
         prose=prose,
@@ -137,8 +99,8 @@ def render_overview(
             date=numbers.date(row.date) if row.date else "",
             decision=row.decision,
             verdict=menus["verdict"][row.decision],
-            summary=(arm := words.featured_arm(row)),
-            text=row.id if arm else f"{row.id} {words.leader_name(row)}",
+            summary=(arm := featured_arm(row)),
+            text=row.id if arm else f"{row.id} {leader_name(row)}",
         )
         for row in overview.rows
         if row.decision
@@ -150,11 +112,6 @@ def render_chart(page: Page, overview: Overview, name: str, caption: str = "") -
     wide = name != "verdicts"
     code = overview_source(request.overview, name, page.style(wide))
     return page.figure(f"{name}-chart", request, caption=caption, code=code, wide=wide)
-
-
-def _new_page(url: str, collection: Document, theme: Theme, site_view: SiteView) -> Page:
-    source = collection.meta.source or theme.site.source or ""
-    return Page(url, theme, site_view, folder=posixpath.dirname(collection.file), source=source)
 
 
 def _lists(url: str, tests: int) -> list[Link]:

@@ -6,10 +6,11 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from generator.collection import text as words
-from generator.collection.model import Overview
-from generator.collection.text import share, verdict_name
+from generator.model.collection import Overview
 from generator.names import listed
+from generator.text.collection.faults import reasons_skipped, tests_by_check
+from generator.text.collection.findings import share, verdict_name
+from generator.text.collection.topics import topics
 from generator.text.numbers import count, counted, lift
 from generator.text.terminal import plain, print_parts
 
@@ -26,10 +27,10 @@ def _parts(overview: Overview) -> Iterator[RenderableType]:
         (verdict_name(decision, overview), count(tests), share(tests, total))
         for decision, tests in overview.verdicts.items()
     )
-    for topic in words.topics(overview):
+    for topic in topics(overview):
         yield Text.assemble((f"{topic.question}\n", "bold"), plain(topic.text))
         if topic.name == "faults":
-            for group in words.tests_by_check(overview):
+            for group in tests_by_check(overview):
                 yield plain(f"{group.text}: {listed(group.ids)}")
         if topic.name == "traits":
             yield _grid(
@@ -42,7 +43,7 @@ def _parts(overview: Overview) -> Iterator[RenderableType]:
                 for name, trait in overview.traits.items()
             )
     remedies = {row.reason: f"\n{row.remedy}" for row in overview.rows if row.remedy}
-    for reason, which in words.reasons_skipped(overview):
+    for reason, which in reasons_skipped(overview):
         said = f"{reason} ({which}){remedies.get(reason, '')}"
         yield Text.assemble(("Not analysed: ", "bold"), plain(said))
 

@@ -1,0 +1,1 @@
+"""The pages of many tests read together: a collection, or the programme."""

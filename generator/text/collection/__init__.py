@@ -1,0 +1,1 @@
+"""The words for many tests read together: a collection, or the programme."""
