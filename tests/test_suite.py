@@ -1,10 +1,11 @@
-"""The test command runs every test. pytest silently skips some names, such as a folder `build`."""
+"""Every test is run, though pytest silently skips some names, and each class name is used once."""
 
 import os
 import re
 import shutil
 import subprocess
 import sys
+from collections import Counter
 
 import pytest
 
@@ -33,8 +34,9 @@ def test_an_uncollected_file_fails_the_suite(tmp_path, file):
     (tmp_path / "tests" / file).write_text("def test_it(): pass\n")
     shutil.copy(__file__, tmp_path / "tests")
     itself = "tests/test_suite.py::test_an_uncollected"
+    names = "tests/test_suite.py::test_no_class"
     run = subprocess.run(
-        [sys.executable, "-m", "pytest", "--deselect", itself],
+        [sys.executable, "-m", "pytest", "--deselect", itself, "--deselect", names],
         cwd=tmp_path,
         env=os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"},
         capture_output=True,
@@ -42,3 +44,12 @@ def test_an_uncollected_file_fails_the_suite(tmp_path, file):
     )
     assert run.returncode == 1
     assert f"{{'tests/{file}'}}" in run.stdout
+
+
+def test_no_class_name_is_defined_twice(request):
+    sources = (request.config.rootpath / "generator").rglob("*.py")
+    names = Counter(
+        name for file in sources for name in re.findall(rb"(?m)^ *class (\w+)", file.read_bytes())
+    )
+    assert names[b"Problem"] == 1
+    assert [name for name, count in names.items() if count > 1] == []

@@ -7,6 +7,8 @@ import datetime
 import hashlib
 import posixpath
 import re
+from collections.abc import Container
+from operator import attrgetter
 from typing import Any
 
 import msgspec
@@ -14,6 +16,7 @@ import msgspec
 from generator.definition.schema import STANDARD, Experiment, FrontMatter
 from generator.definition.sources import LOCK_SUFFIX
 from generator.definition.validation import validate
+from generator.names import find, fold
 from generator.problems import Problem, ProblemError, amending
 
 VERSION = 1
@@ -32,6 +35,7 @@ _LOCATING_DATA = {
     "time_zone",
 }  # fmt: skip
 _LOCATING_METRIC = {"column", "success", "mean", "sd", "variance", "from", "percent"}
+_FILTERS = {"where", "query"}  # of a log, whose other keys say where its events are
 _CREDENTIAL = re.compile(
     r"""(?i)://\S*:\S*@|(password|passwd|pwd|secret|token|_key|key_id)['"]?(\s*[=:]|\s+['"])"""
 )
@@ -88,8 +92,8 @@ def decode(file: str, text: str) -> Lock:
         ) from None
 
 
-def as_locked(file: str, lock: Lock, values: LockedValues) -> Experiment:
-    """The definition as it would stand had nothing changed since the lock."""
+def as_locked(file: str, lock: Lock, values: LockedValues, now: Experiment) -> Experiment:
+    """The definition as it would stand had nothing changed since the lock. `values` made `now`."""
     kept = {key: value for key, value in values.items() if key in UNLOCKED - {"decided"}}
     settings = _revealed(lock.settings, values)
 
@@ -98,7 +102,9 @@ def as_locked(file: str, lock: Lock, values: LockedValues) -> Experiment:
 
     with amending(damaged):
         validate(Experiment, settings | kept)
-        return validate(Experiment, (settings if lock.size else _located(settings, values)) | kept)
+        return validate(
+            Experiment, (settings if lock.size else _located(settings, values, now)) | kept
+        )
 
 
 def is_concealed(experiment: Experiment) -> bool:
@@ -112,20 +118,49 @@ def _revealed(locked: Any, now: Any) -> Any:
     return now if locked == concealed(now) else locked
 
 
-def _located(settings: LockedValues, values: LockedValues) -> LockedValues:
+def _located(settings: LockedValues, values: LockedValues, now: Experiment) -> LockedValues:
     """Fills in where the data is, as far as the lock left that open."""
-    if not values.get("data"):
+    if not now.data:
         return settings
-
-    def only(keys: LockedValues | None, wanted: set[str]) -> LockedValues:
-        return {key: value for key, value in (keys or {}).items() if key in wanted}
-
-    located = {"data": only(values["data"], _LOCATING_DATA) | settings.get("data", {})}
+    data = _only(values["data"], _LOCATING_DATA)
+    if logs := data.get("events"):
+        data["events"] = {name: _only(keys, keys.keys() - _FILTERS) for name, keys in logs.items()}
+    if exposures := _exposure_events(now):
+        data["keep"] = exposures
+    located = {"data": data | settings.get("data", {})}
     if "data" not in settings:
         located["metrics"] = {}
         for place, (name, keys) in enumerate(settings["metrics"].items()):
-            # What a blank means can move an estimate, so it is locked where that could decide.
-            free = {"blank"} if place and not keys.get("guardrail") else set()
-            now = only(values["metrics"].get(name), _LOCATING_METRIC | free)
-            located["metrics"][name] = now | keys
+            # What counts as no value can move an estimate, so it is locked where that could decide.
+            free = {"blank", "missing"} if place and not keys.get("guardrail") else set()
+            located["metrics"][name] = (
+                _only(values["metrics"].get(name), _LOCATING_METRIC | free) | keys
+            )
     return settings | located
+
+
+def _exposure_events(experiment: Experiment) -> LockedValues:
+    """The part of `data.keep` that says which events of a single log are its exposures.
+
+    It chooses by the column in which a metric or the log finds other events, so it is no filter.
+    """
+    data = experiment.data
+    assert data
+    source = attrgetter("path", "sheet", "query")
+    logs = {name: log for name, log in data.events.items() if source(log) == source(data)}
+    others = [chosen for log in logs.values() for chosen in log.keep.items()]
+    others += (
+        (metric.column or name, metric.success)
+        for name, metric in experiment.metrics.items()
+        if metric.success and find(metric.log or "", logs)
+    )
+    return {
+        column: list(kept)
+        for column, kept in data.keep.items()
+        for other, events in others
+        if fold(other) == fold(column) and {*map(fold, kept)}.isdisjoint(map(fold, events))
+    }
+
+
+def _only(keys: LockedValues | None, wanted: Container[str]) -> LockedValues:
+    return {key: value for key, value in (keys or {}).items() if key in wanted}

@@ -17,6 +17,7 @@ from generator.digests import value_digest
 from generator.pipeline.cache import Cache
 
 _NAME = "documents"
+_RESTORED = (Schema, Document, datetime.date, datetime.timedelta, datetime.timezone)
 
 
 class CheckedDocuments:
@@ -67,6 +68,6 @@ class _Unpickler(pickle.Unpickler):
     def find_class(self, module: str, name: str) -> Any:
         if module == "datetime" or module.startswith("generator.definition."):
             found = super().find_class(module, name)
-            if isinstance(found, type) and issubclass(found, Schema | Document | datetime.date):
+            if isinstance(found, type) and issubclass(found, _RESTORED):
                 return found
         raise pickle.UnpicklingError(f"{module}.{name} is no part of a document")

@@ -159,6 +159,7 @@ def _is_live(experiment: Experiment) -> bool:
     if not data:
         return False
     sql = [data.query, data.where, *(collection.traits.values() if collection else ())]
+    sql += (text for log in data.events.values() for text in (log.query, log.where))
     return bool(data.database) or any(map(_CLOCK.search, filter(None, sql)))
 
 

@@ -39,7 +39,8 @@ class Locked:
         if not document.file or not os.path.exists(os.path.join(root, file)):
             return None
         lock = decode(file, read_text(root, file))
-        return cls(lock, as_locked(file, lock, document.values))
+        assert isinstance(document.meta, Experiment)
+        return cls(lock, as_locked(file, lock, document.values, document.meta))
 
     def files(self, folder: Path) -> list[Path]:
         """The original plan's data files, or else the places where they would be."""

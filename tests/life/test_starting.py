@@ -97,3 +97,26 @@ def test_the_plans_type_and_column_choose_among_outcomes(project, metric, estima
     assert project.invoke("new", "a", "--data", "rows.csv", "--control", "A").exit_code == 0
     result = json.loads(project.invoke("analyze", "a", "--json").stdout)
     assert result["metrics"]["worth"]["variants"]["B"]["estimate"] == pytest.approx(estimate)
+
+
+LOG = "user_id,event,variant,timestamp,country\n" + "".join(
+    f"u{n},exposure,{['control', 'new'][n % 2]},2026-03-02 09:00,{'UK' if n % 3 else 'US'}\n"
+    + f"u{n},purchase,,2026-03-03 10:00,UK\n" * (n % 5 == 0)
+    for n in range(200)
+)
+
+
+def test_naming_the_exposures_in_one_log_is_no_change_but_a_filter_is(project):
+    def changes():
+        result = json.loads(project.invoke("analyze", "a", "--json").stdout)
+        return [change["key"] for change in result["plan"]["changes"]]
+
+    plan(project, "  purchase: {type: rate}")
+    project.write("log.csv", LOG)
+    assert project.invoke("new", "a", "--data", "log.csv").exit_code == 0
+    assert changes() == []
+    text = (project.root / FILE).read_text(encoding="utf-8")
+    project.write(FILE, text.replace("event: [exposure]", "event: [exposure]\n    country: UK"))
+    assert changes() == ["data.keep"]
+    project.write(FILE, text.replace("timestamp}", "timestamp, where: user_id <> 'u5'}"))
+    assert changes() == ["data.events"]

@@ -6,6 +6,10 @@ import shutil
 
 import pytest
 
+from generator.definition.sources import read_settings, read_sources
+from generator.pipeline.loading import load_content
+from generator.pipeline.options import BuildOptions
+from generator.problems import Problems
 from tests.projects import COLLECTION, article, collection_rows, experiment, patched, snapshot
 
 FROM_FILES = """---
@@ -14,6 +18,14 @@ control: a
 data: {path: "days/*.csv", variant: arm, size: users, duplicates: keep}
 metrics:
   sales: {type: rate}
+---
+"""
+FROM_LOGS = """---
+control: a
+data: {path: seen.csv, variant: arm, unit_id: user, date: at, through: 2026-04-01 18:00+01:00,
+  events: {orders: {path: orders.csv, date: at}}}
+metrics:
+  sales: {type: rate, from: orders, within: 7 days}
 ---
 """
 PICTURE = '<svg xmlns="http://www.w3.org/2000/svg" width="{}" height="9"/>'
@@ -109,16 +121,31 @@ def test_a_new_file_that_matches_a_glob_is_read(project, source):
         assert f"{total} users" in project.page("experiments/files")
 
 
-def test_a_filter_that_reads_the_clock_is_applied_afresh(project, monkeypatch):
+def write_logs(project, definition):
+    seen = "".join(f"u{n},{'ab'[n % 2]},2026-03-02 09:00\n" for n in range(40))
+    project.write("content/experiments/seen.csv", f"user,arm,at\n{seen}")
+    project.write("content/experiments/orders.csv", "user,at\nu1,2026-03-03 10:00\n")
+    project.write("content/experiments/logs.md", definition)
+
+
+def test_checked_front_matter_with_a_window_and_a_zone_is_kept(project, monkeypatch):
+    project.write("content/experiments/logs.md", FROM_LOGS)
+    options, settings = BuildOptions(project.root, None), read_settings(project.root)
+    sources = read_sources(project.root, Problems())
+    (first,) = load_content(options, settings, sources, Problems()).documents
+    monkeypatch.delattr("generator.pipeline.loading.parse")
+    assert load_content(options, settings, sources, Problems()).documents == [first]
+
+
+@pytest.mark.parametrize("file", ["seen.csv", "orders.csv"])
+def test_a_filter_that_reads_the_clock_is_applied_afresh(project, monkeypatch, file):
     from generator.data import summarise
 
     read, original = [], summarise.summarise
     monkeypatch.setattr(
         summarise, "summarise", lambda *given, **named: read.append(1) or original(*given, **named)
     )
-    project.write("content/experiments/days/1.csv", "arm,users,sales\na,900,50\nb,900,60\n")
-    recent = """1.csv", where: "current_date > DATE '2020-01-01'\""""
-    project.write("content/experiments/files.md", FROM_FILES.replace('*.csv"', recent))
+    write_logs(project, FROM_LOGS.replace(file, f"{file}, where: current_date > DATE '2020-01-01'"))
     project.build()
     project.build()
     assert len(read) == 2
