@@ -50,7 +50,7 @@ def analyze(
     if data is not None and summaries is not None:
         raise ProblemError(Problem("Both `data` and `summaries` are given.", "Pass one."))
     if not isinstance(definition, Mapping):
-        from generator.pipeline.analyses import analyse_file
+        from generator.pipeline.alone import analyse_file
 
         if summaries is not None or prior is not None:
             cause = "`summaries` and `prior` do not apply to a file."
@@ -65,7 +65,7 @@ def analyze(
     experiment = validate(Experiment, _with_logs({**defaults, **definition}, events or {}))
     borrowed = _convert(prior, CollectionPrior, "prior") if prior else None
     if summaries is None or experiment.status == "planned":
-        from generator.pipeline.analyses import analyse_experiment
+        from generator.pipeline.alone import analyse_experiment
 
         return shown(analyse_experiment(experiment, borrowed, data))
 

@@ -32,7 +32,7 @@ def find_control(design: Design, arms: Arms) -> str:
         sign = 1 if metric.better == "higher" else -1
         # A tie goes by name, so that the order of the rows cannot matter.
         return min(estimates or arms, key=lambda arm: (sign * estimates.get(arm, 0), arm))
-    if (control := find(design.control or "control", arms)) is not None:
+    if (control := find(design.control_name, arms)) is not None:
         return control
     if design.control:
         cause = f"The control '{design.control}' is not one of the arms: {listed(arms)}."

@@ -23,7 +23,7 @@ def analyze_test(
     prior: CollectionPrior | None = None,
 ) -> Report:
     require_two_arms(evidence.arms)
-    control = find(experiment.control or "control", evidence.arms)
+    control = find(experiment.control_name, evidence.arms)
     sizing = size_plan(experiment, sorted(evidence.arms, key=lambda arm: arm != control))
     planned = sizing.answer.size if sizing else experiment.planned_size
     sized = experiment.model_copy(update={"planned_size": planned})

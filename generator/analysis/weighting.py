@@ -35,7 +35,7 @@ def with_weighted(design: Design, evidence: Evidence) -> Evidence:
         return evidence
     arms = evidence.arms
     widest = max(sorted(arms), key=lambda arm: (len(arms[arm].strata), arms[arm].size))
-    named = None if design.baseline else find(design.control or "control", arms)
+    named = None if design.baseline else find(design.control_name, arms)
     first = next(iter(arms)) if design.baseline == "first" else None
     anchor = named or first or widest
     weigh = partial(_weighted_arms, design, anchor)

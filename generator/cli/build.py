@@ -1,7 +1,5 @@
 """The commands that build the site: `build`, `check` and `serve`."""
 
-import os
-import re
 import signal
 import sys
 import time
@@ -11,44 +9,13 @@ from urllib.parse import quote
 
 import click
 
+from generator.cli.arguments import site_address
 from generator.cli.console import contents, progress, say, show_problems
-from generator.cli.reminders import remind
+from generator.cli.reminders import point_to_private_links, remind, show_notes, warn_of_fonts
 from generator.definition.sources import read_settings
-from generator.model.site import SITE_ADDRESS
 from generator.pipeline import run
-from generator.pipeline.options import BuildOptions, Built
+from generator.pipeline.options import BuildOptions
 from generator.text.numbers import counted
-
-
-def warn_of_fonts(built: Built) -> None:
-    if letters := built.missing_letters:
-        shown = " ".join(letters[:8]) + " …" * (len(letters) > 8)
-        say(
-            f"Link previews or figures leave out {counted(len(letters), 'letter')} that no font on "
-            f"this machine has: {shown}\n  Install a font that has them, such as one of the Noto "
-            "fonts, and build again.",
-            err=True,
-        )
-
-
-_SOURCES_ARE_PLAIN = """\
-Only the built site is encrypted. If you push this project, as the Pages workflow needs, the sources
-of its private pages are as public as the repository."""
-
-
-def show_notes(built: Built) -> None:
-    """Says what the author of private pages must know."""
-    for note in built.notes:
-        say(note, err=True)
-    has_workflow = os.environ.get("GITHUB_ACTIONS") or os.path.exists(".github/workflows/pages.yml")
-    if has_workflow and (built.private or any(page.private for page in built.pages)):
-        say(_SOURCES_ARE_PLAIN, err=True)
-
-
-def site_address(_context: click.Context, _option: click.Parameter, url: str | None) -> str | None:
-    if url and not re.fullmatch(SITE_ADDRESS, url):
-        raise click.BadParameter("give a full address, like https://example.github.io/reports/")
-    return url.rstrip("/") + "/" if url else None
 
 
 @click.command()
@@ -68,12 +35,9 @@ def build(
     changes = f"{counted(built.written, 'file')} written, {built.removed:,} removed"
     seconds = time.perf_counter() - start
     say(f"Built {contents(built)} in {seconds:.1f} s ({changes}).")
-    if built.private:
-        say("The site is private. `liftlog link` prints the link that opens it.")
-    else:
+    if not built.private:
         say(f"Open {output / 'index.html'}")
-        if private := sum(page.private for page in built.pages):
-            say(f"For the {counted(private, 'private page')}, run: liftlog link SLUG")
+    point_to_private_links(built)
     show_notes(built)
     remind(built.pages)
     warn_of_fonts(built)

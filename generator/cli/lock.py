@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from generator.cli.analyze import definition_file
+from generator.cli.arguments import definition_file
 from generator.cli.console import say
 from generator.names import find
 from generator.problems import Problem, ProblemError
@@ -25,6 +25,7 @@ def lock(file: Path, again: bool) -> None:
     from generator.definition import lock as locks
     from generator.model.planned import PlannedTest
     from generator.pipeline.loading import load_file
+    from generator.pipeline.transaction import replace_file
     from generator.text.life import change_texts
 
     definition, target = load_file(file), locks.lock_file(file.as_posix())
@@ -54,9 +55,7 @@ def lock(file: Path, again: bool) -> None:
         arms=tuple(sizes) if len(sizes) > 1 else (),
         settings=locks.locked_settings(definition.document.values, definition.experiment),
     )
-    unfinished = Path(f"{target}.tmp")
-    unfinished.write_bytes(locks.encode(record))
-    unfinished.replace(target)
+    replace_file(Path(target), locks.encode(record))
     say(f"Wrote {target}. Commit it now: it is a record, and git history is the proof.")
     if record.size:
         held = f"{numbers.count(record.size)} {definition.experiment.units}"
@@ -71,6 +70,6 @@ def _sizes_so_far(definition: "Definition") -> dict[str, int]:
     with suppress(ProblemError):
         arms = definition.read(definition.experiment).arms
         if len(arms) > 1:
-            control = find(definition.experiment.control or "control", arms)
+            control = find(definition.experiment.control_name, arms)
             sizes = {name: arms[name].size for name in sorted(arms, key=lambda a: a != control)}
     return sizes

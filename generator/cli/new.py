@@ -9,10 +9,10 @@ from typing import Any
 import click
 
 from generator.cli.console import say
+from generator.definition.sources import EXPERIMENTS_FOLDER
 from generator.problems import Problem, ProblemError
 from generator.windows import is_reserved
 
-_FOLDER = Path("content", "experiments")
 _DATA_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _TYPED_TOTALS = """\
 # Replace these made-up totals with yours, then remove `draft`.
@@ -79,8 +79,8 @@ def new(
     if not data and (more_files or any(given.values())):
         raise click.UsageError("Name the data with --data, like --data results.csv.")
     slug = "-".join(name.lower().split()) if " " in name else name
-    file = _FOLDER / f"{slug}.md"
-    if not _FOLDER.parent.is_dir():
+    file = EXPERIMENTS_FOLDER / f"{slug}.md"
+    if not EXPERIMENTS_FOLDER.parent.is_dir():
         remedy = "Run liftlog in the project's folder, or start a project with `liftlog init`."
         raise ProblemError(Problem("There is no content/ folder here.", remedy))
     files = list(dict.fromkeys((*data, *more_files)))
@@ -91,8 +91,8 @@ def new(
         raise ProblemError(
             Problem("It exists already.", "Choose another slug.", file=file.as_posix())
         )
-    _FOLDER.mkdir(exist_ok=True)
-    proposal = proposal_for(files, _FOLDER, Given(**given)) if files else None
+    EXPERIMENTS_FOLDER.mkdir(exist_ok=True)
+    proposal = proposal_for(files, EXPERIMENTS_FOLDER, Given(**given)) if files else None
     keys = front_matter(proposal) if proposal else _PLAN if plan else _TYPED_TOTALS
     title = yaml_text(name if " " in name else re.sub(r"[-_]+", " ", name).capitalize())
     with file.open("x", encoding="utf-8", newline="\n") as definition:

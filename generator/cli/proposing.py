@@ -15,6 +15,7 @@ from generator.data.propose.proposal import propose
 from generator.data.propose.starting import started
 from generator.names import find, suggest
 from generator.pipeline.loading import load_file
+from generator.pipeline.transaction import replace_file
 from generator.problems import Problem, ProblemError, amending
 
 
@@ -43,9 +44,7 @@ def start_planned(file: Path, files: Sequence[Path], given: Given) -> bool:
         remedy = "Run this in a terminal to answer, or use --variant, --control and --metric."
         raise ProblemError(Problem("It is left as it was.", remedy, file=file.as_posix()))
     text = started(file.read_text(encoding="utf-8-sig"), plan.document, proposal)
-    unfinished = file.with_name(f".{file.name}.tmp")
-    unfinished.write_text(text, encoding="utf-8")
-    unfinished.replace(file)
+    replace_file(file, text.encode())
     return True
 
 

@@ -7,9 +7,9 @@ from urllib.parse import quote
 
 import click
 
-from generator.cli.build import show_notes, site_address, warn_of_fonts
+from generator.cli.arguments import site_address
 from generator.cli.console import as_argument, contents, progress, say
-from generator.cli.reminders import remind
+from generator.cli.reminders import point_to_private_links, remind, show_notes, warn_of_fonts
 from generator.locations import path_from
 from generator.names import listed
 from generator.pipeline.options import Only
@@ -62,6 +62,7 @@ def publish(remote: str, dry_run: bool, **permissions: bool) -> None:
         say(f"{done.objection} To publish this, add --remove.")
     if not dry_run:
         _show_links(done)
+        point_to_private_links(done.built)
     show_notes(done.built)
     if done.exposed:
         say(f"\nThe history of gh-pages still holds, unencrypted: {listed(done.exposed)}.")
@@ -78,9 +79,7 @@ def _show_links(done: "Publication") -> None:
         say("Set `url` in content/site.yaml: link previews need the site's address.")
     root = done.built.url or "/"
     touched = {*done.added, *done.changed}
-    # Keys stay out of this output, which is often a log.
     if done.built.private:
-        say("The site is private. `liftlog link` prints the link that opens it.")
         return
     public = [page for page in done.built.pages if not page.private]
     pages = sorted(public, key=lambda page: f"{page.url}index.html" not in touched)
@@ -89,8 +88,6 @@ def _show_links(done: "Publication") -> None:
         say(f"{root}{quote(page.url)}  {page.title}")
     if pages[_MOST_LINKS:]:
         say(f"and {len(pages) - _MOST_LINKS:,} more")
-    if private := len(done.built.pages) - len(public):
-        say(f"For the {counted(private, 'private page')}, run: liftlog link SLUG")
 
 
 @click.command()

@@ -217,6 +217,11 @@ class Design(Schema):
     def uncontrolled(self) -> bool:
         return isinstance(self.allocation, str) and self.allocation.lower() == "uncontrolled"
 
+    @property
+    def control_name(self) -> str:
+        """The name to look for among the arms, unless there is a `baseline`."""
+        return self.control or "control"
+
     def segment_label(self, column: str) -> str | None:
         return self.segment_labels.get(find(column, self.segment_labels) or "")
 

@@ -45,7 +45,7 @@ def _within(key: tuple[str, ...], was: Any, now: Any) -> Iterator[Difference]:
 def _comparable(experiment: Experiment) -> dict[str, Any]:
     left_out: Any = dict.fromkeys(UNLOCKED | _DERIVED, True) | _PRESENTATION
     settings = experiment.model_dump(mode="json", by_alias=True, exclude=left_out)
-    settings["control"] = None if experiment.baseline else fold(experiment.control or "control")
+    settings["control"] = None if experiment.baseline else fold(experiment.control_name)
     if isinstance(split := experiment.allocation, dict):
         shares = {
             fold(arm): round(weight / sum(split.values()), 9) for arm, weight in split.items()

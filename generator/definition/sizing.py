@@ -37,8 +37,8 @@ def question_of(experiment: Experiment, arms: Sequence[str]) -> Question:
     if (spec.lift or spec.difference or 0) < 0 and metric.better == "higher" and not metric.margin:
         remedy = "Add `better: lower` to the metric, or plan for a rise."
         raise _refusal(f"The plan is for a fall, but more '{name}' counts as better.", remedy)
-    cluster = experiment.data and experiment.data.cluster
-    if experiment.status == "planned" and fold(cluster or "none") != "none" and not spec.icc:
+    cluster = experiment.data and experiment.data.cluster_column
+    if experiment.status == "planned" and cluster and not spec.icc:
         cause = f"Each '{cluster}' is assigned whole, which takes more units than this plan gives."
         raise _refusal(cause, _CLUSTERS)
     weights = planned_weights(experiment, arms)
@@ -76,7 +76,7 @@ def named_arms(experiment: Experiment) -> list[str]:
         names.setdefault(fold(name), name)
     if experiment.control and (len(names) < 2 or experiment.data):
         names.setdefault(fold(experiment.control), experiment.control)
-    control = None if experiment.baseline else find(experiment.control or "control", names.values())
+    control = None if experiment.baseline else find(experiment.control_name, names.values())
     return sorted(names.values(), key=lambda name: name != control)
 
 

@@ -17,6 +17,7 @@ from generator.names import listed, nearest
 from generator.problems import Problem, ProblemError, Problems, locate
 
 SETTINGS_FILE = "content/site.yaml"
+EXPERIMENTS_FOLDER = Path("content", "experiments")
 LOCK_SUFFIX = ".lock.json"
 FOLDERS: dict[str, Kind] = {
     "experiments": "experiment",

@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 
+from generator.model.collection import Overview
 from generator.model.planned import PlannedTest
 from generator.model.results import Comparison, Interval, MetricResult, Result
 
@@ -32,22 +33,18 @@ _SEGMENT_COLUMNS = (
 )  # fmt: skip
 
 
-def results_json(result: Result, digits: int = DIGITS) -> bytes:
-    """A metric at a time, since the plain values take many times the memory of their text."""
-    keys = _rounded(msgspec.structs.replace(result, curves={}, metrics={}), digits)
-    for name, metric in result.metrics.items():
-        keys["metrics"][name] = msgspec.Raw(msgspec.json.encode(_rounded(metric, digits)))
+def results_json(result: Result | PlannedTest | Overview, digits: int = DIGITS) -> bytes:
+    if isinstance(result, Overview):
+        keys = _rounded(result, digits)
+    elif isinstance(result, PlannedTest):
+        keys = _rounded(msgspec.structs.replace(result, power_curve=None), digits)
+        del keys["type"]  # the cache's tag
+    else:
+        # A metric at a time, since the plain values take many times the memory of their text.
+        keys = _rounded(msgspec.structs.replace(result, curves={}, metrics={}), digits)
+        for name, metric in result.metrics.items():
+            keys["metrics"][name] = msgspec.Raw(msgspec.json.encode(_rounded(metric, digits)))
     return msgspec.json.encode(keys) + b"\n"
-
-
-def planned_json(test: PlannedTest) -> bytes:
-    keys = msgspec.to_builtins(msgspec.structs.replace(test, power_curve=None))
-    del keys["type"]  # the cache's tag
-    return json_bytes(keys)
-
-
-def json_bytes(value: object, digits: int = DIGITS) -> bytes:
-    return msgspec.json.encode(_rounded(value, digits)) + b"\n"
 
 
 def results_csv(result: Result, digits: int = DIGITS) -> bytes:

@@ -9,7 +9,7 @@ from generator.definition.schema import Experiment
 from generator.model.planned import PlannedTest
 from generator.model.site import Entry
 from generator.pages.arm_images import arm_images
-from generator.pages.downloads import planned_json
+from generator.pages.downloads import results_json
 from generator.pages.markdown.markup import keeping_signs
 from generator.pages.outline import index_above
 from generator.pages.page import Page
@@ -36,7 +36,7 @@ def write_planned(
         prose=prose,
         contents={},
         sections={"design": keeping_signs(page.render("planned/design.html", **values))},
-        json=page.add("results.json", planned_json(test)),
+        json=page.add("results.json", results_json(test)),
         csv="",
     )
     labels = [arm.label for arm in test.arms.values()] + [

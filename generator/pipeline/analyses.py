@@ -1,29 +1,22 @@
-"""The analysis step, for a build and for one definition alone: from definitions to results."""
+"""The analysis step: from definitions to results, redone only where an input has changed."""
 
 from collections.abc import Collection, Iterable
 from functools import partial
-from pathlib import Path
 
 import msgspec
 
 from generator.definition.documents import Document
-from generator.definition.rules import experiment_problems
-from generator.definition.schema import Experiment
 from generator.digests import value_digest
 from generator.model.collection import MemberResult, Overview
-from generator.model.planned import PlannedTest
-from generator.model.reports import Report
-from generator.model.results import CollectionPrior, Result
+from generator.model.results import CollectionPrior
 from generator.model.summaries import Member
 from generator.names import suggest
 from generator.pipeline.cache import Cache, CacheTable, Slot
 from generator.pipeline.experiments import Definition
-from generator.pipeline.loading import load_file
 from generator.pipeline.member_reports import MemberReports
 from generator.pipeline.results import EncodedResult, ResultOrProblems, Results
-from generator.pipeline.titles import own_title
 from generator.pipeline.workers import Workers
-from generator.problems import Problem, ProblemError, raise_any
+from generator.problems import Problem, ProblemError
 
 Members = dict[str, Slot[MemberResult]]  # by test id
 
@@ -40,7 +33,7 @@ class Analyser:
         self.cache, self.workers = cache, workers
         self.results = Results()
         self.results.collections.update(self.collections)
-        self._collections: dict[str, tuple[Overview, Members]] = {}
+        self._analysed: dict[str, tuple[Overview, Members]] = {}  # collections, by file
 
     def analyse_all(self, keep: Collection[str]) -> Results:
         """`keep` names the source files whose results stay cached."""
@@ -94,7 +87,7 @@ class Analyser:
         from generator.collection.members import overview
 
         document, experiment = definition.document, definition.experiment
-        if document.file not in self._collections:
+        if document.file not in self._analysed:
             members, prior = definition.members()
             table: CacheTable[MemberResult] = CacheTable(
                 self.cache.below("members"), value_digest(document.file), MemberResult
@@ -114,8 +107,8 @@ class Analyser:
             slots = {id: table.slots[id] for id in keys}
             with document.locating():
                 found = overview(experiment, members, [s.value.row for s in slots.values()], prior)
-            self._collections[document.file] = found, slots
-        return self._collections[document.file]
+            self._analysed[document.file] = found, slots
+        return self._analysed[document.file]
 
     def reports_of(self, collection: Document) -> MemberReports:
         return MemberReports(self._reports.below(value_digest(collection.file)))
@@ -133,39 +126,6 @@ class Analyser:
         if isinstance(lender := self.results.get(slug), tuple):
             raise ProblemError(*lender)
         return lender.prior if isinstance(lender, Overview) else self.collections[slug].members()[1]
-
-
-def analyse_file(
-    path: Path, workers: Workers | None = None, frame: object = None
-) -> Result | PlannedTest | Overview:
-    return _analyse_alone(load_file(path, frame), path.parent, None, workers)
-
-
-def analyse_experiment(
-    experiment: Experiment, prior: CollectionPrior | None, frame: object = None
-) -> Result | PlannedTest | Overview:
-    """Analyses a definition that no file holds. Its paths start from the working folder."""
-    raise_any(experiment_problems(experiment))
-    unfiled = Document("", "experiment", "", "", experiment, "", 1, {})
-    return _analyse_alone(
-        Definition.of(unfiled, Path.cwd(), frame), Path("content/experiments"), prior, None
-    )
-
-
-def _analyse_alone(
-    definition: Definition, folder: Path, prior: CollectionPrior | None, workers: Workers | None
-) -> Result | PlannedTest | Overview:
-    slug = None if prior else definition.experiment.prior_from
-    lenders = [load_file(file)] if slug and (file := folder / f"{slug}.md").is_file() else []
-    # No workers by default: they would run a caller's script again, unless it guards `__main__`.
-    analyser = Analyser(lenders, Cache(None), Cache(None), workers or Workers())
-    analysis: Report | PlannedTest | Overview
-    if definition.experiment.collection:
-        analysis = analyser.collection(definition)[0]
-    else:
-        analysis = definition.analysis(prior or analyser.borrowed_prior(definition))
-    result = analysis.result if isinstance(analysis, Report) else analysis
-    return msgspec.structs.replace(result, title=own_title(definition.document, analysis))
 
 
 def _analyse_test(task: tuple[Definition, CollectionPrior | None]) -> ResultOrProblems:

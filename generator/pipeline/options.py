@@ -41,7 +41,7 @@ def work_folder(root: Path) -> Path:
     return root / ".liftlog"
 
 
-class Listed(Frozen, frozen=True):
+class BuiltPage(Frozen, frozen=True):
     """A page made from a source file."""
 
     url: str
@@ -55,7 +55,7 @@ class Listed(Frozen, frozen=True):
 
 
 class Built(Frozen, frozen=True):
-    pages: tuple[Listed, ...]
+    pages: tuple[BuiltPage, ...]
     inputs: dict[str, str]  # the digest of each data file, image and script read, by its path
     url: str | None  # the site's address
     written: int = 0

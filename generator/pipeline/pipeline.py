@@ -10,13 +10,15 @@ from generator.pages.urls import file_of
 from generator.pipeline import one_page, titles
 from generator.pipeline.analyses import Analyser
 from generator.pipeline.cache import Cache
+from generator.pipeline.collection_rendering import CollectionRenderer
 from generator.pipeline.context import BuildContext
 from generator.pipeline.experiments import Definition, data_patterns
 from generator.pipeline.links import collisions, dead_links, dead_navigation, links_to_drafts
 from generator.pipeline.loading import Content, load_content
 from generator.pipeline.member_reports import reports_folder
-from generator.pipeline.options import BuildOptions, Built, Listed, ProgressCallback
+from generator.pipeline.options import BuildOptions, Built, BuiltPage, ProgressCallback
 from generator.pipeline.output import commit, staged
+from generator.pipeline.rendered_files import RenderedFiles
 from generator.pipeline.rendering import Renderer
 from generator.pipeline.results import Results
 from generator.pipeline.stamps import Stamps
@@ -69,26 +71,27 @@ def run_pipeline(
         versions = FileVersions(staging)
         index, documents = _site_index(options, content, documents, analyses, versions, problems)
         context = BuildContext(options, site, key, index, staging)
-        renderer = Renderer(context, versions, plain, workers, problems)
+        rendered = RenderedFiles(index, versions, plain)
+        renderer = Renderer(context, documents, rendered, workers, problems)
         renderer.static_files()
-        renderer.collections(analyser, documents)
-        pages = renderer.documents(documents)
+        CollectionRenderer(context, rendered, workers, problems).render(analyser, documents)
+        pages = renderer.document_pages()
         if not options.only:
             renderer.site_pages()
-        renderer.update_addresses(documents)
+        renderer.update_addresses()
         inputs = {
             file: was for d in definitions for file, was in (d.inputs | d.lock_inputs).items()
-        } | renderer.inputs
+        } | rendered.inputs
         sought.update(inputs)
         files = versions.paths
-        private = rules.private_files(documents, pages, renderer.files)
+        private = rules.private_files(documents, pages, rendered.by_source)
         if not options.only:
             texts = {SETTINGS_FILE: settings} | {source.file: source.text for source in sources}
             problems.add(*rules.link_problems(site, documents, pages, private, texts))
             built = {page.entry.file for page in pages}
             failed = [source.url for source in content.broken]
             failed += [each.url for each in documents if each.file not in built]
-            problems.add(*collisions(renderer.files))
+            problems.add(*collisions(rendered.by_source))
             unknown = ("",) if renderer.lacks_site_pages else tuple(failed)
             drafts = [each for each in documents if options.preview and each.meta.draft]
             problems.add(*dead_links(pages, files, unknown), *links_to_drafts(pages, drafts))
@@ -102,12 +105,14 @@ def run_pipeline(
             files, pages, private, context.theme, workers, stamps
         )
         notes = encryption.record()
-    listed = tuple(
-        _listed(entry, site.private or file_of(entry.url) in private)
+    built_pages = tuple(
+        _built_page(entry, site.private or file_of(entry.url) in private)
         for entry in (page.entry for page in pages)
     )
-    missing = "".join(sorted(renderer.missing_letters))
-    built_site = Built(listed, inputs, site.url, written, removed, missing, site.private, notes)
+    missing = "".join(sorted(rendered.missing_letters))
+    built_site = Built(
+        built_pages, inputs, site.url, written, removed, missing, site.private, notes
+    )
     repeatable = not any(d.is_live or any(map(may_gain_files, d.experiments)) for d in definitions)
     return built_site, files if repeatable and not missing else None
 
@@ -139,7 +144,9 @@ def _site_index(
     return index_of(every, titles.retitled(analyses, every)), documents
 
 
-def _listed(entry: Entry, private: bool) -> Listed:
+def _built_page(entry: Entry, private: bool) -> BuiltPage:
     last, tests, aliases = entry.data_to, len(entry.members), tuple(entry.aliases)
     running_to = last if entry.status == "running" else None
-    return Listed(entry.url, entry.title, entry.decision, tests, running_to, private, aliases, last)
+    return BuiltPage(
+        entry.url, entry.title, entry.decision, tests, running_to, private, aliases, last
+    )

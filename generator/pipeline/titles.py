@@ -71,3 +71,8 @@ def _with_title(analysis: Analysis, title: str) -> Analysis:
         result = msgspec.structs.replace(analysis.result, title=title)
         return msgspec.structs.replace(analysis, result=result)
     return msgspec.structs.replace(analysis, title=title)
+
+
+def front_matter(document: Document) -> object:
+    """For a cache key: a document's keys as typed, and those that live tags have filled in."""
+    return document.values, [getattr(document.meta, key, None) for key in unfilled(document)]

@@ -101,3 +101,13 @@ def blaming(target: Path | str) -> Iterator[None]:
         remedy = "Close any program that has it open, and check that you may write in its folder."
         file = path_from(Path.cwd(), Path(target))
         raise ProblemError(Problem(cause, remedy, file=file)) from None
+
+
+def replace_file(target: Path, content: bytes) -> None:
+    """Writes one file, and leaves the earlier one whole if that fails."""
+    unfinished = target.with_name(f".{target.name}.{os.getpid()}")
+    try:
+        unfinished.write_bytes(content)
+        _once_free(partial(os.replace, unfinished, target))
+    finally:
+        unfinished.unlink(missing_ok=True)

@@ -10,10 +10,11 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from generator.media_types import media_type
-from generator.pages.addresses import ELEMENT, rewrite_addresses
+from generator.pages.addresses import ELEMENT, rewrite_addresses, rewrite_css_addresses
 from generator.pages.urls import is_external
 from generator.pipeline.options import BuildOptions, Only, ProgressCallback
 from generator.pipeline.run import build
+from generator.pipeline.transaction import replace_file
 from generator.problems import Problem, ProblemError
 from generator.windows import long_path
 
@@ -21,7 +22,6 @@ _MARK = '<meta name="generator" content="liftlog export">'
 # There is no site around the file to navigate, and no address to copy.
 _HEAD = f"{_MARK}\n<style>.masthead nav,.colophon nav,.on-site{{display:none!important}}</style>\n"
 _ABOUT_THE_SITE = re.compile(r'(property="og:|name="twitter:|rel="canonical"|rel="alternate")')
-_CSS_ADDRESS = re.compile(r"""url\((["']?)([^"')#?:]+)(?:[?#][^"')]*)?\1\)""")
 
 
 def export_page(root: Path, only: Only, target: Path, progress: ProgressCallback) -> None:
@@ -39,12 +39,7 @@ def export_page(root: Path, only: Only, target: Path, progress: ProgressCallback
             raise ProblemError(Problem(f"'{page.title}' has no report for '{only.test}'.", remedy))
         content = _Inliner(site, found.relative_to(site).as_posix()).page()
     target.parent.mkdir(parents=True, exist_ok=True)
-    partial = target.with_name(f".{target.name}.{os.getpid()}")
-    try:
-        partial.write_bytes(content.encode())
-        partial.replace(target)
-    finally:
-        partial.unlink(missing_ok=True)
+    replace_file(target, content.encode())
 
 
 class _Inliner:
@@ -85,10 +80,12 @@ class _Inliner:
         content = (self.site / path).read_bytes()
         if path.endswith(".css"):
             sheet = content.decode(errors="replace")
-            content = _CSS_ADDRESS.sub(lambda url: self._in_css(path, url), sheet).encode()
+            content = rewrite_css_addresses(sheet, lambda href: self._in_css(path, href)).encode()
         return f"data:{media_type(path)};base64,{base64.b64encode(content).decode()}"
 
-    def _in_css(self, sheet: str, url: re.Match[str]) -> str:
-        path = self._resolve(sheet, url[2])
+    def _in_css(self, sheet: str, href: str) -> str:
+        if is_external(href):
+            return href
+        path = self._resolve(sheet, urlsplit(href).path)
         is_asset = (self.site / path).is_file() and not path.endswith(".css")
-        return f"url({self._data_url(path)})" if is_asset else url[0]
+        return self._data_url(path) if is_asset else href

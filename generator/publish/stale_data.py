@@ -7,18 +7,18 @@ import datetime
 import hmac
 from collections.abc import Collection, Iterable
 
-from generator.pipeline.options import Listed
+from generator.pipeline.options import BuiltPage
 from generator.text import numbers
 
 TRAILER = "Data-1"
 _DAYS_AHEAD = 366
 
 
-def date_marks(pages: Iterable[Listed], secret: str) -> list[str]:
+def date_marks(pages: Iterable[BuiltPage], secret: str) -> list[str]:
     return sorted(_mark(page, page.data_to, secret) for page in pages if page.data_to)
 
 
-def rolled_back(pages: Iterable[Listed], published: Collection[str], secret: str) -> str | None:
+def rolled_back(pages: Iterable[BuiltPage], published: Collection[str], secret: str) -> str | None:
     """Why these pages should not replace those whose marks are `published`, if so."""
     for page in pages:
         if not page.data_to or _mark(page, page.data_to, secret) in published:
@@ -34,6 +34,6 @@ def rolled_back(pages: Iterable[Listed], published: Collection[str], secret: str
     return None
 
 
-def _mark(page: Listed, date: str, secret: str) -> str:
+def _mark(page: BuiltPage, date: str, secret: str) -> str:
     key = secret.encode() if page.private else b""
     return hmac.new(key, f"data {page.url} {date}".encode(), "sha256").hexdigest()[:16]

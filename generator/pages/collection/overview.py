@@ -10,7 +10,7 @@ from generator.model.collection import Overview
 from generator.model.site import Link, MemberEntry
 from generator.pages.collection.members import member_urls
 from generator.pages.collection.table import ResultTable, lines_script, rows_csv
-from generator.pages.downloads import json_bytes
+from generator.pages.downloads import results_json
 from generator.pages.outline import index_above
 from generator.pages.page import Page
 from generator.pages.site_view import SiteView
@@ -41,7 +41,7 @@ def render_whole_table(
     lines = table.lines(lambda id: page.link(addresses[id]))
     page.add(_SCRIPT, lines_script(lines))
     page.add(_CSV, rows_csv(overview.rows))
-    page.add(_JSON, json_bytes(overview))
+    page.add(_JSON, results_json(overview))
     lists = _lists(collection.url, len(lines))
     for at, link in enumerate(lists):
         listing = Page.of(collection, link.url, theme, site_view)
