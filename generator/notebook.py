@@ -20,9 +20,9 @@ from generator.model.collection import Overview
 from generator.model.drawings import Palette, Style
 from generator.model.planned import PlannedTest
 from generator.model.results import Result
-from generator.text import headline, life, numbers, tables
+from generator.text import headline, life, tables
 from generator.text.collection.faults import reasons_skipped
-from generator.text.collection.findings import key_figures, share, verdict_name
+from generator.text.collection.findings import key_figures, verdict_shares
 from generator.text.labels import UNPRINTABLE, clean
 from generator.text.next_step import next_step
 from generator.text.verdict import verdict_text
@@ -131,15 +131,7 @@ def _tables(view: ResultView) -> Iterator[tables.Table]:
 
 
 def _of_overview(overview: Overview) -> Synopsis:
-    total = sum(overview.verdicts.values())
-    rows = [
-        (
-            tables.Cell(verdict_name(decision, overview)),
-            tables.Cell(numbers.count(tests)),
-            tables.Cell(share(tests, total)),
-        )
-        for decision, tests in overview.verdicts.items()
-    ]
+    rows = [tuple(map(tables.Cell, row)) for row in verdict_shares(overview)]
     skipped = reasons_skipped(overview)
     # The chart of verdicts would repeat the table, so it is the last choice.
     charts = sorted(overview_charts(overview), key=lambda name: name == "verdicts")

@@ -16,7 +16,7 @@ from generator.pipeline.options import Only
 from generator.text.numbers import counted
 
 if TYPE_CHECKING:
-    from generator.publish.pages import Publication
+    from generator.publish.publication import Publication
 
 _MOST_LINKS = 20
 _FIRST_PUBLISH = """
@@ -37,7 +37,7 @@ publishes it privately. On GitHub's Free plan, Pages needs a public repository."
 def publish(remote: str, dry_run: bool, **permissions: bool) -> None:
     """Build without drafts and push the gh-pages branch."""
     from generator.publish.git import without_credentials
-    from generator.publish.pages import publish_site
+    from generator.publish.publication import publish_site
 
     with progress() as report:
         done = publish_site(Path.cwd(), remote, report, dry_run=dry_run, **permissions)

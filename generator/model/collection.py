@@ -84,6 +84,11 @@ class ResultRow(Frozen, frozen=True):
         return self.decision not in (None, "invalid") and not self.is_under_way
 
     @property
+    def is_safe(self) -> bool:
+        """Whether its verdict to ship means only that the change is within its margin."""
+        return self.decision == "ship" and bool(self.margin)
+
+    @property
     def could_win(self) -> bool:
         """A test with a margin asks only whether a change is safe."""
         return self.is_valid and not self.margin

@@ -26,7 +26,7 @@ SITE_CARD = "static/card.png"
 
 @dataclass(frozen=True)
 class PlacedFigure:
-    """A drawing that the page publishes."""
+    """A drawing that the page shows."""
 
     path: str  # from the site's root
     request: Request
@@ -60,7 +60,7 @@ class Page:
         self.folder = folder
         self.source = source
         self.files: dict[str, bytes] = {}  # by path from the site's root
-        self.pictures: list[PlacedFigure] = []  # one for each figure, at its narrowest
+        self.pictures: list[PlacedFigure] = []  # each at its narrowest
         self.preview = SITE_CARD
         self.has_chart_files = True  # besides the charts that stand in the page
         self.stylesheets: set[str] = set()  # besides the site's own, by URL

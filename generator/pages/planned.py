@@ -21,16 +21,15 @@ def write_planned(
     page: Page, meta: Experiment, test: PlannedTest, prose: Markup, entry: Entry
 ) -> Entry:
     curve = PlannedPowerChart(test) if test.power_curve else None
-    page.card(
-        PageCard(test.title, f"{test.label}. {test.verdict.text}", page.theme.site.title, curve)
-    )
+    summary = f"{test.label}. {test.verdict.text}"
+    page.card(PageCard(test.title, summary, page.theme.site.title, curve))
     values = {"meta": meta, "test": test, "planned": planned, "life": life}
     values["images"] = arm_images(page, meta, test.arms)
     chart = power_chart(page, meta, test, wide=True) if curve else ""
     page.write(
         "report/report.html",
         meta=meta,
-        description=f"{test.label}. {test.verdict.text}",
+        description=summary,
         parent=index_above(meta, "experiment"),
         verdict=keeping_signs(page.render("planned/summary.html", chart=chart, **values)),
         prose=prose,
@@ -39,9 +38,8 @@ def write_planned(
         json=page.add("results.json", results_json(test)),
         csv="",
     )
-    labels = [arm.label for arm in test.arms.values()] + [
-        each.label for each in test.metrics.values()
-    ]
+    labels = [arm.label for arm in test.arms.values()]
+    labels += [metric.label for metric in test.metrics.values()]
     return replace(
         entry,
         summary=test.verdict.text,

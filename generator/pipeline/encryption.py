@@ -42,7 +42,7 @@ class _Folder:
     url: str
     root: str | None
     paths: list[str] = field(default_factory=list)
-    closed: list[str] = field(default_factory=list)
+    closed: list[str] = field(default_factory=list)  # encrypted folders that it may link to
     moved_root: str | None = None  # where it is an alias, the root of the page's own key
 
 

@@ -104,10 +104,8 @@ class Locked:
         if self._arms_differ(list(evidence.arms)):
             return None
         verdict = analyze_test(self.original, evidence).result.verdict
-        same = (verdict.decision, verdict.variant) == (
-            result.verdict.decision,
-            result.verdict.variant,
-        )
+        now = result.verdict
+        same = (verdict.decision, verdict.variant) == (now.decision, now.variant)
         return LockedVerdict(verdict.decision, verdict.variant, verdict.text, same)
 
     def _arms_differ(self, arms: Sequence[str]) -> bool:

@@ -11,7 +11,7 @@ from generator.pipeline.cache import Cache, Slot
 from generator.pipeline.options import BuildOptions
 from generator.problems import Problem, ProblemError
 
-_ON_DISK = b"on disk"
+_ON_DISK = b"on disk"  # stands in for a report that is in its file
 
 
 @contextmanager

@@ -61,8 +61,9 @@ def run_pipeline(
         from generator.pipeline.encryption import Encryption
 
         encryption = Encryption.if_needed(options, content)
+    # With private pages, the site is first built unencrypted in a folder of ours.
     options = encryption.plain_options if encryption else options
-    plain = Stamps(options.output) if encryption else stamps
+    plain_stamps = Stamps(options.output) if encryption else stamps
     with reports_folder(options) as reports, staged(options) as staging:
         analyser = Analyser(definitions, Cache.of_project(options), reports, workers)
         analyser.results.outcomes |= faulty
@@ -71,7 +72,7 @@ def run_pipeline(
         versions = FileVersions(staging)
         index, documents = _site_index(options, content, documents, analyses, versions, problems)
         context = BuildContext(options, site, key, index, staging)
-        rendered = RenderedFiles(index, versions, plain)
+        rendered = RenderedFiles(index, versions, plain_stamps)
         renderer = Renderer(context, documents, rendered, workers, problems)
         renderer.static_files()
         CollectionRenderer(context, rendered, workers, problems).render(analyser, documents)
@@ -97,7 +98,7 @@ def run_pipeline(
             problems.add(*dead_links(pages, files, unknown), *links_to_drafts(pages, drafts))
             problems.add(*dead_navigation(site, settings, files, unknown, drafts))
         raise_any(sorted(problems.found, key=lambda p: (p.file or "", p.line or 0)))
-        written, removed = commit(staging, files, plain)
+        written, removed = commit(staging, files, plain_stamps)
     renderer.save()
     notes: tuple[str, ...] = ()
     if encryption:

@@ -17,11 +17,11 @@ from generator.names import listed
 from generator.pages.urls import file_of, folders_of
 from generator.problems import Problem, ProblemError, amending
 from generator.publish.git import Git
+from generator.publish.github import DOMAIN_FILE
 
 BRANCH = "gh-pages"
 _FETCHED, _NEXT = "refs/liftlog/published", "refs/liftlog/next"
 _OURS = "Published-by: liftlog"
-_DOMAIN = "CNAME"
 _DEEP = 1_000_000  # --unshallow would fetch the history of the user's own branches too
 
 
@@ -48,11 +48,6 @@ class Branch:
         last = git.run("rev-list", "-1", f"--grep=^{_OURS}$", tip, "--")
         return cls(git, remote, tip, git.files(tip), last or None)
 
-    @property
-    def domain(self) -> str | None:
-        """The custom domain that GitHub's settings wrote to the branch."""
-        return next(iter(self.read(_DOMAIN).split()), None)
-
     def read(self, file: str) -> str:
         """A published file's text; empty where there is no such file."""
         return self.git.run("cat-file", "blob", f"{self.tip}:{file}") if file in self.files else ""
@@ -65,12 +60,12 @@ class Branch:
     def theirs(self, ours_next: Collection[str], replace: bool) -> dict[str, str]:
         """Lists the files that others put on the branch; refuses to overwrite them unless told."""
         if replace or not self.tip:
-            return {path: entry for path, entry in self.files.items() if path == _DOMAIN}
-        remedy = f"To replace all but its {_DOMAIN}, add --replace. Its history is kept."
+            return {path: entry for path, entry in self.files.items() if path == DOMAIN_FILE}
+        remedy = f"To replace all but its {DOMAIN_FILE}, add --replace. Its history is kept."
         if not self.last_publish:
             raise ProblemError(Problem(f"liftlog did not make the {BRANCH} branch.", remedy))
         kept = set(map(json.loads, self.trailers("Kept")))
-        kept.add(_DOMAIN)  # even if someone amended it into our commit
+        kept.add(DOMAIN_FILE)  # even if someone amended it into our commit
         ours = {p: entry for p, entry in self.git.files(self.last_publish).items() if p not in kept}
         theirs = {path: entry for path, entry in self.files.items() if ours.get(path) != entry}
         needed = {*ours, *ours_next, *folders_of(ours_next)}

@@ -2,6 +2,7 @@
 
 import re
 
+DOMAIN_FILE = "CNAME"  # where GitHub's settings write a custom domain, on the branch
 _REMOTE = re.compile(
     r"(?:[a-z+]+://)?(?:[^@/]+@)?(?:www\.|ssh\.)?github\.com(?::\d+/|[:/])"
     r"(?P<owner>[\w-]+)/(?P<name>[\w.-]+?)(?:\.git)?/?",
@@ -20,3 +21,8 @@ def pages_url(remote: str) -> str | None:
         return None
     host = f"{found['owner'].lower()}.github.io"
     return f"https://{host}/" + ("" if found["name"].lower() == host else f"{found['name']}/")
+
+
+def domain_url(text: str) -> str | None:
+    """The address that the text of a DOMAIN_FILE gives, if any."""
+    return next((f"https://{domain}/" for domain in text.split()), None)

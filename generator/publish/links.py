@@ -17,7 +17,7 @@ from generator.private.secret import SECRET_ID_FILE, record_links, require_secre
 from generator.problems import Problem, ProblemError, Problems
 from generator.publish.branch import BRANCH
 from generator.publish.git import Git
-from generator.publish.pages import published_address
+from generator.publish.remote import published_address
 
 
 def link_to(root: Path, only: Only | None, base_url: str | None) -> tuple[str, list[str]]:

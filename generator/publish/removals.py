@@ -40,6 +40,7 @@ def objection(branch: Branch, commit: str, ids: set[str], gone: Collection[str])
     recorded = branch.trailers("Project")  # none, if liftlog 0.1 published it
     is_ours = not ids.isdisjoint(recorded)
     retitled = _title(branch.git, branch.tip) != _title(branch.git, commit)
+    # Any one sign may be innocent: a moved folder, a new title or a deleted page.
     if not is_ours and sum(map(bool, (recorded, retitled, gone))) >= 2:
         return f"Another project seems to have published the {counted(published, 'page')} here."
     old, new = (files.get(SECRET_ID_FILE) for files in (branch.files, branch.git.files(commit)))

@@ -10,8 +10,8 @@ from collections.abc import Collection, Iterable
 from generator.pipeline.options import BuiltPage
 from generator.text import numbers
 
-TRAILER = "Data-1"
-_DAYS_AHEAD = 366
+TRAILER = "Data-1"  # in the commit's message; the number is the version of its format
+_DAYS_AHEAD = 366  # a digest cannot be read back, so each later date is tried
 
 
 def date_marks(pages: Iterable[BuiltPage], secret: str) -> list[str]:

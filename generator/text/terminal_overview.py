@@ -9,9 +9,9 @@ from rich.text import Text
 from generator.model.collection import Overview
 from generator.names import listed
 from generator.text.collection.faults import reasons_skipped, tests_by_check
-from generator.text.collection.findings import share, verdict_name
+from generator.text.collection.findings import verdict_shares
 from generator.text.collection.topics import topics
-from generator.text.numbers import count, counted, lift
+from generator.text.numbers import counted, lift
 from generator.text.terminal import plain, print_parts
 
 
@@ -22,11 +22,7 @@ def print_overview(overview: Overview) -> None:
 def _parts(overview: Overview) -> Iterator[RenderableType]:
     yield plain(overview.title, "bold")
     yield plain(overview.text)
-    total = sum(overview.verdicts.values())
-    yield _grid(
-        (verdict_name(decision, overview), count(tests), share(tests, total))
-        for decision, tests in overview.verdicts.items()
-    )
+    yield _grid(verdict_shares(overview))
     for topic in topics(overview):
         yield Text.assemble((f"{topic.question}\n", "bold"), plain(topic.text))
         if topic.name == "faults":

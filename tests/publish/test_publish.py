@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from generator.publish import branch, pages
+from generator.publish import branch, publication
 from generator.publish.github import pages_url
 from tests.projects import Project, article, experiment, program, snapshot
 from tests.publish.remotes import Remote, git
@@ -171,7 +171,7 @@ def test_a_dry_run_lists_pages_and_pushes_nothing(project, remote):
 
 
 def test_a_site_over_the_limit_is_refused(project, remote, monkeypatch):
-    monkeypatch.setattr(pages, "PAGES_LIMIT_BYTES", 1000)
+    monkeypatch.setattr(publication, "PAGES_LIMIT_BYTES", 1000)
     assert "1 GB" in publish(project, code=1)
     assert remote.commits() == []
 

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from generator.publish import pages
+from generator.publish import publication
 from tests.projects import COLLECTION, Project, article, collection_rows
 from tests.publish.remotes import Remote, git
 
@@ -134,8 +134,8 @@ def test_other_folders_may_hold_anything(project):
 
 
 def test_a_file_that_github_would_block_is_named(project, publish, monkeypatch):
-    assert pages.FILE_LIMIT_BYTES == 104_857_600
-    monkeypatch.setattr(pages, "FILE_LIMIT_BYTES", 2**20)
+    assert publication.FILE_LIMIT_BYTES == 104_857_600
+    monkeypatch.setattr(publication, "FILE_LIMIT_BYTES", 2**20)
     project.write("content/articles/a.md", article(body="[film](film.mp4)"))
     project.write("content/articles/film.mp4", bytes(2**20 + 1))
     refusal = publish(project, code=1)

@@ -14,6 +14,7 @@ from generator.model.site import Link
 from generator.pages import urls
 from generator.pages.page import Page
 from generator.pages.redirects import alias_urls, redirect
+from generator.pages.report import render_report
 from generator.pages.site_view import SiteView
 from generator.pages.theme import Theme
 from generator.problems import ProblemError
@@ -32,8 +33,6 @@ def render_member(
     site_view: SiteView,
 ) -> dict[str, bytes]:
     """One test's report, with its collection's credit, visibility and earlier addresses."""
-    from generator.pages.report import render_report  # which the overview does not need
-
     meta, row = collection.meta, member.row
     assert isinstance(meta, Experiment)
     report = msgspec.msgpack.decode(member.report, type=Report)

@@ -102,7 +102,7 @@ class ResultTable:
         """The menu, value and label of each option that a row matches, the verdict first."""
         if row.status and row.is_under_way:
             yield "verdict", row.status, row.status.capitalize()
-        elif row.decision == "ship" and row.margin:
+        elif row.is_safe:
             yield "verdict", "safe", "Safe to ship"
         else:
             yield (

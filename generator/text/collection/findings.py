@@ -43,6 +43,13 @@ def key_figures(overview: Overview) -> Iterator[KeyFigure]:
         yield KeyFigure("Tests that cannot be trusted", share(invalid, total), detail)
 
 
+def verdict_shares(overview: Overview) -> Iterator[tuple[str, str, str]]:
+    """Each verdict's name, with the number and the share of tests that have it."""
+    total = sum(overview.verdicts.values())
+    for decision, tests in overview.verdicts.items():
+        yield verdict_name(decision, overview), count(tests), share(tests, total)
+
+
 def verdict_name(decision: Decision | None, overview: Overview) -> str:
     if decision == "keep-control":
         return f"Keep {overview.reference}"

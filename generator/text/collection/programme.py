@@ -33,7 +33,7 @@ class TotalLine(NamedTuple):
 
 def _found_safe(programme: Programme) -> int:
     rows = programme.overview.rows
-    return sum(bool(row.margin) and row.decision == "ship" and row.is_valid for row in rows)
+    return sum(row.is_safe and row.is_valid for row in rows)
 
 
 def tally(programme: Programme) -> list[tuple[str, str, int]]:

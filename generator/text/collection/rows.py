@@ -14,7 +14,7 @@ def featured_arm(row: ResultRow) -> str:
     """Names the arm that won or leads, since a test's title may be that of an arm that lost."""
     role = {"ship": "Winner", "promising": "Ahead"}.get(row.decision or "")
     if row.margin:
-        role = "Safe" if row.decision == "ship" else None
+        role = "Safe" if row.is_safe else None
     if not role:
         return ""
     if row.status or not row.leader_description:  # a separate test's description is prose
@@ -26,7 +26,7 @@ def decision_note(row: ResultRow) -> str:
     """Where a test stands, or what the team did, naming an arm that is not the leader."""
     if not (decided := row.decided):
         clear = row.is_under_way and row.decision not in (None, "inconclusive")
-        if row.margin and row.decision == "ship":
+        if row.is_safe:
             return "So far: safe to ship" * clear
         return f"So far: {verdict_name(row.decision, Overview()).lower()}" * clear
     other = f" “{decided.arm}”" * (decided.launched and row.leader not in (None, decided.arm))

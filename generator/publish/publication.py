@@ -1,27 +1,24 @@
 """Builds the site afresh, without drafts, and pushes it to GitHub Pages."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from generator.definition.documents import parse, site_settings
 from generator.definition.sources import SETTINGS_FILE, read_settings
-from generator.names import suggest
 from generator.pipeline.manifest import owned_files
 from generator.pipeline.options import BuildOptions, Built, ProgressCallback, work_folder
 from generator.pipeline.run import build, one_at_a_time
 from generator.private.secret import SECRET_ID_FILE, find_secret
 from generator.problems import Problem, ProblemError, raise_any
-from generator.publish.branch import BRANCH, Branch
-from generator.publish.git import Git
-from generator.publish.github import pages_url, repository_url
+from generator.publish.branch import Branch
+from generator.publish.github import DOMAIN_FILE, domain_url, pages_url, repository_url
+from generator.publish.remote import destination, remember_address
 from generator.publish.removals import described, objection, page_urls, project_ids
 from generator.publish.stale_data import TRAILER, date_marks, rolled_back
 from generator.windows import long_path
 
 PAGES_LIMIT_BYTES = 10**9
 FILE_LIMIT_BYTES = 100 * 2**20
-_ADDRESS_FILE = "published-address"
 
 
 @dataclass(frozen=True)
@@ -49,10 +46,9 @@ def publish_site(
     read_settings(root)  # refuses a folder that is no project
     with one_at_a_time(root, "publish"):
         settings = site_settings(parse(SETTINGS_FILE, read_settings(root)))
-        git, target, address = _destination(root, remote)
+        git, target, address = destination(root, remote)
         branch = Branch.fetch(git, target)
-        domain = branch.domain
-        url = settings.url or (f"https://{domain}/" if domain else pages_url(address))
+        url = settings.url or domain_url(branch.read(DOMAIN_FILE)) or pages_url(address)
         branch.theirs((), replace)  # refuses before a long build, where it can
         site = Path(long_path(work_folder(root) / "publish"))
         has_links = SECRET_ID_FILE in branch.files
@@ -80,7 +76,7 @@ def publish_site(
         if not dry_run and (before != after or erase_history or not branch.last_publish):
             branch.push(commit, erase_history)
         if not dry_run:
-            (work_folder(root) / _ADDRESS_FILE).write_text(url or "", encoding="utf-8")
+            remember_address(root, url)
     return Publication(
         built,
         added=sorted(after.keys() - before.keys()),
@@ -91,47 +87,6 @@ def publish_site(
         is_first=not branch.last_publish,
         repository=repository_url(address),
     )
-
-
-def published_address(root: Path) -> str | None:
-    """The site's address as the last publish found it, or else as GitHub would give `origin`."""
-    with suppress(OSError, UnicodeDecodeError):
-        return (work_folder(root) / _ADDRESS_FILE).read_text(encoding="utf-8") or None
-    with suppress(ProblemError):
-        domain = (Git(root).ask("cat-file", "blob", f"origin/{BRANCH}:CNAME") or "").split()
-        return f"https://{domain[0]}/" if domain else pages_url(_pushed_to(Git(root), "origin")[1])
-    return None
-
-
-def _destination(root: Path, remote: str) -> tuple[Git, str, str]:
-    """The repository to work in, what to call the remote there, and the remote's address."""
-    git = Git(root)
-    git.run("version")
-    names = git.ask("remote")  # None outside a repository
-    if remote in (names or "").split():
-        return git, *_pushed_to(git, remote)
-    if (root / remote).is_dir():
-        remote = str((root / remote).resolve())
-    elif ":" not in remote:
-        remedy = "Give a repository's URL to --remote, or run `git remote add origin URL`."
-        if names is None:
-            remedy = "Give a repository's URL to --remote. To keep it for next time, run "
-            remedy += "`git init` and `git remote add origin URL`."
-        remedy = f"{suggest(remote, names.split())} {remedy}" if names else remedy
-        raise ProblemError(Problem(f"There is no git remote named '{remote}'.", remedy))
-    if names is None:  # a project that is not in git borrows a repository of ours
-        git.run("init", "--quiet", "--bare", str(work_folder(root) / "pages.git"))
-        git = Git(work_folder(root) / "pages.git")
-    return git, remote, remote
-
-
-def _pushed_to(git: Git, name: str) -> tuple[str, str]:
-    """A remote may fetch from one repository and push to another. We read where we write."""
-    url = git.run("remote", "get-url", "--push", "--", name)
-    target = name if url == git.run("remote", "get-url", "--", name) else url
-    # An `insteadOf` rule may lead to GitHub's address, or away from it.
-    typed = (git.ask("config", "--get-all", f"remote.{name}.{key}") for key in ("pushurl", "url"))
-    return target, url if repository_url(url) else next(filter(None, typed), url).splitlines()[0]
 
 
 def _check_sizes(sizes: dict[str, int]) -> None:
