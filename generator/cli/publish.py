@@ -10,7 +10,7 @@ import click
 from generator.cli.arguments import site_address
 from generator.cli.console import as_argument, contents, progress, say
 from generator.cli.reminders import point_to_private_links, remind, show_notes, warn_of_fonts
-from generator.locations import path_from
+from generator.locations import shown_path
 from generator.names import listed
 from generator.pipeline.options import Only
 from generator.text.numbers import counted
@@ -126,7 +126,7 @@ def export(slug: str, output: Path | None) -> None:
 
 
 def _page(name: str) -> Only:
-    file = Path(path_from(Path.cwd(), Path(name)))
+    file = Path(shown_path(Path(name)))
     if file.parts[:1] == ("content",) and file.is_file():
         return Only(file.as_posix())
     return Only(*(file.stem if name.lower().endswith(".md") else name).split("/", 1))

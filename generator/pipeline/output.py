@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from generator.locations import path_from, real
+from generator.locations import real, shown_path
 from generator.pages.urls import folders_of
 from generator.pipeline.manifest import MANIFEST, Claims, files_below
 from generator.pipeline.options import BuildOptions, work_folder
@@ -98,7 +98,7 @@ def check_place(options: BuildOptions) -> None:
     else:
         return
     remedy = "Give --output a folder of its own, such as site."
-    raise ProblemError(Problem(cause, remedy, file=path_from(Path.cwd(), options.output)))
+    raise ProblemError(Problem(cause, remedy, file=shown_path(options.output)))
 
 
 @contextmanager
@@ -189,6 +189,6 @@ def _clashes(
     cause = "The site needs this path, and liftlog did not write what is there."
     remedy = "Move it away, or build to another folder with --output."
     return [
-        Problem(cause, remedy, file=path_from(Path.cwd(), output / path))
+        Problem(cause, remedy, file=shown_path(output / path))
         for path in sorted(blocked)[:_MOST_CLASHES_SHOWN]
     ]

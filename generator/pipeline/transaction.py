@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
-from generator.locations import path_from
+from generator.locations import shown_path
 from generator.problems import Problem, ProblemError
 from generator.windows import long_path
 
@@ -99,7 +99,7 @@ def blaming(target: Path | str) -> Iterator[None]:
     except OSError as error:
         cause = f"This cannot be changed: {error.strerror or error}. The site is as it was."
         remedy = "Close any program that has it open, and check that you may write in its folder."
-        file = path_from(Path.cwd(), Path(target))
+        file = shown_path(Path(target))
         raise ProblemError(Problem(cause, remedy, file=file)) from None
 
 
