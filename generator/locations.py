@@ -1,6 +1,7 @@
 """Where liftlog's own files are, and where a path really leads."""
 
 import os
+import re
 from pathlib import Path
 
 from generator.windows import usual_path
@@ -14,6 +15,22 @@ BUILT_IN_TEMPLATES = _PACKED if _PACKED.is_dir() else PACKAGE.parent / "template
 def real(path: Path) -> Path:
     """`Path.resolve`, but a loop of symlinks is left to fail as an OSError when it is opened."""
     return Path(os.path.realpath(path))
+
+
+def is_within(path: Path, folder: Path) -> bool:
+    """Asks the disk too, since on a Mac `Content` is `content`."""
+    same = (
+        each.exists() and folder.exists() and each.samefile(folder)
+        for each in (path, *path.parents)
+    )
+    return path.is_relative_to(folder) or any(same)
+
+
+def with_any_case_suffix(pattern: str) -> str:
+    """A glob in which `*.csv` finds DAY.CSV on every system, as it does on Windows."""
+    if not (found := re.fullmatch(r"(.*[*?\]][^/]*\.)([A-Za-z]+)", pattern)):
+        return pattern
+    return found[1] + "".join(f"[{letter.lower()}{letter.upper()}]" for letter in found[2])
 
 
 def path_from(folder: Path, file: Path) -> str:

@@ -246,3 +246,22 @@ def test_the_next_step_suits_windows_shells(project, monkeypatch):
         monkeypatch.setattr(module, "IS_WINDOWS", True)
     said = project.invoke("init", "our tests").output
     assert said.endswith('Next: cd "our tests"\n      liftlog serve\n')
+
+
+def test_a_glob_finds_an_extension_in_capitals(project):
+    project.write("content/experiments/day1.csv", "arm,users,won\ncontrol,100,10\nnew,100,12\n")
+    project.write("content/experiments/day2.CSV", "arm,users,won\ncontrol,50,4\nnew,55,9\n")
+    data = "data: {path: day*.csv, variant: arm, size: users, duplicates: keep}"
+    project.write(
+        "content/experiments/a.md", f"---\n{data}\nmetrics: {{won: {{type: rate}}}}\n---\n"
+    )
+    arms = json.loads(project.invoke("analyze", "a", "--json").stdout)["arms"]
+    assert {name: arm["size"] for name, arm in arms.items()} == {"control": 150, "new": 155}
+
+
+def test_another_spelling_of_the_content_folder_is_no_output(project, monkeypatch):
+    """As on a Mac's disk, which ignores letter case though its paths do not."""
+    (project.root / "Content").mkdir(exist_ok=True)
+    monkeypatch.setattr(Path, "samefile", lambda one, two: str(one).lower() == str(two).lower())
+    result = project.invoke("build", "--output", "Content/out")
+    assert "among the project's own files" in " ".join(result.output.split())

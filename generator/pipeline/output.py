@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from generator.locations import real, shown_path
+from generator.locations import is_within, real, shown_path
 from generator.pages.urls import folders_of
 from generator.pipeline.manifest import MANIFEST, Claims, files_below
 from generator.pipeline.options import BuildOptions, work_folder
@@ -91,7 +91,7 @@ def check_place(options: BuildOptions) -> None:
         return
     output, root = real(options.output), real(options.root)
     sources = (real(root / name) for name in ("content", "templates", ".git"))
-    if root.is_relative_to(output) or any(output.is_relative_to(folder) for folder in sources):
+    if is_within(root, output) or any(is_within(output, folder) for folder in sources):
         cause = "The site cannot be built here, among the project's own files."
     elif os.path.lexists(options.output) and not os.path.isdir(output):
         cause = "This is a file or a broken link, not a folder."

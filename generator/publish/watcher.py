@@ -9,7 +9,7 @@ from pathlib import Path
 
 from watchfiles import Change, watch
 
-from generator.locations import real
+from generator.locations import real, with_any_case_suffix
 from generator.windows import changed_at
 
 _SETTLE_MS = 15  # an editor's save is several events
@@ -68,7 +68,8 @@ class Watcher:
 
     def _state(self, pattern: str) -> FileStates:
         state = {}
-        for file in (pattern, *glob.glob(pattern, root_dir=self.root, recursive=True)):
+        matches = glob.glob(with_any_case_suffix(pattern), root_dir=self.root, recursive=True)
+        for file in (pattern, *matches):
             with suppress(OSError):
                 found = os.stat(path := os.path.join(self.root, file))
                 state[file] = found.st_size, found.st_mtime_ns, changed_at(path, found)

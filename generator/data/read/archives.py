@@ -10,6 +10,7 @@ from zipfile import BadZipFile, ZipFile
 
 from generator.data.read.files import DataFile, suffix_of
 from generator.data.read.formats import DATA_SUFFIXES
+from generator.locations import with_any_case_suffix
 from generator.names import listed, suggest
 
 
@@ -26,7 +27,8 @@ def unpack(file: DataFile, pattern: str | None, folder: Path) -> list[DataFile]:
         if not names:
             raise file.empty()
         if pattern:
-            chosen = [name for name in names if name == pattern or fnmatchcase(name, pattern)]
+            loose = with_any_case_suffix(pattern)
+            chosen = [name for name in names if name == pattern or fnmatchcase(name, loose)]
             if not chosen:
                 raise file.error(f"This zip holds no '{pattern}'.", suggest(pattern, names))
         elif len(chosen := _likely(names)) > 1:

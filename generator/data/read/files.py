@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from generator.definition.schema import Data, Experiment
-from generator.locations import path_from, shown_path
+from generator.locations import path_from, shown_path, with_any_case_suffix
 from generator.names import nearest, suggest
 from generator.problems import Key, Problem, ProblemError, Problems
 
@@ -120,7 +120,8 @@ def matching(pattern: str, folder: Path, key: Key) -> list[Path]:
     try:
         if (folder / pattern).is_file():
             return [folder / pattern]
-        found = [folder / name for name in glob.glob(pattern, root_dir=folder, recursive=True)]
+        names = glob.glob(with_any_case_suffix(pattern), root_dir=folder, recursive=True)
+        found = [folder / name for name in names]
         # Excel keeps a ~$ lock file beside an open workbook.
         files = [path for path in found if path.is_file() and not path.name.startswith("~$")]
         if files:
