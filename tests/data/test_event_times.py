@@ -42,9 +42,14 @@ def test_the_stated_zone_places_them_on_either_side_of_a_clock_change(zones, zon
     assert read(zones, f"time_zone: {zone},") == {"A": (2, buyers[0]), "B": (2, buyers[1])}
 
 
-def test_a_log_has_a_zone_of_its_own(folder):
+@pytest.mark.parametrize(
+    "times",
+    [("2026-03-02 18:30", "2026-03-03 09:30"), (46083.7708, 46084.3958), (1772443800, 1772497800)],
+    ids=["written", "a spreadsheet's serial numbers", "Unix times, which are in UTC"],
+)
+def test_a_log_has_a_zone_of_its_own(folder, times):
     folder.write("seen.csv", "id,arm,seen\n1,A,2026-03-02 09:00\n2,B,2026-03-02 09:00")
-    folder.write("orders.csv", "id,at\n1,2026-03-02 18:30\n2,2026-03-03 09:30")
+    folder.write("orders.csv", "id,at\n1,{}\n2,{}".format(*times))
     assert read(folder, log="time_zone: Asia/Tokyo") == {"A": (1, 1), "B": (1, 0)}
 
 

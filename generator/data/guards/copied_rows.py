@@ -76,10 +76,10 @@ def _all_even(rows: Rows, summaries: list[RawSummary]) -> bool:
     if any(arm.size % 2 for arm in arms):
         return False
     value = rows.plan.name_of(rows.plan.measures[0].y)
-    analysed = rows.analysed
-    top = rows.source.fetch(f"SELECT {value} AS v FROM {analysed} AND {value} <> 0 LIMIT 4")
+    top = rows.source.fetch(f"SELECT {value} AS v FROM {rows.analysed} AND {value} <> 0 LIMIT 4")
     sought = any_of(f"{value} = {literal(row['v'])}" for row in list(top))
-    counts = f"SELECT COUNT(*) AS row_count FROM {analysed} AND {sought} GROUP BY arm, {value}"
+    counts = f"SELECT COUNT(*) AS row_count FROM {rows.analysed} AND {sought}"
+    counts += f" GROUP BY arm, {value}"
     return all(row["row_count"] % 2 == 0 for row in list(rows.source.fetch(counts)))
 
 

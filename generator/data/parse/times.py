@@ -24,7 +24,9 @@ DAY = 86_400 * SECOND
 _HALF_DAY = DAY / 2
 _CENTURY = (946_684_800, 4_102_444_800)  # 2000 and 2100, in Unix seconds
 _SPREADSHEET_EPOCH = 25_569  # the serial number of 1970-01-01
-_COUNTED = "#"  # as a zone, it marks a time that was written as a number
+# In place of a zone, these mark times written as numbers. A Unix time is in UTC, while a
+# spreadsheet's serial number is what the clock on the wall showed.
+_COUNTED = _UNIX, _SERIAL = "#unix", "#serial"
 _HOURS_BEHIND = {"edt": 4, "est": 5, "cdt": 5, "cst": 6, "mdt": 6, "mst": 7, "pdt": 7, "pst": 8}
 _ZONE = re.compile(
     rf"(?P<half>[ap])?(?(half)\.?m\.?)\s*(?P<name>z|utc|gmt|{'|'.join(_HOURS_BEHIND)})?\s*"
@@ -69,7 +71,7 @@ class Clock:
         """The relation with `wall` and `instant`. A date with no time has no instant."""
         names = ("known_day", "known_zone", "known_late", "origin", "ahead")
         match = " AND ".join(f"known_{key} = written_{key}" for key in ("day", "zone", "late"))
-        has_numbers = any(zone == _COUNTED for _, zone, *_ in self.days)
+        has_numbers = any(zone in _COUNTED for _, zone, *_ in self.days)
         wall = "origin + COALESCE(time_of_day, 0)"
         instant = "origin + time_of_day - ahead" if self.has_times else "CAST(NULL AS DOUBLE)"
         return f"""(SELECT pieces.*, {wall} AS wall, {instant} AS instant
@@ -92,19 +94,19 @@ def read_clock(source: Source, column: Column, data: Data) -> Clock:
     )
     row_count, is_whole = sum(row["row_count"] for row in found), len(found) < MAX_DISTINCT
     found = [row for row in found if (row["day"] or "").lower() not in NO_NUMBER]
-    written = {row["day"] for row in found if row["zone"] != _COUNTED}
+    written = {row["day"] for row in found if row["zone"] not in _COUNTED}
     dates = read_dates(written, column.name, data.date_format, data.year) if written else {}
     days, unreadable, by_day, walls, instants = [], set(), Counter[float](), [], []
     offsets: set[float | None] = set()
     for row in found:
-        is_counted = row["zone"] == _COUNTED
+        is_counted = row["zone"] in _COUNTED
         date = as_datetime(float(row["day"]) * SECOND) if is_counted else dates.get(row["day"])
         zone = _ZONE.fullmatch("" if is_counted else row["zone"].strip().lower())
         if not (isinstance(date, datetime) and zone):
             unreadable.add(f"{row['day']}\t{row['zone']}")
             continue
         origin = microseconds(date) + _twelve_hour_shift(zone, row["late"])
-        ahead = 0.0 if is_counted else _offset(zone)
+        ahead = 0.0 if row["zone"] == _UNIX else _offset(zone)
         if ahead is None and data.time_zone:
             is_late = zone["half"] == "p" if zone["half"] else row["late"]
             ahead = _local_offset(date, is_late, data.time_zone)
@@ -192,7 +194,8 @@ def _pieces(column: Column, relation: str, has_numbers: bool = True) -> str:
         {"zone_text": "REGEXP_REPLACE(time_tail, '^[0-9:.,]+', '')"},
         {
             "written_day": _day_text("time_text", "counted"),
-            "written_zone": f"CASE WHEN counted IS NULL THEN zone_text ELSE '{_COUNTED}' END",
+            "written_zone": f"""CASE WHEN counted IS NULL THEN zone_text
+                WHEN time_number < {_CENTURY[0]} THEN '{_SERIAL}' ELSE '{_UNIX}' END""",
             "time_of_day": f"""CASE WHEN colon > 2 THEN {clock}
                 ELSE counted - {start_of_day("counted")} END""",
         },

@@ -14,6 +14,7 @@ from generator.data.read.archives import members
 from generator.data.read.delimited import text_grids
 from generator.data.read.files import DataFile
 from generator.data.read.formats import JSON, PARQUET, WORKBOOKS
+from generator.data.read.grids import is_value
 from generator.data.read.opening import open_source
 from generator.data.read.workbooks import visible_sheets
 from generator.data.source import SOURCE, Source
@@ -22,6 +23,7 @@ from generator.definition.schema import Data, Experiment
 from generator.definition.validation import validate
 from generator.locations import path_from
 from generator.names import bare_name
+from generator.notation import is_number
 from generator.problems import ProblemError, Problems
 
 _MOST_CELLS = 600_000
@@ -120,6 +122,10 @@ def _sampled(source: Source) -> ColumnCells:
     header = [column.name for column in source.columns]
     rows = [[row[cell] for cell in cells] for row in found]
     rows = [row for row in rows if row != header and not _is_aside(row)]
+    if rows and _is_footer(rows[-1], rows[:-1]):
+        del rows[-1]
+    if rows and _gives_units(rows[0], rows[1:]):
+        del rows[0]
     if rows and _is_summary(rows[0], rows[1:]):
         del rows[0]
     elif rows and _is_summary(rows[-1], rows[:-1]):
@@ -139,6 +145,21 @@ def _is_aside(row: list[CellText]) -> bool:
     if not texts or (len(texts) == 1 < len(row) and " " in texts[0]):
         return True
     return any(is_total_label(text) for text in texts[:2])
+
+
+def _gives_units(row: list[CellText], rest: list[list[CellText]]) -> bool:
+    """Whether a row under the header has no label, and has words or signs over numbers."""
+    if len(rest) < 2 or row[0] or any(map(is_value, filter(None, row))):
+        return False
+    pairs = (zip(row, other, strict=True) for other in rest[:_LEAST_ROWS])
+    return all(any(a and b and is_number(b) for a, b in own) for own in pairs)
+
+
+def _is_footer(row: list[CellText], rest: list[list[CellText]]) -> bool:
+    """Whether the last row is one word, like Confidential, that its column has nowhere else."""
+    word, *others = row
+    is_alone = len(others) > 1 and not any(others) and not is_value(word or "")
+    return is_alone and all(other[0] != word for other in rest)
 
 
 def _is_summary(row: list[CellText], rest: list[list[CellText]]) -> bool:

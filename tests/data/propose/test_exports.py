@@ -55,6 +55,13 @@ def test_a_daily_ad_export_needs_only_its_control(tmp_path):
     assert not {"Ad set budget", "Cost per results"} & {m.name for m in proposal.metrics}
 
 
+def test_a_row_of_units_and_a_word_at_the_foot_change_no_proposal(tmp_path):
+    days = DAYS.format("purchase")
+    _, clean = proposed(tmp_path, META + days, control="Blue")
+    untidy = f"{META},,-,,$,$,-,$,-\n{days}Confidential\n"
+    assert proposed(tmp_path, untidy, control="Blue")[1] == clean
+
+
 def test_results_of_different_kinds_are_not_compared(tmp_path):
     proposal, _ = proposed(tmp_path, META + DAYS.format("lead"), variant="Ad name", control="Blue")
     assert "Results" not in [metric.name for metric in proposal.metrics]
