@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
+from numpy.typing import NDArray
 
 from generator.data.read.delimited import LONGEST_CELL, TextGrid
 from generator.data.read.grids import TOP_ROWS
@@ -38,33 +39,32 @@ def scan(grid: TextGrid) -> Regular | None:
         digits, quotes, is_past_gap = True, False, False
         while block := file.read(_BLOCK):
             block = _ended(block + file.readline(LONGEST_CELL), ending)
-            below = block if is_past_gap else _below_empty_row(block, mark * gaps, ending)
-            if below and below.strip(mark + b"\r\n"):  # which may be another table
-                return None
-            is_past_gap = below is not None
+            codes, ends, marks = _masks(block, mark)
+            # This test is many times quicker than a search for the whole of an empty row.
+            if gaps and (is_past_gap or marks[0] or (ends[:-1] & marks[1:]).any()):
+                _, gap, below = (b"\n" + block).partition(b"\n" + mark * gaps + ending)
+                if (block if is_past_gap else below).strip(mark + ending):
+                    return None  # what follows an empty row may be another table
+                is_past_gap |= bool(gap)
             if b'"' in block:
                 block, digits, quotes = _outside_quotes(grid, block, file, ending), False, True
-            codes = np.frombuffer(block, np.uint8)
-            rows = np.count_nonzero(ends := codes == ord("\n"))
+                codes, ends, marks = _masks(block, mark)
+            rows = np.count_nonzero(ends)
             digits = digits and block < b":" and not (ends[:-1] & (codes[1:] > ord("9"))).any()
             returns = np.count_nonzero(codes == ord("\r")) if b"\r" in block else 0
             if not rows or returns != rows * (len(ending) - 1):
                 return None
-            if np.count_nonzero(codes == ord(mark)) != rows * gaps:
+            if np.count_nonzero(marks) != rows * gaps:
                 return None
     return Regular(quotes, digits)
 
 
-def _below_empty_row(block: bytes, marks: bytes, ending: bytes) -> bytes | None:
-    """What follows a block's first row of delimiters alone; None if it has no such row."""
-    if not marks:  # in a file of one column, that is a blank cell
-        return None
+def _masks(
+    block: bytes, mark: bytes
+) -> tuple[NDArray[np.uint8], NDArray[np.bool_], NDArray[np.bool_]]:
+    """A block's bytes, and which of them are line ends and delimiters."""
     codes = np.frombuffer(block, np.uint8)
-    starts_empty = (codes[:-1] == ord("\n")) & (codes[1:] == marks[0])
-    if block[0] != marks[0] and not starts_empty.any():
-        return None  # many times quicker than searching for the whole row
-    _, found, below = (b"\n" + block).partition(b"\n" + marks + ending)
-    return below if found else None
+    return codes, codes == ord("\n"), codes == ord(mark)
 
 
 def _outside_quotes(grid: TextGrid, block: bytes, rest: Iterable[bytes], ending: bytes) -> bytes:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations, groupby, islice, zip_longest
+from itertools import chain, combinations, groupby, islice, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
@@ -46,9 +46,14 @@ class Grid:
 
     def body(self) -> Iterator[GridRow]:
         """The rows under the header, each as wide as it. Further header rows come empty."""
-        for number, cells in self.rows():
+        rows, last = self.rows(), max(self.subheaders, default=self.header_line)
+        top = []
+        for number, cells in rows:
             if number > self.header_line:
-                yield number, [""] * len(cells) if number in self.subheaders else cells
+                top.append((number, [""] * len(cells) if number in self.subheaders else cells))
+            if number >= last:
+                break
+        return chain(top, rows)
 
     def write_csv(self, target: Path) -> None:
         """Saves the table alone, as a regular CSV file in UTF-8."""
