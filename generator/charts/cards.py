@@ -7,13 +7,14 @@ from msgspec.structs import replace
 
 from generator.charts import lifts, traffic
 from generator.charts.common import DOUBTS
+from generator.drawing.bars import bar_plot
 from generator.drawing.canvas import SMALL_BOLD, Box, Canvas
 from generator.drawing.colours import legible_palette
 from generator.drawing.fonts import legible, undrawable
 from generator.drawing.png import png
 from generator.drawing.raster import Placed, picture
 from generator.drawing.requests import Request
-from generator.drawing.rows import PlotRow, Spacing, bar_plot
+from generator.drawing.rows import PlotRow, Spacing
 from generator.drawing.text import Font
 from generator.model.drawings import COMPACT_WIDTH, Drawing, Style
 from generator.model.results import Result

@@ -8,7 +8,8 @@ from generator.charts.common import (
     recited_arms,
 )
 from generator.drawing.canvas import Canvas
-from generator.drawing.rows import PlotRow, ReferenceLine, interval_plot
+from generator.drawing.forest import interval_plot
+from generator.drawing.rows import PlotRow, ReferenceLine
 from generator.text.adjustment import marked
 from generator.text.view import ResultView
 

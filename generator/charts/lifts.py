@@ -4,7 +4,8 @@ from generator.charts import common
 from generator.charts.common import DOUBTS, UNSOUND, ChartType
 from generator.drawing.axes import Scale
 from generator.drawing.canvas import Canvas
-from generator.drawing.rows import PlotRow, ReferenceLine, Spacing, interval_plot, label_sides
+from generator.drawing.forest import interval_plot, label_sides
+from generator.drawing.rows import PlotRow, ReferenceLine, Spacing
 from generator.text import margin, numbers
 from generator.text.view import ResultView
 

@@ -5,17 +5,12 @@ import itertools
 from collections.abc import Callable, Iterator
 
 from generator.drawing.axes import Tick, date_ticks, extent, round_ticks
+from generator.drawing.bars import bar_plot
 from generator.drawing.canvas import Canvas, Ink, Layer
+from generator.drawing.forest import interval_plot
 from generator.drawing.plot import Plot
 from generator.drawing.requests import Chart
-from generator.drawing.rows import (
-    PlotRow,
-    ReferenceLine,
-    Spacing,
-    bar_plot,
-    frame_rows,
-    interval_plot,
-)
+from generator.drawing.rows import PlotRow, ReferenceLine, Spacing, frame_rows
 from generator.model.collection import Histogram, Overview
 from generator.names import suggest
 from generator.problems import Problem, ProblemError

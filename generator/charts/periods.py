@@ -4,7 +4,7 @@ from functools import partial
 
 from generator.charts import common
 from generator.drawing.canvas import Canvas
-from generator.drawing.rows import interval_plot
+from generator.drawing.forest import interval_plot
 from generator.model.results import TrendAxis
 from generator.text import trend as words
 from generator.text.labels import capitalised

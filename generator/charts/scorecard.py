@@ -3,7 +3,8 @@
 from generator.charts import common
 from generator.charts.common import UNSOUND, ChartType, effect_row, recited
 from generator.drawing.canvas import Canvas
-from generator.drawing.rows import PlotRow, interval_plot
+from generator.drawing.forest import interval_plot
+from generator.drawing.rows import PlotRow
 from generator.text import margin, numbers
 from generator.text.labels import capitalised
 from generator.text.view import ResultView

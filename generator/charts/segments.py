@@ -2,7 +2,8 @@
 
 from generator.charts import common
 from generator.drawing.canvas import Canvas
-from generator.drawing.rows import PlotRow, interval_plot
+from generator.drawing.forest import interval_plot
+from generator.drawing.rows import PlotRow
 from generator.model.results import Breakdown, Effect
 from generator.text import numbers
 from generator.text.labels import quoted, shortened

@@ -4,9 +4,10 @@ from itertools import pairwise
 
 from generator.charts.common import ChartType, recited
 from generator.drawing.axes import date_ticks, round_ticks, time_position
+from generator.drawing.bars import bar_plot
 from generator.drawing.canvas import Canvas
 from generator.drawing.plot import Plot
-from generator.drawing.rows import PlotRow, bar_plot
+from generator.drawing.rows import PlotRow
 from generator.model.checks import SplitTable
 from generator.text import numbers
 from generator.text.labels import shortened

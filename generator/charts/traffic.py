@@ -1,8 +1,9 @@
 """Each arm's share of the traffic, against the plan."""
 
 from generator.charts.common import ChartType, arm_colour, recited_arms
+from generator.drawing.bars import bar_plot
 from generator.drawing.canvas import Canvas
-from generator.drawing.rows import PlotRow, bar_plot
+from generator.drawing.rows import PlotRow
 from generator.model.limits import CHECK_ALPHA
 from generator.text import numbers
 from generator.text.view import ResultView

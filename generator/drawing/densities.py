@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 from generator.drawing.axes import Scale, extent, round_ticks
 from generator.drawing.canvas import LABEL, LABEL_BOLD, SMALL, Box, Canvas, Ink, Layer, Point
+from generator.drawing.forest import off_scale
 from generator.drawing.plot import Extent, Plot, curve
-from generator.drawing.rows import PlotRow, Spacing, frame_rows, off_scale, row_extent
+from generator.drawing.row_extent import row_extent
+from generator.drawing.rows import PlotRow, Spacing, frame_rows
 from generator.drawing.text import text_width
 from generator.model.results import Curve, Interval
 from generator.text.numbers import Format

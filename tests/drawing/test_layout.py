@@ -13,7 +13,8 @@ from generator.analysis.experiment import analyze
 from generator.charts.registry import ResultChart
 from generator.drawing.axes import Scale, date_ticks, extent, round_ticks, ticks_across
 from generator.drawing.canvas import LABEL, Box, Canvas, Layer
-from generator.drawing.rows import PlotRow, ReferenceLine, interval_plot
+from generator.drawing.forest import interval_plot
+from generator.drawing.rows import PlotRow, ReferenceLine
 from generator.drawing.text import text_width, wrap
 from generator.model.drawings import COMPACT_WIDTH, WIDE_WIDTH, Style
 from generator.model.summaries import Arm, Evidence, Look, Sample

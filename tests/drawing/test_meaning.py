@@ -7,7 +7,8 @@ from msgspec.structs import replace
 from generator.analysis.experiment import analyze
 from generator.charts.registry import ResultChart
 from generator.drawing.canvas import Canvas, Layer
-from generator.drawing.rows import PlotRow, row_extent
+from generator.drawing.row_extent import row_extent
+from generator.drawing.rows import PlotRow
 from generator.model.drawings import WIDE_WIDTH, Palette, Style
 from generator.model.summaries import Arm, Evidence, Sample
 from generator.text.labels import abbreviated
