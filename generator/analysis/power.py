@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import structs
 
 from generator.analysis.inference import NO_LIFT, Inference
-from generator.analysis.trial import Trial
+from generator.analysis.trial import Trial, settled_size
 from generator.analysis.unavailable import explained
 from generator.model.results import Curve, MetricResult, Power
 from generator.stats import power
@@ -27,7 +27,7 @@ class PowerAnalysis:
         self._inference, self._contrast, self._size = (
             inference,
             inference.contrasts[arm],
-            trial.size,
+            settled_size(trial.design, trial.arms),
         )
         self._trial, self._arm = trial, arm
         wanted, base = inference.metric.min_effect, self._contrast.base
@@ -50,6 +50,7 @@ class PowerAnalysis:
         textbook_size, textbook_power = self._textbook()
         figures = Power(
             target=TARGET_POWER,
+            size=self._size,
             detectable_difference=detectable,
             detectable_lift=detectable / contrast.base if detectable and has_lift else None,
             basis="min-effect" if self._from_min_effect else "observed",
@@ -82,6 +83,7 @@ class PowerAnalysis:
         )
         figures = Power(
             target=TARGET_POWER,
+            size=self._size,
             detectable_difference=detectable,
             detectable_lift=detectable / contrast.base if detectable and has_lift else None,
             basis="margin",
@@ -149,7 +151,9 @@ class PowerAnalysis:
 def follow_up_size(trial: Trial, inference: Inference, arm: str, difference: float) -> int | None:
     """An arm's size in a new, even test of this arm against the control alone."""
     critical = beyond(inference.criterion.alpha / inference.sides_for(inference.sign * difference))
-    own, control = (trial.arms[each].size for each in (arm, inference.control))
+    own, control = (
+        settled_size(trial.design, {each: trial.arms[each]}) for each in (arm, inference.control)
+    )
 
     def power_at(size: float) -> float:
         return inference.contrasts[arm].power(difference, critical, (size / own, size / control))

@@ -18,7 +18,7 @@ def draw(canvas: Canvas, view: ResultView) -> None:
     curve, plan, palette = view.curves.power, view.metric.power, canvas.palette
     assert curve
     assert plan
-    size = view.size  # as on the curve: all units, though the metric may cover only some
+    size = plan.size  # as on the curve, though the metric may cover only some
     _heading(canvas, view, plan, size)
     plot = power_plot(canvas, curve, size, view.units)
     plot.level(plan.target, palette.muted, dashed=True)

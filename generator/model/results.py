@@ -88,6 +88,7 @@ class Power(Frozen, frozen=True):
     textbook_size: int | None = None  # an arm, from Cohen's h: one comparison, uncorrected
     textbook_power: float | None = None  # from Cohen's h at the observed effect, uncorrected
     tightest_margin: float | None = None  # that a level arm would clear, where there is a margin
+    size: int = 0  # the actual size: all arms together, less any units whose window is still open
     unavailable: dict[str, str] = {}
 
 

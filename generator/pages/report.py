@@ -46,7 +46,7 @@ def render_report(
     headings = _HEADING.findall("".join((prose, *sections.values())))
     contents = {html.unescape(id): Markup(text).striptags() for id, text in headings}
     digits = BULK_DIGITS if parent else DIGITS
-    page.card(ReportCard(result, page.theme.site.title))
+    page.card(ReportCard(result, page.theme.site.title, reservations))
     page.write(
         "report/report.html",
         meta=meta,

@@ -97,7 +97,7 @@ def power_reading(view: ResultView) -> str:
     target, has = numbers.percent(power.target), "has" if view.running else "had"
     said = (
         f"If {view.arm_name} is truly level with the {view.reference}, a test of "
-        f"{numbers.count(view.size)} {units} {has} a chance of {numbers.chance(power.power)} of "
+        f"{numbers.count(power.size)} {units} {has} a chance of {numbers.chance(power.power)} of "
         f"clearing the {margin_size(view)} margin."
     )
     if power.needed_size and power.power < power.target:

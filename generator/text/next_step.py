@@ -100,7 +100,7 @@ def _stay_unsure(view: ResultView) -> str:
     found = view.comparison.margin
     if worst and found and not found.withheld and found.state == "unresolved":
         step += f", unless you can accept {view.metric_name} being as much as {worst}"
-    if view.comparison.outcome == "worse" or power.needed_size <= view.size:
+    if view.comparison.outcome == "worse" or power.needed_size <= power.size:
         return f"{step}."
     size = numbers.about(power.needed_size)
     return (
@@ -170,7 +170,7 @@ def _move_on(view: ResultView) -> str:
         return f"Do not act on this result. Test again with more {units} in every arm."
     seen = f"This test could reliably detect only a change of {detectable} or more."
     needed = power.needed_size
-    if power.basis == "min-effect" and needed and view.size < needed <= _HOPELESS * view.size:
+    if power.basis == "min-effect" and needed and power.size < needed <= _HOPELESS * power.size:
         wanted = numbers.percent(view.metric.min_effect or 0)
         return f"{seen} To detect {wanted}, test again with {numbers.about(needed)} {units}."
     return f"{seen} If a smaller one would matter, run a larger test; if not, move on."

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 
 import pytest
+from PIL import Image
 
 from generator.analysis.checks import CHECKS
 from generator.model.metric_types import METRIC_TYPES
@@ -162,6 +163,7 @@ def test_in_view_is(pages, name, phrase):
         ("guardrail-unresolved", "80% power"),
         ("ship", "They ask different questions"),
         ("large-lift", "As published"),
+        ("events", "With results for 2,992 users"),  # 4,000 less the 1,008
         ("like-segments", "Market Users Change France"),
         ("funnel", "Clicks an arm"),
         ("several-metrics", "visits and load time, it is the 95% interval, widened for 2 metrics"),
@@ -223,6 +225,20 @@ def test_the_charts_say(built, name, said, unsaid):
 def test_the_readings_of_two_arms_give_the_chance_of_winning_once_and_label_its_area(built, pages):
     readings = words(pages["promising"][0].partition('id="readings"')[2].partition("</section>")[0])
     assert (readings.count("93%"), drawn(built, "promising").count("93%")) == (1, 1)
+
+
+def test_open_windows_do_not_swell_the_size_that_a_test_needs(pages):
+    power = pages["events"][1]["metrics"]["sales"]["power"]
+    assert power["needed_size"] == pytest.approx(2 * power["textbook_size"], rel=0.03)
+    assert power["follow_up_size"] == pytest.approx(power["textbook_size"], rel=0.03)
+
+
+def test_the_card_of_a_doubted_win_says_so(built):
+    def has_caution(name):
+        with Image.open(next((built[0].site / "experiments" / name).rglob("card.png"))) as card:
+            return (0x80, 0x55, 0x00) in {colour for _, colour in card.convert("RGB").getcolors()}
+
+    assert (has_caution("collection/t5"), has_caution("ship")) == (True, False)
 
 
 def test_a_timeline_ends_with_the_last_entrants_whose_windows_have_closed(built):
