@@ -58,7 +58,7 @@ def lock(file: Path, again: bool) -> None:
     replace_file(Path(target), locks.encode(record))
     say(f"Wrote {target}. Commit it now: it is a record, and git history is the proof.")
     if record.size:
-        held = f"{numbers.count(record.size)} {definition.experiment.units}"
+        held = numbers.of_units(record.size, definition.experiment.units)
         say(f"The data already holds {held}, and the report will say so.")
 
 

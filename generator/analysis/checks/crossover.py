@@ -44,7 +44,9 @@ def _run(inspection: Inspection) -> Answer:
         "or device while the id is a login, and a change to the assignment during the test.",
         f"{share} of {units} were in more than one arm",
         "Find out why the assignment did not hold, then test again.",
-        figure=KeyFigure("Seen in more than one arm", share, f"{count} {units}", "worse"),
+        figure=KeyFigure(
+            "Seen in more than one arm", share, numbers.of_units(found.units, units), "worse"
+        ),
     )
 
 
