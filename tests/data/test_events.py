@@ -322,6 +322,7 @@ OWN = int(ORDERS.index[ORDERS["user"] <= 600][-1])  # past the rows that formats
         (changed(ORDERS, OWN, at="2026-03-04 10:00 IST"), "unknown time zone"),
         (changed(ORDERS, OWN, at="2099-01-01 10:00"), "`data.through: 2026-03-24`"),
         (changed(changed(ORDERS, OWN, amount="€5"), 0, amount="$5"), "mixes"),
+        (ORDERS.assign(amount=""), "'amount' is blank for every unit"),
         (changed(ORDERS, OWN, amount="-999"), "`missing: [-999]`"),
     ],
     ids=lambda each: each if isinstance(each, str) else "",

@@ -15,8 +15,8 @@ from generator.data.plan import Field, MetricFields, ReadPlan
 from generator.data.reduce.rows import Rows, RowStatus
 from generator.data.sql import indicator, repeatable_sum, select
 
-# PostgreSQL would expect `=` to leave almost no rows, and join them one pair at a time.
-ANALYSED = f"status <= {RowStatus.analysed:d}"
+# The analysed rows. PostgreSQL would expect `=` to leave almost no rows, and join them in pairs.
+JOINABLE = f"status <= {RowStatus.analysed:d}"
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class TimedRows:
 
 def first_exposures(exposures: TimedRows) -> str:
     columns = {"exposed_test": "test", "exposed_unit": exposures.unit_key} | FIRST_EXPOSURE
-    return f"{select(columns, exposures.relation)} WHERE {ANALYSED} GROUP BY 1, 2"
+    return f"{select(columns, exposures.relation)} WHERE {JOINABLE} GROUP BY 1, 2"
 
 
 def unit_totals(
@@ -74,7 +74,7 @@ def unit_totals(
         if metric.blank == "missing":
             blank = f"CASE WHEN {windows[0][1]} THEN {indicator(f'{values[0]} IS NULL')} END"
             columns[f"{plan.name_of(measure.y)}_blank"] = f"MIN({blank})"
-    matched, source = f"{select(cells, events)} WHERE {ANALYSED}", log.rows.source
+    matched, source = f"{select(cells, events)} WHERE {JOINABLE}", log.rows.source
 
     def grouped(rows: str) -> str:
         return f"{select(columns, rows)} GROUP BY 1, 2"

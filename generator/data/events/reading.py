@@ -112,6 +112,12 @@ class _Log:
 
     def _doubts(self, rows: Rows, census: Record) -> Iterator[Problem]:
         yield from (problem for _, problem in mixed_units(rows, self._head))
+        for measure in rows.plan.measures:
+            low = f"{rows.plan.name_of(measure.y)}_low"
+            if census["row_count"] and census.get(low, 0) is None and not measure.metric.blank:
+                cause = f"Column '{measure.y.column.name}' is blank for every unit in the test."
+                remedy = "Check the export. If that does mean zero, give the metric `blank: zero`."
+                yield Problem(cause, remedy, ("metrics", measure.name))
         extremes = {value for name, value in census.items() if name.endswith(("_low", "_high"))}
         yield from doubtful_codes(rows, self._head, extremes - {None})
 
@@ -127,7 +133,7 @@ def _refuse_unreadable_times(table: TimedRows, joined: str = "") -> None:
     clock = table.clock
     if not clock.unreadable:
         return
-    rows = f"{table.relation} {joined} WHERE {outcomes.ANALYSED} AND {clock.is_unreadable}"
+    rows = f"{table.relation} {joined} WHERE {outcomes.JOINABLE} AND {clock.is_unreadable}"
     cells = {"example": clock.column.text, "zone": "written_zone"}
     for row in list(table.rows.source.fetch(f"{select(cells, rows)} ORDER BY 1 LIMIT 1")):
         check = CellCheck("", clock.column, *time_fault(row["zone"]), ("data", "date"))

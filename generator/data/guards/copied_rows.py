@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from generator.data.guards.repeated_values import repeated_values
 from generator.data.parse.times import Clock, day_text
 from generator.data.plan import ReadPlan
-from generator.data.reduce.rows import Rows, RowStatus
+from generator.data.reduce.rows import ANALYSED, Rows
 from generator.data.reduce.summaries import RawSummary
 from generator.data.source import Column, Record
 from generator.data.sql import any_of, identifier, indicator, literal
@@ -180,7 +180,7 @@ def _repeats(rows: Rows, table: str, unit: str, value: str) -> bool:
     joined = f"""SELECT times, COUNT(*) AS row_count, COUNT(NULLIF({value}, 0)) AS filled,
         COUNT(DISTINCT NULLIF({value}, 0)) AS different
         FROM {rows.relation} JOIN ({listed}) AS listed ON id = {rows.plan.unit.text}
-        WHERE status = {RowStatus.analysed:d} GROUP BY test, id, times"""
+        WHERE {ANALYSED} GROUP BY test, id, times"""
     # Where the query may have merged them, a unit or two could fit by buying the same again.
     least = 3 if re.search(r"(?i)GROUP\s+BY|QUALIFY|DISTINCT", rows.plan.data.query or "") else 1
     (found,) = rows.source.fetch(f"""SELECT BOOL_AND(row_count >= times) AND COUNT(*) >= {least}

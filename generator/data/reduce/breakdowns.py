@@ -13,7 +13,7 @@ from generator.data.reduce.alternates import MetricSeries
 from generator.data.reduce.moments import Group, Series, grouped_sums
 from generator.data.reduce.quantiles import grouped_quantiles
 from generator.data.reduce.regrouping import ColumnPair, CrossTables, Regrouping
-from generator.data.reduce.rows import Rows, RowStatus
+from generator.data.reduce.rows import ANALYSED, Rows, RowStatus
 from generator.data.reduce.strata import Cohort, Strata, has_periods, is_stratified
 from generator.data.reduce.summaries import RawSummary, thinned
 from generator.data.reduce.sums import Aggregate, Sums, alternate
@@ -48,7 +48,7 @@ class Breakdowns:
         self._by_period = has_periods(plan, weights)
         self._stratified = is_stratified(plan, weights)
         entry = f", COALESCE(moment, {_UNDATED}) AS entry" if plan.date else ""
-        analysed = f"SELECT *{entry} FROM {relation} WHERE status = {RowStatus.analysed:d}"
+        analysed = f"SELECT *{entry} FROM {relation} WHERE {ANALYSED}"
         held = rows.source.hold(analysed) if _repays_holding(plan, groups) else f"({analysed})"
         units = f"{held} AS units"
         self._series = MetricSeries(

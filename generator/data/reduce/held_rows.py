@@ -7,13 +7,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from generator.data.reduce.rows import RowStatus
+from generator.data.reduce.rows import ANALYSED
 from generator.data.sql import hash_shares, literal, select
 
 if TYPE_CHECKING:
     from generator.data.session import Session
 
-_ANALYSED = f"status = {RowStatus.analysed:d}"
 _SAMPLED_ROWS = 50_000
 _SORTED_AT_ONCE = 6_000_000  # hashes
 
@@ -42,8 +41,8 @@ class HeldRows:
         numbered = " ".join(f"WHEN {literal(arm)} THEN {n}" for n, arm in enumerate(arms))
         valued = columns | {
             "arm": "arm",
-            "arm_number": f"CASE WHEN {_ANALYSED} THEN CASE arm {numbered} ELSE -1 END ELSE 0 END",
-            "unit": f"CASE WHEN {_ANALYSED} THEN HASH({'test, ' * has_tests}unit) ELSE 0 END",
+            "arm_number": f"CASE WHEN {ANALYSED} THEN CASE arm {numbered} ELSE -1 END ELSE 0 END",
+            "unit": f"CASE WHEN {ANALYSED} THEN HASH({'test, ' * has_tests}unit) ELSE 0 END",
         }
         stored = {name: name for name in valued if has_tests or name != "test"}
         narrow = ("status", "faulty", "arm_number", *flags)
@@ -59,7 +58,7 @@ class HeldRows:
     def _count(self, arms: list[str], values: Collection[str]) -> None:
         counts = {"arm_number": "arm_number", "arm": "arm", "size": "COUNT(*)"}
         counts |= {"faulty": "MAX(faulty)"} | {name: f"COUNT({name})" for name in values}
-        analysed = f"{self._table} WHERE {_ANALYSED}"
+        analysed = f"{self._table} WHERE {ANALYSED}"
         groups = list(self._session.fetch(f"{select(counts, analysed)} GROUP BY 1, 2"))
         self.arm_spellings = Counter({g["arm"] or arms[g["arm_number"]]: g["size"] for g in groups})
         self.has_faults = any(group["faulty"] for group in groups)
@@ -80,7 +79,7 @@ class HeldRows:
     def sample(self, aggregates: dict[str, str]) -> str:
         """A relation with one row for each of some units, drawn by their hashes."""
         share = hash_shares("unit", 1 + self.arm_spellings.total() // _SAMPLED_ROWS)[0]
-        return f"({self._grouping(aggregates, f'{self._table} WHERE {_ANALYSED} AND {share}')})"
+        return f"({self._grouping(aggregates, f'{self._table} WHERE {ANALYSED} AND {share}')})"
 
     @property
     def relation(self) -> str:
@@ -99,14 +98,14 @@ class HeldRows:
         if not len(hashes):
             return None
         listed = self._session.register({"unit": hashes})
-        rows = f"{self._table} WHERE {_ANALYSED} AND unit IN (FROM {listed})"
+        rows = f"{self._table} WHERE {ANALYSED} AND unit IN (FROM {listed})"
         grouped = self._session.hold(self._grouping(aggregates, rows))
         self._session.run(f"DELETE FROM {rows}")
         return grouped
 
     def _repeated_hashes(self, share: str) -> NDArray[np.uint64]:
         """Sorting them takes a tenth of the time that grouping by them would."""
-        query = f"SELECT unit FROM {self._table} WHERE {_ANALYSED} AND {share}"
+        query = f"SELECT unit FROM {self._table} WHERE {ANALYSED} AND {share}"
         hashes = self._session.column(query)
         hashes.sort()
         return np.unique(hashes[1:][hashes[1:] == hashes[:-1]])

@@ -23,6 +23,9 @@ class RowStatus(IntEnum):
     in_two_arms = 4
 
 
+ANALYSED = f"status = {RowStatus.analysed:d}"
+
+
 @dataclass(frozen=True)
 class JoinedEvents:
     relation: str  # the parsed rows, with their unit's joined fields, and `later` after its first
@@ -84,7 +87,7 @@ class Rows:
     @property
     def analysed(self) -> str:
         """What follows FROM in a query of the analysed rows. Further conditions follow AND."""
-        return f"{self.relation} WHERE status = {RowStatus.analysed:d}"
+        return f"{self.relation} WHERE {ANALYSED}"
 
     def _status(self) -> str:
         plan = self.plan

@@ -7,10 +7,9 @@ from generator.data.guards.cells import CellCheck
 from generator.data.plan import Field, MetricFields, ReadPlan
 from generator.data.reduce.held_rows import HeldRows
 from generator.data.reduce.moments import Series
-from generator.data.reduce.rows import Rows, RowStatus
+from generator.data.reduce.rows import ANALYSED, Rows, RowStatus
 from generator.data.sql import any_of, indicator, repeatable_sum, select
 
-_ANALYSED = f"status = {RowStatus.analysed:d}"
 _FEW_ROWS_A_UNIT = 1.2  # up to this, it is quicker to find the ids that repeat than to group all
 
 
@@ -26,7 +25,7 @@ def unit_relation(rows: Rows, checks: list[CellCheck]) -> UnitRows:
     columns = {name: name for name in (*kept, *plan.count_columns)}
     # Rows that are filtered out may have any number of arms, each of which would be a group.
     filtered = plan.keep or plan.data.where or plan.unit
-    columns["arm"] = f"CASE WHEN {_ANALYSED} THEN arm ELSE '' END" if filtered else "arm"
+    columns["arm"] = f"CASE WHEN {ANALYSED} THEN arm ELSE '' END" if filtered else "arm"
     if plan.date:
         columns["last_moment"] = "moment"
     columns["faulty"] = indicator(any_of(check.condition for check in checks))
@@ -40,7 +39,7 @@ def unit_relation(rows: Rows, checks: list[CellCheck]) -> UnitRows:
             columns[name] = f"CASE WHEN later = 0 THEN {columns[name]} END"
     relation, names, spellings = f"({select(columns, parsed)})", list(columns), None
     if plan.unit:
-        columns["unit"] = f"CASE WHEN {_ANALYSED} THEN unit END"
+        columns["unit"] = f"CASE WHEN {ANALYSED} THEN unit END"
         if plan.weight and plan.date:  # a unit that returns after a ramp keeps its first weight
             first = "MIN(moment) OVER (PARTITION BY status, test, unit)"
             columns["weight"] = f"CASE WHEN moment > {first} THEN NULL ELSE weight END"
@@ -165,7 +164,7 @@ def _within_clusters(plan: ReadPlan, units: str, names: list[str]) -> str:
     cluster = "OVER (PARTITION BY status, test, cluster_id)"
 
     def varies(name: str) -> str:
-        return f"{_ANALYSED} AND MIN({name}) {cluster} <> MAX({name}) {cluster}"
+        return f"{ANALYSED} AND MIN({name}) {cluster} <> MAX({name}) {cluster}"
 
     columns = {name: name for name in names} | {
         "status": f"CASE WHEN {varies('arm')} THEN {RowStatus.in_two_arms:d} ELSE status END",
