@@ -18,6 +18,7 @@ def test_every_file_of_tests_is_collected(request):
     if is_partial and os.environ.get("CI") != "true":
         pytest.skip("only some tests were asked for")
     collected = {item.path for item in request.session.items}
+    collected |= {config.rootpath / item.location[0] for item in request.session.items}  # inherited
     missed = {
         file.relative_to(config.rootpath).as_posix()
         for file in (config.rootpath / "tests").rglob("*.py")
