@@ -58,6 +58,19 @@ if sys.argv[2:]:
         column("variant", "before").first(), column("converted").max(), column("revenue").sum())
 print(tt.Experiment(metrics).analyze(rows)["revenue"].effect_size)
 """
+# The least that the work can take on DuckDB: liftlog's imports and plain sums, with no check.
+FLOOR = """
+import sys, duckdb, pydantic.main, scipy.special
+rows = f"read_csv('{sys.argv[1]}', all_varchar = true)"
+arm = "variant = 'control'"
+values = {"c": "converted::DOUBLE", "y": "revenue::DOUBLE", "x": "before::DOUBLE"}
+if sys.argv[2:]:
+    arm, rows = f"min({arm})", f"{rows} GROUP BY hash(user_id)"
+    values = {name: f"{'sum' if name == 'y' else 'max'}({sql})" for name, sql in values.items()}
+units = f"SELECT {arm} AS arm, {', '.join(f'{v} AS {k}' for k, v in values.items())} FROM {rows}"
+sums = ", ".join(f"sum({term})" for term in ("c", "y", "x", "y * y", "x * x", "x * y"))
+duckdb.execute(f"SELECT {sums} FROM ({units}) GROUP BY arm").fetchall()
+"""
 DEFINITION = """---
 title: Large
 data: {{path: {file}, variant: variant{more}}}
@@ -92,6 +105,8 @@ def against_tea_tasting(folder, rows, rows_per_user=None, target=1.5):
     work = f"{rows:,} CSV rows" + (
         f" with `unit_id`, {rows_per_user} a user" if rows_per_user else ""
     )
+    floor = middle([*script[:2], FLOOR, *script[3:]], folder, 3)
+    print(f"{work}: bare DuckDB {floor.seconds:.1f} s, {floor.megabytes:.0f} MB")
     compare(work, ours.seconds, theirs.seconds, "tea-tasting on Polars", target)
     print(
         f"{work}: peak memory {ours.megabytes:.0f} MB against {theirs.megabytes:.0f} MB", flush=True
