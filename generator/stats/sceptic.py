@@ -6,11 +6,10 @@ way to data that conflicts with it, which one normal prior never does (O'Hagan 1
 
 import math
 
-from generator.stats.normal import beyond, tail
+from generator.stats.normal import beyond, reportable, tail
 
 # Each part is ten times as wide as the one before, and a tenth as likely.
 _PARTS = tuple((0.1 * 10**step, 0.1**step) for step in range(5))  # sd, weight
-_LEAST_CHANCE = 1e-300
 
 
 def sceptical_lift(lift: float, error: float) -> tuple[float, float]:
@@ -26,4 +25,4 @@ def sceptical_lift(lift: float, error: float) -> tuple[float, float]:
         share = weight / sum(weights)
         mean += share * lift * (sd / spread) ** 2
         doubt += share * tail(abs(lift) / error * sd / spread)
-    return mean, math.copysign(beyond(max(doubt, _LEAST_CHANCE)), lift)
+    return mean, math.copysign(beyond(reportable(doubt)), lift)

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from functools import cache
 from typing import NamedTuple
 
 from generator.analysis.checks.inspection import (
@@ -16,7 +15,6 @@ from generator.analysis.checks.inspection import (
 )
 from generator.analysis.decision import decide
 from generator.analysis.robustness import without_covariates
-from generator.definition.design import Metric
 from generator.model.checks import KeyFigure
 from generator.model.limits import MIN_PUBLISHED_CELL
 from generator.model.summaries import Adjustment, BalanceTerm, Sample
@@ -59,8 +57,8 @@ def _gaps(inspection: Inspection) -> list[_Gap]:
     tests = levels + sum(term.kind != "level" for _, term, _ in compared)
     return [
         _Gap(name, term, gap)
-        for name, term, samples in compared
-        if (gap := inspection.imbalance(samples, _kind(term.is_share), tests) or _apart(samples))
+        for name, term, own in compared
+        if (gap := inspection.imbalance(own, tests, is_share=term.is_share) or _apart(own))
     ]
 
 
@@ -71,11 +69,6 @@ def _apart(samples: dict[str, Sample]) -> Imbalance | None:
     means = [(arm, own.total / own.size) for arm, own in samples.items()]
     others = (each for each in means[1:] if not math.isclose(each[1], means[0][1], abs_tol=1e-12))
     return next((Imbalance(*each, means[0][1], math.inf, reportable(0)) for each in others), None)
-
-
-@cache
-def _kind(is_share: bool) -> Metric:
-    return Metric(type="rate" if is_share else "mean")
 
 
 def _samples(inspection: Inspection, name: str) -> dict[str, Sample]:

@@ -1,7 +1,7 @@
 """What a check may look at, and the forms of its answer."""
 
 from collections.abc import Callable, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from generator.analysis.allocation import PlannedSplit, planned_splits
@@ -112,10 +112,12 @@ class Inspection:
     def p(self, value: float) -> str:
         return numbers.p_equals(value, CHECK_ALPHA)
 
-    def imbalance(self, samples: dict[str, Sample], kind: Metric, tests: int) -> Imbalance | None:
+    def imbalance(
+        self, samples: dict[str, Sample], tests: int, *, is_share: bool
+    ) -> Imbalance | None:
         """Compares each arm with the control as the design does, as one of so many `tests`."""
         arms = {arm: Arm(own.size, {"": own}) for arm, own in samples.items()}
-        model = build_model("", kind, arms, uncontrolled=False)
+        model = build_model("", _plain_metric(is_share), arms, uncontrolled=False)
         others = [arm for arm in model.testable if arm != self.control]
         if self.control not in model.testable or not others:
             return None
@@ -126,3 +128,8 @@ class Inspection:
         if p < self.alpha and contrast.guard(beyond(self.alpha / tries)):
             p = self.alpha  # too few events, or too much skew, for the normal curve
         return Imbalance(arm, model.estimates[arm], contrast.base, contrast.z, p)
+
+
+@cache
+def _plain_metric(is_share: bool) -> Metric:
+    return Metric(type="rate" if is_share else "mean")

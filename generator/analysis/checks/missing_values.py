@@ -1,17 +1,9 @@
 """Whether a deciding metric leaves out the same share of every arm."""
 
-from functools import cache
-
 from generator.analysis.checks.inspection import Answer, CheckType, Inspection, fault, passed
 from generator.analysis.checks.splits import shares_text
-from generator.definition.design import Metric
 from generator.model.summaries import Sample
 from generator.text import numbers
-
-
-@cache
-def _as_rate() -> Metric:
-    return Metric(type="rate")
 
 
 def _run(inspection: Inspection) -> Answer:
@@ -25,7 +17,7 @@ def _run(inspection: Inspection) -> Answer:
     gaps = {
         name: gap
         for name, own in partial.items()
-        if (gap := inspection.imbalance(own, _as_rate(), len(partial)))
+        if (gap := inspection.imbalance(own, len(partial), is_share=True))
     }
     if not partial:
         metrics = (inspection.design.metrics[name] for name in measured)
