@@ -13,6 +13,7 @@ _PRESENTATION = {
     "metrics": {"__all__": {"label", "unit", "value"}},
     "data": {"label", "publish"},
 }
+_OF_NAMED = (("metrics",), ("data", "events"))  # each of their entries has keys of its own
 
 
 class Difference(NamedTuple):
@@ -31,10 +32,9 @@ def differences(was: Experiment, now: Experiment) -> Iterator[Difference]:
 
 
 def _within(key: tuple[str, ...], was: Any, now: Any) -> Iterator[Difference]:
-    opens = key in [("metrics",), ("data",), ("decision",), ("waive",)] or (
-        len(key) == 2 and key[0] == "metrics" and was and now
-    )
-    if opens:
+    if key in (*_OF_NAMED, ("data",), ("decision",), ("waive",)) or (
+        key[:-1] in _OF_NAMED and was and now
+    ):
         was, now = was or {}, now or {}
         for inner in was | now:
             yield from _within((*key, inner), was.get(inner), now.get(inner))

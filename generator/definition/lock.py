@@ -8,12 +8,12 @@ import hashlib
 import posixpath
 import re
 from collections.abc import Container
-from operator import attrgetter
 from typing import Any
 
 import msgspec
 
-from generator.definition.schema import STANDARD, Experiment, FrontMatter
+from generator.definition.events import EventLog
+from generator.definition.schema import STANDARD, Data, Experiment, FrontMatter
 from generator.definition.sources import LOCK_SUFFIX
 from generator.definition.validation import validate
 from generator.names import find, fold
@@ -32,13 +32,13 @@ UNLOCKED = {
 _LOCATING_DATA = {
     "path", "sheet", "arms", "tables", "database", "variant", "label", "unit_id", "size", "date",
     "cumulative", "decimal", "date_format", "encoding", "year", "transpose", "events", "through",
-    "time_zone",
+    "time_zone", "table",
 }  # fmt: skip
 _LOCATING_METRIC = {"column", "success", "mean", "sd", "variance", "from", "percent"}
-_FILTERS = {"where", "query"}  # of a log, whose other keys say where its events are
 _CREDENTIAL = re.compile(
     r"""(?i)://\S*:\S*@|(password|passwd|pwd|secret|token|_key|key_id)['"]?(\s*[=:]|\s+['"])"""
 )
+_WHOLE_TABLE = re.compile(r"(?i)^\s*SELECT\s+\*\s+FROM\s+")
 _CONCEALED = re.compile("sha256:[0-9a-f]{64}")
 _RESTORE = "Restore it from git, or delete it and run `liftlog lock` again."
 
@@ -122,12 +122,19 @@ def _located(settings: LockedValues, values: LockedValues, now: Experiment) -> L
     """Fills in where the data is, as far as the lock left that open."""
     if not now.data:
         return settings
-    data = _only(values["data"], _LOCATING_DATA)
-    if logs := data.get("events"):
-        data["events"] = {name: _only(keys, keys.keys() - _FILTERS) for name, keys in logs.items()}
-    if exposures := _exposure_events(now):
-        data["keep"] = exposures
-    located = {"data": data | settings.get("data", {})}
+    locked = settings.get("data", {})
+
+    def filled(typed: LockedValues, table: Data | EventLog, fixed: LockedValues) -> LockedValues:
+        keep = _kinds_of_event(now, table)
+        return _only(typed, _LOCATING_DATA) | ({"keep": keep} if keep else {}) | fixed
+
+    located = {"data": filled(values["data"], now.data, locked)}
+    if logs := values["data"].get("events"):
+        fixed = locked.get("events") or {}
+        located["data"]["events"] = fixed | {
+            name: filled(typed, log, fixed.get(name, {}))
+            for typed, (name, log) in zip(logs.values(), now.data.events.items(), strict=True)
+        }
     if "data" not in settings:
         located["metrics"] = {}
         for place, (name, keys) in enumerate(settings["metrics"].items()):
@@ -139,27 +146,39 @@ def _located(settings: LockedValues, values: LockedValues, now: Experiment) -> L
     return settings | located
 
 
-def _exposure_events(experiment: Experiment) -> LockedValues:
-    """The part of `data.keep` that says which events of a single log are its exposures.
+def same_source(one: Data | EventLog, other: Data | EventLog) -> bool:
+    """Whether two tables are chosen from the same rows. A database's may be named in many ways."""
 
-    It chooses by the column in which a metric or the log finds other events, so it is no filter.
+    def source(own: Data | EventLog) -> tuple[str, str | None]:
+        named = own.query or own.path or (own.table if isinstance(own, EventLog) else None)
+        return posixpath.normpath(_WHOLE_TABLE.sub("", named or "").strip("; \n")), own.sheet
+
+    return source(one) == source(other)
+
+
+def _kinds_of_event(experiment: Experiment, table: Data | EventLog) -> LockedValues:
+    """The part of a table's `keep` that says which kinds of event are meant, and so is no filter.
+
+    Its column holds a metric's `success`, or sets exposures apart from a log in the same file.
     """
     data = experiment.data
     assert data
-    source = attrgetter("path", "sheet", "query")
-    logs = {name: log for name, log in data.events.items() if source(log) == source(data)}
-    others = [chosen for log in logs.values() for chosen in log.keep.items()]
-    others += (
+    logs = {name: log for name, log in data.events.items() if same_source(log, table)}
+    named = [
         (metric.column or name, metric.success)
         for name, metric in experiment.metrics.items()
         if metric.success and find(metric.log or "", logs)
-    )
-    return {
-        column: list(kept)
-        for column, kept in data.keep.items()
-        for other, events in others
-        if fold(other) == fold(column) and {*map(fold, kept)}.isdisjoint(map(fold, events))
-    }
+    ]
+    columns = {fold(column) for column, _ in named} if table is not data else set()
+    if same_source(data, table):
+        named += (chosen for log in logs.values() for chosen in log.keep.items())
+        columns |= {
+            fold(column)
+            for column, kept in data.keep.items()
+            for other, events in named
+            if fold(other) == fold(column) and {*map(fold, kept)}.isdisjoint(map(fold, events))
+        }
+    return {column: list(kept) for column, kept in table.keep.items() if fold(column) in columns}
 
 
 def _only(keys: LockedValues | None, wanted: Container[str]) -> LockedValues:

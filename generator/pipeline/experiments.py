@@ -108,7 +108,7 @@ class Definition:
                 from generator.analysis.planned import planned_test
 
                 test = planned_test(experiment)
-                return locked.with_planned(experiment, test) if locked else test
+                return locked.with_planned(experiment, test, self.read) if locked else test
             try:
                 evidence = self.read(experiment)
             except ProblemError as error:
@@ -118,7 +118,7 @@ class Definition:
                 if not waiting or experiment.status != "running" or experiment.decided:
                     raise
                 test = waiting_test(experiment, waiting)
-                return locked.with_planned(experiment, test) if locked else test
+                return locked.with_planned(experiment, test, self.read) if locked else test
             from generator.analysis.life import analyze_test
 
             report = analyze_test(experiment, evidence, digest=self.data_digest, prior=prior)

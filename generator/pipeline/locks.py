@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from generator.data.read.files import data_files, paths_named
 from generator.definition.differences import Difference, differences
 from generator.definition.documents import Document
-from generator.definition.lock import Lock, as_locked, decode, is_concealed, lock_file
+from generator.definition.lock import Lock, as_locked, decode, is_concealed, lock_file, same_source
 from generator.definition.rules import experiment_problems
 from generator.definition.schema import STANDARD, Experiment
 from generator.definition.sizing import named_arms
@@ -26,6 +26,7 @@ from generator.text.changes import change_text
 
 # Settings that play no part in reading the data, which therefore need not be read again.
 _AFTER_READING = {*STANDARD, "planned_size", "decision", "waive"}
+Reader = Callable[[Experiment], Evidence]
 
 
 @dataclass(frozen=True)
@@ -48,12 +49,15 @@ class Locked:
             return data_files(self.original, folder)
         return [folder / path for path in paths_named(self.original)]
 
-    def with_planned(self, now: Experiment, test: PlannedTest) -> PlannedTest:
+    def with_planned(self, now: Experiment, test: PlannedTest, read: Reader) -> PlannedTest:
         from generator.analysis.planned import planned_test
 
         seen = list(test.arms) if test.waiting else []
-        if seen and (settled := self._with_control(now, seen)):
-            return settled.with_planned(now, test)
+        if test.waiting and (
+            settled := self._with_control(now, seen)
+            or self._with_exposures(now, test.waiting.sizes, read)
+        ):
+            return settled.with_planned(now, test, read)
         size = test.settings.planned_size
         with suppress(ProblemError):
             size = planned_test(self.original, seen).settings.planned_size
@@ -65,11 +69,12 @@ class Locked:
         now: Experiment,
         result: Result,
         evidence: Evidence,
-        read: Callable[[Experiment], Evidence],
+        read: Reader,
     ) -> Result:
         """`evidence` is what `read` gave for the definition as it is now."""
         arms = list(result.arms)
-        if settled := self._with_control(now, arms):
+        sizes = _sizes(evidence)
+        if settled := self._with_control(now, arms) or self._with_exposures(now, sizes, read):
             return settled.with_result(now, result, evidence, read)
         size = self._planned_size(arms)
         found = list(self._differences(now, arms, size, result.settings.planned_size))
@@ -89,6 +94,24 @@ class Locked:
         if is_named or not now.control or "control" in map(fold, arms):
             return None
         return Locked(self.lock, original.model_copy(update={"control": now.control}))
+
+    def _with_exposures(
+        self, now: Experiment, sizes: dict[str, int], read: Reader
+    ) -> "Locked | None":
+        """With today's `keep`, if it picks the exposures from a single log and loses no unit."""
+        was, data = self.original.data, now.data
+        if self.lock.size or not (was and data) or not was.keep.keys() < data.keep.keys():
+            return None
+        if not any(same_source(log, data) for log in data.events.values()):
+            return None
+        try:
+            unfiltered = _sizes(read(_keeping(now, was.keep)))
+        except ProblemError as error:
+            waiting = getattr(error.problems[0], "waiting", None)
+            unfiltered = waiting.sizes if waiting else {}
+        if unfiltered != sizes:
+            return None
+        return Locked(self.lock, _keeping(self.original, data.keep | was.keep))
 
     def _planned_size(self, arms: list[str]) -> int | None:
         from generator.analysis.planned import size_plan
@@ -134,3 +157,12 @@ class Locked:
             size_at_lock=self.lock.size,
             changes=tuple(Change(".".join(each.key), change_text(*each, labels)) for each in found),
         )
+
+
+def _sizes(evidence: Evidence) -> dict[str, int]:
+    return {name: arm.size for name, arm in evidence.arms.items()}
+
+
+def _keeping(experiment: Experiment, keep: object) -> Experiment:
+    assert experiment.data
+    return experiment.model_copy(update={"data": experiment.data.model_copy(update={"keep": keep})})

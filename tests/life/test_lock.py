@@ -109,6 +109,23 @@ def test_a_filter_is_reported_with_the_original_verdict_but_never_shown(locked, 
         assert b"hidden_" not in file.read_bytes(), file
 
 
+@pytest.mark.parametrize(
+    ("metric", "guardrail", "changes"),
+    [
+        ("type: mean", "", []),
+        ("type: mean", ", guardrail: 5%", ["metrics.spend.missing"]),
+        ("type: rate", "", ["metrics.bought.missing"]),
+    ],
+)
+def test_a_missing_code_is_a_change_only_where_it_could_decide(project, metric, guardrail, changes):
+    project.write(FILE, PLANNED.replace("type: mean", f"type: mean{guardrail}"))
+    assert project.invoke("lock", "a").exit_code == 0
+    project.write("content/experiments/hidden_file.csv", ROWS)
+    definition = FINISHED.replace("type: mean", f"type: mean{guardrail}")
+    plan = plan_of(project, definition.replace(metric, f"{metric}, missing: [-99]"))
+    assert [change["key"] for change in plan["changes"]] == changes
+
+
 def test_a_plan_that_the_data_cannot_answer_says_so(locked):
     locked.write("content/experiments/hidden_file.csv", ROWS.replace("bought", "paid"))
     plan = plan_of(locked, FINISHED.replace("bought", "paid"))

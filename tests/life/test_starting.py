@@ -119,4 +119,54 @@ def test_naming_the_exposures_in_one_log_is_no_change_but_a_filter_is(project):
     project.write(FILE, text.replace("event: [exposure]", "event: [exposure]\n    country: UK"))
     assert changes() == ["data.keep"]
     project.write(FILE, text.replace("timestamp}", "timestamp, where: user_id <> 'u5'}"))
-    assert changes() == ["data.events"]
+    assert changes() == ["data.events.events.where"]
+
+
+PAID = "user_id,event,variant,at,country,amount\n" + "".join(
+    f"u{n},exposure,{['control', 'new'][n % 2]},2026-03-02 09:00,{country},\n"
+    + f"u{n},purchase,,2026-03-03 10:00,{country},{n}\n" * (n % 5 == 0)
+    for n in range(200)
+    for country in ["UK" if n % 3 else "US"]
+)
+EXPOSED = "keep: {event: exposure},"
+
+
+@pytest.mark.parametrize("within", ["1 day", "7 days"], ids=["closed", "open"])
+@pytest.mark.parametrize(
+    ("exposures", "log", "changes"),
+    [
+        (EXPOSED, "", []),
+        (EXPOSED, "keep: {event: purchase}, time_zone: UTC", []),
+        (EXPOSED, "keep: {country: UK}", ["data.events.log.keep"]),
+        (EXPOSED, "keep: {event: purchase, country: UK}", ["data.events.log.keep"]),
+        (EXPOSED, "duplicates: drop", ["data.events.log.duplicates"]),
+        ("keep: {country: UK},", "", ["data.keep"]),
+        ("keep: {event: exposure, country: UK},", "", ["data.keep"]),
+    ],
+)
+def test_a_keep_is_a_change_unless_it_tells_kinds_of_event_apart(
+    project, within, exposures, log, changes
+):
+    text = plan(project, f"  amount: {{type: mean, within: {within}, from: log}}")
+    project.write("content/experiments/log.csv", PAID)
+    data = f"""data: {{path: log.csv, variant: variant, unit_id: user_id, date: at, {exposures}
+  events: {{log: {{path: log.csv, date: at, {log}}}}}}}"""
+    project.write(FILE, text.replace("status: planned", f"status: running\n{data}"))
+    result = json.loads(project.invoke("analyze", "a", "--json").stdout)
+    assert [change["key"] for change in result["plan"]["changes"]] == changes
+
+
+def test_a_filter_on_a_log_of_its_own_is_a_change_with_the_original_verdict(project):
+    text = WAITING.replace("7 days", "1 day").replace("running", "planned")
+    project.write(FILE, text[: text.index("data:")] + text[text.index("metrics:") :])
+    assert project.invoke("lock", "a").exit_code == 0
+    seen = "".join(f"{n},{['control', 'new'][n % 2]},2026-03-02 09:00\n" for n in range(400))
+    project.write("content/experiments/seen.csv", f"user,arm,at\n{seen}")
+    # 50 of 200 buy in each arm, but in the app only the new arm's do.
+    orders = "".join(f"{n},2026-03-02 10:00,{['web', 'app'][n % 2]}\n" for n in range(100))
+    project.write("content/experiments/orders.csv", f"user,at,shop\n{orders}0,2026-03-04,web")
+    text = text.replace("date: at}", "date: at, keep: {shop: app}}")
+    project.write(FILE, text.replace("status: planned\n", ""))
+    found = json.loads(project.invoke("analyze", "a", "--json").stdout)["plan"]
+    assert [change["text"] for change in found["changes"]] == ["The filter on the data was added."]
+    assert found["verdict"]["decision"] == "inconclusive"
