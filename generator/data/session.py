@@ -24,6 +24,8 @@ _SETTINGS: dict[str, str | bool | int | float | list[str]] = {
     "enable_external_file_cache": False,
     "memory_limit": "700MB",  # larger work spills to the scratch folder
 }
+# DuckDB takes any text file for 42 rows, and would hold it in memory to join a short list to it.
+_JOINS_AS_WRITTEN = {"disabled_optimizers": "join_order,build_side_probe_side"}
 _MOST_THREADS = 4  # each needs its share of that memory
 _GROUPED_AT_ONCE = 2_000_000  # rows
 _MOST_SHARES = 16  # each reads the whole table
@@ -32,14 +34,18 @@ T = TypeVar("T")
 
 
 class Session:
-    def __init__(self, names: dict[Path, str], scratch: Path, threads: int) -> None:
+    def __init__(
+        self, names: dict[Path, str], scratch: Path, threads: int, *, plans_joins: bool = True
+    ) -> None:
+        """Unless it `plans_joins`, the table on the right of each is the one held in memory."""
         self.names = names  # what DuckDB calls each file
         self.scratch = scratch
         # For each text file that DuckDB reads in place, what finds a faulty row in it.
         self.row_checks: list[Callable[[], None]] = []
         self._serial = count()
+        settings = _SETTINGS | ({} if plans_joins else _JOINS_AS_WRITTEN)
         self._connection = duckdb.connect(
-            config=_SETTINGS | {"threads": min(threads, _MOST_THREADS)}
+            config=settings | {"threads": min(threads, _MOST_THREADS)}
         )
         # Only where it is on: in Jupyter without ipywidgets, even turning it off is an error.
         if next(self.fetch("SELECT current_setting('enable_progress_bar') AS shown"))["shown"]:

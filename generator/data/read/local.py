@@ -43,7 +43,8 @@ def open_files(
             names |= with_write_ahead_logs(main)
         # Only one thread keeps rows in order, and adds a query's own sums in the same order.
         threads = 1 if needs.ordered or data.query else usable_cores()
-        with closing(Session(names, scratch, threads)) as session, session.reporting(("data",)):
+        session = Session(names, scratch, threads, plans_joins=is_database or bool(data.query))
+        with closing(session), session.reporting(("data",)):
             supplied = {key: supply(session) for key, supply in suppliers.items()}
             if is_database:
                 data = data.model_copy(update={"path": None})
