@@ -1,6 +1,6 @@
 """Exposures and logs whose times do not line up as they stand."""
 
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -50,7 +50,77 @@ def test_the_stated_zone_places_them_on_either_side_of_a_clock_change(zones, zon
 def test_a_log_has_a_zone_of_its_own(folder, times):
     folder.write("seen.csv", "id,arm,seen\n1,A,2026-03-02 09:00\n2,B,2026-03-02 09:00")
     folder.write("orders.csv", "id,at\n1,{}\n2,{}".format(*times))
-    assert read(folder, log="time_zone: Asia/Tokyo") == {"A": (1, 1), "B": (1, 0)}
+    assert read(folder, "time_zone: UTC,", "time_zone: Asia/Tokyo") == {"A": (1, 1), "B": (1, 0)}
+
+
+def in_utc_and_local(folder, hours_ahead, utc, delay=lambda n: n % 20 + 1, naive="orders"):
+    """Each of 200 users buys some minutes after exposure, but for every third."""
+    seen = [datetime(2026, 3, 2) + timedelta(minutes=37 * n) for n in range(200)]
+    orders = [time + timedelta(minutes=delay(n)) for n, time in enumerate(seen)]
+
+    def written(table, n, time):
+        return time + timedelta(hours=hours_ahead(n)) if table == naive else utc(time)
+
+    rows = [
+        {"id": n, "arm": "AB"[n % 2], "seen": written("seen", n, time)}
+        for n, time in enumerate(seen)
+    ]
+    folder.write("seen.csv", as_csv(rows))
+    rows = [{"id": n, "at": written("orders", n, time)} for n, time in enumerate(orders) if n % 3]
+    folder.write("orders.csv", as_csv(rows))
+
+
+BOUGHT = {"A": (100, 66), "B": (100, 67)}
+THROUGH = "through: 2026-04-01,"
+IN_UTC = {
+    "Z": lambda time: f"{time.isoformat()}Z",
+    "UTC": lambda time: f"{time} UTC",
+    "Unix": lambda time: int(time.replace(tzinfo=UTC).timestamp()),
+}
+
+
+@pytest.mark.parametrize("naive", ["seen", "orders"])
+@pytest.mark.parametrize("utc", IN_UTC)
+def test_local_times_beside_utc_get_a_question_and_times_in_utc_get_none(folder, utc, naive):
+    in_utc_and_local(folder, lambda _: 0, IN_UTC[utc], naive=naive)
+    assert read(folder, THROUGH) == BOUGHT
+    in_utc_and_local(folder, lambda _: 5.5, IN_UTC[utc], naive=naive)
+    key = "data" if naive == "seen" else "data.events.orders"
+    with pytest.raises(ProblemError, match=rf"(?s)times with no zone.*`{key}.time_zone`"):
+        read(folder, THROUGH)
+    assert read(folder, f"{THROUGH} time_zone: Asia/Kolkata,") == BOUGHT
+
+
+@pytest.mark.parametrize(
+    ("hours_ahead", "delay"),
+    [(lambda n: n > 150, lambda n: n % 20), (lambda _: 0, lambda n: 7 * n)],
+    ids=["summer time begins", "events do not follow at once"],
+)
+def test_the_question_stays_unless_events_show_that_the_clocks_agree(folder, hours_ahead, delay):
+    in_utc_and_local(folder, hours_ahead, IN_UTC["Z"], delay)
+    with pytest.raises(ProblemError, match="times with no zone"):
+        read(folder, THROUGH)
+
+
+def test_a_zone_that_could_move_no_event_across_a_window_is_not_asked_for(folder):
+    in_utc_and_local(folder, lambda _: -8, IN_UTC["Z"], lambda n: 3 * 1440 + n)
+    assert read(folder, THROUGH, within="7 days") == BOUGHT
+    with pytest.raises(ProblemError, match="times with no zone"):
+        read(folder, THROUGH, within="3 days")
+
+
+def test_one_tables_stated_zone_leaves_the_others_in_doubt(folder):
+    in_utc_and_local(folder, lambda _: 1, str, naive="seen")
+    with pytest.raises(ProblemError, match="'seen' has times with no zone"):
+        read(folder, THROUGH, "time_zone: UTC")
+
+
+@pytest.mark.parametrize("late", ["", "n/a", "2026-03-02 9:30", "2026-03-02 10:30:00+01:00"])
+def test_a_form_that_changes_far_down_a_log_is_still_read(folder, late):
+    folder.write("seen.csv", "id,arm,seen\n1,A,2026-03-02 09:00Z\n2,B,2026-03-02 09:00Z")
+    folder.write("orders.csv", "id,at\n" + "1,2026-03-02T09:59:59.5Z\n" * 1001 + f"2,{late}")
+    found = read(folder, f"{THROUGH} time_zone: UTC,")
+    assert found == {"A": (1, 1), "B": (1, int(":" in late))}
 
 
 def test_a_misspelt_zone_is_named(project):

@@ -127,7 +127,8 @@ SPELLINGS = {
 
 @pytest.mark.parametrize("spelling", SPELLINGS)
 def test_times_however_they_are_written(folder, spelling):
-    spelt, data = SPELLINGS[spelling], IN_UTC if spelling in ("offsets", "named") else DATA
+    has_no_zone = spelling in ("american", "german", "serial")
+    spelt, data = SPELLINGS[spelling], DATA if has_no_zone else IN_UTC
     save(folder, EXPOSURES.assign(seen=spelt(EXPOSURES["seen"])), ORDERS)
     assert_agrees(folder.read(data + WEEK).arms, USERS)
     save(folder, EXPOSURES, ORDERS.assign(at=spelt(ORDERS["at"])))

@@ -34,21 +34,33 @@ class TimedRows:
 
 def first_exposures(exposures: TimedRows) -> str:
     columns = {"exposed_test": "test", "exposed_unit": exposures.unit_key} | FIRST_EXPOSURE
-    return f"{select(columns, exposures.relation)} WHERE {JOINABLE} GROUP BY 1, 2"
+    first = f"{select(columns, exposures.relation)} WHERE {JOINABLE} GROUP BY 1, 2"
+    if exposures.rows.source.session is None:
+        return first
+    return f"SELECT *, CAST(ROW_NUMBER() OVER () AS INTEGER) AS exposed_number FROM ({first})"
+
+
+def _unit_keys(log: TimedRows) -> tuple[str, ...]:
+    """What names an exposed unit. Locally it is a number, which is quicker to hold than an id."""
+    return ("exposed_number",) if log.rows.source.session else ("exposed_test", "exposed_unit")
+
+
+def matched_events(log: TimedRows, exposures: str, cells: dict[str, str]) -> str:
+    """A query of the events of exposed units, each beside its unit's first exposure."""
+    events = f"{log.relation} JOIN {exposures} AS exposures ON exposed_unit = {log.unit_key}"
+    return f"{select(cells, events)} WHERE {JOINABLE}"
 
 
 def unit_totals(
     plan: ReadPlan, log: TimedRows, exposures: str, through: Through, faulty: str
 ) -> str:
     """Holds a row for each exposed unit that has any event, with each metric's values."""
-    own = log.rows.plan
-    cells = {name: name for name in ("exposed_test", "exposed_unit", "wall", "instant")}
+    own, keys = log.rows.plan, _unit_keys(log)
+    cells = {name: name for name in keys}
     cells |= {own.name_of(field): own.name_of(field) for field in own.fields}
     cells |= {"elapsed": ELAPSED, "faulty": indicator(faulty)}
-    events = f"{log.relation} JOIN {exposures} AS exposures ON exposed_unit = {log.unit_key}"
-    columns = {
-        "logged_test": "exposed_test",
-        "logged_unit": "exposed_unit",
+    cells["is_covered"] = through.reaches("wall", "instant")
+    columns = {f"logged_{key}": key for key in keys} | {
         "faulty": "MAX(faulty)",
         "row_count": "COUNT(*)",
         "earlier": "COUNT(CASE WHEN elapsed < 0 THEN 1 END)",
@@ -59,12 +71,12 @@ def unit_totals(
     in_log = {measure.name: measure for measure in own.measures}
     for measure in (measure for measure in plan.measures if measure.name in in_log):
         metric, values = measure.metric, _event_values(own, in_log[measure.name])
-        windows = [(_sides(measure), in_window(metric, through))]
+        windows = [(_sides(measure), in_window(metric))]
         windows += [(measure.lookbacks, in_lookback(metric))]
         windows += [
             (
                 (field,),
-                in_window(metric.model_copy(update={"after": start, "within": end}), through),
+                in_window(metric.model_copy(update={"after": start, "within": end})),
             )
             for field, (start, end) in zip(measure.stages, metric.stages, strict=False)
         ]
@@ -74,15 +86,15 @@ def unit_totals(
         if metric.blank == "missing":
             blank = f"CASE WHEN {windows[0][1]} THEN {indicator(f'{values[0]} IS NULL')} END"
             columns[f"{plan.name_of(measure.y)}_blank"] = f"MIN({blank})"
-    matched, source = f"{select(cells, events)} WHERE {JOINABLE}", log.rows.source
+    matched, source = matched_events(log, exposures, cells), log.rows.source
 
     def grouped(rows: str) -> str:
-        return f"{select(columns, rows)} GROUP BY 1, 2"
+        return f"{select(columns, rows)} GROUP BY {', '.join(keys)}"
 
     if source.session is None:
         return source.hold(grouped(f"({matched}) AS matched"))
     # A join and a wide grouping do not fit in memory together.
-    return source.session.hold_grouped(source.hold(matched), "HASH(exposed_unit)", grouped)
+    return source.session.hold_grouped(source.hold(matched), "HASH(exposed_number)", grouped)
 
 
 def extremes(log: TimedRows) -> dict[str, tuple[str, str]]:
@@ -101,8 +113,8 @@ def unit_outcomes(
     relation, tables, closed = f"{exposures} AS exposures", {}, {}
     for number, (name, (log, totals)) in enumerate(logs.items()):
         table = f"log{number}"
-        relation += f""" LEFT JOIN {totals} AS {table}
-            ON {table}.logged_test = exposed_test AND {table}.logged_unit = exposed_unit"""
+        match = " AND ".join(f"{table}.logged_{key} = {key}" for key in _unit_keys(log))
+        relation += f" LEFT JOIN {totals} AS {table} ON {match}"
         for count, column in plan.event_columns[name].items():
             columns[column] = f"COALESCE({table}.{count}, 0)"
         for key in log.rows.plan.experiment.metrics:

@@ -8,7 +8,7 @@ from generator.data.events.definitions import EACH_ROW, blaming_log, log_experim
 from generator.data.events.outcomes import TimedRows
 from generator.data.guards.cells import CellCheck, checks_of, explain, find_faults
 from generator.data.guards.copied_rows import refuse_doubled_log
-from generator.data.guards.event_times import refuse_early_end, refuse_unstated_zones
+from generator.data.guards.event_times import refuse_early_end, unstated_zones
 from generator.data.guards.missing_codes import doubtful_codes
 from generator.data.guards.mixed_units import mixed_units, unit_columns
 from generator.data.guards.unmatched_ids import no_match, refuse_lost_zeros
@@ -38,15 +38,22 @@ def with_events(rows: Rows) -> Rows:
 
     exposures = TimedRows(rows, read_clock(source, plan.date, plan.data), key(plan.unit))
     _refuse_unreadable_times(exposures)
-    clocks = {name: log.clock for name, log in logs.items()}
-    refuse_unstated_zones(exposures.clock, clocks)
-    through = windows.through_of(plan.data, [exposures.clock, *clocks.values()])
+    through = windows.through_of(
+        plan.data, [exposures.clock, *(log.clock for log in logs.values())]
+    )
     totals, first = {}, source.hold(outcomes.first_exposures(exposures))
     exposed = source.head([plan.unit])[plan.unit]
     for name, log in logs.items():
         metrics = {m.name: plan.experiment.metrics[m.name] for m in log.rows.plan.measures}
         for metric_name, metric in metrics.items():
             windows.refuse_parts_of_days(metric_name, metric, [exposures.clock, log.clock])
+        timed = TimedRows(log.rows, log.clock, key(log.unit))
+        events = (
+            f"({outcomes.matched_events(timed, first, {'elapsed': windows.ELAPSED})}) AS matched"
+        )
+        raise_any(
+            unstated_zones(exposures.clock, log.clock, name, metrics.values(), source, events)
+        )
         with blaming_log(name):
             if not plan.data.through:
                 refuse_early_end(log.clock, metrics.values(), exposures.clock, through.wall)

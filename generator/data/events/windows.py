@@ -63,12 +63,12 @@ def through_of(data: Data, clocks: Collection[Clock]) -> Through:
     return Through(max(c.latest_wall for c in clocks), max(c.latest_instant for c in clocks))
 
 
-def in_window(metric: Metric, through: Through) -> str:
-    """SQL that is true of the events that count, given their `elapsed` time."""
+def in_window(metric: Metric) -> str:
+    """SQL that is true of the events that count, given `elapsed` and `is_covered`."""
     begun = f"elapsed >= {literal(_length(metric.after))}"
     if metric.within:
         return f"{begun} AND elapsed < {literal(_length(metric.within))}"
-    return f"{begun} AND {through.reaches('wall', 'instant')}"
+    return f"{begun} AND is_covered"
 
 
 def in_lookback(metric: Metric) -> str:

@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo
 
 from generator.data.parse.dates import NO_DATE_REMEDY, day_of, read_dates
 from generator.data.parse.numbers import NO_NUMBER
-from generator.data.source import Column, Source
+from generator.data.source import Column, Record, Source
 from generator.data.sql import among, indicator, literal, select, trimmed, values
 from generator.definition.schema import Data
 from generator.model.limits import MAX_DISTINCT
@@ -32,6 +32,8 @@ _ZONE = re.compile(
     rf"(?P<half>[ap])?(?(half)\.?m\.?)\s*(?P<name>z|utc|gmt|{'|'.join(_HOURS_BEHIND)})?\s*"
     r"((?P<sign>[-+])(?P<hours>\d\d?):?(?P<minutes>\d\d)?(\s*[\[(a-z].*)?)?"
 )
+_ISO = r"[12]\d{3}-\d\d-\d\d[T ](?:[01]\d|2[0-3]):\d\d(?::\d\d(?:\.\d{1,6})?)?"
+_ZONE_START = "[-+ Z]"
 
 
 def microseconds(value: datetime | timedelta) -> float:
@@ -57,6 +59,7 @@ def day_text(column: Column) -> str:
 @dataclass(frozen=True)
 class Clock:
     column: Column
+    iso_suffix: int | None  # if every time is in ISO 8601's form, the length of its zone
     days: list[tuple[str, str, int, float, float]]  # day, zone, is after noon, origin, offset
     has_times: bool  # if all are midnight, they are dates
     unreadable: frozenset[str]  # days and zones, with a tab between
@@ -64,8 +67,8 @@ class Clock:
     rows_by_day: Counter[float]
     latest_wall: float
     latest_instant: float
-    has_offsets: bool  # some time is written with a zone other than UTC
-    lacks_zones: bool  # some time is written with none, and the definition gives none
+    has_zones: bool  # some time has one, as written or from the definition
+    lacks_zones: bool  # some time has none
 
     def timed(self, relation: str) -> str:
         """The relation with `wall` and `instant`. A date with no time has no instant."""
@@ -74,8 +77,8 @@ class Clock:
         has_numbers = any(zone in _COUNTED for _, zone, *_ in self.days)
         wall = "origin + COALESCE(time_of_day, 0)"
         instant = "origin + time_of_day - ahead" if self.has_times else "CAST(NULL AS DOUBLE)"
-        return f"""(SELECT pieces.*, {wall} AS wall, {instant} AS instant
-            FROM {_pieces(self.column, relation, has_numbers)}
+        pieces = _pieces(self.column, relation, self.iso_suffix, has_numbers)
+        return f"""(SELECT pieces.*, {wall} AS wall, {instant} AS instant FROM {pieces}
             LEFT JOIN {values("days", names, self.days)} ON {match}) AS timed"""
 
     @property
@@ -85,13 +88,11 @@ class Clock:
 
 
 def read_clock(source: Source, column: Column, data: Data) -> Clock:
-    """Takes one pass over every row, filtered or not."""
-    pieces = _pieces(column, f"(SELECT {column.sql} FROM {source.relation}) AS cells")
-    found = list(
-        source.fetch(f"""SELECT written_day AS day, written_zone AS zone, written_late AS late,
-            COUNT(*) AS row_count, MAX(time_of_day) AS latest FROM {pieces}
-            GROUP BY 1, 2, 3 ORDER BY 1, 2, 3 LIMIT {MAX_DISTINCT}""")
-    )
+    """Takes a pass over every row, filtered or not, and a second if their form changes."""
+    iso_suffix = _iso_suffix(source, column)
+    found = _half_days(source, column, iso_suffix)
+    if any(row["misfit"] and (row["day"] or "").lower() not in NO_NUMBER for row in found):
+        iso_suffix, found = None, _half_days(source, column, None)
     row_count, is_whole = sum(row["row_count"] for row in found), len(found) < MAX_DISTINCT
     found = [row for row in found if (row["day"] or "").lower() not in NO_NUMBER]
     written = {row["day"] for row in found if row["zone"] not in _COUNTED}
@@ -110,7 +111,7 @@ def read_clock(source: Source, column: Column, data: Data) -> Clock:
         if ahead is None and data.time_zone:
             is_late = zone["half"] == "p" if zone["half"] else row["late"]
             ahead = _local_offset(date, is_late, data.time_zone)
-        elif row["latest"] is not None:
+        if row["latest"] is not None:
             offsets.add(ahead)
         ahead = ahead or 0.0
         days.append((row["day"], row["zone"], row["late"], origin, ahead))
@@ -125,6 +126,7 @@ def read_clock(source: Source, column: Column, data: Data) -> Clock:
     latest = max(instants if has_times else walls)
     return Clock(
         column,
+        iso_suffix,
         days,
         has_times,
         frozenset(unreadable),
@@ -132,8 +134,30 @@ def read_clock(source: Source, column: Column, data: Data) -> Clock:
         by_day,
         max(walls),
         latest,
-        has_offsets=has_times and any(offsets),
+        has_zones=has_times and bool(offsets - {None}),
         lacks_zones=has_times and None in offsets,
+    )
+
+
+def _iso_suffix(source: Source, column: Column) -> int | None:
+    """The length of each zone, if the first times are all in a form that DuckDB reads quickly."""
+    texts = source.head([column])[column] if source.session else []
+    found = [re.fullmatch(f"{_ISO}({_ZONE_START}.*|)", text) for text in texts]
+    lengths = {len(each[1]) if each else None for each in found}
+    return lengths.pop() if len(lengths) == 1 else None
+
+
+def _half_days(source: Source, column: Column, iso_suffix: int | None) -> list[Record]:
+    """The rows in each half of a day and zone, and whether any of them `misfit` the ISO form."""
+    pieces = _pieces(column, f"(SELECT {column.sql} FROM {source.relation}) AS cells", iso_suffix)
+    misfit = "FALSE"
+    if iso_suffix is not None:
+        form = _ISO + (f"{_ZONE_START}.{{{iso_suffix - 1}}}" if iso_suffix else "")
+        misfit = f"NOT (REGEXP_FULL_MATCH(time_text, '{form}') AND time_of_day IS NOT NULL)"
+    return list(
+        source.fetch(f"""SELECT written_day AS day, written_zone AS zone, written_late AS late,
+            COUNT(*) AS row_count, MAX(time_of_day) AS latest, MAX({indicator(misfit)}) AS misfit
+            FROM {pieces} GROUP BY 1, 2, 3 ORDER BY 1, 2, 3 LIMIT {MAX_DISTINCT}""")
     )
 
 
@@ -175,9 +199,28 @@ def _offset(zone: re.Match[str]) -> float | None:
     return (minutes - 60 * _HOURS_BEHIND.get(zone["name"], 0)) * 60 * SECOND
 
 
-def _pieces(column: Column, relation: str, has_numbers: bool = True) -> str:
+def _pieces(column: Column, relation: str, iso_suffix: int | None, has_numbers: bool = True) -> str:
     """The relation, with each time split into its day, its time of day and what follows that."""
+    steps = _any_form(column, has_numbers) if iso_suffix is None else _iso_form(column, iso_suffix)
+    for step in (*steps, {"written_late": indicator(f"time_of_day >= {literal(_HALF_DAY)}")}):
+        relation = f"({select(step, relation).replace('SELECT', 'SELECT *,', 1)}) AS pieces"
+    return relation
 
+
+def _iso_form(column: Column, suffix: int) -> list[dict[str, str]]:
+    local = f"LEFT(time_text, {-suffix})" if suffix else "time_text"
+    return [
+        {"time_text": column.text},
+        {"stamp": f"CAST(EPOCH_US(TRY_CAST({local} AS TIMESTAMP)) AS DOUBLE)"},
+        {
+            "written_day": "SUBSTRING(time_text, 1, 10)",
+            "written_zone": f"RIGHT(time_text, {suffix})" if suffix else "''",
+            "time_of_day": f"stamp - {start_of_day('stamp')}",
+        },
+    ]
+
+
+def _any_form(column: Column, has_numbers: bool) -> list[dict[str, str]]:
     def number(text: str) -> str:
         return f"TRY_CAST({text} AS DOUBLE)"
 
@@ -187,7 +230,7 @@ def _pieces(column: Column, relation: str, has_numbers: bool = True) -> str:
     seconds = number(f"REPLACE({digits}, ',', '.')")
     clock = f"ROUND(({hours} * 3600 + {minutes} * 60 + COALESCE({seconds}, 0)) * {literal(SECOND)})"
     counted = _counted("time_number") if has_numbers else "CAST(NULL AS DOUBLE)"
-    steps = [
+    return [
         {"time_text": trimmed(column.text), "time_number": _number(column)},
         {"colon": "STRPOS(time_text, ':')", "counted": counted},
         {"time_tail": "CASE WHEN colon > 2 THEN SUBSTRING(time_text, colon + 3) ELSE '' END"},
@@ -199,11 +242,7 @@ def _pieces(column: Column, relation: str, has_numbers: bool = True) -> str:
             "time_of_day": f"""CASE WHEN colon > 2 THEN {clock}
                 ELSE counted - {start_of_day("counted")} END""",
         },
-        {"written_late": indicator(f"time_of_day >= {literal(_HALF_DAY)}")},
     ]
-    for step in steps:
-        relation = f"({select(step, relation).replace('SELECT', 'SELECT *,', 1)}) AS pieces"
-    return relation
 
 
 def _number(column: Column) -> str:
