@@ -1,53 +1,31 @@
 """One arm against another on one metric: the test, its intervals, its guard and its power."""
 
 import math
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable
-from typing import Literal, NamedTuple
+from typing import Literal
 
-from generator.stats import means, power, proportions, skew
-from generator.stats.means import Mean
-from generator.stats.normal import Bounds, tail
+from generator.analysis.two_sample import ScoreTest, TwoSampleTest, WelchTest, score_skewness
+from generator.stats import power, proportions, skew
+from generator.stats.means import Mean, grown, scaled
+from generator.stats.normal import tail
 from generator.stats.proportions import Binomial
 
 Guard = Literal["small-counts", "skew"]
 Growth = tuple[float, float]  # multiples of the arm's and the control's present sizes
 
-_CLEARLY_POSITIVE = 3.0  # standard errors above zero, for a mean to be a base for a lift
 _ENOUGH_EVENTS = 10
-_VERY_FEW_EVENTS = 5  # expected in an arm
 _RARE = 0.2
 
 
-class NormalEffect(NamedTuple):
-    """An effect that is roughly normal, with the arm's and the control's parts of its variance."""
+class Contrast(TwoSampleTest[float]):
+    """A single comparison, which can also be asked about its guard and its power."""
 
-    value: float
-    own_variance: float
-    shared_variance: float
-
-
-class Contrast(ABC):
-    """Everything is arm minus control, whichever way is better."""
-
-    base: float  # the control's estimate
-    difference: float
-    z: float
-    error: float  # of the difference
-    loading: float  # the control's share of that error: Dunnett's lambda
-    lift: float | None
     counts: tuple[Binomial, Binomial] | None  # where the metric counts events
 
     @property
-    @abstractmethod
-    def means(self) -> tuple[Mean, Mean]:
-        """The arm's estimate and the control's, each with its own variance."""
-
-    @abstractmethod
-    def difference_interval(self, critical: float) -> Bounds: ...
-
-    @abstractmethod
-    def lift_interval(self, critical: float) -> Bounds | None: ...
+    def lift(self) -> float | None:
+        return None if math.isnan(self.relative_difference) else self.relative_difference
 
     @abstractmethod
     def power(self, difference: float, critical: float, growth: Growth = (1, 1)) -> float: ...
@@ -66,58 +44,15 @@ class Contrast(ABC):
         """The arm over the control, if it differs by this share of the control's size."""
         return 1 + change * (-1 if self.base < 0 else 1)
 
-    def plain_difference(self) -> NormalEffect:
-        arm, control = self.means
-        return NormalEffect(self.difference, arm.variance, control.variance)
-
-    def log_ratio(self) -> NormalEffect | None:
-        """By the delta method, where both estimates are clearly positive."""
-        arm, control = self.means
-        if any(mean.value <= _CLEARLY_POSITIVE * mean.error for mean in (arm, control)):
-            return None
-        variances = arm.variance / arm.value**2, control.variance / control.value**2
-        return NormalEffect(math.log(arm.value / control.value), *variances)
-
     @property
     def has_enough_events(self) -> bool:
-        return all(min(t.events, t.misses) >= _ENOUGH_EVENTS for t in self.counts or ())
+        return all(map(has_enough_events, self.counts or ()))
 
 
-class RateContrast(Contrast):
+class RateContrast(ScoreTest[float], Contrast):
     def __init__(self, arm: Binomial, control: Binomial, unit: float) -> None:
-        self._arm, self._control, self._unit = arm, control, unit
+        super().__init__(arm, control, unit)
         self.counts = arm, control
-        self.base = unit * control.rate
-        self.difference = unit * (arm.rate - control.rate)
-        self.z = proportions.score_z(arm, control)
-        self.error = unit * proportions.pooled_error(arm, control)
-        self.loading = math.sqrt(arm.trials / (arm.trials + control.trials))
-        self.lift = (arm.rate - control.rate) / control.rate if control.events else None
-
-    @property
-    def means(self) -> tuple[Mean, Mean]:
-        arm, control = (
-            Mean(self._unit * t.rate, self._unit**2 * t.rate * (1 - t.rate) / t.trials, math.inf)
-            for t in (self._arm, self._control)
-        )
-        return arm, control
-
-    def difference_interval(self, critical: float) -> Bounds:
-        low, high = proportions.difference_interval(self._arm, self._control, *self._bars(critical))
-        return self._unit * low, self._unit * high
-
-    def lift_interval(self, critical: float) -> Bounds | None:
-        if self.lift is None:
-            return None
-        low, high = proportions.ratio_interval(self._arm, self._control, *self._bars(critical))
-        return low - 1, high - 1
-
-    def _bars(self, critical: float) -> Bounds:
-        """Each end's critical value. A rare event in a small arm overshoots on one side."""
-        if proportions.least_expected(self._arm, self._control) >= _VERY_FEW_EVENTS:
-            return critical, critical
-        skewness = _skewness(self._arm, self._control)
-        return skew.score_bar(skewness, critical), skew.score_bar(-skewness, critical)
 
     def power(self, difference: float, critical: float, growth: Growth = (1, 1)) -> float:
         sizes = self._arm.trials * growth[0], self._control.trials * growth[1]
@@ -140,13 +75,13 @@ class RateContrast(Contrast):
         if proportions.least_expected(arm, control) < power.SMALL_CELL:
             return _fisher_guard(arm, control, critical)
         # Just above Fisher's range, a rare event still skews an uneven comparison.
-        z, skewness = proportions.score_z(arm, control), _skewness(arm, control)
+        z, skewness = proportions.score_z(arm, control), score_skewness(arm, control)
         bar = skew.score_bar(skewness if z > 0 else -skewness, critical)
         clear = bar == critical or abs(z) > bar
         return None if clear else "small-counts"
 
 
-class MeanContrast(Contrast):
+class MeanContrast(WelchTest[float], Contrast):
     def __init__(
         self,
         arm: Mean,
@@ -155,32 +90,10 @@ class MeanContrast(Contrast):
         counts: tuple[Binomial, Binomial] | None = None,
         dof_growth: float = 1.0,
         survives_skew: Callable[[float, float], bool] | None = None,  # as `guard`
-        for_intervals: tuple[Mean, Mean] | None = None,  # with any spread that skew may hide
+        for_intervals: tuple[Mean, Mean] | None = None,
     ) -> None:
-        self._arm, self._control, self._shared = arm, control, shared
-        self._dof_growth, self._survives_skew = dof_growth, survives_skew
-        self._for_intervals = for_intervals or (arm, control)
-        self._gap = means.welch_difference(arm, control)
-        self.counts = counts
-        self.base = control.value
-        self.difference = self._gap.value
-        self.z = means.t_test_z(self._gap)
-        self.error = self._gap.error
-        self.loading = control.error / self.error
-        clear = control.value > _CLEARLY_POSITIVE * math.sqrt(control.variance + shared)
-        self.lift = self.difference / control.value if clear else None
-
-    @property
-    def means(self) -> tuple[Mean, Mean]:
-        return self._arm, self._control
-
-    def difference_interval(self, critical: float) -> Bounds:
-        return means.t_interval(means.welch_difference(*self._for_intervals), critical)
-
-    def lift_interval(self, critical: float) -> Bounds | None:
-        if self.lift is None:
-            return None
-        return means.fieller_interval(*self._for_intervals, critical, self._shared)
+        super().__init__(arm, control, shared, for_intervals or (arm, control))
+        self.counts, self._dof_growth, self._survives_skew = counts, dof_growth, survives_skew
 
     def power(self, difference: float, critical: float, growth: Growth = (1, 1)) -> float:
         return self.margin_power(1.0, difference, critical, growth)
@@ -189,11 +102,11 @@ class MeanContrast(Contrast):
         self, ratio: float, difference: float, critical: float, growth: Growth = (1, 1)
     ) -> float:
         arm, control = (
-            mean.grown(times, self._dof_growth)
+            grown(mean, times, self._dof_growth)
             for mean, times in zip((self._arm, self._control), growth, strict=True)
         )
         gap = difference + (1 - ratio) * self.base
-        return power.mean_power(arm, control.scaled(ratio), gap, critical)
+        return power.mean_power(arm, scaled(control, ratio), gap, critical)
 
     def guard(self, critical: float, ratio: float = 1.0) -> Guard | None:
         if self.counts and ratio == 1 and (guard := _fisher_guard(*self.counts, critical)):
@@ -202,9 +115,8 @@ class MeanContrast(Contrast):
         return None if clear else "skew"
 
 
-def _skewness(arm: Binomial, control: Binomial) -> float:
-    unit_skewness = proportions.unit_skewness(proportions.pooled(arm, control))
-    return skew.difference_skewness(unit_skewness, arm.trials, control.trials)
+def has_enough_events(tally: Binomial) -> bool:
+    return tally.events >= _ENOUGH_EVENTS and tally.misses >= _ENOUGH_EVENTS
 
 
 def _fisher_guard(arm: Binomial, control: Binomial, critical: float) -> Guard | None:

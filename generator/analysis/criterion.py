@@ -47,10 +47,10 @@ class Criterion:
             return beyond(alpha / sides)
         return sequential.anytime_critical(alpha, self._information(self.progress), sides)
 
-    def least_adjusted(self, z: float, sides: int) -> float:
-        """A bound on the corrected p-value, which spares most segments the work of finding it."""
-        shares_alpha = self.applied_correction in ("dunnett", "bonferroni")
-        return self.p_value(z, sides) * (self.families if shares_alpha else 1)
+    def least_critical(self) -> float:
+        """No smaller z is significant, which spares most comparisons the exact correction."""
+        shares = self.families if self.applied_correction in ("dunnett", "bonferroni") else 1
+        return self.single_critical(self.alpha / shares, self.sides)
 
     def adjusted(
         self, scores: Sequence[float], loadings: Loadings, sides: int, others: Sequence[float] = ()

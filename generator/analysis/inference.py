@@ -16,7 +16,10 @@ from generator.stats import bayes
 from generator.stats.normal import Bounds
 
 NO_LIFT = "A lift needs a starting value that is clearly above zero."
-_UNBOUNDED_LIFT = "The starting value is too uncertain to put bounds on the lift."
+_WITHOUT_LIFT = {"lift": NO_LIFT, "lift_interval": NO_LIFT}
+_WITHOUT_BOUNDS = {
+    "lift_interval": "The starting value is too uncertain to put bounds on the lift."
+}
 
 
 class Significance(NamedTuple):
@@ -39,18 +42,27 @@ class Inference:
         self.control, *self.treatments = arms
         self.sign = 1 if metric.better == "higher" else -1
         self.family: Sequence[Inference] = ()  # the metrics that are corrected together
-        self.contrasts: dict[str, Contrast] = {
-            arm: model.contrast(arm, self.control)
-            for arm in self.treatments
-            if self.why_untestable(arm) is None
-        }
-        self.loadings: Loadings = tuple(each.loading for each in self.contrasts.values())
+        untestable = model.untestable
+        self.tested = (
+            []
+            if self.control in untestable
+            else [arm for arm in self.treatments if arm not in untestable]
+        )
+        self._intervals: dict[tuple[str, float], tuple[Bounds, Bounds]] = {}
         self._adjusted: dict[int, dict[str, float]] = {}
         self._critical: dict[int, float] = {}
 
     def why_untestable(self, arm: str) -> str | None:
         """Why this arm cannot be tested against the control."""
         return self.model.untestable.get(arm) or self.model.untestable.get(self.control)
+
+    @cached_property
+    def contrasts(self) -> dict[str, Contrast]:
+        return {arm: self.model.contrast(arm, self.control) for arm in self.tested}
+
+    @cached_property
+    def loadings(self) -> Loadings:
+        return tuple(each.loading for each in self.contrasts.values())
 
     @cached_property
     def scores(self) -> dict[str, float]:
@@ -76,18 +88,22 @@ class Inference:
 
     @cached_property
     def significance(self) -> dict[str, Significance]:
-        return {arm: self._significance(arm) for arm in self.treatments}
+        least = self.criterion.least_critical()
+        return dict.fromkeys(self.treatments, Significance()) | {
+            arm: self._significance(arm, z) for arm, z in self.scores.items() if abs(z) > least
+        }
 
-    def _significance(self, arm: str) -> Significance:
-        if arm not in self.contrasts:
+    def _significance(self, arm: str, z: float) -> Significance:
+        sides = self.sides_for(z)
+        if self.criterion.correction == "holm":  # which has no critical value of its own
+            rejects = self.adjusted(sides)[arm] < self.criterion.alpha
+        else:
+            rejects = abs(z) > self.critical(sides)
+        if not rejects:
             return Significance()
-        sides = self.sides_for(self.scores[arm])
-        least = self.criterion.least_adjusted(self.scores[arm], sides)
-        if least >= self.criterion.alpha or self.adjusted(sides)[arm] >= self.criterion.alpha:
-            return Significance()
-        if guard := self.contrasts[arm].guard(self.critical(sides)):
+        if guard := self.model.contrast(arm, self.control).guard(self.critical(sides)):
             return Significance(withheld=guard)
-        return Significance("better" if self.scores[arm] > 0 else "worse")
+        return Significance("better" if z > 0 else "worse")
 
     @cached_property
     def posterior(self) -> PosteriorSummary:
@@ -166,31 +182,36 @@ class Inference:
 
     def gains_over(self, arm: str, mark: float, critical: float) -> Bounds:
         """The least and the most by which the arm's gain may exceed a relative `mark`."""
-        contrast = self.contrasts[arm]
-        ends = contrast.lift_interval(critical)
-        if ends is None:
-            ends, mark = contrast.difference_interval(critical), mark * abs(contrast.base)
+        differences, ends = self._intervals_of(arm, critical)
+        if math.isnan(ends[1]):
+            ends, mark = differences, mark * abs(self.contrasts[arm].base)
         least, most = sorted(self.sign * end - mark for end in ends)
         return least, most
+
+    def _intervals_of(self, arm: str, critical: float) -> tuple[Bounds, Bounds]:
+        if (arm, critical) not in self._intervals:
+            self._intervals[arm, critical] = self.contrasts[arm].intervals(critical)
+        return self._intervals[arm, critical]
 
     def effect(self, arm: str) -> Effect:
         """The difference and lift, with intervals at the standard's own sidedness."""
         if why_untestable := self.why_untestable(arm):
             return self._untested(arm, why_untestable)
-        contrast, critical = self.contrasts[arm], self.critical(self.criterion.sides)
-        differences = self.model.possible_differences(contrast.difference_interval(critical))
-        lifts = contrast.lift_interval(critical)
-        effect = Effect(
-            difference=contrast.difference,
-            difference_interval=self._sided(differences),
-            lift=contrast.lift,
-            lift_interval=self._sided(lifts) if lifts else None,
-            outcome=self.significance[arm].outcome,
-        )
-        if lifts:
-            return effect
-        reason = NO_LIFT if contrast.lift is None else _UNBOUNDED_LIFT
-        return explained(effect, dict.fromkeys(("lift", "lift_interval"), reason))
+        contrast = self.contrasts[arm]
+        intervals = self._intervals_of(arm, self.critical(self.criterion.sides))
+        return self.effect_of(arm, contrast.difference, contrast.relative_difference, *intervals)
+
+    def effect_of(
+        self, arm: str, difference: float, lift: float, differences: Bounds, lifts: Bounds
+    ) -> Effect:
+        """From the figures of the arm's test, which are NaN where it has none."""
+        interval = self._sided(self.model.possible_differences(differences))
+        outcome = self.significance[arm].outcome
+        if math.isnan(lift):
+            return Effect(difference, interval, None, None, outcome, _WITHOUT_LIFT)
+        if math.isnan(lifts[1]):
+            return Effect(difference, interval, lift, None, outcome, _WITHOUT_BOUNDS)
+        return Effect(difference, interval, lift, self._sided(lifts), outcome)
 
     def _untested(self, arm: str, why_untestable: str) -> Effect:
         value, base = self.model.estimates.get(arm), self.model.estimates.get(self.control)

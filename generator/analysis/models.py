@@ -2,13 +2,18 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import Literal
+from typing import Any, Literal, Self
+
+import numpy as np
 
 from generator.analysis.contrasts import Contrast, MeanContrast, RateContrast
+from generator.analysis.two_sample import ScoreTest, TwoSampleTest, WelchTest
 from generator.stats import chance, means, posteriors, proportions, skew
+from generator.stats.arrays import Array
+from generator.stats.elementwise import columns
 from generator.stats.means import Mean
 from generator.stats.normal import Bounds, t_from_z
 from generator.stats.posteriors import Posterior
@@ -50,6 +55,13 @@ class MetricModel(ABC):
     @abstractmethod
     def contrast(self, arm: str, control: str) -> Contrast: ...
 
+    @classmethod
+    @abstractmethod
+    def stacked_test(
+        cls, models: Sequence[Self], arms: Sequence[Sequence[str]], control: str
+    ) -> TwoSampleTest[Array]:
+        """All the contrasts of each model's own `arms` with its control, end to end."""
+
     @abstractmethod
     def null_simulation(self, arms: Sequence[str]) -> chance.Runs:
         """Simulated tests of these arms' sizes, in which no arm differs."""
@@ -71,6 +83,14 @@ class RateModel(MetricModel):
 
     def contrast(self, arm: str, control: str) -> Contrast:
         return RateContrast(self.counts[arm], self.counts[control], self.unit)
+
+    @classmethod
+    def stacked_test(
+        cls, models: Sequence[Self], arms: Sequence[Sequence[str]], control: str
+    ) -> TwoSampleTest[Array]:
+        own, base = _stacked([model.counts for model in models], arms, control)
+        units = _for_each_arm(np.array([model.unit for model in models]), arms)
+        return ScoreTest(Binomial(*own), Binomial(*base), units)
 
     def null_simulation(self, arms: Sequence[str]) -> chance.Runs:
         sizes = [self.counts[arm].trials for arm in arms]
@@ -104,13 +124,14 @@ class MeanModel(MetricModel):
         if arm in self.constant:
             return None
         mean, size = self.means[arm], self.sizes[arm]
-        low, high = means.t_interval(mean._replace(variance=mean.variance + self.shared), critical)
+        t = t_from_z(critical, mean.dof)
+        low, high = means.t_interval(mean._replace(variance=mean.variance + self.shared), t)
         skewness = self.unit_skewness / math.sqrt(size)
         if skew.is_severe(skewness, comparisons=1):
             # A sample that missed its rare large values understates both its mean and its spread.
             error = math.sqrt(max(mean.variance, self.unit_variance / size) + self.shared)
             shift = skew.studentised_shift(abs(skewness), critical)
-            reach = (t_from_z(critical, mean.dof) + shift) * error
+            reach = (t + shift) * error
             low, high = (low, mean.value + reach) if skewness > 0 else (mean.value - reach, high)
         return self.within_limits((low, high))
 
@@ -127,9 +148,24 @@ class MeanModel(MetricModel):
             else None,
         )
 
+    @classmethod
+    def stacked_test(
+        cls, models: Sequence[Self], arms: Sequence[Sequence[str]], control: str
+    ) -> TwoSampleTest[Array]:
+        def stacked(by_arm: list[dict[str, Mean]]) -> tuple[Mean[Array], Mean[Array]]:
+            own, base = (
+                Mean(value, variance, dof, paired > 0)
+                for value, variance, dof, paired in _stacked(by_arm, arms, control)
+            )
+            return own, base
+
+        floored = [m.means | {arm: m._floored(arm, 1) for arm in m.severe} for m in models]
+        shared = _for_each_arm(np.array([model.shared for model in models]), arms)
+        return WelchTest(*stacked([model.means for model in models]), shared, stacked(floored))
+
     def _survives_skew(self, arm: str, control: str, critical: float, ratio: float) -> bool:
         """Whether a significant gap from `ratio` times the control outlasts the skew."""
-        base = self._floored(control, 1 / ratio).scaled(ratio)
+        base = means.scaled(self._floored(control, 1 / ratio), ratio)
         z = means.t_test_z(means.welch_difference(self._floored(arm, ratio), base))
         if min(arm, control, key=self.sizes.__getitem__) in self.severe:
             return (self.skew_is_seen and ratio == 1) or abs(z) > critical
@@ -143,10 +179,22 @@ class MeanModel(MetricModel):
         if arm not in self.severe:
             return mean
         least = scale**2 * self.unit_variance / self.sizes[arm]
-        return mean._replace(variance=max(mean.variance, least))
+        return Mean(mean.value, max(mean.variance, least), mean.dof, mean.paired)
 
     def null_simulation(self, arms: Sequence[str]) -> chance.Runs:
         return chance.identical_means([self.means[arm].variance for arm in arms])
 
     def _posteriors(self, arms: Sequence[str]) -> list[Posterior]:
         return posteriors.student_posteriors([self._floored(arm, 1) for arm in arms])
+
+
+def _stacked(
+    figures: Sequence[Mapping[str, Sequence[Any]]], arms: Sequence[Sequence[str]], control: str
+) -> tuple[Array, Array]:
+    """The fields of each model's figures for its `arms`, and those of the control beside each."""
+    rows = [own[arm] for own, names in zip(figures, arms, strict=True) for arm in names]
+    return columns(rows), _for_each_arm(columns([own[control] for own in figures]), arms)
+
+
+def _for_each_arm(by_model: Array, arms: Sequence[Sequence[str]]) -> Array:
+    return np.repeat(by_model, list(map(len, arms)), axis=-1)

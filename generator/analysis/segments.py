@@ -1,24 +1,23 @@
 """One metric broken down by segment. Nothing here reaches the verdict."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 from msgspec import structs
 
 from generator.analysis.allocation import Shares, compare_split, planned_splits
-from generator.analysis.contrasts import NormalEffect
 from generator.analysis.criterion import Criterion
 from generator.analysis.inference import Inference
+from generator.analysis.parts import Parts
 from generator.analysis.trial import Trial, total_size
 from generator.analysis.unavailable import explained
 from generator.model.checks import SampleRatio
 from generator.model.results import Breakdown, Segment
 from generator.model.summaries import Arms, Evidence
+from generator.stats.arrays import Array
 from generator.stats.homogeneity import same_effects_p
 from generator.stats.normal import beyond, reportable
 
-_Effects = dict[str, tuple[NormalEffect | None, NormalEffect]]  # by arm: log ratio and difference
 SegmentSplits = dict[str, dict[str, SampleRatio]]  # by column and value
 
 
@@ -59,24 +58,19 @@ def _breakdown(
     splits: dict[str, SampleRatio],
 ) -> Breakdown:
     segments, whole = evidence.segments[column], trial.inferences[name].criterion
-    inferences = {
-        value: trial.inference_in(name, arms, criterion) for value, arms in segments.items()
-    }
-    usable = {value: _usable_effects(inference) for value, inference in inferences.items()}
-    p = _same_effect_p(list(usable.values()))
+    inferences = [trial.inference_in(name, arms, criterion) for arms in segments.values()]
+    parts = Parts(inferences)
+    usable = parts.normal_effects()
+    p = _same_effect_p(usable)
     if p is not None and whole.progress is not None:
         p = whole.p_value(beyond(p / 2), 2)
     adjusted = None if p is None else min(1.0, p * len(evidence.segments) * whole.families)
     differs = adjusted is not None and adjusted < whole.alpha
-    arm, segment = _most_different(inferences, usable) if differs else (None, None)
+    arm, segment = _most_different(list(segments), inferences, usable) if differs else (None, None)
     breakdown = Breakdown(
         segments={
-            value: Segment(
-                size=total_size(segments[value]),
-                effects={arm: inference.effect(arm) for arm in inference.treatments},
-                sample_ratio=splits[value],
-            )
-            for value, inference in inferences.items()
+            value: Segment(total_size(arms), effects, splits[value])
+            for (value, arms), effects in zip(segments.items(), parts.effects(), strict=True)
         },
         p_value=p,
         p_adjusted=adjusted,
@@ -92,40 +86,37 @@ def _breakdown(
 
 
 def _most_different(
-    inferences: dict[str, Inference], usable: dict[str, _Effects]
+    values: Sequence[str], inferences: Sequence[Inference], usable: Array
 ) -> tuple[str, str]:
     """The arm whose effect varies most, and the segment without which it would vary least."""
+    treatments = inferences[0].treatments
 
-    def p(arm: str, without: str | None = None) -> float:
-        others = (own for name, own in usable.items() if name != without)
-        found = _same_effect_p([{arm: own[arm]} for own in others if arm in own])
+    def p(arm: str, *without: int) -> float:
+        found = _same_effect_p(np.delete(usable[..., [treatments.index(arm)]], [*without], axis=2))
         return 1.0 if found is None else found
 
-    arm = min(next(iter(inferences.values())).treatments, key=p)
-    tested = {name: own.contrasts[arm] for name, own in inferences.items() if arm in own.contrasts}
-    tested = {name: own for name, own in tested.items() if own.has_enough_events} or tested
-    return arm, max(tested, key=lambda name: (p(arm, name), tested[name].error))
-
-
-def _usable_effects(inference: Inference) -> _Effects:
-    contrasts = inference.contrasts.items()
-    return {
-        arm: (c.log_ratio(), c.plain_difference()) for arm, c in contrasts if c.has_enough_events
+    arm = min(treatments, key=p)
+    tested = {
+        row: own.model.contrast(arm, own.control)
+        for row, own in enumerate(inferences)
+        if arm in own.tested
     }
+    tested = {row: own for row, own in tested.items() if own.has_enough_events} or tested
+    return arm, values[max(tested, key=lambda row: (p(arm, row), tested[row].error))]
 
 
-def _same_effect_p(usable: Sequence[_Effects]) -> float | None:
-    """Whether the effects differ: as lifts, which the chart shows, or else as differences."""
-    seen = Counter(arm for own in usable for arm in own)
-    if not (arms := [arm for arm, times in seen.items() if times > 1]):
+def _same_effect_p(usable: Array) -> float | None:
+    """Whether the effects differ: as lifts, which the chart shows, or else as differences.
+
+    `usable` is laid out as `Parts.normal_effects` gives it.
+    """
+    logs, differences = usable
+    seen = ~np.isnan(differences[0])
+    if not (arms := seen.sum(axis=0) > 1).any():
         return None
-    as_lifts = all(log for own in usable for log, _ in own.values())
-    scale, unseen = 0 if as_lifts else 1, NormalEffect(np.nan, np.nan, 0.0)
-    terms = np.array(
-        [[own[arm][scale] if arm in own else unseen for arm in arms] for own in usable]
-    )
-    effects, variances, shared = terms.transpose(2, 0, 1)
-    return reportable(same_effects_p(effects, variances, shared.max(axis=1)))
+    as_lifts = not np.isnan(logs[0][seen]).any()
+    effects, variances, shared = (logs if as_lifts else differences)[:, :, arms]
+    return reportable(same_effects_p(effects, variances, np.nan_to_num(shared).max(axis=1)))
 
 
 def _most_unseen(arm: str, total: int, segments: dict[str, Arms]) -> int:

@@ -2,18 +2,21 @@
 
 from dataclasses import replace
 
+from generator.analysis.inference import Inference
+from generator.analysis.parts import Parts
 from generator.analysis.trial import Trial, progress, settled_size, total_size
 from generator.model.results import TimePoint
-from generator.model.summaries import Evidence
+from generator.model.summaries import Evidence, Look
 
 
 def timeline(trial: Trial, name: str, evidence: Evidence) -> tuple[TimePoint, ...]:
-    points = []
-    for look in evidence.timeline:
-        size, settled = total_size(look.arms), settled_size(trial.design, look.arms)
-        share = progress(trial.design, settled)
+    def inference(look: Look) -> Inference:
+        share = progress(trial.design, settled_size(trial.design, look.arms))
         criterion = replace(trial.inferences[name].criterion, progress=share)
-        inference = trial.inference_in(name, look.arms, criterion)
-        effects = {arm: inference.effect(arm) for arm in inference.treatments}
-        points.append(TimePoint(look.at, size, effects))
-    return tuple(points)
+        return trial.inference_in(name, look.arms, criterion)
+
+    effects = Parts([inference(look) for look in evidence.timeline]).effects()
+    return tuple(
+        TimePoint(look.at, total_size(look.arms), own)
+        for look, own in zip(evidence.timeline, effects, strict=True)
+    )

@@ -3,6 +3,7 @@
 Nothing here reaches the decision.
 """
 
+import math
 from collections.abc import Sequence
 
 from generator.analysis.contrasts import Contrast
@@ -89,7 +90,7 @@ def _slope_z(
 def _effect(contrast: Contrast, as_lift: bool) -> Mean | None:
     """A log ratio, so that a busy week is no change in the effect; or else a difference."""
     term = contrast.log_ratio() if as_lift else contrast.plain_difference()
-    if term is None or not (variance := term.own_variance + term.shared_variance):
+    if math.isnan(term.value) or not (variance := term.own_variance + term.shared_variance):
         return None
     arm, control = (mean._replace(dof=min(mean.dof, 1e12)) for mean in contrast.means)
     return Mean(term.value, variance, means.welch_difference(arm, control).dof)

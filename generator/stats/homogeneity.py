@@ -54,11 +54,15 @@ def same_effects_p(effects: Array, variances: Array, shared: Array) -> float:
     `shared` one, from the control that the arms have in common. NaN marks an effect not seen.
     """
     seen = ~np.isnan(effects)
-    both = seen[:, :, None] & seen[:, None, :]
-    # An effect that is not seen stands apart from the others, and is then given no precision.
-    own = np.where(seen, variances, 1.0)[:, :, None] * np.eye(effects.shape[1])
-    precisions = np.linalg.inv(own + both * shared[:, None, None]) * both
-    known = np.where(seen, effects, 0.0)
-    common = np.linalg.pinv(precisions.sum(axis=0)) @ np.einsum("sij,sj->i", precisions, known)
-    statistic = np.einsum("si,sij,sj->", known - common, precisions, known - common)
+    known, own = np.where(seen, effects, 0.0), np.where(seen, 1 / variances, 0.0)
+    # A segment's precision matrix is diag(own) less the outer product of `common` with itself
+    # (Sherman and Morrison 1950).
+    common = own * np.sqrt(shared / (1 + shared * own.sum(axis=1)))[:, None]
+
+    def weighted(values: Array) -> Array:
+        return np.asarray(own * values - common * (common * values).sum(axis=1, keepdims=True))
+
+    precision = np.diag(own.sum(axis=0)) - common.T @ common
+    residuals = known - np.linalg.pinv(precision, hermitian=True) @ weighted(known).sum(axis=0)
+    statistic = float((residuals * weighted(residuals)).sum())
     return float(special.chdtrc(seen.sum() - seen.any(axis=0).sum(), max(0.0, statistic)))

@@ -67,19 +67,22 @@ def _normal_grid(step: float) -> tuple[Array, Array]:
 
 @lru_cache(maxsize=2048)  # a test's rates ask the same of each segment
 def dunnett_critical(alpha: float, loadings: tuple[float, ...], sides: int) -> float:
-    return _critical(lambda z: dunnett_tails([z], loadings, sides)[0], alpha, sides)
+    return _critical(lambda z: dunnett_tails([z], loadings, sides)[0], alpha, sides * len(loadings))
 
 
 @lru_cache(maxsize=64)
 def all_pairs_critical(alpha: float, arms: int) -> float:
-    return _critical(lambda z: all_pairs_tail(z, arms), alpha, 2)
+    return _critical(lambda z: all_pairs_tail(z, arms), alpha, arms * (arms - 1))
 
 
-def _critical(tail_at: Callable[[float], float], alpha: float, sides: int) -> float:
+def _critical(tail_at: Callable[[float], float], alpha: float, tests: int) -> float:
+    """Sought from Bonferroni's bound for so many one-sided `tests`, which is close."""
     # On the normal scale the tail is nearly a straight line, so a few steps are enough.
-    single = beyond(alpha / sides)
-    root = positive_root(lambda z: -float(special.ndtri(tail_at(z) / sides)) - single, 1.2 * single)
-    return root or single
+    bonferroni = beyond(alpha / tests)
+    root = positive_root(
+        lambda z: -float(special.ndtri(tail_at(z) / tests)) - bonferroni, bonferroni
+    )
+    return root or bonferroni
 
 
 def holm(p_values: Sequence[float], tests: int) -> list[float]:

@@ -1,12 +1,14 @@
 """The normal distribution, the scale on which every test here states its evidence."""
 
 import math
-from functools import lru_cache
 from statistics import NormalDist
 
+import numpy as np
 from scipy import special
 
-Bounds = tuple[float, float]
+from generator.stats.elementwise import Real, applied, minimum, sqrt, where
+
+Bounds = tuple[Real, Real]
 
 _STANDARD = NormalDist()
 _LAST_EXACT_Z = 30.0  # a little further out, tail areas underflow
@@ -22,20 +24,19 @@ def beyond(area: float) -> float:
     return -_STANDARD.inv_cdf(area)
 
 
-def z_from_t(t: float, dof: float) -> float:
+def z_from_t(t: Real, dof: Real) -> Real:
     """The z with the same tail area as Student's t; far out, Wallace's (1959) approximation."""
-    rough = math.sqrt(dof * math.log1p(t * t / dof))
-    z = rough if rough > _LAST_EXACT_Z else beyond(float(special.stdtr(dof, -abs(t))))
-    return math.copysign(z, t)
+    rough = sqrt(dof * applied(np.log1p, t * t / dof))
+    exact = applied(special.ndtri, applied(special.stdtr, dof, -abs(t)))
+    return applied(np.copysign, where(rough > _LAST_EXACT_Z, rough, exact), t)
 
 
-@lru_cache(maxsize=16)  # a difference and its lift ask in turn
-def t_from_z(z: float, dof: float) -> float:
+def t_from_z(z: Real, dof: Real) -> Real:
     """The inverse of `z_from_t` for a positive z, held finite."""
     exponent = z * z / dof
-    if z > _LAST_EXACT_Z or exponent > 100:
-        return math.sqrt(dof * math.expm1(min(exponent, 100)))
-    return -float(special.stdtrit(dof, tail(z)))
+    rough = sqrt(dof * applied(np.expm1, minimum(exponent, 100)))
+    exact = -applied(special.stdtrit, dof, applied(special.ndtr, -z))
+    return where((z > _LAST_EXACT_Z) | (exponent > 100), rough, exact)
 
 
 def reportable(p: float) -> float:

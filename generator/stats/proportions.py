@@ -1,32 +1,33 @@
 """Tests and intervals for binomial rates."""
 
 import math
-from typing import NamedTuple
+from typing import Generic, NamedTuple
 
 import numpy as np
 from scipy import special
 
+from generator.stats.elementwise import Real, filled, maximum, minimum, nonzero, sqrt, where
 from generator.stats.normal import Bounds, tail
-from generator.stats.roots import positive_root
+from generator.stats.roots import positive_roots
 
 _POISSON_FROM = 100  # trials
 _FISHER_REACH = 1000  # a cell expected to hold under 10 has no mass this far out
 
 
-class Binomial(NamedTuple):
-    events: float
-    trials: float
+class Binomial(NamedTuple, Generic[Real]):
+    events: Real
+    trials: Real
 
     @property
-    def rate(self) -> float:
+    def rate(self) -> Real:
         return self.events / self.trials
 
     @property
-    def misses(self) -> float:
+    def misses(self) -> Real:
         return self.trials - self.events
 
 
-def pooled(one: Binomial, other: Binomial) -> Binomial:
+def pooled(one: Binomial[Real], other: Binomial[Real]) -> Binomial[Real]:
     return Binomial(one.events + other.events, one.trials + other.trials)
 
 
@@ -53,85 +54,77 @@ def _poisson_bound(events: float, critical: float) -> float:
     return float(special.gammaincinv(events, min(0.5, 2 * tail(critical))))
 
 
-def pooled_error(arm: Binomial, control: Binomial) -> float:
+def pooled_error(arm: Binomial[Real], control: Binomial[Real]) -> Real:
     """The standard error of the difference if the two rates are equal."""
     both = pooled(arm, control)
-    return math.sqrt(both.rate * both.misses / (arm.trials * control.trials))
+    return sqrt(both.rate * both.misses / (arm.trials * control.trials))
 
 
-def score_z(arm: Binomial, control: Binomial) -> float:
+def score_z(arm: Binomial[Real], control: Binomial[Real]) -> Real:
     """The score test of equal rates: the pooled two-proportion z."""
-    error = pooled_error(arm, control)
-    return (arm.rate - control.rate) / error if error else 0.0
+    return filled((arm.rate - control.rate) / nonzero(pooled_error(arm, control)), 0.0)
 
 
 def difference_interval(
-    arm: Binomial, control: Binomial, critical: float, upper: float | None = None
-) -> Bounds:
-    """Inverts the score test for arm minus control (Mee 1984). `upper` is the top end's own z."""
-    high = -_least_difference(control, arm, upper or critical)
-    return _least_difference(arm, control, critical), high
+    arm: Binomial[Real], control: Binomial[Real], lower: Real, upper: Real
+) -> Bounds[Real]:
+    """Inverts the score test for arm minus control (Mee 1984), at each end's critical value."""
+    return _least_difference(arm, control, lower), -_least_difference(control, arm, upper)
 
 
 def ratio_interval(
-    arm: Binomial, control: Binomial, critical: float, upper: float | None = None
-) -> Bounds:
-    """The same for arm over control (Koopman 1984). The control needs an event."""
-    return _least_ratio(arm, control, critical), 1 / _least_ratio(control, arm, upper or critical)
+    arm: Binomial[Real], control: Binomial[Real], lower: Real, upper: Real
+) -> Bounds[Real]:
+    """The same for arm over control (Koopman 1984). With no control event, the top is NaN."""
+    return _least_ratio(arm, control, lower), 1 / nonzero(_least_ratio(control, arm, upper))
 
 
 # Both bounds are sought through the Lagrange multiplier of the constrained fit, which gives each
 # arm's fitted rate in closed form. The usual cubic loses all precision at very low rates.
 
 
-def _least_difference(arm: Binomial, control: Binomial, critical: float) -> float:
-    rate, base, square = arm.rate, control.rate, critical**2
+def _least_difference(arm: Binomial[Real], control: Binomial[Real], critical: Real) -> Real:
+    rate, base = arm.rate, control.rate
+    pull, base_pull = critical**2 / arm.trials, -(critical**2) / control.trials
 
-    def excess(drop: float) -> float:
-        multiplier = square / drop
-        fitted = _fitted_rate(rate, multiplier / arm.trials)
-        fitted_base = _fitted_rate(base, -multiplier / control.trials)
+    def excess(drop: Real) -> Real:
+        fitted, fitted_base = _fitted_rate(rate, pull / drop), _fitted_rate(base, base_pull / drop)
         return 1 - ((rate - fitted) + (fitted_base - base)) / drop
 
     room = 1 + rate - base
-    if room <= 0:
-        return -1.0
-    guess = critical * math.sqrt(_rough_variance(arm) + _rough_variance(control))
-    return max(-1.0, rate - base - (positive_root(excess, guess, room) or room))
+    guess = critical * sqrt(_rough_variance(arm) + _rough_variance(control))
+    guess = where(room > 0, guess, math.nan)  # with no room there is nothing to seek
+    return maximum(rate - base - filled(positive_roots(excess, guess, room), room), -1.0)
 
 
-def _fitted_rate(rate: float, pull: float) -> float:
+def _fitted_rate(rate: Real, pull: Real) -> Real:
     """The p in [0, 1] at which rate - p = pull * p * (1 - p)."""
     slope = 1 + pull
-    root = math.sqrt(max(0.0, slope * slope - 4 * pull * rate))
-    return 2 * rate / (slope + root) if slope > 0 else (slope - root) / (2 * pull)
+    root = sqrt(abs(slope * slope - 4 * pull * rate))  # only rounding makes it negative
+    rises = slope > 0  # each form is free of cancellation on its own side
+    return where(rises, 2 * rate, slope - root) / where(rises, slope + root, 2 * pull)
 
 
-def _rough_variance(tally: Binomial) -> float:
+def _rough_variance(tally: Binomial[Real]) -> Real:
     return (tally.events + 1) * (tally.misses + 1) / (tally.trials + 2) ** 3
 
 
-def _least_ratio(arm: Binomial, control: Binomial, critical: float) -> float:
-    if not arm.events:
-        return 0.0
-    square = critical**2
+def _least_ratio(arm: Binomial[Real], control: Binomial[Real], critical: Real) -> Real:
+    events, square = nonzero(arm.events), critical**2  # with none, the bound is zero
     arm_misses, control_misses = arm.misses / arm.trials, control.misses / control.trials
 
-    def excess(odds: float) -> float:
+    def excess(odds: Real) -> Real:
         # The multiplier lies between 0 and the arm's events; its odds keep both ends precise.
-        moved = arm.events * odds / (1 + odds)
+        moved = events * odds / (1 + odds)
         spread = arm_misses * odds + control_misses * moved / (control.events + moved)
         return moved * spread / square - 1
 
-    odds = positive_root(excess, critical / math.sqrt(2 * arm.events))
-    moved = arm.events * odds / (1 + odds) if odds else arm.events
-    if odds:
-        kept = arm.events / (1 + odds)
-        fitted = kept / (kept + arm.misses)
-    else:  # every trial succeeded, and the control alone cannot use up the critical value
-        left = square - moved**2 * control_misses / (control.events + moved)
-        fitted = arm.trials / (arm.trials + left)
-    return fitted * (control.trials + moved) / (control.events + moved)
+    odds = positive_roots(excess, critical / sqrt(2 * events))
+    moved, kept = filled(events * odds / (1 + odds), events), events / (1 + odds)
+    # There is no root if every trial succeeded, and the control cannot use up the critical value.
+    left = maximum(square - moved**2 * control_misses / (control.events + moved), 0.0)
+    fitted = filled(kept / (kept + arm.misses), arm.trials / (arm.trials + left))
+    return filled(fitted * (control.trials + moved) / (control.events + moved), 0.0)
 
 
 def cohens_h(rate: float, base: float) -> float:
@@ -139,10 +132,10 @@ def cohens_h(rate: float, base: float) -> float:
     return 2 * (math.asin(math.sqrt(rate)) - math.asin(math.sqrt(base)))
 
 
-def least_expected(arm: Binomial, control: Binomial) -> float:
+def least_expected(arm: Binomial[Real], control: Binomial[Real]) -> Real:
     """The smallest expected cell of the two-by-two table."""
     both = pooled(arm, control)
-    return min(arm.trials, control.trials) * min(both.events, both.misses) / both.trials
+    return minimum(arm.trials, control.trials) * minimum(both.events, both.misses) / both.trials
 
 
 def fisher_tail(arm: Binomial, control: Binomial) -> float:
@@ -162,7 +155,7 @@ def fisher_tail(arm: Binomial, control: Binomial) -> float:
     return float(side.sum() / mass.sum())
 
 
-def unit_skewness(tally: Binomial) -> float:
+def unit_skewness(tally: Binomial[Real]) -> Real:
     """The skewness of a single yes-or-no outcome."""
-    spread = math.sqrt(tally.events * tally.misses)
-    return (tally.misses - tally.events) / spread if spread else 0.0
+    spread = sqrt(tally.events * tally.misses)
+    return filled((tally.misses - tally.events) / nonzero(spread), 0.0)

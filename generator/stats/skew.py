@@ -6,14 +6,16 @@ thresholds were set with the calibration suite.
 
 import math
 
+from generator.stats.elementwise import Real, sqrt, where
+
 _SEVERE = 0.18  # beyond this skewness of an estimate, Student's interval no longer covers
 _TOLERATED = 0.1  # the rough share by which a tail may swell before the bar is raised
 
 
-def difference_skewness(unit_skewness: float, size: float, control_size: float) -> float:
+def difference_skewness(unit_skewness: Real, size: Real, control_size: Real) -> Real:
     """Of arm minus control, if both draw from one distribution. Equal sizes cancel it."""
     total = size + control_size
-    return unit_skewness * (control_size - size) / math.sqrt(size * control_size * total)
+    return unit_skewness * (control_size - size) / sqrt(size * control_size * total)
 
 
 def is_severe(skewness: float, comparisons: int) -> bool:
@@ -32,7 +34,7 @@ def clears_studentised(z: float, skewness: float, critical: float) -> bool:
     return shift * critical <= _TOLERATED or abs(z) > critical + shift
 
 
-def score_bar(skewness: float, critical: float) -> float:
+def score_bar(skewness: Real, critical: Real) -> Real:
     """The upper critical value of a statistic with a pooled variance, once skew is allowed for."""
     shift = skewness * (critical**2 - 1) / 6
-    return critical + shift if shift * critical > _TOLERATED else critical
+    return critical + where(shift * critical > _TOLERATED, shift, 0.0)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from generator.model.summaries import Sample, WeightedEstimate
+from generator.stats.means import satterthwaite_dof
 from generator.stats.moments import residual_moments
 
 
@@ -96,17 +97,17 @@ def _weighted(
     return WeightedEstimate(
         value=sum(weight * mean.value for weight, mean in every),
         variance=sum(part for part, _ in parts),
-        dof=_satterthwaite(parts),
+        dof=_summed_dof(parts),
         size=1 / sum(weight**2 / mean.size for weight, mean in every),
         third=sum(weight**3 * (mean.third or 0.0) for weight, mean in known) if has_skew else None,
     )
 
 
-def _satterthwaite(parts: Sequence[tuple[float, float]]) -> float:
-    """The degrees of freedom of a sum of variances, each given with its own."""
-    if not (whole := sum(part for part, _ in parts)):
-        return max(1.0, sum(dof for _, dof in parts))
-    return 1 / sum((part / whole) ** 2 / dof for part, dof in parts if part)
+def _summed_dof(parts: Sequence[tuple[float, float]]) -> float:
+    """Of a sum of variances, each given with its own. Some or all of them may be zero."""
+    if varied := [(variance, dof) for variance, dof in parts if variance]:
+        return satterthwaite_dof(varied)
+    return max(1.0, sum(dof for _, dof in parts))
 
 
 def _between(
@@ -138,7 +139,7 @@ def _plus(estimate: WeightedEstimate, variance: float, dof: float) -> WeightedEs
     return replace(
         estimate,
         variance=estimate.variance + variance,
-        dof=_satterthwaite([(estimate.variance, estimate.dof), (variance, dof)]),
+        dof=_summed_dof([(estimate.variance, estimate.dof), (variance, dof)]),
         paired=variance >= estimate.variance,
     )
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from generator.stats.means import Mean
+from generator.stats.means import Mean, satterthwaite_dof, scaled
 
 
 def slope(times: Sequence[float], estimates: Sequence[Mean], weights: Sequence[float]) -> Mean:
@@ -14,7 +14,7 @@ def slope(times: Sequence[float], estimates: Sequence[Mean], weights: Sequence[f
     centre = sum(w * t for w, t in zip(weights, times, strict=True)) / sum(weights)
     pulls = [w * (t - centre) for w, t in zip(weights, times, strict=True)]
     squares = sum(pull * t for pull, t in zip(pulls, times, strict=True))
-    terms = [each.scaled(pull / squares) for pull, each in zip(pulls, estimates, strict=True)]
+    terms = [scaled(each, pull / squares) for pull, each in zip(pulls, estimates, strict=True)]
     variance = sum(term.variance for term in terms)
-    spread = sum((term.variance / variance) ** 2 / term.dof for term in terms)
-    return Mean(sum(term.value for term in terms), variance, 1 / max(spread, 1e-12))
+    dof = satterthwaite_dof([(term.variance, term.dof) for term in terms])
+    return Mean(sum(term.value for term in terms), variance, dof)

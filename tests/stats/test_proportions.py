@@ -1,5 +1,6 @@
 import math
 
+import numpy as np
 import pytest
 from scipy import optimize, stats
 from statsmodels.stats import proportion
@@ -58,7 +59,7 @@ def test_ratio_interval_matches_statsmodels(arm, control):
     expected = proportion.confint_proportions_2indep(
         *arm, *control, compare="ratio", method="score", correction=False
     )
-    assert proportions.ratio_interval(arm, control, Z) == pytest.approx(expected, rel=1e-6)
+    assert proportions.ratio_interval(arm, control, Z, Z) == pytest.approx(expected, rel=1e-6)
 
 
 def test_difference_interval_matches_newcombes_table():
@@ -69,24 +70,26 @@ def test_difference_interval_matches_newcombes_table():
         (Binomial(0, 10), Binomial(0, 20), (-0.1611, 0.2775)),
         (Binomial(10, 10), Binomial(0, 20), (0.7225, 1.0)),
     ]:
-        assert proportions.difference_interval(arm, control, Z) == pytest.approx(expected, abs=1e-4)
+        assert proportions.difference_interval(arm, control, Z, Z) == pytest.approx(
+            expected, abs=1e-4
+        )
 
 
 @pytest.mark.parametrize(("arm", "control"), PAIRS + EDGES)
 def test_each_bound_is_where_the_score_test_just_rejects(arm, control):
-    for gap in proportions.difference_interval(arm, control, Z):
+    for gap in proportions.difference_interval(arm, control, Z, Z):
         if abs(gap) < 1:
             z = score_at(arm, control, lambda p, gap=gap: p + gap, max(0, -gap), min(1, 1 - gap))
             assert z == pytest.approx(Z, abs=2e-3)
-    for ratio in filter(None, proportions.ratio_interval(arm, control, Z)):
+    for ratio in filter(None, proportions.ratio_interval(arm, control, Z, Z)):
         z = score_at(arm, control, lambda p, ratio=ratio: p * ratio, 0, min(1, 1 / ratio))
         assert z == pytest.approx(Z, abs=2e-3)
 
 
 def test_intervals_keep_their_precision_at_one_in_a_trillion():
     """With rates this low, they depend on the sizes only through a scale."""
-    small = proportions.difference_interval(Binomial(12, 1e8), Binomial(5, 1e8), Z)
-    large = proportions.difference_interval(Binomial(12, 1e13), Binomial(5, 1e13), Z)
+    small = proportions.difference_interval(Binomial(12, 1e8), Binomial(5, 1e8), Z, Z)
+    large = proportions.difference_interval(Binomial(12, 1e13), Binomial(5, 1e13), Z, Z)
     assert [end * 1e5 for end in large] == pytest.approx(small, rel=1e-5)
 
 
@@ -97,3 +100,13 @@ def test_fisher_matches_scipy(arm, control):
     expected = stats.fisher_exact(table, alternative=side).pvalue
     assert proportions.fisher_tail(arm, control) == pytest.approx(expected, rel=1e-9, abs=1e-300)
     assert proportions.fisher_tail(control, arm) == pytest.approx(expected, rel=1e-9, abs=1e-300)
+
+
+@pytest.mark.parametrize("interval", [proportions.difference_interval, proportions.ratio_interval])
+def test_an_array_of_pairs_gives_what_each_gives_alone(interval):
+    pairs = [*PAIRS, *EDGES, *(pair[::-1] for pair in EDGES), (Binomial(0, 9), Binomial(0, 9))]
+    arms, controls = (Binomial(*np.array(side, float).T) for side in zip(*pairs, strict=True))
+    bars = np.linspace(1, 5, len(pairs))
+    alone = [interval(*pair, z, z) for pair, z in zip(pairs, bars.tolist(), strict=True)]
+    together = np.transpose(interval(arms, controls, bars, bars))
+    np.testing.assert_allclose(together, alone, rtol=1e-12)

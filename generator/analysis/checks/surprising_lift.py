@@ -1,5 +1,7 @@
 """Whether the effect is too large to believe. Such results are nearly always faults in the data."""
 
+import math
+
 from generator.analysis.checks.inspection import (
     Answer,
     CheckType,
@@ -46,8 +48,8 @@ def _beyond(primary: Inference, arm: str) -> str | None:
     # The smaller over the larger is bounded even where the smaller is zero.
     if value > base:
         contrast = primary.model.contrast(primary.control, arm)
-    interval = contrast.lift_interval(primary.critical(2))
-    if interval is None or 1 + interval[1] >= 1 / _TIMES:
+    _, (_, most) = contrast.intervals(primary.critical(2))
+    if math.isnan(most) or 1 + most >= 1 / _TIMES:
         return None
     return "more than five times as high as" if value > base else "less than a fifth as high as"
 
