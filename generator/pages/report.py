@@ -13,7 +13,7 @@ from generator.definition.schema import FrontMatter
 from generator.model.reports import Report
 from generator.model.results import Result
 from generator.model.site import Link
-from generator.pages.downloads import BULK_DIGITS, DIGITS, results_csv, results_json
+from generator.pages.downloads import BULK_DIGITS, result_files
 from generator.pages.outline import index_above
 from generator.pages.page import Page
 from generator.pages.report_parts import SECTIONS, ReportParts
@@ -45,7 +45,7 @@ def render_report(
     sections = parts.sections(name for name in SECTIONS if name not in placed)
     headings = _HEADING.findall("".join((prose, *sections.values())))
     contents = {html.unescape(id): Markup(text).striptags() for id, text in headings}
-    digits = BULK_DIGITS if parent else DIGITS
+    files = result_files(_as_charted(result), BULK_DIGITS) if parent else result_files(result)
     page.card(ReportCard(result, page.theme.site.title, reservations))
     page.write(
         "report/report.html",
@@ -56,10 +56,8 @@ def render_report(
         contents=contents if len(contents) >= _LEAST_FOR_CONTENTS else {},
         prose=prose,
         sections=sections,
-        json=page.add(
-            "results.json", results_json(_as_charted(result) if parent else result, digits)
-        ),
-        csv=page.add("results.csv", results_csv(result, digits)),
+        json=page.add("results.json", files.json),
+        csv=page.add("results.csv", files.csv),
     )
 
 

@@ -2,10 +2,11 @@ import csv
 import io
 import json
 
+import msgspec
 import pytest
 from msgspec.structs import replace
 
-from generator.pages.downloads import csv_bytes, results_csv, results_json
+from generator.pages.downloads import csv_bytes, result_files, results_json
 from tests.pages.reports import CASES, analysed
 
 
@@ -49,12 +50,12 @@ def test_rounding_never_makes_a_chance_certain():
 
 
 def test_csv_has_a_row_for_each_metric_and_arm():
-    header, *rows = as_rows(results_csv(analysed("keep_control")[1].result))
+    header, *rows = as_rows(result_files(analysed("keep_control")[1].result).csv)
     control, treated = (dict(zip(header, row, strict=True)) for row in rows)
     assert (control["is_control"], control["events"], control["lift"]) == ("true", "8502", "")
     assert float(treated["difference"]) == pytest.approx(8279 / 45489 - 8502 / 44700)
     assert treated["decision"] == "keep-control"
-    assert len(as_rows(results_csv(analysed("shop")[1].result))) == 1 + 4 * 2
+    assert len(as_rows(result_files(analysed("shop")[1].result).csv)) == 1 + 4 * 2
 
 
 @pytest.mark.parametrize("text", ["=SUM(A1)", "+1", "-1", "@cmd", "\t=1", "\r=1", " =1", "＝1"])
@@ -69,9 +70,9 @@ def test_awkward_text_comes_back_whole():
 
 def test_segments_are_further_columns_of_the_same_rows():
     result = analysed("shop")[1].result
-    header, *rows = as_rows(results_csv(result))
+    header, *rows = as_rows(result_files(result).csv)
     plain = {key: replace(metric, segments={}) for key, metric in result.metrics.items()}
-    without = as_rows(results_csv(replace(result, metrics=plain)))
+    without = as_rows(result_files(replace(result, metrics=plain)).csv)
     assert [row[: len(without[0])] for row in (header, *rows)] == without
     control, treated = (dict(zip(header, row, strict=True)) for row in rows[:2])
     ((column, breakdown),) = result.metrics[treated["metric"]].segments.items()
@@ -80,3 +81,21 @@ def test_segments_are_further_columns_of_the_same_rows():
     assert control[f"lift[{column}=Phone]"] == ""
     sizes = (int(value) for key, value in treated.items() if key.startswith("segment_size["))
     assert sum(sizes) == 24_000
+
+
+def test_effects_in_segments_and_at_each_date_are_rounded_like_the_rest():
+    result = analysed("shop")[1].result
+    files = result_files(result, 7)
+    exact = msgspec.json.encode(replace(result, curves={}))
+    expected = json.loads(exact, parse_float=lambda text: seven_digits(float(text)))
+    assert expected["metrics"][result.primary]["timeline"]
+    assert json.loads(files.json) == expected
+    header, _, treated, *_ = as_rows(files.csv)
+    ((column, breakdown),) = expected["metrics"][treated[0]]["segments"].items()
+    high = breakdown["segments"]["Phone"]["effects"][treated[1]]["difference_interval"][1]
+    assert float(treated[header.index(f"difference_high[{column}=Phone]")]) == high
+
+
+def seven_digits(value):
+    rounded = round(value, 6) if abs(value) >= 10 else float(f"{value:.7g}")
+    return 0.9999999 if value < rounded == 1 else rounded

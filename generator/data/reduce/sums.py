@@ -7,7 +7,7 @@ loses nothing that a float would show.
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from decimal import Decimal
+from decimal import Context, Decimal
 from typing import Literal
 
 from msgspec.structs import replace
@@ -22,6 +22,7 @@ PAIRED_POWERS: tuple[SumExponents, ...] = (*POWERS, (0, 1), (0, 2), (0, 3), (1, 
 Alternate = Literal["uncapped", "trimmed", "adjusted", "measured", "clusters", "days"]
 _TERM = "covariate "
 _NOISE = Decimal("1e-60")
+_FOR_FLOAT = Context(prec=19)  # more digits would only slow the conversion
 
 
 @dataclass(slots=True)
@@ -59,32 +60,44 @@ class Sums:
         return Sums(self.size, {power: expanded(power) for power in self.powers}, self.nonzero)
 
     def sample(self) -> Sample:
-        size, total = self.size, float(self[1, 0])
-        paired = Paired(float(self[0, 1])) if (0, 1) in self.powers else None
-        if size < 2 or (2, 0) not in self.powers:
-            return Sample(size, total, nonzero=self.nonzero, paired=paired)
-        if paired:
-            powers = ((0, 2), (1, 1), (0, 3), (1, 2), (2, 1))
-            paired = Paired(paired.total, *map(self._moment, powers))
-        return Sample(size, total, self._moment((2, 0)), self._moment((3, 0)), self.nonzero, paired)
+        n, sums = self.size, self.powers
+        y, x = sums[1, 0], sums.get((0, 1))
+        if n < 2 or (yy := sums.get((2, 0))) is None:
+            return Sample(
+                n, float(y), None, None, self.nonzero, None if x is None else Paired(float(x))
+            )
+        paired = None
+        if x is not None:
+            xx, xy = sums.get((0, 2)), sums.get((1, 1))
+            paired = Paired(
+                float(x),
+                _covariance(n, xx, x, x),
+                _covariance(n, xy, x, y),
+                _third_moment(n, sums.get((0, 3)), xx, xx, x, x),
+                _third_moment(n, sums.get((1, 2)), xx, xy, x, y),
+                _third_moment(n, sums.get((2, 1)), yy, xy, y, x),
+            )
+        third = _third_moment(n, sums.get((3, 0)), yy, yy, y, y)
+        return Sample(n, float(y), _covariance(n, yy, y, y), third, self.nonzero, paired)
 
-    def _moment(self, power: SumExponents) -> float | None:
-        """A central moment: of the second order with the n - 1 divisor, or of the third with n."""
-        if power not in self.powers:
-            return None
-        n, sums, (i, j) = self.size, self.powers, power
-        y, x = sums[1, 0], sums.get((0, 1), 0)
-        product = math.prod([y] * i + [x] * j)
-        if i + j == 2:
-            raw, divisor = n * sums[power], n * (n - 1)
-            central = raw - product
-        else:
-            raw, divisor = n * n * sums[power], n**3
-            crossed = (i and i * y * sums[i - 1, j]) + (j and j * x * sums[i, j - 1])
-            central = raw - n * crossed + 2 * product
-        return (
-            0.0 if abs(Decimal(central)) <= _NOISE * abs(Decimal(raw)) else float(central / divisor)
-        )
+
+def _covariance(n: int, ab: Exact | None, a: Exact, b: Exact) -> float | None:
+    """From the sums of a and b and of their product, with the n - 1 divisor."""
+    return None if ab is None else _central(n * ab, a * b, n * (n - 1))
+
+
+def _third_moment(
+    n: int, aab: Exact | None, aa: Exact | None, ab: Exact | None, a: Exact, b: Exact
+) -> float | None:
+    """The central moment of a²b likewise, with the n divisor."""
+    if aab is None or aa is None or ab is None:
+        return None
+    return _central(n * n * aab, n * (aa * b + 2 * ab * a) - 2 * a * a * b, n**3)
+
+
+def _central(raw: Exact, of_means: Exact, divisor: int) -> float:
+    central = raw - of_means
+    return 0.0 if abs(central) <= _NOISE * abs(raw) else float(_FOR_FLOAT.divide(central, divisor))
 
 
 def of_one_unit(y: Decimal, x: Decimal) -> Sums:
@@ -113,7 +126,7 @@ class Aggregate:
 
     def samples(self, names: Iterable[str]) -> dict[str, Sample]:
         forms: dict[str, list[str]] = {}
-        for name, _, form in (key.rpartition("\t") for key in self.sums if "\t" in key):
+        for name, _, form in [key.rpartition("\t") for key in self.sums if "\t" in key]:
             forms.setdefault(name, []).append(form)
         return {name: self._sample(name, forms) for name in names if name in self.sums}
 
