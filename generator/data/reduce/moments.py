@@ -5,12 +5,11 @@ One pass suffices for values of ordinary size. A group whose values are huge, ti
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cache
 
-from generator.data.reduce.sums import PAIRED_POWERS, POWERS, SumExponents, Sums
+from generator.data.reduce.sums import PAIRED_POWERS, POWERS, Exact, SumExponents, Sums
 from generator.data.source import Record, Source
 from generator.data.sql import FRACTION_UNITS, exact_sum, indicator, select, values
 
@@ -59,79 +58,81 @@ def grouped_sums(
     for number, one in enumerate(series):
         if one.x_optional:
             columns[f"lacks{number}"] = indicator(f"{one.x} IS NULL")
+    readers = [_SeriesColumns(source, number, one) for number, one in enumerate(series)]
     aggregates = {"units": "COUNT(*)", **extras}
-    for number, one in enumerate(series):
-        aggregates |= _aggregates(number, one)
+    for reader in readers:
+        aggregates |= reader.aggregates()
     grouping = ", ".join(str(place + 1) for place in range(len(columns)))
     groups = []
-    doubtful: dict[int, list[Group]] = {}
+    doubtful: dict[_SeriesColumns, list[Group]] = {}
     for record in source.fetch(f"{select(columns | aggregates, relation)} GROUP BY {grouping}"):
         groups.append(group := Group(record, {}, set(), {}))
-        for number, one in enumerate(series):
-            if record[f"size{number}"]:
-                ranges = [] if one.binary else _ranges(record, number, one)
-                group.sums[one.name] = sums = _sums(record, number, one, ranges)
-                if record.get(f"lacks{number}"):
-                    group.without_x.add(one.name)
-                if one.binary:
-                    continue
-                group.ranges[one.name] = ranges
-                if not _is_accurate(sums, ranges):
-                    doubtful.setdefault(number, []).append(group)
-    for number, again in doubtful.items():
-        _sum_again(source, relation, columns, number, series[number], again)
+        for reader in readers:
+            if not reader.read_into(group):
+                doubtful.setdefault(reader, []).append(group)
+    for reader, again in doubtful.items():
+        _sum_again(source, relation, columns, reader, again)
     return groups
 
 
-def _aggregates(number: int, series: Series) -> dict[str, str]:
-    found = {f"size{number}": f"COUNT({series.y})"}
-    if series.binary:
-        return found | {f"nonzero{number}": f"SUM({series.y})"}
-    found[f"nonzero{number}"] = f"COUNT(NULLIF({series.y}, 0))"
-    for axis, value in enumerate(series.axes):
-        found |= {f"low{number}_{axis}": f"MIN({value})", f"high{number}_{axis}": f"MAX({value})"}
-    return found | _power_sums(number, series.powers, series.axes)
+class _SeriesColumns:
+    """The columns of a query that sum one series: their SQL, and how to read them."""
 
+    def __init__(self, source: Source, number: int, series: Series) -> None:
+        self.series = series
+        self._size, self._nonzero, self._lacks = (
+            f"size{number}",
+            f"nonzero{number}",
+            f"lacks{number}",
+        )
+        self._ends = [(f"low{number}_{n}", f"high{number}_{n}") for n in range(len(series.axes))]
+        self._powers = [
+            ((i, j), f"whole{number}_{i}{j}", f"fraction{number}_{i}{j}") for i, j in series.powers
+        ]
+        # DuckDB hands over a 128-bit integer three times as quickly if it is text.
+        self._fetched = "CAST({} AS VARCHAR)" if source.session else "{}"
 
-def _power_sums(
-    number: int, powers: tuple[SumExponents, ...], axes: Sequence[str]
-) -> dict[str, str]:
-    found: dict[str, str] = {}
-    for i, j in powers:
-        parts = exact_sum(f"({' * '.join([axes[0]] * i + [axes[-1]] * j)})")
-        found.update(zip(_power_columns(number, i, j), parts, strict=True))
-    return found
+    def aggregates(self) -> dict[str, str]:
+        y, axes = self.series.y, self.series.axes
+        found = {self._size: f"COUNT({y})"}
+        if self.series.binary:
+            return found | {self._nonzero: f"CAST(SUM({y}) AS BIGINT)"}
+        found[self._nonzero] = f"COUNT(NULLIF({y}, 0))"
+        for (low, high), value in zip(self._ends, axes, strict=True):
+            found |= {low: f"MIN({value})", high: f"MAX({value})"}
+        return found | self.power_sums(axes)
 
+    def power_sums(self, axes: Sequence[str]) -> dict[str, str]:
+        found: dict[str, str] = {}
+        for (i, j), *names in self._powers:
+            parts = exact_sum(f"({' * '.join([axes[0]] * i + [axes[-1]] * j)})")
+            found.update(zip(names, map(self._fetched.format, parts), strict=True))
+        return found
 
-@cache
-def _power_columns(number: int, i: int, j: int) -> tuple[str, str]:
-    return f"whole{number}_{i}{j}", f"fraction{number}_{i}{j}"
+    def read_powers(self, record: Record) -> dict[SumExponents, Exact]:
+        return {
+            power: Decimal(record[whole] or 0) + Decimal(record[fraction] or 0) * _FRACTION
+            for power, whole, fraction in self._powers
+        }
 
-
-def _read_powers(
-    record: Record, number: int, series: Series
-) -> Iterator[tuple[SumExponents, Decimal]]:
-    for i, j in series.powers:
-        whole, fraction = _power_columns(number, i, j)
-        yield (i, j), (record[whole] or 0) + (record[fraction] or 0) * _FRACTION
-
-
-def _ranges(record: Record, number: int, series: Series) -> list[tuple[float, float]]:
-    return [
-        (record[f"low{number}_{axis}"] or 0.0, record[f"high{number}_{axis}"] or 0.0)
-        for axis in range(len(series.axes))
-    ]
-
-
-def _sums(record: Record, number: int, series: Series, ranges: list[tuple[float, float]]) -> Sums:
-    size, nonzero = record[f"size{number}"], int(record[f"nonzero{number}"])
-    if series.binary:
-        return Sums(size, {(1, 0): nonzero})
-    sums = Sums(size, dict(_read_powers(record, number, series)), nonzero)
-    for axis, (low, high) in enumerate(ranges):
-        if low == high:  # so that a constant has a variance of exactly zero
-            sums = sums.moved(axis, 0, Decimal(low))
-    return sums
+    def read_into(self, group: Group) -> bool:
+        """Gives the group its sums, from its record, and tells whether they are accurate."""
+        record, name = group.record, self.series.name
+        if not (size := record[self._size]):
+            return True
+        if record.get(self._lacks):
+            group.without_x.add(name)
+        nonzero = int(record[self._nonzero])
+        if self.series.binary:
+            group.sums[name] = Sums(size, {(1, 0): nonzero})
+            return True
+        sums = Sums(size, self.read_powers(record), nonzero)
+        ranges = [(record[low] or 0.0, record[high] or 0.0) for low, high in self._ends]
+        for axis, (low, high) in enumerate(ranges):
+            if low == high:  # so that a constant has a variance of exactly zero
+                sums = sums.moved(axis, 0, Decimal(low))
+        group.sums[name], group.ranges[name] = sums, ranges
+        return _is_accurate(sums, ranges)
 
 
 def _is_accurate(sums: Sums, ranges: list[tuple[float, float]]) -> bool:
@@ -140,8 +141,8 @@ def _is_accurate(sums: Sums, ranges: list[tuple[float, float]]) -> bool:
             continue
         if max(-low, high) > 2**_LARGEST_BITS:
             return False
-        square = (float(sums[1 - axis, axis]) / sums.size) ** 2
-        variance = float(sums[2 - 2 * axis, 2 * axis]) / sums.size - square
+        square = (float(sums.powers[1 - axis, axis]) / sums.size) ** 2
+        variance = float(sums.powers[2 - 2 * axis, 2 * axis]) / sums.size - square
         if variance < max(_LEAST_VARIANCE, _LEAST_RELATIVE_VARIANCE * square):
             return False
     return True
@@ -151,14 +152,11 @@ def _sum_again(
     source: Source,
     relation: str,
     keys: dict[str, str],
-    number: int,
-    series: Series,
+    reader: _SeriesColumns,
     groups: list[Group],
 ) -> None:
-    frames = [
-        [(low, _scale(high - low)) for low, high in _ranges(group.record, number, series)]
-        for group in groups
-    ]
+    series = reader.series
+    frames = [[(low, _scale(high - low)) for low, high in g.ranges[series.name]] for g in groups]
     axes = range(len(series.axes))
     names = ["frame", *(f"key_{key}" for key in keys)]
     names += [f"{part}{axis}" for axis in axes for part in ("origin", "scale")]
@@ -169,12 +167,12 @@ def _sum_again(
     match = " AND ".join(f"key_{key} = {expression}" for key, expression in keys.items())
     framed = {f"u{axis}": f"({series.axes[axis]} - origin{axis}) / scale{axis}" for axis in axes}
     joined = f"{relation} JOIN {values('frames', names, listed)} ON {match}"
-    sums = {"frame": "frame"} | _power_sums(number, series.powers, list(framed))
+    sums = {"frame": "frame"} | reader.power_sums(list(framed))
     inner = f"({select({'frame': 'frame'} | framed, joined)}) AS framed"
     for record in source.fetch(f"{select(sums, inner)} GROUP BY 1"):
         group = groups[record["frame"]]
         rough = group.sums[series.name]
-        exact = Sums(rough.size, dict(_read_powers(record, number, series)), rough.nonzero)
+        exact = Sums(rough.size, reader.read_powers(record), rough.nonzero)
         for axis, (origin, scale) in enumerate(frames[record["frame"]]):
             exact = exact.moved(axis, Decimal(scale), Decimal(origin))
         group.sums[series.name] = exact
