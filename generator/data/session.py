@@ -2,20 +2,20 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import Any, TypeVar
 
 import duckdb
+import numpy as np
+from numpy.typing import NDArray
 
 from generator.data.source import Record
 from generator.data.sql import hash_shares, literal, values
 from generator.locations import shown_path
 from generator.problems import Key, Problem, ProblemError
-
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
 
 _SETTINGS: dict[str, str | bool | int | float | list[str]] = {
     "autoinstall_known_extensions": False,
@@ -23,11 +23,14 @@ _SETTINGS: dict[str, str | bool | int | float | list[str]] = {
     "python_enable_replacements": False,
     "enable_external_file_cache": False,
     "memory_limit": "700MB",  # larger work spills to the scratch folder
+    "allowed_configs": ["threads"],
 }
 # DuckDB takes any text file for 42 rows, and would hold it in memory to join a short list to it.
 _JOINS_AS_WRITTEN = {"disabled_optimizers": "join_order,build_side_probe_side"}
 _MOST_THREADS = 4  # each needs its share of that memory
-_GROUPED_AT_ONCE = 2_000_000  # rows
+_GROUPED_AT_ONCE = 6_000_000  # rows, among all threads
+_SORTED_AT_ONCE = 12_000_000  # hashes, likewise
+_FEW_ROWS = 100_000  # are grouped before a thread could start
 _MOST_SHARES = 16  # each reads the whole table
 _BATCH = 10_000
 T = TypeVar("T")
@@ -44,9 +47,8 @@ class Session:
         self.row_checks: list[Callable[[], None]] = []
         self._serial = count()
         settings = _SETTINGS | ({} if plans_joins else _JOINS_AS_WRITTEN)
-        self._connection = duckdb.connect(
-            config=settings | {"threads": min(threads, _MOST_THREADS)}
-        )
+        self._threads = min(threads, _MOST_THREADS)
+        self._connection = duckdb.connect(config=settings | {"threads": self._threads})
         # Only where it is on: in Jupyter without ipywidgets, even turning it off is an error.
         if next(self.fetch("SELECT current_setting('enable_progress_bar') AS shown"))["shown"]:
             self.run("SET enable_progress_bar = false")
@@ -84,34 +86,69 @@ class Session:
         rows = self.fetch(f"DESCRIBE SELECT * FROM {relation}")
         return {row["column_name"]: row["column_type"] for row in rows}
 
-    def column(self, sql: str) -> "NDArray[Any]":
-        """The whole of a query's one column, which has no NULL."""
-        (found,) = self._call(self._connection.execute, sql).fetchnumpy().values()
-        return cast("NDArray[Any]", found)
-
     def hold(self, sql: str) -> str:
-        name = f"liftlog_held{next(self._serial)}"
-        self.run(f"CREATE TEMPORARY TABLE {name} AS {sql}")
+        name = self._new_name("held")
+        self.run(f"CREATE TABLE {name} AS {sql}")
         return name
 
+    def _new_name(self, kind: str) -> str:
+        """In full, since an attached file may be the default. Every cursor can see it."""
+        return f"memory.main.liftlog_{kind}{next(self._serial)}"
+
     def hold_grouped(self, table: str, hashed: str, grouped: Callable[[str], str]) -> str:
-        """Replaces a held table by its groups, a share of their hashes at a time so they fit."""
-        size = next(self.fetch(f"SELECT COUNT(*) AS size FROM {table}"))["size"]
-        first, *rest = (
-            grouped(f"(SELECT * FROM {table} WHERE {share}) AS part")
-            for share in hash_shares(hashed, min(1 + size // _GROUPED_AT_ONCE, _MOST_SHARES))
-        )
-        held = self.hold(first)
-        for query in rest:
-            self.run(f"INSERT INTO {held} {query}")
+        """Replaces a held table by its groups."""
+        held = self.hold(grouped(f"(SELECT * FROM {table} WHERE FALSE) AS part"))
+
+        def insert(cursor: duckdb.DuckDBPyConnection, share: str) -> None:
+            part = f"(SELECT * FROM {table} WHERE {share}) AS part"
+            cursor.execute(f"INSERT INTO {held} {grouped(part)}")
+
+        self._by_shares(table, hashed, _GROUPED_AT_ONCE, insert)
         self.run(f"DROP TABLE {table}")
         return held
 
+    def repeated(self, table: str, hashed: str, condition: str) -> NDArray[np.uint64]:
+        """The hashes that several rows have. A sort finds them ten times as fast as grouping."""
+
+        def find(cursor: duckdb.DuckDBPyConnection, share: str) -> NDArray[np.uint64]:
+            cursor.execute(f"SELECT {hashed} FROM {table} WHERE {condition} AND {share}")
+            (hashes,) = cursor.fetchnumpy().values()
+            hashes.sort()
+            return np.unique(hashes[1:][hashes[1:] == hashes[:-1]])
+
+        return np.concatenate(self._by_shares(table, hashed, _SORTED_AT_ONCE, find))
+
+    def _by_shares(
+        self,
+        table: str,
+        hashed: str,
+        rows_at_once: int,
+        work: Callable[[duckdb.DuckDBPyConnection, str], T],
+    ) -> list[T]:
+        """Does some work on each share of a table's hashes, so that it fits in memory.
+
+        Each share has one thread to itself. DuckDB's threads would each meet most of the hashes,
+        and then have to merge what they had found.
+        """
+        size = next(self.fetch(f"SELECT COUNT(*) AS size FROM {table}"))["size"]
+        threads = self._threads if size > _FEW_ROWS else 1
+        shares = hash_shares(hashed, min(threads * (1 + size // rows_at_once), _MOST_SHARES))
+
+        def alone(share: str) -> T:
+            with closing(self._connection.cursor()) as cursor:
+                return work(cursor, share)
+
+        self.run("SET threads = 1")
+        with ThreadPoolExecutor(threads) as pool:
+            done = list(pool.map(alone, shares))
+        self.run(f"SET threads = {self._threads}")
+        return done
+
     def enum(self, names: Iterable[str]) -> str:
         """A type whose values are these texts."""
-        name = f"liftlog_enum{next(self._serial)}"
+        name = self._new_name("enum")
         listed = values("names", ["name"], zip(names))
-        self.run(f"CREATE TEMPORARY TYPE {name} AS ENUM (FROM {listed})")
+        self.run(f"CREATE TYPE {name} AS ENUM (FROM {listed})")
         return name
 
     def register(self, table: object) -> str:

@@ -4,24 +4,23 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
-import numpy as np
-from numpy.typing import NDArray
-
-from generator.data.reduce.rows import ANALYSED
+from generator.data.reduce.rows import ANALYSED, RowStatus
 from generator.data.sql import hash_shares, literal, select
 
 if TYPE_CHECKING:
     from generator.data.session import Session
 
 _SAMPLED_ROWS = 50_000
-_SORTED_AT_ONCE = 6_000_000  # hashes
+_RARE_ARM = len(RowStatus)  # the first kind that is no status; the usual arms come after it
 
 
 class HeldRows:
     """An id becomes a 64-bit hash. Of files with ten million ids, one in 370,000 has two alike.
 
-    `values` are the metrics' columns, and `flags` those of them that hold 0 or 1 on any row that
-    is not faulty. A flag takes one byte, and so does an arm that is among the `usual_arms`.
+    Each column takes time to store, so one small number, `kind`, gives a row's status, or its arm
+    if it is analysed, and is negative if the row is faulty. Only an arm that is not among the
+    `usual_arms` is also stored as text. `values` are the metrics' columns, and `flags` those of
+    them that hold 0 or 1 on any row that is not faulty.
     """
 
     def __init__(
@@ -37,49 +36,57 @@ class HeldRows:
     ) -> None:
         self._session = session
         self._keys = "valued.status, unit" + ", test" * has_tests
-        arms = list(dict.fromkeys(["", *usual_arms]))
-        numbered = " ".join(f"WHEN {literal(arm)} THEN {n}" for n, arm in enumerate(arms))
+        arms = dict(enumerate(usual_arms, _RARE_ARM + 1))
+        kinds = " ".join(f"WHEN arm = {literal(arm)} THEN {kind}" for kind, arm in arms.items())
         valued = columns | {
             "arm": "arm",
-            "arm_number": f"CASE WHEN {ANALYSED} THEN CASE arm {numbered} ELSE -1 END ELSE 0 END",
+            "kind": f"CASE WHEN NOT {ANALYSED} THEN status {kinds} ELSE {_RARE_ARM} END",
             "unit": f"CASE WHEN {ANALYSED} THEN HASH({'test, ' * has_tests}unit) ELSE 0 END",
         }
-        stored = {name: name for name in valued if has_tests or name != "test"}
-        narrow = ("status", "faulty", "arm_number", *flags)
-        stored |= {name: f"TRY_CAST({name} AS TINYINT)" for name in narrow}
-        stored["arm"] = "CASE WHEN arm_number < 0 THEN arm END"
+        unstored = {"status", "faulty"} | (set() if has_tests else {"test"})
+        stored = {name: name for name in valued if name not in unstored}
+        stored |= {name: f"TRY_CAST({name} AS TINYINT)" for name in flags}
+        stored["kind"] = "CAST(CASE WHEN faulty = 1 THEN -kind ELSE kind END AS TINYINT)"
+        stored["arm"] = f"CASE WHEN kind = {_RARE_ARM} THEN arm END"
         self._table = session.hold(select(stored, f"({select(valued, parsed)}) AS valued"))
 
-        self._count(arms, values)
         self._columns = {name: name for name in columns} | ({} if has_tests else {"test": "''"})
         self._columns |= {name: f"CAST({name} AS DOUBLE)" for name in flags}
-        self._columns["arm"] = self._arm(arms)
+        self._columns |= self._count(arms, values)
 
-    def _count(self, arms: list[str], values: Collection[str]) -> None:
-        counts = {"arm_number": "arm_number", "arm": "arm", "size": "COUNT(*)"}
-        counts |= {"faulty": "MAX(faulty)"} | {name: f"COUNT({name})" for name in values}
-        analysed = f"{self._table} WHERE {ANALYSED}"
-        groups = list(self._session.fetch(f"{select(counts, analysed)} GROUP BY 1, 2"))
-        self.arm_spellings = Counter({g["arm"] or arms[g["arm_number"]]: g["size"] for g in groups})
-        self.has_faults = any(group["faulty"] for group in groups)
+    def _count(self, arms: dict[int, str], values: Collection[str]) -> dict[str, str]:
+        """Takes stock of the rows, and gives the SQL that reads `kind`, as simply as they allow."""
+        counts = {"kind": "kind", "arm": "arm", "size": "COUNT(*)"}
+        counts |= {name: f"COUNT({name})" for name in values}
+        every = list(self._session.fetch(f"{select(counts, self._table)} GROUP BY 1, 2"))
+        groups = [group for group in every if abs(group["kind"]) >= _RARE_ARM]
+        self.arm_spellings: Counter[str] = Counter()
+        for group in groups:
+            self.arm_spellings[group["arm"] or arms.get(abs(group["kind"]), "")] += group["size"]
+        self.has_faults = any(group["kind"] < 0 for group in groups)
         self.never_blank = {name for name in values if all(g[name] == g["size"] for g in groups)}
+        has_others = len(groups) < len(every)
+        self._analysed = f"ABS(kind) >= {_RARE_ARM}" if has_others else "TRUE"
+        analysed = f"{RowStatus.analysed:d}"
+        return {
+            "status": f"CASE WHEN {self._analysed} THEN {analysed} ELSE ABS(kind) END",
+            "faulty": "CAST(kind < 0 AS INTEGER)" if self.has_faults else "0",
+            "arm": self._arm(arms),
+        }
 
-    def _arm(self, arms: list[str]) -> str:
+    def _arm(self, arms: dict[int, str]) -> str:
         """SQL for the arm as an enum, which is compared and grouped as a number is."""
-        names = {"", *self.arm_spellings}
-        enum = self._session.enum(sorted(names))
-        cases = " ".join(
-            f"WHEN {number} THEN CAST({literal(arm)} AS {enum})"
-            for number, arm in enumerate(arms)
-            if arm in names
-        )
-        others = "" if names <= set(arms) else f"ELSE CAST(arm AS {enum})"
-        return f"CASE arm_number {cases} {others} END"
+        enum = self._session.enum(sorted({"", *arms.values(), *self.arm_spellings}))
+        by_kind = [literal(arms.get(kind, "")) for kind in range(1, _RARE_ARM + len(arms) + 1)]
+        usual = f"CAST([{', '.join(by_kind)}] AS {enum}[])[ABS(kind)]"
+        has_rare = self.arm_spellings.keys() - set(arms.values())
+        return f"COALESCE(CAST(arm AS {enum}), {usual})" if has_rare else usual
 
     def sample(self, aggregates: dict[str, str]) -> str:
         """A relation with one row for each of some units, drawn by their hashes."""
         share = hash_shares("unit", 1 + self.arm_spellings.total() // _SAMPLED_ROWS)[0]
-        return f"({self._grouping(aggregates, f'{self._table} WHERE {ANALYSED} AND {share}')})"
+        rows = f"{self._table} WHERE {self._analysed} AND {share}"
+        return f"({self._grouping(aggregates, rows)})"
 
     @property
     def relation(self) -> str:
@@ -93,24 +100,15 @@ class HeldRows:
 
     def group_repeated(self, aggregates: dict[str, str]) -> str | None:
         """Likewise for any units that have several rows. The others stay in `relation`."""
-        shares = hash_shares("unit", 1 + self.arm_spellings.total() // _SORTED_AT_ONCE)
-        hashes = np.concatenate([self._repeated_hashes(share) for share in shares])
+        hashes = self._session.repeated(self._table, "unit", self._analysed)
         if not len(hashes):
             return None
         listed = self._session.register({"unit": hashes})
-        rows = f"{self._table} WHERE {ANALYSED} AND unit IN (FROM {listed})"
+        rows = f"{self._table} WHERE {self._analysed} AND unit IN (FROM {listed})"
         grouped = self._session.hold(self._grouping(aggregates, rows))
         self._session.run(f"DELETE FROM {rows}")
         return grouped
 
-    def _repeated_hashes(self, share: str) -> NDArray[np.uint64]:
-        """Sorting them takes a tenth of the time that grouping by them would."""
-        query = f"SELECT unit FROM {self._table} WHERE {ANALYSED} AND {share}"
-        hashes = self._session.column(query)
-        hashes.sort()
-        return np.unique(hashes[1:][hashes[1:] == hashes[:-1]])
-
     def _grouping(self, aggregates: dict[str, str], rows: str) -> str:
         valued = f"({select(self._columns, rows)}) AS valued"
-        columns = aggregates | {"test": self._columns["test"]}
-        return f"{select(columns, valued)} GROUP BY {self._keys}"
+        return f"{select(aggregates, valued)} GROUP BY {self._keys}"

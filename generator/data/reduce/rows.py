@@ -156,7 +156,8 @@ class Rows:
     def _unit_id(self, column: Column) -> str:
         """Like `_id`, but 1.0 is the same as 1."""
         text = column.text
-        untidy = f"{text} LIKE '%0' OR {text} LIKE '% ' OR {text} LIKE ' %'"
+        has_point = f"{text} LIKE '%0' AND ({text} LIKE '%.%' OR {text} LIKE '%,%')"
+        untidy = f"{text} LIKE '% ' OR {text} LIKE ' %' OR {has_point}"
         tidied = ids.sql_without_point(f"({trimmed(text)})")
         return f"COALESCE(CASE WHEN {untidy} THEN {tidied} ELSE {text} END, '')"
 

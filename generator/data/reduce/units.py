@@ -68,16 +68,19 @@ def _one_row_a_unit(rows: Rows, columns: dict[str, str], parsed: str) -> UnitRow
     signs = {"row_count": "AVG(row_count)", "rows_differ": "MAX(rows_differ)"}
     (seen,) = rows.source.fetch(select(signs, held.sample({n: collapsed[n] for n in signs})))
     # Each aggregate costs time and memory, so those whose answer is known are left out.
-    collapsed |= {f"blanks{n}": "0" for n, y in enumerate(values) if y in held.never_blank}
-    collapsed |= {} if held.has_faults else {"faulty": "0"}
-    collapsed |= {"rows_differ": "1"} if seen["rows_differ"] else {}
+    known = {f"blanks{n}": "0" for n, y in enumerate(values) if y in held.never_blank}
+    known |= {} if plan.test else {"test": "''"}
+    known |= {} if held.has_faults else {"faulty": "0"}
+    known |= {"rows_differ": "1"} if seen["rows_differ"] else {}
+    aggregates = {name: sql for name, sql in collapsed.items() if name not in known}
+    grouped = {name: known.get(name, name) for name in collapsed}
     if (seen["row_count"] or 0) > _FEW_ROWS_A_UNIT:
-        return UnitRows(held.group_all(collapsed), held.arm_spellings)
+        return UnitRows(f"({select(grouped, held.group_all(aggregates))})", held.arm_spellings)
     alone = {name: name if name in columns else "0" for name in collapsed} | {"row_count": "1"}
     alone |= {f"blanks{n}": indicator(f"{y} IS NULL") for n, y in enumerate(values)}
     units = select(alone, held.relation)
-    if repeated := held.group_repeated(collapsed):
-        units += f" UNION ALL FROM {repeated}"
+    if repeated := held.group_repeated(aggregates):
+        units += f" UNION ALL {select(grouped, repeated)}"
     return UnitRows(f"({units})", held.arm_spellings)
 
 
