@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from enum import Flag, auto
 from typing import TYPE_CHECKING, Any, Literal
 
 from generator.data.sql import select
@@ -18,12 +19,22 @@ ColumnType = Literal["text", "integer", "float", "boolean", "other"]
 Record = dict[str, Any]
 
 
+class EveryCell(Flag):
+    """What a file's bytes show of all of a column's cells, so that SQL need not test each."""
+
+    unknown = 0
+    lacks_spaces = auto()
+    lacks_plus = auto()
+    starts_with_digit = auto()
+
+
 @dataclass(frozen=True)
 class Column:
     name: str
     sql: str
     kind: ColumnType = "text"
     repeated: bool = False  # another column has the same name
+    every_cell: EveryCell = EveryCell.unknown
 
     @property
     def text(self) -> str:
@@ -49,7 +60,6 @@ class Source(ABC):
     delimiters: frozenset[str] = frozenset({""})
     decimal: str | None = None  # the decimal mark, where the files have been given a common one
     lost_percent_signs: bool = False  # a cell that showed 5% may reach us as 0.05
-    may_label_totals: bool = True  # its first column may hold a word such as Total
     seems_cut: bool = False  # a file seems to stop inside its last number
     sheets: int = 0  # its text files and worksheets, to which a person may have added totals
 

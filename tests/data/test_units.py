@@ -214,6 +214,7 @@ def test_arms_are_respelt_before_units_are_taken_to_cross(folder, again):
 
 def test_ids_grouped_a_share_at_a_time_are_each_counted_once(folder, monkeypatch):
     monkeypatch.setattr("generator.data.session._GROUPED_AT_ONCE", 50)
+    monkeypatch.setattr("generator.data.session._FEW_ROWS", 50)
     rows = [{"id": f"u{n % 100}", "arm": "AB"[n % 2], "spend": n} for n in range(300)]
     text = "data: {path: data.csv, variant: arm, unit_id: id}\nmetrics: {spend: {type: mean}}"
     expected = {"A": (50, sum(range(0, 300, 2))), "B": (50, sum(range(1, 300, 2)))}
@@ -222,7 +223,8 @@ def test_ids_grouped_a_share_at_a_time_are_each_counted_once(folder, monkeypatch
 
 @pytest.mark.parametrize("sorted_at_once", [1000, 70])
 def test_a_few_repeated_ids_among_many_are_merged_or_left_out(folder, monkeypatch, sorted_at_once):
-    monkeypatch.setattr("generator.data.reduce.held_rows._SORTED_AT_ONCE", sorted_at_once)
+    monkeypatch.setattr("generator.data.session._SORTED_AT_ONCE", sorted_at_once)
+    monkeypatch.setattr("generator.data.session._FEW_ROWS", sorted_at_once)
     rows = [{"id": n, "arm": "AB"[n % 2], "spend": n} for n in range(1, 301)]
     rows += [
         {"id": 2, "arm": "A", "spend": 1000},
@@ -234,6 +236,23 @@ def test_a_few_repeated_ids_among_many_are_merged_or_left_out(folder, monkeypatc
     evidence = folder.read(text, as_csv(rows))
     assert counts(evidence, "spend") == {"A": (150, 22650 + 1000), "B": (149, 22500 - 3)}
     assert (evidence.rows.merged, evidence.rows.in_two_arms, evidence.rows.no_arm) == (2, 2, 1)
+
+
+@pytest.mark.parametrize("late_file", [False, True], ids=["one file", "in a second file"])
+@pytest.mark.parametrize(
+    ("cell", "merged", "no_id"), [(" 7", 1, 0), ("7 ", 1, 0), ("7.0", 1, 0), ("#N/A", 0, 1)]
+)
+def test_one_untidy_id_below_many_tidy_ones_is_read_as_at_the_top(
+    folder, monkeypatch, cell, merged, no_id, late_file
+):
+    monkeypatch.setattr("generator.data.read.byte_scan._BLOCK", 1000)
+    header, last = "id,arm,spend\n", f"{cell},B,5\n"
+    tidy = header + "".join(f"{n},{'AB'[n % 2]},{n}\n" for n in range(1200))
+    (folder.path / "data2.csv").write_text(header + "1200,A,0\n" + last * late_file)
+    text = "data: {path: data*.csv, variant: arm, unit_id: id}\nmetrics: {spend: {type: mean}}"
+    evidence = folder.read(text, tidy + last * (not late_file))
+    assert counts(evidence, "spend")["B"] == (600, 600**2 + 5 * merged)
+    assert (evidence.rows.merged, evidence.rows.no_arm) == (merged, no_id)
 
 
 @pytest.mark.parametrize("rows_a_unit", [1, 2])

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from generator.data.source import Column
+from generator.data.source import Column, EveryCell
 from generator.data.sql import literal
 from generator.problems import Problem
 
@@ -30,6 +30,8 @@ def sql_without_point(text: str) -> str:
 def sql_is_rounded(column: Column) -> str:
     if column.kind == "float":  # a decimal type is exact, and is written without an exponent
         return f"CASE WHEN ABS({column.sql}) > {2**53} THEN LOWER({column.text}) LIKE '%e%' END"
+    if EveryCell.lacks_plus in column.every_cell:
+        return "FALSE"
     matches = f"REGEXP_MATCHES({column.text}, {literal(_EXPONENT)})"
     return f"CASE WHEN {column.text} LIKE '%+%' THEN {matches} END"
 

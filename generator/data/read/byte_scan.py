@@ -4,7 +4,9 @@ import csv
 import io
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import reduce
 from itertools import islice
+from operator import or_
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,8 +14,10 @@ from numpy.typing import NDArray
 from generator.data.read.delimited import LONGEST_CELL, TextGrid
 from generator.data.read.grids import TOP_ROWS
 from generator.data.read.text_files import opened_file
+from generator.data.source import EveryCell
 
 _BLOCK = 1 << 18  # small enough to stay in the processor's cache
+_TELLING = {EveryCell.lacks_spaces: b" ", EveryCell.lacks_plus: b"+"}
 
 
 @dataclass(frozen=True)
@@ -21,7 +25,7 @@ class Regular:
     """What the scan of a regular file saw on its way."""
 
     has_quotes: bool
-    starts_with_digits: bool  # every row does
+    every_cell: EveryCell  # of the first column; only that is known to start with a digit
 
 
 def scan(grid: TextGrid) -> Regular | None:
@@ -36,9 +40,10 @@ def scan(grid: TextGrid) -> Regular | None:
             return None
         if mark + b'  "' in file.peek(1):  # DuckDB would keep these quotes
             return None
-        digits, quotes, is_past_gap = True, False, False
+        digits, quotes, is_past_gap, lacking = True, False, False, _TELLING
         while block := file.read(_BLOCK):
             block = _ended(block + file.readline(LONGEST_CELL), ending)
+            lacking = {fact: byte for fact, byte in lacking.items() if byte not in block}
             codes, ends, marks = _masks(block, mark)
             # This test is many times quicker than a search for the whole of an empty row.
             if gaps and (is_past_gap or marks[0] or (ends[:-1] & marks[1:]).any()):
@@ -47,16 +52,23 @@ def scan(grid: TextGrid) -> Regular | None:
                     return None  # what follows an empty row may be another table
                 is_past_gap |= bool(gap)
             if b'"' in block:
-                block, digits, quotes = _outside_quotes(grid, block, file, ending), False, True
+                block, quotes = _outside_quotes(grid, block, file, ending), True
+                digits, lacking = False, {}  # a cell may run on past the block
                 codes, ends, marks = _masks(block, mark)
             rows = np.count_nonzero(ends)
-            digits = digits and block < b":" and not (ends[:-1] & (codes[1:] > ord("9"))).any()
+            digits = digits and _rows_start_with_digits(codes, ends)
             returns = np.count_nonzero(codes == ord("\r")) if b"\r" in block else 0
             if not rows or returns != rows * (len(ending) - 1):
                 return None
             if np.count_nonzero(marks) != rows * gaps:
                 return None
-    return Regular(quotes, digits)
+    first = EveryCell.starts_with_digit if digits else EveryCell.unknown
+    return Regular(quotes, reduce(or_, lacking, first))
+
+
+def _rows_start_with_digits(codes: NDArray[np.uint8], ends: NDArray[np.bool_]) -> bool:
+    others = codes - ord("0") > 9  # lesser bytes wrap round
+    return not (others[0] or (ends[:-1] & others[1:]).any())
 
 
 def _masks(

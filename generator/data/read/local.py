@@ -102,10 +102,6 @@ class _LocalSource(Source):
         grids = [part.grid for part in self._parts if part.grid]
         self.sheets = len(grids)
         self.lost_percent_signs = lost_signs or any(grid.lost_percent_signs for grid in grids)
-        self.may_label_totals = bool(data.query) or not all(
-            part.starts_with_digits and part.columns[0].name == self.columns[0].name
-            for part in self._parts
-        )
         texts = (grid for grid in grids if isinstance(grid, TextGrid))
         self.seems_cut = any(seems_cut(text, data.size or "", files.is_wanted) for text in texts)
         rows = with_conditions(files, table, conditions)

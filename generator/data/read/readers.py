@@ -19,7 +19,7 @@ from generator.data.read.tables import Part
 from generator.data.read.text_files import reader_arguments
 from generator.data.read.workbooks import sheet_grid
 from generator.data.session import Session
-from generator.data.source import Column
+from generator.data.source import Column, EveryCell
 from generator.data.sql import literal
 from generator.definition.schema import Data
 from generator.names import bare_name, fold
@@ -90,12 +90,13 @@ class TableReader:
         relation = f"""read_csv({reader_arguments(file)}, columns = {{{types}}}, header = true,
             delim = {literal(delimiter)}, auto_detect = false, quote = '"', escape = '"',
             buffer_size = 8000000)"""
-        columns = [Column(title, cell) for title, cell in zip(grid.header, cells, strict=True)]
+        known = regular.every_cell if regular else EveryCell.unknown
+        columns = []
+        for title, cell in zip(grid.header, cells, strict=True):
+            columns.append(Column(title, cell, every_cell=known))
+            known &= ~EveryCell.starts_with_digit
         is_plain = bool(regular and delimiter == "," and not regular.has_quotes)
-        digits = bool(regular and regular.starts_with_digits)
-        return Part(
-            grid.file.path, relation, columns, grid, is_plain=is_plain, starts_with_digits=digits
-        )
+        return Part(grid.file.path, relation, columns, grid, is_plain=is_plain)
 
     def _is_on_its_side(self, grid: Grid) -> bool:
         data, size = self.data, bare_name(self.data.size or "")

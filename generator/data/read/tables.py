@@ -24,7 +24,6 @@ class Part:
     grid: Grid | None = None
     sparse: bool = False  # like JSON, which may leave out a column that has no values
     is_plain: bool = False  # its numbers cannot have a decimal comma
-    starts_with_digits: bool = False  # every row does, so none starts with a total's label
     unused: frozenset[int] = frozenset()  # the places of columns that are left out
     arm: str | None = None  # where `data.arms` says that all its rows are in one
 
@@ -66,8 +65,8 @@ class Part:
         }
         keys = [fold(name) for name in names.values()]
         for place, name in names.items():
-            column = self.columns[place]
-            yield place, Column(name, column.sql, column.kind, keys.count(fold(name)) > 1)
+            repeated = keys.count(fold(name)) > 1
+            yield place, replace(self.columns[place], name=name, repeated=repeated)
 
 
 @dataclass(frozen=True)
@@ -118,7 +117,8 @@ def stack(parts: list[Part], wanted: Wanted, decimal: str | None) -> Stack:
         for key, own in layout.items():
             first = columns.setdefault(key, own)
             kind = _shared_kind(first.kind, own.kind)
-            columns[key] = Column(first.name, "", kind, first.repeated or own.repeated)
+            known = first.every_cell & own.every_cell
+            columns[key] = Column(first.name, "", kind, first.repeated or own.repeated, known)
     raise_any(
         Problem(
             f"This file has no column '{column.name}', though other files have.",
@@ -139,7 +139,7 @@ def stack(parts: list[Part], wanted: Wanted, decimal: str | None) -> Stack:
         select({f"c{n}": cell(layout, key) for n, key in enumerate(columns)}, part.relation)
         for part, layout in zip(parts, layouts, strict=True)
     ]
-    numbered = [Column(c.name, f"c{n}", c.kind, c.repeated) for n, c in enumerate(columns.values())]
+    numbered = [replace(column, sql=f"c{n}") for n, column in enumerate(columns.values())]
     return Stack(f"({union(selects)})", numbered, parts, decimal)
 
 

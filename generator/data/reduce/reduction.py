@@ -27,7 +27,7 @@ from generator.data.reduce.by_total import reduce_totals
 from generator.data.reduce.by_unit import UnitReduction
 from generator.data.reduce.rows import Rows
 from generator.data.reduce.summaries import RawSummary
-from generator.data.source import Column, Source
+from generator.data.source import Column, EveryCell, Source
 from generator.model.limits import MAX_ARMS, MAX_SEGMENT_VALUES
 from generator.problems import ProblemError, raise_any
 
@@ -53,7 +53,7 @@ def reduce(plan: ReadPlan, source: Source) -> tuple[Rows, RawSummaries]:
     refuse_repeated_units(plan, source, vocabulary.kept)
     refuse_undeclared_clusters(plan, source, vocabulary.kept)
     samples = {field.column: set(head[field.column]) for field in plan.fields}
-    label_column = _label_column(plan, first, head[first]) if source.may_label_totals else None
+    label_column = _label_column(plan, first, head[first])
     id_column = _id_column(plan, source, first, head)
     notations = infer_formats(plan, source, samples)
     arms = Counter(head[plan.arm] if plan.arm else ()).most_common(_USUAL_ARMS)
@@ -109,6 +109,8 @@ def _refuse_ids_as_names(plan: ReadPlan, head: dict[Column, list[str]]) -> None:
 
 def _label_column(plan: ReadPlan, first: Column, texts: list[str]) -> Column | None:
     """The column that would label a total row: the first, unless 'Total' is common in it."""
+    if EveryCell.starts_with_digit in first.every_cell:
+        return None
     labels = Counter(is_total_label(text) for text in texts)
     ordinary = labels[True] > 3 and labels[True] * 20 > len(texts) and first != plan.unit
     return None if plan.size or ordinary or first == plan.arm or first.kind != "text" else first

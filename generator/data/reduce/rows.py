@@ -6,7 +6,7 @@ from enum import IntEnum
 from generator.data.parse import categories, ids, numbers
 from generator.data.parse.vocabulary import TOTAL_LABEL, UNREADABLE_DAY, Vocabulary, date_text
 from generator.data.plan import Field, ReadPlan
-from generator.data.source import Column, Source
+from generator.data.source import Column, EveryCell, Source
 from generator.data.sql import among, any_of, literal, select, trimmed, values
 
 PLACE_DIGITS = 19  # a title has its row's place in front, so that the least is the first
@@ -97,8 +97,8 @@ class Rows:
             # Most ids start with a digit, and are spared the list.
             blank = f"""CASE WHEN {column.sql} BETWEEN '0' AND '9z' THEN FALSE
                 ELSE {among(self._id(column), _NO_ID)} END"""
-            blank = blank if column.kind == "text" else "FALSE"
-            unplaced += [f"{column.sql} IS NULL", blank]
+            is_number = column.kind != "text" or EveryCell.starts_with_digit in column.every_cell
+            unplaced += [f"{column.sql} IS NULL", "FALSE" if is_number else blank]
         return f"""CASE WHEN {self._is_not_data()} OR {self._is_copy()} THEN {RowStatus.skipped:d}
             WHEN NOT COALESCE({kept}, FALSE) THEN {RowStatus.filtered:d}
             WHEN {any_of(unplaced)} THEN {RowStatus.no_arm:d} ELSE {RowStatus.analysed:d} END"""
@@ -156,8 +156,9 @@ class Rows:
     def _unit_id(self, column: Column) -> str:
         """Like `_id`, but 1.0 is the same as 1."""
         text = column.text
-        has_point = f"{text} LIKE '%0' AND ({text} LIKE '%.%' OR {text} LIKE '%,%')"
-        untidy = f"{text} LIKE '% ' OR {text} LIKE ' %' OR {has_point}"
+        untidy = f"{text} LIKE '%0' AND ({text} LIKE '%.%' OR {text} LIKE '%,%')"
+        if EveryCell.lacks_spaces not in column.every_cell:
+            untidy += f" OR {text} LIKE '% ' OR {text} LIKE ' %'"
         tidied = ids.sql_without_point(f"({trimmed(text)})")
         return f"COALESCE(CASE WHEN {untidy} THEN {tidied} ELSE {text} END, '')"
 
