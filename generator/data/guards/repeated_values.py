@@ -6,7 +6,7 @@ from generator.data.reduce.rows import Rows
 from generator.data.sql import indicator, select
 from generator.problems import Problem
 
-_ROWS_LOOKED_AT = 200_000
+_ROWS_LOOKED_AT = 100_000
 _LEAST_VALUES = 20  # a few prices would be paid again by chance
 _LEAST_ALIKE = 0.95  # of the units that have several values
 
