@@ -10,8 +10,8 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from generator.definition.design import Design, Metric
-from generator.model.limits import MAX_LOOKS, MIN_PUBLISHED_CELL
-from generator.model.summaries import Adjustment, Arm, Arms, Evidence, Look, Paired, Sample
+from generator.model.limits import MIN_PUBLISHED_CELL
+from generator.model.summaries import Adjustment, Arm, Arms, Evidence, Look, Paired, Sample, thinned
 from generator.stats.quantiles import has_enough_beyond
 
 
@@ -123,12 +123,10 @@ def _size(arm: Arm | None, metric: str | None) -> int:
 
 
 def safe_looks(looks: Sequence[Look], totals: Arms) -> tuple[Look, ...]:
-    if len(looks) > MAX_LOOKS:  # summaries given through the API have not been thinned
-        looks = [looks[(step + 1) * len(looks) // MAX_LOOKS - 1] for step in range(MAX_LOOKS)]
     counted = [(name, metric) for name, arm in totals.items() for metric in (None, *arm.samples)]
     final = [_size(totals[name], metric) for name, metric in counted]
     kept, previous = [], [0] * len(counted)
-    for look in looks:
+    for look in thinned(looks):  # those given through the API may be too many
         sizes = [_size(look.arms.get(name), metric) for name, metric in counted]
         steps = zip(previous, sizes, final, strict=True)
         if not any(_exposes(now - before) or _exposes(end - now) for before, now, end in steps):

@@ -1,10 +1,14 @@
 """What is left of the rows: all that the analysis sees, whatever the source."""
 
-from typing import Literal
+from collections.abc import Sequence
+from typing import Literal, TypeVar
 
 from generator.model.checks import Checks
 from generator.model.frozen import Frozen
 from generator.model.life import Period
+from generator.model.limits import MAX_LOOKS
+
+T = TypeVar("T")
 
 # A quantile's order statistics lie this many binomial standard deviations from its rank.
 ORDER_STEPS = (-4.0, -3.0, -2.5, -2.0, -1.0, 0.0, 1.0, 2.0, 2.5, 3.0, 4.0)
@@ -143,6 +147,12 @@ class Look(Frozen, frozen=True):
 
     at: str | float  # an ISO date, or elapsed time
     arms: Arms
+
+
+def thinned(looks: Sequence[T]) -> Sequence[T]:
+    """Few enough looks, or dates, to publish: evenly spaced, and the last among them."""
+    stride = max(1, -(-len(looks) // MAX_LOOKS))
+    return looks[(len(looks) - 1) % stride :: stride]
 
 
 class Span(Frozen, frozen=True):

@@ -1,5 +1,6 @@
 """The sections of a report, in order, and the charts within them."""
 
+import html
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
@@ -15,7 +16,7 @@ from generator.model.results import Result
 from generator.pages.arm_images import arm_images
 from generator.pages.markdown.markup import keeping_signs
 from generator.pages.page import Page
-from generator.pages.source import ResultSources
+from generator.pages.source import ResultSources, ShownSource
 from generator.pages.urls import slug
 from generator.text import (
     adjustment,
@@ -82,6 +83,15 @@ def _broken_down_for(result: Result, wanted: str) -> Result:
         for name, metric in result.metrics.items()
     }
     return replace(result, metrics=metrics)
+
+
+def _with_links(page: Page, source: ShownSource) -> Markup:
+    """Publishes the files that a chart's source reads, and links the first mention of each."""
+    code = html.escape(source.code, quote=False)
+    for name, content in source.files.items():
+        href = page.add(f"assets/{name}", content)
+        code = code.replace(name, f'<a href="{href}" download>{name}</a>', 1)
+    return Markup(code)
 
 
 def render_part(page: Page, template: str, /, **values: object) -> Markup:
@@ -162,6 +172,6 @@ class ReportParts:
     ) -> Markup:
         page, charted = self._page, _broken_down_for(self._result, metric or self._result.primary)
         request = ResultChart(charted, name, metric, segment)
-        code = self._sources.of(request, page.style(wide))
+        code = _with_links(page, self._sources.of(request, page.style(wide)))
         id = slug("-".join(filter(None, (name, metric, segment, "chart"))))
         return page.figure(id, request, caption=caption, code=code, wide=wide)

@@ -1,6 +1,7 @@
 """The Python shown under a chart: run in an empty folder, it draws that same figure.
 
-It holds the design and the summaries, and never a path, a query or a column's name.
+It holds the design and the summaries, and never a path, a query or a column's name. Summaries
+too long to show are read from a file that is published with the page.
 """
 
 from collections.abc import Collection, Sequence
@@ -13,6 +14,7 @@ from generator.charts.registry import CHARTS, BetaChart, ResultChart
 from generator.definition.design import ArmSpec, Design, Metric
 from generator.definition.events import awaits_windows
 from generator.definition.schema import Experiment
+from generator.digests import digest
 from generator.model.collection import Overview
 from generator.model.drawings import Palette, Style
 from generator.model.planned import PlannedTest
@@ -21,6 +23,7 @@ from generator.model.summaries import Arm, Arms, Evidence, Look, Sample, Span
 from generator.pages.literals import Code, keywords, literal, spread
 
 _INSTALL = "# `generator` is liftlog, which is not on PyPI: pip install its git URL or wheel.\n"
+_MOST_SHOWN_BYTES = 500_000  # of summaries, as JSON
 # Only these keys are published. Any other may hold a path, a query or a column's name.
 _DESIGN_KEYS = {
     "control", "baseline", "allocation", "alpha", "alternative", "correction", "status",
@@ -43,25 +46,33 @@ class _Needs(NamedTuple):
     by_period: bool
 
 
+class ShownSource(NamedTuple):
+    code: str
+    files: dict[str, bytes]  # that it reads, by name
+
+
 class ResultSources:
     """The source of any chart of one report."""
 
     def __init__(self, design: Design, report: Report) -> None:
         self._design, self._report = design, report
-        self._analyses: dict[_Needs, str] = {}  # most charts share theirs
+        self._analyses: dict[_Needs, ShownSource] = {}  # most charts share theirs
 
-    def of(self, request: ResultChart, style: Style) -> str:
+    def of(self, request: ResultChart, style: Style) -> ShownSource:
         needs = _needs(request)
         if needs not in self._analyses:
             self._analyses[needs] = self._write_analysis(needs)
+        analysis, files = self._analyses[needs]
         options = {"metric": request.metric, "segment": request.segment} | _style_options(style)
-        return (
-            f"{_INSTALL}from generator import analyze, chart\n\n"
-            f"{self._analyses[needs]}\n"
-            f'chart(result, "{request.name}"{keywords(options)}).savefig("{request.name}.png")\n'
+        imports = "import json\n\n" * bool(files) + "from generator import analyze, chart\n"
+        return ShownSource(
+            f"{_INSTALL}{imports}\n"
+            f"{analysis}\n"
+            f'chart(result, "{request.name}"{keywords(options)}).savefig("{request.name}.png")\n',
+            files,
         )
 
-    def _write_analysis(self, needs: _Needs) -> str:
+    def _write_analysis(self, needs: _Needs) -> ShownSource:
         design, evidence = self._design, _trimmed(self._report.evidence, needs)
         metrics = {name: design.metrics[name] for name in needs.metrics}
         labels = _labels(design, self._report)
@@ -75,13 +86,28 @@ class ResultSources:
         settings["metrics"] = {name: _metric_keys(metric) for name, metric in metrics.items()}
         if _can_be_typed(metrics, evidence):
             arms = {name: _typed_arm(arm, labels.get(name)) for name, arm in evidence.arms.items()}
-            return f"result = analyze({spread(settings | {'variants': arms})})"
+            return ShownSource(f"result = analyze({spread(settings | {'variants': arms})})", {})
         if labels:
             settings["variants"] = {name: {"label": label} for name, label in labels.items()}
-        summaries = msgspec.to_builtins(evidence)
-        if table := _timeline_table(summaries.get("timeline", ())):
-            summaries["timeline"] = Code("timeline")
-        return f"{table}result = analyze({spread(settings)}, summaries={spread(summaries)})"
+        opening, summaries, files = _written(evidence)
+        return ShownSource(
+            f"{opening}result = analyze({spread(settings)}, summaries={summaries})", files
+        )
+
+
+def _written(evidence: Evidence) -> tuple[str, str, dict[str, bytes]]:
+    """Any opening lines, an expression for the summaries, and the files that those read."""
+    if len(content := msgspec.json.encode(evidence)) > _MOST_SHOWN_BYTES:
+        name = f"summaries-{digest(content)[:10]}.json"
+        opening = (
+            f"# The summaries are too long to show. Save {name} in this folder.\n"
+            f'with open("{name}", "rb") as file:\n    summaries = json.load(file)\n'
+        )
+        return opening, "summaries", {name: content}
+    summaries = msgspec.to_builtins(evidence)
+    if table := _timeline_table(summaries.get("timeline", ())):
+        summaries["timeline"] = Code("timeline")
+    return table, spread(summaries), {}
 
 
 def planned_source(experiment: Experiment, test: PlannedTest, style: Style) -> str:

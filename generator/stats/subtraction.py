@@ -1,10 +1,8 @@
 """The summary of some units, from those of a larger group and of the rest of it."""
 
-import math
-
 from generator.model.summaries import Paired, Sample
+from generator.stats.power_sums import Exponents, moved
 
-Exponents = tuple[int, int]  # of y and of x
 PowerSums = dict[Exponents, float]  # of deviations from one point. One not known is absent.
 
 _ROUNDING = 1e-12  # of the sum that a difference came from
@@ -65,12 +63,5 @@ def _central_sums(sample: Sample) -> PowerSums:
 
 
 def _moved(sums: PowerSums, dy: float, dx: float) -> PowerSums:
-    """After `dy` is added to each y and `dx` to each x, by the binomial theorem."""
-    return {
-        (i, j): sum(
-            math.comb(i, a) * math.comb(j, b) * dy ** (i - a) * dx ** (j - b) * sums.get((a, b), 0)
-            for a in range(i + 1)
-            for b in range(j + 1)
-        )
-        for i, j in sums
-    }
+    """After `dy` is added to each y and `dx` to each x."""
+    return moved(moved(sums, 0, 1.0, dy), 1, 1.0, dx)

@@ -1,11 +1,14 @@
 """The source under a chart is run, and must ask for a figure that draws the same bytes."""
 
+import re
 import subprocess
 import sys
+from pathlib import Path
 from unittest.mock import Mock
 
 import pandas as pd
 import pytest
+from markupsafe import Markup
 from msgspec.structs import replace
 from PIL import Image
 
@@ -17,7 +20,7 @@ from generator.model.drawings import Palette, Style
 from generator.pages.source import ResultSources, beta_source
 from tests import examples
 from tests.analysis.test_trend import visitors
-from tests.pages.reports import CASES, analysed
+from tests.pages.reports import CASES, analysed, new_page, rendered
 
 STYLE = Style('A "quoted" source', palette=Palette(control="#112233"))
 
@@ -41,7 +44,7 @@ def assert_redrawn(run, design, report, metric=None):
     sources = ResultSources(design, report)
     for name in available_charts(report.result, metric):
         request = ResultChart(report.result, name, metric)
-        source = sources.of(request, STYLE)
+        source = sources.of(request, STYLE).code
         assert run(source) == request.draw(STYLE).content, source
 
 
@@ -57,7 +60,7 @@ def test_charts_of_other_metrics_are_drawn_again(run, metric):
 
 def test_a_timeline_is_written_a_line_for_each_look():
     design, report = analysed("running")
-    source = ResultSources(design, report).of(ResultChart(report.result, "timeline"), STYLE)
+    source = ResultSources(design, report).of(ResultChart(report.result, "timeline"), STYLE).code
     assert [source.count(look.at) for look in report.evidence.timeline] == [1] * 14
     assert source.count('"at"') == 1
 
@@ -85,7 +88,7 @@ def test_paths_queries_and_columns_are_left_out(run):
     arms = {name: replace(arm, weight=1.0) for name, arm in evidence.arms.items()}
     report = analyze(experiment, replace(evidence, arms=arms))
     request = ResultChart(report.result, "scorecard")
-    source = ResultSources(experiment, report).of(request, STYLE)
+    source = ResultSources(experiment, report).of(request, STYLE).code
     assert "secret" not in source
     assert run(source) == request.draw(STYLE).content
 
@@ -100,7 +103,7 @@ def test_a_beta_chart_is_drawn_again(run, show):
 def test_pasted_into_a_file_it_saves_the_picture(tmp_path):
     design, report = analysed("promising")
     request = ResultChart(report.result, "lifts")
-    source = ResultSources(design, report).of(request, Style())
+    source = ResultSources(design, report).of(request, Style()).code
     assert '"Image 4": {"size": 3659, "purchases": 37}' in source
     assert len(source.splitlines()) < 16
     (tmp_path / "draw.py").write_text(source, encoding="utf-8")
@@ -126,3 +129,17 @@ def test_periods_are_drawn_again(run, tmp_path, design):
     report = analyze(experiment, summarise(experiment, tmp_path))
     assert {"periods", "since-exposure"} <= set(available_charts(report.result))
     assert_redrawn(run, experiment, report)
+
+
+def test_long_summaries_are_one_linked_file_that_the_source_reads(run, monkeypatch, tmp_path):
+    monkeypatch.setattr("generator.pages.source._MOST_SHOWN_BYTES", 1000)
+    files = rendered("shop")
+    page = files["index.html"].decode()
+    (shown,) = re.findall(
+        r'<code>([^<]*<a href="([^"?]+)[^<]*</a>[^<]*"segments"[^<]*)</code>', page
+    )
+    code, href = Markup(shown[0]).unescape(), shown[1]
+    assert '"samples"' not in code
+    (tmp_path / Path(href).name).write_bytes(files[href])
+    request = ResultChart(analysed("shop")[1].result, "segments")
+    assert run(re.sub("</?a[^>]*>", "", code)) == request.draw(new_page().style(wide=True)).content

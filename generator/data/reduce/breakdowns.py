@@ -1,7 +1,8 @@
 """Units summarised by arm, by segment and over time."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
@@ -15,12 +16,12 @@ from generator.data.reduce.quantiles import grouped_quantiles
 from generator.data.reduce.regrouping import ColumnPair, CrossTables, Regrouping
 from generator.data.reduce.rows import ANALYSED, Rows, RowStatus
 from generator.data.reduce.strata import Cohort, Strata, has_periods, is_stratified
-from generator.data.reduce.summaries import RawSummary, thinned
+from generator.data.reduce.summaries import RawSummary
 from generator.data.reduce.sums import Aggregate, Sums, alternate
 from generator.data.source import Record
 from generator.data.sql import among, repeatable_sum, select
 from generator.model.limits import MAX_LOOKS
-from generator.model.summaries import Arms
+from generator.model.summaries import Arms, thinned
 from generator.problems import ProblemError
 
 Cohorts = dict[str, dict[Any, list[Cohort]]]  # by test, then by the value of a breakdown
@@ -54,26 +55,27 @@ class Breakdowns:
         self._series = MetricSeries(
             plan, rows.source, units, groups, self._stratified, self._by_period
         )
+        self._units = self._series.units.relation
 
     def fill(self, summaries: dict[str, RawSummary]) -> None:
         plan, series = self._plan, self._series
         whole = self._cohorts(self._groups, _WHOLE)
         if self._stratified or series.for_checks or len(series.analysed) > len(plan.measures):
-            whole = self._pass(_WHOLE, [*series.analysed, *series.for_checks], self._by_period)
+            whole = self._pass(self._units, _WHOLE, [*series.analysed, *series.for_checks])
         strata = {}
         for test, cohorts in whole.items():
             try:
                 strata[test] = Strata(plan, cohorts[RowStatus.analysed], self._stratified)
             except ProblemError as error:
                 summaries[test].problems += error.problems
-        for test, arms in self._arms(strata, whole, _WHOLE).items():
+        for test, arms in self._arms(self._units, strata, whole, _WHOLE).items():
             capped = _marked(arms[RowStatus.analysed], "cap", series.caps[test])
             summaries[test].arms = _marked(
                 capped, "adjustment", series.covariates.adjustments[test]
             )
             summaries[test].outliers = series.outliers[test]
         for name, key in zip(plan.segments, plan.segment_columns, strict=True):
-            for test, by_value in self._segments(strata, key).items():
+            for test, by_value in self._segments(self._units, strata, key).items():
                 summaries[test].segments[name] = by_value
         if plan.date:
             self._fill_timeline(strata, summaries)
@@ -83,21 +85,28 @@ class Breakdowns:
             self._regroup(strata, summaries)
 
     def _fill_timeline(self, strata: dict[str, Strata], summaries: dict[str, RawSummary]) -> None:
-        plan, series = self._plan, self._series.analysed
-        # Only the checks see every date, and they need the primary metric alone.
-        is_thinned = len(self._dates) > MAX_LOOKS and len(series) > 1
-        is_thinned = is_thinned and not (plan.test or self._by_period)
-        by_date = by_look = self._pass(_WHOLE, series[:1] if is_thinned else series, by_date=True)
+        by_date, by_look = self._dated_cohorts()
         for test, own in strata.items():
-            cohorts = by_date[test][RowStatus.analysed]
-            if is_thinned:
-                by_look = self._pass(_WHOLE, series, by_date=True, look=self._look(cohorts))
             summaries[test].timeline = own.timeline(by_look[test][RowStatus.analysed])
-            summaries[test].intake = own.intake(cohorts)
+            summaries[test].intake = own.intake(by_date[test][RowStatus.analysed])
+
+    def _dated_cohorts(self) -> tuple[Cohorts, Cohorts]:
+        """Those for the checks, which see every date, and those for the timeline."""
+        series = self._series.analysed
+        # Each test of a collection has its own looks, and periods cut across them.
+        if self._plan.test or self._by_period or len(self._dates) <= MAX_LOOKS or len(series) == 1:
+            by_date = self._pass(self._units, _WHOLE, series, "entry")
+            return by_date, by_date
+        # The checks need the primary metric alone, so the others are summed only for each look.
+        by_date = self._pass(self._units, _WHOLE, series[:1], "entry")
+        (only_test,) = by_date.values()
+        look = self._look(only_test[RowStatus.analysed])
+        with_looks = f"(SELECT *, {look} AS look FROM {self._units}) AS units"
+        return by_date, self._pass(with_looks, _WHOLE, series, "look")
 
     def _look(self, cohorts: list[Cohort]) -> str:
         """SQL for the first published date that includes a unit."""
-        looks = thinned(sorted({cohort.date for cohort in cohorts if cohort.date is not None}))
+        looks = set(thinned(sorted({cohort.date for cohort in cohorts if cohort.date is not None})))
         ends = {date: rank for rank, date in self._dates.items() if date in looks}.values()
         look = " ".join(f"WHEN entry <= {end} THEN {end}" for end in (_UNDATED, *ends))
         return f"CASE {look} END"
@@ -105,63 +114,59 @@ class Breakdowns:
     def _fill_stages(self, strata: dict[str, Strata], summaries: dict[str, RawSummary]) -> None:
         primary = self._plan.measures[0]
         series = stages.series_of(self._plan, self._series.y[primary.name])
-        for test, cohorts in self._pass(_WHOLE, series, self._by_period).items():
+        for test, cohorts in self._pass(self._units, _WHOLE, series).items():
             if test in strata:
                 found = stages.summarised(primary, strata[test], cohorts[RowStatus.analysed])
                 summaries[test].since_exposure, summaries[test].timing = found
 
-    def _segments(self, strata: dict[str, Strata], key: str) -> dict[str, dict[str, Arms]]:
-        return self._arms(strata, self._pass(key, self._series.analysed, self._by_period), key)
+    def _segments(
+        self, units: str, strata: dict[str, Strata], key: str
+    ) -> dict[str, dict[str, Arms]]:
+        return self._arms(units, strata, self._pass(units, key, self._series.analysed), key)
 
     def _regroup(self, strata: dict[str, Strata], summaries: dict[str, RawSummary]) -> None:
-        plan, units = self._plan, self._series.units.relation
-        partial = {
-            name: y
-            for name, y in self._series.y.items()
-            if any(
-                name not in g.sums or g.sums[name].size < g.record["units"] for g in self._groups
-            )
-        }
-
-        def tabulate(
-            so_far: dict[str, Regrouping], pairs: list[ColumnPair]
-        ) -> dict[str, CrossTables]:
-            relabelled = cross_tables.relabelled(plan, units, so_far)
-            found = cross_tables.of_units(self._source, pairs, relabelled, partial, self._dates)
-            return {test: tables for test, tables in found.items() if test in strata}
-
-        found = regrouping.regroup(plan, tabulate)
-        relabelled, keys = cross_tables.relabelled(plan, units, found)
-        moves = [move for own in found.values() for move in own.moves]
+        found = regrouping.regroup(self._plan, partial(self._cross_tables, strata))
+        units, keys = cross_tables.relabelled(self._plan, self._units, found)
         regrouped: dict[str, dict[int, dict[str, Arms]]] = defaultdict(dict)
-        for place in {move.column for move in moves}:
+        for place, (name, key) in enumerate(zip(self._plan.segments, keys, strict=True)):
             # Only the segments that gave or took units are summarised again.
-            changes = [own for move in moves if move.column == place for own in move.labels.items()]
-            changed = {label for (_, old), new in changes for label in (old, new)}
-            affected = f"SELECT * FROM {relabelled} WHERE {among(keys[place], changed)}"
-            self._series.units.relation = f"({affected}) AS units"
-            for test, again in self._segments(strata, keys[place]).items():
-                if any(move.column == place for move in found[test].moves):
-                    recorded = summaries[test].segments[list(plan.segments)[place]]
-                    kept = {label: arms for label, arms in recorded.items() if label not in changed}
-                    regrouped[test][place] = kept | again
+            if not (changed := {label for own in found.values() for label in own.changed(place)}):
+                continue
+            affected = f"(SELECT * FROM {units} WHERE {among(key, changed)}) AS units"
+            for test, again in self._segments(affected, strata, key).items():
+                if found[test].changed(place):
+                    recorded = summaries[test].segments[name].items()
+                    regrouped[test][place] = {k: v for k, v in recorded if k not in changed} | again
         for test in strata:
-            regrouping.apply(plan, summaries[test], found[test], regrouped[test])
+            regrouping.apply(self._plan, summaries[test], found[test], regrouped[test])
 
-    def _pass(self, key: str, series: Sequence[Series], by_date: bool, look: str = "") -> Cohorts:
-        plan, units = self._plan, self._series.units.relation
-        if look:
-            units = f"(SELECT *, {look} AS look FROM {units}) AS units"
-        keys = ["test", "arm", key, *plan.stratum_columns, *["look" if look else "entry"] * by_date]
+    def _cross_tables(
+        self, tests: Container[str], so_far: dict[str, Regrouping], pairs: list[ColumnPair]
+    ) -> dict[str, CrossTables]:
+        incomplete = {name: y for name, y in self._series.y.items() if self._some_lack(name)}
+        relabelled = cross_tables.relabelled(self._plan, self._units, so_far)
+        found = cross_tables.of_units(self._source, pairs, relabelled, incomplete, self._dates)
+        return {test: tables for test, tables in found.items() if test in tests}
+
+    def _some_lack(self, metric: str) -> bool:
+        return any(
+            metric not in group.sums or group.sums[metric].size < group.record["units"]
+            for group in self._groups
+        )
+
+    def _pass(self, units: str, key: str, series: Sequence[Series], date: str = "") -> Cohorts:
+        """Sums the `units` by `key` and stratum, and by any `date` column."""
+        plan, date = self._plan, date or "entry" * self._by_period
+        keys = ["test", "arm", key, *plan.stratum_columns, *filter(None, [date])]
         weights = {"weight": "MIN(weight)", "most_weight": "MAX(weight)"} if plan.weight else {}
         groups = grouped_sums(self._source, units, keys, series, weights)
         if plan.cluster:
             clusters, ratios = _by_cluster(units, keys, series)
             counts = {"units": "0", "cluster_count": "COUNT(*)"}
             groups += grouped_sums(self._source, clusters, keys, ratios, counts)
-        return self._cohorts(groups, key)
+        return self._cohorts(groups, key, date)
 
-    def _cohorts(self, groups: list[Group], key: str) -> Cohorts:
+    def _cohorts(self, groups: list[Group], key: str, date: str = "") -> Cohorts:
         found: Cohorts = defaultdict(lambda: defaultdict(list))
         for group in groups:
             record, sums = group.record, dict(group.sums)
@@ -174,10 +179,10 @@ class Breakdowns:
             self._inflate(test, sums)
             aggregate = Aggregate(record["units"], sums, record.get("cluster_count", 0))
             values = tuple(record.get(column, "") for column in self._plan.stratum_columns)
-            date = self._dates.get(
-                record["look"] if "look" in record else record.get("entry", _UNDATED)
+            entered = self._dates.get(record[date]) if date else None
+            found[test][record[key]].append(
+                Cohort(arm, entered, values, aggregate, _weights(record))
             )
-            found[test][record[key]].append(Cohort(arm, date, values, aggregate, _weights(record)))
         return found
 
     def _inflate(self, test: str, sums: dict[str, Sums]) -> None:
@@ -189,7 +194,7 @@ class Breakdowns:
                 del sums[name]
 
     def _arms(
-        self, strata: dict[str, Strata], cohorts: Cohorts, key: str
+        self, units: str, strata: dict[str, Strata], cohorts: Cohorts, key: str
     ) -> dict[str, dict[Any, Arms]]:
         found = {
             test: {value: strata[test].arms(own) for value, own in by_value.items()}
@@ -200,9 +205,7 @@ class Breakdowns:
             if not metric.q:
                 continue
             keys, y = ("test", key, "arm"), self._series.y[name]
-            quantiles = grouped_quantiles(
-                self._source, self._series.units.relation, keys, y, metric.q
-            )
+            quantiles = grouped_quantiles(self._source, units, keys, y, metric.q)
             for (test, value, arm), own in quantiles.items():
                 if test in found and (test, arm) in self._wanted:
                     samples = found[test][value][arm].samples

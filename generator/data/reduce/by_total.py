@@ -19,7 +19,7 @@ from generator.data.reduce.regrouping import Regrouping
 from generator.data.reduce.rows import Rows, RowStatus
 from generator.data.reduce.strata import Strata
 from generator.data.reduce.summaries import RawSummary
-from generator.data.reduce.sums import Aggregate, Exact, SumExponents, Sums
+from generator.data.reduce.sums import Aggregate, Sums
 from generator.data.reduce.total_cohorts import (
     TotalCohorts,
     TotalsRow,
@@ -31,6 +31,7 @@ from generator.data.sql import select
 from generator.model.limits import MAX_TOTAL_ROWS
 from generator.model.summaries import Arm, Arms, Look
 from generator.problems import Problem, ProblemError
+from generator.stats.power_sums import Exact, Exponents
 
 
 def reduce_totals(rows: Rows) -> dict[str, RawSummary]:
@@ -201,7 +202,7 @@ class _TotalsReduction:
             return Sums(size, {(1, 0): int(value)})
         if measure.metric.kind.is_rate:
             return Sums(size, {(1, 0): round(value * size)})
-        powers: dict[SumExponents, Exact] = {(1, 0): size * Decimal(value)}
+        powers: dict[Exponents, Exact] = {(1, 0): size * Decimal(value)}
         spread = record[self.plan.name_of(measure.spread)] if measure.spread else None
         if spread is not None or size < 2:
             variance = Decimal(spread or 0) ** (2 if measure.metric.sd else 1)

@@ -9,9 +9,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from generator.data.reduce.sums import PAIRED_POWERS, POWERS, Exact, SumExponents, Sums
+from generator.data.reduce.sums import PAIRED_POWERS, POWERS, Sums
 from generator.data.source import Record, Source
 from generator.data.sql import FRACTION_UNITS, exact_sum, indicator, select, values
+from generator.stats.power_sums import Exact, Exponents
 
 _FRACTION = Decimal(1 / FRACTION_UNITS)  # exact, as a power of two
 _LARGEST_BITS = 20  # so that a cube's whole part fits in 64 bits
@@ -34,7 +35,7 @@ class Series:
         return [self.y, self.x] if self.x else [self.y]
 
     @property
-    def powers(self) -> tuple[SumExponents, ...]:
+    def powers(self) -> tuple[Exponents, ...]:
         return PAIRED_POWERS if self.x else POWERS
 
 
@@ -109,7 +110,7 @@ class _SeriesColumns:
             found.update(zip(names, map(self._fetched.format, parts), strict=True))
         return found
 
-    def read_powers(self, record: Record) -> dict[SumExponents, Exact]:
+    def read_powers(self, record: Record) -> dict[Exponents, Exact]:
         return {
             power: Decimal(record[whole] or 0) + Decimal(record[fraction] or 0) * _FRACTION
             for power, whole, fraction in self._powers

@@ -57,6 +57,11 @@ class Regrouping:
     withheld: set[tuple[int, UnitSet]] = field(default_factory=set)  # from a column altogether
     exposed_dates: set[Any] = field(default_factory=set)
 
+    def changed(self, column: int) -> set[str]:
+        """The column's labels that gave or took units."""
+        moves = (move.labels for move in self.moves if move.column == column)
+        return {label for own in moves for (_, old), new in own.items() for label in (old, new)}
+
     def relabelled(self, labels: Sequence[str]) -> list[str]:
         found = list(labels)
         for column, by, new in self.moves:

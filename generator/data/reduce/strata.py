@@ -9,9 +9,9 @@ from typing import Any
 
 from generator.data.parse.vocabulary import tidied
 from generator.data.plan import ReadPlan
-from generator.data.reduce.summaries import MISSING_SEGMENT, thinned
+from generator.data.reduce.summaries import MISSING_SEGMENT
 from generator.data.reduce.sums import Aggregate, Sums
-from generator.model.summaries import Arm, Arms, Intake, Look, stratum_key
+from generator.model.summaries import Arm, Arms, Intake, Look, stratum_key, thinned
 from generator.names import listed
 from generator.problems import Problem, ProblemError
 
@@ -72,7 +72,7 @@ class Strata:
             by_date[cohort.date].append(cohort)
         undated, dates = by_date.pop(None, []), sorted(by_date)
         names = [measure.name for measure in self._plan.measures if not measure.metric.q]
-        published, running, looks = thinned(dates), _RunningArms(self), []
+        published, running, looks = set(thinned(dates)), _RunningArms(self), []
         for date in dates:
             running.add(by_date[date] + undated * (date == dates[-1]))
             if date in published:

@@ -1,7 +1,6 @@
 """Gathers one test's sums and row counts, then names and orders its arms as Evidence."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -11,7 +10,7 @@ from generator.data.guards.cells import BadCells
 from generator.data.parse.vocabulary import UNREADABLE_DAY, tidied, too_many
 from generator.data.plan import ReadPlan
 from generator.data.source import Record
-from generator.model.limits import MAX_ARMS, MAX_LOOKS
+from generator.model.limits import MAX_ARMS
 from generator.model.summaries import (
     Arms,
     EventCounts,
@@ -26,7 +25,6 @@ from generator.names import fold, natural_key
 from generator.problems import Problem
 
 MISSING_SEGMENT, OTHER_SEGMENT = "(missing)", "Other"
-T = TypeVar("T")
 Ordered = TypeVar("Ordered", str, int)
 
 
@@ -87,12 +85,6 @@ class RawSummary:
 
 def _least(one: Ordered | None, other: Ordered | None) -> Ordered | None:
     return other if one is None else one if other is None else min(one, other)
-
-
-def thinned(looks: Sequence[T]) -> set[T]:
-    """Evenly spaced looks, the last among them."""
-    stride = -(-len(looks) // MAX_LOOKS)
-    return set(looks[:: -max(stride, 1)])
 
 
 def arm_problems(plan: ReadPlan, summary: RawSummary) -> list[Problem]:

@@ -13,22 +13,22 @@ from typing import Literal
 from msgspec.structs import replace
 
 from generator.model.summaries import Paired, Sample
+from generator.stats import power_sums
+from generator.stats.power_sums import Exact, Exponents
 
 DIGITS = 200
-SumExponents = tuple[int, int]  # of y and of x
-Exact = Decimal | int
-POWERS: tuple[SumExponents, ...] = ((1, 0), (2, 0), (3, 0))
-PAIRED_POWERS: tuple[SumExponents, ...] = (*POWERS, (0, 1), (0, 2), (0, 3), (1, 1), (2, 1), (1, 2))
+POWERS: tuple[Exponents, ...] = ((1, 0), (2, 0), (3, 0))
+PAIRED_POWERS: tuple[Exponents, ...] = (*POWERS, (0, 1), (0, 2), (0, 3), (1, 1), (2, 1), (1, 2))
 Alternate = Literal["uncapped", "trimmed", "adjusted", "measured", "clusters", "days"]
 _TERM = "covariate "
 _NOISE = Decimal("1e-60")
-_FOR_FLOAT = Context(prec=19)  # more digits would only slow the conversion
+_FOR_FLOAT = Context(prec=24)  # more digits would only slow the conversion
 
 
 @dataclass(slots=True)
 class Sums:
     size: int
-    powers: dict[SumExponents, Exact]  # (2, 1) is the sum of y²x. One that is not known is absent.
+    powers: dict[Exponents, Exact]  # (2, 1) is the sum of y²x. One that is not known is absent.
     nonzero: int | None = None
     inflation: float = 1.0  # see Sample
 
@@ -41,23 +41,14 @@ class Sums:
         powers = {p: own - other.powers[p] for p, own in self.powers.items() if p in other.powers}
         return Sums(self.size - other.size, powers)
 
-    def __getitem__(self, power: SumExponents) -> Exact:
+    def __getitem__(self, power: Exponents) -> Exact:
         return self.size if power == (0, 0) else self.powers[power]
 
     def moved(self, axis: int, scale: Exact, shift: Exact) -> "Sums":
         """The sums after y (axis 0) or x (axis 1) is multiplied by `scale` and `shift` is added."""
-        scales: list[Exact] = [1, scale, scale * scale, scale * scale * scale]
-        shifts: list[Exact] = [1, shift, shift * shift, shift * shift * shift]
-
-        def expanded(power: SumExponents) -> Exact:
-            order = power[axis]
-            total: Exact = 0
-            for k in range(order + 1):  # the binomial theorem
-                lower = self[(power[0], k) if axis else (k, power[1])]
-                total += math.comb(order, k) * scales[k] * shifts[order - k] * lower
-            return total
-
-        return Sums(self.size, {power: expanded(power) for power in self.powers}, self.nonzero)
+        powers = power_sums.moved(self.powers | {(0, 0): self.size}, axis, scale, shift)
+        del powers[0, 0]
+        return Sums(self.size, powers, self.nonzero)
 
     def sample(self) -> Sample:
         n, sums = self.size, self.powers
@@ -96,8 +87,9 @@ def _third_moment(
 
 
 def _central(raw: Exact, of_means: Exact, divisor: int) -> float:
-    central = raw - of_means
-    return 0.0 if abs(central) <= _NOISE * abs(raw) else float(_FOR_FLOAT.divide(central, divisor))
+    central = _FOR_FLOAT.subtract(raw, of_means)
+    is_noise = abs(central) <= abs(_NOISE * raw)
+    return 0.0 if is_noise else float(_FOR_FLOAT.divide(central, divisor))
 
 
 def of_one_unit(y: Decimal, x: Decimal) -> Sums:
