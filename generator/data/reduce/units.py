@@ -73,14 +73,14 @@ def _one_row_a_unit(rows: Rows, columns: dict[str, str], parsed: str) -> UnitRow
     known |= {} if held.has_faults else {"faulty": "0"}
     known |= {"rows_differ": "1"} if seen["rows_differ"] else {}
     aggregates = {name: sql for name, sql in collapsed.items() if name not in known}
-    grouped = {name: known.get(name, name) for name in collapsed}
+    completed = {name: known.get(name, name) for name in collapsed}
     if (seen["row_count"] or 0) > _FEW_ROWS_A_UNIT:
-        return UnitRows(f"({select(grouped, held.group_all(aggregates))})", held.arm_spellings)
+        return UnitRows(f"({select(completed, held.group_all(aggregates))})", held.arm_spellings)
     alone = {name: name if name in columns else "0" for name in collapsed} | {"row_count": "1"}
     alone |= {f"blanks{n}": indicator(f"{y} IS NULL") for n, y in enumerate(values)}
     units = select(alone, held.relation)
     if repeated := held.group_repeated(aggregates):
-        units += f" UNION ALL {select(grouped, repeated)}"
+        units += f" UNION ALL {select(completed, repeated)}"
     return UnitRows(f"({units})", held.arm_spellings)
 
 
