@@ -27,7 +27,7 @@ from generator.data.reduce.by_total import reduce_totals
 from generator.data.reduce.by_unit import UnitReduction
 from generator.data.reduce.rows import Rows
 from generator.data.reduce.summaries import RawSummary
-from generator.data.source import Column, EveryCell, Source
+from generator.data.source import Column, Source
 from generator.model.limits import MAX_ARMS, MAX_SEGMENT_VALUES
 from generator.problems import ProblemError, raise_any
 
@@ -109,8 +109,6 @@ def _refuse_ids_as_names(plan: ReadPlan, head: dict[Column, list[str]]) -> None:
 
 def _label_column(plan: ReadPlan, first: Column, texts: list[str]) -> Column | None:
     """The column that would label a total row: the first, unless 'Total' is common in it."""
-    if EveryCell.starts_with_digit in first.every_cell:
-        return None
     labels = Counter(is_total_label(text) for text in texts)
     ordinary = labels[True] > 3 and labels[True] * 20 > len(texts) and first != plan.unit
     return None if plan.size or ordinary or first == plan.arm or first.kind != "text" else first

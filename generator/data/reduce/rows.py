@@ -94,11 +94,7 @@ class Rows:
         kept = self.vocabulary.kept
         unplaced = [f"{self._name(plan.arm)} = ''"] if plan.arm else []
         for column in filter(None, (plan.test, plan.unit, plan.cluster, self.id_column)):
-            # Most ids start with a digit, and are spared the list.
-            blank = f"""CASE WHEN {column.sql} BETWEEN '0' AND '9z' THEN FALSE
-                ELSE {among(self._id(column), _NO_ID)} END"""
-            is_number = column.kind != "text" or EveryCell.starts_with_digit in column.every_cell
-            unplaced += [f"{column.sql} IS NULL", "FALSE" if is_number else blank]
+            unplaced += [f"{column.sql} IS NULL", _is_word(column, among(self._id(column), _NO_ID))]
         return f"""CASE WHEN {self._is_not_data()} OR {self._is_copy()} THEN {RowStatus.skipped:d}
             WHEN NOT COALESCE({kept}, FALSE) THEN {RowStatus.filtered:d}
             WHEN {any_of(unplaced)} THEN {RowStatus.no_arm:d} ELSE {RowStatus.analysed:d} END"""
@@ -130,10 +126,7 @@ class Rows:
             signs.append(among(plan.arm.text, self.vocabulary.total_labels))
         if self.label_column:
             cell, label = self.label_column.sql, literal(f"(?i){TOTAL_LABEL}")
-            # Most ids start with a digit, and are spared the pattern.
-            signs.append(
-                f"CASE WHEN {cell} > ':' THEN REGEXP_MATCHES({cell}, {label}) ELSE FALSE END"
-            )
+            signs.append(_is_word(self.label_column, f"REGEXP_MATCHES({cell}, {label})"))
         return any_of(signs)
 
     def _name(self, column: Column | None) -> str:
@@ -191,3 +184,12 @@ class Rows:
     def _is_worded(self, field: Field) -> bool:
         """Whether a field is a covariate that holds yes and no."""
         return field.reading == "covariate" and self.notations[field.column].is_yes_or_no
+
+
+def _is_word(ids: Column, condition: str) -> str:
+    """Spares most ids a slow search for words, none of which starts with a hexadecimal digit."""
+    if ids.kind != "text" or EveryCell.starts_with_digit in ids.every_cell:
+        return "FALSE"
+    cell = ids.sql
+    return f"""CASE WHEN {cell} BETWEEN '0' AND 'G' OR {cell} BETWEEN 'a' AND 'g' OR {cell} IS NULL
+        THEN FALSE ELSE {condition} END"""
