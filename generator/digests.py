@@ -5,7 +5,7 @@ from pathlib import Path
 import msgspec
 import xxhash
 
-_BLOCK = 1 << 20
+_BLOCK = 1 << 16  # a larger block would be mapped afresh for each small file
 
 UNANSWERED = ""  # in place of the digest of a file or page that is not there
 

@@ -2,8 +2,9 @@
 
 import re
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
 from typing import Any
+
+import msgspec
 
 from generator.definition.design import Design, Metric
 from generator.definition.rules import design_problems, experiment_problems
@@ -21,8 +22,7 @@ _CLOSING = re.compile(r"^(---+|\.\.\.)[ \t]*(\n|\Z)", re.MULTILINE)
 _DISPLACES = {"control": "baseline", "baseline": "control", "collection": "prior_from"}
 
 
-@dataclass(frozen=True)
-class Document:
+class Document(msgspec.Struct, frozen=True):
     file: str  # from the project's root, with forward slashes
     kind: Kind
     slug: str
@@ -31,7 +31,7 @@ class Document:
     body: str
     body_line: int  # the file's line on which the body starts
     lines: Lines
-    values: dict[str, Any] = field(default_factory=dict)  # its keys as typed, and those it inherits
+    values: dict[str, Any] = {}  # its keys as typed, and those it inherits
 
     def locating(self) -> AbstractContextManager[None]:
         return located(self.file, self.lines)

@@ -29,7 +29,7 @@ _WORDS_A_MINUTE = 220
 _LONGEST_SUMMARY = 200
 _ID = re.compile(r"""<(?:[A-Za-z][^<>]*?\sid|a\s[^<>]*?name)=["']([^"'<>]+)""")
 # Chinese and Japanese have no spaces, and are read at about two characters to a word.
-_WORD = re.compile(r"[^ \u3040-\u9fff]+|[^ ]{1,2}")
+_WORD = r"[^ \u3040-\u9fff]+|[^ ]{1,2}"  # slow to compile, and no report needs it
 _PREVIEWABLE = (".png", ".jpg", ".jpeg", ".webp", ".gif")
 
 
@@ -118,7 +118,8 @@ def _write_essay(page: Page, document: Document, prose: Prose, entry: Entry) -> 
         if thumbnail.path.endswith(_PREVIEWABLE):
             page.preview = thumbnail.path
     is_plain = document.kind == "page"
-    minutes = None if is_plain else max(1, round(len(_WORD.findall(prose.text)) / _WORDS_A_MINUTE))
+    words = len(re.findall(_WORD, prose.text))
+    minutes = None if is_plain else max(1, round(words / _WORDS_A_MINUTE))
     page.write(
         f"{document.kind}.html",
         meta=meta,

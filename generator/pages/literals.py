@@ -1,15 +1,15 @@
 """Values as Python source. Text stays text, whoever wrote it."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import msgspec
 
+from generator.model.frozen import Frozen
+
 _LINE = 88
 
 
-@dataclass(frozen=True)
-class Code:
+class Code(Frozen, frozen=True):
     """An expression of our own, to stand among the values."""
 
     text: str

@@ -5,7 +5,6 @@ import html
 import posixpath
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from urllib.parse import quote
 
 from markupsafe import Markup
@@ -14,6 +13,7 @@ from generator.definition.documents import Document
 from generator.digests import digest
 from generator.drawing.requests import Chart, Request
 from generator.model.drawings import COMPACT_WIDTH, WIDE_WIDTH, Drawing, Style
+from generator.model.frozen import Frozen
 from generator.model.site import Link
 from generator.pages import urls
 from generator.pages.site_view import SiteView
@@ -24,8 +24,7 @@ from generator.windows import is_reserved
 SITE_CARD = "static/card.png"
 
 
-@dataclass(frozen=True)
-class PlacedFigure:
+class PlacedFigure(Frozen, frozen=True):
     """A drawing that the page shows."""
 
     path: str  # from the site's root

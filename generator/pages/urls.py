@@ -71,9 +71,8 @@ def file_of(url: str) -> str:
 def folders_of(files: Iterable[str]) -> set[str]:
     """Every folder that holds one of the files, at any depth."""
     folders: set[str] = set()
-    for path in files:
-        while (path := path.rpartition("/")[0]) and path not in folders:
-            folders.add(path)
+    while files := {path.rpartition("/")[0] for path in files} - {""}:
+        folders |= files
     return folders
 
 

@@ -92,7 +92,8 @@ class Analyser:
             table: CacheTable[MemberResult] = CacheTable(
                 self.cache.below("members"), value_digest(document.file), MemberResult
             )
-            keys = {m.id: value_digest(definition.design_key, prior, m) for m in members}
+            design = definition.design_key
+            keys = {m.id: value_digest(design, prior, m) for m in members}
             reports = self.reports_of(document)
             stale = [
                 (member, keys[member.id])

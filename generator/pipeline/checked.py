@@ -5,9 +5,10 @@ import io
 import pickle
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import replace
 from functools import lru_cache
 from typing import Any
+
+from msgspec.structs import replace
 
 from generator.definition.documents import Document
 from generator.definition.scalars import Schema

@@ -1,6 +1,5 @@
 """Renders the reports of a collection's tests, and the files that hold its whole table."""
 
-from dataclasses import dataclass
 from functools import partial
 
 import msgspec
@@ -8,6 +7,7 @@ import msgspec
 from generator.definition.documents import Document
 from generator.digests import value_digest
 from generator.model.collection import MemberResult, Overview
+from generator.model.frozen import Frozen
 from generator.pages.site_view import SiteView
 from generator.pipeline.analyses import Analyser, Members
 from generator.pipeline.cache import Cache, Slot
@@ -22,8 +22,7 @@ from generator.problems import Problems
 _LINKABLE = ("index.html", "results.json", "results.csv")
 
 
-@dataclass(frozen=True)
-class CollectionRenderer:
+class CollectionRenderer(Frozen, frozen=True):
     context: BuildContext
     rendered: RenderedFiles
     workers: Workers

@@ -3,8 +3,7 @@
 import os
 import posixpath
 import re
-from dataclasses import dataclass, field
-from functools import cached_property, lru_cache, partial
+from functools import lru_cache, partial
 from importlib import import_module
 from pathlib import Path
 
@@ -18,6 +17,7 @@ from generator.definition.schema import Experiment
 from generator.definition.sources import require_text_name
 from generator.digests import UNANSWERED, file_digest, value_digest
 from generator.locations import path_from
+from generator.model.frozen import Frozen
 from generator.model.planned import PlannedTest
 from generator.model.reports import Report
 from generator.model.results import CollectionPrior
@@ -40,15 +40,14 @@ def data_patterns(document: Document) -> list[str]:
     return [posixpath.join(posixpath.dirname(document.file), path) for path in paths]
 
 
-@dataclass(frozen=True)
-class Definition:
+class Definition(Frozen, frozen=True):
     document: Document
     experiment: Experiment
     folder: Path
     inputs: dict[str, str]  # each data file's digest, by its path from the project's root
-    frame: object = field(default=None, compare=False, repr=False)  # in place of `data.path`
+    frame: object = None  # in place of `data.path`
     locked: Locked | None = None
-    lock_inputs: dict[str, str] = field(default_factory=dict)  # the lock, and the files it names
+    lock_inputs: dict[str, str] = {}  # the lock, and the files it names
 
     @classmethod
     def of(cls, document: Document, root: Path, frame: object = None) -> "Definition":
@@ -85,7 +84,7 @@ class Definition:
         """A database or the date can change without our knowing, so no result is reused."""
         return any(map(_is_live, self.experiments))
 
-    @cached_property
+    @property
     def design_key(self) -> str:
         keys = self.document.values.items()
         return value_digest([each for each in keys if each[0] not in _PRESENTATION])

@@ -2,13 +2,13 @@
 
 import os
 import re
-from dataclasses import dataclass
 from pathlib import Path
 
 from generator.definition.documents import Document, document, parse, site_settings
 from generator.definition.schema import SiteSettings
 from generator.definition.sources import SETTINGS_FILE, SourceFile, read_text
 from generator.locations import path_from
+from generator.model.frozen import Frozen
 from generator.pipeline.cache import Cache
 from generator.pipeline.checked import CheckedDocuments
 from generator.pipeline.experiments import Definition
@@ -19,8 +19,7 @@ _SHARED_KEYS = re.compile(r"^(defaults|metrics) *:", re.MULTILINE)
 _YES = ("true", "yes", "on", "1", "y", "t")
 
 
-@dataclass(frozen=True)
-class Content:
+class Content(Frozen, frozen=True):
     site: SiteSettings
     documents: list[Document]
     broken: dict[SourceFile, tuple[Problem, ...]]

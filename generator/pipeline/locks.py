@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -16,6 +15,7 @@ from generator.definition.rules import experiment_problems
 from generator.definition.schema import STANDARD, Experiment
 from generator.definition.sizing import named_arms
 from generator.definition.sources import read_text
+from generator.model.frozen import Frozen
 from generator.model.life import Change, LockedVerdict, Plan
 from generator.model.planned import PlannedTest
 from generator.model.results import Result
@@ -29,8 +29,7 @@ _AFTER_READING = {*STANDARD, "planned_size", "decision", "waive"}
 Reader = Callable[[Experiment], Evidence]
 
 
-@dataclass(frozen=True)
-class Locked:
+class Locked(Frozen, frozen=True):
     lock: Lock
     original: Experiment  # the definition as it would stand had nothing changed
 

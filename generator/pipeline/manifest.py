@@ -7,12 +7,12 @@ addresses of unlisted pages.
 import os
 import unicodedata
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
 
 from generator.digests import digest
+from generator.model.frozen import Frozen
 from generator.problems import Problem, ProblemError
 from generator.windows import long_path, usual_path
 
@@ -25,8 +25,7 @@ class _Manifest(msgspec.Struct):
     files: list[str]
 
 
-@dataclass(frozen=True)
-class Claims:
+class Claims(Frozen, frozen=True):
     """A set of paths that can be asked about but not listed."""
 
     digests: frozenset[str] = frozenset()

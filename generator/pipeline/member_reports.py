@@ -3,10 +3,10 @@
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 
 from generator.model.collection import MemberResult
+from generator.model.frozen import Frozen
 from generator.pipeline.cache import Cache, Slot
 from generator.pipeline.options import BuildOptions
 from generator.problems import Problem, ProblemError
@@ -24,8 +24,7 @@ def reports_folder(options: BuildOptions) -> Iterator[Cache]:
             yield Cache(Path(folder))
 
 
-@dataclass(frozen=True)
-class MemberReports:
+class MemberReports(Frozen, frozen=True):
     """A file for each test, named by the digest of its inputs."""
 
     cache: Cache

@@ -1,6 +1,6 @@
 """A build of one page alone, for export: which page, and the little that it needs."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from generator.definition.documents import Document
 from generator.names import fold, suggest

@@ -14,8 +14,7 @@ def no_progress(_what: str, _done: int, _total: int) -> None:
     """For callers that show none."""
 
 
-@dataclass(frozen=True)
-class Only:
+class Only(Frozen, frozen=True):
     """One page to build, and nothing that it does not need."""
 
     name: str  # its slug, or its file from the project's root

@@ -10,10 +10,10 @@ import re
 import shutil
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from generator.locations import is_within, real, shown_path
+from generator.model.frozen import Frozen
 from generator.pages.urls import folders_of
 from generator.pipeline.manifest import MANIFEST, Claims, files_below
 from generator.pipeline.options import BuildOptions, work_folder
@@ -27,13 +27,12 @@ _MOST_CLASHES_SHOWN = 10
 _NOT_IN_A_PATH = re.compile(r"[\\\0\ud800-\udfff]")  # the last stand for bytes that are not UTF-8
 
 
-@dataclass(frozen=True)
-class Staging:
+class Staging(Frozen, frozen=True):
     """Where any process puts finished files. With no folder they are dropped."""
 
     folder: Path | None = None
     output: Path | None = None
-    owned: Claims = field(default_factory=Claims)  # what earlier builds wrote in the output
+    owned: Claims = Claims()  # what earlier builds wrote in the output
 
     def add(self, files: Mapping[str, bytes]) -> tuple[str, ...]:
         if unsafe := [path for path in files if not _is_plain(path)]:

@@ -14,7 +14,7 @@ from generator.pipeline.cache import Cache, Slot
 from generator.pipeline.context import BuildContext
 from generator.pipeline.programme import programme_sections
 from generator.pipeline.records import PageRecord
-from generator.pipeline.rendered_files import RenderedFiles
+from generator.pipeline.rendered_files import PageTable, RenderedFiles
 from generator.pipeline.titles import front_matter
 from generator.pipeline.workers import Workers
 from generator.problems import ProblemError, Problems
@@ -39,7 +39,11 @@ class Renderer:
         self.cache = Cache.of_output(context.options)
         self.lacks_site_pages = False  # then no link can be called dead
         files = {document.file for document in documents}
-        self._pages = rendered.table(self.cache, "pages", keep=files)
+        # In sixteen parts, so that an edit to one page rewrites little.
+        self._tables = {
+            digit: rendered.table(self.cache, f"pages-{digit}", keep=files)
+            for digit in "0123456789abcdef"
+        }
         self._names = set(files)  # of all that may have drawings
         self._made: dict[str, PageRecord] = {}
 
@@ -48,8 +52,8 @@ class Renderer:
         self._site_part("static", partial(static_files, self.context.theme))
 
     def document_pages(self) -> list[Rendered]:
-        table, documents = self._pages, self.documents
-        slots = {d.file: self.rendered.reusable(table, d.file, self._key(d)) for d in documents}
+        reusable, documents = self.rendered.reusable, self.documents
+        slots = {d.file: reusable(self._table(d), d.file, self._key(d)) for d in documents}
         slots |= self._render([document for document in documents if not slots[document.file]])
         self._made = {file: self.rendered.add(file, slot) for file, slot in slots.items() if slot}
         return [record.rendered for record in self._made.values() if record.rendered]
@@ -83,19 +87,23 @@ class Renderer:
         self.rendered.save()
         self.cache.below(_DRAWINGS).keep_only(set(map(value_digest, self._names)))
 
+    def _table(self, document: Document) -> PageTable:
+        return self._tables[digest(document.file.encode())[0]]
+
     def _key(self, document: Document) -> str:
         return value_digest(
             self.context.key, front_matter(document), document.body, document.body_line
         )
 
     def _render(self, documents: list[Document]) -> dict[str, Slot[PageRecord]]:
-        table, slots = self._pages, {}
+        slots = {}
         done = self.workers.map("pages", partial(_render_document, self.context), documents)
         for document, (record, files) in zip(documents, done, strict=True):
             self.problems.add(*record.problems)
             self.rendered.inputs |= files_read(record.asked)
             if record.rendered:
-                slots[document.file] = table.put(document.file, self._key(document), record, files)
+                table, key = self._table(document), self._key(document)
+                slots[document.file] = table.put(document.file, key, record, files)
         return slots
 
     def _site_part(

@@ -1,21 +1,20 @@
 """A site's results, each read and decoded only if a page asks for it."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
 from functools import partial
 
 import msgspec
 
 from generator.digests import digest
 from generator.model.collection import Overview
+from generator.model.frozen import Frozen
 from generator.model.planned import PlannedTest
 from generator.model.reports import Report
 from generator.pages.site_view import Analysis, IndexQuery
 from generator.problems import Problem
 
 
-@dataclass(frozen=True)
-class EncodedResult:
+class EncodedResult(Frozen, frozen=True):
     """A result in MessagePack, which may still be on disk."""
 
     digest: str

@@ -13,7 +13,7 @@ class Stamps:
 
     def __init__(self, folder: Path | None) -> None:
         self.folder = folder
-        self._seen: dict[str, tuple[int, int, int]] = {}
+        self._seen: dict[str, int] = {}
 
     def of(self, files: Iterable[str]) -> str | None:
         """A digest that changes when one of the files does; None if one is missing."""
@@ -28,7 +28,9 @@ class Stamps:
                     found = os.lstat(path := long_path(folder + file))
                 except OSError:
                     return None
-                state = seen[file] = found.st_size, found.st_mtime_ns, changed_at(path, found)
+                # Unlike that of text, the hash of numbers is the same in every process.
+                state = hash((found.st_size, found.st_mtime_ns, changed_at(path, found)))
+                seen[file] = state
             states.append(state)
         return value_digest(states)
 

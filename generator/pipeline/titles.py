@@ -1,10 +1,9 @@
 """Fills in the maths and live values of titles and summaries, before any page quotes them."""
 
 import re
-from dataclasses import replace
 from functools import partial
 
-import msgspec
+from msgspec.structs import replace
 
 from generator.definition.documents import Document
 from generator.model.collection import Overview
@@ -68,9 +67,9 @@ def _with_title(analysis: Analysis, title: str) -> Analysis:
     if isinstance(analysis, tuple):
         return analysis
     if isinstance(analysis, Report):
-        result = msgspec.structs.replace(analysis.result, title=title)
-        return msgspec.structs.replace(analysis, result=result)
-    return msgspec.structs.replace(analysis, title=title)
+        result = replace(analysis.result, title=title)
+        return replace(analysis, result=result)
+    return replace(analysis, title=title)
 
 
 def front_matter(document: Document) -> object:

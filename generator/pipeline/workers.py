@@ -7,10 +7,10 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from generator.cores import usable_cores
+from generator.model.frozen import Frozen
 from generator.pipeline.options import ProgressCallback, no_progress
 from generator.problems import Problem, ProblemError
 
@@ -27,8 +27,7 @@ _MOST_JOBS = 61  # Windows refuses a larger pool
 _work: Callable[[Any], Any]  # in a worker process: sent once, not with every batch
 
 
-@dataclass(frozen=True)
-class Workers:
+class Workers(Frozen, frozen=True):
     jobs: int | None = 1
     progress: ProgressCallback = no_progress
 

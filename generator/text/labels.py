@@ -17,7 +17,7 @@ _LONGEST_NAME = 48  # characters, in a title
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 # Words, or single characters where a script has no spaces or a word is very long.
-_PIECE = re.compile(r"[^\s_/=\u2e80-\ud7ff-]{1,16}[\s_/=-]?|.", re.DOTALL)
+_PIECE = r"(?s)[^\s_/=\u2e80-\ud7ff-]{1,16}[\s_/=-]?|."  # slow to compile, and seldom needed
 # A plain word ("new", "off") or a phrase would otherwise melt into the sentence around it.
 _NEEDS_QUOTES = re.compile(
     r"^[a-z ]+$|[,:;!?…]|\.(\s|$)|(\S+\s){3}"
@@ -57,8 +57,8 @@ def abbreviated(name: str, others: Iterable[str], fits: Callable[[str], bool]) -
     """Shortens a name until it fits, keeping the words where it first differs from each other."""
     if fits(name):
         return name
-    pieces = _PIECE.findall(name)
-    rivals = (_PIECE.findall(other) for other in others if other != name)
+    pieces = re.findall(_PIECE, name)
+    rivals = (re.findall(_PIECE, other) for other in others if other != name)
     forks = sorted({_first_difference(pieces, rival) for rival in rivals}, reverse=True)
     # Next come the start and what surrounds each fork, a piece at a time from each.
     runs = zip(

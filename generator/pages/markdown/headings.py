@@ -4,8 +4,8 @@ import html
 import re
 import unicodedata
 from collections.abc import Collection
-from dataclasses import dataclass
 
+from generator.model.frozen import Frozen
 from generator.pages.markdown.pieces import MARKER
 from generator.pages.page import Page
 
@@ -15,8 +15,7 @@ _FOOTNOTE = re.compile(r"<sup id=.*?</sup>")
 _TAG = re.compile(r"<[^>]*>")
 
 
-@dataclass(frozen=True)
-class ContentsEntry:
+class ContentsEntry(Frozen, frozen=True):
     level: int
     id: str
     text: str

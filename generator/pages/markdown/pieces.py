@@ -6,9 +6,10 @@ Each leaves a marker and keeps its line. What it becomes goes in last, so it is 
 import html
 import re
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal
 
+from generator.model.frozen import Frozen
 from generator.problems import amending
 
 # Noncharacters: Unicode keeps them for a program's own use.
@@ -63,8 +64,7 @@ _SYNTAX = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Piece:
+class Piece(Frozen, frozen=True):
     kind: Literal["fence", "tag", "display", "maths", "text"]
     text: str
     line: int  # in the file; a fence's text starts on the next

@@ -3,11 +3,12 @@
 import html
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
 from functools import partial
 
 from markupsafe import Markup
+from msgspec.structs import replace
 
+from generator.model.frozen import Frozen
 from generator.model.site import Reference
 from generator.pages.markdown.headings import ContentsEntry, anchor_headings
 from generator.pages.markdown.links import LinkResolver
@@ -41,15 +42,14 @@ _UNREAD = re.compile(
 _PARAGRAPH = re.compile(r"<p>(.*?)</p>", re.DOTALL)
 
 
-@dataclass(frozen=True)
-class Prose:
-    html: Markup = field(default_factory=Markup)
+class Prose(Frozen, frozen=True):
+    html: Markup = Markup()
     text: str = ""  # the words alone, without code blocks, tables of results or figures
     opening: str = ""  # the first paragraph's
     captions: str = ""  # with what each figure shows, and any verdicts that stand alone
     headings: tuple[ContentsEntry, ...] = ()
     references: tuple[Reference, ...] = ()
-    quoted: dict[str, int] = field(default_factory=dict)  # experiments' slugs, each with a line
+    quoted: dict[str, int] = {}  # experiments' slugs, each with a line
     placed: frozenset[str] = frozenset()  # the report's sections that the author has put here
     image: tuple[str, str] | None = None  # the href and alt text of the first to stand alone
 

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from markupsafe import Markup
 
 from generator.definition.schema import Experiment
 from generator.model.collection import Overview
+from generator.model.frozen import Frozen
 from generator.model.planned import PlannedTest
 from generator.model.reports import Report
 from generator.names import find, nearest, suggest
@@ -37,8 +37,7 @@ _OPTIONS = {
 }
 
 
-@dataclass(frozen=True)
-class Tag:
+class Tag(Frozen, frozen=True):
     slug: str | None
     name: str
     subject: str | None  # which chart, table or section
