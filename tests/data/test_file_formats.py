@@ -6,6 +6,7 @@ import json
 import pickle
 import zipfile
 
+import openpyxl
 import pandas as pd
 import pytest
 
@@ -262,6 +263,59 @@ def test_a_table_that_starts_far_down_is_never_read_as_more_rows(folder, gap, pa
     for text in (EVENTS, TOTALS.replace("variant: arm", "variant: variant")):
         refusal = folder.refusal(text, log_of(pairs) + gap + LATER_TABLE)
         assert f"data.csv:{2 * pairs + 3}: Another table starts here" in refusal
+
+
+def saved_as(folder, suffix, text):
+    """Writes the rows as text or as a sheet, and gives the definition that reads them."""
+    if suffix == "xlsx":
+        book = openpyxl.Workbook()
+        for line in text.splitlines():
+            book.active.append(line.split(","))
+        book.save(folder.path / "data.xlsx")
+    else:
+        folder.write("data.csv", text)
+    return EVENTS.replace("data.csv", f"data.{suffix}")
+
+
+LEGEND = "arm,page,owner\nA,Old page,Web\nB,New page,Growth\n"
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+@pytest.mark.parametrize(
+    "below",
+    [LEGEND, f"Legend\n{LEGEND}".replace("arm", "Group"), "arm,view,buy\nA,0,9\nB,9,0\n"],
+    ids=["words", "titled", "a pivot"],
+)
+def test_a_later_table_is_left_out_whatever_it_holds(folder, suffix, below):
+    evidence = folder.read(saved_as(folder, suffix, f"{log_of(10)}\n{below}"))
+    assert counts(evidence, "event") == {"A": (10, 10), "B": (10, 0)}
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+@pytest.mark.parametrize(
+    ("below", "line"),
+    [
+        ("\nA,Old page,Web\nB,New page,Growth\n", 23),
+        ("\nWeek two,batch two,checked\nA,phone,buy\nB,phone,buy\n", 23),
+        (f"\n{LEGEND}\nA,phone,buy\nB,phone,buy\n", 23),
+        (LEGEND, 22),
+    ],
+    ids=["no header", "a heading", "the first table resumes", "no gap"],
+)
+def test_rows_that_may_be_another_table_are_named(folder, suffix, below, line):
+    refusal = folder.refusal(saved_as(folder, suffix, log_of(10) + below))
+    assert f"data.{suffix}:{line}: " in refusal
+
+
+def test_far_down_a_table_of_words_is_refused_and_notes_are_not(folder):
+    assert "data.csv:6003: Another table" in folder.refusal(EVENTS, f"{log_of(3000)}\n{LEGEND}")
+    notes = "\nSource: our shop, all markets\nLeaves out staff, and known bots\n"
+    assert counts(folder.read(EVENTS, log_of(3000) + notes), "event")["A"] == (3000, 3000)
+
+
+def test_an_arm_of_one_unit_is_read_once_it_is_named(folder):
+    evidence = folder.read(EVENTS + "\nvariants: {C: {}}", log_of(10) + "C,tv,buy\n")
+    assert counts(evidence, "event")["C"] == (1, 1)
 
 
 def test_an_empty_row_far_down_ends_no_table(folder):

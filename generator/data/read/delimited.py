@@ -12,7 +12,7 @@ from itertools import islice
 from generator.data.parse.vocabulary import is_total_label
 from generator.data.read.files import DataFile
 from generator.data.read.grids import TOP_ROWS, Grid, GridRow, Wanted, find_header, refuse_report
-from generator.data.read.sections import refusing_other_tables, sections
+from generator.data.read.sections import refusing_other_tables, rival_table, sections
 from generator.data.read.text_files import encoding_of, not_text, opened_text
 from generator.definition.schema import Data
 from generator.notation import is_number
@@ -22,7 +22,6 @@ _TOP_CHARACTERS = 1 << 16
 LONGEST_CELL = 1 << 21
 _FEW_SHAPES = 10
 _LABEL = re.compile(r"#+ |.*:$")
-_LINE_END = re.compile(r"\r\n?|\n")
 _BLANK_LINE = re.compile(r"\n[,;|\t]*\r?\n|\r[,;|\t]*\r")
 _CLOSE_QUOTE = 'Close it, and double any quote inside it: "a ""big"" sale".'
 
@@ -32,14 +31,11 @@ class TextGrid(Grid):
     encoding: str = "utf-8"
     pads_short_rows: bool = False
     shares_file: bool = False  # with other tables
-    unsearched_line: int | None = None  # where the search for them stopped, in a long file
+    wanted: Wanted = bool
 
     def body(self) -> Iterator[GridRow]:
         width, usual = len(self.header), self.usual_width
-        rows = super().body()
-        if self.unsearched_line:
-            table = [(self.header_line, self.header), *self.sample]
-            rows = refusing_other_tables(rows, table, self.unsearched_line, self.file)
+        rows = refusing_other_tables(super().body(), self.header, self.wanted, self.file)
         for number, cells in rows:
             if "\n" in (joined := "".join(cells)) or "\r" in joined:
                 self._refuse_swallowed_rows(number, cells)
@@ -141,10 +137,7 @@ def text_grid(file: DataFile, data: Data, wanted: Wanted) -> TextGrid:
     counts = [len(set(filter(wanted, grid.header))) for grid in grids]
     best, *rivals = (g for g, count in zip(grids, counts, strict=True) if count == max(counts))
     if rivals and max(counts) > 1:
-        cause = (
-            f"A second table starts here, which fits as well as that on line {best.header_line}."
-        )
-        raise file.error(cause, "Delete one of them from the file.", rivals[0].header_line)
+        raise rival_table(file, best.header_line, rivals[0].header_line)
     return max((best, *rivals), key=lambda grid: len(grid.header))
 
 
@@ -171,8 +164,6 @@ def text_grids(file: DataFile, data: Data, wanted: Wanted) -> list[TextGrid]:
         with suppress(csv.Error):
             rows = _numbered(io.StringIO(start, newline=""), delimiter, strict=False)
             tables = sections(list(rows))
-    # A header on the last line that was read had no row under it to show what it is.
-    unsearched_line = len(_LINE_END.findall(start)) if len(start) >= _TOP_CHARACTERS else None
     last_lines = [*(table[0][0] - 1 for table in tables[1:]), None]
     return [
         TextGrid(
@@ -184,7 +175,7 @@ def text_grids(file: DataFile, data: Data, wanted: Wanted) -> list[TextGrid]:
             encoding=encoding,
             pads_short_rows=data.short_rows == "pad",
             shares_file=len(tables) > 1,
-            unsearched_line=None if last_line else unsearched_line,
+            wanted=wanted,
         )
         for table, last_line in zip(tables, last_lines, strict=True)
     ]

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from generator.data.parse.vocabulary import is_total_label
 from generator.data.read.files import DataFile
 from generator.data.read.grids import TOP_ROWS, Grid, HeaderRow, Wanted, find_header, refuse_report
+from generator.data.read.sections import table_at
 from generator.data.read.sheet_markup import SheetMarkup, read_markup
 from generator.definition.schema import Data
 from generator.names import find, listed, suggest
@@ -49,6 +50,7 @@ def sheet_grid(file: DataFile, sheet: str | None, data: Data, wanted: Wanted, ke
     _refuse_uncalculated(file, name, cells, markup, header_line, wanted)
     _apply_formats(cells, markup, data.decimal)
     rows = list(enumerate(cells, 1))
+    rows = rows if data.transpose else table_at(rows, (header_line, header), wanted, file)
     grid = Grid(file, rows.__iter__, header_line, header, rows[:TOP_ROWS], name)
     grid.lost_percent_signs = markup.units is None
     return grid

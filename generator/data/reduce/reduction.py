@@ -11,6 +11,7 @@ from generator.data.guards.missing_codes import coded_metrics, doubtful_codes
 from generator.data.guards.mixed_units import mixed_units, unit_columns
 from generator.data.guards.placeholder_ids import refuse_placeholder_ids
 from generator.data.guards.repeated_units import refuse_repeated_units
+from generator.data.guards.stray_rows import refuse_stray_rows
 from generator.data.guards.unassigned_outcomes import refuse_unassigned_outcomes
 from generator.data.parse import ids
 from generator.data.parse.categories import find_categories
@@ -80,6 +81,7 @@ def reduce(plan: ReadPlan, source: Source) -> tuple[Rows, RawSummaries]:
         rows = replace(rows, notations=notations)
     refuse_placeholder_ids(rows, list(summaries.values()), head[plan.unit] if plan.unit else [])
     refuse_unassigned_outcomes(rows, list(summaries.values()))
+    refuse_stray_rows(rows, list(summaries.values()))
     refuse_count_table(rows, list(summaries.values()))
     refuse_copied_rows(rows, list(summaries.values()))
     for test, problem in mixed_units(rows, head):
