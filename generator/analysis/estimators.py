@@ -44,7 +44,7 @@ def build_model(name: str, metric: Metric, arms: Arms, uncontrolled: bool) -> Me
 
 
 def _rate_model(metric: Metric, counts: dict[str, Binomial]) -> RateModel:
-    counts = {arm: Binomial(min(each), each.trials) for arm, each in counts.items()}
+    counts = counts | {arm: Binomial(n, n) for arm, (events, n) in counts.items() if events > n}
     return RateModel(
         method="Score test",
         estimates={arm: each.rate for arm, each in counts.items()},

@@ -58,15 +58,18 @@ def _exposes(units: int) -> bool:
 
 
 def _without_rows(arm: Arm, metrics: dict[str, Metric], typed: bool) -> Arm:
-    samples = {}
-    for name, sample in arm.samples.items():
-        metric, sample = metrics[name], _as_analysed(sample)
+    samples = {name: _as_analysed(sample) for name, sample in arm.samples.items()}
+    for name, sample in samples.items():
         # Too few to judge a quantile by, order statistics would only show the rows.
-        if sample.order and not has_enough_beyond(sample.size, metric.q or 0.5):
-            sample = replace(sample, order=())
-        amounts = not metric.kind.is_rate and metric.model != "poisson" and sample.days is None
-        samples[name] = _cut(sample) if amounts and not typed and 0 < sample.size < 3 else sample
+        if sample.order and not has_enough_beyond(sample.size, metrics[name].q or 0.5):
+            samples[name] = replace(sample, order=())
+        if 0 < sample.size < 3 and not typed and _has_amounts(metrics[name], sample):
+            samples[name] = _cut(sample)
     return replace(arm, samples=samples, strata={})
+
+
+def _has_amounts(metric: Metric, sample: Sample) -> bool:
+    return not metric.kind.is_rate and metric.model != "poisson" and sample.days is None
 
 
 def _as_analysed(sample: Sample) -> Sample:
@@ -95,23 +98,23 @@ def _safe_segments(values: dict[str, Arms], totals: Arms) -> dict[str, Arms]:
     safe: dict[str, Arms] = {value: {} for value in values}
     for name, total in totals.items():
         cells = {value: arms[name] for value, arms in values.items() if name in arms}
-        shown = _shown({value: cell.size for value, cell in cells.items()}, total.size)
-        shown_for = {
-            metric: _shown({value: _size(cells[value], metric) for value in shown}, sample.size)
-            for metric, sample in total.samples.items()
-        }
-        for value in shown:
-            samples = cells[value].samples.items()
-            kept = {k: sample for k, sample in samples if value in shown_for.get(k, ())}
-            safe[value][name] = replace(cells[value], samples=kept)
+        cells = {value: cells[value] for value in _shown(cells, total)}
+        shown_for = {metric: _shown(cells, total, metric) for metric in total.samples}
+        for value, cell in cells.items():
+            kept = {k: own for k, own in cell.samples.items() if value in shown_for.get(k, ())}
+            safe[value][name] = replace(cell, samples=kept)
     return {value: arms for value, arms in safe.items() if arms}
 
 
-def _shown(sizes: dict[str, int], total: int) -> list[str]:
+def _shown(cells: dict[str, Arm], whole: Arm, metric: str | None = None) -> dict[str, int]:
     """The large cells, less the smallest of them if the remainder would give a small one away."""
-    shown = [value for value, size in sizes.items() if size >= MIN_PUBLISHED_CELL]
-    if shown and 0 < total - sum(sizes[value] for value in shown) < MIN_PUBLISHED_CELL:
-        shown.remove(min(shown, key=lambda value: (sizes[value], value)))
+    shown = {
+        value: size
+        for value, cell in cells.items()
+        if (size := _size(cell, metric)) >= MIN_PUBLISHED_CELL
+    }
+    if shown and 0 < _size(whole, metric) - sum(shown.values()) < MIN_PUBLISHED_CELL:
+        del shown[min(shown, key=lambda value: (shown[value], value))]
     return shown
 
 
