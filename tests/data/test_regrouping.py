@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from generator.data.reduce.breakdowns import Breakdowns
 from generator.stats.cuts import light_cut
 from generator.text.segments import segments_finding
 from generator.text.tables import segments_table
@@ -161,3 +162,29 @@ def test_a_light_cut_is_found_exactly_when_trying_every_one_finds_it():
         found = light_cut(upper + upper.T, 10)
         assert bool(found) == any(0 < weight(side) < 10 for side in sides)
         assert not found or 0 < weight(found) < 10
+
+
+def test_units_are_regrouped_alike_whether_counted_in_sql_or_fetched(folder, monkeypatch):
+    random, size = np.random.default_rng(5), 700
+    city = random.geometric(0.35, size)
+    rows = pd.DataFrame(
+        {
+            "arm": random.choice(["control", "new"], size),
+            "day": np.where(random.random(size) < 0.01, 1, np.minimum(city, 3)),
+            "city": city,
+            "country": np.where(random.random(size) < 0.01, 0, city % 2),
+            "spend": np.where(random.random(size) < 0.2, np.nan, random.normal(50, 5, size)),
+        }
+    )
+    text = """data: {path: data.csv, variant: arm, date: day, cluster: none}
+segments: [country, city]
+metrics: {spend: {type: mean, blank: missing}}"""
+
+    def read(fetched):
+        monkeypatch.setattr(Breakdowns, "_cells_outnumber_units", lambda *_: fetched)
+        return folder.read(text, rows.to_csv(index=False))
+
+    evidence = read(fetched=True)
+    assert evidence.regrouped.keys() == {"city"}
+    assert len(evidence.timeline) < 3
+    assert evidence == read(fetched=False)

@@ -14,7 +14,7 @@ from generator.data.guards.missing_codes import codes_in_totals
 from generator.data.guards.total_rows import TotalRows
 from generator.data.plan import Field, MetricFields
 from generator.data.reduce import regrouping
-from generator.data.reduce.cross_tables import of_totals
+from generator.data.reduce.cross_tables import of_groups
 from generator.data.reduce.regrouping import Regrouping
 from generator.data.reduce.rows import Rows, RowStatus
 from generator.data.reduce.strata import Strata
@@ -176,7 +176,7 @@ class _TotalsReduction:
 
         summary.segments = {name: column(n, Regrouping()) for n, name in enumerate(plan.segments)}
         found = regrouping.regroup(
-            plan, lambda so_far, pairs: {"": of_totals(counted, so_far[""], pairs)}
+            plan, lambda so_far, pairs: {"": of_groups(counted, so_far[""], pairs)}
         )[""]
         moved = {move.column for move in found.moves}
         regrouping.apply(plan, summary, found, {place: column(place, found) for place in moved})

@@ -1,7 +1,9 @@
-"""Counts units by pairs of segment columns, in SQL or among rows of totals, for regrouping."""
+"""Counts units by pairs of segment columns, in SQL or among groups of them, for regrouping."""
 
+import sys
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from operator import itemgetter
 from typing import Any
 
 from generator.data.plan import ReadPlan
@@ -12,6 +14,7 @@ from generator.data.reduce.regrouping import (
     ColumnPair,
     CrossTables,
     Regrouping,
+    UnitSet,
 )
 from generator.data.source import Source
 from generator.data.sql import values
@@ -24,16 +27,51 @@ def _empty() -> CrossTables:
     return defaultdict(lambda: defaultdict(CellCounts))
 
 
-def of_totals(
-    rows: Iterable[Counted], regrouping: Regrouping, pairs: list[ColumnPair]
+def of_groups(
+    groups: Iterable[Counted], regrouping: Regrouping, pairs: list[ColumnPair]
 ) -> CrossTables:
-    tables = _empty()
-    for date, recorded, arm, sizes in rows:
+    layers: dict[UnitSet, list[tuple[list[Any], int]]] = defaultdict(list)
+    for date, recorded, arm, sizes in groups:
         labels = [*regrouping.relabelled(recorded), date]
-        for one, other in pairs:
-            for metric, size in sizes.items():
-                tables[one, other][arm, metric][labels[one], labels[other]] += size
+        for metric, size in sizes.items():
+            layers[arm, metric].append((labels, size))
+    tables = _empty()
+    cells: dict[tuple[Any, str], tuple[Any, str]] = {}
+    for pair in pairs:
+        cell_of = itemgetter(*pair)
+        for layer, own in layers.items():
+            counts: dict[tuple[Any, str], int] = {}
+            for labels, size in own:
+                cell = cell_of(labels)
+                cell = cells.setdefault(cell, cell)  # one copy serves every arm and pair
+                counts[cell] = counts.get(cell, 0) + size
+            tables[pair][layer] = CellCounts(counts)
     return tables
+
+
+def grouped_units(
+    source: Source,
+    plan: ReadPlan,
+    units: str,
+    incomplete: Mapping[str, str],
+    dates: Mapping[int, Any],
+) -> dict[str, list[Counted]]:
+    """By test, the units that are alike in every segment column and in their date."""
+    keys = ", ".join(["test", "arm", *plan.segment_columns, *["entry"] * bool(plan.date)])
+    sizes, counted = _sizes(incomplete)
+    found = defaultdict[str, list[Counted]](list)
+    for row in source.fetch(f"SELECT {keys}, {counted} FROM {units} GROUP BY {keys}"):
+        labels = [sys.intern(row[column]) for column in plan.segment_columns]
+        own = {metric: row[size] for metric, size in sizes.items() if row[size]}
+        found[row["test"]].append((dates.get(row.get("entry", -1)), labels, row["arm"], own))
+    return found
+
+
+def _sizes(incomplete: Mapping[str, str]) -> tuple[dict[str | None, str], str]:
+    """Columns for a group's units in all and with each metric: their names, and their SQL."""
+    counts = dict[str | None, str]([(None, "*"), *incomplete.items()])
+    sizes = {metric: f"size{n}" for n, metric in enumerate(counts)}
+    return sizes, ", ".join(f"COUNT({counts[metric]}) AS {size}" for metric, size in sizes.items())
 
 
 def relabelled(
@@ -58,14 +96,12 @@ def of_units(
     source: Source,
     all_pairs: list[ColumnPair],
     relabelled_units: tuple[str, list[str]],
-    partial: Mapping[str, str],
+    incomplete: Mapping[str, str],
     dates: Mapping[int, Any],
 ) -> dict[str, CrossTables]:
-    """By test. `partial` has the value of each metric that some units lack."""
+    """By test. `incomplete` has the value of each metric that some units lack."""
     units, names = relabelled_units
-    counts = dict[str | None, str]([(None, "*"), *partial.items()])
-    sizes = {metric: f"size{n}" for n, metric in enumerate(counts)}
-    counted = ", ".join(f"COUNT({counts[metric]}) AS {size}" for metric, size in sizes.items())
+    sizes, counted = _sizes(incomplete)
     found: dict[str, CrossTables] = defaultdict(_empty)
     cells: dict[tuple[Any, str], tuple[Any, str]] = {}
     for start in range(0, len(all_pairs), PAIRS_AT_ONCE):

@@ -14,7 +14,6 @@ from generator.data.source import Record, Source
 from generator.data.sql import FRACTION_UNITS, exact_sum, indicator, select, values
 from generator.stats.power_sums import Exact, Exponents
 
-_FRACTION = Decimal(1 / FRACTION_UNITS)  # exact, as a power of two
 _LARGEST_BITS = 20  # so that a cube's whole part fits in 64 bits
 _LEAST_VARIANCE = 2**-14  # so that a cube's fraction keeps nine digits
 _LEAST_RELATIVE_VARIANCE = 1e-5  # so that rounding the squares costs under 1e-11
@@ -110,11 +109,12 @@ class _SeriesColumns:
             found.update(zip(names, map(self._fetched.format, parts), strict=True))
         return found
 
-    def read_powers(self, record: Record) -> dict[Exponents, Exact]:
-        return {
-            power: Decimal(record[whole] or 0) + Decimal(record[fraction] or 0) * _FRACTION
+    def sums(self, record: Record, size: int, nonzero: int | None) -> Sums:
+        powers: dict[Exponents, Exact] = {
+            power: int(record[whole] or 0) * FRACTION_UNITS + int(record[fraction] or 0)
             for power, whole, fraction in self._powers
         }
+        return Sums(size, powers, nonzero, FRACTION_UNITS)
 
     def read_into(self, group: Group) -> bool:
         """Gives the group its sums, from its record, and tells whether they are accurate."""
@@ -127,7 +127,7 @@ class _SeriesColumns:
         if self.series.binary:
             group.sums[name] = Sums(size, {(1, 0): nonzero})
             return True
-        sums = Sums(size, self.read_powers(record), nonzero)
+        sums = self.sums(record, size, nonzero)
         ranges = [(record[low] or 0.0, record[high] or 0.0) for low, high in self._ends]
         for axis, (low, high) in enumerate(ranges):
             if low == high:  # so that a constant has a variance of exactly zero
@@ -142,8 +142,9 @@ def _is_accurate(sums: Sums, ranges: list[tuple[float, float]]) -> bool:
             continue
         if max(-low, high) > 2**_LARGEST_BITS:
             return False
-        square = (float(sums.powers[1 - axis, axis]) / sums.size) ** 2
-        variance = float(sums.powers[2 - 2 * axis, 2 * axis]) / sums.size - square
+        count = sums.size * sums.denominator
+        square = (float(sums.powers[1 - axis, axis]) / count) ** 2
+        variance = float(sums.powers[2 - 2 * axis, 2 * axis]) / count - square
         if variance < max(_LEAST_VARIANCE, _LEAST_RELATIVE_VARIANCE * square):
             return False
     return True
@@ -173,7 +174,7 @@ def _sum_again(
     for record in source.fetch(f"{select(sums, inner)} GROUP BY 1"):
         group = groups[record["frame"]]
         rough = group.sums[series.name]
-        exact = Sums(rough.size, reader.read_powers(record), rough.nonzero)
+        exact = reader.sums(record, rough.size, rough.nonzero)
         for axis, (origin, scale) in enumerate(frames[record["frame"]]):
             exact = exact.moved(axis, Decimal(scale), Decimal(origin))
         group.sums[series.name] = exact

@@ -69,7 +69,7 @@ class Regrouping:
         return found
 
 
-def _column_pairs(plan: ReadPlan) -> list[ColumnPair]:
+def column_pairs(plan: ReadPlan) -> list[ColumnPair]:
     places = range(len(plan.segments))
     dated = [(DATE, place) for place in places if plan.date]
     return [*((place, place) for place in places), *combinations(places, 2), *dated]
@@ -79,7 +79,7 @@ def regroup(plan: ReadPlan, tabulate: Tabulator) -> dict[str, Regrouping]:
     """By test. `tabulate` counts the units of some pairs of columns, after the moves so far."""
     found: dict[str, Regrouping] = defaultdict(Regrouping)
     tables: dict[str, CrossTables] = defaultdict(dict)
-    primary, rounds, pairs = plan.measures[0].name, 3 * len(plan.segments), _column_pairs(plan)
+    primary, rounds, pairs = plan.measures[0].name, 3 * len(plan.segments), column_pairs(plan)
     outdated = set(pairs)
 
     def recount(wanted: Iterable[ColumnPair]) -> None:
@@ -166,10 +166,14 @@ def _merged(layers: list[CellCounts]) -> dict[tuple[str, str], str]:
 def _cut(counts: Counter[tuple[str, str]]) -> set[tuple[int, str]] | None:
     """Labels of two columns whose segments differ by a few units, if there are any."""
     rows, columns = zip(*counts, strict=True) if counts else ((), ())
-    nodes = [(axis, label) for axis, own in enumerate((rows, columns)) for label in sorted({*own})]
-    places = [{label: n for n, (own, label) in enumerate(nodes) if own == axis} for axis in (0, 1)]
+    nodes: list[tuple[int, str]] = []
+    ends = []  # of each cell's edge
+    for axis, own in enumerate((rows, columns)):
+        places = {label: place for place, label in enumerate(sorted({*own}), len(nodes))}
+        nodes += ((axis, label) for label in places)
+        ends.append(np.fromiter(map(places.__getitem__, own), int, len(own)))
     weights = np.zeros((len(nodes), len(nodes)))
-    weights[[places[0][a] for a in rows], [places[1][b] for b in columns]] = list(counts.values())
+    weights[*ends] = np.fromiter(counts.values(), float, len(counts))
     side = light_cut(weights + weights.T, MIN_PUBLISHED_CELL)
     return {nodes[place] for place in side} if side else None
 

@@ -4,19 +4,21 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from itertools import groupby
 from typing import Any
 
 from generator.data.parse.vocabulary import tidied
 from generator.data.plan import ReadPlan
 from generator.data.reduce.summaries import MISSING_SEGMENT
-from generator.data.reduce.sums import Aggregate, Sums
+from generator.data.reduce.sums import Aggregate
 from generator.model.summaries import Arm, Arms, Intake, Look, stratum_key, thinned
 from generator.names import listed
 from generator.problems import Problem, ProblemError
 
 EntryDate = Any  # an ISO date, or elapsed time; one test has only one kind
 StratumValues = tuple[str, ...]  # in each column of `strata`
+_IntakeKey = tuple[EntryDate, str, str]  # with an arm and a stratum
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,17 +82,18 @@ class Strata:
         return looks
 
     def intake(self, cohorts: Iterable[Cohort]) -> list[Intake]:
-        assigned: Counter[tuple[EntryDate, str, str]] = Counter()
-        primary: dict[tuple[EntryDate, str, str], Sums] = defaultdict(lambda: Sums(0, {(1, 0): 0}))
+        assigned, measured = Counter[_IntakeKey](), Counter[_IntakeKey]()
+        totals: dict[_IntakeKey, Decimal] = {}
         for cohort in (each for each in cohorts if each.date is not None):
             own, place = cohort.aggregate, (cohort.date, cohort.arm, self.key(cohort) or "")
             assigned[place] += own.clusters if self._plan.cluster else own.size
             if sums := own.sums.get(self._names[0]):
-                primary[place] += sums
+                measured[place] += sums.size
+                totals[place] = totals.get(place, 0) + sums[1, 0]
         return [
-            Intake(date, arm, max(0, count), key, sums.size, float(sums[1, 0]))
-            for (date, arm, key), count in sorted(assigned.items())
-            for sums in [primary[date, arm, key]]
+            Intake(date, arm, max(0, count), key, measured[place], float(totals.get(place, 0)))
+            for place, count in sorted(assigned.items())
+            for date, arm, key in [place]
         ]
 
     def key(self, cohort: Cohort) -> str | None:

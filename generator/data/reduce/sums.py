@@ -1,13 +1,13 @@
 """Sums of powers of a metric's values. They merge by addition, and become a Sample at the end.
 
-They are decimals with digits to spare (see `DIGITS`), so subtracting the square of a large mean
-loses nothing that a float would show.
+They are integers over a common denominator, or else decimals with digits to spare (see `DIGITS`),
+so subtracting the square of a large mean loses nothing that a float would show.
 """
 
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from decimal import Context, Decimal
+from decimal import Decimal
 from typing import Literal
 
 from msgspec.structs import replace
@@ -22,7 +22,6 @@ PAIRED_POWERS: tuple[Exponents, ...] = (*POWERS, (0, 1), (0, 2), (0, 3), (1, 1),
 Alternate = Literal["uncapped", "trimmed", "adjusted", "measured", "clusters", "days"]
 _TERM = "covariate "
 _NOISE = Decimal("1e-60")
-_FOR_FLOAT = Context(prec=24)  # more digits would only slow the conversion
 
 
 @dataclass(slots=True)
@@ -30,51 +29,56 @@ class Sums:
     size: int
     powers: dict[Exponents, Exact]  # (2, 1) is the sum of y²x. One that is not known is absent.
     nonzero: int | None = None
+    denominator: int = 1  # of each of `powers`; sums that are merged must have the same
     inflation: float = 1.0  # see Sample
 
     def __add__(self, other: "Sums") -> "Sums":
         powers = {p: own + other.powers[p] for p, own in self.powers.items() if p in other.powers}
         nonzero = None if self.nonzero is None else self.nonzero + (other.nonzero or 0)
-        return Sums(self.size + other.size, powers, nonzero, self.inflation)
+        return Sums(self.size + other.size, powers, nonzero, self.denominator, self.inflation)
 
     def __sub__(self, other: "Sums") -> "Sums":
         powers = {p: own - other.powers[p] for p, own in self.powers.items() if p in other.powers}
-        return Sums(self.size - other.size, powers)
+        return Sums(self.size - other.size, powers, None, self.denominator)
 
-    def __getitem__(self, power: Exponents) -> Exact:
-        return self.size if power == (0, 0) else self.powers[power]
+    def __getitem__(self, power: Exponents) -> Decimal:
+        return Decimal(self.powers[power]) / self.denominator
 
     def moved(self, axis: int, scale: Exact, shift: Exact) -> "Sums":
         """The sums after y (axis 0) or x (axis 1) is multiplied by `scale` and `shift` is added."""
-        powers = power_sums.moved(self.powers | {(0, 0): self.size}, axis, scale, shift)
+        count = {(0, 0): self.size * self.denominator}
+        powers = power_sums.moved(self.powers | count, axis, scale, shift)
         del powers[0, 0]
-        return Sums(self.size, powers, self.nonzero)
+        return Sums(self.size, powers, self.nonzero, self.denominator)
 
     def sample(self) -> Sample:
-        n, sums = self.size, self.powers
-        y, x = sums[1, 0], sums.get((0, 1))
-        if n < 2 or (yy := sums.get((2, 0))) is None:
-            return Sample(
-                n, float(y), None, None, self.nonzero, None if x is None else Paired(float(x))
-            )
-        paired = None
-        if x is not None:
+        sums, size, denominator = self.powers, self.size, self.denominator
+        y, x, yy = sums[1, 0], sums.get((0, 1)), sums.get((2, 0))
+        total, paired = (
+            float(y / denominator),
+            None if x is None else Paired(float(x / denominator)),
+        )
+        if size < 2 or yy is None:
+            return Sample(size, total, None, None, self.nonzero, paired)
+        n = size * denominator  # the count of units, on the scale of the other sums
+        if paired and x is not None:
             xx, xy = sums.get((0, 2)), sums.get((1, 1))
             paired = Paired(
-                float(x),
-                _covariance(n, xx, x, x),
-                _covariance(n, xy, x, y),
+                paired.total,
+                _covariance(n, denominator, xx, x, x),
+                _covariance(n, denominator, xy, x, y),
                 _third_moment(n, sums.get((0, 3)), xx, xx, x, x),
                 _third_moment(n, sums.get((1, 2)), xx, xy, x, y),
                 _third_moment(n, sums.get((2, 1)), yy, xy, y, x),
             )
+        variance = _covariance(n, denominator, yy, y, y)
         third = _third_moment(n, sums.get((3, 0)), yy, yy, y, y)
-        return Sample(n, float(y), _covariance(n, yy, y, y), third, self.nonzero, paired)
+        return Sample(size, total, variance, third, self.nonzero, paired)
 
 
-def _covariance(n: int, ab: Exact | None, a: Exact, b: Exact) -> float | None:
-    """From the sums of a and b and of their product, with the n - 1 divisor."""
-    return None if ab is None else _central(n * ab, a * b, n * (n - 1))
+def _covariance(n: int, one: int, ab: Exact | None, a: Exact, b: Exact) -> float | None:
+    """From the sums of a and b and of their product, with the divisor of `n` less `one` unit."""
+    return None if ab is None else _central(n * ab, a * b, n * (n - one))
 
 
 def _third_moment(
@@ -83,13 +87,14 @@ def _third_moment(
     """The central moment of a²b likewise, with the n divisor."""
     if aab is None or aa is None or ab is None:
         return None
-    return _central(n * n * aab, n * (aa * b + 2 * ab * a) - 2 * a * a * b, n**3)
+    return _central(n * n * aab, n * (aa * b + 2 * ab * a) - 2 * a * a * b, n * n * n)
 
 
 def _central(raw: Exact, of_means: Exact, divisor: int) -> float:
-    central = _FOR_FLOAT.subtract(raw, of_means)
-    is_noise = abs(central) <= abs(_NOISE * raw)
-    return 0.0 if is_noise else float(_FOR_FLOAT.divide(central, divisor))
+    central = raw - of_means
+    if isinstance(central, Decimal) and abs(central) <= abs(_NOISE * raw):
+        return 0.0
+    return float(central / divisor)
 
 
 def of_one_unit(y: Decimal, x: Decimal) -> Sums:
