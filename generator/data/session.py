@@ -138,11 +138,14 @@ class Session:
             with closing(self._connection.cursor()) as cursor:
                 return work(cursor, share)
 
+        with self.one_thread_a_query(), ThreadPoolExecutor(threads) as pool:
+            return list(pool.map(alone, shares))
+
+    @contextmanager
+    def one_thread_a_query(self) -> Iterator[None]:
         self.run("SET threads = 1")
-        with ThreadPoolExecutor(threads) as pool:
-            done = list(pool.map(alone, shares))
+        yield
         self.run(f"SET threads = {self._threads}")
-        return done
 
     def enum(self, names: Iterable[str]) -> str:
         """A type whose values are these texts."""

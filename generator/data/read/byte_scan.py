@@ -1,19 +1,23 @@
-"""Tells from a delimited file's bytes, far faster than parsing them, whether it needs tidying."""
+"""Tells from a delimited file's bytes, far faster than parsing them, which rows need tidying.
+
+Rows are regular if they are all full and end alike. DuckDB can read those as they are.
+"""
 
 import csv
 import io
-from collections.abc import Iterable
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import reduce
-from itertools import islice
+from itertools import islice, pairwise
 from operator import or_
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from generator.data.read.delimited import LONGEST_CELL, TextGrid
 from generator.data.read.grids import TOP_ROWS
-from generator.data.read.text_files import opened_file
+from generator.data.read.text_files import opened_file, opened_text
 from generator.data.source import EveryCell
 
 _BLOCK = 1 << 18  # small enough to stay in the processor's cache
@@ -29,57 +33,124 @@ class Regular:
 
 
 def scan(grid: TextGrid) -> Regular | None:
-    """None unless DuckDB can read the file in place: a header, then full rows that end alike."""
-    if grid.encoding != "utf-8" or grid.header_line > 1 or grid.subheaders or grid.shares_file:
+    """None unless DuckDB can read the file in place: a header in UTF-8, then regular rows."""
+    if grid.encoding != "utf-8" or grid.header_line > 1:
         return None
-    mark, gaps = grid.delimiter.encode(), grid.usual_width - 1
-    with opened_file(grid.file, None) as file:
-        header = file.readline(LONGEST_CELL)
-        ending = b"\r\n" if header.endswith(b"\r\n") else b"\n"
-        if b"\r" in header.removesuffix(ending) or header.count(b'"') % 2:
+    blocks = _blocks(grid)
+    if not (ending := _line_ending(grid, next(blocks))):
+        return None
+    digits, quotes, lacking = True, False, _TELLING
+    for block in blocks:
+        if not _is_regular(grid, block, ending):
             return None
-        if mark + b'  "' in file.peek(1):  # DuckDB would keep these quotes
-            return None
-        digits, quotes, is_past_gap, lacking = True, False, False, _TELLING
-        while block := file.read(_BLOCK):
-            block = _ended(block + file.readline(LONGEST_CELL), ending)
-            lacking = {fact: byte for fact, byte in lacking.items() if byte not in block}
-            codes, ends, marks = _masks(block, mark)
-            # This test is many times quicker than a search for the whole of an empty row.
-            if gaps and (is_past_gap or marks[0] or (ends[:-1] & marks[1:]).any()):
-                _, gap, below = (b"\n" + block).partition(b"\n" + mark * gaps + ending)
-                if (block if is_past_gap else below).strip(mark + ending):
-                    return None  # what follows an empty row may be another table
-                is_past_gap |= bool(gap)
-            if b'"' in block:
-                block, quotes = _outside_quotes(grid, block, file, ending), True
-                digits, lacking = False, {}  # a cell may run on past the block
-                codes, ends, marks = _masks(block, mark)
-            rows = np.count_nonzero(ends)
-            digits = digits and _rows_start_with_digits(codes, ends)
-            returns = np.count_nonzero(codes == ord("\r")) if b"\r" in block else 0
-            if not rows or returns != rows * (len(ending) - 1):
-                return None
-            if np.count_nonzero(marks) != rows * gaps:
-                return None
+        quotes = quotes or b'"' in block
+        digits = digits and not quotes and _lines_start_with_digits(block)
+        lacking = {fact: byte for fact, byte in lacking.items() if byte not in block}
     first = EveryCell.starts_with_digit if digits else EveryCell.unknown
     return Regular(quotes, reduce(or_, lacking, first))
 
 
-def _rows_start_with_digits(codes: NDArray[np.uint8], ends: NDArray[np.bool_]) -> bool:
+def copy_regular_rows(grid: TextGrid, target: Path) -> int:
+    """Saves a header and the rows under it while they are regular. Gives their last line, or 0."""
+    blocks, last_line = _blocks(grid), grid.header_line
+    if not (ending := _line_ending(grid, next(blocks))):
+        return 0
+    mark = grid.delimiter.encode()
+    with target.open("wb") as file:
+        file.write(mark.join([b"name"] * len(grid.header)) + ending)
+        for block, _ in pairwise(blocks):  # the last is quick to parse, and may hold footnotes
+            # Tidying drops the spaces before a cell, and a row's copy must still be like it.
+            if _has_padded_cells(block, mark) or not _is_regular(grid, block, ending):
+                break
+            file.write(block)
+            last_line += len(block.splitlines())
+    return last_line if last_line > grid.header_line else 0
+
+
+def _blocks(grid: TextGrid) -> Iterator[bytes]:
+    """In UTF-8, the lines down to the header, and then some whole rows at a time."""
+    is_utf8 = grid.encoding == "utf-8"
+    opened = opened_file(grid.file, None) if is_utf8 else opened_text(grid.file, grid.encoding)
+    with opened as file:
+
+        def encoded(read: bytes | str) -> bytes:
+            return read if isinstance(read, bytes) else read.encode()
+
+        lines = iter(lambda: encoded(file.readline(LONGEST_CELL)), b"")
+        yield b"".join(islice(lines, grid.header_line))
+        block = encoded(file.read(_BLOCK))
+        while block:
+            block += next(lines, b"")
+            if b'"' in block and np.count_nonzero(_codes(block) == ord('"')) % 2:
+                block += b"".join(_rest_of_cell(lines))
+            following = encoded(file.read(_BLOCK))
+            yield block if following else _ended(block)
+            block = following
+
+
+def _rest_of_cell(lines: Iterator[bytes]) -> Iterator[bytes]:
+    for line in islice(lines, TOP_ROWS * 10):
+        yield line
+        if line.count(b'"') % 2:
+            return
+
+
+def _ended(block: bytes) -> bytes:
+    """The last block, with one line end after its last row."""
+    ending = b"\r\n" if b"\r\n" in block else b"\n"
+    if block.endswith(ending * 2):
+        return block.removesuffix(ending)
+    return block if block.endswith(b"\n") else block + ending
+
+
+def _line_ending(grid: TextGrid, top: bytes) -> bytes | None:
+    """That of the lines down to the header, unless they or the table's layout are irregular."""
+    ending = b"\r\n" if top.endswith(b"\r\n") else b"\n"
+    header = top.removesuffix(ending).rpartition(b"\n")[2]
+    is_odd = b"\r" in top.replace(b"\r\n", b"") or header.count(b'"') % 2
+    return None if is_odd or grid.subheaders or grid.shares_file else ending
+
+
+def _is_regular(grid: TextGrid, block: bytes, ending: bytes) -> bool:
+    mark, gaps = grid.delimiter.encode(), grid.usual_width - 1
+    ends, marks = _masks(block, mark)
+    # This test is many times quicker than a search for the whole of an empty row.
+    starts_blank = marks[0] or (ends[:-1] & marks[1:]).any()
+    if starts_blank and b"\n" + mark * gaps + ending in b"\n" + block:
+        return False  # what follows an empty row may be another table
+    if b'"' in block:
+        if mark + b'  "' in block:  # DuckDB would keep these quotes
+            return False
+        block = _outside_quotes(grid, block)
+        ends, marks = _masks(block, mark)
+    rows = np.count_nonzero(ends)
+    returns = np.count_nonzero(_codes(block) == ord("\r")) if b"\r" in block else 0
+    ends_alike = rows > 0 and returns == rows * (len(ending) - 1)
+    return bool(ends_alike and np.count_nonzero(marks) == rows * gaps)
+
+
+def _has_padded_cells(block: bytes, mark: bytes) -> bool:
+    (ends, marks), spaces = _masks(block, mark), _codes(block) == ord(" ")
+    return bool(spaces[0] or ((ends | marks)[:-1] & spaces[1:]).any())
+
+
+def _lines_start_with_digits(block: bytes) -> bool:
+    codes = _codes(block)
     others = codes - ord("0") > 9  # lesser bytes wrap round
-    return not (others[0] or (ends[:-1] & others[1:]).any())
+    return not (others[0] or ((codes[:-1] == ord("\n")) & others[1:]).any())
 
 
-def _masks(
-    block: bytes, mark: bytes
-) -> tuple[NDArray[np.uint8], NDArray[np.bool_], NDArray[np.bool_]]:
-    """A block's bytes, and which of them are line ends and delimiters."""
-    codes = np.frombuffer(block, np.uint8)
-    return codes, codes == ord("\n"), codes == ord(mark)
+def _codes(block: bytes) -> NDArray[np.uint8]:
+    return np.frombuffer(block, np.uint8)
 
 
-def _outside_quotes(grid: TextGrid, block: bytes, rest: Iterable[bytes], ending: bytes) -> bytes:
+def _masks(block: bytes, mark: bytes) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """Which of a block's bytes are line ends, and which delimiters."""
+    codes = _codes(block)
+    return codes == ord("\n"), codes == ord(mark)
+
+
+def _outside_quotes(grid: TextGrid, block: bytes) -> bytes:
     """A block's delimiters and line ends, less the quoted ones; none if a quote is stray."""
     mark = grid.delimiter.encode()
     ordinary = bytes(set(range(256)) - set(mark + b'"\r\n'))
@@ -88,15 +159,9 @@ def _outside_quotes(grid: TextGrid, block: bytes, rest: Iterable[bytes], ending:
     bare, rows = row.replace(b'""', b""), len(marks) // max(len(row), 1)
     if b'"' not in bare and row * rows == marks:
         return bare  # every row is quoted alike, so one stands for all
-    marks = marks.replace(b'""', b"")
-    if marks.count(b'"') % 2:  # the block ends inside a cell
-        lines = []
-        for line in islice(rest, TOP_ROWS * 10):
-            lines.append(line)
-            if line.count(b'"') % 2:
-                return _outside_quotes(grid, _ended(block + b"".join(lines), ending), (), ending)
+    pieces = marks.replace(b'""', b"").split(b'"')
+    if len(pieces) % 2 == 0:
         return b""
-    pieces = marks.split(b'"')
     gaps = len(grid.header) - 1
     if any(b"\n" in piece and piece.count(mark) >= gaps for piece in set(pieces[1::2])):
         text = io.StringIO(block.decode(errors="replace"), newline="")
@@ -104,10 +169,3 @@ def _outside_quotes(grid: TextGrid, block: bytes, rest: Iterable[bytes], ending:
         if any(grid.swallows_rows(cells) for cells in records if "\n" in "".join(cells)):
             return b""
     return b"".join(pieces[::2])
-
-
-def _ended(block: bytes, ending: bytes) -> bytes:
-    """The block with one line end after its last row."""
-    if block.endswith(ending * 2):
-        return block.removesuffix(ending)
-    return block if block.endswith(b"\n") else block + ending

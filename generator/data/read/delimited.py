@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import islice
 
@@ -41,6 +41,11 @@ class TextGrid(Grid):
                 self._refuse_swallowed_rows(number, cells)
             if cells:
                 yield number, cells if len(cells) == width == usual else self._fitted(number, cells)
+
+    def below(self, line: int) -> "TextGrid":
+        """The same table, with only its rows under this line."""
+        lines = slice(line, None)
+        return replace(self, rows=partial(_rows, self.file, self.encoding, self.delimiter, lines))
 
     def _refuse_swallowed_rows(self, number: int, cells: list[str]) -> None:
         if self.swallows_rows(cells):
@@ -168,7 +173,7 @@ def text_grids(file: DataFile, data: Data, wanted: Wanted) -> list[TextGrid]:
     return [
         TextGrid(
             file,
-            partial(_rows, file, encoding, delimiter, last_line),
+            partial(_rows, file, encoding, delimiter, slice(0, last_line)),
             *(find_header(table, wanted) or headers[delimiter]).row,
             table[:TOP_ROWS],
             delimiter=delimiter,
@@ -181,23 +186,26 @@ def text_grids(file: DataFile, data: Data, wanted: Wanted) -> list[TextGrid]:
     ]
 
 
-def _rows(file: DataFile, encoding: str, delimiter: str, lines: int | None) -> Iterator[GridRow]:
+def _rows(file: DataFile, encoding: str, delimiter: str, lines: slice) -> Iterator[GridRow]:
     with opened_text(file, encoding) as text:
         try:
-            yield from _numbered(islice(text, lines), delimiter, strict=True)
+            wanted = islice(text, lines.start, lines.stop)
+            yield from _numbered(wanted, delimiter, strict=True, skipped=lines.start)
         except csv.Error as error:
             cause = "A quoted value that starts in this row is not closed properly."
             raise file.error(cause, _CLOSE_QUOTE, error.args[-1]) from None
 
 
-def _numbered(text: Iterable[str], delimiter: str, *, strict: bool) -> Iterator[GridRow]:
+def _numbered(
+    text: Iterable[str], delimiter: str, *, strict: bool, skipped: int = 0
+) -> Iterator[GridRow]:
     """Each row with the line on which it starts. An error's last argument is that line."""
     reader = csv.reader(text, delimiter=delimiter, skipinitialspace=True, strict=strict)
-    start = 1
+    start = skipped + 1
     try:
         for cells in reader:
             yield start, cells
-            start = reader.line_num + 1
+            start = skipped + reader.line_num + 1
     except csv.Error as error:
         raise csv.Error(*error.args, start) from None
 

@@ -41,8 +41,7 @@ def open_files(
         main = folder / (data.path or "")
         if is_database := main in names and is_duckdb(main):
             names |= with_write_ahead_logs(main)
-        # Only one thread keeps rows in order, and adds a query's own sums in the same order.
-        threads = 1 if needs.ordered or data.query else usable_cores()
+        threads = 1 if needs.ordered else usable_cores()  # only one keeps rows in order
         session = Session(names, scratch, threads, plans_joins=is_database or bool(data.query))
         with closing(session), session.reporting(("data",)):
             supplied = {key: supply(session) for key, supply in suppliers.items()}

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from generator.data.read import archives, formats
-from generator.data.read.byte_scan import scan
+from generator.data.read.byte_scan import copy_regular_rows, scan
 from generator.data.read.delimited import TextGrid, text_grid
 from generator.data.read.files import DataFile
 from generator.data.read.grids import Grid, Wanted
@@ -78,25 +78,29 @@ class TableReader:
             cause = f"'{self.data.size}' names a row, and not a column."
             remedy = "If each arm has a column, set `data.transpose: true`."
             raise ProblemError(Problem(cause, remedy, ("data", "size")))
-        file, delimiter = grid.file, grid.delimiter
-        if regular := scan(grid) if isinstance(grid, TextGrid) else None:
+        regular = scan(grid) if isinstance(grid, TextGrid) else None
+        pieces = [(grid.file, grid.delimiter)] if regular else self._tidied(grid)
+        if isinstance(grid, TextGrid):
             self.session.row_checks.append(partial(grid.write_csv, Path(os.devnull)))
-        else:
-            tidy = self.session.new_file(".csv")
-            grid.write_csv(tidy)
-            file, delimiter = DataFile(tidy, tidy), ","
         cells = [f"cell{index}" for index in range(len(grid.header))]
-        types = ", ".join(f"{cell}: 'VARCHAR'" for cell in cells)
-        relation = f"""read_csv({reader_arguments(file)}, columns = {{{types}}}, header = true,
-            delim = {literal(delimiter)}, auto_detect = false, quote = '"', escape = '"',
-            buffer_size = 8000000)"""
+        relation = " UNION ALL ".join(f"FROM {_read_csv(*piece, cells)}" for piece in pieces)
         known = regular.every_cell if regular else EveryCell.unknown
         columns = []
         for title, cell in zip(grid.header, cells, strict=True):
             columns.append(Column(title, cell, every_cell=known))
             known &= ~EveryCell.starts_with_digit
-        is_plain = bool(regular and delimiter == "," and not regular.has_quotes)
-        return Part(grid.file.path, relation, columns, grid, is_plain=is_plain)
+        is_plain = bool(regular and grid.delimiter == "," and not regular.has_quotes)
+        return Part(grid.file.path, f"({relation})", columns, grid, is_plain=is_plain)
+
+    def _tidied(self, grid: Grid) -> list[tuple[DataFile, str]]:
+        """The table in regular files, with their delimiters. Python parses as little as it can."""
+        top, rest = self.session.new_file(".csv"), self.session.new_file(".csv")
+        pieces = [(DataFile(rest, rest), ",")]
+        if isinstance(grid, TextGrid) and (last_line := copy_regular_rows(grid, top)):
+            pieces.insert(0, (DataFile(top, top), grid.delimiter))
+            grid = grid.below(last_line)
+        grid.write_csv(rest)
+        return pieces
 
     def _is_on_its_side(self, grid: Grid) -> bool:
         data, size = self.data, bare_name(self.data.size or "")
@@ -121,3 +125,10 @@ class TableReader:
                 if not list(self.session.fetch(f"FROM {part.relation} WHERE {differ} LIMIT 1")):
                     copies.add(other)
         return frozenset(copies)
+
+
+def _read_csv(file: DataFile, delimiter: str, cells: list[str]) -> str:
+    types = ", ".join(f"{cell}: 'VARCHAR'" for cell in cells)
+    return f"""read_csv({reader_arguments(file)}, columns = {{{types}}}, header = true,
+        delim = {literal(delimiter)}, auto_detect = false, quote = '"', escape = '"',
+        buffer_size = 8000000)"""

@@ -29,7 +29,8 @@ def queried(files: FileTables, query: str) -> tuple[Stack, bool]:
         if not session.is_one_query(query):
             remedy = "Write a single SELECT. Use WITH for the steps before it."
             raise ProblemError(Problem("`data.query` is not one query.", remedy, QUERY))
-        held = session.hold(query)
+        with session.one_thread_a_query():  # so that its own sums are added in the same order
+            held = session.hold(query)
     held = with_offsets(session, held, timestamps, files.needs)
     result = Part(Path(), held, described(session, held))
     mark = next((table.decimal for table in tables.values()), data.decimal)
