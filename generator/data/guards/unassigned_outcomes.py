@@ -13,9 +13,10 @@ def refuse_unassigned_outcomes(rows: Rows, summaries: Sequence[RawSummary]) -> N
     plan = rows.plan
     if plan.size or not (plan.unit and plan.arm and plan.own_measures):
         return
-    if not any(summary.counts["no_arm"] for summary in summaries):
-        return
     measure = plan.own_measures[0]
+    surely_counted = max((_with_outcome(summary, measure.name) for summary in summaries), default=0)
+    if sum(summary.counts["no_arm"] for summary in summaries) <= surely_counted:
+        return  # too few rows to matter, so no pass is needed
     placed, unplaced = (f"status = {s:d}" for s in (RowStatus.analysed, RowStatus.no_arm))
     happened = f"{plan.name_of(measure.y)} <> 0"
     marks = {
@@ -33,3 +34,9 @@ def refuse_unassigned_outcomes(rows: Rows, summaries: Sequence[RawSummary]) -> N
         remedy = "Choose the rows of exposure with `data.keep`, and name the same table under "
         remedy += "`data.events`. `liftlog new SLUG --data FILE` writes that definition."
         raise ProblemError(Problem(cause, remedy, ("data", "variant")))
+
+
+def _with_outcome(summary: RawSummary, metric: str) -> float:
+    """The analysed units whose value is not zero. For a rate, that is its total."""
+    samples = (arm.samples[metric] for arm in summary.arms.values() if metric in arm.samples)
+    return sum(each.total if each.nonzero is None else each.nonzero for each in samples)
