@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import islice
+from itertools import chain, islice
 
 from generator.data.parse.vocabulary import is_total_label
 from generator.data.read.files import DataFile
@@ -42,10 +42,12 @@ class TextGrid(Grid):
             if cells:
                 yield number, cells if len(cells) == width == usual else self._fitted(number, cells)
 
-    def below(self, line: int) -> "TextGrid":
-        """The same table, with only its rows under this line."""
-        lines = slice(line, None)
-        return replace(self, rows=partial(_rows, self.file, self.encoding, self.delimiter, lines))
+    def body_below(self, line: int) -> Iterator[GridRow]:
+        """Like `body`, but quick to skip all lines down to this one."""
+        top = [row for row in self.top if row[0] <= line]  # show what belongs to the table
+        rest = _rows(self.file, self.encoding, self.delimiter, slice(line, None))
+        abridged = replace(self, rows=partial(chain, top, rest))
+        return (row for row in abridged.body() if row[0] > line)
 
     def _refuse_swallowed_rows(self, number: int, cells: list[str]) -> None:
         if self.swallows_rows(cells):

@@ -55,12 +55,12 @@ class Grid:
                 break
         return chain(top, rows)
 
-    def write_csv(self, target: Path) -> None:
-        """Saves the table alone, as a regular CSV file in UTF-8."""
+    def write_csv(self, target: Path, rows: Iterable[GridRow] | None = None) -> None:
+        """Saves the table alone, or some of its rows, as a regular CSV file in UTF-8."""
         with target.open("w", encoding="utf-8", newline="") as file:
             writer = csv.writer(file)
             writer.writerow(range(len(self.header)))
-            writer.writerows(cells for _, cells in self.body())
+            writer.writerows(cells for _, cells in rows or self.body())
 
     @cached_property
     def sample(self) -> list[GridRow]:

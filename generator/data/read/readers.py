@@ -95,12 +95,11 @@ class TableReader:
     def _tidied(self, grid: Grid) -> list[tuple[DataFile, str]]:
         """The table in regular files, with their delimiters. Python parses as little as it can."""
         top, rest = self.session.new_file(".csv"), self.session.new_file(".csv")
-        pieces = [(DataFile(rest, rest), ",")]
         if isinstance(grid, TextGrid) and (last_line := copy_regular_rows(grid, top)):
-            pieces.insert(0, (DataFile(top, top), grid.delimiter))
-            grid = grid.below(last_line)
+            grid.write_csv(rest, grid.body_below(last_line))
+            return [(DataFile(top, top), grid.delimiter), (DataFile(rest, rest), ",")]
         grid.write_csv(rest)
-        return pieces
+        return [(DataFile(rest, rest), ",")]
 
     def _is_on_its_side(self, grid: Grid) -> bool:
         data, size = self.data, bare_name(self.data.size or "")
