@@ -17,13 +17,14 @@ from generator.data.sql import hash_shares, literal, values
 from generator.locations import shown_path
 from generator.problems import Key, Problem, ProblemError
 
+_MEMORY = 700_000_000  # bytes; larger work spills to the scratch folder
 _SETTINGS: dict[str, str | bool | int | float | list[str]] = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
     "python_enable_replacements": False,
     "enable_external_file_cache": False,
-    "memory_limit": "700MB",  # larger work spills to the scratch folder
-    "allowed_configs": ["threads"],
+    "memory_limit": f"{_MEMORY}B",
+    "allowed_configs": ["threads", "memory_limit"],
 }
 # DuckDB takes any text file for 42 rows, and would hold it in memory to join a short list to it.
 _JOINS_AS_WRITTEN = {"disabled_optimizers": "join_order,build_side_probe_side"}
@@ -80,6 +81,17 @@ class Session:
         names = [column[0] for column in result.description]
         while batch := self._call(result.fetchmany, _BATCH):
             yield from (dict(zip(names, row, strict=True)) for row in batch)
+
+    def arrays(self, sql: str) -> list[NDArray[Any]]:
+        """The whole of each of a query's columns, which hold numbers and no NULL."""
+        return self._call(lambda own: [*self._connection.execute(own).fetchnumpy().values()], sql)
+
+    @contextmanager
+    def leaving(self, memory: int) -> Iterator[None]:
+        """Leaves so many bytes of DuckDB's memory for our own arrays."""
+        self.run(f"SET memory_limit = '{_MEMORY - memory}B'")
+        yield
+        self.run(f"SET memory_limit = '{_MEMORY}B'")
 
     def types(self, relation: str) -> dict[str, str]:
         """DuckDB's type for each column, by name."""

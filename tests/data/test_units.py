@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 from generator.data.read import local
+from generator.data.reduce import quantiles
 from generator.model.summaries import RowCounts
 from tests.data.reading import SHOP_METRICS, Folder, as_csv, counts, shop_events
 
@@ -266,3 +267,24 @@ def test_an_arm_that_starts_late_in_the_file_is_read_like_the_first(folder, rows
         "Old": (1200 // rows_a_unit, sum(range(1200))),
         "Zoë's": (200 // rows_a_unit, sum(range(1200, 1400))),
     }
+
+
+@pytest.mark.parametrize("at_once", [12_000_000, 900, 0], ids=["together", "in batches", "in SQL"])
+def test_many_quantiles_by_segment_however_they_are_ranked(folder, monkeypatch, at_once):
+    monkeypatch.setattr(quantiles, "_SORTED_AT_ONCE", at_once)
+    rng, levels = np.random.default_rng(5), {"smooth": 0.9, "tied": 0.25, "gappy": 0.5}
+    rows = pd.DataFrame({"arm": ["a", "b"] * 200, "place": rng.choice(["x", "y", "z"], 400)})
+    rows["smooth"], rows["tied"] = rng.normal(size=400).round(6), rng.integers(0, 9, 400)
+    rows["gappy"] = rows.smooth.where((rows.place != "z") & (rows.tied > 1))
+    metrics = {name: {"type": "quantile", "q": q, "blank": "missing"} for name, q in levels.items()}
+    text = f"segments: place\ndata: {{path: data.csv, variant: arm}}\nmetrics: {metrics}"
+    found = folder.read(text, rows.to_csv(index=False)).segments["place"]
+    for (place, arm), cell in rows.groupby(["place", "arm"]):
+        for name, q in levels.items():
+            sample, values = found[place][arm].samples.get(name), np.sort(cell[name].dropna())
+            if len(values):
+                assert sample.quantile == pytest.approx(np.quantile(values, q))
+                ranks, ranked = zip(*sample.order, strict=True)
+                assert list(ranked) == list(values[np.array(ranks) - 1])
+            else:
+                assert sample is None

@@ -1,6 +1,6 @@
 """Each metric's values as analysed, and the other forms of them that the checks compare."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
@@ -10,7 +10,7 @@ from generator.data.reduce import units
 from generator.data.reduce.covariates import Covariates
 from generator.data.reduce.moments import Group, Series
 from generator.data.reduce.outliers import find_limits
-from generator.data.reduce.quantiles import grouped_quantiles
+from generator.data.reduce.quantiles import GroupKey, grouped_quantiles
 from generator.data.reduce.sums import Alternate, Sums, alternate
 from generator.data.reduce.unit_table import UnitTable
 from generator.data.source import Source
@@ -82,10 +82,15 @@ class MetricSeries:
     def _capped(self, series: Series, q: float) -> Series:
         """Winsorises at one quantile of all arms' nonzero values."""
         y = series.y
-        found = grouped_quantiles(self._source, self.units.relation, ["test"], f"NULLIF({y}, 0)", q)
-        for (test,), quantile in found.items():
-            self.caps[test][series.name] = quantile.value
-        cap = self.units.constant({test: each.value for (test,), each in found.items()}, _BOUNDLESS)
+        sizes: Counter[GroupKey] = Counter()
+        for group in self._groups:
+            sizes[group.record["test"],] += group.record["units"]
+        wanted = {series.name: (f"NULLIF({y}, 0)", q)}
+        found = grouped_quantiles(self._source, self.units.relation, ["test"], sizes, wanted)
+        by_test = {test: quantile.value for _, (test,), quantile in found}
+        for test, value in by_test.items():
+            self.caps[test][series.name] = value
+        cap = self.units.constant(by_test, _BOUNDLESS)
         return replace(series, y=f"(CASE WHEN {y} > {cap} AND {y} <> 0 THEN {cap} ELSE {y} END)")
 
     def _trimmed(self, series: Series) -> Iterator[Series]:

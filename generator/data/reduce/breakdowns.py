@@ -1,6 +1,6 @@
 """Units summarised by arm, by segment and over time."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
@@ -11,7 +11,7 @@ from generator.data.plan import ReadPlan
 from generator.data.reduce import cross_tables, regrouping, stages
 from generator.data.reduce.alternates import MetricSeries
 from generator.data.reduce.moments import Group, Series, grouped_sums
-from generator.data.reduce.quantiles import grouped_quantiles
+from generator.data.reduce.quantiles import GroupKey, grouped_quantiles
 from generator.data.reduce.regrouping import ColumnPair, CrossTables, Regrouping, Tabulator
 from generator.data.reduce.rows import ANALYSED, Rows, RowStatus
 from generator.data.reduce.strata import Cohort, Strata, has_periods, is_stratified
@@ -223,15 +223,17 @@ class Breakdowns:
             for test, by_value in cohorts.items()
             if test in strata
         }
-        for name, metric in self._plan.experiment.metrics.items():
-            if not metric.q:
-                continue
-            keys, y = ("test", key, "arm"), self._series.y[name]
-            quantiles = grouped_quantiles(self._source, units, keys, y, metric.q)
-            for (test, value, arm), own in quantiles.items():
-                if test in found and (test, arm) in self._wanted:
-                    samples = found[test][value][arm].samples
-                    samples[name] = replace(samples[name], quantile=own.value, order=own.order)
+        metrics = self._plan.experiment.metrics.items()
+        wanted = {name: (self._series.y[name], metric.q) for name, metric in metrics if metric.q}
+        sizes: Counter[GroupKey] = Counter()
+        for test in found if wanted else ():
+            for value, own in cohorts[test].items():
+                for cohort in own:
+                    sizes[test, value, cohort.arm] += cohort.aggregate.size
+        quantiles = grouped_quantiles(self._source, units, ("test", key, "arm"), sizes, wanted)
+        for name, (test, value, arm), each in quantiles:
+            samples = found[test][value][arm].samples
+            samples[name] = replace(samples[name], quantile=each.value, order=each.order)
         return found
 
 
