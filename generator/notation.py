@@ -7,7 +7,6 @@ from functools import cache
 _SPACE = "[ \t\u00a0\u202f\u2009]"
 CURRENCY = "([A-Z]{0,2}[$]|[£€¥₹₩₽₺]|USD|EUR|GBP|CHF|CAD|AUD|JPY|INR|kr|zł)"
 _BLANK_GROUP = "[ _'’\u00a0\u202f\u2009]"
-_PLAIN = re.compile(r"\s*[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?\s*")
 
 
 @dataclass(frozen=True)
@@ -28,12 +27,17 @@ class Notation:
         return text.replace(",", ".")
 
     def _is_plain(self, text: str) -> bool:
-        other_marks = any(mark in text for mark in ".," if mark != self.decimal)
-        return not other_marks and _PLAIN.fullmatch(text.replace(",", ".")) is not None
+        return _plain_pattern(self.decimal).fullmatch(text) is not None
 
 
 POINT = Notation(".", ",")
 COMMA = Notation(",", ".")
+
+
+@cache
+def _plain_pattern(decimal: str) -> re.Pattern[str]:
+    fraction = f"[0-9]+[{decimal}][0-9]*|[{decimal}][0-9]+|" if decimal else ""
+    return re.compile(rf"\s*[-+]?({fraction}[0-9]+)([eE][-+]?[0-9]+)?\s*")
 
 
 @cache

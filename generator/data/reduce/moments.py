@@ -94,10 +94,9 @@ class _SeriesColumns:
 
     def aggregates(self) -> dict[str, str]:
         y, axes = self.series.y, self.series.axes
-        found = {self._size: f"COUNT({y})"}
+        found = {self._size: f"COUNT({y})", self._nonzero: f"COUNT(NULLIF({y}, 0))"}
         if self.series.binary:
-            return found | {self._nonzero: f"CAST(SUM({y}) AS BIGINT)"}
-        found[self._nonzero] = f"COUNT(NULLIF({y}, 0))"
+            return found
         for (low, high), value in zip(self._ends, axes, strict=True):
             found |= {low: f"MIN({value})", high: f"MAX({value})"}
         return found | self.power_sums(axes)

@@ -72,6 +72,8 @@ def reduce(plan: ReadPlan, source: Source) -> tuple[Rows, RawSummaries]:
                 reduction = UnitReduction(rows)
             has_vocabulary = True
             summaries = reduction.summaries()
+        if not any(summary.faults for summary in summaries.values()):
+            break
         for summary in summaries.values():
             for check, examples in summary.faults.items():
                 if check.column in samples and check.column.kind == "text" and not check.beside:
