@@ -22,6 +22,13 @@ duckdb.execute(f'''COPY (
         round(-30 * ln(1 - uniform(user_id, 3)), 2) AS before FROM range({rows}) AS numbers(i))
 ) TO '{file}' ''')
 """
+AS_EXPORTED = """
+import duckdb
+duckdb.execute('''COPY (SELECT md5(user_id::VARCHAR)::UUID AS user_id,
+    DATE '2026-03-01' + to_seconds(hash(user_id, 1) % (28 * 86400)) AS seen,
+    ['ios', 'android', 'web'][1 + (hash(user_id, 2) % 3)::INT] AS device, * EXCLUDE user_id
+    FROM 'users.csv') TO 'export.csv' ''')
+"""
 WRITE_LOG = """
 import sys, duckdb
 events, users = int(sys.argv[1]), int(sys.argv[2])
@@ -74,6 +81,7 @@ duckdb.execute(f"SELECT {sums} FROM ({units}) GROUP BY arm").fetchall()
 DEFINITION = """---
 title: Large
 data: {{path: {file}, variant: variant{more}}}
+segments: [{segments}]
 metrics:
   converted: {{type: rate}}
   revenue: {{type: mean, covariate: before}}
@@ -89,8 +97,9 @@ def middle(command, folder, times):
     return sorted((run(command, folder) for _ in range(times)), key=lambda r: r.seconds)[times // 2]
 
 
-def analyze(folder, file, more="", times=1):
-    (folder / "large.md").write_text(DEFINITION.format(file=file, more=more), encoding="utf-8")
+def analyze(folder, file, more="", times=1, segments=""):
+    definition = DEFINITION.format(file=file, more=more, segments=segments)
+    (folder / "large.md").write_text(definition, encoding="utf-8")
     return middle([LIFTLOG, "analyze", "large.md", "--json"], folder, times)
 
 
@@ -111,6 +120,22 @@ def against_tea_tasting(folder, rows, rows_per_user=None, target=1.5):
     print(
         f"{work}: peak memory {ours.megabytes:.0f} MB against {theirs.megabytes:.0f} MB", flush=True
     )
+
+
+def export(folder, rows):
+    """A file as a warehouse gives it. The rival makes no segments and no timeline."""
+    write(folder, "users.csv", rows, rows)
+    run([sys.executable, "-c", AS_EXPORTED], folder)
+    keys = ("export.csv", ", unit_id: user_id, date: seen")
+    ours = analyze(folder, *keys, times=3, segments="device")
+    theirs = middle([sys.executable, "-c", TEA_TASTING, "export.csv", "grouped"], folder, 3)
+    work = f"{rows:,} CSV rows with UUIDs, times and a segment column"
+    compare(work, ours.seconds, theirs.seconds, "tea-tasting on Polars", 1.5)
+    print(f"{work}: peak memory {ours.megabytes:.0f} MB against {theirs.megabytes:.0f} MB")
+    with (folder / "export.csv").open("a", encoding="utf-8") as file:
+        file.write(f"({rows} rows)\n")
+    noted = analyze(folder, *keys, segments="device")
+    print(f"{work}, and a footnote: {noted.seconds:.1f} s, {noted.megabytes:.0f} MB", flush=True)
 
 
 def quantiles(folder, rows):
@@ -169,6 +194,7 @@ def main():
         against_tea_tasting(folder, rows)
         against_tea_tasting(folder, rows, rows_per_user=1)
         against_tea_tasting(folder, rows, rows_per_user=5, target=1)
+        export(folder, rows)
         quantiles(folder, rows // 50)
         scaling(folder, "CSV rows, one a user, with `unit_id`", "users.csv", rows, 1, by_user)
         scaling(folder, "CSV rows, five a user", "users.csv", rows, 5, by_user)
