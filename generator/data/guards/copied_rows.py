@@ -9,7 +9,7 @@ from generator.data.plan import ReadPlan
 from generator.data.reduce.rows import ANALYSED, Rows
 from generator.data.reduce.summaries import RawSummary
 from generator.data.source import Column, Record
-from generator.data.sql import any_of, identifier, indicator, literal
+from generator.data.sql import any_of, identifier, indicator, literal, select
 from generator.names import find
 from generator.problems import Problem, raise_any
 
@@ -52,7 +52,7 @@ def refuse_doubled_log(rows: Rows, clock: Clock) -> None:
     if rows.plan.data.duplicates or not _copies_matter(rows.plan):
         return
     if has_even_date and clock.row_count <= _SHEET_ROWS:
-        by_date = _count_copies(rows, date=clock.column)
+        by_date = _count_copies(rows, log_date=clock.column)
         if doubled := sum(map(_is_doubled, by_date)):
             cause = f"Every row{' of some dates' * (doubled < len(by_date))} is there twice."
             remedy = f"Remove the second copy, or set `data.duplicates: drop`. {_KEEP}"
@@ -117,23 +117,34 @@ def _copies_of_units(rows: Rows, *, is_long: bool) -> Iterator[Problem]:
     yield Problem(f"{cause}, as when rows are pasted twice.", f"{remedy} {_KEEP}", _KEY)
 
 
-def _count_copies(rows: Rows, limit: str = "", date: Column | None = None) -> list[Record]:
+def _count_copies(rows: Rows, limit: str = "", log_date: Column | None = None) -> list[Record]:
     """For each date, how many different rows (`kinds`) there are, and how often they occur."""
-    plan, columns = rows.plan, list({c.sql: c for c in rows.source.columns}.values())
-    cells = ", ".join(f"{column.text} AS {column.sql}" for column in columns)
-    names = ", ".join(column.sql for column in columns)
-    date = date or plan.date
-    day = day_text(Column(date.name, date.sql)) if date and plan.unit else "''"
-    unit = f"test || CHR(9) || {plan.unit.sql}" if plan.unit else "''"
-    timed = " OR ".join(f"{column.sql} LIKE '%:__:__%'" for column in columns)
-    analysed = f"SELECT test, {cells} FROM {rows.analysed}"
+    plan, source = rows.plan, rows.source
+    texts = list(dict.fromkeys(column.text for column in source.columns))
+    timed = any_of(f"CASE WHEN {t} LIKE '%:%' THEN {t} LIKE '%:__:__%' END" for t in texts)
+    entry = day_text(log_date) if log_date else "moment" if plan.date and plan.unit else "0"
+    # Rows can be alike only within a unit. Where units are not counted, each kind stands for one.
+    unit = [plan.unit.text] if plan.unit and not log_date else texts
+    cells = {"entry": entry, "timed": f"CAST({indicator(timed)} AS SMALLINT)"}
+    if source.session:
+        cells |= {"whose": f"HASH(test, {', '.join(unit)})", "kind": f"HASH({', '.join(texts)})"}
+        whose = ["whose"]
+    else:
+        cells |= {"test": "test"} | {f"text{n}": text for n, text in enumerate(texts)}
+        whose = ["test", *(f"text{texts.index(text)}" for text in unit)]
+    analysed = select(cells, rows.analysed)
     if _joins_files(plan):  # an outer join gives a unit with no event one row, whatever else
         analysed += f" AND {any_of(f'{plan.name_of(m.y)} <> 0' for m in plan.own_measures)}"
-    kinds = f"""SELECT {day} AS entry, {indicator(timed)} AS timed, COUNT(*) AS copies,
-        ROW_NUMBER() OVER (PARTITION BY {unit} ORDER BY COUNT(*)) AS place
-        FROM ({analysed} {limit}) AS analysed GROUP BY test, {names}"""
+    held, lone = source.hold(f"{analysed} {limit}"), ""
+    if session := source.session:  # grouping is slow, and a unit's only row needs none
+        several = session.register({"whose": session.repeated(held, "whose", "TRUE")})
+        lone = f"UNION ALL SELECT entry, timed, 1, 1 FROM {held} ANTI JOIN {several} USING (whose)"
+        held = f"(FROM {held} SEMI JOIN {several} USING (whose))"
+    kinds = f"""SELECT entry, timed, COUNT(*) AS copies,
+        ROW_NUMBER() OVER (PARTITION BY {", ".join(whose)} ORDER BY COUNT(*)) AS place
+        FROM {held} AS analysed GROUP BY {", ".join(cells)} {lone}"""
     return list(
-        rows.source.fetch(f"""SELECT COUNT(*) AS kinds, SUM(copies) AS row_count,
+        source.fetch(f"""SELECT COUNT(*) AS kinds, SUM(copies) AS row_count,
             SUM({indicator("place = 1")}) AS units, SUM({indicator("copies = 2")}) AS pairs,
             SUM(copies % 2) AS odd, SUM(timed) AS timed, MAX(copies) AS most
             FROM ({kinds}) AS kinds GROUP BY entry""")
