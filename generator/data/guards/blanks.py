@@ -3,7 +3,8 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from operator import itemgetter
 
 from generator.data.guards.labelled_rows import grouped
 from generator.data.plan import MetricFields, ReadPlan
@@ -45,6 +46,12 @@ def doubtful_blanks(
             yield _question(measure, f"{found} have no value for '{name}'.")
 
 
+def with_blanks(plan: ReadPlan, records: Iterable[Record]) -> list[Record]:
+    """The rows of totals that lack any number. To look a row at a time is far quicker."""
+    numbers = itemgetter("arm", *map(plan.name_of, plan.fields))  # one name would give no tuple
+    return [record for record in records if None in numbers(record)]
+
+
 def blank_totals(plan: ReadPlan, records: list[Record]) -> Iterator[Problem]:
     """In rows of totals, any blank beside a denominator would take many units with it."""
     assert plan.size
@@ -52,15 +59,14 @@ def blank_totals(plan: ReadPlan, records: list[Record]) -> Iterator[Problem]:
         subgroups = grouped(records, lambda r: (r["arm"], *map(r.get, plan.subgroup_columns)))
         dates = (grouped(own, lambda record: record["moment"]) for own in subgroups)
         records = [r for own in dates for r in max(own, key=lambda date: date[0]["moment"])]
-
+    gappy = with_blanks(plan, records)
     for measure in plan.measures:
-        value, below = map(plan.name_of, (measure.y, measure.x or measure.of or plan.size))
-        pairs = [(record[value], record[below]) for record in records]
-        lost = sum(None in pair and any(pair) for pair in pairs)
+        pair = itemgetter(*map(plan.name_of, (measure.y, measure.x or measure.of or plan.size)))
+        lost = sum(None in cells and any(cells) for cells in map(pair, gappy))
         if (
             lost
             and not (measure.metric.blank or measure.name in plan.coded_metrics)
-            and any(None not in pair for pair in pairs)
+            and any(None not in cells for cells in map(pair, records))
         ):
             found = f"{lost:,} of {len(records):,} rows of totals"
             yield _question(

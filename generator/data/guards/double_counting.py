@@ -107,6 +107,8 @@ def _refuse_frequency_table(rows: LabelledRows, size: str) -> None:
     """Refuses rows that count the units with each value, where a value would pass for a total."""
     if len(rows[0].counts) < 2 or (rows[0].labels and max(row.size for row in rows) < 100):
         return
+    if all(row.counts[1] != 1 for row in rows):
+        return
     by_arm = [own for arms in slots_of(rows) for own in arms]
     for groups in filter(None, (by_arm, grouped(rows, _identity))):
         values = [sorted(row.counts[1] or 0 for row in own) for own in groups]

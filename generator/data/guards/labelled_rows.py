@@ -37,7 +37,7 @@ class Label:
     is_outcome: bool = False  # a metric's `success` is one of its values
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class LabelledRow:
     record: Record
     arm: str
@@ -78,14 +78,14 @@ class Labeller:
 
     def label(self, records: list[Record]) -> list[LabelledRow]:
         """One test's rows, each with its text in every column that labels them."""
-        plan = self._plan
+        subgroup_columns = self._plan.subgroup_columns
         rows = [
             LabelledRow(
                 record,
                 record["arm"],
-                tuple(record[name] for name in plan.subgroup_columns),
+                tuple(map(record.__getitem__, subgroup_columns)),
                 record.get("moment"),
-                tuple(record[name] for name in self._counts),
+                tuple(map(record.__getitem__, self._counts)),
             )
             for record in records
         ]
@@ -160,10 +160,8 @@ def summed(rows: LabelledRows) -> tuple[float | None, ...]:
     """The rows' counts added up. A count that all of them leave blank stays blank."""
     if len(rows) == 1:
         return rows[0].counts
-    known = (
-        [n for n in cells if n is not None]
-        for cells in zip(*(row.counts for row in rows), strict=True)
-    )
+    columns = zip(*(row.counts for row in rows), strict=True)
+    known = ([n for n in own if n is not None] if None in own else own for own in columns)
     return tuple(sum(cells) if cells else None for cells in known)
 
 

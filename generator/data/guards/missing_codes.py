@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
+from operator import itemgetter
 from typing import NamedTuple
 
 from generator.data.parse import numbers
@@ -58,13 +59,14 @@ def codes_in_totals(plan: ReadPlan, records: list[Record]) -> Iterator[Problem]:
     assert plan.size
     for measure in (m for m in plan.measures if m.metric.missing is None and not m.y.success):
         cell, size = plan.name_of(measure.y), plan.name_of(measure.x or measure.of or plan.size)
-        known = [(r[cell], r[size]) for r in records if r[cell] is not None and r[size]]
-        is_mean = bool(measure.metric.mean)
+        is_mean, found = bool(measure.metric.mean), _CODES & set(map(itemgetter(cell), records))
         # A small count is a code far less often than it is a count.
-        codes = {value for value, _ in known if value in _CODES and (is_mean or abs(value) > 99)}
+        if not (codes := {value for value in found if is_mean or abs(value) > 99}):
+            continue
+        known = [(r[cell], r[size]) for r in records if r[cell] is not None and r[size]]
         means = [(value, value if is_mean else value / units) for value, units in known]
         others = [mean for value, mean in means if value not in codes]
-        if codes and len(others) > 1 and (most := max(map(abs, others))):
+        if len(others) > 1 and (most := max(map(abs, others))):
             far = {
                 value
                 for value, mean in means

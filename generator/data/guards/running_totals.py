@@ -33,11 +33,12 @@ def may_be_running(all_series: list[CountSeries]) -> bool:
     runs = [run for series in all_series for run in _between_resets(series) if len(run) > 1]
     if not runs:
         return False
-    sizes, *others = ([_known(run, place) for run in runs] for place in range(len(runs[0][0])))
-    if all(len(set(run)) < 2 for count in (sizes, *others) for run in count):
+    if all(len(set(_known(run, place))) < 2 for place in range(len(runs[0][0])) for run in runs):
         # The totals of a test that has ended stay the same; round ones are a quota.
-        return any(size % 10 for run in sizes for size in run)
-    return _keeps_rising(sizes) and (all(map(_keeps_rising, others)) or all(map(_soars, sizes)))
+        return any(size % 10 for run in runs for size in _known(run, 0))
+    counts = ([_known(run, place) for run in runs] for place in range(len(runs[0][0])))
+    sizes = next(counts)
+    return _keeps_rising(sizes) and (all(map(_keeps_rising, counts)) or all(map(_soars, sizes)))
 
 
 def _known(series: CountSeries, place: int) -> list[float]:

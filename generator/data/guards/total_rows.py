@@ -47,8 +47,9 @@ class TotalRows:
                 return rest
             return rows
         by_arm = {own[0]["arm"]: own for own in grouped(rows, lambda row: row["arm"])}
-        for arm, own in list(by_arm.items()):
-            if self._is_total(arm, own, by_arm):
+        sizes = {arm: _sum(own, self._size) for arm, own in by_arm.items()}
+        for arm in sizes:
+            if self._is_total(arm, by_arm, sizes):
                 del by_arm[arm]
         return [row for own in by_arm.values() for row in self._without_subtotals(own)]
 
@@ -67,8 +68,8 @@ class TotalRows:
     def _all_marked(rows: list[Record], row: Record) -> bool:
         return all(other["marks"] == row["marks"] for other in rows)
 
-    def _is_total(self, arm: str, own: list[Record], by_arm: dict[str, list[Record]]) -> bool:
-        name = fold(arm)
+    def _is_total(self, arm: str, by_arm: dict[str, list[Record]], sizes: dict[str, float]) -> bool:
+        name, own = fold(arm), by_arm[arm]
         if name in self._named:
             return False
         subtotal = re.fullmatch(r"(.+) (?:sub)?total|(?:sub)?total (?:for )?(.+)", name)
@@ -76,13 +77,15 @@ class TotalRows:
             return True
         if all(_TOTAL in row["marks"] for row in own) and name in ("--", "-", "—", "–"):
             return True
-        parts = [row for other, rows in by_arm.items() if other != arm for row in rows]
-        size, rest, others = _sum(own, self._size), _sum(parts, self._size), len(by_arm) - 1
+        size, others = sizes[arm], len(by_arm) - 1
+        rest = sum(sizes[other] for other in by_arm if other != arm)
         if others < 2 or not size:
             return False
         if name in _AVERAGE and abs(size - rest / others) <= len(own):
             return True
-        exact, sounds_like = self._add_up(own, parts), re.match(_MAYBE_TOTAL, name)
+        parts = (row for other, rows in by_arm.items() if other != arm for row in rows)
+        exact = size == rest and self._add_up(own, list(parts))
+        sounds_like = re.match(_MAYBE_TOTAL, name)
         if exact and (sounds_like or re.match(r"(all|total|sum) ", name)):
             return True
         # A total that counts each user once falls a little short of the sum.

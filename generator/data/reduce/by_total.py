@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from decimal import Decimal
 
 from msgspec.structs import replace
 
@@ -12,26 +11,23 @@ from generator.data.guards.double_counting import DoubleCounting
 from generator.data.guards.late_counts import excuse_late_counts
 from generator.data.guards.missing_codes import codes_in_totals
 from generator.data.guards.total_rows import TotalRows
-from generator.data.plan import Field, MetricFields
 from generator.data.reduce import regrouping
 from generator.data.reduce.cross_tables import of_groups
 from generator.data.reduce.regrouping import Regrouping
 from generator.data.reduce.rows import Rows, RowStatus
 from generator.data.reduce.strata import Strata
 from generator.data.reduce.summaries import RawSummary
-from generator.data.reduce.sums import Aggregate, Sums
 from generator.data.reduce.total_cohorts import (
     TotalCohorts,
-    TotalsRow,
     latest_totals,
     without_crossed_clusters,
 )
+from generator.data.reduce.total_sums import TotalsRow, TotalSums
 from generator.data.source import Record
 from generator.data.sql import select
 from generator.model.limits import MAX_TOTAL_ROWS
 from generator.model.summaries import Arm, Arms, Look
 from generator.problems import Problem, ProblemError
-from generator.stats.power_sums import Exact, Exponents
 
 
 def reduce_totals(rows: Rows) -> dict[str, RawSummary]:
@@ -44,6 +40,7 @@ class _TotalsReduction:
         assert self.plan.size
         self.size = self.plan.name_of(self.plan.size)
         self.numbers = [self.plan.name_of(field) for field in self.plan.fields]
+        self.sums = TotalSums(self.plan)
         self.checks = checks_of(self.plan)
         self.total_rows = TotalRows(self.plan, rows.source)
         self.double_counting = DoubleCounting(rows)
@@ -127,19 +124,19 @@ class _TotalsReduction:
         plan, keys = self.plan, ["arm", *self.plan.subgroup_columns]
         totals = [
             TotalsRow(
-                tuple(row[key] for key in keys),
+                tuple(map(row.__getitem__, keys)),
                 row.get("moment"),
-                self._aggregate(row),
+                int(row[self.size] or 0),
+                (row,),
                 row.get("weight"),
             )
             for row in records
         ]
         counted = latest_totals(totals) if plan.data.cumulative else totals
         summary.counts.update(analysed=len(counted), merged=len(totals) - len(counted))
-        for name in plan.experiment.metrics:
-            summary.missing[name] = sum(name not in row.aggregate.sums for row in counted)
+        summary.missing.update(self.sums.blanks(counted))
         moments = self.rows.vocabulary.moments[plan.date] if plan.date else []
-        cohorts = TotalCohorts(plan, totals, moments)
+        cohorts = TotalCohorts(plan, self.sums, totals, moments)
         whole = cohorts.whole()
         strata = Strata(plan, whole, active=cohorts.is_stratified)
 
@@ -172,7 +169,7 @@ class _TotalsReduction:
 
         def column(place: int, moves: Regrouping) -> dict[str, Arms]:
             by_label = cohorts.by_segment(lambda subgroup: moves.relabelled(subgroup[1:])[place])
-            return {label: self._possible(strata.arms(own)) for label, own in by_label.items()}
+            return {label: self._possible(strata.arms(own)) for label, own in by_label}
 
         summary.segments = {name: column(n, Regrouping()) for n, name in enumerate(plan.segments)}
         found = regrouping.regroup(
@@ -180,34 +177,6 @@ class _TotalsReduction:
         )[""]
         moved = {move.column for move in found.moves}
         regrouping.apply(plan, summary, found, {place: column(place, found) for place in moved})
-
-    def _aggregate(self, record: Record) -> Aggregate:
-        found = ((measure.name, self._sums(record, measure)) for measure in self.plan.measures)
-        return Aggregate(int(record[self.size] or 0), {name: sums for name, sums in found if sums})
-
-    def _sums(self, record: Record, measure: MetricFields) -> Sums | None:
-        def cell(field: Field) -> float | None:
-            found: float | None = record[self.plan.name_of(field)]
-            return 0 if found is None and measure.metric.blank == "zero" else found
-
-        value, size = cell(measure.y), cell(measure.of) if measure.of else record[self.size]
-        if value is None or size is None:
-            return None
-        size = int(size)
-        if measure.x:
-            if (below := cell(measure.x)) is None:
-                return None
-            return Sums(size, {(1, 0): Decimal(value), (0, 1): Decimal(below)})
-        if not measure.metric.mean:
-            return Sums(size, {(1, 0): int(value)})
-        if measure.metric.kind.is_rate:
-            return Sums(size, {(1, 0): round(value * size)})
-        powers: dict[Exponents, Exact] = {(1, 0): size * Decimal(value)}
-        spread = record[self.plan.name_of(measure.spread)] if measure.spread else None
-        if spread is not None or size < 2:
-            variance = Decimal(spread or 0) ** (2 if measure.metric.sd else 1)
-            powers[2, 0] = max(size - 1, 0) * variance + size * Decimal(value) ** 2
-        return Sums(size, powers)
 
 
 def _letters(number: int) -> str:

@@ -1,11 +1,12 @@
 """Turns rows of totals into cohorts, from which arms, strata and the timeline are built."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from decimal import Decimal
-from functools import cached_property
+from functools import cache, cached_property
 
+from generator.data.guards.labelled_rows import grouped
 from generator.data.parse.dates import Moment, shown
 from generator.data.plan import ReadPlan
 from generator.data.reduce.cross_tables import Counted
@@ -13,18 +14,9 @@ from generator.data.reduce.rows import RowStatus
 from generator.data.reduce.strata import Cohort, EntryDate, cluster_across_strata, is_stratified
 from generator.data.reduce.summaries import RawSummary
 from generator.data.reduce.sums import Aggregate, Alternate, Sums, alternate, of_one_unit
+from generator.data.reduce.total_sums import Subgroup, TotalsRow, TotalSums
 from generator.data.source import Record
 from generator.problems import ProblemError
-
-Subgroup = tuple[str, ...]  # an arm, then its value in each of the plan's `subgroup_columns`
-
-
-@dataclass(frozen=True, slots=True)
-class TotalsRow:
-    subgroup: Subgroup
-    moment: int | None  # its date's rank
-    aggregate: Aggregate
-    weight: float | None = None
 
 
 def latest_totals(totals: list[TotalsRow]) -> list[TotalsRow]:
@@ -54,67 +46,71 @@ def without_crossed_clusters(
 
 
 class TotalCohorts:
-    def __init__(self, plan: ReadPlan, totals: list[TotalsRow], moments: list[Moment]) -> None:
-        self._plan = plan
-        first = 1 + len(plan.segments)
-        self._rows = [
-            (
-                row.subgroup,
-                Cohort(
-                    row.subgroup[0],
-                    None if row.moment is None else shown(moments[row.moment]),
-                    row.subgroup[first : first + len(plan.strata)],
-                    row.aggregate,
-                    frozenset(() if row.weight is None else (row.weight,)),
-                ),
-            )
-            for row in (_increments(totals) if plan.data.cumulative else totals)
-        ]
-        self.is_stratified = is_stratified(plan, (cohort for _, cohort in self._rows))
+    def __init__(
+        self, plan: ReadPlan, sums: TotalSums, totals: list[TotalsRow], moments: list[Moment]
+    ) -> None:
+        self._plan, self._sums = plan, sums
+        self._rows = list(sums.increments(totals)) if plan.data.cumulative else totals
+        ranks = {row.moment for row in totals}
+        self._dates = {rank: None if rank is None else shown(moments[rank]) for rank in ranks}
+        # Totals show no spread of a ratio, so its noise is measured between days.
+        self._ratios = {m.name for m in plan.measures if m.x and not plan.experiment.uncontrolled}
+        self._whole = self._merged(self._rows, by_date=True)
+        self.is_stratified = is_stratified(plan, (cohort for _, cohort in self._whole))
 
     def counted(self) -> list[Counted]:
         """With only the metrics that some units lack, since the others have the arm's counts."""
-        columns = slice(1, 1 + len(self._plan.segments))
-        aggregates = [own.aggregate for _, own in self._rows]
-        partial = [
-            name
-            for name in self._plan.experiment.metrics
-            if any(name not in own.sums or own.sums[name].size != own.size for own in aggregates)
+        columns, partial = slice(1, 1 + len(self._plan.segments)), self._sums.partial(self._rows)
+
+        def sizes(row: TotalsRow) -> dict[str | None, int]:
+            found = self._sums.aggregate([row], partial).sums if partial else {}
+            return {None: row.size} | {name: sums.size for name, sums in found.items()}
+
+        return [
+            (self._dates[row.moment], row.subgroup[columns], row.subgroup[0], sizes(row))
+            for row in self._rows
         ]
 
-        def sizes(own: Aggregate) -> dict[str | None, int]:
-            return {None: own.size} | {
-                name: own.sums[name].size for name in partial if name in own.sums
-            }
-
-        return [(own.date, key[columns], own.arm, sizes(own.aggregate)) for key, own in self._rows]
-
     def whole(self) -> list[Cohort]:
-        return self._cohorts(self._rows)
+        return self._cohorts(self._whole)
 
-    def by_segment(self, label_of: Callable[[Subgroup], str]) -> dict[str, list[Cohort]]:
-        segments: dict[str, list[tuple[Subgroup, Cohort]]] = defaultdict(list)
-        for row in self._rows:
-            segments[label_of(row[0])].append(row)
-        return {label: self._cohorts(rows) for label, rows in segments.items()}
+    def by_segment(self, label_of: Callable[[Subgroup], str]) -> Iterator[tuple[str, list[Cohort]]]:
+        """Their cohorts have dates only where strata or a ratio's noise need them."""
+        by_date = self.is_stratified or bool(self._ratios)
+        label_of = cache(label_of)
+        for rows in grouped(self._rows, lambda row: label_of(row.subgroup)):
+            yield label_of(rows[0].subgroup), self._cohorts(self._merged(rows, by_date=by_date))
+
+    def _merged(self, rows: list[TotalsRow], *, by_date: bool) -> list[tuple[Subgroup, Cohort]]:
+        """Adds up the rows that differ only in their segments."""
+        first = 1 + len(self._plan.segments)
+        strata = slice(first, first + len(self._plan.strata))
+
+        def key(row: TotalsRow) -> Hashable:
+            return row.subgroup[0], row.subgroup[first:], row.weight, by_date and row.moment
+
+        def cohort(same: list[TotalsRow]) -> Cohort:
+            row, aggregate = same[0], self._sums.aggregate(same)
+            weights = frozenset(() if row.weight is None else (row.weight,))
+            date = self._dates[row.moment] if by_date else None
+            return Cohort(row.subgroup[0], date, row.subgroup[strata], aggregate, weights)
+
+        return [(same[0].subgroup, cohort(same)) for same in grouped(rows, key)]
 
     @cached_property
     def _entered(self) -> dict[str, EntryDate]:
         """Each cluster's first date."""
-        return _first_dates((key[-1], own.date) for key, own in self._rows)
+        return _first_dates((key[-1], own.date) for key, own in self._whole)
 
     def _cohorts(self, rows: list[tuple[Subgroup, Cohort]]) -> list[Cohort]:
         """With sums over clusters or days, where those are needed."""
-        plan = self._plan
         if self.is_stratified:
             rows = [(key, self._with_measured(own)) for key, own in rows]
-        if plan.cluster:
+        if self._plan.cluster:
             dated = ((key[-1], _entering(own, self._entered.get(key[-1]))) for key, own in rows)
             return _as_units(dated, "clusters", None)
-        # Totals show no spread of a ratio, so its noise is measured between days.
-        ratios = {measure.name for measure in plan.measures if measure.x}
-        if ratios and not plan.experiment.uncontrolled:
-            return _as_units(((own.date, own) for _, own in rows), "days", ratios)
+        if self._ratios:
+            return _as_units(((own.date, own) for _, own in rows), "days", self._ratios)
         return [own for _, own in rows]
 
     def _with_measured(self, cohort: Cohort) -> Cohort:
@@ -126,32 +122,6 @@ class TotalCohorts:
             for name in names
         }
         return replace(cohort, aggregate=Aggregate(own.size, own.sums | measured))
-
-
-def _increments(totals: list[TotalsRow]) -> Iterator[TotalsRow]:
-    """What each running total adds to the one before it.
-
-    An outcome stays at its last known total where it is blank, or lacks a spread that it has later.
-    """
-    by_subgroup: dict[Subgroup, dict[int, list[TotalsRow]]] = defaultdict(lambda: defaultdict(list))
-    for row in totals:
-        if row.moment is None:
-            yield row
-        else:
-            by_subgroup[row.subgroup][row.moment].append(row)
-    for by_moment in by_subgroup.values():
-        dated = [
-            replace(rows[0], aggregate=sum((row.aggregate for row in rows), Aggregate()))
-            for _, rows in sorted(by_moment.items())
-        ]
-        final = {name: own for row in dated for name, own in row.aggregate.sums.items()}
-        before = Aggregate()
-        for row in dated:
-            size, sums = row.aggregate.size, row.aggregate.sums
-            now = {k: own for k, own in sums.items() if own.powers.keys() >= final[k].powers.keys()}
-            added = {k: own - before.sums[k] if k in before.sums else own for k, own in now.items()}
-            yield replace(row, aggregate=Aggregate(size - before.size, added))
-            before = Aggregate(size, before.sums | now)
 
 
 def _first_dates(dates: Iterable[tuple[str, EntryDate | None]]) -> dict[str, EntryDate]:
@@ -169,10 +139,10 @@ def _as_units(
     cohorts: Iterable[tuple[object, Cohort]], key: Alternate, names: set[str] | None
 ) -> list[Cohort]:
     """Adds up the cohorts of each cluster or day, and counts its totals as one unit of a ratio."""
-    grouped: dict[tuple[object, ...], list[Cohort]] = defaultdict(list)
+    units: dict[tuple[object, ...], list[Cohort]] = defaultdict(list)
     for unit, cohort in cohorts:
-        grouped[unit, cohort.arm, cohort.values].append(cohort)
-    return [_as_unit(same, key, names) for same in grouped.values()]
+        units[unit, cohort.arm, cohort.values].append(cohort)
+    return [_as_unit(same, key, names) for same in units.values()]
 
 
 def _as_unit(same: Sequence[Cohort], key: Alternate, names: set[str] | None) -> Cohort:
