@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from itertools import filterfalse
 
 from generator.data.parse import numbers
 from generator.data.parse.numbers import NumberFormat, NumberKind
@@ -75,5 +76,5 @@ def _is_percent(field: Field, source: Source, texts: set[str]) -> bool:
 
 
 def _is_worded(texts: set[str]) -> bool:
-    digits = set(filter(is_number, texts))
-    return all(map(numbers.is_yes_or_no, digits)) and any(map(numbers.is_yes_or_no, texts - digits))
+    digits, words = filter(is_number, texts), filterfalse(is_number, texts)
+    return all(map(numbers.is_yes_or_no, digits)) and any(map(numbers.is_yes_or_no, words))

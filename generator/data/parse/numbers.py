@@ -31,6 +31,7 @@ _SPELLINGS = {
     "CAD": ("CAD", "C$", "CA$"),
     "AUD": ("AUD", "A$", "AU$"),
 }
+_DIGITS_ALIKE = str.maketrans("23456789", "1" * 8)  # a notation tells only 0 from the rest
 _USUAL_SPELLING = {other: usual for usual, others in _SPELLINGS.items() for other in others}
 
 
@@ -43,12 +44,12 @@ class NumberFormat(Notation):
     is_yes_or_no: bool = False
 
 
-def units_in(texts: Iterable[str]) -> list[str]:
+def units_in(texts: Collection[str]) -> list[str]:
     """The currencies and percent signs among numbers. A plain number conflicts only with %."""
-    read = [text for text in texts if is_number(text)]
-    signs = {text: found[0] for text in read if (found := re.search(f"{CURRENCY}|%", text))}
+    sign_in = re.compile(f"{CURRENCY}|%").search
+    signs = {text: found[0] for text in texts if (found := sign_in(text)) and is_number(text)}
     units = {_USUAL_SPELLING.get(sign, sign) for sign in signs.values()}
-    if "%" in units and any(text not in signs and likely_value(text) for text in read):
+    if "%" in units and any(text not in signs and likely_value(text) for text in texts):
         units.add(NO_UNIT)
     return sorted(units)
 
@@ -88,10 +89,11 @@ def infer_notations(
 def _shown(texts: Iterable[str], holds: NumberKind) -> Notation | None:
     votes: Counter[Notation] = Counter()
     hints: set[Notation] = set()
-    for text in sorted({text for text in texts if "." in text or "," in text}):
+    marked = sorted({text for text in texts if "." in text or "," in text})
+    for text, count in Counter(text.translate(_DIGITS_ALIKE) for text in marked).items():
         point, comma = POINT.reads(text), COMMA.reads(text)
         if point != comma:
-            votes[POINT if point else COMMA] += 1
+            votes[POINT if point else COMMA] += count
         elif point and "," in text and (holds != "number" or re.search("[$£]", text)):
             hints.add(POINT)
         elif point and holds == "size" and ".000" not in text:
