@@ -1,5 +1,7 @@
 """A metric's model after adjusting for its covariates, or the reason why it stays as recorded."""
 
+from msgspec.structs import replace
+
 from generator.analysis.models import MetricModel, RateModel
 from generator.analysis.spread import mean_model
 from generator.analysis.weighting import recentred
@@ -90,7 +92,7 @@ def _residuals(metric: Metric, samples: Samples, before: ArmMoments) -> ArmMomen
     for arm, own in _moments(metric, forms).items():
         recorded = before[arm].variance if arm in before else None
         is_exact = own.variance and own.variance <= _ROUNDING * (recorded or 0.0)
-        own = own._replace(variance=0.0, third=0.0) if is_exact else own
+        own = replace(own, variance=0.0, third=0.0) if is_exact else own
         found[arm] = moments.inflated(own, forms[arm].inflation)
     return {arm: found[arm] for arm in samples if arm in found}
 

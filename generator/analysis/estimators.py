@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable, Iterable
 from itertools import pairwise
 
+from msgspec.structs import replace
+
 from generator.analysis.adjustment import WELCH, Samples, with_covariates
 from generator.analysis.models import MeanModel, MetricModel, RateModel
 from generator.analysis.spread import NO_VARIATION, mean_model
@@ -44,7 +46,11 @@ def build_model(name: str, metric: Metric, arms: Arms, uncontrolled: bool) -> Me
 
 
 def _rate_model(metric: Metric, counts: dict[str, Binomial]) -> RateModel:
-    counts = counts | {arm: Binomial(n, n) for arm, (events, n) in counts.items() if events > n}
+    counts = counts | {
+        arm: replace(own, events=own.trials)
+        for arm, own in counts.items()
+        if own.events > own.trials
+    }
     return RateModel(
         method="Score test",
         estimates={arm: each.rate for arm, each in counts.items()},
@@ -121,7 +127,7 @@ def _quantile(metric: Metric, samples: Samples) -> MetricModel:
         method="Order statistics",
         estimates=estimates,
         untestable=untestable,
-        means={arm: mean._replace(variance=mean.variance or pinned) for arm, mean in means.items()},
+        means={arm: replace(mean, variance=mean.variance or pinned) for arm, mean in means.items()},
         dof_growth=0.5,
         own_interval=lambda arm, critical: quantiles.order_interval(
             samples[arm].order, samples[arm].size, q, critical

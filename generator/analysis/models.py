@@ -5,9 +5,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 import numpy as np
+from msgspec.structs import replace
 
 from generator.analysis.contrasts import Contrast, MeanContrast, RateContrast
 from generator.analysis.two_sample import ScoreTest, TwoSampleTest, WelchTest
@@ -46,7 +47,8 @@ class MetricModel(ABC):
 
     def possible_differences(self, bounds: Bounds) -> Bounds:
         span = self.limits[1] - self.limits[0]
-        return max(bounds[0], -span), min(bounds[1], span)
+        low, high = bounds
+        return low if low > -span else -span, high if high < span else span
 
     @abstractmethod
     def interval(self, arm: str, critical: float) -> Bounds | None:
@@ -125,7 +127,7 @@ class MeanModel(MetricModel):
             return None
         mean, size = self.means[arm], self.sizes[arm]
         t = t_from_z(critical, mean.dof)
-        low, high = means.t_interval(mean._replace(variance=mean.variance + self.shared), t)
+        low, high = means.t_interval(replace(mean, variance=mean.variance + self.shared), t)
         skewness = self.unit_skewness / math.sqrt(size)
         if skew.is_severe(skewness, comparisons=1):
             # A sample that missed its rare large values understates both its mean and its spread.
@@ -189,7 +191,7 @@ class MeanModel(MetricModel):
 
 
 def _stacked(
-    figures: Sequence[Mapping[str, Sequence[Any]]], arms: Sequence[Sequence[str]], control: str
+    figures: Sequence[Mapping[str, Binomial | Mean]], arms: Sequence[Sequence[str]], control: str
 ) -> tuple[Array, Array]:
     """The fields of each model's figures for its `arms`, and those of the control beside each."""
     rows = [own[arm] for own, names in zip(figures, arms, strict=True) for arm in names]

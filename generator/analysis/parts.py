@@ -11,6 +11,8 @@ from generator.analysis.two_sample import TwoSampleTest
 from generator.model.results import Effect
 from generator.stats.arrays import Array
 
+_FEW = 12  # contrasts, which take less time one by one
+
 
 class Parts:
     """Gives what each inference would give alone, from arrays of all their contrasts."""
@@ -37,6 +39,8 @@ class Parts:
         """For each part, by arm."""
         found: list[dict[str, Effect]] = [{} for _ in self._inferences]
         for places, test in self._tests:
+            if len(test.z) <= _FEW:
+                continue
             alike = [self._inferences[place] for place in places]
             criticals = [own.critical(own.criterion.sides) for own in alike]
             intervals = test.intervals(np.repeat(criticals, [len(own.tested) for own in alike]))

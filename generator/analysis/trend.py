@@ -6,6 +6,8 @@ Nothing here reaches the decision.
 import math
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from generator.analysis.contrasts import Contrast
 from generator.analysis.estimators import build_model
 from generator.analysis.inference import Inference
@@ -92,7 +94,7 @@ def _effect(contrast: Contrast, as_lift: bool) -> Mean | None:
     term = contrast.log_ratio() if as_lift else contrast.plain_difference()
     if math.isnan(term.value) or not (variance := term.own_variance + term.shared_variance):
         return None
-    arm, control = (mean._replace(dof=min(mean.dof, 1e12)) for mean in contrast.means)
+    arm, control = (replace(mean, dof=min(mean.dof, 1e12)) for mean in contrast.means)
     return Mean(term.value, variance, means.welch_difference(arm, control).dof)
 
 

@@ -1,10 +1,10 @@
 """A result as files for other programs: results.json and results.csv."""
 
 import csv
-import io
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import msgspec
@@ -93,9 +93,9 @@ def _csv_lines(rows: Iterable[Sequence[CsvCell]], digits: int) -> Iterator[bytes
     table = list(rows)
     floats = [cell for row in table for cell in row if isinstance(cell, float)]
     rounded = dict(zip(floats, _round(floats, digits), strict=True))
+    writer = csv.writer(SimpleNamespace(write=str.encode))  # `writerow` returns what `write` does
     for row in table:
-        csv.writer(line := io.StringIO()).writerow([_cell(value, rounded) for value in row])
-        yield line.getvalue().encode("utf-8").removesuffix(_LINE_END)
+        yield writer.writerow([_cell(value, rounded) for value in row]).removesuffix(_LINE_END)
 
 
 def _rows(result: Result, name: str) -> Iterator[tuple[CsvCell, ...]]:
@@ -177,7 +177,7 @@ def _cell(value: CsvCell, rounded: dict[float, float | None]) -> CsvCell:
 
 
 def _json_line(keys: object) -> bytes:
-    return msgspec.json.encode(keys) + b"\n"
+    return msgspec.json.Encoder().encode_lines([keys])
 
 
 def _round(values: Sequence[float | None], digits: int) -> list[float | None]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -74,26 +74,41 @@ def _plane() -> tuple[Array, Array, Array]:
     return (along + _ACROSS) / root, (along - _ACROSS) / root, weights / weights.sum()
 
 
+class _OnPlane:
+    """One posterior at each point of the plane."""
+
+    def __init__(self, posterior: Posterior, scores: Array) -> None:
+        self._posterior, self.points = posterior, posterior.point_at(scores)
+
+    @cached_property
+    def values(self) -> Array:
+        return self._posterior.values(self.points)
+
+    @cached_property
+    def log_rates(self) -> Array:
+        """Where the points are log odds."""
+        return np.asarray(np.minimum(self.points, 0) - np.log1p(np.exp(-np.abs(self.points))))
+
+
+@lru_cache(maxsize=2)  # an arm serves its difference and its lift, and a control every arm
+def _on_plane(posterior: Posterior, is_control: bool) -> _OnPlane:
+    return _OnPlane(posterior, _plane()[1 if is_control else 0])
+
+
 def difference_posterior(arm: Posterior, control: Posterior) -> Posterior:
-    arm_scores, control_scores, _ = _plane()
-    values = arm.values(arm.point_at(arm_scores))
-    return _integrated(values - control.values(control.point_at(control_scores)), "plain")
+    base, own = _on_plane(control, True), _on_plane(arm, False)
+    return _integrated(own.values - base.values, "plain")
 
 
 def lift_posterior(arm: Posterior, control: Posterior) -> Posterior:
     """Of arm / control - 1, for a control with next to no mass below zero."""
-    arm_scores, control_scores, _ = _plane()
-    points, base = arm.point_at(arm_scores), control.point_at(control_scores)
+    base, own = _on_plane(control, True), _on_plane(arm, False)
     if arm.scale == "log-odds":
-        return _integrated(_log_rate(points) - _log_rate(base), "log-ratio")
-    if points.mean() < 0:  # a negative ratio rises as the control does
-        base = control.point_at(-control_scores)
-    ratios = points / np.maximum(base, 1e-9 * np.median(base))
+        return _integrated(own.log_rates - base.log_rates, "log-ratio")
+    # A negative ratio rises as the control does.
+    below = control.point_at(-_plane()[1]) if own.points.mean() < 0 else base.points
+    ratios = own.points / np.maximum(below, 1e-9 * np.median(below))
     return _integrated(_rising_from_middle(ratios) - 1, "plain")
-
-
-def _log_rate(log_odds: Array) -> Array:
-    return np.asarray(np.minimum(log_odds, 0) - np.log1p(np.exp(-np.abs(log_odds))))
 
 
 def _rising_from_middle(surface: Array) -> Array:

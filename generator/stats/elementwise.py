@@ -10,6 +10,8 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import astuple
 from numpy import ndarray
 from numpy.typing import NDArray
 from typing_extensions import TypeVar
@@ -58,7 +60,7 @@ def filled(value: Real, default: Real | float) -> Real:
     return where(value == value, value, default)
 
 
-def columns(rows: Sequence[Sequence[float]]) -> Array:
-    """An array for each field of some tuples. There must be at least one."""
-    flat = np.fromiter(chain.from_iterable(rows), float, len(rows) * len(rows[0]))
-    return flat.reshape(len(rows), -1).T.copy()
+def columns(structs: Sequence[Struct]) -> Array:
+    """An array for each of their fields. There must be at least one of them."""
+    flat = np.fromiter(chain.from_iterable(map(astuple, structs)), float)
+    return flat.reshape(len(structs), -1).T.copy()

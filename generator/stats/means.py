@@ -4,13 +4,14 @@ import math
 from collections.abc import Sequence
 from functools import reduce
 from operator import add
-from typing import Generic, NamedTuple
+from typing import Generic
 
+from generator.model.frozen import Frozen
 from generator.stats.elementwise import Condition, Real, minimum, sqrt, where
 from generator.stats.normal import Bounds, z_from_t
 
 
-class Mean(NamedTuple, Generic[Real]):
+class Mean(Frozen, Generic[Real], frozen=True):
     value: Real
     variance: Real  # of the estimate, not of one unit
     dof: Real

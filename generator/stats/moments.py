@@ -2,17 +2,17 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from generator.model.frozen import Frozen
 from generator.model.summaries import Sample, WeightedEstimate
 
 _ROUNDING = 1e-12  # a variance this small beside the terms it came from is really zero
 _DUST = 1e-14  # as is a standard deviation this small beside its mean
 
 
-class Moments(NamedTuple):
+class Moments(Frozen, frozen=True):
     size: int
     mean: float
     variance: float | None  # of one unit
@@ -71,7 +71,7 @@ def inflated(own: Moments, inflation: float) -> Moments:
     """
     dof = max(1.0, (own.dof or own.size - 1) / math.sqrt(inflation))
     variance = own.variance and own.variance * inflation
-    return own._replace(variance=variance, third=own.third and own.third * inflation**1.5, dof=dof)
+    return replace(own, variance=variance, third=own.third and own.third * inflation**1.5, dof=dof)
 
 
 def ratio_moments(sample: Sample) -> Moments | None:

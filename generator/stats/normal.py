@@ -6,7 +6,7 @@ from statistics import NormalDist
 import numpy as np
 from scipy import special
 
-from generator.stats.elementwise import Real, applied, minimum, sqrt, where
+from generator.stats.elementwise import Real, anywhere, applied, minimum, sqrt, where
 
 Bounds = tuple[Real, Real]
 
@@ -34,9 +34,10 @@ def z_from_t(t: Real, dof: Real) -> Real:
 def t_from_z(z: Real, dof: Real) -> Real:
     """The inverse of `z_from_t` for a positive z, held finite."""
     exponent = z * z / dof
-    rough = sqrt(dof * applied(np.expm1, minimum(exponent, 100)))
     exact = -applied(special.stdtrit, dof, applied(special.ndtr, -z))
-    return where((z > _LAST_EXACT_Z) | (exponent > 100), rough, exact)
+    if not anywhere(is_far := (z > _LAST_EXACT_Z) | (exponent > 100)):
+        return exact
+    return where(is_far, sqrt(dof * applied(np.expm1, minimum(exponent, 100))), exact)
 
 
 def reportable(p: float) -> float:

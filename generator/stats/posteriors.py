@@ -14,6 +14,7 @@ import numpy as np
 from scipy import special
 
 from generator.stats.arrays import Array
+from generator.stats.elementwise import columns
 from generator.stats.means import Mean
 from generator.stats.normal import Bounds, beyond
 
@@ -26,7 +27,7 @@ _FINEST = 1e-14  # of its centre: floats cannot tabulate a narrower posterior
 _CURVE_POINTS = 50
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Posterior:
     points: Array
     scores: Array
@@ -105,7 +106,7 @@ def beta_density(rates: Array, a: float, b: float) -> Array:
 
 def student_posteriors(means: Sequence[Mean]) -> list[Posterior]:
     """Student's t about each mean: the posterior under the reference prior."""
-    centre, variance, dof = np.array(means, dtype=float).T[:3, :, None]
+    centre, variance, dof = columns(means)[:3, :, None]
     reach = np.sqrt(dof * np.expm1(2 * _DEPTH / dof))
     offsets, scores = _tabulate(
         lambda t: -(dof + 1) / 2 * np.log1p(t * t / dof), np.full_like(dof, 2.0), reach, reach

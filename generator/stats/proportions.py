@@ -1,11 +1,12 @@
 """Tests and intervals for binomial rates."""
 
 import math
-from typing import Generic, NamedTuple
+from typing import Generic
 
 import numpy as np
 from scipy import special
 
+from generator.model.frozen import Frozen
 from generator.stats.elementwise import Real, filled, maximum, minimum, nonzero, sqrt, where
 from generator.stats.normal import Bounds, tail
 from generator.stats.roots import positive_roots
@@ -14,7 +15,7 @@ _POISSON_FROM = 100  # trials
 _FISHER_REACH = 1000  # a cell expected to hold under 10 has no mass this far out
 
 
-class Binomial(NamedTuple, Generic[Real]):
+class Binomial(Frozen, Generic[Real], frozen=True):
     events: Real
     trials: Real
 
@@ -36,7 +37,7 @@ def wilson_interval(tally: Binomial, critical: float) -> Bounds:
 
     Brown, Cai and DasGupta (2001).
     """
-    events, trials = tally
+    events, trials = tally.events, tally.trials
     square = critical**2
     centre = events + square / 2
     reach = critical * math.sqrt(events * tally.misses / trials + square / 4)

@@ -60,6 +60,7 @@ def test_each_part_has_the_effects_that_it_has_alone(monkeypatch, settings):
         together.extend((parts := Parts(inferences)).effects())
         return parts
 
+    monkeypatch.setattr("generator.analysis.parts._FEW", 0)
     monkeypatch.setattr(segments, "Parts", recorded)
     design = {"data": {"variant": "arm"}, "metrics": METRICS, "segments": ["place"]}
     generator.analyze(design | settings, data=untidy_rows())

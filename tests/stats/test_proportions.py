@@ -2,10 +2,12 @@ import math
 
 import numpy as np
 import pytest
+from msgspec.structs import astuple
 from scipy import optimize, stats
 from statsmodels.stats import proportion
 
 from generator.stats import proportions
+from generator.stats.elementwise import columns
 from generator.stats.proportions import Binomial
 
 Z = stats.norm.isf(0.025)
@@ -44,20 +46,20 @@ def score_at(arm, control, rate_of, lowest, highest):
     "tally", [Binomial(0, 500), Binomial(500, 500), Binomial(26, 3744), Binomial(1, 1)]
 )
 def test_wilson_matches_statsmodels(tally):
-    expected = proportion.proportion_confint(*tally, method="wilson")
+    expected = proportion.proportion_confint(*astuple(tally), method="wilson")
     assert proportions.wilson_interval(tally, Z) == pytest.approx(expected, abs=1e-12)
 
 
 @pytest.mark.parametrize(("arm", "control"), PAIRS)
 def test_score_z_matches_statsmodels(arm, control):
-    expected, _ = proportion.proportions_ztest(*zip(arm, control, strict=True))
+    expected, _ = proportion.proportions_ztest(*columns([arm, control]))
     assert proportions.score_z(arm, control) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(("arm", "control"), PAIRS)
 def test_ratio_interval_matches_statsmodels(arm, control):
     expected = proportion.confint_proportions_2indep(
-        *arm, *control, compare="ratio", method="score", correction=False
+        *astuple(arm), *astuple(control), compare="ratio", method="score", correction=False
     )
     assert proportions.ratio_interval(arm, control, Z, Z) == pytest.approx(expected, rel=1e-6)
 
@@ -105,7 +107,7 @@ def test_fisher_matches_scipy(arm, control):
 @pytest.mark.parametrize("interval", [proportions.difference_interval, proportions.ratio_interval])
 def test_an_array_of_pairs_gives_what_each_gives_alone(interval):
     pairs = [*PAIRS, *EDGES, *(pair[::-1] for pair in EDGES), (Binomial(0, 9), Binomial(0, 9))]
-    arms, controls = (Binomial(*np.array(side, float).T) for side in zip(*pairs, strict=True))
+    arms, controls = (Binomial(*columns(side)) for side in zip(*pairs, strict=True))
     bars = np.linspace(1, 5, len(pairs))
     alone = [interval(*pair, z, z) for pair, z in zip(pairs, bars.tolist(), strict=True)]
     together = np.transpose(interval(arms, controls, bars, bars))
