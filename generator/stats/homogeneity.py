@@ -55,14 +55,16 @@ def same_effects_p(effects: Array, variances: Array, shared: Array) -> float:
     """
     seen = ~np.isnan(effects)
     known, own = np.where(seen, effects, 0.0), np.where(seen, 1 / variances, 0.0)
-    # A segment's precision matrix is diag(own) less the outer product of `common` with itself
-    # (Sherman and Morrison 1950).
-    common = own * np.sqrt(shared / (1 + shared * own.sum(axis=1)))[:, None]
+    # Each segment's precision matrix (Sherman and Morrison 1950) has -common[i] * common[j] off its
+    # diagonal. Summing over the other arms spares a subtraction that a precise arm would swamp.
+    spread, others = (1 + shared * own.sum(axis=1))[:, None], 1 - np.eye(effects.shape[1])
+    common = own * np.sqrt(shared[:, None] / spread)
+    diagonal = own / spread + common * (common @ others)
 
     def weighted(values: Array) -> Array:
-        return np.asarray(own * values - common * (common * values).sum(axis=1, keepdims=True))
+        return np.asarray(diagonal * values - common * ((common * values) @ others))
 
-    precision = np.diag(own.sum(axis=0)) - common.T @ common
+    precision = np.diag(diagonal.sum(axis=0)) - common.T @ common * others
     residuals = known - np.linalg.pinv(precision, hermitian=True) @ weighted(known).sum(axis=0)
     statistic = float((residuals * weighted(residuals)).sum())
     return float(special.chdtrc(seen.sum() - seen.any(axis=0).sum(), max(0.0, statistic)))

@@ -145,7 +145,7 @@ def pooled_shape(groups: Sequence[Moments]) -> tuple[float, float | None]:
     if any(group.third is None for group in groups):
         return variance, None
     third = sum(group.size * (group.third or 0.0) for group in groups) / size
-    return variance, third / (squares / size) ** 1.5
+    return variance, third / (squares / size) / math.sqrt(squares / size)
 
 
 def least_skewness(groups: Sequence[Moments], variance: float) -> float:
