@@ -54,7 +54,9 @@ def _build(options: BuildOptions, progress: ProgressCallback, sought: set[str]) 
         sought.update(last.value.inputs)
         return last.value
 
-    from generator.pipeline.pipeline import run_pipeline
+    earlier = table.slots.get(_WHOLE)
+    with stamps.looking_ahead(earlier.files if earlier else ()):
+        from generator.pipeline.pipeline import run_pipeline
 
     built, files = run_pipeline(
         options, settings, sources, templates, stamps, problems, progress, sought

@@ -201,6 +201,30 @@ def test_a_prose_edit_loads_no_numerical_library_and_compiles_no_schema(built):
     assert "pydantic.plugin._loader" not in loaded  # which compiling any schema would load
 
 
+LOOKING_AHEAD = """
+import os
+from generator.pipeline import stamps
+stamps._FILES_WORTH_A_PROCESS, stamps.usable_cores = 0, lambda: 2
+os.register_at_fork(after_in_parent=lambda: print("forked"), after_in_child=lambda: {})
+"""
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.parametrize("in_child", ["None", "os._exit(1)"], ids=["answers", "dies"])
+def test_damage_to_the_output_is_mended_when_another_process_looks_for_it(project, in_child):
+    for name in ("edited", "damaged", "deleted", "untouched"):
+        project.write(f"content/articles/{name}.md", article(name))
+    project.build()
+    project.write("content/articles/edited.md", article("edited", body="New words."))
+    page = project.site / "articles/damaged/index.html"
+    was = page.stat()
+    page.write_bytes(page.read_bytes().swapcase())
+    os.utime(page, ns=(was.st_atime_ns, was.st_mtime_ns))
+    (project.site / "articles/deleted/index.html").unlink()
+    assert "forked" in project.run("build", command=patched(LOOKING_AHEAD.format(in_child))).stdout
+    assert snapshot(project.site) == clean_build(project)
+
+
 @pytest.mark.parametrize("damage", ["empty", "cut", "flip", "folder"])
 def test_a_damaged_cache_is_a_miss(built, damage):
     entries = [path for path in (built.root / ".liftlog/cache").rglob("*") if path.is_file()]
