@@ -1,4 +1,4 @@
-"""One arm against another on one metric: the test, its intervals, its guard and its power."""
+"""One arm against another on one metric: a two-sample test with its guard and its power."""
 
 import math
 from abc import abstractmethod

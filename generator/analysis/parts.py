@@ -31,7 +31,7 @@ class Parts:
             test = kind.stacked_test(models, arms, alike[0].control)
             self._tests.append((places, test))
             scores, loadings = iter((alike[0].sign * test.z).tolist()), iter(test.loading.tolist())
-            for own in alike:
+            for own in alike:  # so that none has to build its own contrasts
                 own.scores = dict(zip(own.tested, scores, strict=False))
                 own.loadings = tuple(islice(loadings, len(own.tested)))
 

@@ -212,3 +212,9 @@ def test_days_are_the_units_where_a_platform_chose_the_split(random):
     result = result_of(measured(arms, {"type": "rate"}, allocation="uncontrolled"))
     assert result.metrics["spend"].comparisons["B"].p_value == pytest.approx(expected)
     assert (result.settings.days_as_units, result.checks.sample_ratio.passed) == (True, None)
+
+
+def test_values_whose_cubes_underflow_are_tested_like_any_others(random):
+    a, b = random.normal(20, 3, 40), random.normal(22, 3, 40)
+    found = comparison_of(measured({"A": sample_of(a * 1e-120), "B": sample_of(b * 1e-120)}))
+    assert found.p_value == pytest.approx(stats.ttest_ind(b, a, equal_var=False).pvalue)

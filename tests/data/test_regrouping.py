@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from generator.data.reduce.breakdowns import Breakdowns
+from generator.data.reduce.cross_tables import UnitCounter
 from generator.stats.cuts import light_cut
 from generator.text.segments import segments_finding
 from generator.text.tables import segments_table
@@ -181,7 +181,7 @@ segments: [country, city]
 metrics: {spend: {type: mean, blank: missing}}"""
 
     def read(fetched):
-        monkeypatch.setattr(Breakdowns, "_cells_outnumber_units", lambda *_: fetched)
+        monkeypatch.setattr(UnitCounter, "_repays_fetching_units", lambda *_: fetched)
         return folder.read(text, rows.to_csv(index=False))
 
     evidence = read(fetched=True)

@@ -1,7 +1,7 @@
 """Units summarised by arm, by segment and over time."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from msgspec.structs import replace
@@ -10,9 +10,10 @@ from generator.data.parse.dates import shown
 from generator.data.plan import ReadPlan
 from generator.data.reduce import cross_tables, regrouping, stages
 from generator.data.reduce.alternates import MetricSeries
+from generator.data.reduce.cross_tables import UnitCounter
 from generator.data.reduce.moments import Group, Series, grouped_sums
 from generator.data.reduce.quantiles import GroupKey, grouped_quantiles
-from generator.data.reduce.regrouping import ColumnPair, CrossTables, Regrouping, Tabulator
+from generator.data.reduce.regrouping import Tabulator
 from generator.data.reduce.rows import ANALYSED, Rows, RowStatus
 from generator.data.reduce.strata import Cohort, Strata, has_periods, is_stratified
 from generator.data.reduce.summaries import RawSummary
@@ -124,7 +125,7 @@ class Breakdowns:
         return self._arms(units, strata, self._pass(units, key, self._series.analysed), key)
 
     def _regroup(self, strata: dict[str, Strata], summaries: dict[str, RawSummary]) -> None:
-        found = regrouping.regroup(self._plan, self._tabulator(strata, summaries))
+        found = regrouping.regroup(self._plan, self._tabulator({t: summaries[t] for t in strata}))
         units, keys = cross_tables.relabelled(self._plan, self._units, found)
         regrouped: dict[str, dict[int, dict[str, Arms]]] = defaultdict(dict)
         for place, (name, key) in enumerate(zip(self._plan.segments, keys, strict=True)):
@@ -139,36 +140,10 @@ class Breakdowns:
         for test in strata:
             regrouping.apply(self._plan, summaries[test], found[test], regrouped[test])
 
-    def _tabulator(self, tests: Collection[str], summaries: dict[str, RawSummary]) -> Tabulator:
-        plan, source, dates = self._plan, self._source, self._dates
+    def _tabulator(self, summaries: dict[str, RawSummary]) -> Tabulator:
         incomplete = {name: y for name, y in self._series.y.items() if self._some_lack(name)}
-
-        def in_sql(
-            so_far: dict[str, Regrouping], pairs: list[ColumnPair]
-        ) -> dict[str, CrossTables]:
-            relabelled = cross_tables.relabelled(plan, self._units, so_far)
-            found = cross_tables.of_units(source, pairs, relabelled, incomplete, dates)
-            return {test: tables for test, tables in found.items() if test in tests}
-
-        if not self._cells_outnumber_units([summaries[test] for test in tests]):
-            return in_sql
-        groups = cross_tables.grouped_units(source, plan, self._units, incomplete, dates)
-        return lambda so_far, pairs: {
-            test: cross_tables.of_groups(groups[test], so_far[test], pairs) for test in tests
-        }
-
-    def _cells_outnumber_units(self, summaries: list[RawSummary]) -> bool:
-        """Whether the cross tables may take more rows to fetch than the units themselves."""
-        cells = units = 0
-        for summary in summaries:
-            labels = [*map(len, summary.segments.values()), len(self._dates)]
-            for arm in summary.arms.values():
-                units += arm.size
-                cells += sum(
-                    min(arm.size, labels[one] * (labels[other] if one != other else 1))
-                    for one, other in regrouping.column_pairs(self._plan)
-                )
-        return cells > 2 * units
+        counter = UnitCounter(self._source, self._plan, self._units, incomplete, self._dates)
+        return counter.tabulator(summaries)
 
     def _some_lack(self, metric: str) -> bool:
         return any(

@@ -1,8 +1,10 @@
 """Counts units by pairs of segment columns, in SQL or among groups of them, for regrouping."""
 
+import math
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
+from functools import partial
 from operator import itemgetter
 from typing import Any
 
@@ -14,13 +16,17 @@ from generator.data.reduce.regrouping import (
     ColumnPair,
     CrossTables,
     Regrouping,
+    Tabulator,
     UnitSet,
+    column_pairs,
 )
+from generator.data.reduce.summaries import RawSummary
 from generator.data.source import Source
 from generator.data.sql import values
 
 # A group's date, then its label in each segment column; its arm; its units by metric and in all.
 Counted = tuple[Any, Sequence[str], str, Mapping[str | None, int]]
+_COUNTS_IN_A_FETCH = 8  # fetching a row takes about as long as counting it in so many tables
 
 
 def _empty() -> CrossTables:
@@ -49,31 +55,6 @@ def of_groups(
     return tables
 
 
-def grouped_units(
-    source: Source,
-    plan: ReadPlan,
-    units: str,
-    incomplete: Mapping[str, str],
-    dates: Mapping[int, Any],
-) -> dict[str, list[Counted]]:
-    """By test, the units that are alike in every segment column and in their date."""
-    keys = ", ".join(["test", "arm", *plan.segment_columns, *["entry"] * bool(plan.date)])
-    sizes, counted = _sizes(incomplete)
-    found = defaultdict[str, list[Counted]](list)
-    for row in source.fetch(f"SELECT {keys}, {counted} FROM {units} GROUP BY {keys}"):
-        labels = [sys.intern(row[column]) for column in plan.segment_columns]
-        own = {metric: row[size] for metric, size in sizes.items() if row[size]}
-        found[row["test"]].append((dates.get(row.get("entry", -1)), labels, row["arm"], own))
-    return found
-
-
-def _sizes(incomplete: Mapping[str, str]) -> tuple[dict[str | None, str], str]:
-    """Columns for a group's units in all and with each metric: their names, and their SQL."""
-    counts = dict[str | None, str]([(None, "*"), *incomplete.items()])
-    sizes = {metric: f"size{n}" for n, metric in enumerate(counts)}
-    return sizes, ", ".join(f"COUNT({counts[metric]}) AS {size}" for metric, size in sizes.items())
-
-
 def relabelled(
     plan: ReadPlan, units: str, regroupings: Mapping[str, Regrouping]
 ) -> tuple[str, list[str]]:
@@ -92,33 +73,75 @@ def relabelled(
     return units, names
 
 
-def of_units(
-    source: Source,
-    all_pairs: list[ColumnPair],
-    relabelled_units: tuple[str, list[str]],
-    incomplete: Mapping[str, str],
-    dates: Mapping[int, Any],
-) -> dict[str, CrossTables]:
-    """By test. `incomplete` has the value of each metric that some units lack."""
-    units, names = relabelled_units
-    sizes, counted = _sizes(incomplete)
-    found: dict[str, CrossTables] = defaultdict(_empty)
-    cells: dict[tuple[Any, str], tuple[Any, str]] = {}
-    for start in range(0, len(all_pairs), PAIRS_AT_ONCE):
-        pairs = all_pairs[start : start + PAIRS_AT_ONCE]
-        places = sorted({place for pair in pairs for place in pair})
-        columns = {place: "entry" if place == DATE else names[place] for place in places}
-        sets = (", ".join(dict.fromkeys(("test", "arm", columns[a], columns[b]))) for a, b in pairs)
-        query = f"""SELECT test, arm, {", ".join(columns.values())}, {counted} FROM {units}
-            GROUP BY GROUPING SETS ({", ".join(f"({each})" for each in sets)})"""
-        for row in source.fetch(query):
-            given = [place for place in places if row[columns[place]] is not None]
-            one, other = given[0], given[-1]
-            first = row[columns[one]]
-            cell = dates.get(first) if one == DATE else first, row[columns[other]]
-            cell = cells.setdefault(cell, cell)  # one copy serves every arm and pair
-            table = found[row["test"]][one, other]
-            for metric, size in sizes.items():
-                layer = table[row["arm"], metric]
-                layer[cell] = layer.get(cell, 0) + row[size]
-    return found
+class UnitCounter:
+    """Makes the cross tables of data that has a row for each unit."""
+
+    def __init__(
+        self,
+        source: Source,
+        plan: ReadPlan,
+        units: str,
+        incomplete: Mapping[str, str],  # SQL for the value of each metric that some units lack
+        dates: Mapping[int, Any],  # by rank
+    ) -> None:
+        self._source, self._plan, self._units, self._dates = source, plan, units, dates
+        counted = dict[str | None, str]([(None, "*"), *incomplete.items()])
+        self._sizes = {metric: f"size{n}" for n, metric in enumerate(counted)}
+        self._counts = ", ".join(
+            f"COUNT({counted[m]}) AS {size}" for m, size in self._sizes.items()
+        )
+
+    def tabulator(self, summaries: Mapping[str, RawSummary]) -> Tabulator:
+        """For the tests that have these summaries."""
+        if not self._repays_fetching_units(summaries.values()):
+            return partial(self._in_sql, summaries)
+        groups = self._alike_units()
+        return lambda so_far, pairs: {t: of_groups(groups[t], so_far[t], pairs) for t in summaries}
+
+    def _repays_fetching_units(self, summaries: Iterable[RawSummary]) -> bool:
+        """Whether the tables may have so many cells that fetching those would take longer."""
+        pairs, cells, units = column_pairs(self._plan), 0, 0
+        for summary in summaries:
+            labels = [*map(len, summary.segments.values()), len(self._dates)]
+            for arm in summary.arms.values():
+                units += arm.size
+                cells += sum(min(arm.size, math.prod(labels[n] for n in {*own})) for own in pairs)
+        return cells > units * (1 + len(pairs) / _COUNTS_IN_A_FETCH)
+
+    def _alike_units(self) -> dict[str, list[Counted]]:
+        """By test, the groups that are alike in every segment column and in their date."""
+        columns = self._plan.segment_columns
+        keys = ", ".join(["test", "arm", *columns, *["entry"] * bool(self._plan.date)])
+        query = f"SELECT {keys}, {self._counts} FROM {self._units} GROUP BY {keys}"
+        found = defaultdict[str, list[Counted]](list)
+        for row in self._source.fetch(query):
+            date = self._dates.get(row["entry"]) if self._plan.date else None
+            labels = [sys.intern(row[column]) for column in columns]
+            sizes = {metric: row[size] for metric, size in self._sizes.items() if row[size]}
+            found[row["test"]].append((date, labels, row["arm"], sizes))
+        return found
+
+    def _in_sql(
+        self, tests: Container[str], so_far: Mapping[str, Regrouping], all_pairs: list[ColumnPair]
+    ) -> dict[str, CrossTables]:
+        units, names = relabelled(self._plan, self._units, so_far)
+        found: dict[str, CrossTables] = defaultdict(_empty)
+        cells: dict[tuple[Any, str], tuple[Any, str]] = {}
+        for start in range(0, len(all_pairs), PAIRS_AT_ONCE):
+            pairs = all_pairs[start : start + PAIRS_AT_ONCE]
+            places = sorted({place for pair in pairs for place in pair})
+            columns = {place: "entry" if place == DATE else names[place] for place in places}
+            sets = (dict.fromkeys(("test", "arm", columns[a], columns[b])) for a, b in pairs)
+            query = f"""SELECT test, arm, {", ".join(columns.values())}, {self._counts} FROM {units}
+                GROUP BY GROUPING SETS ({", ".join(f"({', '.join(each)})" for each in sets)})"""
+            for row in self._source.fetch(query):
+                given = [place for place in places if row[columns[place]] is not None]
+                one, other = given[0], given[-1]
+                first = row[columns[one]]
+                cell = self._dates.get(first) if one == DATE else first, row[columns[other]]
+                cell = cells.setdefault(cell, cell)  # one copy serves every arm and pair
+                table = found[row["test"]][one, other]
+                for metric, size in self._sizes.items():
+                    layer = table[row["arm"], metric]
+                    layer[cell] = layer.get(cell, 0) + row[size]
+        return {test: tables for test, tables in found.items() if test in tests}

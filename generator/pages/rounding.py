@@ -1,0 +1,76 @@
+"""Rounds every float of a result to so many significant digits, for its downloads."""
+
+import math
+from collections.abc import Sequence
+from itertools import chain
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from generator.model.results import Effect, MetricResult
+
+_FLOATS = msgspec.json.Decoder(list[float | None])
+
+
+def rounded_floats(values: Sequence[float | None], digits: int) -> list[float | None]:
+    """Never under six decimals, so 1e9 ± 0.1 stays an interval; and a chance never becomes 1."""
+    large, nearly_one = 10.0 ** (digits - 6), round(1 - 0.1**digits, digits)
+    small = [own if own is not None and -large < own < large else math.nan for own in values]
+    # One call to write them all, and one to read them, take a third of the time.
+    text = ",".join([f"%.{digits}g"] * len(small)) % tuple(small)
+    shorter = _FLOATS.decode(f"[{text.replace('nan', 'null')}]")
+    return [
+        (own and round(own, 6)) if new is None else nearly_one if new == 1 > (own or 0) else new
+        for own, new in zip(values, shorter, strict=True)
+    ]
+
+
+def rounded(value: object, digits: int) -> Any:
+    """As plain lists and dicts."""
+    encoded, texts = msgspec.json.encode(value), set[str]()
+    msgspec.json.Decoder(float_hook=texts.add).decode(encoded)
+    by_text = dict(zip(texts, rounded_floats(list(map(float, texts)), digits), strict=True))
+    return msgspec.json.Decoder(float_hook=by_text.__getitem__).decode(encoded)
+
+
+def rounded_metric(metric: MetricResult, digits: int) -> Any:
+    """Likewise, but the effects in segments and looks stay as structs, since they are so many."""
+    bare = {
+        column: replace(own, segments={k: replace(s, effects={}) for k, s in own.segments.items()})
+        for column, own in metric.segments.items()
+    }
+    looks = tuple(replace(point, effects={}) for point in metric.timeline)
+    keys = rounded(replace(metric, segments=bare, timeline=looks), digits)
+    for column, breakdown in metric.segments.items():
+        for value, segment in breakdown.segments.items():
+            found = keys["segments"][column]["segments"][value]
+            found["effects"] = _rounded_effects(segment.effects, digits)
+    for found, point in zip(keys.get("timeline", ()), metric.timeline, strict=True):
+        found["effects"] = _rounded_effects(point.effects, digits)
+    return keys
+
+
+def _rounded_effects(effects: dict[str, Effect], digits: int) -> dict[str, Effect]:
+    figures = iter(
+        rounded_floats(list(chain.from_iterable(map(figures_of, effects.values()))), digits)
+    )
+    return {
+        arm: Effect(
+            difference,
+            own.difference_interval and (low, high),
+            lift,
+            own.lift_interval and (least, most),
+            own.outcome,
+            own.unavailable,
+        )
+        for (arm, own), difference, low, high, lift, least, most in zip(
+            effects.items(), *[figures] * 6, strict=True
+        )
+    }
+
+
+def figures_of(effect: Effect) -> tuple[float | None, ...]:
+    low, high = effect.difference_interval or (None, None)
+    least, most = effect.lift_interval or (None, None)
+    return effect.difference, low, high, effect.lift, least, most
