@@ -14,7 +14,7 @@ from pathlib import Path
 from tests.benchmarks import sites
 from tests.benchmarks.features import features
 from tests.benchmarks.large_sites import archive_edits, edits
-from tests.benchmarks.limits import limits, totals, wide
+from tests.benchmarks.limits import limits, names, totals, wide
 from tests.benchmarks.timing import LIFTLOG, compare, median_seconds, run
 from tests.conftest import PUBLIC_DATA
 from tests.projects import REPOSITORY
@@ -165,6 +165,7 @@ def main():
             features,
             wide,
             limits,
+            names,
             totals,
         )
     }

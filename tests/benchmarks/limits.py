@@ -56,6 +56,22 @@ def totals(folder, options):
     _build(folder, work, most.MAX_TOTAL_ROWS, columns | rates, keys, options.seed)
 
 
+def names(folder, options):
+    """Nearly the most distinct names and dates, as a moment of its own for each pair of units."""
+    columns = {
+        "arm": "if(i % 2 = 0, 'control', 'new')",
+        "seconds": "i // 2",
+        "bought": "(pick(i, 0, 10) = 0)::INT",
+    }
+    keys = {
+        "title": "Names",
+        "data": {"path": "wide.csv", "variant": "arm", "date": "seconds"},
+        "metrics": {"bought": {"type": "rate"}},
+    }
+    moments = most.MAX_DISTINCT - 2  # the arms have two of the names
+    _build(folder, f"{moments:,} distinct times", 2 * moments, columns, keys, options.seed)
+
+
 def _test(segment_columns, days):
     arm = f"pick(i, 0, {most.MAX_ARMS})"
     columns = {

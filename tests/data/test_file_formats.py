@@ -251,7 +251,7 @@ def log_of(pairs):
     return "arm,device,event\n" + "A,phone,buy\nB,phone,view\n" * pairs
 
 
-@pytest.mark.parametrize("gap", ["\n", ",,\n", ",,\nSummary,,\n"])
+@pytest.mark.parametrize("gap", ["\n", ",,\n", ", , \n", '"","",""\n', ",,\nSummary,,\n"])
 def test_a_table_of_words_ends_where_another_starts(folder, gap):
     evidence = folder.read(EVENTS, log_of(5) + gap + LATER_TABLE)
     assert counts(evidence, "event") == {"A": (5, 5), "B": (5, 0)}

@@ -136,7 +136,7 @@ EXPOSED = "keep: {event: exposure},"
     ("exposures", "log", "changes"),
     [
         (EXPOSED, "", []),
-        (EXPOSED, "keep: {event: purchase}, time_zone: UTC", []),
+        (EXPOSED, "keep: {event: purchase}, encoding: utf-8", []),
         (EXPOSED, "keep: {country: UK}", ["data.events.log.keep"]),
         (EXPOSED, "keep: {event: purchase, country: UK}", ["data.events.log.keep"]),
         (EXPOSED, "duplicates: drop", ["data.events.log.duplicates"]),

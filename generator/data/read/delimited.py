@@ -22,7 +22,7 @@ _TOP_CHARACTERS = 1 << 16
 LONGEST_CELL = 1 << 21
 _FEW_SHAPES = 10
 _LABEL = re.compile(r"#+ |.*:$")
-_BLANK_LINE = re.compile(r"\n[,;|\t]*\r?\n|\r[,;|\t]*\r")
+_BLANK_LINE = re.compile(r'\n[,;|\t "]*\r?\n|\r[,;|\t "]*\r')
 _CLOSE_QUOTE = 'Close it, and double any quote inside it: "a ""big"" sale".'
 
 

@@ -109,7 +109,7 @@ def sections(rows: Sequence[GridRow]) -> list[list[GridRow]]:
             starts.append(start)
             top = list(block)
             tables.append(_TableAbove(top))
-        elif len(starts) > 1 and _resumes(*tables[-2:], block):
+        elif len(starts) > 1 and _resumes(tables[-2], tables[-1], block):
             del starts[-1], tables[-1]
             top = []
         elif 0 < len(top) < TOP_ROWS:
