@@ -5,6 +5,7 @@ Rows are regular if they are all full and end alike. DuckDB can read those as th
 
 import csv
 import io
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import reduce
@@ -20,7 +21,7 @@ from generator.data.read.grids import TOP_ROWS
 from generator.data.read.text_files import opened_file, opened_text
 from generator.data.source import EveryCell
 
-_BLOCK = 1 << 18  # small enough to stay in the processor's cache
+_BLOCK = 1 << 17  # small enough to stay in the processor's cache
 _TELLING = {EveryCell.lacks_spaces: b" ", EveryCell.lacks_plus: b"+"}
 
 
@@ -32,6 +33,37 @@ class Regular:
     every_cell: EveryCell  # of the first column; only that is known to start with a digit
 
 
+class _Block:
+    """Some whole rows, and which of their bytes are line ends and delimiters.
+
+    A test of these masks is many times quicker than a search of the text, so it comes first.
+    """
+
+    def __init__(self, text: bytes, delimiter: str) -> None:
+        self.text, self.mark, self.has_quotes = text, delimiter.encode(), b'"' in text
+        self.codes = np.frombuffer(text, np.uint8)
+        self.ends, self.marks = self.codes == ord("\n"), self.codes == ord(delimiter)
+
+    def lines_start_with_digits(self) -> bool:
+        return not _follows(self.ends, self.codes - ord("0") > 9)  # lesser bytes wrap round
+
+    def is_padded(self) -> bool:
+        return _follows(self.ends | self.marks, self.codes == ord(" "))
+
+    def has_padded_quotes(self) -> bool:
+        return self.is_padded() and self.mark + b'  "' in self.text
+
+    def has_empty_row(self) -> bool:
+        """What follows one may be another table."""
+        empty_row = b"\n" + re.escape(self.mark) + b"+\r?\n"
+        return _follows(self.ends, self.marks) and bool(re.search(empty_row, b"\n" + self.text))
+
+
+def _follows(ends: NDArray[np.bool_], starts: NDArray[np.bool_]) -> bool:
+    """Whether one of the `starts` comes first, or right after one of the `ends`."""
+    return bool(starts[0] or (ends[:-1] & starts[1:]).any())
+
+
 def scan(grid: TextGrid) -> Regular | None:
     """None unless DuckDB can read the file in place: a header in UTF-8, then regular rows."""
     if grid.encoding != "utf-8" or grid.header_line > 1:
@@ -40,12 +72,13 @@ def scan(grid: TextGrid) -> Regular | None:
     if not (ending := _line_ending(grid, next(blocks))):
         return None
     digits, quotes, lacking = True, False, _TELLING
-    for block in blocks:
-        if not _is_regular(grid, block, ending):
+    for text in blocks:
+        block = _Block(text, grid.delimiter)
+        digits = digits and not block.has_quotes and block.lines_start_with_digits()
+        if (not digits and block.has_empty_row()) or not _has_full_rows(grid, block, ending):
             return None
-        quotes = quotes or b'"' in block
-        digits = digits and not quotes and _lines_start_with_digits(block)
-        lacking = {fact: byte for fact, byte in lacking.items() if byte not in block}
+        quotes = quotes or block.has_quotes
+        lacking = {fact: byte for fact, byte in lacking.items() if byte not in text}
     first = EveryCell.starts_with_digit if digits else EveryCell.unknown
     return Regular(quotes, reduce(or_, lacking, first))
 
@@ -55,15 +88,19 @@ def copy_regular_rows(grid: TextGrid, target: Path) -> int:
     blocks, last_line = _blocks(grid), grid.header_line
     if not (ending := _line_ending(grid, next(blocks))):
         return 0
-    mark = grid.delimiter.encode()
     with target.open("wb") as file:
-        file.write(mark.join([b"name"] * len(grid.header)) + ending)
-        for block, _ in pairwise(blocks):  # the last is quick to parse, and may hold footnotes
+        file.write(grid.delimiter.join(["name"] * len(grid.header)).encode() + ending)
+        for text, _ in pairwise(blocks):  # the last is quick to parse, and may hold footnotes
+            block = _Block(text, grid.delimiter)
             # Tidying drops the spaces before a cell, and a row's copy must still be like it.
-            if _has_padded_cells(block, mark) or not _is_regular(grid, block, ending):
+            if (
+                block.is_padded()
+                or block.has_empty_row()
+                or not _has_full_rows(grid, block, ending)
+            ):
                 break
-            file.write(block)
-            last_line += len(block.splitlines())
+            file.write(text)
+            last_line += len(text.splitlines())
     return last_line if last_line > grid.header_line else 0
 
 
@@ -78,14 +115,11 @@ def _blocks(grid: TextGrid) -> Iterator[bytes]:
 
         lines = iter(lambda: encoded(file.readline(LONGEST_CELL)), b"")
         yield b"".join(islice(lines, grid.header_line))
-        block = encoded(file.read(_BLOCK))
-        while block:
-            block += next(lines, b"")
-            if b'"' in block and np.count_nonzero(_codes(block) == ord('"')) % 2:
+        while start := file.read(_BLOCK):
+            block = encoded(start) + next(lines, b"")
+            if b'"' in block and np.count_nonzero(np.frombuffer(block, np.uint8) == ord('"')) % 2:
                 block += b"".join(_rest_of_cell(lines))
-            following = encoded(file.read(_BLOCK))
-            yield block if following else _ended(block)
-            block = following
+            yield block if len(start) == _BLOCK and block.endswith(b"\n") else _ended(block)
 
 
 def _rest_of_cell(lines: Iterator[bytes]) -> Iterator[bytes]:
@@ -111,43 +145,16 @@ def _line_ending(grid: TextGrid, top: bytes) -> bytes | None:
     return None if is_odd or grid.subheaders or grid.shares_file else ending
 
 
-def _is_regular(grid: TextGrid, block: bytes, ending: bytes) -> bool:
-    mark, gaps = grid.delimiter.encode(), grid.usual_width - 1
-    ends, marks = _masks(block, mark)
-    # This test is many times quicker than a search for the whole of an empty row.
-    starts_blank = marks[0] or (ends[:-1] & marks[1:]).any()
-    if starts_blank and b"\n" + mark * gaps + ending in b"\n" + block:
-        return False  # what follows an empty row may be another table
-    if b'"' in block:
-        if mark + b'  "' in block:  # DuckDB would keep these quotes
+def _has_full_rows(grid: TextGrid, block: _Block, ending: bytes) -> bool:
+    """Whether rows have the usual number of cells, and all end alike."""
+    if block.has_quotes:
+        if block.has_padded_quotes():  # DuckDB would keep them
             return False
-        block = _outside_quotes(grid, block)
-        ends, marks = _masks(block, mark)
-    rows = np.count_nonzero(ends)
-    returns = np.count_nonzero(_codes(block) == ord("\r")) if b"\r" in block else 0
+        block = _Block(_outside_quotes(grid, block.text), grid.delimiter)
+    rows = np.count_nonzero(block.ends)
+    returns = np.count_nonzero(block.codes == ord("\r")) if b"\r" in block.text else 0
     ends_alike = rows > 0 and returns == rows * (len(ending) - 1)
-    return bool(ends_alike and np.count_nonzero(marks) == rows * gaps)
-
-
-def _has_padded_cells(block: bytes, mark: bytes) -> bool:
-    (ends, marks), spaces = _masks(block, mark), _codes(block) == ord(" ")
-    return bool(spaces[0] or ((ends | marks)[:-1] & spaces[1:]).any())
-
-
-def _lines_start_with_digits(block: bytes) -> bool:
-    codes = _codes(block)
-    others = codes - ord("0") > 9  # lesser bytes wrap round
-    return not (others[0] or ((codes[:-1] == ord("\n")) & others[1:]).any())
-
-
-def _codes(block: bytes) -> NDArray[np.uint8]:
-    return np.frombuffer(block, np.uint8)
-
-
-def _masks(block: bytes, mark: bytes) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-    """Which of a block's bytes are line ends, and which delimiters."""
-    codes = _codes(block)
-    return codes == ord("\n"), codes == ord(mark)
+    return bool(ends_alike and np.count_nonzero(block.marks) == rows * (grid.usual_width - 1))
 
 
 def _outside_quotes(grid: TextGrid, block: bytes) -> bytes:
