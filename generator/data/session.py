@@ -1,7 +1,7 @@
 """A DuckDB connection that can read the experiment's own files and nothing else."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from itertools import count
@@ -9,11 +9,10 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import duckdb
-import numpy as np
 from numpy.typing import NDArray
 
 from generator.data.source import Record
-from generator.data.sql import hash_shares, literal, values
+from generator.data.sql import literal, values
 from generator.locations import shown_path
 from generator.problems import Key, Problem, ProblemError
 
@@ -29,12 +28,9 @@ _SETTINGS: dict[str, str | bool | int | float | list[str]] = {
 # DuckDB takes any text file for 42 rows, and would hold it in memory to join a short list to it.
 _JOINS_AS_WRITTEN = {"disabled_optimizers": "join_order,build_side_probe_side"}
 _MOST_THREADS = 4  # each needs its share of that memory
-_GROUPED_AT_ONCE = 6_000_000  # rows, among all threads
-_SORTED_AT_ONCE = 12_000_000  # hashes, likewise
-_FEW_ROWS = 100_000  # are grouped before a thread could start
-_MOST_SHARES = 16  # each reads the whole table
 _BATCH = 10_000
 T = TypeVar("T")
+Arrays = list[NDArray[Any]]
 
 
 class Session:
@@ -48,8 +44,8 @@ class Session:
         self.row_checks: list[Callable[[], None]] = []
         self._serial = count()
         settings = _SETTINGS | ({} if plans_joins else _JOINS_AS_WRITTEN)
-        self._threads = min(threads, _MOST_THREADS)
-        self._connection = duckdb.connect(config=settings | {"threads": self._threads})
+        self.threads = min(threads, _MOST_THREADS)
+        self._connection = duckdb.connect(config=settings | {"threads": self.threads})
         # Only where it is on: in Jupyter without ipywidgets, even turning it off is an error.
         if next(self.fetch("SELECT current_setting('enable_progress_bar') AS shown"))["shown"]:
             self.run("SET enable_progress_bar = false")
@@ -82,7 +78,7 @@ class Session:
         while batch := self._call(result.fetchmany, _BATCH):
             yield from (dict(zip(names, row, strict=True)) for row in batch)
 
-    def arrays(self, sql: str) -> list[NDArray[Any]]:
+    def arrays(self, sql: str) -> Arrays:
         """The whole of each of a query's columns, which hold numbers and no NULL."""
         return self._call(lambda own: [*self._connection.execute(own).fetchnumpy().values()], sql)
 
@@ -107,57 +103,21 @@ class Session:
         """In full, since an attached file may be the default. Every cursor can see it."""
         return f"memory.main.liftlog_{kind}{next(self._serial)}"
 
-    def hold_grouped(self, table: str, hashed: str, grouped: Callable[[str], str]) -> str:
-        """Replaces a held table by its groups."""
-        held = self.hold(grouped(f"(SELECT * FROM {table} WHERE FALSE) AS part"))
+    def side_by_side(self, queries: Sequence[str], then: Callable[[Arrays], T]) -> list[T]:
+        """Runs each query on held tables in one thread, which goes on with its columns."""
 
-        def insert(cursor: duckdb.DuckDBPyConnection, share: str) -> None:
-            part = f"(SELECT * FROM {table} WHERE {share}) AS part"
-            cursor.execute(f"INSERT INTO {held} {grouped(part)}")
-
-        self._by_shares(table, hashed, _GROUPED_AT_ONCE, insert)
-        self.run(f"DROP TABLE {table}")
-        return held
-
-    def repeated(self, table: str, hashed: str, condition: str) -> NDArray[np.uint64]:
-        """The hashes that several rows have. A sort finds them ten times as fast as grouping."""
-
-        def find(cursor: duckdb.DuckDBPyConnection, share: str) -> NDArray[np.uint64]:
-            cursor.execute(f"SELECT {hashed} FROM {table} WHERE {condition} AND {share}")
-            (hashes,) = cursor.fetchnumpy().values()
-            hashes.sort()
-            return np.unique(hashes[1:][hashes[1:] == hashes[:-1]])
-
-        return np.concatenate(self._by_shares(table, hashed, _SORTED_AT_ONCE, find))
-
-    def _by_shares(
-        self,
-        table: str,
-        hashed: str,
-        rows_at_once: int,
-        work: Callable[[duckdb.DuckDBPyConnection, str], T],
-    ) -> list[T]:
-        """Does some work on each share of a table's hashes, so that it fits in memory.
-
-        Each share has one thread to itself. DuckDB's threads would each meet most of the hashes,
-        and then have to merge what they had found.
-        """
-        size = next(self.fetch(f"SELECT COUNT(*) AS size FROM {table}"))["size"]
-        threads = self._threads if size > _FEW_ROWS else 1
-        shares = hash_shares(hashed, min(threads * (1 + size // rows_at_once), _MOST_SHARES))
-
-        def alone(share: str) -> T:
+        def alone(sql: str) -> T:
             with closing(self._connection.cursor()) as cursor:
-                return work(cursor, share)
+                return then([*cursor.execute(sql).fetchnumpy().values()])
 
-        with self.one_thread_a_query(), ThreadPoolExecutor(threads) as pool:
-            return list(pool.map(alone, shares))
+        with self.one_thread_a_query(), ThreadPoolExecutor(self.threads) as pool:
+            return list(pool.map(alone, queries))
 
     @contextmanager
     def one_thread_a_query(self) -> Iterator[None]:
         self.run("SET threads = 1")
         yield
-        self.run(f"SET threads = {self._threads}")
+        self.run(f"SET threads = {self.threads}")
 
     def enum(self, names: Iterable[str]) -> str:
         """A type whose values are these texts."""

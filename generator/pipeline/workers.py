@@ -1,5 +1,6 @@
 """Runs many tasks, in other processes when there is enough work to repay starting them."""
 
+import gc
 import math
 import os
 import signal
@@ -7,6 +8,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from itertools import count
 from typing import Any, TypeVar
 
 from generator.cores import usable_cores
@@ -23,8 +25,10 @@ _SPAWN_COST = 4  # times a fork's, since a spawned worker imports everything aga
 _BATCH_SECONDS = 0.1
 _TASKS_TIMED = 15
 _MOST_JOBS = 61  # Windows refuses a larger pool
+_TASKS_BETWEEN_SWEEPS = 100
 
 _work: Callable[[Any], Any]  # in a worker process: sent once, not with every batch
+_tasks_done = count(1)
 
 
 class Workers(Frozen, frozen=True):
@@ -53,7 +57,7 @@ class Workers(Frozen, frozen=True):
                     yield from _in_processes(work, tasks[done:], min(jobs, left), batch)
                     return
             start = time.perf_counter()
-            result = work(task)
+            result = _perform(work, task)
             recent.append(time.perf_counter() - start)
             spent += recent[-1]
             yield result
@@ -102,4 +106,11 @@ def _exit_with_parent() -> None:
 
 
 def _run(task: Any) -> Any:
-    return _work(task)
+    return _perform(_work, task)
+
+
+def _perform(work: Callable[[T], R], task: T) -> R:
+    # A template's macros keep its whole page in a cycle, of too few objects to start a sweep.
+    if next(_tasks_done) % _TASKS_BETWEEN_SWEEPS == 0:
+        gc.collect(0)
+    return work(task)

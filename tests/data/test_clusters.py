@@ -48,6 +48,11 @@ def test_either_answer_settles_it(tmp_path, data, answer, clusters):
     assert (found and found.clusters) == clusters
 
 
+def test_an_empty_column_of_ids_is_named(tmp_path):
+    with pytest.raises(ProblemError, match=r"Every row lacks a value in .*'user'"):
+        of_frame(tmp_path, users().assign(user=None), {"unit_id": "user"}, metrics=BOUGHT)
+
+
 def test_totals_by_store_are_asked_about(tmp_path):
     rows = users().groupby(["arm", "group"]).bought.agg(n="size", bought="sum").reset_index()
     with pytest.raises(ProblemError, match=r"`data\.cluster: Store`"):

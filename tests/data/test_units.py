@@ -214,8 +214,8 @@ def test_arms_are_respelt_before_units_are_taken_to_cross(folder, again):
 
 
 def test_ids_grouped_a_share_at_a_time_are_each_counted_once(folder, monkeypatch):
-    monkeypatch.setattr("generator.data.session._GROUPED_AT_ONCE", 50)
-    monkeypatch.setattr("generator.data.session._FEW_ROWS", 50)
+    monkeypatch.setattr("generator.data.shares._GROUPED_AT_ONCE", 50)
+    monkeypatch.setattr("generator.data.shares._FEW_ROWS", 50)
     rows = [{"id": f"u{n % 100}", "arm": "AB"[n % 2], "spend": n} for n in range(300)]
     text = "data: {path: data.csv, variant: arm, unit_id: id}\nmetrics: {spend: {type: mean}}"
     expected = {"A": (50, sum(range(0, 300, 2))), "B": (50, sum(range(1, 300, 2)))}
@@ -224,8 +224,8 @@ def test_ids_grouped_a_share_at_a_time_are_each_counted_once(folder, monkeypatch
 
 @pytest.mark.parametrize("sorted_at_once", [1000, 70])
 def test_a_few_repeated_ids_among_many_are_merged_or_left_out(folder, monkeypatch, sorted_at_once):
-    monkeypatch.setattr("generator.data.session._SORTED_AT_ONCE", sorted_at_once)
-    monkeypatch.setattr("generator.data.session._FEW_ROWS", sorted_at_once)
+    monkeypatch.setattr("generator.data.shares._SORTED_AT_ONCE", sorted_at_once)
+    monkeypatch.setattr("generator.data.shares._FEW_ROWS", sorted_at_once)
     rows = [{"id": n, "arm": "AB"[n % 2], "spend": n} for n in range(1, 301)]
     rows += [
         {"id": 2, "arm": "A", "spend": 1000},

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from generator.data import shares
 from generator.data.events.windows import (
     ELAPSED,
     FIRST_EXPOSURE,
@@ -94,7 +95,9 @@ def unit_totals(
     if source.session is None:
         return source.hold(grouped(f"({matched}) AS matched"))
     # A join and a wide grouping do not fit in memory together.
-    return source.session.hold_grouped(source.hold(matched), "HASH(exposed_number)", grouped)
+    return shares.hold_grouped(
+        source.session, source.hold(matched), "HASH(exposed_number)", grouped
+    )
 
 
 def extremes(log: TimedRows) -> dict[str, tuple[str, str]]:

@@ -98,6 +98,8 @@ def _is_cluster(values: ValueCounts, arms: ValueCounts, are_totals: bool) -> boo
     whole, covered = (
         sum(units * count for (units, _), count in own.items()) for own in (arms, values)
     )
+    if not whole:  # no row has an id, which a later message explains
+        return False
     # A column with one value to an arm is only another name for it.
     if arms.total() < 2 or values.total() < 2 * arms.total() or covered < _LEAST_FILLED * whole:
         return False

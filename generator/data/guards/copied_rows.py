@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from generator.data import shares
 from generator.data.guards.repeated_values import repeated_values
 from generator.data.parse.times import Clock, day_text
 from generator.data.plan import ReadPlan
@@ -137,7 +138,7 @@ def _count_copies(rows: Rows, limit: str = "", log_date: Column | None = None) -
         analysed += f" AND {any_of(f'{plan.name_of(m.y)} <> 0' for m in plan.own_measures)}"
     held, lone = source.hold(f"{analysed} {limit}"), ""
     if session := source.session:  # grouping is slow, and a unit's only row needs none
-        several = session.register({"whose": session.repeated(held, "whose", "TRUE")})
+        several = session.register({"whose": shares.repeated(session, held, "whose", "TRUE")})
         lone = f"UNION ALL SELECT entry, timed, 1, 1 FROM {held} ANTI JOIN {several} USING (whose)"
         held = f"(FROM {held} SEMI JOIN {several} USING (whose))"
     kinds = f"""SELECT entry, timed, COUNT(*) AS copies,

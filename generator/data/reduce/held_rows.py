@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
+from generator.data import shares
 from generator.data.reduce.rows import ANALYSED, RowStatus
 from generator.data.sql import hash_shares, literal, select
 
@@ -94,13 +95,13 @@ class HeldRows:
 
     def group_all(self, aggregates: dict[str, str]) -> str:
         """Holds one row a unit in place of the rows."""
-        return self._session.hold_grouped(
-            self._table, "unit", lambda part: self._grouping(aggregates, part)
+        return shares.hold_grouped(
+            self._session, self._table, "unit", lambda part: self._grouping(aggregates, part)
         )
 
     def group_repeated(self, aggregates: dict[str, str]) -> str | None:
         """Likewise for any units that have several rows. The others stay in `relation`."""
-        hashes = self._session.repeated(self._table, "unit", self._analysed)
+        hashes = shares.repeated(self._session, self._table, "unit", self._analysed)
         if not len(hashes):
             return None
         listed = self._session.register({"unit": hashes})
