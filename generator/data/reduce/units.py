@@ -77,7 +77,11 @@ def _one_row_a_unit(rows: Rows, columns: dict[str, str], parsed: str) -> UnitRow
     if (seen["row_count"] or 0) > _FEW_ROWS_A_UNIT:
         return UnitRows(f"({select(completed, held.group_all(aggregates))})", held.arm_spellings)
     alone = {name: name if name in columns else "0" for name in collapsed} | {"row_count": "1"}
-    alone |= {f"blanks{n}": indicator(f"{y} IS NULL") for n, y in enumerate(values)}
+    alone |= {
+        f"blanks{n}": indicator(f"{y} IS NULL")
+        for n, y in enumerate(values)
+        if y not in held.never_blank
+    }
     units = select(alone, held.relation)
     if repeated := held.group_repeated(aggregates):
         units += f" UNION ALL {select(completed, repeated)}"
