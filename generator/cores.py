@@ -1,6 +1,11 @@
 """How much of the machine we may use."""
 
 import os
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+# Gives each task's result in order, as `map` does, but may run the tasks in other processes.
+TaskMap = Callable[[Callable[[Any], Any], Sequence[Any]], Iterable[Any]]
 
 
 def usable_cores() -> int:

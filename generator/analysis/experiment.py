@@ -18,9 +18,19 @@ from generator.analysis.trial import Trial, rule_threshold, set_up_trial
 from generator.analysis.unmeasured import unmeasured
 from generator.analysis.weighting import with_weighted
 from generator.analysis.worth import worths
+from generator.cores import TaskMap
 from generator.definition.design import Design
 from generator.model.reports import Report
-from generator.model.results import CollectionPrior, Findings, Provenance, Result, Settings, Verdict
+from generator.model.results import (
+    CollectionPrior,
+    Curves,
+    Findings,
+    MetricResult,
+    Provenance,
+    Result,
+    Settings,
+    Verdict,
+)
 from generator.model.summaries import Evidence
 from generator.text.next_step import next_step
 from generator.text.verdict import verdict_text
@@ -36,6 +46,7 @@ def analyze(
     *,
     digest: str | None = None,
     prior: CollectionPrior | None = None,
+    map_metrics: TaskMap = map,
 ) -> Report:
     lacking = unmeasured(design, evidence)
     design = design.without(lacking) if lacking else design
@@ -44,12 +55,16 @@ def analyze(
     trial = set_up_trial(design, evidence)
     checks = run_checks(trial, whole)
     ruling = decide(trial, checks.all)
-    primary, *others = design.metrics
-    analyses = {primary: MetricAnalysis(trial, primary, ruling.variant)}
-    leader = analyses[primary].leader
-    analyses |= {name: MetricAnalysis(trial, name, ruling.variant) for name in others}
+    primary = design.primary
     splits = segment_splits(trial, evidence)
-    metrics = {name: analysis.result(evidence, splits) for name, analysis in analyses.items()}
+
+    def analysed(name: str) -> tuple[MetricResult, Curves]:
+        analysis = MetricAnalysis(trial, name, ruling.variant)
+        return analysis.result(evidence, splits), analysis.curves()
+
+    found = dict(zip(design.metrics, map_metrics(analysed, list(design.metrics)), strict=True))
+    metrics = {name: metric for name, (metric, _) in found.items()}
+    leader = metrics[primary].leader
     shrunk = with_shrinkage(trial, metrics[primary], prior) if prior and not checks.failed else None
     metrics[primary] = with_expected_follow_up(trial, shrunk or metrics[primary])
     worth = [] if checks.failed else worths(trial, metrics, leader, evidence.rows)
@@ -68,7 +83,7 @@ def analyze(
         further_worth=tuple(worth[1:]),
         robustness=robustness(trial, checks, ruling, metrics[primary]),
         archive_prior=prior if shrunk else None,
-        curves={name: analysis.curves() for name, analysis in analyses.items()},
+        curves={name: curves for name, (_, curves) in found.items()},
         period=evidence.period,
         unmeasured=lacking,
     )

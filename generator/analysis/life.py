@@ -7,6 +7,7 @@ from generator.analysis.decided import judge
 from generator.analysis.experiment import analyze
 from generator.analysis.planned import size_plan
 from generator.analysis.progress import progress_of
+from generator.cores import TaskMap
 from generator.definition.schema import Experiment
 from generator.model.life import Plan
 from generator.model.reports import Report
@@ -21,13 +22,14 @@ def analyze_test(
     *,
     digest: str | None = None,
     prior: CollectionPrior | None = None,
+    map_metrics: TaskMap = map,
 ) -> Report:
     require_two_arms(evidence.arms)
     control = find(experiment.control_name, evidence.arms)
     sizing = size_plan(experiment, sorted(evidence.arms, key=lambda arm: arm != control))
     planned = sizing.answer.size if sizing else experiment.planned_size
     sized = experiment.model_copy(update={"planned_size": planned})
-    report = analyze(sized, evidence, digest=digest, prior=prior)
+    report = analyze(sized, evidence, digest=digest, prior=prior, map_metrics=map_metrics)
     under_way = experiment.status == "running" and not experiment.decided
     daily = sizing.assumptions.daily if sizing else None
     progress = None

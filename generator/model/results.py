@@ -5,7 +5,10 @@ better; probabilities, losses and outcomes follow `better`. No value is NaN or i
 be computed is None, with its reason in `unavailable` under the field's name.
 """
 
-from typing import Literal
+from functools import partial
+from typing import Any, Literal
+
+import msgspec
 
 from generator.model.checks import Checks, SampleRatio
 from generator.model.frozen import Frozen
@@ -179,6 +182,10 @@ class MetricResult(Frozen, frozen=True):
     @property
     def kind(self) -> MetricType:
         return METRIC_TYPES[self.type]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """As MessagePack, since its effects take longer to pickle than to work out."""
+        return partial(msgspec.msgpack.decode, type=MetricResult), (msgspec.msgpack.encode(self),)
 
 
 class Ruling(Frozen, frozen=True, kw_only=True):

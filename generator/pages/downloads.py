@@ -2,12 +2,14 @@
 
 import csv
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import msgspec
 from msgspec.structs import replace
 
+from generator.cores import TaskMap
 from generator.model.collection import Overview
 from generator.model.planned import PlannedTest
 from generator.model.results import Comparison, Interval, Result
@@ -52,7 +54,7 @@ def results_json(result: Result | PlannedTest | Overview) -> bytes:
     return _json_line(keys)
 
 
-def result_files(result: Result, digits: int = DIGITS) -> ResultFiles:
+def result_files(result: Result, digits: int = DIGITS, map_metrics: TaskMap = map) -> ResultFiles:
     """The CSV has a row for each metric and arm.
 
     Segments are further columns, so that no row is counted twice.
@@ -69,15 +71,25 @@ def result_files(result: Result, digits: int = DIGITS) -> ResultFiles:
     lines = [csv_bytes([(*_COLUMNS, *more)])]
     keys = rounded(replace(result, curves={}, metrics={}), digits)
     # A metric at a time, since the plain values take many times the memory of their text.
-    for name, metric in result.metrics.items():
-        own = rounded_metric(metric, digits)
-        keys["metrics"][name] = msgspec.Raw(msgspec.json.encode(own))
-        breakdowns = own.get("segments", {})
-        parts = [breakdowns.get(c, {}).get("segments", {}).get(value) for c, value in segments]
-        starts = _csv_lines(_rows(result, name), digits)
-        for arm, start in zip(metric.variants, starts, strict=True):
-            lines += start, _segment_cells(parts, arm), _LINE_END
+    parts = map_metrics(partial(_metric_part, result, segments, digits), list(result.metrics))
+    for name, part in zip(result.metrics, parts, strict=True):
+        keys["metrics"][name] = msgspec.Raw(part.json)
+        lines.append(part.csv)
     return ResultFiles(_json_line(keys), b"".join(lines))
+
+
+def _metric_part(
+    result: Result, segments: Sequence[tuple[str, str]], digits: int, name: str
+) -> ResultFiles:
+    """One metric's value in the JSON, and its lines of the CSV."""
+    metric = result.metrics[name]
+    keys = rounded_metric(metric, digits)
+    breakdowns = keys.get("segments", {})
+    own = [breakdowns.get(column, {}).get("segments", {}).get(value) for column, value in segments]
+    lines: list[bytes] = []
+    for arm, start in zip(metric.variants, _csv_lines(_rows(result, name), digits), strict=True):
+        lines += start, _segment_cells(own, arm), _LINE_END
+    return ResultFiles(msgspec.json.encode(keys), b"".join(lines))
 
 
 def csv_bytes(rows: Iterable[Sequence[CsvCell]], digits: int = DIGITS) -> bytes:

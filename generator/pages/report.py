@@ -45,7 +45,10 @@ def render_report(
     sections = parts.sections(name for name in SECTIONS if name not in placed)
     headings = _HEADING.findall("".join((prose, *sections.values())))
     contents = {html.unescape(id): Markup(text).striptags() for id, text in headings}
-    files = result_files(_as_charted(result), BULK_DIGITS) if parent else result_files(result)
+    if parent:
+        files = result_files(_as_charted(result), BULK_DIGITS)
+    else:
+        files = result_files(result, map_metrics=page.site_view.map_metrics)
     page.card(ReportCard(result, page.theme.site.title, reservations))
     page.write(
         "report/report.html",

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TypeVar
 
+from generator.cores import TaskMap
 from generator.definition.design import Design
 from generator.definition.documents import Document
 from generator.definition.schema import Experiment
@@ -131,10 +132,15 @@ class SiteView:
     """One page's access to the index. It records each question with its answer's digest."""
 
     def __init__(
-        self, index: SiteIndex, earlier: dict[str, Drawing] | None = None, private: bool = False
+        self,
+        index: SiteIndex,
+        earlier: dict[str, Drawing] | None = None,
+        private: bool = False,
+        map_metrics: TaskMap = map,
     ) -> None:
         self.index = index
         self.private = private  # only a private page may read another
+        self.map_metrics = map_metrics
         self.earlier = earlier or {}
         self.drawings: dict[str, Drawing] = {}
         self.asked: dict[IndexQuery, str] = {}

@@ -49,6 +49,7 @@ def _analyse_alone(
     if definition.experiment.collection:
         analysis = analyser.collection(definition)[0]
     else:
-        analysis = definition.analysis(prior or analyser.borrowed_prior(definition))
+        prior = prior or analyser.borrowed_prior(definition)
+        analysis = definition.analysis(prior, analyser.workers.within_a_task)
     result = analysis.result if isinstance(analysis, Report) else analysis
     return msgspec.structs.replace(result, title=own_title(definition.document, analysis))

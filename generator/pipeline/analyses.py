@@ -5,6 +5,7 @@ from functools import partial
 
 import msgspec
 
+from generator.cores import TaskMap
 from generator.definition.documents import Document
 from generator.digests import value_digest
 from generator.model.collection import MemberResult, Overview
@@ -73,7 +74,8 @@ class Analyser:
                 outcomes[document.slug] = EncodedResult(slot.value, content)
             else:
                 tasks[key] = definition, prior
-        done = self.workers.map("experiments", _analyse_test, list(tasks.values()))
+        work = partial(_analyse_test, self.workers.within_a_task)
+        done = self.workers.map("experiments", work, list(tasks.values()))
         for (key, (definition, _)), outcome in zip(tasks.items(), done, strict=True):
             outcomes[definition.document.slug] = outcome
             if isinstance(outcome, EncodedResult) and not definition.is_live:
@@ -129,10 +131,12 @@ class Analyser:
         return lender.prior if isinstance(lender, Overview) else self.collections[slug].members()[1]
 
 
-def _analyse_test(task: tuple[Definition, CollectionPrior | None]) -> ResultOrProblems:
+def _analyse_test(
+    map_metrics: TaskMap, task: tuple[Definition, CollectionPrior | None]
+) -> ResultOrProblems:
     definition, prior = task
     try:
-        return EncodedResult.of(msgspec.msgpack.encode(definition.analysis(prior)))
+        return EncodedResult.of(msgspec.msgpack.encode(definition.analysis(prior, map_metrics)))
     except ProblemError as error:
         return error.problems
 

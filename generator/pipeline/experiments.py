@@ -9,6 +9,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from generator.cores import TaskMap
 from generator.data.read.files import Frames, data_files, paths_named
 from generator.data.typed import typed_evidence
 from generator.definition.documents import Document
@@ -100,7 +101,9 @@ class Definition(Frozen, frozen=True):
             return None
         return f"xxh128:{digests[0] if len(digests) == 1 else value_digest(sorted(digests))}"
 
-    def analysis(self, prior: CollectionPrior | None) -> Report | PlannedTest:
+    def analysis(
+        self, prior: CollectionPrior | None, map_metrics: TaskMap = map
+    ) -> Report | PlannedTest:
         experiment, locked = self.experiment, self.locked
         with self.document.locating():
             if experiment.status == "planned":
@@ -120,7 +123,9 @@ class Definition(Frozen, frozen=True):
                 return locked.with_planned(experiment, test, self.read) if locked else test
             from generator.analysis.life import analyze_test
 
-            report = analyze_test(experiment, evidence, digest=self.data_digest, prior=prior)
+            report = analyze_test(
+                experiment, evidence, digest=self.data_digest, prior=prior, map_metrics=map_metrics
+            )
             if not locked:
                 return report
             result = locked.with_result(experiment, report.result, evidence, self.read)

@@ -131,7 +131,8 @@ class Renderer:
 def _redrawing(context: BuildContext, name: str, private: bool = False) -> Iterator[SiteView]:
     """A view with the page's earlier drawings. They have their own file, as few builds need it."""
     cache = Cache.of_output(context.options).below(_DRAWINGS)
-    view = SiteView(context.index, cache.read(value_digest(name), dict[str, Drawing]), private)
+    earlier = cache.read(value_digest(name), dict[str, Drawing])
+    view = SiteView(context.index, earlier, private, Workers(context.options.jobs).within_a_task)
     yield view
     if view.drawings != view.earlier:
         cache.write(value_digest(name), view.drawings)

@@ -8,10 +8,11 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import count
 from typing import Any, TypeVar
 
-from generator.cores import usable_cores
+from generator.cores import TaskMap, usable_cores
 from generator.model.frozen import Frozen
 from generator.pipeline.options import ProgressCallback, no_progress
 from generator.problems import Problem, ProblemError
@@ -38,29 +39,40 @@ class Workers(Frozen, frozen=True):
     def map(self, what: str, work: Callable[[T], R], tasks: Sequence[T]) -> list[R]:
         """Results in the order of `tasks`. `work` and the tasks must pickle."""
         results = []
-        for result in self._results(work, tasks):
+        for result in _results(self.jobs, _repays_start, work, tasks):
             results.append(result)
             self.progress(what, len(results), len(tasks))
         return results
 
-    def _results(self, work: Callable[[T], R], tasks: Sequence[T]) -> Iterator[R]:
-        jobs = min(self.jobs or usable_cores(), _MOST_JOBS)
-        spent = 0.0
-        recent: deque[float] = deque(maxlen=_TASKS_TIMED)
-        for done, task in enumerate(tasks):
-            left = len(tasks) - done
-            if jobs > 1 and left > 1 and done > 2 and spent >= TRIAL_SECONDS:
-                # The median, since the first tasks also pay for imports.
-                each = sorted(recent)[len(recent) // 2]
-                if each * left >= WORTHWHILE_SECONDS and _repays_start(each * left):
-                    batch = min(math.ceil(_BATCH_SECONDS / each), math.ceil(left / jobs))
-                    yield from _in_processes(work, tasks[done:], min(jobs, left), batch)
-                    return
-            start = time.perf_counter()
-            result = _perform(work, task)
-            recent.append(time.perf_counter() - start)
-            spent += recent[-1]
-            yield result
+    @property
+    def within_a_task(self) -> TaskMap:
+        """For the parts of one task, such as a test's metrics. Only the results must pickle."""
+        return partial(_results, self.jobs, _repays_fork)
+
+
+def _results(
+    most_jobs: int | None,
+    repays: Callable[[float], bool],
+    work: Callable[[T], R],
+    tasks: Sequence[T],
+) -> Iterator[R]:
+    jobs = min(most_jobs or usable_cores(), _MOST_JOBS)
+    spent = 0.0
+    recent: deque[float] = deque(maxlen=_TASKS_TIMED)
+    for done, task in enumerate(tasks):
+        left = len(tasks) - done
+        if jobs > 1 and left > 1 and done > 2 and spent >= TRIAL_SECONDS:
+            # The median, since the first tasks also pay for imports.
+            each = sorted(recent)[len(recent) // 2]
+            if each * left >= WORTHWHILE_SECONDS and repays(each * left):
+                batch = min(math.ceil(_BATCH_SECONDS / each), math.ceil(left / jobs))
+                yield from _in_processes(work, tasks[done:], min(jobs, left), batch)
+                return
+        start = time.perf_counter()
+        result = _perform(work, task)
+        recent.append(time.perf_counter() - start)
+        spent += recent[-1]
+        yield result
 
 
 def _start_method() -> str:
@@ -72,6 +84,11 @@ def _start_method() -> str:
 
 def _repays_start(seconds: float) -> bool:
     return _start_method() == "fork" or seconds >= _SPAWN_COST * WORTHWHILE_SECONDS
+
+
+def _repays_fork(seconds: float) -> bool:
+    """A worker has a second thread, so it never starts workers of its own."""
+    return _start_method() == "fork"
 
 
 def _in_processes(work: Callable[[T], R], tasks: Sequence[T], jobs: int, batch: int) -> Iterator[R]:

@@ -13,6 +13,7 @@ from generator.stats.roots import positive_root
 
 _REACH = 9.0
 _BONFERRONI_FROM = 6.5  # past this z the grid is too short, and p is under any allowed alpha
+_MOST_SECANTS, _SETTLED = 8, 1e-10
 _LEAST_OWN_SD = 0.002  # bounds the grid where the control is tiny; errs toward a larger p
 
 
@@ -77,12 +78,22 @@ def all_pairs_critical(alpha: float, arms: int) -> float:
 
 def _critical(tail_at: Callable[[float], float], alpha: float, tests: int) -> float:
     """Sought from Bonferroni's bound for so many one-sided `tests`, which is close."""
-    # On the normal scale the tail is nearly a straight line, so a few steps are enough.
     bonferroni = beyond(alpha / tests)
-    root = positive_root(
-        lambda z: -float(special.ndtri(tail_at(z) / tests)) - bonferroni, bonferroni
-    )
-    return root or bonferroni
+
+    def excess(z: float) -> float:
+        return -float(special.ndtri(tail_at(z) / tests)) - bonferroni
+
+    # On the normal scale the tail is nearly a line of slope one, so a few secants are enough.
+    z, at_z, slope, step = bonferroni, excess(bonferroni), 1.0, 1.0
+    for _ in range(_MOST_SECANTS):
+        before, step = step, at_z / slope
+        z -= step
+        if abs(step * before) < _SETTLED:  # a secant's error is a small multiple of this
+            return z
+        earlier, at_z = at_z, excess(z)
+        if not (slope := (earlier - at_z) / step) > 0:
+            break
+    return positive_root(excess, bonferroni) or bonferroni
 
 
 def holm(p_values: Sequence[float], tests: int) -> list[float]:

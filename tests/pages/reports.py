@@ -88,6 +88,7 @@ class SiteView(Outline):
         blank = Drawing(b"", "svg", 400, 300, alt="A chart")
         self.draw = lambda request, style: request.draw(style) if drawn else blank
         self.version = lambda path: ""
+        self.map_metrics = map
 
 
 @cache
