@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import duckdb
 from numpy.typing import NDArray
 
-from generator.data.source import Record
+from generator.data.source import Batch, Record
 from generator.data.sql import literal, values
 from generator.locations import shown_path
 from generator.problems import Key, Problem, ProblemError
@@ -26,9 +26,10 @@ _SETTINGS: dict[str, str | bool | int | float | list[str]] = {
     "allowed_configs": ["threads", "memory_limit"],
 }
 # DuckDB takes any text file for 42 rows, and would hold it in memory to join a short list to it.
-_JOINS_AS_WRITTEN = {"disabled_optimizers": "join_order,build_side_probe_side"}
+_JOIN_PLANNERS = ("join_order", "build_side_probe_side")
+_SLOW_PLANNERS = ("partial_aggregate_pushdown",)  # takes most of a second over fifty metrics
 _MOST_THREADS = 4  # each needs its share of that memory
-_BATCH = 10_000
+_CELLS_IN_A_BATCH = 50_000
 T = TypeVar("T")
 Arrays = list[NDArray[Any]]
 
@@ -43,7 +44,8 @@ class Session:
         # For each text file that DuckDB reads in place, what finds a faulty row in it.
         self.row_checks: list[Callable[[], None]] = []
         self._serial = count()
-        settings = _SETTINGS | ({} if plans_joins else _JOINS_AS_WRITTEN)
+        disabled = _SLOW_PLANNERS + (() if plans_joins else _JOIN_PLANNERS)
+        settings = _SETTINGS | {"disabled_optimizers": ",".join(disabled)}
         self.threads = min(threads, _MOST_THREADS)
         self._connection = duckdb.connect(config=settings | {"threads": self.threads})
         # Only where it is on: in Jupyter without ipywidgets, even turning it off is an error.
@@ -73,10 +75,18 @@ class Session:
             raise KeyboardInterrupt from None
 
     def fetch(self, sql: str) -> Iterator[Record]:
+        for names, rows in self._batches(sql):
+            yield from (dict(zip(names, row, strict=True)) for row in rows)
+
+    def fetch_columns(self, sql: str) -> Iterator[Batch]:
+        for names, rows in self._batches(sql):
+            yield dict(zip(names, zip(*rows, strict=True), strict=True))
+
+    def _batches(self, sql: str) -> Iterator[tuple[list[str], list[tuple[Any, ...]]]]:
         result = self._call(self._connection.execute, sql)
         names = [column[0] for column in result.description]
-        while batch := self._call(result.fetchmany, _BATCH):
-            yield from (dict(zip(names, row, strict=True)) for row in batch)
+        while rows := self._call(result.fetchmany, 1 + _CELLS_IN_A_BATCH // len(names)):
+            yield names, rows
 
     def arrays(self, sql: str) -> Arrays:
         """The whole of each of a query's columns, which hold numbers and no NULL."""

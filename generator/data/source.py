@@ -1,7 +1,7 @@
 """The rows of an experiment as the reduction sees them, in a file or in a database."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Flag, auto
 from typing import TYPE_CHECKING, Any, Literal
@@ -17,6 +17,7 @@ SOURCE = "liftlog_source"
 HEAD_ROWS = 1000
 ColumnType = Literal["text", "integer", "float", "boolean", "other"]
 Record = dict[str, Any]
+Batch = Mapping[str, Sequence[Any]]  # some rows of a result, by column
 
 
 class EveryCell(Flag):
@@ -66,6 +67,13 @@ class Source(ABC):
     @abstractmethod
     def fetch(self, sql: str) -> Iterator[Record]:
         """The result of a query in DuckDB's dialect."""
+
+    def fetch_columns(self, sql: str) -> Iterator[Batch]:
+        """The same, in a form that is quicker to read where there are many columns."""
+        if self.session:
+            yield from self.session.fetch_columns(sql)
+        elif records := list(self.fetch(sql)):
+            yield {name: [record[name] for record in records] for name in records[0]}
 
     def hold(self, sql: str) -> str:
         """A relation with the query's rows, to be read several times."""

@@ -13,7 +13,7 @@ from generator.stats.roots import positive_root
 
 _REACH = 9.0
 _BONFERRONI_FROM = 6.5  # past this z the grid is too short, and p is under any allowed alpha
-_MOST_SECANTS, _SETTLED = 8, 1e-10
+_MOST_SECANTS, _SETTLED = 8, 1e-9
 _LEAST_OWN_SD = 0.002  # bounds the grid where the control is tiny; errs toward a larger p
 
 

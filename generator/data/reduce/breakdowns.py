@@ -125,7 +125,9 @@ class Breakdowns:
         return self._arms(units, strata, self._pass(units, key, self._series.analysed), key)
 
     def _regroup(self, strata: dict[str, Strata], summaries: dict[str, RawSummary]) -> None:
-        found = regrouping.regroup(self._plan, self._tabulator({t: summaries[t] for t in strata}))
+        sound = {test: summaries[test] for test in strata}
+        is_merged = all(map(regrouping.has_small_segment, sound.values()))
+        found = regrouping.regroup(self._plan, self._tabulator(sound), expects_merges=is_merged)
         units, keys = cross_tables.relabelled(self._plan, self._units, found)
         regrouped: dict[str, dict[int, dict[str, Arms]]] = defaultdict(dict)
         for place, (name, key) in enumerate(zip(self._plan.segments, keys, strict=True)):

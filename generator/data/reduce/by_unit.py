@@ -98,7 +98,8 @@ class UnitReduction:
             return False
         summary.counts.update(analysed=size, merged=row_count - size)
         for number, measure in enumerate(self._plan.measures):
-            known = record[f"size{number}"] + record.get(f"outside{number}", 0)
+            sums = group.sums.get(measure.name)
+            known = (sums.size if sums else 0) + record.get(f"outside{number}", 0)
             still_open = int(record.get(self._plan.open_columns.get(measure.name, ""), 0))
             summary.open[measure.name] += still_open
             summary.missing[measure.name] += size - known - still_open

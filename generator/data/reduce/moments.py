@@ -5,18 +5,22 @@ One pass suffices for values of ordinary size. A group whose values are huge, ti
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache, partial
 
 from generator.data.reduce.sums import PAIRED_POWERS, POWERS, Sums
-from generator.data.source import Record, Source
+from generator.data.source import Batch, Record, Source
 from generator.data.sql import FRACTION_UNITS, exact_sum, indicator, select, values
 from generator.stats.power_sums import Exact, Exponents
 
 _LARGEST_BITS = 20  # so that a cube's whole part fits in 64 bits
+_LARGEST = 2.0**_LARGEST_BITS
 _LEAST_VARIANCE = 2**-14  # so that a cube's fraction keeps nine digits
 _LEAST_RELATIVE_VARIANCE = 1e-5  # so that rounding the squares costs under 1e-11
+
+Ranges = tuple[tuple[float, float], ...]  # the least and most of each axis
 
 
 @dataclass(frozen=True)
@@ -43,7 +47,7 @@ class Group:
     record: Record  # its keys, `units`, and whatever else was asked for
     sums: dict[str, Sums]  # by series; one with no value here is absent
     without_x: set[str]  # series whose covariate these units lack; its sums are zero
-    ranges: dict[str, list[tuple[float, float]]]  # by series: the least and most of each axis
+    ranges: dict[str, Ranges]  # by series
 
 
 def grouped_sums(
@@ -63,15 +67,19 @@ def grouped_sums(
     for reader in readers:
         aggregates |= reader.aggregates()
     grouping = ", ".join(str(place + 1) for place in range(len(columns)))
-    groups = []
-    doubtful: dict[_SeriesColumns, list[Group]] = {}
-    for record in source.fetch(f"{select(columns | aggregates, relation)} GROUP BY {grouping}"):
-        groups.append(group := Group(record, {}, set(), {}))
+    groups: list[Group] = []
+    names = [*columns, "units", *extras]
+    query = f"{select(columns | aggregates, relation)} GROUP BY {grouping}"
+    for batch in source.fetch_columns(query):
+        rows = zip(*(batch[name] for name in names), strict=True)
+        groups += (
+            own := [Group(dict(zip(names, row, strict=True)), {}, set(), {}) for row in rows]
+        )
         for reader in readers:
-            if not reader.read_into(group):
-                doubtful.setdefault(reader, []).append(group)
-    for reader, again in doubtful.items():
-        _sum_again(source, relation, columns, reader, again)
+            reader.read_into(own, batch)
+    for reader in readers:
+        if reader.doubtful:
+            _sum_again(source, relation, columns, reader)
     return groups
 
 
@@ -80,6 +88,7 @@ class _SeriesColumns:
 
     def __init__(self, source: Source, number: int, series: Series) -> None:
         self.series = series
+        self.doubtful: list[Group] = []  # whose sums may have lost digits
         self._size, self._nonzero, self._lacks = (
             f"size{number}",
             f"nonzero{number}",
@@ -108,55 +117,66 @@ class _SeriesColumns:
             found.update(zip(names, map(self._fetched.format, parts), strict=True))
         return found
 
-    def sums(self, record: Record, size: int, nonzero: int | None) -> Sums:
-        powers: dict[Exponents, Exact] = {
-            power: int(record[whole] or 0) * FRACTION_UNITS + int(record[fraction] or 0)
-            for power, whole, fraction in self._powers
-        }
-        return Sums(size, powers, nonzero, FRACTION_UNITS)
+    def sums(self, batch: Batch) -> Iterator[dict[Exponents, Exact]]:
+        """Each row's sums of powers, over `FRACTION_UNITS`."""
+        columns = [
+            [
+                int(whole or 0) * FRACTION_UNITS + int(fraction or 0)
+                for whole, fraction in zip(batch[wholes], batch[fractions], strict=True)
+            ]
+            for _, wholes, fractions in self._powers
+        ]
+        return map(dict, map(partial(zip, self.series.powers), zip(*columns, strict=True)))
 
-    def read_into(self, group: Group) -> bool:
-        """Gives the group its sums, from its record, and tells whether they are accurate."""
-        record, name = group.record, self.series.name
-        if not (size := record[self._size]):
-            return True
-        if record.get(self._lacks):
-            group.without_x.add(name)
-        nonzero = int(record[self._nonzero])
+    def read_into(self, groups: Sequence[Group], batch: Batch) -> None:
+        """Gives each group its sums, from its row, and notes those that are not accurate."""
+        name, sizes, nonzeros = self.series.name, batch[self._size], batch[self._nonzero]
+        for group, size, lacks in zip(groups, sizes, batch.get(self._lacks, ()), strict=False):
+            if size and lacks:
+                group.without_x.add(name)
         if self.series.binary:
-            group.sums[name] = Sums(size, {(1, 0): nonzero})
-            return True
-        sums = self.sums(record, size, nonzero)
-        ranges = [(record[low] or 0.0, record[high] or 0.0) for low, high in self._ends]
-        for axis, (low, high) in enumerate(ranges):
-            if low == high:  # so that a constant has a variance of exactly zero
-                sums = sums.moved(axis, 0, Decimal(low))
-        group.sums[name], group.ranges[name] = sums, ranges
-        return _is_accurate(sums, ranges)
+            for group, size, nonzero in zip(groups, sizes, nonzeros, strict=True):
+                if size:
+                    group.sums[name] = _counted(size, int(nonzero))
+            return
+        axes = (
+            [(low or 0.0, high or 0.0) for low, high in zip(batch[lows], batch[highs], strict=True)]
+            for lows, highs in self._ends
+        )
+        rows = zip(groups, sizes, nonzeros, self.sums(batch), zip(*axes, strict=True), strict=True)
+        for group, size, nonzero, powers, ranges in rows:
+            if not size:
+                continue
+            sums = Sums(size, powers, int(nonzero), FRACTION_UNITS)
+            for axis, (low, high) in enumerate(ranges):
+                if low == high:  # so that a constant has a variance of exactly zero
+                    sums = sums.moved(axis, 0, Decimal(low))
+            group.sums[name], group.ranges[name] = sums, ranges
+            if not _is_accurate(sums, ranges):
+                self.doubtful.append(group)
 
 
-def _is_accurate(sums: Sums, ranges: list[tuple[float, float]]) -> bool:
+@lru_cache(maxsize=4096)  # small groups often have the same counts
+def _counted(size: int, ones: int) -> Sums:
+    return Sums(size, {(1, 0): ones})
+
+
+def _is_accurate(sums: Sums, ranges: Ranges) -> bool:
     for axis, (low, high) in enumerate(ranges):
         if low == high:
             continue
-        if max(-low, high) > 2**_LARGEST_BITS:
+        if high > _LARGEST or low < -_LARGEST:
             return False
-        count = sums.size * sums.denominator
+        count = float(sums.size * sums.denominator)
         square = (float(sums.powers[1 - axis, axis]) / count) ** 2
         variance = float(sums.powers[2 - 2 * axis, 2 * axis]) / count - square
-        if variance < max(_LEAST_VARIANCE, _LEAST_RELATIVE_VARIANCE * square):
+        if variance < _LEAST_VARIANCE or variance < _LEAST_RELATIVE_VARIANCE * square:
             return False
     return True
 
 
-def _sum_again(
-    source: Source,
-    relation: str,
-    keys: dict[str, str],
-    reader: _SeriesColumns,
-    groups: list[Group],
-) -> None:
-    series = reader.series
+def _sum_again(source: Source, relation: str, keys: dict[str, str], reader: _SeriesColumns) -> None:
+    series, groups = reader.series, reader.doubtful
     frames = [[(low, _scale(high - low)) for low, high in g.ranges[series.name]] for g in groups]
     axes = range(len(series.axes))
     names = ["frame", *(f"key_{key}" for key in keys)]
@@ -170,13 +190,13 @@ def _sum_again(
     joined = f"{relation} JOIN {values('frames', names, listed)} ON {match}"
     sums = {"frame": "frame"} | reader.power_sums(list(framed))
     inner = f"({select({'frame': 'frame'} | framed, joined)}) AS framed"
-    for record in source.fetch(f"{select(sums, inner)} GROUP BY 1"):
-        group = groups[record["frame"]]
-        rough = group.sums[series.name]
-        exact = reader.sums(record, rough.size, rough.nonzero)
-        for axis, (origin, scale) in enumerate(frames[record["frame"]]):
-            exact = exact.moved(axis, Decimal(scale), Decimal(origin))
-        group.sums[series.name] = exact
+    for batch in source.fetch_columns(f"{select(sums, inner)} GROUP BY 1"):
+        for frame, powers in zip(batch["frame"], reader.sums(batch), strict=True):
+            rough = groups[frame].sums[series.name]
+            exact = Sums(rough.size, powers, rough.nonzero, FRACTION_UNITS)
+            for axis, (origin, scale) in enumerate(frames[frame]):
+                exact = exact.moved(axis, Decimal(scale), Decimal(origin))
+            groups[frame].sums[series.name] = exact
 
 
 def _scale(span: float) -> float:

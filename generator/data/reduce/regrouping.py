@@ -75,7 +75,14 @@ def column_pairs(plan: ReadPlan) -> list[ColumnPair]:
     return [*((place, place) for place in places), *combinations(places, 2), *dated]
 
 
-def regroup(plan: ReadPlan, tabulate: Tabulator) -> dict[str, Regrouping]:
+def has_small_segment(summary: RawSummary) -> bool:
+    segments = (arms for column in summary.segments.values() for arms in column.values())
+    return any(arm.size < MIN_PUBLISHED_CELL for arms in segments for arm in arms.values())
+
+
+def regroup(
+    plan: ReadPlan, tabulate: Tabulator, expects_merges: bool = False
+) -> dict[str, Regrouping]:
     """By test. `tabulate` counts the units of some pairs of columns, after the moves so far."""
     found: dict[str, Regrouping] = defaultdict(Regrouping)
     tables: dict[str, CrossTables] = defaultdict(dict)
@@ -90,7 +97,7 @@ def regroup(plan: ReadPlan, tabulate: Tabulator) -> dict[str, Regrouping]:
 
     for left in range(rounds, -1, -1):
         # Small segments are merged first, and each column alone shows those.
-        is_costly = left and len(outdated) > PAIRS_AT_ONCE
+        is_costly = left and (len(outdated) > PAIRS_AT_ONCE or (expects_merges and left == rounds))
         recount((one, other) for one, other in pairs if one == other or not is_costly)
         if outdated and not all(_merges(own, primary) for own in tables.values()):
             recount(pairs)

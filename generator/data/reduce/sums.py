@@ -125,7 +125,11 @@ class Aggregate:
         forms: dict[str, list[str]] = {}
         for name, _, form in [key.rpartition("\t") for key in self.sums if "\t" in key]:
             forms.setdefault(name, []).append(form)
-        return {name: self._sample(name, forms) for name in names if name in self.sums}
+        return {
+            name: self._sample(name, forms) if name in forms else sums.sample()
+            for name in names
+            if (sums := self.sums.get(name))
+        }
 
     def _sample(self, name: str, forms: dict[str, list[str]]) -> Sample:
         sample = self.sums[name].sample()
