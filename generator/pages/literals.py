@@ -23,22 +23,25 @@ def keywords(options: dict[str, Any]) -> str:
 
 def spread(value: Any, indent: int = 0) -> str:
     """A literal on one line where that fits. Otherwise scalars fill lines, and the rest get one."""
-    flat = literal(value)
-    if indent + len(flat) <= _LINE or not isinstance(value, dict | list | tuple):
-        return flat
+    if not (value and isinstance(value, dict | list | tuple)):
+        return literal(value)
     keys = [f"{literal(key)}: " for key in value] if isinstance(value, dict) else [""] * len(value)
     items = value.values() if isinstance(value, dict) else value
+    texts = [key + spread(item, indent + 2) for key, item in zip(keys, items, strict=True)]
+    opening, closing = "{}" if isinstance(value, dict) else "[]"
+    if indent + len(flat := f"{opening}{', '.join(texts)}{closing}") <= _LINE:
+        return flat
     lines: list[str] = []
     has_room = False
-    for key, item in zip(keys, items, strict=True):
-        text, small = f"{key}{spread(item, indent + 2)},", not isinstance(item, dict)
+    for bare, item in zip(texts, items, strict=True):
+        text, small = f"{bare},", not isinstance(item, dict)
         if has_room and small and indent + len(lines[-1]) + len(text) < _LINE:
             lines[-1] += f" {text}"
         else:
             lines.append(text)
         has_room = small
     body = "".join(f"{' ' * (indent + 2)}{line}\n" for line in lines)
-    return f"{flat[0]}\n{body}{' ' * indent}{flat[-1]}"
+    return f"{opening}\n{body}{' ' * indent}{closing}"
 
 
 def literal(value: Any) -> str:

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TypeVar
 
+from msgspec.structs import astuple
+
 from generator.cores import TaskMap
 from generator.definition.design import Design
 from generator.definition.documents import Document
@@ -17,6 +19,7 @@ from generator.model.collection import Overview
 from generator.model.drawings import Drawing, Style
 from generator.model.planned import PlannedTest
 from generator.model.reports import Report
+from generator.model.results import Result
 from generator.model.site import Grouping, Link
 from generator.names import suggest
 from generator.pages.data_files import DataFiles, DataUser
@@ -145,10 +148,11 @@ class SiteView:
         self.drawings: dict[str, Drawing] = {}
         self.asked: dict[IndexQuery, str] = {}
         self.versions: dict[str, str] = {}  # of the files that it links to and does not make
+        self._digested: tuple[Result, str] | None = None
 
     def draw(self, request: Request, style: Style) -> Drawing:
         """Draws a figure, unless the page's earlier version had the same one."""
-        key = value_digest(request, style)
+        key = value_digest(type(request).__name__, [*map(self._brief, astuple(request))], style)
         drawing = self.drawings.get(key) or self.earlier.get(key)
         if not (drawing and all(map(self.index.lacks_font, drawing.missing))):
             drawing = request.draw(style)
@@ -156,6 +160,14 @@ class SiteView:
             self._ask(self.index.lacks_font, letter)
         self.drawings[key] = drawing
         return drawing
+
+    def _brief(self, value: object) -> object:
+        """A result's digest in its place, which is found once for all of its charts."""
+        if not isinstance(value, Result):
+            return value
+        if not self._digested or self._digested[0] is not value:
+            self._digested = value, value_digest(value)
+        return self._digested[1]
 
     def read(self, file: str) -> bytes:
         """A file by its path from the project's root; ProblemError if absent or outside it."""

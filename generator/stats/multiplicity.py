@@ -13,6 +13,7 @@ from generator.stats.roots import positive_root
 
 _REACH = 9.0
 _BONFERRONI_FROM = 6.5  # past this z the grid is too short, and p is under any allowed alpha
+_UNSEEN = -8.5  # below this z, a chance is too small to change 1 - chance
 _MOST_SECANTS, _SETTLED = 8, 1e-9
 _LEAST_OWN_SD = 0.002  # bounds the grid where the control is tiny; errs toward a larger p
 
@@ -30,7 +31,9 @@ def dunnett_tails(z: Sequence[float], loadings: tuple[float, ...], sides: int) -
         if len(loadings) == 1 or bar > _BONFERRONI_FROM:
             tails.append(len(loadings) * single)
             continue
-        outside = special.ndtr(shifts - bar / own_sd)
+        beyond_bar = shifts - bar / own_sd
+        outside, seen = np.zeros(shifts.shape), beyond_bar > _UNSEEN
+        outside[seen] = special.ndtr(beyond_bar[seen])
         if sides == 2:
             outside = outside + outside[:, ::-1]
         tails.append(max(single, 1 - float(np.prod(1 - outside, axis=0) @ weights)))

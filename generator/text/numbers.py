@@ -17,6 +17,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -75,8 +76,7 @@ class Format(Frozen, frozen=True):
 
     def fitted(self, *intervals: Interval | None) -> "Format":
         """With fixed decimals, so that a column lines up: those of its middling interval."""
-        found = sorted(self._decimals_for(None, each) for each in intervals if _reach(None, each))
-        return replace(self, decimals=found[len(found) // 2]) if found else self
+        return _fitted(self, intervals)
 
     def rounded(self, value: float, interval: Interval | None = None) -> float:
         """The value as it is printed."""
@@ -246,6 +246,12 @@ def joined(words: Iterable[str], conjunction: str = "and") -> str:
     """A, B and C"""
     items = list(words)
     return f" {conjunction} ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
+
+
+@lru_cache(maxsize=256)  # each arm's scorecard asks the same of every metric
+def _fitted(plain: Format, intervals: tuple[Interval | None, ...]) -> Format:
+    found = sorted(plain._decimals_for(None, each) for each in intervals if _reach(None, each))
+    return replace(plain, decimals=found[len(found) // 2]) if found else plain
 
 
 def _decimals(value: float, significant: int) -> int:

@@ -8,6 +8,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import lru_cache
 from typing import Literal
 
 from msgspec.structs import replace
@@ -53,6 +54,8 @@ class Sums:
 
     def sample(self) -> Sample:
         sums, size, denominator = self.powers, self.size, self.denominator
+        if len(sums) == 1:
+            return _plain_sample(size, float(sums[1, 0] / denominator), self.nonzero)
         y, x, yy = sums[1, 0], sums.get((0, 1)), sums.get((2, 0))
         total, paired = (
             float(y / denominator),
@@ -74,6 +77,11 @@ class Sums:
         variance = _covariance(n, denominator, yy, y, y)
         third = _third_moment(n, sums.get((3, 0)), yy, yy, y, y)
         return Sample(size, total, variance, third, self.nonzero, paired)
+
+
+@lru_cache(maxsize=4096)  # small groups often have the same counts
+def _plain_sample(size: int, total: float, nonzero: int | None) -> Sample:
+    return Sample(size, total, None, None, nonzero)
 
 
 def _covariance(n: int, one: int, ab: Exact | None, a: Exact, b: Exact) -> float | None:
