@@ -1,7 +1,7 @@
 """A result as files for other programs: results.json and results.csv."""
 
 import csv
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from types import SimpleNamespace
 from typing import Any, NamedTuple
@@ -54,11 +54,18 @@ def results_json(result: Result | PlannedTest | Overview) -> bytes:
     return _json_line(keys)
 
 
-def result_files(result: Result, digits: int = DIGITS, map_metrics: TaskMap = map) -> ResultFiles:
+def result_files(result: Result, digits: int = DIGITS) -> ResultFiles:
     """The CSV has a row for each metric and arm.
 
     Segments are further columns, so that no row is counted twice.
     """
+    return begin_result_files(result, digits, map)()
+
+
+def begin_result_files(
+    result: Result, digits: int, map_metrics: TaskMap
+) -> Callable[[], ResultFiles]:
+    """Gives a function that finishes them. Until it is called, workers may be writing them."""
     segments = list(
         dict.fromkeys(
             (column, value)
@@ -67,11 +74,16 @@ def result_files(result: Result, digits: int = DIGITS, map_metrics: TaskMap = ma
             for value in breakdown.segments
         )
     )
+    parts = map_metrics(partial(_metric_part, result, segments, digits), list(result.metrics))
+    return partial(_joined, result, segments, digits, parts)
+
+
+def _joined(
+    result: Result, segments: Sequence[tuple[str, str]], digits: int, parts: Iterable[ResultFiles]
+) -> ResultFiles:
     more = (f"{name}[{column}={value}]" for column, value in segments for name in _SEGMENT_COLUMNS)
     lines = [csv_bytes([(*_COLUMNS, *more)])]
     keys = rounded(replace(result, curves={}, metrics={}), digits)
-    # A metric at a time, since the plain values take many times the memory of their text.
-    parts = map_metrics(partial(_metric_part, result, segments, digits), list(result.metrics))
     for name, part in zip(result.metrics, parts, strict=True):
         keys["metrics"][name] = msgspec.Raw(part.json)
         lines.append(part.csv)
@@ -81,7 +93,10 @@ def result_files(result: Result, digits: int = DIGITS, map_metrics: TaskMap = ma
 def _metric_part(
     result: Result, segments: Sequence[tuple[str, str]], digits: int, name: str
 ) -> ResultFiles:
-    """One metric's value in the JSON, and its lines of the CSV."""
+    """One metric's value in the JSON, and its lines of the CSV.
+
+    A metric at a time, since the plain values take many times the memory of their text.
+    """
     metric = result.metrics[name]
     keys = rounded_metric(metric, digits)
     breakdowns = keys.get("segments", {})

@@ -13,7 +13,7 @@ from generator.definition.schema import FrontMatter
 from generator.model.reports import Report
 from generator.model.results import Result
 from generator.model.site import Link
-from generator.pages.downloads import BULK_DIGITS, result_files
+from generator.pages.downloads import BULK_DIGITS, DIGITS, begin_result_files
 from generator.pages.outline import index_above
 from generator.pages.page import Page
 from generator.pages.report_parts import SECTIONS, ReportParts
@@ -39,17 +39,16 @@ def render_report(
     against it.
     """
     result, page.has_chart_files = report.result, parent is None
+    published, digits = (_as_charted(result), BULK_DIGITS) if parent else (result, DIGITS)
+    finish_files = begin_result_files(published, digits, page.site_view.map_metrics)
     parts = ReportParts(
         page, design, report, is_member=parent is not None, reservations=reservations
     )
     sections = parts.sections(name for name in SECTIONS if name not in placed)
     headings = _HEADING.findall("".join((prose, *sections.values())))
     contents = {html.unescape(id): Markup(text).striptags() for id, text in headings}
-    if parent:
-        files = result_files(_as_charted(result), BULK_DIGITS)
-    else:
-        files = result_files(result, map_metrics=page.site_view.map_metrics)
     page.card(ReportCard(result, page.theme.site.title, reservations))
+    files = finish_files()
     page.write(
         "report/report.html",
         meta=meta,

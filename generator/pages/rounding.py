@@ -20,6 +20,8 @@ def rounded_floats(values: Sequence[float | None], digits: int) -> list[float | 
     # One call to write them all, and one to read them, take a third of the time.
     text = ",".join([f"%.{digits}g"] * len(small)) % tuple(small)
     shorter = _FLOATS.decode(f"[{text.replace('nan', 'null')}]")
+    if shorter.count(None) == values.count(None) and 1.0 not in shorter:
+        return shorter
     return [
         (own and round(own, 6)) if new is None else nearly_one if new == 1 > (own or 0) else new
         for own, new in zip(values, shorter, strict=True)

@@ -9,6 +9,7 @@ from generator.cores import TaskMap
 from generator.definition.documents import Document
 from generator.digests import value_digest
 from generator.model.collection import MemberResult, Overview
+from generator.model.reports import Report
 from generator.model.results import CollectionPrior
 from generator.model.summaries import Member
 from generator.names import suggest
@@ -20,6 +21,7 @@ from generator.pipeline.workers import Workers
 from generator.problems import Problem, ProblemError
 
 Members = dict[str, Slot[MemberResult]]  # by test id
+_SLOW_TO_DECODE = 5_000_000  # bytes
 
 
 class Analyser:
@@ -136,9 +138,13 @@ def _analyse_test(
 ) -> ResultOrProblems:
     definition, prior = task
     try:
-        return EncodedResult.of(msgspec.msgpack.encode(definition.analysis(prior, map_metrics)))
+        analysis = definition.analysis(prior, map_metrics)
     except ProblemError as error:
         return error.problems
+    content = msgspec.msgpack.encode(analysis)
+    if isinstance(analysis, Report) and len(content) > _SLOW_TO_DECODE:
+        return EncodedResult.of(content, analysis)
+    return EncodedResult.of(content)
 
 
 def _cached_test(

@@ -2,14 +2,17 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
+from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from generator.digests import digest
 from generator.model.collection import Overview
 from generator.model.frozen import Frozen
 from generator.model.planned import PlannedTest
 from generator.model.reports import Report
+from generator.model.summaries import Evidence
 from generator.pages.site_view import Analysis, IndexQuery
 from generator.problems import Problem
 
@@ -19,13 +22,30 @@ class EncodedResult(Frozen, frozen=True):
 
     digest: str
     content: Callable[[], bytes]
+    report: Report | None = None  # as it was analysed, in the process that did so
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return EncodedResult, (self.digest, self.content)
 
     @classmethod
-    def of(cls, content: bytes) -> "EncodedResult":
-        return cls(digest(content), partial(bytes, content))
+    def of(cls, content: bytes, report: Report | None = None) -> "EncodedResult":
+        return cls(digest(content), partial(bytes, content), report)
 
 
 ResultOrProblems = EncodedResult | tuple[Problem, ...]
+
+
+def _as_if_decoded(report: Report) -> Report:
+    """Decoding makes 0 into 0.0. Segments and looks, which may be huge, have no such figures."""
+    metrics = report.result.metrics
+    bare = {name: replace(own, segments={}, timeline=()) for name, own in metrics.items()}
+    light = replace(report, result=replace(report.result, metrics=bare), evidence=Evidence({}))
+    light = msgspec.msgpack.decode(msgspec.msgpack.encode(light), type=Report)
+    whole = {
+        name: replace(own, segments=metrics[name].segments, timeline=metrics[name].timeline)
+        for name, own in light.result.metrics.items()
+    }
+    return replace(light, result=replace(light.result, metrics=whole), evidence=report.evidence)
 
 
 class Results(Mapping[str, Analysis]):
@@ -39,6 +59,8 @@ class Results(Mapping[str, Analysis]):
     def __getitem__(self, slug: str) -> Analysis:
         if isinstance(outcome := self.outcomes[slug], tuple):
             return outcome
+        if outcome.report and slug not in self._decoded:
+            self._decoded[slug] = _as_if_decoded(outcome.report)
         if slug not in self._decoded:
             kind = Overview if slug in self.collections else Report | PlannedTest
             self._decoded[slug] = msgspec.msgpack.decode(outcome.content(), type=kind)

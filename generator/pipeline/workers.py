@@ -9,7 +9,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import count
+from itertools import chain, count, islice
 from typing import Any, TypeVar
 
 from generator.cores import TaskMap, usable_cores
@@ -24,6 +24,7 @@ TRIAL_SECONDS = 0.05
 WORTHWHILE_SECONDS = 0.6
 _SPAWN_COST = 4  # times a fork's, since a spawned worker imports everything again
 _BATCH_SECONDS = 0.1
+_TRIAL_TASKS = 3
 _TASKS_TIMED = 15
 _MOST_JOBS = 61  # Windows refuses a larger pool
 _TASKS_BETWEEN_SWEEPS = 100
@@ -47,7 +48,13 @@ class Workers(Frozen, frozen=True):
     @property
     def within_a_task(self) -> TaskMap:
         """For the parts of one task, such as a test's metrics. Only the results must pickle."""
-        return partial(_results, self.jobs, _repays_fork)
+        return partial(_under_way, self.jobs)
+
+
+def _under_way(jobs: int | None, work: Callable[[T], R], tasks: Sequence[T]) -> Iterator[R]:
+    """Goes far enough to start any workers, which carry on while the caller does something else."""
+    results = _results(jobs, _repays_fork, work, tasks)
+    return chain([*islice(results, _TRIAL_TASKS + 1)], results)
 
 
 def _results(
@@ -61,7 +68,7 @@ def _results(
     recent: deque[float] = deque(maxlen=_TASKS_TIMED)
     for done, task in enumerate(tasks):
         left = len(tasks) - done
-        if jobs > 1 and left > 1 and done > 2 and spent >= TRIAL_SECONDS:
+        if jobs > 1 and left > 1 and done >= _TRIAL_TASKS and spent >= TRIAL_SECONDS:
             # The median, since the first tasks also pay for imports.
             each = sorted(recent)[len(recent) // 2]
             if each * left >= WORTHWHILE_SECONDS and repays(each * left):
