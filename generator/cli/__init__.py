@@ -64,8 +64,6 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports and summaries make many lasting objects and few cycles.
     gc.set_threshold(1_000_000)
-    # A worker's result comes in thousands of pieces, and each waits this long for a busy thread.
-    sys.setswitchinterval(0.0002)
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # the search reads every package
     try:
         liftlog(prog_name="liftlog")

@@ -4,6 +4,7 @@ import gc
 import math
 import os
 import signal
+import sys
 import threading
 import time
 from collections import deque
@@ -24,6 +25,7 @@ TRIAL_SECONDS = 0.05
 WORTHWHILE_SECONDS = 0.6
 _SPAWN_COST = 4  # times a fork's, since a spawned worker imports everything again
 _BATCH_SECONDS = 0.1
+_TURN_SECONDS = 0.0002
 _TRIAL_TASKS = 3
 _TASKS_TIMED = 15
 _MOST_JOBS = 61  # Windows refuses a larger pool
@@ -104,12 +106,16 @@ def _in_processes(work: Callable[[T], R], tasks: Sequence[T], jobs: int, batch: 
 
     context = multiprocessing.get_context(_start_method())
     pool = ProcessPoolExecutor(jobs, context, initializer=_start, initargs=(work,))
+    # A large result comes in thousands of pieces, and each waits for its turn if we are busy.
+    usual_turn = sys.getswitchinterval()
+    sys.setswitchinterval(_TURN_SECONDS)
     try:
         yield from pool.map(_run, tasks, chunksize=batch)
     except BrokenProcessPool:
         cause = "A worker process died, perhaps for lack of memory. The site is as it was."
         raise ProblemError(Problem(cause, "Build again; --jobs 1 needs least memory.")) from None
     finally:
+        sys.setswitchinterval(usual_turn)
         pool.shutdown(cancel_futures=True)
 
 

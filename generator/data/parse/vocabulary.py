@@ -38,6 +38,7 @@ class Vocabulary:
     outcomes: dict[Field, tuple[set[str], set[str]]] = field(default_factory=dict)  # won, missing
     moments: dict[Column, list[Moment]] = field(default_factory=dict)  # in order
     ranks: dict[Column, dict[str, int]] = field(default_factory=dict)  # each text's moment
+    kept_rows: int = 0  # or 0, if they were not counted
 
     def learn_arms(self, plan: ReadPlan, source: Source, spellings: Spellings) -> bool:
         """Records the arms' other spellings and total labels, and tells whether there are any."""
@@ -89,6 +90,7 @@ def read_vocabulary(plan: ReadPlan, source: Source) -> Vocabulary:
     texts = {column.text: column for column in named if column}
     texts |= {date_text(plan, column): column for column in dated}
     found = _distinct(source, texts, vocabulary.kept)
+    vocabulary.kept_rows = max((own.total() for own in found.values()), default=0)
     problems = Problems()
     if plan.arm:
         with problems.gathering():

@@ -32,7 +32,7 @@ _MOST_HELD_CELLS = 60_000_000
 
 
 class Breakdowns:
-    def __init__(self, rows: Rows, relation: str, groups: list[Group]) -> None:
+    def __init__(self, rows: Rows, relation: str, groups: list[Group], is_held: bool) -> None:
         """Starts from the first pass's `groups`, and covers only their arms."""
         self._source, self._plan, self._groups = rows.source, rows.plan, groups
         plan = rows.plan
@@ -50,7 +50,8 @@ class Breakdowns:
         self._stratified = is_stratified(plan, weights)
         entry = f", COALESCE(moment, {_UNDATED}) AS entry" if plan.date else ""
         analysed = f"SELECT *{entry} FROM {relation} WHERE {ANALYSED}"
-        held = rows.source.hold(analysed) if _repays_holding(plan, groups) else f"({analysed})"
+        holds = not is_held and repays_holding(plan, sum(g.record["units"] for g in groups))
+        held = rows.source.hold(analysed) if holds else f"({analysed})"
         units = f"{held} AS units"
         self._series = MetricSeries(
             plan, rows.source, units, groups, self._stratified, self._by_period
@@ -214,14 +215,12 @@ class Breakdowns:
         return found
 
 
-def _repays_holding(plan: ReadPlan, groups: list[Group]) -> bool:
+def repays_holding(plan: ReadPlan, row_count: int) -> bool:
     """Whether the rows would be parsed several more times, and their numbers fit in memory."""
     ranked = sum(bool(measure.metric.q or measure.metric.cap) for measure in plan.measures)
     passes = ranked + 2 * len(plan.segments) + bool(plan.date)
-    cells = sum(group.record["units"] for group in groups) * (
-        len(plan.fields) + len(plan.segments) + 4
-    )
-    return not (plan.unit or plan.cluster) and passes > 2 and cells <= _MOST_HELD_CELLS
+    cells = row_count * (len(plan.fields) + len(plan.segments) + 4)
+    return not (plan.unit or plan.cluster) and passes > 2 and 0 < cells <= _MOST_HELD_CELLS
 
 
 def _weights(record: Record) -> frozenset[float]:

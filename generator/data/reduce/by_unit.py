@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from generator.data.guards.blanks import doubtful_blanks
 from generator.data.guards.cells import checks_of, find_faults
 from generator.data.reduce import units
-from generator.data.reduce.breakdowns import Breakdowns
+from generator.data.reduce.breakdowns import Breakdowns, repays_holding
 from generator.data.reduce.moments import Group, grouped_sums
 from generator.data.reduce.rows import Rows, RowStatus
 from generator.data.reduce.strata import cluster_across_strata
@@ -21,6 +21,11 @@ class UnitReduction:
         self._rows, self._plan = rows, rows.plan
         self._checks = checks_of(rows.plan)
         self._units, self._spellings = units.unit_relation(rows, self._checks)
+        # Where the number of rows is known already, one parse serves the first pass too.
+        is_filtered = rows.plan.keep or rows.plan.data.where
+        self._is_held = not is_filtered and repays_holding(rows.plan, rows.vocabulary.kept_rows)
+        if self._is_held:
+            self._units = f"{rows.source.hold(f'SELECT * FROM {self._units}')} AS units"
         keys = ("status", "test", "arm") if rows.plan.test else ("status", "arm")
         series = units.series_of(rows.plan)
         self._groups = grouped_sums(rows.source, self._units, keys, series, self._row_aggregates())
@@ -56,7 +61,7 @@ class UnitReduction:
                 summaries[test].faults = faults
         failed = {test for test, summary in summaries.items() if summary.faults or summary.problems}
         if sound := [group for group in analysed if group.record["test"] not in failed]:
-            Breakdowns(self._rows, self._units, sound).fill(summaries)
+            Breakdowns(self._rows, self._units, sound, self._is_held).fill(summaries)
         for test, summary in summaries.items():
             summary.problems += doubtful_blanks(self._plan, summary, self._missing[test])
         return summaries

@@ -57,10 +57,8 @@ class Sums:
         if len(sums) == 1:
             return _plain_sample(size, float(sums[1, 0] / denominator), self.nonzero)
         y, x, yy = sums[1, 0], sums.get((0, 1)), sums.get((2, 0))
-        total, paired = (
-            float(y / denominator),
-            None if x is None else Paired(float(x / denominator)),
-        )
+        total = float(y / denominator)
+        paired = None if x is None else Paired(float(x / denominator))
         if size < 2 or yy is None:
             return Sample(size, total, None, None, self.nonzero, paired)
         n = size * denominator  # the count of units, on the scale of the other sums
