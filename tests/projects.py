@@ -67,6 +67,26 @@ def collection_rows(count, bonus=0):
     return "test,views,clicks\n" + "".join(rows)
 
 
+def write_wide_test(project, slug, more=""):
+    """Three arms and six metrics, by date and by segment. Each arm's name has the slug."""
+    rows = (
+        f"{slug} {n % 3},2026-03-0{1 + n % 7},{'xy'[n % 2]},"
+        + ",".join(str(n * n % (11 + 2 * m) if m % 2 else int(n % (11 + m) < 3)) for m in range(6))
+        for n in range(900)
+    )
+    project.write(
+        f"content/experiments/{slug}.csv", "\n".join(["arm,day,place,m0,m1,m2,m3,m4,m5", *rows])
+    )
+    metrics = ", ".join(f"m{m}: {{type: {'mean' if m % 2 else 'rate'}}}" for m in range(6))
+    keys = f"""title: Wide
+control: {slug} 0
+data: {{path: {slug}.csv, variant: arm, date: day}}
+segments: [place]
+metrics: {{{metrics}}}
+{more}"""
+    project.write(f"content/experiments/{slug}.md", f"---\n{keys}\n---\n")
+
+
 def snapshot(folder):
     files = (path for path in folder.rglob("*") if path.is_file())
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}

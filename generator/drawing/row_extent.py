@@ -2,12 +2,11 @@
 
 import math
 from collections.abc import Sequence
+from itertools import accumulate
 from statistics import median_low
 
 from generator.drawing.axes import extent
-from generator.drawing.rows import (
-    PlotRow,
-)
+from generator.drawing.rows import PlotRow
 
 _LONGEST_REACH = 2.5  # typical interval widths past the estimates; beyond, an arrow stands in
 _WORTH_CUTTING = 1.6  # times as wide as a scale would be with those arrows
@@ -24,7 +23,11 @@ def row_extent(rows: Sequence[PlotRow], lines: Sequence[float] = ()) -> tuple[fl
         return plain
     centre = median_low([*values, *lines[:1]])
     nearest = sorted(rows, key=lambda row: 0 if row.value is None else abs(row.value - centre))
+    placed = [centre if row.value is None else row.value for row in nearest]
+    lowest, highest = list(accumulate(placed, min)), list(accumulate(placed, max))
     for dropped in range(1, max(1, len(values) // 5) + 1):
+        if (highest[-dropped - 1] - lowest[-dropped - 1]) * _WILD >= span[1] - span[0]:
+            continue  # the estimates alone are too far apart, so their intervals need no look
         low, high = _interval_extent(nearest[:-dropped], fixed)
         if (high - low) * _WILD < span[1] - span[0]:
             # With room for an arrowhead, clear of the rest.

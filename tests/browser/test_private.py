@@ -1,5 +1,6 @@
 """A private page opens like any other for the holder of its link, and for nobody else."""
 
+import json
 import re
 import shutil
 import unicodedata
@@ -10,7 +11,7 @@ from playwright.sync_api import expect
 from pypdf import PdfReader
 
 from tests.private.projects import SECRET, link, write_pages, write_public_pages
-from tests.projects import Project
+from tests.projects import Project, snapshot, write_wide_test
 
 CLIPBOARD = ["clipboard-read", "clipboard-write"]
 REPORT = "Quokka pricing"
@@ -85,6 +86,28 @@ def test_a_report_opens_whole_and_tells_the_server_nothing(either, open_tab):
     sent = [(r.url, r.headers.get("referer", "")) for r in requests if r.url.startswith("http")]
     assert sent[-1] == ("https://example.org/", "")
     assert not re.search(f"(?i)quokka|{address[-64:]}", str(sent))
+
+
+def test_the_file_that_a_source_reads_is_had_only_through_the_link(
+    tmp_path, static_server, open_tab, monkeypatch
+):
+    monkeypatch.setattr("generator.pages.source._MOST_SHOWN_BYTES", 1000)
+    project = Project(tmp_path)
+    project.write(".liftlog-secret", SECRET)
+    project.write("content/site.yaml", f"title: Tests\nurl: {static_server(project.site)}")
+    write_wide_test(project, "quokka", "private: true")
+    project.build()
+    for path, content in snapshot(project.site).items():
+        unencrypted = path.encode() + re.sub(rb"[\w+/]{1000,}", b"", content)
+        assert not re.search(rb"quokka|summaries-", unencrypted), path
+
+    page = open_tab().page
+    page.goto(link(project, "quokka"))
+    anchor = page.locator("code a").first
+    name, content = downloaded(page, anchor)
+    assert name == anchor.text_content()
+    sizes = {arm: own["size"] for arm, own in json.loads(content)["arms"].items()}
+    assert sizes == {"quokka 0": 300, "quokka 1": 300, "quokka 2": 300}
 
 
 def test_anchors_keep_the_key_and_a_printout_does_not(either, open_tab):

@@ -18,6 +18,7 @@ from tests.projects import (
     experiment,
     patched,
     snapshot,
+    write_wide_test,
 )
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's signals and limits")
@@ -204,6 +205,25 @@ def test_an_output_on_another_file_system(edited):
     with TemporaryDirectory(dir="/dev/shm") as folder:
         edited.project.build(output=Path(folder))
         assert snapshot(Path(folder)) | {"notes.txt": b"mine"} == edited.new
+
+
+def test_metrics_shared_among_workers_and_a_result_not_decoded_change_no_byte(tmp_path):
+    def site(folder, setup, jobs):
+        project = Project(tmp_path / folder)
+        write_wide_test(project, "wide")
+        result = project.run("build", f"--jobs={jobs}", command=patched(setup))
+        assert result.returncode == 0, result.stderr
+        return snapshot(project.site), result.stdout.count("in processes")
+
+    setup = f"""{EAGER}
+from generator.pipeline import analyses
+analyses._SLOW_TO_DECODE = 0
+original = workers._in_processes
+workers._in_processes = lambda *given: print("in processes", flush=True) or original(*given)
+"""
+    plain, pools = site("plain", setup.replace("DECODE = 0", "DECODE = 1e9"), 1)
+    assert pools == 0
+    assert site("shared", setup, 2) == (plain, 2 * (sys.platform == "linux"))
 
 
 def test_the_machine_and_the_number_of_jobs_change_no_byte(tmp_path):
