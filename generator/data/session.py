@@ -12,7 +12,7 @@ import duckdb
 from numpy.typing import NDArray
 
 from generator.data.source import Batch, Record
-from generator.data.sql import literal, values
+from generator.data.sql import among, literal, values
 from generator.locations import shown_path
 from generator.problems import Key, Problem, ProblemError
 
@@ -44,14 +44,16 @@ class Session:
         # For each text file that DuckDB reads in place, what finds a faulty row in it.
         self.row_checks: list[Callable[[], None]] = []
         self._serial = count()
-        disabled = _SLOW_PLANNERS + (() if plans_joins else _JOIN_PLANNERS)
-        settings = _SETTINGS | {"disabled_optimizers": ",".join(disabled)}
         self.threads = min(threads, _MOST_THREADS)
-        self._connection = duckdb.connect(config=settings | {"threads": self.threads})
+        self._connection = duckdb.connect(config=_SETTINGS | {"threads": self.threads})
         # Only where it is on: in Jupyter without ipywidgets, even turning it off is an error.
         if next(self.fetch("SELECT current_setting('enable_progress_bar') AS shown"))["shown"]:
             self.run("SET enable_progress_bar = false")
+        unwanted = among("name", _SLOW_PLANNERS + (() if plans_joins else _JOIN_PLANNERS))
+        # A later DuckDB may lack one of them, and would refuse its name.
+        planners = self.fetch(f"SELECT name FROM duckdb_optimizers() WHERE {unwanted}")
         self.run(f"""
+            SET disabled_optimizers = {literal(",".join(row["name"] for row in planners))};
             SET TimeZone = 'UTC'; SET Calendar = 'gregorian';
             SET temp_directory = {literal(str(scratch / "spill"))};
             SET allowed_directories = [{literal(str(scratch))}];
