@@ -257,7 +257,7 @@ def test_a_table_of_words_ends_where_another_starts(folder, gap):
     assert counts(evidence, "event") == {"A": (5, 5), "B": (5, 0)}
 
 
-@pytest.mark.parametrize("gap", ["\n", ",,\n"])
+@pytest.mark.parametrize("gap", ["\n", ",,\n", " , , \n", '"","",""\n'])
 @pytest.mark.parametrize("pairs", [2620, 3000], ids=["header at the limit", "past it"])
 def test_a_table_that_starts_far_down_is_never_read_as_more_rows(folder, gap, pairs):
     for text in (EVENTS, TOTALS.replace("variant: arm", "variant: variant")):

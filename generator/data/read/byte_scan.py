@@ -55,8 +55,13 @@ class _Block:
 
     def has_empty_row(self) -> bool:
         """What follows one may be another table."""
-        empty_row = b"\n" + re.escape(self.mark) + b"+\r?\n"
-        return _follows(self.ends, self.marks) and bool(re.search(empty_row, b"\n" + self.text))
+        starts = self.codes == ord(" ")
+        starts |= self.marks
+        if self.has_quotes:
+            quotes = self.codes == ord('"')
+            starts[:-1] |= quotes[:-1] & quotes[1:]
+        empty_row = b'\n[ "' + self.mark + b"]+\r?\n"
+        return _follows(self.ends, starts) and bool(re.search(empty_row, b"\n" + self.text))
 
 
 def _follows(ends: NDArray[np.bool_], starts: NDArray[np.bool_]) -> bool:
