@@ -14,7 +14,6 @@ from generator.stats.roots import positive_root
 _REACH = 9.0
 _BONFERRONI_FROM = 6.5  # past this z the grid is too short, and p is under any allowed alpha
 _UNSEEN = -8.5  # below this z, a chance is too small to change 1 - chance
-_MOST_SECANTS, _SETTLED = 8, 1e-9
 _LEAST_OWN_SD = 0.002  # bounds the grid where the control is tiny; errs toward a larger p
 
 
@@ -86,16 +85,7 @@ def _critical(tail_at: Callable[[float], float], alpha: float, tests: int) -> fl
     def excess(z: float) -> float:
         return -float(special.ndtri(tail_at(z) / tests)) - bonferroni
 
-    # On the normal scale the tail is nearly a line of slope one, so a few secants are enough.
-    z, at_z, slope, step = bonferroni, excess(bonferroni), 1.0, 1.0
-    for _ in range(_MOST_SECANTS):
-        before, step = step, at_z / slope
-        z -= step
-        if abs(step * before) < _SETTLED:  # a secant's error is a small multiple of this
-            return z
-        earlier, at_z = at_z, excess(z)
-        if not (slope := (earlier - at_z) / step) > 0:
-            break
+    # On the normal scale the tail is nearly a straight line, so a few steps are enough.
     return positive_root(excess, bonferroni) or bonferroni
 
 
