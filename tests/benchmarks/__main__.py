@@ -114,13 +114,14 @@ def articles(folder, options):
 
 
 def scale(folder, options):
-    runs = []
-    for count in (3249, 32487):
+    runs, tenth = [], round(options.tests / 10)
+    for count in (tenth, options.tests):
         project = sites.archive(folder / str(count), sites.simulated_tests(count, options.seed))
         runs.append(run(BUILD, project.root))
     small, large = runs
-    compare("32,487 simulated tests", large.seconds, small.seconds, "3,249 of them", 1 / 11)
-    print(f"32,487 tests: peak memory {large.megabytes:.0f} MB a process")
+    work = f"{options.tests:,} simulated tests"
+    compare(work, large.seconds, small.seconds, f"{tenth:,} of them", 1 / 11)
+    print(f"{work}: peak memory {large.megabytes:.0f} MB a process")
 
 
 def commands(folder, options):
@@ -174,6 +175,7 @@ def main():
     parser.add_argument("--upworthy", type=Path, default=PUBLIC_DATA / "upworthy.csv")
     parser.add_argument("--baseline", type=Path, default=PUBLIC_DATA.parent / "baseline.py")
     parser.add_argument("--reports", type=int, default=1000, help="how many `bulk` builds")
+    parser.add_argument("--tests", type=int, default=32487, help="how many `scale` builds")
     parser.add_argument("--metrics", type=int, default=5, help="how many `totals` has")
     parser.add_argument("--seed", type=int, default=1, help="gives other simulated inputs")
     options = parser.parse_args()
