@@ -48,18 +48,32 @@ def needs_of(experiment: Experiment, data: Data) -> ColumnNeeds:
         return Column(name, "")
 
     plan = ReadPlan(experiment, data, note)
-    names = [plan.test, plan.arm, plan.unit, plan.label, plan.title, *plan.segments.values()]
-    names += [*plan.keep.values(), *plan.strata, plan.cluster]
     asked += [bare_name(name) for own in data.arms.values() for name in own.columns.values()]
     zeroed = [measure.y for measure in plan.own_measures if measure.metric.blank == "zero"]
     return ColumnNeeds(
         frozenset(asked),
-        frozenset(bare_name(column.name) for column in names if column),
+        frozenset(bare_name(column.name) for column in _name_columns(plan)),
         plan.ordered,
         {bare_name(each.column.name): each.reading for each in plan.fields},
         frozenset(bare_name(column.name) for column in (plan.date, plan.started) if column),
         frozenset(error for each in zeroed for error in each.refused_errors),
     )
+
+
+def amount_columns(plan: ReadPlan) -> set[str]:
+    """The columns of a table of units whose values alone matter, and never how they are written."""
+    data = plan.data
+    renames = any(own.columns for own in data.arms.values())
+    if plan.size or data.events or renames or data.duplicates == "drop" or data.decimal == ",":
+        return set()
+    written = [*_name_columns(plan), plan.date, plan.started, *plan.named_categories]
+    written += [each.column for each in plan.fields if each.success or each.missing or each.percent]
+    return {each.column.name for each in plan.fields if each.column not in written}
+
+
+def _name_columns(plan: ReadPlan) -> list[Column]:
+    named = [plan.test, plan.arm, plan.unit, plan.label, plan.title, *plan.segments.values()]
+    return [*filter(None, [*named, *plan.keep.values(), *plan.strata, plan.cluster])]
 
 
 def without_absent_guardrails(

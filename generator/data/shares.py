@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from generator.data.session import Arrays, Session
 
 _GROUPED_AT_ONCE = 6_000_000  # rows, among all threads
-_SORTED_AT_ONCE = 12_000_000  # hashes, likewise
+_SORTED_AT_ONCE = 4_000_000  # hashes, likewise
 _FEW_ROWS = 100_000  # are done before a second query could be planned
 _MOST_SHARES = 16  # each reads the whole table
 

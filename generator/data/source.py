@@ -1,10 +1,10 @@
 """The rows of an experiment as the reduction sees them, in a file or in a database."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Flag, auto
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from generator.data.sql import select
 
@@ -18,6 +18,7 @@ HEAD_ROWS = 1000
 ColumnType = Literal["text", "integer", "float", "boolean", "other"]
 Record = dict[str, Any]
 Batch = Mapping[str, Sequence[Any]]  # some rows of a result, by column
+T = TypeVar("T")
 
 
 class EveryCell(Flag):
@@ -78,6 +79,15 @@ class Source(ABC):
     def hold(self, sql: str) -> str:
         """A relation with the query's rows, to be read several times."""
         return f"({sql})"
+
+    def attempt_with_doubles(
+        self, names: Collection[str], work: Callable[["Source"], T]
+    ) -> T | None:
+        """Does some work with these columns of text read as doubles, where that is quicker.
+
+        None if it is not, or if anything goes wrong: only the text can tell a user what.
+        """
+        return None
 
     def locate(self, cells: dict[str, str]) -> RowLocation | None:
         """The first row that has these texts in these columns, where rows have a place."""

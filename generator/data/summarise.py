@@ -13,7 +13,7 @@ from generator.data.events.definitions import log_experiment
 from generator.data.events.reading import log_columns
 from generator.data.guards.cells import explain, public_fault
 from generator.data.guards.conflicts import conflicts
-from generator.data.needs import without_absent_guardrails
+from generator.data.needs import amount_columns, without_absent_guardrails
 from generator.data.parse.dates import shown
 from generator.data.parse.vocabulary import tidied
 from generator.data.plan import ReadPlan, resolve
@@ -22,6 +22,7 @@ from generator.data.reduce.reduction import RawSummaries, reduce
 from generator.data.reduce.rows import PLACE_DIGITS, Rows
 from generator.data.reduce.summaries import RawSummary, arm_problems, finish
 from generator.data.reduce.sums import DIGITS
+from generator.data.source import Source
 from generator.definition.schema import Experiment
 from generator.model.life import Period
 from generator.model.planned import Waiting
@@ -82,7 +83,13 @@ def _run(
             experiment = experiment.without(own.metrics.keys() - found.metrics.keys())
         raise_any(conflicts(experiment, data))
         on_open()
-        return conclude(*reduce(resolve(experiment, data, source.columns), source))
+
+        def work(own: Source) -> T:
+            return conclude(*reduce(resolve(experiment, data, own.columns), own))
+
+        amounts = amount_columns(resolve(experiment, data, source.columns))
+        done = source.attempt_with_doubles(amounts, work)
+        return work(source) if done is None else done
 
 
 def _evidence(rows: Rows, summaries: RawSummaries) -> Evidence:

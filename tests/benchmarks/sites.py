@@ -4,6 +4,7 @@ import csv
 import random
 import shutil
 
+from generator.model.limits import MAX_TOTAL_ROWS
 from tests.projects import Project
 
 ARCHIVE = """---
@@ -65,7 +66,7 @@ def simulated_tests(count, seed):
     for test in range(count):
         size, rate = rng.randint(2000, 7000), rng.lognormvariate(-4.4, 0.6)
         date = f"20{rng.randint(13, 15)}-{rng.randint(1, 12):02}-{rng.randint(1, 28):02}"
-        for _ in range(rng.choice([2, 3, 4, 4, 4, 5, 6, 6, 8])):
+        for _ in range(min(rng.choice([2, 3, 4, 4, 4, 5, 6, 6, 8]), MAX_TOTAL_ROWS // count)):
             shown = round(rng.gauss(size, size**0.5))
             expected = shown * min(rate * rng.lognormvariate(0, 0.2), 0.5)
             clicks = max(0, round(rng.gauss(expected, expected**0.5)))

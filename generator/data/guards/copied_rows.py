@@ -121,8 +121,11 @@ def _copies_of_units(rows: Rows, *, is_long: bool) -> Iterator[Problem]:
 def _count_copies(rows: Rows, limit: str = "", log_date: Column | None = None) -> list[Record]:
     """For each date, how many different rows (`kinds`) there are, and how often they occur."""
     plan, source = rows.plan, rows.source
-    texts = list(dict.fromkeys(column.text for column in source.columns))
+    # A number is far quicker to hash than to write out.
+    stored = [c for c in source.columns if source.session and c.kind in ("integer", "float")]
+    texts = list(dict.fromkeys(column.text for column in source.columns if column not in stored))
     timed = any_of(f"CASE WHEN {t} LIKE '%:%' THEN {t} LIKE '%:__:__%' END" for t in texts)
+    texts += [column.sql for column in stored]
     entry = day_text(log_date) if log_date else "moment" if plan.date and plan.unit else "0"
     # Rows can be alike only within a unit. Where units are not counted, each kind stands for one.
     unit = [plan.unit.text] if plan.unit and not log_date else texts

@@ -1,23 +1,27 @@
 """An experiment's files, with its query and filter applied, as a source of rows."""
 
 import tempfile
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import closing, contextmanager
+from copy import copy
 from pathlib import Path
+
+import duckdb
 
 from generator.cores import usable_cores
 from generator.data.events.definitions import blaming_log, log_experiment, log_needs, log_relation
 from generator.data.needs import ColumnNeeds, Conditions, conditions
 from generator.data.read.cut_files import seems_cut
+from generator.data.read.decimal_columns import with_parsed_decimals
 from generator.data.read.delimited import TextGrid
 from generator.data.read.duckdb_files import attach, is_duckdb, with_write_ahead_logs
 from generator.data.read.file_tables import FileTables
 from generator.data.read.files import MAIN_TABLE, data_files, log_table
 from generator.data.read.readers import readable_path
-from generator.data.read.tables import Part, locate
+from generator.data.read.tables import Part, locate, stack
 from generator.data.read.user_sql import queried, with_conditions
 from generator.data.session import Session
-from generator.data.source import SOURCE, Record, RowLocation, Source
+from generator.data.source import SOURCE, Record, RowLocation, Source, T
 from generator.definition.schema import Data, Experiment
 from generator.problems import Key, Problem, ProblemError
 
@@ -103,8 +107,25 @@ class _LocalSource(Source):
         self.lost_percent_signs = lost_signs or any(grid.lost_percent_signs for grid in grids)
         texts = (grid for grid in grids if isinstance(grid, TextGrid))
         self.seems_cut = any(seems_cut(text, data.size or "", files.is_wanted) for text in texts)
-        rows = with_conditions(files, table, conditions)
-        session.run(f"CREATE TEMPORARY VIEW {relation} AS {rows}")
+        self._files, self._rows = files, with_conditions(files, table, conditions)
+        self._define()
+
+    def _define(self) -> None:
+        self.session.run(f"CREATE OR REPLACE TEMPORARY VIEW {self.relation} AS {self._rows}")
+
+    def attempt_with_doubles(self, names: Collection[str], work: Callable[[Source], T]) -> T | None:
+        files = self._files
+        if files.sql.strip() or not (parts := with_parsed_decimals(self._parts, names)):
+            return None
+        table, parsed = stack(parts, files.is_wanted, "."), copy(self)
+        parsed.columns, parsed.decimal = table.columns, table.decimal
+        parsed._rows = with_conditions(files, table, {})
+        parsed._define()
+        try:
+            return work(parsed)
+        except (ProblemError, duckdb.Error):
+            self._define()
+            return None
 
     def fetch(self, sql: str) -> Iterator[Record]:
         return self.session.fetch(sql)

@@ -82,15 +82,13 @@ class TableReader:
         pieces = [(grid.file, grid.delimiter)] if regular else self._tidied(grid)
         if isinstance(grid, TextGrid):
             self.session.row_checks.append(partial(grid.write_csv, Path(os.devnull)))
-        cells = [f"cell{index}" for index in range(len(grid.header))]
-        relation = " UNION ALL ".join(f"FROM {_read_csv(*piece, cells)}" for piece in pieces)
         known = regular.every_cell if regular else EveryCell.unknown
         columns = []
-        for title, cell in zip(grid.header, cells, strict=True):
-            columns.append(Column(title, cell, every_cell=known))
+        for place, title in enumerate(grid.header):
+            columns.append(Column(title, f"cell{place}", every_cell=known))
             known &= ~EveryCell.starts_with_digit
         is_plain = bool(regular and grid.delimiter == "," and not regular.has_quotes)
-        return Part(grid.file.path, f"({relation})", columns, grid, is_plain=is_plain)
+        return Part(grid.file.path, csv_relation(pieces, columns), columns, grid, is_plain=is_plain)
 
     def _tidied(self, grid: Grid) -> list[tuple[DataFile, str]]:
         """The table in regular files, with their delimiters. Python parses as little as it can."""
@@ -111,9 +109,9 @@ class TableReader:
     def _copies(self, part: Part, file: DataFile) -> frozenset[int]:
         """The columns that repeat an earlier one's name and every one of its cells."""
         places = defaultdict(list)
-        is_small = file.stored.stat().st_size < _SMALL_FILE  # a pass for unused ones is cheap
+        is_cheap = is_small(file)  # to make a pass for columns that are not used
         for place, column in enumerate(part.columns):
-            if column.name.strip() and (is_small or self.wanted(column.name)):
+            if column.name.strip() and (is_cheap or self.wanted(column.name)):
                 places[fold(column.name)].append(place)
         copies = set()
         for first, *others in places.values():
@@ -126,8 +124,17 @@ class TableReader:
         return frozenset(copies)
 
 
-def _read_csv(file: DataFile, delimiter: str, cells: list[str]) -> str:
-    types = ", ".join(f"{cell}: 'VARCHAR'" for cell in cells)
-    return f"""read_csv({reader_arguments(file)}, columns = {{{types}}}, header = true,
+def is_small(file: DataFile) -> bool:
+    return file.stored.stat().st_size < _SMALL_FILE
+
+
+def csv_relation(pieces: list[tuple[DataFile, str]], columns: list[Column]) -> str:
+    """The rows of regular files, each given with its delimiter."""
+    types = ", ".join(f"{c.sql}: '{'DOUBLE' if c.kind == 'float' else 'VARCHAR'}'" for c in columns)
+    reads = (
+        f"""FROM read_csv({reader_arguments(file)}, columns = {{{types}}}, header = true,
         delim = {literal(delimiter)}, auto_detect = false, quote = '"', escape = '"',
         buffer_size = 8000000)"""
+        for file, delimiter in pieces
+    )
+    return f"({' UNION ALL '.join(reads)})"

@@ -57,13 +57,17 @@ class HeldRows:
 
     def _count(self, arms: dict[int, str], values: Collection[str]) -> dict[str, str]:
         """Takes stock of the rows, and gives the SQL that reads `kind`, as simply as they allow."""
-        counts = {"kind": "kind", "arm": "arm", "size": "COUNT(*)"}
-        counts |= {name: f"COUNT({name})" for name in values}
-        every = list(self._session.fetch(f"{select(counts, self._table)} GROUP BY 1, 2"))
+        counts = {"kind": "kind", "size": "COUNT(*)"} | {name: f"COUNT({name})" for name in values}
+        every = list(self._session.fetch(f"{select(counts, self._table)} GROUP BY 1"))
         groups = [group for group in every if abs(group["kind"]) >= _RARE_ARM]
         self.arm_spellings: Counter[str] = Counter()
         for group in groups:
-            self.arm_spellings[group["arm"] or arms.get(abs(group["kind"]), "")] += group["size"]
+            if (kind := abs(group["kind"])) in arms:
+                self.arm_spellings[arms[kind]] += group["size"]
+        if any(abs(group["kind"]) == _RARE_ARM for group in groups):
+            rare = f"SELECT arm, COUNT(*) AS size FROM {self._table} WHERE arm IS NOT NULL"
+            for group in self._session.fetch(f"{rare} GROUP BY 1"):
+                self.arm_spellings[group["arm"]] = group["size"]
         self.has_faults = any(group["kind"] < 0 for group in groups)
         self.never_blank = {name for name in values if all(g[name] == g["size"] for g in groups)}
         has_others = len(groups) < len(every)

@@ -120,7 +120,7 @@ class Rows:
             telling = [column for column in self.source.columns if column != plan.arm]
         cells = list(dict.fromkeys(filter(None, telling)))
         signs.append(" AND ".join(f"{column.sql} IS NULL" for column in cells))
-        if len(cells) > 1:
+        if len(cells) > 1 and all(column.kind == "text" for column in cells[:2]):
             signs.append(" AND ".join(f"{c.text} = {literal(c.name)}" for c in cells[:2]))
         if plan.arm:
             signs.append(among(plan.arm.text, self.vocabulary.total_labels))
