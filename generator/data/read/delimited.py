@@ -12,7 +12,7 @@ from itertools import chain, islice
 from generator.data.parse.vocabulary import is_total_label
 from generator.data.read.files import DataFile
 from generator.data.read.grids import TOP_ROWS, Grid, GridRow, Wanted, find_header, refuse_report
-from generator.data.read.sections import refusing_other_tables, rival_table, sections
+from generator.data.read.sections import OtherTables, rival_table, sections
 from generator.data.read.text_files import encoding_of, not_text, opened_text
 from generator.definition.schema import Data
 from generator.notation import is_number
@@ -32,11 +32,11 @@ class TextGrid(Grid):
     pads_short_rows: bool = False
     shares_file: bool = False  # with other tables
     wanted: Wanted = bool
+    is_one_arm: bool = False  # so that any row counts
 
     def body(self) -> Iterator[GridRow]:
         width, usual = len(self.header), self.usual_width
-        rows = refusing_other_tables(super().body(), self.header, self.wanted, self.file)
-        for number, cells in rows:
+        for number, cells in self._other_tables.refusing(super().body(), self.file):
             if "\n" in (joined := "".join(cells)) or "\r" in joined:
                 self._refuse_swallowed_rows(number, cells)
             if cells:
@@ -48,6 +48,17 @@ class TextGrid(Grid):
         rest = _rows(self.file, self.encoding, self.delimiter, slice(line, None))
         abridged = replace(self, rows=partial(chain, top, rest))
         return (row for row in abridged.body() if row[0] > line)
+
+    def may_end_in_other_table(self, last_rows: str) -> bool:
+        """If so, `body` will tell."""
+        rows = _numbered(io.StringIO(last_rows, newline=""), self.delimiter, strict=False)
+        with suppress(csv.Error):
+            return bool(self._other_tables.start_among(rows))
+        return False
+
+    @property
+    def _other_tables(self) -> OtherTables:
+        return OtherTables(self.header, self.wanted, self.is_one_arm)
 
     def _refuse_swallowed_rows(self, number: int, cells: list[str]) -> None:
         if self.swallows_rows(cells):
@@ -183,6 +194,7 @@ def text_grids(file: DataFile, data: Data, wanted: Wanted) -> list[TextGrid]:
             pads_short_rows=data.short_rows == "pad",
             shares_file=len(tables) > 1,
             wanted=wanted,
+            is_one_arm=bool(data.arms),
         )
         for table, last_line in zip(tables, last_lines, strict=True)
     ]

@@ -93,7 +93,7 @@ class Grid:
             return False
         signs = (
             any(fold(cell) == fold(name) for cell, name, _ in filled),
-            any(is_value(text) for _, _, column in filled for text in column),
+            any(_is_mostly_values(column) for _, _, column in filled),
             any(not cell and all(column) for cell, column in zip(cells, columns, strict=True)),
             # It would be a group of one, in a column whose other values all repeat.
             any(min(Counter(own).values()) > 1 and not is_value(own[0]) for _, _, own in filled),
@@ -134,10 +134,12 @@ def refuse_report(file: DataFile, top: list[GridRow], header: HeaderRow) -> None
     own = next((n for n, block in enumerate(blocks) if header.row[0] in dict(block)), None)
     in_table = set() if own is None else set(labels[own])
     # In a table of two columns, a blank leaves the arm's name alone in its row.
-    alone = {cells[0] for _, cells in rows if len(cells) == 1}
+    not_labels = {cells[0] for _, cells in rows if len(cells) == 1}
+    # A category in a table's first column recurs within a block, and a label does not.
+    not_labels |= {name for names in labels for name, count in Counter(names).items() if count > 1}
     for one, other in combinations(range(len(blocks)), 2):
         names = labels[one]
-        if names != labels[other] or alone & set(names) or not 1 < len(set(names)) == len(names):
+        if names != labels[other] or not_labels & set(names) or len(names) < 2:
             continue
         # One table may be pasted twice, header and all, or have gaps between its dates.
         is_table = blocks[one][0][1] == blocks[other][0][1] or own not in (one, other)
@@ -150,3 +152,9 @@ def refuse_report(file: DataFile, top: list[GridRow], header: HeaderRow) -> None
 
 def is_value(text: str) -> bool:
     return is_number(text) or is_yes_or_no(text) or looks_like_date(text.strip())
+
+
+def _is_mostly_values(column: Iterable[str]) -> bool:
+    """Free text may hold a 'no' or a number now and then."""
+    values = [is_value(text) for text in column if fold(text) not in NO_NUMBER]
+    return 2 * sum(values) > len(values)

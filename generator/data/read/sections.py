@@ -1,147 +1,157 @@
 """The tables of a text file or a sheet that holds several, one under another."""
 
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, groupby, islice, pairwise, takewhile, zip_longest
+from itertools import chain, groupby, islice, pairwise, takewhile
+from math import log
 
 from generator.data.parse.numbers import NO_NUMBER
 from generator.data.parse.vocabulary import is_total_label
 from generator.data.read.files import DataFile
 from generator.data.read.grids import TOP_ROWS, GridRow, Wanted, find_header, is_value
-from generator.names import fold
+from generator.data.read.table_above import VALUE, Block, TableAbove, filled, form
 from generator.problems import ProblemError
 
-Block = Sequence[list[str]]  # rows with no gap between them
 _TELLING_ROWS = 20  # of a block
-_LEAST_REPEATS = 4  # of each word on average, in a column of categories
-_FEW_GAPS = 3  # where there are more, rare words will now and then follow one
+_LAST_ROWS = 500  # among which a table with no gap above it is looked for
+_ODDS_AT_GAP, _ODDS_ELSEWHERE = 50, 500  # that rows are of another table, before we say so
 _UNLIKE = "Another table starts here, or else rows that are unlike those above."
 _SEPARATE = (
-    "Save the table that you need as a file or a sheet of its own. "
-    "If these rows belong to it, delete the gap and any heading above them."
+    "Save the table that you need as a file or a sheet of its own. If these rows belong to it, "
+    "delete any gap or heading above them, or move them to its top."
 )
-
-
-class _TableAbove:
-    """What a table's columns hold, by which the rows after a gap are told from its own."""
-
-    def __init__(self, block: Block) -> None:
-        header, *body = block[:TOP_ROWS] or [[]]
-        self.names = _filled(header)
-        columns = [[fold(c) for c in own if c.strip()] for own in zip_longest(*body, fillvalue="")]
-        self._cells = set(chain(*columns))
-        self._width = max(len(header), len(columns))
-        self._values = {
-            n for n, own in enumerate(columns) if 2 * sum(map(is_value, own)) > len(own)
-        }
-        self._categories = {
-            n: Counter(own)
-            for n, own in enumerate(columns)
-            if n not in self._values and len(own) >= _LEAST_REPEATS * max(len(set(own)), 2)
-        }
-
-    def fits(self, cells: list[str]) -> bool:
-        def fit(place: int, text: str) -> bool:
-            if place in self._categories:
-                return text in self._categories[place]
-            return is_value(text) if place in self._values else place < self._width
-
-        return all(fit(n, text) for n, text in enumerate(map(fold, cells)) if text not in NO_NUMBER)
-
-    def is_continued_by(self, block: Block) -> bool:
-        return bool(self._categories) and 2 * sum(map(self.fits, block)) > len(block)
-
-    def is_other_header(self, block: Block) -> bool:
-        """Whether rows start with words that are neither this table's header nor a row of it."""
-        header, *body = block
-        names = _filled(header)
-        if not body or len(names) < 2 or names == self.names:
-            return False
-        if any(is_value(name) or name in NO_NUMBER for name in names):
-            return False
-        below = set(chain(*map(_filled, body)))
-        if names & self.names - self._cells - below:
-            return True
-        is_unlike = not self.fits(header) if self.names else any(map(is_value, body[0]))
-        return is_unlike and names.isdisjoint(self._cells | below)
-
-    def ends_above(self, block: Block) -> bool:
-        """Whether another table starts there. Words over more of these rows may be a heading."""
-        return self.is_other_header(block) and bool(
-            _filled(block[0]) & self.names or not self.is_continued_by(block[1:])
-        )
-
-    def would_misread(self, block: Block, wanted: set[int]) -> bool:
-        """Whether another table starts there, and is more than notes, which reading leaves out."""
-        return self.is_other_header(block) and (
-            any(map(is_value, block[1])) or any(self._may_count(cells, wanted) for cells in block)
-        )
-
-    def is_unlike(self, block: Block, wanted: set[int]) -> bool:
-        """Whether rows of words each have a new one, in a column where no word is rare."""
-        rows = [cells for cells in block if not any(map(is_total_label, cells))]
-        columns = dict(enumerate(zip_longest(*rows, fillvalue="")))
-        if len(rows) < 2 or any(is_value(c) for n in self._values for c in columns.get(n, ())):
-            return False
-        return any(self._may_count(cells, wanted) for cells in rows) and any(
-            len(_filled(columns.get(place, ())) - words.keys()) == len(rows)
-            for place, words in self._categories.items()
-            if place in wanted and min(words.values()) >= _LEAST_REPEATS
-        )
-
-    def _may_count(self, cells: list[str], wanted: set[int]) -> bool:
-        own = {place: fold(cell) for place, cell in enumerate(cells) if place in wanted}
-        is_full = len(cells) >= self._width and all(own.values())
-        return is_full or any(text in self._categories.get(n, ()) for n, text in own.items())
 
 
 def sections(rows: Sequence[GridRow]) -> list[list[GridRow]]:
     """The rows, cut above each table but the first. Blank rows alone do not end a table."""
+    runs = groupby(enumerate(cells for _, cells in rows), lambda row: _is_wide(row[1]))
+    blocks = [dict(run) for is_wide, run in runs if is_wide]
+    tops = [list(islice(block.values(), TOP_ROWS)) for block in blocks]
+    known = TableAbove([], [cells for top in tops[:TOP_ROWS] for cells in top[1:]])
     starts: list[int] = []
-    tables, top, end = [_TableAbove([])], list[list[str]](), 0
-    for is_wide, run in groupby(enumerate(rows), lambda row: _is_wide(row[1][1])):
-        if not is_wide:
-            continue
-        places, whole = zip(*((place, cells) for place, (_, cells) in run), strict=True)
-        start, block = _start_of_gap(rows, places[0], end), whole[:TOP_ROWS]
-        is_first = not starts and _has_repeats(block)
-        if is_first or ((not starts or start > end) and tables[-1].ends_above(block)):
+    tables, end = [TableAbove([])], 0
+    for whole, block in zip(blocks, tops, strict=True):
+        start = _start_of_gap(rows, min(whole), end)
+        if (not starts or start > end) and _ends(tables[-1], block, known):
             starts.append(start)
-            top = list(block)
-            tables.append(_TableAbove(top))
+            tables.append(TableAbove(block[0], block[1:]))
+        elif not starts and _has_repeats(block):  # its header may be above a gap
+            header = find_header(rows[: min(whole) + 1], lambda _: False)
+            starts.append(start)
+            tables.append(TableAbove(header.row[1] if header else [], block[1:]))
         elif len(starts) > 1 and _resumes(tables[-2], tables[-1], block):
             del starts[-1], tables[-1]
-            top = []
-        elif 0 < len(top) < TOP_ROWS:
-            top += block
-            tables[-1] = _TableAbove(top)
-        end = places[-1]
+        else:
+            tables[-1].add(*block)
+        end = max(whole)
     cuts = [0, *starts[1:], len(rows)]
     return [list(rows[first:last]) for first, last in pairwise(cuts)]
 
 
-def refusing_other_tables(
-    rows: Iterable[GridRow], header: list[str], wanted: Wanted, file: DataFile
-) -> Iterator[GridRow]:
-    """The rows under a header, unless some after a gap seem to be no part of its table."""
-    places = {place for place, name in enumerate(header) if wanted(name)}
-    rest, ahead = iter(rows), deque[GridRow]()
-    top, above, is_after_gap, gaps = [header], None, False, 0
-    while row := ahead.popleft() if ahead else next(rest, None):
-        line, cells = row
-        if not any(cells):
-            is_after_gap = len(top) > 1
-        elif is_after_gap and _is_wide(cells):
-            is_after_gap, gaps = False, gaps + 1
-            ahead.extend(islice(rest, _TELLING_ROWS - len(ahead)))
-            if body := list(takewhile(_is_wide, (below for _, below in ahead))):
-                above, block = above or _TableAbove(top), [cells, *body]
-                is_unlike = gaps <= _FEW_GAPS and above.is_unlike(block, places)
-                if is_unlike or above.would_misread(block, places):
+def _is_other_header(above: TableAbove, block: Block, known: TableAbove) -> bool:
+    """Whether rows start with words that are neither the table's header nor a `known` row."""
+    names = filled(block[0])
+    if len(block) < 2 or len(names) < 2 or names == above.names:
+        return False
+    if any(is_value(name) or name in NO_NUMBER for name in names):
+        return False
+    below = TableAbove([], block[1:])
+    cells = list(enumerate(block[0]))
+    new = filled(c for n, c in cells if not (known.has(n, c) or above.has(n, c) or below.has(n, c)))
+    return new == names or (bool(new & above.names) and 2 * len(new) >= len(names))
+
+
+def _heads_values(above: TableAbove, block: Block) -> bool:
+    """Whether words stand over numbers or dates, in rows that lack the table's own words."""
+    pairs = zip(*block[:2], strict=False)
+    has_values = any(name.strip() and is_value(cell) for name, cell in pairs)
+    return has_values and not above.repeats_words_in(block[1:])
+
+
+def _ends(above: TableAbove, block: Block, known: TableAbove) -> bool:
+    """Whether another table surely starts there. Words over more of its rows may be a heading."""
+    if not _is_other_header(above, block, known):
+        return False
+    if filled(block[0]) & above.names or _heads_values(above, block):
+        return True
+    return above.log_odds(block[1:])[-1] > 0 and max(above.log_odds(block)) > log(_ODDS_AT_GAP)
+
+
+class OtherTables:
+    """Finds rows that would be counted with a table, though they seem to be no part of it."""
+
+    def __init__(self, header: list[str], wanted: Wanted, is_one_arm: bool) -> None:
+        self._header, self._is_one_arm = header, is_one_arm
+        self._wanted = {place for place, name in enumerate(header) if wanted(name)}
+
+    def refusing(self, rows: Iterable[GridRow], file: DataFile) -> Iterator[GridRow]:
+        """The rows under the header, with an error at the start of any other table."""
+        rest, ahead, last = iter(rows), deque[GridRow](), deque[GridRow](maxlen=_LAST_ROWS)
+        above, top, is_after_gap, gaps = TableAbove(self._header), 0, False, 0
+        while row := ahead.popleft() if ahead else next(rest, None):
+            line, cells = row
+            if not any(cells):
+                is_after_gap = top > 0
+            elif is_after_gap and _is_wide(cells):
+                is_after_gap, gaps = False, gaps + 1
+                ahead.extend(islice(rest, _TELLING_ROWS - len(ahead)))
+                body = list(takewhile(_is_wide, (below for _, below in ahead)))
+                if body and self._follows_gap(above, [cells, *body], gaps):
                     raise file.error(_UNLIKE, _SEPARATE, line)
-        if len(top) < TOP_ROWS and _is_wide(cells):
-            top, above = [*top, cells], None
-        yield row
+            if top < TOP_ROWS and _is_wide(cells):
+                above.add(cells)
+                top += 1
+            last.append(row)
+            yield row
+        if start := self.start_among(last):
+            raise file.error(_UNLIKE, _SEPARATE, start)
+
+    def _follows_gap(self, above: TableAbove, block: Block, gaps: int) -> bool:
+        """The more gaps there are, the likelier it is that rare words follow one."""
+        has_header = _is_other_header(above, block, above)
+        if has_header and _heads_values(above, block):
+            return True
+        rows = list(filter(self._is_data, block))
+        if len(rows) < 2 or not self._may_count(above, rows):
+            return False
+        if has_header and filled(block[0]) & above.names:
+            return True
+        odds = above.log_odds(rows)
+        least = log(_ODDS_AT_GAP * gaps)
+        return max(odds) > least if has_header else odds[-1] > max(least, odds[0])
+
+    def start_among(self, last: Iterable[GridRow]) -> int | None:
+        """The line of a row of new words, over rows that are as strange, among the last."""
+        is_list = len(self._header) == 1
+        rows = [row for row in deque(last, _LAST_ROWS) if is_list or _is_wide(row[1])]
+        worded = [n for n, (_, cells) in enumerate(rows) if VALUE not in map(form, cells)]
+        above, added = TableAbove(self._header), 0
+        for start in worded:
+            above.add(*(cells for _, cells in rows[added:start]))
+            line, header = rows[added := start]
+            (alone,) = above.log_odds([header])
+            if alone <= 0 or sum(above.has(*cell) for cell in enumerate(header)) > 1:
+                continue
+            block = [cells for _, cells in rows[start : start + _TELLING_ROWS]]
+            block = [*takewhile(self._is_data, block)]
+            for size, odds in enumerate(above.log_odds(block), 1):
+                # It could have started at any row, so one far from the end needs longer odds.
+                least = log(_ODDS_ELSEWHERE * (1 + len(rows) - start - size) ** 2)
+                if odds > max(least, alone) and self._may_count(above, block[:size]):
+                    return line
+        return None
+
+    def _is_data(self, cells: list[str]) -> bool:
+        return filled(cells) != filled(self._header) and not any(map(is_total_label, cells))
+
+    def _may_count(self, above: TableAbove, block: Block) -> bool:
+        """Whether rows are more than notes, which lack an arm or values and so are left out."""
+        for cells in block:
+            own = [(place, cell) for place, cell in enumerate(cells) if place in self._wanted]
+            is_full = len(cells) >= len(self._header) and all(cell.strip() for _, cell in own)
+            if is_full or any(form(cell) != VALUE and above.has(n, cell) for n, cell in own):
+                return True
+        return self._is_one_arm
 
 
 def rival_table(file: DataFile, first_line: int, line: int) -> ProblemError:
@@ -149,25 +159,22 @@ def rival_table(file: DataFile, first_line: int, line: int) -> ProblemError:
     return file.error(cause, "Delete one of them from the file.", line)
 
 
-def table_at(rows: list[GridRow], header: GridRow, wanted: Wanted, file: DataFile) -> list[GridRow]:
+def table_at(
+    rows: list[GridRow], header: GridRow, wanted: Wanted, file: DataFile, is_one_arm: bool
+) -> list[GridRow]:
     """A sheet's rows, as far as the table with this header goes."""
     line, names = header
-    if all(any(cells) for _, cells in rows[line:]):
-        return rows
-    own, *others = sections(rows[line - 1 :])
+    has_gaps = not all(any(cells) for _, cells in rows[line:])
+    own, *others = sections(rows[line - 1 :]) if has_gaps else [rows[line - 1 :]]
     for other in filter(None, (find_header(table, wanted) for table in others)):
         if other.wanted >= max(len(set(filter(wanted, names))), 2):
             raise rival_table(file, line, other.row[0])
-    return [*rows[:line], *refusing_other_tables(own[1:], names, wanted, file)]
+    return [*rows[:line], *OtherTables(names, wanted, is_one_arm).refusing(own[1:], file)]
 
 
-def _resumes(earlier: _TableAbove, later: _TableAbove, block: Block) -> bool:
+def _resumes(earlier: TableAbove, later: TableAbove, block: Block) -> bool:
     """Whether rows go on with the earlier table, so that the later was only a note within it."""
-    return earlier.is_continued_by(block) and not later.is_continued_by(block)
-
-
-def _filled(cells: Iterable[str]) -> set[str]:
-    return {fold(cell) for cell in cells if cell.strip()}
+    return earlier.repeats_words_in(block) and not later.repeats_words_in(block)
 
 
 def _has_repeats(block: Block) -> bool:

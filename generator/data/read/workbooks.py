@@ -50,7 +50,8 @@ def sheet_grid(file: DataFile, sheet: str | None, data: Data, wanted: Wanted, ke
     _refuse_uncalculated(file, name, cells, markup, header_line, wanted)
     _apply_formats(cells, markup, data.decimal)
     rows = list(enumerate(cells, 1))
-    rows = rows if data.transpose else table_at(rows, (header_line, header), wanted, file)
+    if not data.transpose:
+        rows = table_at(rows, (header_line, header), wanted, file, is_one_arm=bool(data.arms))
     grid = Grid(file, rows.__iter__, header_line, header, rows[:TOP_ROWS], name)
     grid.lost_percent_signs = markup.units is None
     return grid
