@@ -6,6 +6,7 @@ Rows are regular if they are all full and end alike. DuckDB can read those as th
 import csv
 import io
 import re
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import reduce
@@ -76,14 +77,16 @@ def scan(grid: TextGrid) -> Regular | None:
     blocks = _blocks(grid)
     if not (ending := _line_ending(grid, next(blocks))):
         return None
-    digits, quotes, lacking = True, False, _TELLING
+    digits, quotes, lacking, last = True, False, _TELLING, deque[bytes](maxlen=2)
     for text in blocks:
+        last.append(text)
         block = _Block(text, grid.delimiter)
         digits = digits and not block.has_quotes and block.lines_start_with_digits()
         if (not digits and block.has_empty_row()) or not _has_full_rows(grid, block, ending):
             return None
         quotes = quotes or block.has_quotes
         lacking = {fact: byte for fact, byte in lacking.items() if byte not in text}
+    grid.refuse_table_at_end(b"".join(last))
     first = EveryCell.starts_with_digit if digits else EveryCell.unknown
     return Regular(quotes, reduce(or_, lacking, first))
 

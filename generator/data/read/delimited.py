@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -12,7 +13,7 @@ from itertools import chain, islice
 from generator.data.parse.vocabulary import is_total_label
 from generator.data.read.files import DataFile
 from generator.data.read.grids import TOP_ROWS, Grid, GridRow, Wanted, find_header, refuse_report
-from generator.data.read.sections import OtherTables, rival_table, sections
+from generator.data.read.sections import LAST_ROWS, OtherTables, rival_table, sections
 from generator.data.read.text_files import encoding_of, not_text, opened_text
 from generator.definition.schema import Data
 from generator.notation import is_number
@@ -49,12 +50,12 @@ class TextGrid(Grid):
         abridged = replace(self, rows=partial(chain, top, rest))
         return (row for row in abridged.body() if row[0] > line)
 
-    def may_end_in_other_table(self, last_rows: str) -> bool:
-        """If so, `body` will tell."""
-        rows = _numbered(io.StringIO(last_rows, newline=""), self.delimiter, strict=False)
+    def refuse_table_at_end(self, end: bytes) -> None:
+        """Looks at a file's last lines, and reads the rest only to name the line of a fault."""
+        lines = (line.decode(errors="replace") for line in end.splitlines()[-LAST_ROWS:])
         with suppress(csv.Error):
-            return bool(self._other_tables.start_among(rows))
-        return False
+            if self._other_tables.start_among(_numbered(lines, self.delimiter, strict=False)):
+                deque(self.body(), maxlen=0)
 
     @property
     def _other_tables(self) -> OtherTables:

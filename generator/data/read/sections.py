@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, groupby, islice, pairwise, takewhile
+from itertools import groupby, islice, pairwise, takewhile
 from math import log
 
 from generator.data.parse.numbers import NO_NUMBER
@@ -13,7 +13,7 @@ from generator.data.read.table_above import VALUE, Block, TableAbove, filled, fo
 from generator.problems import ProblemError
 
 _TELLING_ROWS = 20  # of a block
-_LAST_ROWS = 500  # among which a table with no gap above it is looked for
+LAST_ROWS = 500  # among which a table with no gap above it is looked for
 _ODDS_AT_GAP, _ODDS_ELSEWHERE = 50, 500  # that rows are of another table, before we say so
 _UNLIKE = "Another table starts here, or else rows that are unlike those above."
 _SEPARATE = (
@@ -86,7 +86,7 @@ class OtherTables:
 
     def refusing(self, rows: Iterable[GridRow], file: DataFile) -> Iterator[GridRow]:
         """The rows under the header, with an error at the start of any other table."""
-        rest, ahead, last = iter(rows), deque[GridRow](), deque[GridRow](maxlen=_LAST_ROWS)
+        rest, ahead, last = iter(rows), deque[GridRow](), deque[GridRow](maxlen=LAST_ROWS)
         above, top, is_after_gap, gaps = TableAbove(self._header), 0, False, 0
         while row := ahead.popleft() if ahead else next(rest, None):
             line, cells = row
@@ -98,7 +98,7 @@ class OtherTables:
                 body = list(takewhile(_is_wide, (below for _, below in ahead)))
                 if body and self._follows_gap(above, [cells, *body], gaps):
                     raise file.error(_UNLIKE, _SEPARATE, line)
-            if top < TOP_ROWS and _is_wide(cells):
+            if top < TOP_ROWS and any(cells[1:]):
                 above.add(cells)
                 top += 1
             last.append(row)
@@ -123,7 +123,7 @@ class OtherTables:
     def start_among(self, last: Iterable[GridRow]) -> int | None:
         """The line of a row of new words, over rows that are as strange, among the last."""
         is_list = len(self._header) == 1
-        rows = [row for row in deque(last, _LAST_ROWS) if is_list or _is_wide(row[1])]
+        rows = [row for row in deque(last, LAST_ROWS) if is_list or any(row[1][1:])]
         worded = [n for n, (_, cells) in enumerate(rows) if VALUE not in map(form, cells)]
         above, added = TableAbove(self._header), 0
         for start in worded:
@@ -137,7 +137,7 @@ class OtherTables:
             for size, odds in enumerate(above.log_odds(block), 1):
                 # It could have started at any row, so one far from the end needs longer odds.
                 least = log(_ODDS_ELSEWHERE * (1 + len(rows) - start - size) ** 2)
-                if odds > max(least, alone) and self._may_count(above, block[:size]):
+                if size > 1 and odds >= max(least, alone) and self._may_count(above, block[:size]):
                     return line
         return None
 

@@ -31,7 +31,7 @@ def _word_or_code(word: re.Match[str]) -> str:
 @lru_cache(maxsize=1 << 12)
 def _outline(cell: str) -> str:
     """What even free text repeats: 'a a' for most people's names."""
-    return re.sub(r"[^\W\d]+", "a", form(cell))
+    return " ".join(re.sub(r"[^\W\d]+", "a", form(cell)).split()[:3])
 
 
 def filled(cells: Iterable[str]) -> set[str]:
@@ -88,21 +88,31 @@ class TableAbove:
         return list(accumulate(self._evidence(block)))
 
     def _evidence(self, block: Block) -> Iterator[float]:
-        seen: set[tuple[int, str]] = set()
+        seen: set[tuple[int, str | None]] = set()
         for cells in block:
             chances = sorted(self._chance(*cell, seen) for cell in enumerate(cells))
             # Columns may depend on each other, so each further surprise counts for less.
             new = sum(log(_NEW / chance) / rank for rank, chance in enumerate(chances, 1))
-            yield new + log(1 - _NEW) * sum(self.has(*cell) for cell in enumerate(cells))
+            yield new + log(1 - _NEW) * sum(self._is_usual(*cell) for cell in enumerate(cells))
 
-    def _chance(self, place: int, cell: str, seen: set[tuple[int, str]]) -> float:
-        """That the table's own row would have so new a cell. What was `seen` is new no more."""
-        own, outline = form(cell), _outline(cell)
-        forms, outlines, chances = self._forms[place], self._outlines[place], [_NEW]
-        if own not in forms and (place, own) not in seen:
-            is_moved = own in self._words
-            chances.append(1 / (outlines.size + 1) if is_moved else forms.chance_of_new())
-        if outline not in outlines and (place, outline) not in seen:
-            chances.append(outlines.chance_of_new())
-        seen |= {(place, own), (place, outline)}
-        return min(chances)
+    def _is_usual(self, place: int, cell: str) -> bool:
+        """A new name or address is as usual as a known word. Any single word would be too."""
+        outline, outlines = _outline(cell), self._outlines[place]
+        return self.has(place, cell) or (len(outline) > 1 and 2 * outlines[outline] > outlines.size)
+
+    def _chance(self, place: int, cell: str, seen: set[tuple[int, str | None]]) -> float:
+        """That a row of this table would have so new a cell. What was `seen` is new no more."""
+        own: str | None = form(cell)
+        forms, outlines = self._forms[place], self._outlines[place]
+        if own in forms:
+            return _NEW
+        if own in self._words:
+            chance = 1 / (outlines.size + 1)
+        elif _outline(cell) not in outlines:
+            chance = outlines.chance_of_new()
+        else:  # one new word makes others likely, as with the states of orders that are still open
+            own, chance = None, forms.chance_of_new()
+        if (place, own) in seen:
+            return _NEW
+        seen.add((place, own))
+        return min(chance, _NEW)

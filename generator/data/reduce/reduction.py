@@ -1,5 +1,6 @@
 """The passes over a source, in order: its top rows, its names and dates, and then the sums."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 
@@ -26,7 +27,7 @@ from generator.data.parse.vocabulary import (
 from generator.data.plan import ReadPlan
 from generator.data.reduce.by_total import reduce_totals
 from generator.data.reduce.by_unit import UnitReduction
-from generator.data.reduce.rows import Rows
+from generator.data.reduce.rows import PHRASE, Rows
 from generator.data.reduce.summaries import RawSummary
 from generator.data.source import Column, Source
 from generator.model.limits import MAX_ARMS, MAX_SEGMENT_VALUES
@@ -59,7 +60,10 @@ def reduce(plan: ReadPlan, source: Source) -> tuple[Rows, RawSummaries]:
     notations = infer_formats(plan, source, samples)
     arms = Counter(head[plan.arm] if plan.arm else ()).most_common(_USUAL_ARMS)
     usual = tuple(arm for arm, _ in arms)
-    rows = Rows(plan, source, vocabulary, notations, label_column, id_column, usual_arms=usual)
+    plain = 4 * sum(bool(re.match(PHRASE, text)) for text in head[first]) < len(head[first])
+    rows = Rows(
+        plan, source, vocabulary, notations, label_column, id_column, plain, usual_arms=usual
+    )
     plan.coded_metrics = set(coded_metrics(rows))
     while True:
         if plan.size:

@@ -10,6 +10,7 @@ from generator.data.source import Column, EveryCell, Source
 from generator.data.sql import among, any_of, literal, select, trimmed, values
 
 PLACE_DIGITS = 19  # a title has its row's place in front, so that the least is the first
+PHRASE = "^ *[^0-9 ].* [^ ]"
 _NO_ID = ("", "null", "NULL", "n/a", "N/A", "#N/A", "NA", "None", "nan", "NaN", "(not set)", "\\N")
 
 
@@ -41,6 +42,7 @@ class Rows:
     notations: dict[Column, numbers.NumberFormat]
     label_column: Column | None = None  # where a total row among rows of units would have its label
     id_column: Column | None = None  # where, in one arm's file, only an unlabelled total is blank
+    has_plain_ids: bool = False  # a phrase in that column is then a footnote
     events: JoinedEvents | None = None
     usual_arms: tuple[str, ...] = ()  # the commonest spellings in the first rows
 
@@ -120,6 +122,10 @@ class Rows:
             telling = [column for column in self.source.columns if column != plan.arm]
         cells = list(dict.fromkeys(filter(None, telling)))
         signs.append(" AND ".join(f"{column.sql} IS NULL" for column in cells))
+        if self.id_column and self.has_plain_ids and len(cells) > 1:
+            alone = " AND ".join(f"{c.sql} IS NULL" for c in cells if c != self.id_column)
+            is_phrase = f"REGEXP_MATCHES({self.id_column.text}, {literal(PHRASE)})"
+            signs.append(f"CASE WHEN {alone} THEN {is_phrase} ELSE FALSE END")
         if len(cells) > 1 and all(column.kind == "text" for column in cells[:2]):
             signs.append(" AND ".join(f"{c.text} = {literal(c.name)}" for c in cells[:2]))
         if plan.arm:

@@ -1,0 +1,103 @@
+"""Tables and notes under the rows of units, and honest rows that look like them."""
+
+import gzip
+
+import openpyxl
+import pytest
+
+from tests.data.reading import counts
+
+STATUS = "metrics: {status: {type: rate, success: paid, blank: zero}}"
+ARMS = "data: {arms: {A: {path: a.%s}, B: {path: b.csv}}}\n" + STATUS
+ONE_FILE = "data: {path: data.csv, variant: arm}\n" + STATUS
+LEGEND = "code,meaning,owner\npaid,Bought,Web\nleft,Went away,Web\n"
+
+
+def users(size, name="u{}".format):
+    rows = (
+        f"{name(n)},{('phone', 'desktop')[n % 2]},{('paid', 'left', 'left')[n % 3]}\n"
+        for n in range(size)
+    )
+    return "user,device,status\n" + "".join(rows)
+
+
+def person(number):
+    return "".join(chr(ord("a") + int(digit)) for digit in str(number)) + " lee"
+
+
+def arm_files(folder, text, suffix="csv"):
+    folder.write("b.csv", users(30, "b{}".format))
+    if suffix == "xlsx":
+        book = openpyxl.Workbook()
+        for line in text.splitlines():
+            book.active.append(line.split(","))
+        book.save(folder.path / "a.xlsx")
+    else:
+        folder.write(f"a.{suffix}", gzip.compress(text.encode()) if "gz" in suffix else text)
+    return ARMS % suffix
+
+
+@pytest.mark.parametrize("name", ["u{}".format, person], ids=["ids", "names"])
+@pytest.mark.parametrize(
+    "below",
+    [
+        LEGEND,
+        "status,count,\npaid,20,\nleft,40,\n",
+        "Device,paid,left\nphone,10,20\ndesktop,10,20\n",
+        "Country,Region,Lead\nPeru,South,Web\nChad,North,Growth\nLaos,East,Web\n",
+    ],
+    ids=["legend", "summary", "pivot", "list"],
+)
+def test_a_table_with_no_gap_above_it_is_named(folder, name, below):
+    refusal = folder.refusal(arm_files(folder, users(60, name) + below))
+    assert "a.csv:62: Another table starts here" in refusal
+
+
+@pytest.mark.parametrize(("suffix", "size"), [("xlsx", 60), ("csv.gz", 60), ("csv", 18_000)])
+def test_it_is_found_in_any_file(folder, suffix, size):
+    refusal = folder.refusal(arm_files(folder, users(size) + LEGEND, suffix))
+    assert f"a.{suffix}:{size + 2}: Another table starts here" in refusal
+
+
+def test_it_is_found_where_its_header_has_no_arm(folder):
+    rows = users(60).replace("device", "arm") + "Page,,Owner\nOld,phone,Web\nNew,desktop,Growth\n"
+    assert "data.csv:62: Another table starts here" in folder.refusal(ONE_FILE, rows)
+
+
+@pytest.mark.parametrize("gap", ["", "\n"])
+@pytest.mark.parametrize("name", ["u{}".format, person], ids=["ids", "names"])
+def test_rare_outcomes_sorted_last_are_units(folder, name, gap):
+    rare = enumerate(["refunded", "void", "withdrawn"], 60)
+    rows = users(60, name) + gap + "".join(f"{name(n)},phone,{word}\n" for n, word in rare)
+    assert counts(folder.read(arm_files(folder, rows)), "status")["A"] == (63, 20)
+
+
+def test_footnotes_in_an_arms_own_file_are_no_units(folder):
+    rows = users(60) + "u60,,\nSource: our shop\n\nLeaves out staff,,\n"
+    assert counts(folder.read(arm_files(folder, rows)), "status")["A"] == (61, 20)
+
+
+@pytest.mark.parametrize(
+    ("rows", "size"),
+    [
+        (
+            "user,arm,status\nal,A,paid\n\nbo,A,held\ncy,A,paid\ndi,A,paid\ned,A,paid\n\n"
+            "flo,A,void\ngus,A,paid\n",
+            7,
+        ),
+        ("user,spend,status\nal,3,paid\n\nbo,,held\ncy,11,void\n", 3),
+        ("plan,status\npro,left\npro,paid\n" + "\nfree,left\npro,paid\n\nfree,paid\npro,left\n", 6),
+    ],
+    ids=["a new word after each gap", "a blank over a number", "blocks that start alike"],
+)
+def test_blank_rows_among_units_end_no_table(folder, rows, size):
+    text = arm_files(folder, rows.replace(",arm,", ",page,"))
+    folder.write("b.csv", rows.replace(",arm,", ",page,").split("\n\n")[0] + "\n")
+    assert counts(folder.read(text), "status")["A"][0] == size
+
+
+def test_first_rows_of_free_text_are_no_further_headers(folder):
+    rows = "comment,status\ntoo slow,failed\nno,paid\nfine,left\ngood,paid\nwhy,left\n"
+    text = arm_files(folder, rows)
+    folder.write("b.csv", "comment,status\nnice,paid\nslow,left\n")
+    assert counts(folder.read(text), "status")["A"] == (5, 2)
