@@ -132,16 +132,25 @@ class UnitCounter:
             places = sorted({place for pair in pairs for place in pair})
             columns = {place: "entry" if place == DATE else names[place] for place in places}
             sets = (dict.fromkeys(("test", "arm", columns[a], columns[b])) for a, b in pairs)
-            query = f"""SELECT test, arm, {", ".join(columns.values())}, {self._counts} FROM {units}
+            # A row has labels only in the columns of its own pair.
+            given = [f"WHEN {name} IS NOT NULL THEN {place}" for place, name in columns.items()]
+            query = f"""SELECT test, arm, {", ".join(columns.values())}, {self._counts},
+                CASE {" ".join(given)} END AS first_place,
+                CASE {" ".join(reversed(given))} END AS last_place
+                FROM {units}
                 GROUP BY GROUPING SETS ({", ".join(f"({', '.join(each)})" for each in sets)})"""
-            for row in self._source.fetch(query):
-                given = [place for place in places if row[columns[place]] is not None]
-                one, other = given[0], given[-1]
-                first = row[columns[one]]
-                cell = self._dates.get(first) if one == DATE else first, row[columns[other]]
-                cell = cells.setdefault(cell, cell)  # one copy serves every arm and pair
-                table = found[row["test"]][one, other]
+            for batch in self._source.fetch_columns(query):
+                labels = {place: batch[name] for place, name in columns.items()}
+                if DATE in labels:
+                    labels[DATE] = list(map(self._dates.get, labels[DATE]))
+                row_pairs = list(zip(batch["first_place"], batch["last_place"], strict=True))
+                met = [(labels[a][row], labels[b][row]) for row, (a, b) in enumerate(row_pairs)]
+                own = list(map(cells.setdefault, met, met))  # one copy serves every arm and pair
                 for metric, size in self._sizes.items():
-                    layer = table[row["arm"], metric]
-                    layer[cell] = layer.get(cell, 0) + row[size]
+                    rows = zip(
+                        batch["test"], row_pairs, batch["arm"], own, batch[size], strict=True
+                    )
+                    for test, pair, arm, cell, count in rows:
+                        layer = found[test][pair][arm, metric]
+                        layer[cell] = layer.get(cell, 0) + count
         return {test: tables for test, tables in found.items() if test in tests}
