@@ -3,7 +3,8 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Any, TypeVar
@@ -83,6 +84,24 @@ class Session:
     def fetch_columns(self, sql: str) -> Iterator[Batch]:
         for names, rows in self._batches(sql):
             yield dict(zip(names, zip(*rows, strict=True), strict=True))
+
+    @contextmanager
+    def fetching(self, queries: Sequence[str]) -> Iterator[Iterator[Batch]]:
+        """Runs queries on held tables in other threads, and gives the whole result of each.
+
+        Their columns must be of text, floats or 64-bit integers.
+        """
+        with ExitStack() as stack:
+            cursors = [stack.enter_context(self._connection.cursor()) for _ in queries]
+            pool = ThreadPoolExecutor(self.threads)
+            try:
+                done = pool.map(duckdb.DuckDBPyConnection.execute, cursors, queries)
+                yield map(partial(self._call, _whole_batch), done)
+            finally:  # so that Ctrl-C waits for none of them
+                pool.shutdown(wait=False, cancel_futures=True)
+                for cursor in cursors:
+                    cursor.interrupt()
+                pool.shutdown()
 
     def _batches(self, sql: str) -> Iterator[tuple[list[str], list[tuple[Any, ...]]]]:
         result = self._call(self._connection.execute, sql)
@@ -174,3 +193,8 @@ class Session:
             remedy = "Check that the files are whole, and that the disk has room for scratch files."
             return Problem(f"The data cannot be read. {message}", remedy, culprit)
         return Problem(f"The SQL fails. {message}", hint or "Correct it, in DuckDB's SQL.", culprit)
+
+
+def _whole_batch(result: duckdb.DuckDBPyConnection) -> Batch:
+    """By way of arrays, which takes half as long as by rows."""
+    return {name: column.tolist() for name, column in result.fetchnumpy().items()}

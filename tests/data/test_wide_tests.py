@@ -1,6 +1,8 @@
 """Tests with many dates, segment columns or covariates, whose passes are split or shared."""
 
+import statistics
 from collections import Counter
+from itertools import product
 
 import pytest
 
@@ -29,6 +31,40 @@ metrics: {bought: {type: rate}, spend: {type: mean}}"""
             assert (arm.size, arm.samples["spend"].total) == (len(spent), pytest.approx(sum(spent)))
     daily = Counter((row["day"], row["arm"]) for row in ROWS if row["day"] is not None)
     assert {(own.group, own.arm): own.assigned for own in evidence.intake} == daily
+
+
+@pytest.mark.parametrize("ids", ["", ", unit_id: user"])
+def test_each_of_many_metrics_is_summed_into_its_own_segment_and_arm(folder, ids):
+    """Some are constant, far from zero, lacking in a segment, or lack their covariate."""
+    kinds = (
+        lambda n, m: n * m % 23 / 8,
+        lambda n, m: 1e9 + n * m % 7,
+        lambda n, m: m + n % 5 / 10,
+        lambda n, m: None if n % 5 == 3 else -(n % 19) * m,
+    )
+    names = {f"m{m}": m for m in range(1, 21)}
+    rows = [
+        {"user": f"u{n}", "arm": "AB"[n % 2], "day": n % 3, "place": "vwxyz"[n % 5]}
+        | {"before": None if n % 11 == 0 else n % 13}
+        | {name: kinds[m % 4](n, m) for name, m in names.items()}
+        for n in range(600)
+    ]
+    metrics = ", ".join(
+        f"{name}: {{type: mean, blank: missing{', covariate: before' * (m % 3 == 0)}}}"
+        for name, m in names.items()
+    )
+    text = f"""data: {{path: data.csv, variant: arm, date: day, cluster: none{ids}}}
+segments: [place]
+metrics: {{{metrics}}}"""
+    segments = folder.read(text, as_csv(rows)).segments["place"]
+    for place, arm, name in product("vwxyz", "AB", names):
+        own = [row[name] for row in rows if (row["place"], row["arm"]) == (place, arm)]
+        if None in own:
+            assert name not in segments[place][arm].samples
+            continue
+        sample = segments[place][arm].samples[name]
+        assert (sample.size, sample.total) == (len(own), pytest.approx(sum(own), rel=1e-12))
+        assert sample.variance == pytest.approx(statistics.variance(own), rel=1e-9, abs=0)
 
 
 def test_the_last_pair_of_many_columns_is_regrouped_like_the_first(folder):

@@ -53,10 +53,13 @@ class Breakdowns:
         holds = not is_held and repays_holding(plan, sum(g.record["units"] for g in groups))
         held = rows.source.hold(analysed) if holds else f"({analysed})"
         units = f"{held} AS units"
+        self._held = units if is_held or holds or plan.unit or plan.cluster else None
         self._series = MetricSeries(
             plan, rows.source, units, groups, self._stratified, self._by_period
         )
         self._units = self._series.units.relation
+        names = (own.name for own in (*self._series.analysed, *self._series.for_checks))
+        self._adjusted = {name for name in names if name.endswith(_ADJUSTED)}
 
     def fill(self, summaries: dict[str, RawSummary]) -> None:
         plan, series = self._plan, self._series
@@ -159,7 +162,8 @@ class Breakdowns:
         plan, date = self._plan, date or "entry" * self._by_period
         keys = ["test", "arm", key, *plan.stratum_columns, *filter(None, [date])]
         weights = {"weight": "MIN(weight)", "most_weight": "MAX(weight)"} if plan.weight else {}
-        groups = grouped_sums(self._source, units, keys, series, weights)
+        is_held = units == self._held  # anything joined to it would be joined again for each query
+        groups = grouped_sums(self._source, units, keys, series, weights, is_held=is_held)
         if plan.cluster:
             clusters, ratios = _by_cluster(units, keys, series)
             counts = {"units": "0", "cluster_count": "COUNT(*)"}
@@ -187,7 +191,7 @@ class Breakdowns:
 
     def _inflate(self, test: str, sums: dict[str, Sums]) -> None:
         """Marks each adjusted series, or removes it where this test's covariates were no use."""
-        for name in [name for name in sums if name.endswith(_ADJUSTED)]:
+        for name in sums.keys() & self._adjusted:
             if inflation := self._series.covariates.inflations[test].get(name.partition("\t")[0]):
                 sums[name].inflation = inflation
             else:

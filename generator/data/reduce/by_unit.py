@@ -28,7 +28,9 @@ class UnitReduction:
             self._units = f"{rows.source.hold(f'SELECT * FROM {self._units}')} AS units"
         keys = ("status", "test", "arm") if rows.plan.test else ("status", "arm")
         series = units.series_of(rows.plan)
-        self._groups = grouped_sums(rows.source, self._units, keys, series, self._row_aggregates())
+        self._groups = grouped_sums(
+            rows.source, self._units, keys, series, self._row_aggregates(), is_held=self._is_held
+        )
         self._missing: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)  # by test
         self._arm_sizes: Counter[tuple[str, str]] = Counter()
         for record in (group.record for group in self._groups):

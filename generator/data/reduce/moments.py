@@ -6,21 +6,28 @@ One pass suffices for values of ordinary size. A group whose values are huge, ti
 
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
+from itertools import compress
+
+import numpy as np
+from numpy.typing import NDArray
 
 from generator.data.reduce.sums import PAIRED_POWERS, POWERS, Sums
 from generator.data.source import Batch, Record, Source
 from generator.data.sql import FRACTION_UNITS, exact_sum, indicator, select, values
+from generator.stats.arrays import Array
 from generator.stats.power_sums import Exact, Exponents
 
 _LARGEST_BITS = 20  # so that a cube's whole part fits in 64 bits
 _LARGEST = 2.0**_LARGEST_BITS
 _LEAST_VARIANCE = 2**-14  # so that a cube's fraction keeps nine digits
 _LEAST_RELATIVE_VARIANCE = 1e-5  # so that rounding the squares costs under 1e-11
+_AGGREGATES_AT_ONCE = 36
 
-Ranges = tuple[tuple[float, float], ...]  # the least and most of each axis
+Ranges = list[list[float]]  # the least and most of each axis
 
 
 @dataclass(frozen=True)
@@ -47,7 +54,14 @@ class Group:
     record: Record  # its keys, `units`, and whatever else was asked for
     sums: dict[str, Sums]  # by series; one with no value here is absent
     without_x: set[str]  # series whose covariate these units lack; its sums are zero
-    ranges: dict[str, Ranges]  # by series
+    ends: dict[str, Array]  # by series, for all of the pass's groups: by axis, end and group
+    place: int  # among those groups
+
+    @cached_property
+    def ranges(self) -> dict[str, Ranges]:
+        """By series. Most passes never ask."""
+        ends = self.ends.items()
+        return {name: own[..., self.place].tolist() for name, own in ends if name in self.sums}
 
 
 def grouped_sums(
@@ -56,31 +70,57 @@ def grouped_sums(
     keys: Sequence[str],
     series: Sequence[Series],
     extras: dict[str, str],
+    *,
+    is_held: bool = False,
 ) -> list[Group]:
-    """Sums each series by `keys`, none NULL. Units that lack a covariate are grouped apart."""
+    """Sums each series by `keys`, none NULL. Units that lack a covariate are grouped apart.
+
+    A relation that `is_held` locally is quick to read again, so it is summed a few series at a
+    time. DuckDB is quicker over narrow rows, and sums the next few while Python reads the last.
+    """
     columns = {key: key for key in keys}
     for number, one in enumerate(series):
         if one.x_optional:
             columns[f"lacks{number}"] = indicator(f"{one.x} IS NULL")
     readers = [_SeriesColumns(source, number, one) for number, one in enumerate(series)]
-    aggregates = {"units": "COUNT(*)", **extras}
-    for reader in readers:
-        aggregates |= reader.aggregates()
+    first, *others = _few_at_a_time(readers) if is_held and source.session else [readers]
     grouping = ", ".join(str(place + 1) for place in range(len(columns)))
+    if others:  # which leave out the keys, so the groups must come in one order
+        grouping = "{0} ORDER BY {0}".format(", ".join(columns.values()))
+
+    def query(part: Sequence[_SeriesColumns], also: dict[str, str]) -> str:
+        aggregates = {name: sql for reader in part for name, sql in reader.aggregates.items()}
+        return f"{select(also | aggregates, relation)} GROUP BY {grouping}"
+
+    recorded = columns | {"units": "COUNT(*)", **extras}
     groups: list[Group] = []
-    names = [*columns, "units", *extras]
-    query = f"{select(columns | aggregates, relation)} GROUP BY {grouping}"
-    for batch in source.fetch_columns(query):
-        rows = zip(*(batch[name] for name in names), strict=True)
-        groups += (
-            own := [Group(dict(zip(names, row, strict=True)), {}, set(), {}) for row in rows]
-        )
-        for reader in readers:
-            reader.read_into(own, batch)
+    ends: dict[str, Array] = {}
+    queries = [query(part, {}) for part in others]
+    with source.session.fetching(queries) if source.session else nullcontext(()) as later:
+        for batch in source.fetch_columns(query(first, recorded)):
+            start = len(groups)
+            for row in zip(*(batch[name] for name in recorded), strict=True):
+                record = dict(zip(recorded, row, strict=True))
+                groups.append(Group(record, {}, set(), ends, place=len(groups)))
+            for reader in first:
+                reader.read_into(groups[start:], batch)
+        for batch, part in zip(later, others, strict=True):
+            for reader in part:
+                reader.read_into(groups, batch)
+    ends |= {own.series.name: np.concatenate(own.ends, axis=-1) for own in readers if own.ends}
     for reader in readers:
         if reader.doubtful:
             _sum_again(source, relation, columns, reader)
     return groups
+
+
+def _few_at_a_time(readers: Sequence["_SeriesColumns"]) -> list[list["_SeriesColumns"]]:
+    parts: list[list[_SeriesColumns]] = [[]]
+    for reader in readers:
+        if sum(len(own.aggregates) for own in parts[-1]) >= _AGGREGATES_AT_ONCE:
+            parts.append([])
+        parts[-1].append(reader)
+    return parts
 
 
 class _SeriesColumns:
@@ -89,6 +129,7 @@ class _SeriesColumns:
     def __init__(self, source: Source, number: int, series: Series) -> None:
         self.series = series
         self.doubtful: list[Group] = []  # whose sums may have lost digits
+        self.ends: list[Array] = []  # of each batch, laid out as in Group
         self._size, self._nonzero, self._lacks = (
             f"size{number}",
             f"nonzero{number}",
@@ -101,6 +142,7 @@ class _SeriesColumns:
         # DuckDB hands over a 128-bit integer three times as quickly if it is text.
         self._fetched = "CAST({} AS VARCHAR)" if source.session else "{}"
 
+    @cached_property
     def aggregates(self) -> dict[str, str]:
         y, axes = self.series.y, self.series.axes
         found = {self._size: f"COUNT({y})", self._nonzero: f"COUNT(NULLIF({y}, 0))"}
@@ -117,62 +159,68 @@ class _SeriesColumns:
             found.update(zip(names, map(self._fetched.format, parts), strict=True))
         return found
 
-    def sums(self, batch: Batch) -> Iterator[dict[Exponents, Exact]]:
-        """Each row's sums of powers, over `FRACTION_UNITS`."""
-        columns = [
-            [
+    def sums(self, batch: Batch) -> dict[Exponents, list[int]]:
+        """A column for each sum of powers, over `FRACTION_UNITS`."""
+        return {
+            power: [
                 int(whole or 0) * FRACTION_UNITS + int(fraction or 0)
                 for whole, fraction in zip(batch[wholes], batch[fractions], strict=True)
             ]
-            for _, wholes, fractions in self._powers
-        ]
-        return map(dict, map(partial(zip, self.series.powers), zip(*columns, strict=True)))
+            for power, wholes, fractions in self._powers
+        }
 
     def read_into(self, groups: Sequence[Group], batch: Batch) -> None:
         """Gives each group its sums, from its row, and notes those that are not accurate."""
         name, sizes, nonzeros = self.series.name, batch[self._size], batch[self._nonzero]
-        for group, size, lacks in zip(groups, sizes, batch.get(self._lacks, ()), strict=False):
-            if size and lacks:
-                group.without_x.add(name)
+        if self.series.x_optional:
+            for group in compress(groups, sizes):
+                if group.record[self._lacks]:
+                    group.without_x.add(name)
         if self.series.binary:
             for group, size, nonzero in zip(groups, sizes, nonzeros, strict=True):
                 if size:
-                    group.sums[name] = _counted(size, int(nonzero))
+                    group.sums[name] = _counted(size, nonzero)
             return
-        axes = (
-            [(low or 0.0, high or 0.0) for low, high in zip(batch[lows], batch[highs], strict=True)]
-            for lows, highs in self._ends
-        )
-        rows = zip(groups, sizes, nonzeros, self.sums(batch), zip(*axes, strict=True), strict=True)
-        for group, size, nonzero, powers, ranges in rows:
-            if not size:
-                continue
-            sums = Sums(size, powers, int(nonzero), FRACTION_UNITS)
-            for axis, (low, high) in enumerate(ranges):
-                if low == high:  # so that a constant has a variance of exactly zero
-                    sums = sums.moved(axis, 0, Decimal(low))
-            group.sums[name], group.ranges[name] = sums, ranges
-            if not _is_accurate(sums, ranges):
-                self.doubtful.append(group)
+        columns = self.sums(batch)
+        rows = zip(groups, sizes, nonzeros, _by_row(columns), strict=True)
+        for group, size, nonzero, powers in rows:
+            if size:
+                group.sums[name] = Sums(size, powers, int(nonzero), FRACTION_UNITS)
+        self._vet(groups, batch, columns)
+
+    def _vet(
+        self, groups: Sequence[Group], batch: Batch, columns: dict[Exponents, list[int]]
+    ) -> None:
+        """Gives a constant a variance of exactly zero, and finds the doubtful groups."""
+        name, sizes = self.series.name, np.array(batch[self._size], float)
+        ends = [[[end or 0.0 for end in batch[own]] for own in pair] for pair in self._ends]
+        self.ends.append(np.array(ends, float))
+        is_doubtful = np.zeros(len(groups), bool)
+        for axis, (lows, highs) in enumerate(self.ends[-1]):
+            for row in np.flatnonzero((lows == highs) & (sizes > 0)).tolist():
+                sums = groups[row].sums
+                sums[name] = sums[name].moved(axis, 0, Decimal(lows[row]))
+            totals = np.array([columns[n - n * axis, n * axis] for n in (1, 2)], float)
+            means, mean_squares = totals / (np.maximum(sizes, 1) * FRACTION_UNITS)
+            is_doubtful |= (lows != highs) & _loses_digits(lows, highs, means, mean_squares)
+        self.doubtful += compress(groups, is_doubtful)
+
+
+def _by_row(columns: dict[Exponents, list[int]]) -> Iterator[dict[Exponents, Exact]]:
+    return map(dict, map(partial(zip, tuple(columns)), zip(*columns.values(), strict=True)))
 
 
 @lru_cache(maxsize=4096)  # small groups often have the same counts
 def _counted(size: int, ones: int) -> Sums:
-    return Sums(size, {(1, 0): ones})
+    return Sums(size, {(1, 0): int(ones)})
 
 
-def _is_accurate(sums: Sums, ranges: Ranges) -> bool:
-    for axis, (low, high) in enumerate(ranges):
-        if low == high:
-            continue
-        if high > _LARGEST or low < -_LARGEST:
-            return False
-        count = float(sums.size * sums.denominator)
-        square = (float(sums.powers[1 - axis, axis]) / count) ** 2
-        variance = float(sums.powers[2 - 2 * axis, 2 * axis]) / count - square
-        if variance < _LEAST_VARIANCE or variance < _LEAST_RELATIVE_VARIANCE * square:
-            return False
-    return True
+def _loses_digits(
+    lows: Array, highs: Array, means: Array, mean_squares: Array
+) -> NDArray[np.bool_]:
+    """For each group, whether its values are too large or too alike for one pass."""
+    least = np.maximum(_LEAST_VARIANCE, _LEAST_RELATIVE_VARIANCE * means**2)
+    return (highs > _LARGEST) | (lows < -_LARGEST) | (mean_squares - means**2 < least)
 
 
 def _sum_again(source: Source, relation: str, keys: dict[str, str], reader: _SeriesColumns) -> None:
@@ -191,7 +239,7 @@ def _sum_again(source: Source, relation: str, keys: dict[str, str], reader: _Ser
     sums = {"frame": "frame"} | reader.power_sums(list(framed))
     inner = f"({select({'frame': 'frame'} | framed, joined)}) AS framed"
     for batch in source.fetch_columns(f"{select(sums, inner)} GROUP BY 1"):
-        for frame, powers in zip(batch["frame"], reader.sums(batch), strict=True):
+        for frame, powers in zip(batch["frame"], _by_row(reader.sums(batch)), strict=True):
             rough = groups[frame].sums[series.name]
             exact = Sums(rough.size, powers, rough.nonzero, FRACTION_UNITS)
             for axis, (origin, scale) in enumerate(frames[frame]):

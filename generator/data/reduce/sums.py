@@ -11,6 +11,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Literal
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from generator.model.summaries import Paired, Sample
@@ -25,8 +26,7 @@ _TERM = "covariate "
 _NOISE = Decimal("1e-60")
 
 
-@dataclass(slots=True)
-class Sums:
+class Sums(Struct, gc=False):  # there may be millions, and a dataclass is slower to make
     size: int
     powers: dict[Exponents, Exact]  # (2, 1) is the sum of y²x. One that is not known is absent.
     nonzero: int | None = None
@@ -119,8 +119,8 @@ class Aggregate:
     def add(self, other: "Aggregate") -> None:
         self.size += other.size
         self.clusters += other.clusters
-        for name, sums in other.sums.items():
-            self.sums[name] = self.sums[name] + sums if name in self.sums else sums
+        shared = self.sums.keys() & other.sums.keys()
+        self.sums |= other.sums | {name: self.sums[name] + other.sums[name] for name in shared}
 
     def __add__(self, other: "Aggregate") -> "Aggregate":
         both = Aggregate(self.size, dict(self.sums), self.clusters)
