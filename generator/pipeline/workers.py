@@ -7,8 +7,8 @@ import signal
 import sys
 import threading
 import time
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from itertools import chain, count, islice
 from typing import Any, TypeVar
@@ -54,33 +54,33 @@ class Workers(Frozen, frozen=True):
 
 
 def _under_way(jobs: int | None, work: Callable[[T], R], tasks: Sequence[T]) -> Iterator[R]:
-    """Goes far enough to start any workers, which carry on while the caller does something else."""
+    """Does the first task and starts any workers, which carry on while the caller is elsewhere."""
     results = _results(jobs, _repays_fork, work, tasks)
-    return chain([*islice(results, _TRIAL_TASKS + 1)], results)
+    return chain([*islice(results, 1)], results)
 
 
 def _results(
     most_jobs: int | None,
-    repays: Callable[[float], bool],
+    repays: Callable[[list[float], float], bool],
     work: Callable[[T], R],
     tasks: Sequence[T],
 ) -> Iterator[R]:
+    """`repays` is given the time of each task so far, and the time that the rest would take."""
     jobs = min(most_jobs or usable_cores(), _MOST_JOBS)
-    spent = 0.0
-    recent: deque[float] = deque(maxlen=_TASKS_TIMED)
-    for done, task in enumerate(tasks):
-        left = len(tasks) - done
-        if jobs > 1 and left > 1 and done >= _TRIAL_TASKS and spent >= TRIAL_SECONDS:
-            # The median, since the first tasks also pay for imports.
-            each = sorted(recent)[len(recent) // 2]
-            if each * left >= WORTHWHILE_SECONDS and repays(each * left):
-                batch = min(math.ceil(_BATCH_SECONDS / each), math.ceil(left / jobs))
-                yield from _in_processes(work, tasks[done:], min(jobs, left), batch)
-                return
+    times: list[float] = []
+    for done, task in enumerate(tasks, 1):
         start = time.perf_counter()
         result = _perform(work, task)
-        recent.append(time.perf_counter() - start)
-        spent += recent[-1]
+        times.append(time.perf_counter() - start)
+        # The median, since the first tasks also pay for imports.
+        recent = sorted(times[-_TASKS_TIMED:])
+        each, left = recent[len(recent) // 2], len(tasks) - done
+        if min(jobs, left) > 1 and each * left >= WORTHWHILE_SECONDS and repays(times, each * left):
+            batch = min(math.ceil(_BATCH_SECONDS / each), math.ceil(left / jobs))
+            with _in_processes(work, tasks[done:], min(jobs, left), batch) as rest:
+                yield result
+                yield from rest
+            return
         yield result
 
 
@@ -91,16 +91,24 @@ def _start_method() -> str:
     return "spawn" if threading.active_count() > 1 else multiprocessing.get_start_method()
 
 
-def _repays_start(seconds: float) -> bool:
+def _repays_start(times: list[float], seconds: float) -> bool:
+    if len(times) < _TRIAL_TASKS or sum(times) < TRIAL_SECONDS:
+        return False
     return _start_method() == "fork" or seconds >= _SPAWN_COST * WORTHWHILE_SECONDS
 
 
-def _repays_fork(seconds: float) -> bool:
-    """A worker has a second thread, so it never starts workers of its own."""
+def _repays_fork(times: list[float], seconds: float) -> bool:
+    """The parts of a task import nothing more, so the first is trial enough.
+
+    A worker has a second thread, so it never starts workers of its own.
+    """
     return _start_method() == "fork"
 
 
-def _in_processes(work: Callable[[T], R], tasks: Sequence[T], jobs: int, batch: int) -> Iterator[R]:
+@contextmanager
+def _in_processes(
+    work: Callable[[T], R], tasks: Sequence[T], jobs: int, batch: int
+) -> Iterator[Iterator[R]]:
     import multiprocessing
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
@@ -110,7 +118,7 @@ def _in_processes(work: Callable[[T], R], tasks: Sequence[T], jobs: int, batch: 
     usual_turn = sys.getswitchinterval()
     sys.setswitchinterval(_TURN_SECONDS)
     try:
-        yield from pool.map(_run, tasks, chunksize=batch)
+        yield pool.map(_run, tasks, chunksize=batch)
     except BrokenProcessPool:
         cause = "A worker process died, perhaps for lack of memory. The site is as it was."
         raise ProblemError(Problem(cause, "Build again; --jobs 1 needs least memory.")) from None
