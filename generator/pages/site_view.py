@@ -148,7 +148,7 @@ class SiteView:
         self.drawings: dict[str, Drawing] = {}
         self.asked: dict[IndexQuery, str] = {}
         self.versions: dict[str, str] = {}  # of the files that it links to and does not make
-        self._digested: tuple[Result, str] | None = None
+        self._digests: dict[int, tuple[Result, str]] = {}  # by identity
 
     def draw(self, request: Request, style: Style) -> Drawing:
         """Draws a figure, unless the page's earlier version had the same one."""
@@ -165,9 +165,9 @@ class SiteView:
         """A result's digest in its place, which is found once for all of its charts."""
         if not isinstance(value, Result):
             return value
-        if not self._digested or self._digested[0] is not value:
-            self._digested = value, value_digest(value)
-        return self._digested[1]
+        if id(value) not in self._digests:
+            self._digests[id(value)] = value, value_digest(value)
+        return self._digests[id(value)][1]
 
     def read(self, file: str) -> bytes:
         """A file by its path from the project's root; ProblemError if absent or outside it."""
@@ -188,7 +188,10 @@ class SiteView:
                 raise ProblemError(Problem(cause, f"{remedy}`publish: true` under its `data`."))
 
     def analysis(self, slug: str) -> Report | PlannedTest | Overview:
-        return self._ask(self.index.analysis, self._readable(slug))
+        found = self._ask(self.index.analysis, self._readable(slug))
+        if isinstance(found, Report):  # its digest is known, and a large one is slow to find
+            self._digests[id(found.result)] = found.result, self.asked["analysis", slug]
+        return found
 
     def design(self, slug: str) -> Design:
         return self._ask(self.index.design, self._readable(slug))
