@@ -13,7 +13,7 @@ from generator.cores import TaskMap
 from generator.model.collection import Overview
 from generator.model.planned import PlannedTest
 from generator.model.results import Comparison, Interval, Result
-from generator.pages.rounding import figures_of, rounded, rounded_floats, rounded_metric
+from generator.pages.rounding import rounded, rounded_floats, rounded_metric
 
 CsvCell = str | float | bool | None
 
@@ -36,6 +36,7 @@ _SEGMENT_COLUMNS = (
     "lift_high", "outcome",
 )  # fmt: skip
 _LINE_END = b"\r\n"
+_NO_ENDS = (None, None)
 _NO_EFFECT = (None,) * len(_SEGMENT_COLUMNS)
 
 
@@ -46,7 +47,8 @@ class ResultFiles(NamedTuple):
 
 def results_json(result: Result | PlannedTest | Overview) -> bytes:
     if isinstance(result, Result):
-        return result_files(result).json
+        metrics = (rounded_metric(metric, DIGITS) for metric in result.metrics.values())
+        return _result_json(result, DIGITS, map(msgspec.json.encode, metrics))
     if isinstance(result, Overview):
         return _json_line(rounded(result, DIGITS))
     keys = rounded(replace(result, power_curve=None), DIGITS)
@@ -82,21 +84,22 @@ def _joined(
     result: Result, segments: Sequence[tuple[str, str]], digits: int, parts: Iterable[ResultFiles]
 ) -> ResultFiles:
     more = (f"{name}[{column}={value}]" for column, value in segments for name in _SEGMENT_COLUMNS)
-    lines = [csv_bytes([(*_COLUMNS, *more)])]
+    metrics, lines = zip(*parts, strict=True)
+    header = csv_bytes([(*_COLUMNS, *more)])
+    return ResultFiles(_result_json(result, digits, metrics), b"".join((header, *lines)))
+
+
+def _result_json(result: Result, digits: int, metrics: Iterable[bytes]) -> bytes:
+    """`metrics` are in JSON already, since their plain values take many times the memory."""
     keys = rounded(replace(result, curves={}, metrics={}), digits)
-    for name, part in zip(result.metrics, parts, strict=True):
-        keys["metrics"][name] = msgspec.Raw(part.json)
-        lines.append(part.csv)
-    return ResultFiles(_json_line(keys), b"".join(lines))
+    keys["metrics"] = dict(zip(result.metrics, map(msgspec.Raw, metrics), strict=True))
+    return _json_line(keys)
 
 
 def _metric_part(
     result: Result, segments: Sequence[tuple[str, str]], digits: int, name: str
 ) -> ResultFiles:
-    """One metric's value in the JSON, and its lines of the CSV.
-
-    A metric at a time, since the plain values take many times the memory of their text.
-    """
+    """One metric's value in the JSON, and its lines of the CSV."""
     metric = result.metrics[name]
     keys = rounded_metric(metric, digits)
     breakdowns = keys.get("segments", {})
@@ -145,17 +148,24 @@ def _rows(result: Result, name: str) -> Iterator[tuple[CsvCell, ...]]:
 
 def _segment_cells(segments: Sequence[dict[str, Any] | None], arm: str) -> bytes:
     """The rest of an arm's line, from the segments of `rounded_metric`."""
-    cells: list[CsvCell] = []
+    cells: list[CsvCell | Interval] = []
     for segment in segments:
         if segment and (effect := segment["effects"].get(arm)):
-            cells += segment["size"], *figures_of(effect), effect.outcome
+            cells += (
+                segment["size"],
+                effect.difference,
+                effect.difference_interval or _NO_ENDS,
+                effect.lift,
+                effect.lift_interval or _NO_ENDS,
+                effect.outcome,
+            )
         else:
             cells += _NO_EFFECT
     if not cells:
         return b""
     # None is a user's text or needs quotes, so the far quicker JSON encoder can write them.
-    listed = msgspec.json.encode(cells)[1:-1]
-    return b"," + listed.replace(b"null", b"").replace(b'"', b"").replace(b".0,", b",")
+    listed = msgspec.json.encode(cells).translate(None, b'"[]')
+    return b"," + listed.replace(b"null", b"").replace(b".0,", b",")
 
 
 def _comparison_cells(comparison: Comparison | None) -> tuple[CsvCell, ...]:
@@ -181,7 +191,7 @@ def _margin_cells(comparison: Comparison | None) -> tuple[CsvCell, ...]:
 
 
 def _ends(interval: Interval | None) -> Interval:
-    return interval or (None, None)
+    return interval or _NO_ENDS
 
 
 def _cell(value: CsvCell, shorter: dict[float, float | None]) -> CsvCell:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from itertools import chain
 from typing import Any
 
 import msgspec
@@ -54,9 +53,12 @@ def rounded_metric(metric: MetricResult, digits: int) -> Any:
 
 
 def _rounded_effects(effects: dict[str, Effect], digits: int) -> dict[str, Effect]:
-    figures = iter(
-        rounded_floats(list(chain.from_iterable(map(figures_of, effects.values()))), digits)
-    )
+    exact: list[float | None] = []
+    for own in effects.values():
+        low, high = own.difference_interval or (None, None)
+        least, most = own.lift_interval or (None, None)
+        exact += own.difference, low, high, own.lift, least, most
+    figures = iter(rounded_floats(exact, digits))
     return {
         arm: Effect(
             difference,
@@ -70,9 +72,3 @@ def _rounded_effects(effects: dict[str, Effect], digits: int) -> dict[str, Effec
             effects.items(), *[figures] * 6, strict=True
         )
     }
-
-
-def figures_of(effect: Effect) -> tuple[float | None, ...]:
-    low, high = effect.difference_interval or (None, None)
-    least, most = effect.lift_interval or (None, None)
-    return effect.difference, low, high, effect.lift, least, most
