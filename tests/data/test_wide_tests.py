@@ -6,6 +6,7 @@ from itertools import product
 
 import pytest
 
+from generator.data.reduce import breakdowns
 from tests.data.reading import as_csv
 
 ROWS = [
@@ -100,3 +101,32 @@ def test_a_metric_is_adjusted_alike_beside_others_with_the_same_covariates(folde
 
     alone, beside = second("second"), second("first", "second")
     assert (beside.total, beside.variance) == (alone.total, alone.variance)
+
+
+@pytest.mark.parametrize("ids", ["", ", unit_id: user"])
+def test_one_pass_serves_every_segment_column_and_the_timeline(folder, monkeypatch, ids):
+    monkeypatch.setattr(breakdowns, "_UNITS_IN_A_SUBTOTAL", 2)
+    passes, sums = [], breakdowns.grouped_sums
+    monkeypatch.setattr(
+        breakdowns, "grouped_sums", lambda *args, **kw: passes.append(args) or sums(*args, **kw)
+    )
+    rows = [
+        {"user": f"u{n}", "arm": "AB"[n % 2], "day": n % 7, "place": "xyz"[n % 3]}
+        | {"plan": "pqrst"[n % 5], "spend": n % 13 / 4, "clock": 1e9 + n % 11}
+        for n in range(6300)
+    ]
+    text = f"""data: {{path: data.csv, variant: arm, date: day, cluster: none{ids}}}
+segments: [place, plan]
+metrics: {{spend: {{type: mean}}, clock: {{type: mean}}}}"""
+    evidence = folder.read(text, as_csv(rows))
+    parts = [
+        (arms, [row for row in rows if row[column] == value])
+        for column in ("place", "plan")
+        for value, arms in evidence.segments[column].items()
+    ]
+    parts += [(look.arms, [r for r in rows if r["day"] <= look.at]) for look in evidence.timeline]
+    assert (len(passes), len(parts)) == (1, 3 + 5 + 7)
+    for (arms, own), arm, name in product(parts, "AB", ("spend", "clock")):
+        values, sample = [row[name] for row in own if row["arm"] == arm], arms[arm].samples[name]
+        assert (sample.size, sample.total) == (len(values), sum(values))
+        assert sample.variance == pytest.approx(statistics.variance(values), rel=1e-9)

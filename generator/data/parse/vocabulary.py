@@ -1,5 +1,6 @@
 """Interprets the distinct names and dates in Python, so that the SQL need only look them up."""
 
+import math
 import re
 import unicodedata
 from collections import Counter, defaultdict
@@ -39,6 +40,7 @@ class Vocabulary:
     moments: dict[Column, list[Moment]] = field(default_factory=dict)  # in order
     ranks: dict[Column, dict[str, int]] = field(default_factory=dict)  # each text's moment
     kept_rows: int = 0  # or 0, if they were not counted
+    combinations: int = 1  # the most that the values of the segment and stratum columns can have
 
     def learn_arms(self, plan: ReadPlan, source: Source, spellings: Spellings) -> bool:
         """Records the arms' other spellings and total labels, and tells whether there are any."""
@@ -91,6 +93,8 @@ def read_vocabulary(plan: ReadPlan, source: Source) -> Vocabulary:
     texts |= {date_text(plan, column): column for column in dated}
     found = _distinct(source, texts, vocabulary.kept)
     vocabulary.kept_rows = max((own.total() for own in found.values()), default=0)
+    groupings = (*plan.segments.values(), *plan.strata)
+    vocabulary.combinations = math.prod(len(found[column.text]) for column in groupings)
     problems = Problems()
     if plan.arm:
         with problems.gathering():

@@ -29,6 +29,7 @@ _WHOLE = "status"  # as a breakdown it has one value, since only analysed rows a
 _UNDATED = -2
 _ADJUSTED = alternate("", "adjusted")
 _MOST_HELD_CELLS = 60_000_000
+_UNITS_IN_A_SUBTOTAL = 1000  # with fewer, Python adds subtotals more slowly than SQL sums units
 
 
 class Breakdowns:
@@ -60,6 +61,18 @@ class Breakdowns:
         self._units = self._series.units.relation
         names = (own.name for own in (*self._series.analysed, *self._series.for_checks))
         self._adjusted = {name for name in names if name.endswith(_ADJUSTED)}
+        self._subtotals = self._summed_every_way(rows.vocabulary.combinations)
+
+    def _summed_every_way(self, combinations: int) -> list[Group]:
+        """The sums by every segment and date at once, where that can save a pass for each."""
+        plan = self._plan
+        breakdowns = [*plan.segment_columns, *["entry"] * bool(plan.date)]
+        most = len(self._wanted) * combinations * max(len(self._dates), 1)
+        size = sum(group.record["units"] for group in self._groups)
+        if plan.cluster or len(breakdowns) < 2 or size < most * _UNITS_IN_A_SUBTOTAL:
+            return []
+        keys = ["test", "arm", _WHOLE, *breakdowns, *plan.stratum_columns]
+        return self._sums(self._units, keys, self._series.analysed)
 
     def fill(self, summaries: dict[str, RawSummary]) -> None:
         plan, series = self._plan, self._series
@@ -97,8 +110,9 @@ class Breakdowns:
     def _dated_cohorts(self) -> tuple[Cohorts, Cohorts]:
         """Those for the checks, which see every date, and those for the timeline."""
         series = self._series.analysed
+        is_cheap = self._subtotals or len(self._dates) <= MAX_LOOKS or len(series) == 1
         # Each test of a collection has its own looks, and periods cut across them.
-        if self._plan.test or self._by_period or len(self._dates) <= MAX_LOOKS or len(series) == 1:
+        if is_cheap or self._plan.test or self._by_period:
             by_date = self._pass(self._units, _WHOLE, series, "entry")
             return by_date, by_date
         # The checks need the primary metric alone, so the others are summed only for each look.
@@ -161,14 +175,20 @@ class Breakdowns:
         """Sums the `units` by `key` and stratum, and by any `date` column."""
         plan, date = self._plan, date or "entry" * self._by_period
         keys = ["test", "arm", key, *plan.stratum_columns, *filter(None, [date])]
-        weights = {"weight": "MIN(weight)", "most_weight": "MAX(weight)"} if plan.weight else {}
-        is_held = units == self._held  # anything joined to it would be joined again for each query
-        groups = grouped_sums(self._source, units, keys, series, weights, is_held=is_held)
+        if self._subtotals and (units, series) == (self._units, self._series.analysed):
+            return self._cohorts(self._subtotals, key, date)
+        groups = self._sums(units, keys, series)
         if plan.cluster:
             clusters, ratios = _by_cluster(units, keys, series)
             counts = {"units": "0", "cluster_count": "COUNT(*)"}
             groups += grouped_sums(self._source, clusters, keys, ratios, counts)
         return self._cohorts(groups, key, date)
+
+    def _sums(self, units: str, keys: list[str], series: Sequence[Series]) -> list[Group]:
+        weights = {"weight": "MIN(weight)", "most_weight": "MAX(weight)"}
+        extras = weights if self._plan.weight else {}
+        is_held = units == self._held  # anything joined to it would be joined again for each query
+        return grouped_sums(self._source, units, keys, series, extras, is_held=is_held)
 
     def _cohorts(self, groups: list[Group], key: str, date: str = "") -> Cohorts:
         found: Cohorts = defaultdict(lambda: defaultdict(list))

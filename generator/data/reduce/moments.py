@@ -145,7 +145,7 @@ class _SeriesColumns:
     @cached_property
     def aggregates(self) -> dict[str, str]:
         y, axes = self.series.y, self.series.axes
-        found = {self._size: f"COUNT({y})", self._nonzero: f"COUNT(NULLIF({y}, 0))"}
+        found = {self._size: f"COUNT({y})", self._nonzero: f"SUM(CAST({y} <> 0 AS INTEGER))"}
         if self.series.binary:
             return found
         for (low, high), value in zip(self._ends, axes, strict=True):
