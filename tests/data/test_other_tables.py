@@ -101,3 +101,29 @@ def test_first_rows_of_free_text_are_no_further_headers(folder):
     text = arm_files(folder, rows)
     folder.write("b.csv", "comment,status\nnice,paid\nslow,left\n")
     assert counts(folder.read(text), "status")["A"] == (5, 2)
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+def test_a_wider_summary_never_takes_the_place_of_an_arms_rows(folder, suffix):
+    summary = "\nstatus,count,share,rank\npaid,20,33%,2\nleft,40,67%,1\n"
+    refusal = folder.refusal(arm_files(folder, users(60) + summary, suffix))
+    assert f"a.{suffix}:63: A second table starts here" in refusal
+
+
+@pytest.mark.parametrize("row", ["Count,,60", "-----,-----,-----", "User,Device,Status"])
+def test_a_lone_outcome_that_is_no_word_of_its_column_is_named(folder, row):
+    text = arm_files(folder, f"{users(60)}{row}\n")
+    assert "a.csv:62: " in folder.refusal(text)
+    settled = text.replace("blank: zero", f"missing: ['{row.split(',')[2]}']")
+    assert counts(folder.read(settled), "status")["A"] == (60, 20)
+
+
+def test_a_unit_stays_if_it_only_lacks_an_amount_in_the_first_column(folder):
+    text = arm_files(folder, users(60, "{}.25".format).replace("user", "before") + ",phone,paid\n")
+    folder.write("b.csv", users(30, "{}.75".format).replace("user", "before"))
+    assert counts(folder.read(text), "status")["A"] == (61, 21)
+
+
+def test_a_unit_between_two_headers_stays(folder):
+    rows = "user,device,status\nann,phone,paid\n" + users(60)
+    assert counts(folder.read(arm_files(folder, rows)), "status")["A"] == (61, 21)

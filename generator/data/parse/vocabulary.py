@@ -37,6 +37,7 @@ class Vocabulary:
     has_respelt_tests: bool = False  # one test's id is written both as 1 and as 1.0
     kept: str = "kept = 1"  # SQL for the rows that `data.where` and `data.keep` leave
     outcomes: dict[Field, tuple[set[str], set[str]]] = field(default_factory=dict)  # won, missing
+    outcome_rows: dict[Column, Spellings] = field(default_factory=dict)
     moments: dict[Column, list[Moment]] = field(default_factory=dict)  # in order
     ranks: dict[Column, dict[str, int]] = field(default_factory=dict)  # each text's moment
     kept_rows: int = 0  # or 0, if they were not counted
@@ -110,6 +111,7 @@ def read_vocabulary(plan: ReadPlan, source: Source) -> Vocabulary:
     for column in plan.strata:
         vocabulary.respelt.setdefault(column, _respell(found[column.text], ABSENT, ignoring="."))
     for outcome in outcomes:
+        vocabulary.outcome_rows[outcome.column] = found[outcome.column.text]
         with problems.gathering():
             vocabulary.outcomes[outcome] = _outcomes(outcome, found[outcome.column.text])
     for column in dated:

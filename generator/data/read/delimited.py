@@ -13,7 +13,13 @@ from itertools import chain, islice
 from generator.data.parse.vocabulary import is_total_label
 from generator.data.read.files import DataFile
 from generator.data.read.grids import TOP_ROWS, Grid, GridRow, Wanted, find_header, refuse_report
-from generator.data.read.sections import LAST_ROWS, OtherTables, rival_table, sections
+from generator.data.read.sections import (
+    LAST_ROWS,
+    OtherTables,
+    fewest_columns,
+    rival_table,
+    sections,
+)
 from generator.data.read.text_files import encoding_of, not_text, opened_text
 from generator.definition.schema import Data
 from generator.notation import is_number
@@ -155,7 +161,7 @@ def text_grid(file: DataFile, data: Data, wanted: Wanted) -> TextGrid:
     grids = text_grids(file, data, wanted)
     counts = [len(set(filter(wanted, grid.header))) for grid in grids]
     best, *rivals = (g for g, count in zip(grids, counts, strict=True) if count == max(counts))
-    if rivals and max(counts) > 1:
+    if rivals and max(counts) >= fewest_columns(bool(data.arms)):
         raise rival_table(file, best.header_line, rivals[0].header_line)
     return max((best, *rivals), key=lambda grid: len(grid.header))
 

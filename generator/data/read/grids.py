@@ -79,7 +79,11 @@ class Grid:
         worded = next((n for n, row in enumerate(leading) if self._has_values(row[1])), None)
         for count in range(len(leading) if worded is None else worded, 0, -1):
             columns = list(zip(*(cells for _, cells in self.sample[count:]), strict=True))
-            if columns and self._describes(leading[count - 1][1], columns):
+            pairs = (
+                pair for _, cells in leading[:count] for pair in zip(cells, columns, strict=False)
+            )
+            is_apart = not any(cell.strip() and cell in column for cell, column in pairs)
+            if columns and is_apart and self._describes(leading[count - 1][1], columns):
                 return {number for number, _ in leading[:count]}
         return set()
 
@@ -89,8 +93,6 @@ class Grid:
 
     def _describes(self, cells: list[str], columns: list[tuple[str, ...]]) -> bool:
         filled = [trio for trio in zip(cells, self.header, columns, strict=True) if trio[0].strip()]
-        if any(cell in column for cell, _, column in filled):
-            return False
         signs = (
             any(fold(cell) == fold(name) for cell, name, _ in filled),
             any(_is_mostly_values(column) for _, _, column in filled),

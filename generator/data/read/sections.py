@@ -154,6 +154,11 @@ class OtherTables:
         return self._is_one_arm
 
 
+def fewest_columns(is_one_arm: bool) -> int:
+    """Those that a table needs to be read: an outcome, and an arm unless the file is one."""
+    return 1 if is_one_arm else 2
+
+
 def rival_table(file: DataFile, first_line: int, line: int) -> ProblemError:
     cause = f"A second table starts here, which fits as well as that on line {first_line}."
     return file.error(cause, "Delete one of them from the file.", line)
@@ -167,7 +172,7 @@ def table_at(
     has_gaps = not all(any(cells) for _, cells in rows[line:])
     own, *others = sections(rows[line - 1 :]) if has_gaps else [rows[line - 1 :]]
     for other in filter(None, (find_header(table, wanted) for table in others)):
-        if other.wanted >= max(len(set(filter(wanted, names))), 2):
+        if other.wanted >= max(len(set(filter(wanted, names))), fewest_columns(is_one_arm)):
             raise rival_table(file, line, other.row[0])
     return [*rows[:line], *OtherTables(names, wanted, is_one_arm).refusing(own[1:], file)]
 

@@ -31,6 +31,7 @@ from generator.data.reduce.rows import PHRASE, Rows
 from generator.data.reduce.summaries import RawSummary
 from generator.data.source import Column, Source
 from generator.model.limits import MAX_ARMS, MAX_SEGMENT_VALUES
+from generator.notation import is_number
 from generator.problems import ProblemError, raise_any
 
 RawSummaries = dict[str, RawSummary]  # by test; a lone experiment's is ""
@@ -131,5 +132,6 @@ def _id_column(
     is_read = any(field.column == first for field in plan.fields)
     filled = len(head[first]) >= max(map(len, head.values())) - source.sheets
     is_distinct = len(set(head[first])) * source.sheets >= len(head[first]) > 1
-    named = looks_like_id(first.name) or is_distinct
+    is_amount = any(re.search(r"\d[.,]\d*[1-9]", text) and is_number(text) for text in head[first])
+    named = looks_like_id(first.name) or (is_distinct and not is_amount)
     return first if filled and named and not is_read else None
