@@ -51,13 +51,17 @@ class Cache:
                 sealed = (self.folder / name).read_bytes()
                 content = memoryview(sealed)[_SEAL_LENGTH:]
                 if sealed[:_SEAL_LENGTH] == _seal(name, content):
-                    return msgspec.msgpack.decode(content, type=kind)
+                    return (
+                        bytes(content)
+                        if kind is bytes
+                        else msgspec.msgpack.decode(content, type=kind)
+                    )
         return None
 
     def write(self, name: str, value: object) -> bool:
         """Says whether it could. Needs no atomic replace: a torn file fails its seal."""
         if self.folder:
-            content = msgspec.msgpack.encode(value)
+            content = value if isinstance(value, bytes) else msgspec.msgpack.encode(value)
             with suppress(OSError):
                 self.folder.mkdir(parents=True, exist_ok=True)
                 with (self.folder / name).open("wb") as file:
