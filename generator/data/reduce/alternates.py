@@ -129,7 +129,7 @@ def _covariate_means(groups: Sequence[Group]) -> dict[tuple[str, str], Decimal]:
     pooled: dict[tuple[str, str], Sums] = {}
     for group in groups:
         for name, sums in group.sums.items():
-            if (0, 1) in sums.powers and name not in group.without_x:
+            if sums.with_x and name not in group.without_x:
                 key = (group.record["test"], name)
                 pooled[key] = pooled[key] + sums if key in pooled else sums
     return {key: Decimal(sums[0, 1]) / sums.size for key, sums in pooled.items()}

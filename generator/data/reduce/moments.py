@@ -5,12 +5,12 @@ One pass suffices for values of ordinary size. A group whose values are huge, ti
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cached_property, lru_cache, partial
-from itertools import compress
+from functools import cached_property, lru_cache
+from itertools import compress, repeat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +19,7 @@ from generator.data.reduce.sums import PAIRED_POWERS, POWERS, Sums
 from generator.data.source import Batch, Record, Source
 from generator.data.sql import FRACTION_UNITS, exact_sum, indicator, select, values
 from generator.stats.arrays import Array
-from generator.stats.power_sums import Exact, Exponents
+from generator.stats.power_sums import Exponents
 
 _LARGEST_BITS = 20  # so that a cube's whole part fits in 64 bits
 _LARGEST = 2.0**_LARGEST_BITS
@@ -145,7 +145,8 @@ class _SeriesColumns:
     @cached_property
     def aggregates(self) -> dict[str, str]:
         y, axes = self.series.y, self.series.axes
-        found = {self._size: f"COUNT({y})", self._nonzero: f"SUM(CAST({y} <> 0 AS INTEGER))"}
+        nonzero = f"SUM(CAST({y} <> 0 AS INTEGER))"
+        found = {self._size: f"COUNT({y})", self._nonzero: f"CAST({nonzero} AS BIGINT)"}
         if self.series.binary:
             return found
         for (low, high), value in zip(self._ends, axes, strict=True):
@@ -159,15 +160,15 @@ class _SeriesColumns:
             found.update(zip(names, map(self._fetched.format, parts), strict=True))
         return found
 
-    def sums(self, batch: Batch) -> dict[Exponents, list[int]]:
-        """A column for each sum of powers, over `FRACTION_UNITS`."""
-        return {
-            power: [
+    def columns(self, batch: Batch) -> list[list[int]]:
+        """One for each sum of powers, over `FRACTION_UNITS`."""
+        return [
+            [
                 int(whole or 0) * FRACTION_UNITS + int(fraction or 0)
                 for whole, fraction in zip(batch[wholes], batch[fractions], strict=True)
             ]
-            for power, wholes, fractions in self._powers
-        }
+            for _, wholes, fractions in self._powers
+        ]
 
     def read_into(self, groups: Sequence[Group], batch: Batch) -> None:
         """Gives each group its sums, from its row, and notes those that are not accurate."""
@@ -177,16 +178,13 @@ class _SeriesColumns:
                 if group.record[self._lacks]:
                     group.without_x.add(name)
         if self.series.binary:
-            for group, size, nonzero in zip(groups, sizes, nonzeros, strict=True):
-                if size:
-                    group.sums[name] = _counted(size, nonzero)
-            return
-        columns = self.sums(batch)
-        rows = zip(groups, sizes, nonzeros, _by_row(columns), strict=True)
-        for group, size, nonzero, powers in rows:
-            if size:
-                group.sums[name] = Sums(size, powers, int(nonzero), FRACTION_UNITS)
-        self._vet(groups, batch, columns)
+            found: Iterator[Sums] = map(_counted, sizes, nonzeros)
+        else:
+            found = _sums(sizes, nonzeros, columns := self.columns(batch))
+        for group, sums in compress(zip(groups, found, strict=True), sizes):
+            group.sums[name] = sums
+        if not self.series.binary:
+            self._vet(groups, batch, dict(zip(self.series.powers, columns, strict=True)))
 
     def _vet(
         self, groups: Sequence[Group], batch: Batch, columns: dict[Exponents, list[int]]
@@ -206,13 +204,18 @@ class _SeriesColumns:
         self.doubtful += compress(groups, is_doubtful)
 
 
-def _by_row(columns: dict[Exponents, list[int]]) -> Iterator[dict[Exponents, Exact]]:
-    return map(dict, map(partial(zip, tuple(columns)), zip(*columns.values(), strict=True)))
+def _sums(
+    sizes: Iterable[int], nonzeros: Iterable[int | None], columns: list[list[int]]
+) -> Iterator[Sums]:
+    """For each row."""
+    of_y = zip(*columns[: len(POWERS)], strict=True)
+    with_x = zip(*rest, strict=True) if (rest := columns[len(POWERS) :]) else repeat(())
+    return map(Sums, sizes, of_y, with_x, nonzeros, repeat(FRACTION_UNITS))
 
 
 @lru_cache(maxsize=4096)  # small groups often have the same counts
 def _counted(size: int, ones: int) -> Sums:
-    return Sums(size, {(1, 0): int(ones)})
+    return Sums(size, (ones,))
 
 
 def _loses_digits(
@@ -239,9 +242,9 @@ def _sum_again(source: Source, relation: str, keys: dict[str, str], reader: _Ser
     sums = {"frame": "frame"} | reader.power_sums(list(framed))
     inner = f"({select({'frame': 'frame'} | framed, joined)}) AS framed"
     for batch in source.fetch_columns(f"{select(sums, inner)} GROUP BY 1"):
-        for frame, powers in zip(batch["frame"], _by_row(reader.sums(batch)), strict=True):
-            rough = groups[frame].sums[series.name]
-            exact = Sums(rough.size, powers, rough.nonzero, FRACTION_UNITS)
+        rough = [groups[frame].sums[series.name] for frame in batch["frame"]]
+        again = _sums([s.size for s in rough], [s.nonzero for s in rough], reader.columns(batch))
+        for frame, exact in zip(batch["frame"], again, strict=True):
             for axis, (origin, scale) in enumerate(frames[frame]):
                 exact = exact.moved(axis, Decimal(scale), Decimal(origin))
             groups[frame].sums[series.name] = exact

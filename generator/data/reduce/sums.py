@@ -4,11 +4,11 @@ They are integers over a common denominator, or else decimals with digits to spa
 so subtracting the square of a large mean loses nothing that a float would show.
 """
 
-import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import lru_cache
+from operator import add, sub
 from typing import Literal
 
 from msgspec import Struct
@@ -20,60 +20,73 @@ from generator.stats.power_sums import Exact, Exponents
 
 DIGITS = 200
 POWERS: tuple[Exponents, ...] = ((1, 0), (2, 0), (3, 0))
-PAIRED_POWERS: tuple[Exponents, ...] = (*POWERS, (0, 1), (0, 2), (0, 3), (1, 1), (2, 1), (1, 2))
+_POWERS_WITH_X: tuple[Exponents, ...] = ((0, 1), (0, 2), (0, 3), (1, 1), (2, 1), (1, 2))
+PAIRED_POWERS = (*POWERS, *_POWERS_WITH_X)
 Alternate = Literal["uncapped", "trimmed", "adjusted", "measured", "clusters", "days"]
 _TERM = "covariate "
 _NOISE = Decimal("1e-60")
 
 
 class Sums(Struct, gc=False):  # there may be millions, and a dataclass is slower to make
+    """The sums are in the order of `PAIRED_POWERS`. Each tuple ends where no more are known."""
+
     size: int
-    powers: dict[Exponents, Exact]  # (2, 1) is the sum of y²x. One that is not known is absent.
+    of_y: tuple[Exact, ...]  # y, y² and y³
+    with_x: tuple[Exact, ...] = ()  # x, x², x³, yx, y²x and yx²
     nonzero: int | None = None
-    denominator: int = 1  # of each of `powers`; sums that are merged must have the same
+    denominator: int = 1  # of each sum; sums that are merged must have the same
     inflation: float = 1.0  # see Sample
 
+    @property
+    def powers(self) -> dict[Exponents, Exact]:
+        """Those that are known. (2, 1) is the sum of y²x."""
+        with_x = zip(_POWERS_WITH_X, self.with_x, strict=False)
+        return dict(zip(POWERS, self.of_y, strict=False)) | dict(with_x)
+
     def __add__(self, other: "Sums") -> "Sums":
-        powers = {p: own + other.powers[p] for p, own in self.powers.items() if p in other.powers}
+        of_y = tuple(map(add, self.of_y, other.of_y))
+        with_x = self.with_x and tuple(map(add, self.with_x, other.with_x))
         nonzero = None if self.nonzero is None else self.nonzero + (other.nonzero or 0)
-        return Sums(self.size + other.size, powers, nonzero, self.denominator, self.inflation)
+        return Sums(self.size + other.size, of_y, with_x, nonzero, self.denominator, self.inflation)
 
     def __sub__(self, other: "Sums") -> "Sums":
-        powers = {p: own - other.powers[p] for p, own in self.powers.items() if p in other.powers}
-        return Sums(self.size - other.size, powers, None, self.denominator)
+        of_y = tuple(map(sub, self.of_y, other.of_y))
+        with_x = self.with_x and tuple(map(sub, self.with_x, other.with_x))
+        return Sums(self.size - other.size, of_y, with_x, None, self.denominator)
 
     def __getitem__(self, power: Exponents) -> Decimal:
-        return Decimal(self.powers[power]) / self.denominator
+        own = self.with_x[_POWERS_WITH_X.index(power)] if power[1] else self.of_y[power[0] - 1]
+        return Decimal(own) / self.denominator
 
     def moved(self, axis: int, scale: Exact, shift: Exact) -> "Sums":
         """The sums after y (axis 0) or x (axis 1) is multiplied by `scale` and `shift` is added."""
         count = {(0, 0): self.size * self.denominator}
-        powers = power_sums.moved(self.powers | count, axis, scale, shift)
-        del powers[0, 0]
-        return Sums(self.size, powers, self.nonzero, self.denominator)
+        *found, _ = power_sums.moved(self.powers | count, axis, scale, shift).values()
+        of_y, with_x = found[: len(self.of_y)], found[len(self.of_y) :]
+        return Sums(self.size, tuple(of_y), tuple(with_x), self.nonzero, self.denominator)
 
     def sample(self) -> Sample:
-        sums, size, denominator = self.powers, self.size, self.denominator
-        if len(sums) == 1:
-            return _plain_sample(size, float(sums[1, 0] / denominator), self.nonzero)
-        y, x, yy = sums[1, 0], sums.get((0, 1)), sums.get((2, 0))
+        size, denominator, y = self.size, self.denominator, self.of_y[0]
         total = float(y / denominator)
-        paired = None if x is None else Paired(float(x / denominator))
-        if size < 2 or yy is None:
+        if len(self.of_y) == 1 and not self.with_x:
+            return _plain_sample(size, total, self.nonzero)
+        paired = Paired(float(self.with_x[0] / denominator)) if self.with_x else None
+        if size < 2 or len(self.of_y) == 1:
             return Sample(size, total, None, None, self.nonzero, paired)
         n = size * denominator  # the count of units, on the scale of the other sums
-        if paired and x is not None:
-            xx, xy = sums.get((0, 2)), sums.get((1, 1))
+        yy, yyy = self.of_y[1], self.of_y[2] if len(self.of_y) > 2 else None
+        if paired and len(self.with_x) > 1:
+            x, xx, xxx, xy, xyy, xxy = self.with_x
             paired = Paired(
                 paired.total,
                 _covariance(n, denominator, xx, x, x),
                 _covariance(n, denominator, xy, x, y),
-                _third_moment(n, sums.get((0, 3)), xx, xx, x, x),
-                _third_moment(n, sums.get((1, 2)), xx, xy, x, y),
-                _third_moment(n, sums.get((2, 1)), yy, xy, y, x),
+                _third_moment(n, xxx, xx, xx, x, x),
+                _third_moment(n, xxy, xx, xy, x, y),
+                _third_moment(n, xyy, yy, xy, y, x),
             )
         variance = _covariance(n, denominator, yy, y, y)
-        third = _third_moment(n, sums.get((3, 0)), yy, yy, y, y)
+        third = None if yyy is None else _third_moment(n, yyy, yy, yy, y, y)
         return Sample(size, total, variance, third, self.nonzero, paired)
 
 
@@ -82,17 +95,13 @@ def _plain_sample(size: int, total: float, nonzero: int | None) -> Sample:
     return Sample(size, total, None, None, nonzero)
 
 
-def _covariance(n: int, one: int, ab: Exact | None, a: Exact, b: Exact) -> float | None:
+def _covariance(n: int, one: int, ab: Exact, a: Exact, b: Exact) -> float:
     """From the sums of a and b and of their product, with the divisor of `n` less `one` unit."""
-    return None if ab is None else _central(n * ab, a * b, n * (n - one))
+    return _central(n * ab, a * b, n * (n - one))
 
 
-def _third_moment(
-    n: int, aab: Exact | None, aa: Exact | None, ab: Exact | None, a: Exact, b: Exact
-) -> float | None:
+def _third_moment(n: int, aab: Exact, aa: Exact, ab: Exact, a: Exact, b: Exact) -> float:
     """The central moment of a²b likewise, with the n divisor."""
-    if aab is None or aa is None or ab is None:
-        return None
     return _central(n * n * aab, n * (aa * b + 2 * ab * a) - 2 * a * a * b, n * n * n)
 
 
@@ -104,8 +113,7 @@ def _central(raw: Exact, of_means: Exact, divisor: int) -> float:
 
 
 def of_one_unit(y: Decimal, x: Decimal) -> Sums:
-    powers = {(i, j): math.prod([y] * i + [x] * j, start=Decimal(1)) for i, j in PAIRED_POWERS}
-    return Sums(1, dict(powers))
+    return Sums(1, (y, y * y, y * y * y), (x, x * x, x * x * x, y * x, y * y * x, y * x * x))
 
 
 @dataclass(slots=True)

@@ -117,7 +117,7 @@ class TotalCohorts:
         own, names = cohort.aggregate, self._plan.experiment.deciding_metrics
         measured = {
             alternate(name, "measured"): Sums(
-                own.size, {(1, 0): own.sums[name].size if name in own.sums else 0}
+                own.size, (own.sums[name].size if name in own.sums else 0,)
             )
             for name in names
         }
@@ -148,7 +148,7 @@ def _as_units(
 def _as_unit(same: Sequence[Cohort], key: Alternate, names: set[str] | None) -> Cohort:
     whole = sum((cohort.aggregate for cohort in same), Aggregate())
     for name, sums in list(whole.sums.items()):
-        below = sums[0, 1] if (0, 1) in sums.powers else sums.size
+        below = sums[0, 1] if sums.with_x else sums.size
         if (names is None or name in names) and (below or sums[1, 0]):
             whole.sums[alternate(name, key)] = of_one_unit(Decimal(sums[1, 0]), Decimal(below))
     whole.clusters = int(whole.size > 0)

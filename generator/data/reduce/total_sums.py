@@ -11,7 +11,7 @@ from generator.data.guards.labelled_rows import grouped
 from generator.data.plan import Field, MetricFields, ReadPlan
 from generator.data.reduce.sums import Aggregate, Sums
 from generator.data.source import Record
-from generator.stats.power_sums import Exact, Exponents
+from generator.stats.power_sums import Exponents
 
 Subgroup = tuple[str, ...]  # an arm, then its value in each of the plan's `subgroup_columns`
 Records = Sequence[Record]
@@ -115,30 +115,25 @@ class _MetricSums:
         if not known:
             return None
         metric, sizes = self._measure.metric, list(map(int, sizes))
-        powers: dict[Exponents, Exact]
         if below:
-            powers = {(1, 0): sum(map(Decimal, values)), (0, 1): sum(map(Decimal, below[0]))}
-        elif not metric.mean:
-            powers = {(1, 0): sum(map(int, values))}
-        elif metric.kind.is_rate:
-            powers = {(1, 0): sum(map(round, map(mul, values, sizes)))}
-        else:
-            powers = self._of_means(known, sizes, list(map(Decimal, values)))
-        return Sums(sum(sizes), powers)
+            return Sums(sum(sizes), (sum(map(Decimal, values)),), (sum(map(Decimal, below[0])),))
+        if not metric.mean:
+            return Sums(sum(sizes), (sum(map(int, values)),))
+        if metric.kind.is_rate:
+            return Sums(sum(sizes), (sum(map(round, map(mul, values, sizes))),))
+        return self._of_means(known, sizes, list(map(Decimal, values)))
 
-    def _of_means(
-        self, records: Records, sizes: list[int], means: list[Decimal]
-    ) -> dict[Exponents, Exact]:
+    def _of_means(self, records: Records, sizes: list[int], means: list[Decimal]) -> Sums:
         totals = list(map(mul, sizes, means))
         spreads = [record.get(self._spread) for record in records]
         if any(spread is None and size > 1 for spread, size in zip(spreads, sizes, strict=True)):
-            return {(1, 0): sum(totals)}
+            return Sums(sum(sizes), (sum(totals),))
         power = 2 if self._measure.metric.sd else 1
         within = sum(
             max(size - 1, 0) * Decimal(spread or 0) ** power
             for spread, size in zip(spreads, sizes, strict=True)
         )
-        return {(1, 0): sum(totals), (2, 0): within + sum(map(mul, totals, means))}
+        return Sums(sum(sizes), (sum(totals), within + sum(map(mul, totals, means))))
 
     def replaced(self, dates: Sequence[Records]) -> Iterator[Records | None]:
         """For each date's running total, the last before it that is as complete as the final."""
