@@ -49,6 +49,7 @@ class Definition(Frozen, frozen=True):
     frame: object = None  # in place of `data.path`
     locked: Locked | None = None
     lock_inputs: dict[str, str] = {}  # the lock, and the files it names
+    later_imports: tuple[str, ...] = ()  # slow modules that the caller will need afterwards
 
     @classmethod
     def of(cls, document: Document, root: Path, frame: object = None) -> "Definition":
@@ -138,8 +139,9 @@ class Definition(Frozen, frozen=True):
 
         from generator.data.summarise import summarise
 
-        with ThreadPoolExecutor(1) as aside:  # scipy loads while the rows are read
-            load = partial(aside.submit, import_module, "generator.analysis.experiment")
+        modules = ("generator.analysis.experiment", *self.later_imports)
+        with ThreadPoolExecutor(1) as aside:  # scipy and the rest load while the rows are read
+            load = partial(aside.map, import_module, modules)
             return summarise(experiment, self.folder, self.frame, on_open=load)
 
     def members(self) -> tuple[list[Member], CollectionPrior | None]:

@@ -1,5 +1,7 @@
 """A build from end to end: load, analyse, render, check, and only then touch the output."""
 
+from msgspec.structs import replace
+
 from generator.data.read.files import may_gain_files
 from generator.definition.documents import Document
 from generator.definition.sources import SETTINGS_FILE, SourceFile
@@ -27,6 +29,8 @@ from generator.pipeline.workers import Workers
 from generator.private import rules
 from generator.problems import ProblemError, Problems, raise_any
 
+_DRAWING = ("generator.charts.cards", "generator.drawing.svg")
+
 
 def run_pipeline(
     options: BuildOptions,
@@ -52,7 +56,9 @@ def run_pipeline(
     for document in needed:
         sought.update(data_patterns(document))
         try:
-            definitions.append(Definition.of(document, options.root))
+            definitions.append(
+                replace(Definition.of(document, options.root), later_imports=_DRAWING)
+            )
         except ProblemError as error:
             faulty[document.slug] = error.problems  # reported by the pages that ask for it
     problems.add(*rules.definition_problems(site, content.documents, documents))
