@@ -127,3 +127,11 @@ def test_a_unit_stays_if_it_only_lacks_an_amount_in_the_first_column(folder):
 def test_a_unit_between_two_headers_stays(folder):
     rows = "user,device,status\nann,phone,paid\n" + users(60)
     assert counts(folder.read(arm_files(folder, rows)), "status")["A"] == (61, 21)
+
+
+@pytest.mark.parametrize("gap", ["", "\n"])
+@pytest.mark.parametrize("last", ["C,tv,gift\nC,tv,gift\n", "C,tv,n/a\nC,watch,n/a\nC,tv,left\n"])
+def test_a_last_arm_may_be_new_in_every_column(folder, gap, last):
+    rows = "arm,device,status\n" + "A,phone,paid\nB,desktop,left\nA,phone,left\n" * 90 + gap + last
+    evidence = folder.read(ONE_FILE.replace("arm}", "arm, unit_id: none}"), rows)
+    assert evidence.arms["C"].size == last.count("C,")

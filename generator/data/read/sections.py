@@ -134,6 +134,12 @@ class OtherTables:
                 continue
             block = [cells for _, cells in rows[start : start + _TELLING_ROWS]]
             block = [*takewhile(self._is_data, block)]
+            if any(
+                name and name == c
+                for cells in block[1:]
+                for name, c in zip(header, cells, strict=False)
+            ):
+                continue  # as a new arm or segment recurs, and a header does not
             for size, odds in enumerate(above.log_odds(block), 1):
                 # It could have started at any row, so one far from the end needs longer odds.
                 least = log(_ODDS_ELSEWHERE * (1 + len(rows) - start - size) ** 2)

@@ -7,25 +7,20 @@ from functools import lru_cache
 from itertools import accumulate, chain
 from math import log
 
-from generator.data.parse.numbers import NO_NUMBER
-from generator.data.read.grids import is_value
+from generator.data.parse.numbers import NO_NUMBER, is_yes_or_no
 from generator.names import fold
 
 Block = Sequence[list[str]]  # rows with no gap between them
-VALUE = "0"  # the form of any number, date or code
+VALUE = "0"  # the form of any number, date, id, yes or no
 _NEW = 0.7  # the chance that a cell of another table has a form that its column here lacks
 
 
 @lru_cache(maxsize=1 << 12)
 def form(cell: str) -> str:
-    """What the cells of a column repeat: their words, with any value or code as 0."""
+    """What the cells of a column repeat: their words, or else that they are values."""
     if (text := fold(cell)) in NO_NUMBER:
         return ""
-    return VALUE if is_value(text) else re.sub(r"[\w-]+", _word_or_code, text)
-
-
-def _word_or_code(word: re.Match[str]) -> str:
-    return VALUE if any(map(str.isdigit, word[0])) else word[0]
+    return VALUE if re.search(r"\d", text) or is_yes_or_no(text) else text
 
 
 @lru_cache(maxsize=1 << 12)
@@ -62,7 +57,7 @@ class TableAbove:
 
     def add(self, *rows: list[str]) -> None:
         for place, cell in chain(*map(enumerate, rows)):
-            if self.has(place, cell) and VALUE not in form(cell):
+            if self.has(place, cell) and form(cell) != VALUE:
                 self._words.add(form(cell))
             # A run of equal cells counts once, so that new words are expected in a sorted column.
             if cell != self._last.get(place):
