@@ -4,7 +4,7 @@ import csv
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from types import SimpleNamespace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 from msgspec.structs import replace
@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from generator.cores import TaskMap
 from generator.model.collection import Overview
 from generator.model.planned import PlannedTest
-from generator.model.results import Comparison, Interval, Result
+from generator.model.results import Comparison, Interval, Result, Segment
 from generator.pages.rounding import rounded, rounded_floats, rounded_metric
 
 CsvCell = str | float | bool | None
@@ -146,13 +146,13 @@ def _rows(result: Result, name: str) -> Iterator[tuple[CsvCell, ...]]:
         )
 
 
-def _segment_cells(segments: Sequence[dict[str, Any] | None], arm: str) -> bytes:
+def _segment_cells(segments: Sequence[Segment | None], arm: str) -> bytes:
     """The rest of an arm's line, from the segments of `rounded_metric`."""
     cells: list[CsvCell | Interval] = []
     for segment in segments:
-        if segment and (effect := segment["effects"].get(arm)):
+        if segment and (effect := segment.effects.get(arm)):
             cells += (
-                segment["size"],
+                segment.size,
                 effect.difference,
                 effect.difference_interval or _NO_ENDS,
                 effect.lift,
