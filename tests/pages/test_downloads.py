@@ -96,6 +96,11 @@ def test_effects_in_segments_and_at_each_date_are_rounded_like_the_rest():
     assert float(treated[header.index(f"difference_high[{column}=Phone]")]) == high
 
 
+def test_the_json_alone_is_the_same_as_beside_the_csv():
+    result = analysed("shop")[1].result
+    assert results_json(result) == result_files(result).json
+
+
 def seven_digits(value):
     rounded = round(value, 6) if abs(value) >= 10 else float(f"{value:.7g}")
     return 0.9999999 if value < rounded == 1 else rounded
