@@ -25,7 +25,7 @@ _LARGEST_BITS = 20  # so that a cube's whole part fits in 64 bits
 _LARGEST = 2.0**_LARGEST_BITS
 _LEAST_VARIANCE = 2**-14  # so that a cube's fraction keeps nine digits
 _LEAST_RELATIVE_VARIANCE = 1e-5  # so that rounding the squares costs under 1e-11
-_AGGREGATES_AT_ONCE = 36
+_AGGREGATES_AT_ONCE = 60  # in a query on a held table; each query groups the rows again
 
 Ranges = list[list[float]]  # the least and most of each axis
 
