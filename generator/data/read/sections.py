@@ -96,7 +96,7 @@ class OtherTables:
                 is_after_gap, gaps = False, gaps + 1
                 ahead.extend(islice(rest, _TELLING_ROWS - len(ahead)))
                 body = list(takewhile(_is_wide, (below for _, below in ahead)))
-                if body and self._follows_gap(above, [cells, *body], gaps):
+                if body and self._starts_after_gap(above, [cells, *body], gaps):
                     raise file.error(_UNLIKE, _SEPARATE, line)
             if top < TOP_ROWS and any(cells[1:]):
                 above.add(cells)
@@ -106,8 +106,10 @@ class OtherTables:
         if start := self.start_among(last):
             raise file.error(_UNLIKE, _SEPARATE, start)
 
-    def _follows_gap(self, above: TableAbove, block: Block, gaps: int) -> bool:
-        """The more gaps there are, the likelier it is that rare words follow one."""
+    def _starts_after_gap(self, above: TableAbove, block: Block, gaps: int) -> bool:
+        """Whether another table starts there. Among many gaps, rare words will follow some."""
+        if all(above.has(place, cell) for place, cell in enumerate(block[0]) if cell):
+            return False
         has_header = _is_other_header(above, block, above)
         if has_header and _heads_values(above, block):
             return True
