@@ -103,6 +103,12 @@ def test_first_rows_of_free_text_are_no_further_headers(folder):
     assert counts(folder.read(text), "status")["A"] == (5, 2)
 
 
+def test_first_rows_that_repeat_a_word_are_no_further_headers(folder):
+    text = arm_files(folder, "comment,status\n,left\n,left\nfine,paid\nno,paid\nno,paid\n")
+    folder.write("b.csv", "comment,status\nnice,paid\nslow,left\n")
+    assert counts(folder.read(text), "status")["A"] == (5, 3)
+
+
 @pytest.mark.parametrize("suffix", ["csv", "xlsx"])
 def test_a_wider_summary_never_takes_the_place_of_an_arms_rows(folder, suffix):
     summary = "\nstatus,count,share,rank\npaid,20,33%,2\nleft,40,67%,1\n"

@@ -73,16 +73,17 @@ class Grid:
     def subheaders(self) -> set[int]:
         """The rows right under the header that only describe it, as survey tools write them.
 
-        Such a row has no value of its columns' kinds, and shares no cell with the data.
+        Such a row has no value of its columns' kinds, and shares no cell with a row below it.
         """
         leading = self.sample[:_MOST_SUBHEADERS]
         worded = next((n for n, row in enumerate(leading) if self._has_values(row[1])), None)
         for count in range(len(leading) if worded is None else worded, 0, -1):
             columns = list(zip(*(cells for _, cells in self.sample[count:]), strict=True))
-            pairs = (
-                pair for _, cells in leading[:count] for pair in zip(cells, columns, strict=False)
+            is_apart = not any(
+                cell.strip() and any(row[place] == cell for _, row in self.sample[below:])
+                for below, (_, cells) in enumerate(leading[:count], 1)
+                for place, cell in enumerate(cells)
             )
-            is_apart = not any(cell.strip() and cell in column for cell, column in pairs)
             if columns and is_apart and self._describes(leading[count - 1][1], columns):
                 return {number for number, _ in leading[:count]}
         return set()
@@ -156,7 +157,6 @@ def is_value(text: str) -> bool:
     return is_number(text) or is_yes_or_no(text) or looks_like_date(text.strip())
 
 
-def _is_mostly_values(column: Iterable[str]) -> bool:
-    """Free text may hold a 'no' or a number now and then."""
-    values = [is_value(text) for text in column if fold(text) not in NO_NUMBER]
-    return 2 * sum(values) > len(values)
+def _is_mostly_values(column: tuple[str, ...]) -> bool:
+    """Free text, often blank, may hold a 'no' or a number now and then."""
+    return 2 * sum(map(is_value, column)) > len(column)
