@@ -327,15 +327,12 @@ def test_a_blank_count_is_asked_about_only_beside_units(folder):
     assert counts(folder.read(text(), content.replace("400,", "0,")), "won")["A"] == (500, 9)
 
 
-@pytest.mark.parametrize(("second", "is_asked"), [((2510, 2620), False), ((2562, 2568), True)])
-def test_two_days_whose_gains_are_not_split_as_units_are(folder, second, is_asked):
+@pytest.mark.parametrize("second", [(2510, 2620), (2562, 2568)], ids=["ramped", "even"])
+def test_two_days_that_rise_are_asked_about_however_the_gains_are_split(folder, second):
     keys = "data: {path: data.csv, variant: arm, size: n, date: day}\nmetrics: {won: {type: rate}}"
     rows = "day,arm,n,won\n2026-03-01,control,2497,60\n2026-03-01,new,2503,70\n"
     rows += f"2026-03-02,control,{second[0]},62\n2026-03-02,new,{second[1]},73\n"
-    if is_asked:
-        assert "may be running totals" in folder.refusal(keys, rows)
-    else:
-        assert folder.read(keys, rows).arms["new"].size == 2503 + 2620
+    assert "may be running totals" in folder.refusal(keys, rows)
 
 
 def test_a_stratum_of_a_segment_has_no_more_successes_than_units(folder):

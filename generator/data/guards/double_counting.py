@@ -60,7 +60,7 @@ class DoubleCounting:
             running_totals.refuse_falling_totals(rows, self._moments)
         elif data.cumulative is None and dates > 1:
             self._dated_tests += 1
-            if running_totals.runs_over_dates(plan, rows):
+            if running_totals.runs_over_dates(rows):
                 self._running[records[0]["test"]] = dates
         return [row.record for row in rows]
 

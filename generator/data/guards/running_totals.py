@@ -14,12 +14,10 @@ from typing import Any
 from generator.data.guards.labelled_rows import Label, LabelledRow, grouped, summed
 from generator.data.parse.dates import Moment, read_dates, shown
 from generator.data.plan import ReadPlan
-from generator.model.limits import CHECK_ALPHA
 from generator.problems import Problem, ProblemError
 
 _MOST_LOST = 0.2  # corrections, as a share of all that a count gains, and of its steps
 _FEW_UNITS, _SLIGHT = 2, 0.001  # a fall of so many units, or of this share, shows nothing
-_MOST_GROWTH = 0.4  # over a few days; a running total from the start would double or more
 _LEAST_RESTATED = 0.95
 _LEAST_STEADY_STEPS = 4
 _LEAST_DATES_OF_ONE_ARM = 7
@@ -91,33 +89,13 @@ def _runs_along(rows: list[LabelledRow], time: RowKey, within: RowKey, labels: R
     return 3 * len(own) <= 2 * len(rows) and may_be_running(own)
 
 
-def runs_over_dates(plan: ReadPlan, rows: list[LabelledRow]) -> bool:
+def runs_over_dates(rows: list[LabelledRow]) -> bool:
     by_arm = [_known(own, 0) for own in _series(rows, lambda row: row.arm, lambda row: row.moment)]
-    if _are_a_few_like_days(plan, by_arm):
-        return False
     for sizes in by_arm:  # one arm alone may come from another kind of export
         rises = len(sizes) >= _LEAST_DATES_OF_ONE_ARM and all(a < b for a, b in pairwise(sizes))
         if rises and sizes[-1] > sizes[0] * len(sizes) / 2:
             return True
     return _runs_along(rows, lambda row: row.moment, lambda _: None, LabelledRow.labels_except)
-
-
-def _are_a_few_like_days(plan: ReadPlan, by_arm: list[list[float]]) -> bool:
-    """Whether a few sizes that happen not to fall are days of their own all the same.
-
-    They grow too little to be running totals from the start. Nor are they the last few of those,
-    whose gains would be new units, split between the arms as the earlier ones were.
-    """
-    if len(set(map(len, by_arm))) > 1 or not 1 < len(by_arm[0]) <= _LEAST_STEADY_STEPS:
-        return False
-    firsts, gains = [own[0] for own in by_arm], [own[-1] - own[0] for own in by_arm]
-    if plan.experiment.uncontrolled or plan.experiment.phases or plan.weight:
-        return False
-    if min(gains) <= 0 or sum(gains) > _MOST_GROWTH * sum(firsts):
-        return False
-    from generator.stats.homogeneity import chi_square_p, independence
-
-    return chi_square_p(*independence([firsts, gains])) < CHECK_ALPHA
 
 
 def undeclared_running_totals() -> Problem:
