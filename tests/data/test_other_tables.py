@@ -104,8 +104,8 @@ def test_first_rows_of_free_text_are_no_further_headers(folder):
 
 
 def test_first_rows_that_repeat_a_word_are_no_further_headers(folder):
-    text = arm_files(folder, "comment,status\n,left\n,left\nfine,paid\nno,paid\nno,paid\n")
-    folder.write("b.csv", "comment,status\nnice,paid\nslow,left\n")
+    text = arm_files(folder, "status,comment\nleft,\nleft,\npaid,fine\npaid,no\npaid,no\n")
+    folder.write("b.csv", "status,comment\npaid,nice\nleft,slow\n")
     assert counts(folder.read(text), "status")["A"] == (5, 3)
 
 
