@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Callable, Iterable
+from functools import cache, partial
 from typing import NamedTuple
 
 from markupsafe import Markup
@@ -114,6 +115,7 @@ class ReportParts:
         self._page, self._design, self._result = page, design, report.result
         self._view = ResultView(report.result)
         self._sources = ResultSources(design, report)
+        self._charted = cache(partial(_broken_down_for, report.result))  # so it is hashed once
         self._charts = [name for name in available_charts(report.result) if name not in omitted]
 
     def sections(self, names: Iterable[str]) -> dict[str, Markup]:
@@ -170,7 +172,7 @@ class ReportParts:
         caption: str = "",
         wide: bool = False,
     ) -> Markup:
-        page, charted = self._page, _broken_down_for(self._result, metric or self._result.primary)
+        page, charted = self._page, self._charted(metric or self._result.primary)
         request = ResultChart(charted, name, metric, segment)
         code = _with_links(page, self._sources.of(request, page.style(wide)))
         id = slug("-".join(filter(None, (name, metric, segment, "chart"))))

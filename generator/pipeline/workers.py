@@ -130,6 +130,7 @@ def _in_processes(
 def _start(work: Callable[[Any], Any]) -> None:
     global _work
     _work = work
+    gc.freeze()  # a sweep of what came with the fork would copy all of its memory
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C ends
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 
