@@ -117,12 +117,14 @@ def _in_processes(
     # A large result comes in thousands of pieces, and each waits for its turn if we are busy.
     usual_turn = sys.getswitchinterval()
     sys.setswitchinterval(_TURN_SECONDS)
+    gc.freeze()  # a sweep, here or in a worker, would copy all the memory that they share
     try:
         yield pool.map(_run, tasks, chunksize=batch)
     except BrokenProcessPool:
         cause = "A worker process died, perhaps for lack of memory. The site is as it was."
         raise ProblemError(Problem(cause, "Build again; --jobs 1 needs least memory.")) from None
     finally:
+        gc.unfreeze()
         sys.setswitchinterval(usual_turn)
         pool.shutdown(cancel_futures=True)
 
@@ -130,7 +132,6 @@ def _in_processes(
 def _start(work: Callable[[Any], Any]) -> None:
     global _work
     _work = work
-    gc.freeze()  # a sweep of what came with the fork would copy all of its memory
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C ends
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 
