@@ -1,4 +1,4 @@
-"""Has DuckDB's CSV reader parse a large file's decimals, in a fifth of the time that a cast takes.
+"""Has DuckDB's CSV reader parse a large file's decimals, which is quicker than casting their text.
 
 It fails on a cell such as 'n/a', so whoever asks for this must be ready to read the text instead.
 """

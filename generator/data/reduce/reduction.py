@@ -61,7 +61,7 @@ def reduce(plan: ReadPlan, source: Source) -> tuple[Rows, RawSummaries]:
     notations = infer_formats(plan, source, samples)
     arms = Counter(head[plan.arm] if plan.arm else ()).most_common(_USUAL_ARMS)
     usual = tuple(arm for arm, _ in arms)
-    plain = 4 * sum(bool(re.match(PHRASE, text)) for text in head[first]) < len(head[first])
+    plain = _are_seldom_phrases(head[first])
     rows = Rows(
         plan, source, vocabulary, notations, label_column, id_column, plain, usual_arms=usual
     )
@@ -121,6 +121,10 @@ def _label_column(plan: ReadPlan, first: Column, texts: list[str]) -> Column | N
     labels = Counter(is_total_label(text) for text in texts)
     ordinary = labels[True] > 3 and labels[True] * 20 > len(texts) and first != plan.unit
     return None if plan.size or ordinary or first == plan.arm or first.kind != "text" else first
+
+
+def _are_seldom_phrases(texts: list[str]) -> bool:
+    return 4 * sum(bool(re.match(PHRASE, text)) for text in texts) < len(texts)
 
 
 def _id_column(

@@ -10,7 +10,7 @@ from generator.data.source import Column, EveryCell, Source
 from generator.data.sql import among, any_of, literal, select, trimmed, values
 
 PLACE_DIGITS = 19  # a title has its row's place in front, so that the least is the first
-PHRASE = "^ *[^0-9 ].* [^ ]"
+PHRASE = "^ *[^0-9 ].* [^ ]"  # two words or more, and no number first
 _NO_ID = ("", "null", "NULL", "n/a", "N/A", "#N/A", "NA", "None", "nan", "NaN", "(not set)", "\\N")
 
 
