@@ -56,18 +56,14 @@ def results_json(result: Result | PlannedTest | Overview) -> bytes:
     return _json_line(keys)
 
 
-def result_files(result: Result, digits: int = DIGITS) -> ResultFiles:
-    """The CSV has a row for each metric and arm.
-
-    Segments are further columns, so that no row is counted twice.
-    """
-    return begin_result_files(result, digits, map)()
-
-
 def begin_result_files(
     result: Result, digits: int, map_metrics: TaskMap
 ) -> Callable[[], ResultFiles]:
-    """Gives a function that finishes them. Until it is called, workers may be writing them."""
+    """Gives a function that finishes them. Until it is called, workers may be writing them.
+
+    The CSV has a row for each metric and arm. Segments are further columns, so that no row is
+    counted twice.
+    """
     segments = list(
         dict.fromkeys(
             (column, value)

@@ -6,7 +6,7 @@ import msgspec
 import pytest
 from msgspec.structs import replace
 
-from generator.pages.downloads import csv_bytes, result_files, results_json
+from generator.pages.downloads import DIGITS, begin_result_files, csv_bytes, results_json
 from tests.pages.reports import CASES, analysed
 
 
@@ -16,6 +16,10 @@ def refuse(constant):
 
 def as_json(name):
     return json.loads(results_json(analysed(name)[1].result), parse_constant=refuse)
+
+
+def result_files(result, digits=DIGITS):
+    return begin_result_files(result, digits, map)()
 
 
 def as_rows(content):
