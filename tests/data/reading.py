@@ -1,6 +1,7 @@
 """Definitions and data for the tests of this package."""
 
 import csv
+import gzip
 import io
 
 import numpy as np
@@ -23,6 +24,18 @@ class Folder:
     def write(self, name, content):
         (self.path / name).parent.mkdir(parents=True, exist_ok=True)
         (self.path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+
+    def write_table(self, name, text):
+        """Saves lines of commas in the form that the name's suffix says."""
+        if name.endswith(".xlsx"):
+            import openpyxl  # the run on the lowest versions imports this file without it
+
+            book = openpyxl.Workbook()
+            for line in text.splitlines():
+                book.active.append(line.split(","))
+            book.save(self.path / name)
+        else:
+            self.write(name, gzip.compress(text.encode()) if name.endswith(".gz") else text)
 
     def read(self, text, content=None, frame=None):
         """`content` is saved as data.csv."""

@@ -6,7 +6,6 @@ import json
 import pickle
 import zipfile
 
-import openpyxl
 import pandas as pd
 import pytest
 
@@ -267,13 +266,7 @@ def test_a_table_that_starts_far_down_is_never_read_as_more_rows(folder, gap, pa
 
 def saved_as(folder, suffix, text):
     """Writes the rows as text or as a sheet, and gives the definition that reads them."""
-    if suffix == "xlsx":
-        book = openpyxl.Workbook()
-        for line in text.splitlines():
-            book.active.append(line.split(","))
-        book.save(folder.path / "data.xlsx")
-    else:
-        folder.write("data.csv", text)
+    folder.write_table(f"data.{suffix}", text)
     return EVENTS.replace("data.csv", f"data.{suffix}")
 
 

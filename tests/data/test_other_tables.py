@@ -1,8 +1,5 @@
 """Tables and notes under the rows of units, and honest rows that look like them."""
 
-import gzip
-
-import openpyxl
 import pytest
 
 from tests.data.reading import counts
@@ -27,13 +24,7 @@ def person(number):
 
 def arm_files(folder, text, suffix="csv"):
     folder.write("b.csv", users(30, "b{}".format))
-    if suffix == "xlsx":
-        book = openpyxl.Workbook()
-        for line in text.splitlines():
-            book.active.append(line.split(","))
-        book.save(folder.path / "a.xlsx")
-    else:
-        folder.write(f"a.{suffix}", gzip.compress(text.encode()) if "gz" in suffix else text)
+    folder.write_table(f"a.{suffix}", text)
     return ARMS % suffix
 
 
