@@ -46,9 +46,11 @@ def _refuse_stray_outcomes(rows: Rows, field: Field) -> None:
         if fold(text) not in NO_NUMBER
         if bare_name(text) == bare_name(column.name) or not _is_word(text)
     }
+    if not strays:
+        return
     remedy = f"{_REMEDY} If it means no answer, list it under the metric's `missing`."
     check = CellCheck(among(column.text, strays), column, _FAULT, remedy, field.key)
-    for faults in find_faults(rows, [check] if strays else []).values():
+    for faults in find_faults(rows, [check]).values():
         raise ProblemError(explain(rows, check, faults[check]))
 
 

@@ -174,9 +174,9 @@ class Breakdowns:
     def _pass(self, units: str, key: str, series: Sequence[Series], date: str = "") -> Cohorts:
         """Sums the `units` by `key` and stratum, and by any `date` column."""
         plan, date = self._plan, date or "entry" * self._by_period
-        keys = ["test", "arm", key, *plan.stratum_columns, *filter(None, [date])]
         if self._subtotals and (units, series) == (self._units, self._series.analysed):
             return self._cohorts(self._subtotals, key, date)
+        keys = ["test", "arm", key, *plan.stratum_columns, *filter(None, [date])]
         groups = self._sums(units, keys, series)
         if plan.cluster:
             clusters, ratios = _by_cluster(units, keys, series)

@@ -177,13 +177,16 @@ class _SeriesColumns:
             for group in compress(groups, sizes):
                 if group.record[self._lacks]:
                     group.without_x.add(name)
+
+        def give(found: Iterable[Sums]) -> None:
+            for group, sums in compress(zip(groups, found, strict=True), sizes):
+                group.sums[name] = sums
+
         if self.series.binary:
-            found: Iterator[Sums] = map(_counted, sizes, nonzeros)
+            give(map(_counted, sizes, nonzeros))
         else:
-            found = _sums(sizes, nonzeros, columns := self.columns(batch))
-        for group, sums in compress(zip(groups, found, strict=True), sizes):
-            group.sums[name] = sums
-        if not self.series.binary:
+            columns = self.columns(batch)
+            give(_sums(sizes, nonzeros, columns))
             self._vet(groups, batch, dict(zip(self.series.powers, columns, strict=True)))
 
     def _vet(
